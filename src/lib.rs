@@ -1,0 +1,4 @@
+mod limits;
+mod report;
+mod text;
+mod verdict;

@@ -1,0 +1,27 @@
+//! Every bound on outside input. `docs/operations.md` lists them for operators.
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+/// A webhook body. GitHub delivers nothing larger.
+pub const WEBHOOK_BYTES: usize = 25 * MIB;
+/// A CI comment. GitHub refuses comments far smaller, and premerge stops at 1 MiB.
+pub const COMMENT_BYTES: usize = 4 * MIB;
+/// A context file for `triage`.
+pub const CONTEXT_BYTES: usize = 256 * MIB;
+/// A settings file.
+pub const SETTINGS_BYTES: usize = 256 * KIB;
+/// One JSON answer from GitHub: a page of 100 issues or comments of the largest size.
+pub const GITHUB_ANSWER_BYTES: usize = 32 * MIB;
+/// One answer from Buildbot.
+pub const BUILDBOT_ANSWER_BYTES: usize = 8 * MIB;
+/// An Actions job log.
+pub const LOG_BYTES: usize = 128 * MIB;
+/// One line of a log. The rest of the line is not read.
+pub const LINE_BYTES: usize = 64 * KIB;
+/// Distinct failures in one report or log.
+pub const FAILURES: usize = 2000;
+/// The patches that are kept of one pull request.
+pub const PATCH_BYTES: usize = MIB;
+/// A comment or issue that we write. GitHub refuses 65,536 characters.
+pub const REPLY_BYTES: usize = 60_000;

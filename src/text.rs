@@ -1,0 +1,74 @@
+//! Small helpers for text that came from outside.
+
+use std::borrow::Cow;
+
+use sha2::{Digest, Sha256};
+
+/// A regular expression that is compiled on first use. Literal patterns only.
+macro_rules! re {
+    ($pattern:expr) => {{
+        static RE: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
+        &*RE
+    }};
+}
+pub(crate) use re;
+
+/// At most `bytes` bytes from the start, cut on a character boundary.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// The text, or its start and an ellipsis.
+pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes { text.into() } else { format!("{}…", head(text, bytes)).into() }
+}
+
+/// The last segment of a path.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// A file name up to its first dot.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.split('.').next().unwrap_or(name)
+}
+
+/// A path without its last segment.
+pub fn folder(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Whether `word` stands in `text` with no letter, digit or underscore beside it.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let joins = |c: char| c.is_alphanumeric() || c == '_';
+    !word.is_empty()
+        && text.match_indices(word).any(|(at, _)| {
+            !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins)
+        })
+}
+
+/// A stable, non-negative hash, for keys that are stored.
+pub fn fingerprint(parts: &[&str]) -> i64 {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update(part);
+        hash.update([0]);
+    }
+    hash.finalize().iter().take(8).fold(0, |sum, &byte| sum << 8 | i64::from(byte)) & i64::MAX
+}
+
+/// Whether two GitHub logins are the same account.
+pub fn same_login(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b)
+}
+
+/// For serde: reads `null` as the default value.
+pub fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: serde::Deserializer<'de>,
+    T: serde::Deserialize<'de> + Default,
+{
+    Ok(<Option<T> as serde::Deserialize>::deserialize(deserializer)?.unwrap_or_default())
+}
