@@ -72,3 +72,24 @@ where
 {
     Ok(<Option<T> as serde::Deserialize>::deserialize(deserializer)?.unwrap_or_default())
 }
+
+/// Generated text for property tests.
+#[cfg(test)]
+pub mod testing {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    /// The same cases on every run.
+    pub fn seeded(cases: u32) -> ProptestConfig {
+        ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    }
+
+    /// Up to `most` of the pieces in any order, with a stray character here and there.
+    pub fn soup(pieces: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
+        let piece = prop_oneof![
+            9 => proptest::sample::select(pieces).prop_map(String::from),
+            1 => any::<char>().prop_map(String::from),
+        ];
+        proptest::collection::vec(piece, 0..=most).prop_map(|pieces| pieces.concat())
+    }
+}

@@ -1,0 +1,164 @@
+//! Answers to slash commands.
+
+use super::Context;
+use super::inert::code_up_to;
+use super::verdict::word;
+use crate::command::Name;
+use crate::verdict::Verdict;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    Help,
+    NoReports,
+    Judged(Verdict),
+    Typo {
+        word: String,
+        nearest: Option<Name>,
+    },
+    Off(Name),
+    Refused {
+        command: Name,
+        needs: Needs,
+    },
+    NothingToCorrect,
+    NoSuchIssue(u64),
+    /// The author called the failures unrelated, without triage rights.
+    Claimed,
+    /// It does not count when the asker wrote the pull request or lacks triage rights.
+    Filed {
+        issue: u64,
+        counts: bool,
+    },
+    AlreadyTracked(u64),
+    NothingToFile,
+    CannotFile,
+    Rerun(NoRerun),
+    Muted,
+    /// The reports predate the last push.
+    Outdated,
+    TooMany,
+}
+
+/// Who may give a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needs {
+    AuthorOrTriage,
+    AuthorOrWrite,
+}
+
+/// Why jobs were not re-run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoRerun {
+    NothingFailed,
+    AfterMerge,
+    StillRunning,
+    Related,
+    Twice,
+    NeedsUpdate,
+    NoPermission,
+    TooOld,
+}
+
+pub fn answer(answer: &Answer, context: &Context) -> String {
+    let then = |name, text: &str| context.offer(name).map(|command| format!(" {command} {text}.")).unwrap_or_default();
+    let confirm = |issue: &str| match context.commands.contains(&Name::Unrelated) {
+        true => format!(" They can reply `/alibi unrelated{issue}`."),
+        false => String::new(),
+    };
+    match answer {
+        Answer::Help => help(context),
+        Answer::NoReports => "This pull request has no CI failure report to judge.".into(),
+        Answer::Judged(verdict) => {
+            format!("Judged again: {}.{}", word(*verdict), then(Name::Why, "shows the evidence"))
+        }
+        Answer::Typo { word, nearest } => {
+            let guess = nearest.and_then(|name| context.offer(name)).map(|command| format!(" Did you mean {command}?"));
+            let hint = guess.unwrap_or_else(|| then(Name::Help, "lists the commands"));
+            format!("There is no command {}.{hint}", code_up_to(word, 60))
+        }
+        Answer::Off(name) => format!("`{name}` is turned off in this repository."),
+        Answer::Refused { command, needs } => {
+            let rights = if *needs == Needs::AuthorOrTriage { "triage rights" } else { "write access" };
+            format!("`{command}` is for the pull request's author and people with {rights}.")
+        }
+        Answer::NothingToCorrect => {
+            "There is no verdict to overrule: no CI failure stands on this pull request.".into()
+        }
+        Answer::NoSuchIssue(number) => format!("This repository has no issue {number}, so nothing was changed."),
+        Answer::Claimed => {
+            format!(
+                "Noted as the author's view. The verdict changes when someone with triage rights agrees.{}",
+                confirm("")
+            )
+        }
+        Answer::Filed { issue, counts: true } => {
+            format!("Opened {}. Later failures like this one will be linked to it.", context.issue(*issue))
+        }
+        Answer::Filed { issue, counts: false } => format!(
+            "Opened {}. An issue from a pull request's own author does not clear it, and the issue's matching rule \
+             counts only from someone with triage rights. Either needs a triager's word.{}",
+            context.issue(*issue),
+            confirm(&format!(" #{issue}")),
+        ),
+        Answer::AlreadyTracked(issue) => {
+            format!("This is already in {}, so no new one was opened.", context.issue(*issue))
+        }
+        Answer::NothingToFile => {
+            "There is nothing to file: that takes a named failure that this pull request did not probably cause.".into()
+        }
+        Answer::CannotFile => "GitHub refused to open the issue. Issues may be turned off in this repository.".into(),
+        Answer::Rerun(why) => format!("Nothing was re-run: {}", no_rerun(*why)),
+        Answer::Muted => {
+            format!("Replies and labels are muted on this pull request.{}", then(Name::Unmute, "resumes them"))
+        }
+        Answer::Outdated => "The CI reports here are about an earlier commit. The next one will be judged.".into(),
+        Answer::TooMany => "That is too many commands for now. Please try again in an hour.".into(),
+    }
+}
+
+fn no_rerun(why: NoRerun) -> &'static str {
+    match why {
+        NoRerun::NothingFailed => "no premerge job has failed on the current commit.",
+        NoRerun::AfterMerge => "this pull request is merged, and Buildbot will build the next commit by itself.",
+        NoRerun::StillRunning => "the checks are still running. Try again when they have finished.",
+        NoRerun::Related => {
+            "the failure is probably related to this change, so it would come back. Someone with write access can still re-run it."
+        }
+        NoRerun::Twice => "this commit has been re-run twice. Someone with write access can re-run it again.",
+        NoRerun::NeedsUpdate => {
+            "the failure comes from main, and a re-run keeps the old base. Update the branch once main is fixed."
+        }
+        NoRerun::NoPermission => {
+            "Alibi has no permission to re-run jobs here. Someone with write access can, from the Checks tab."
+        }
+        NoRerun::TooOld => "GitHub no longer re-runs this run. Update the branch to start a new one.",
+    }
+}
+
+fn help(context: &Context) -> String {
+    let mut text =
+        String::from("Alibi reads CI failure reports and says whether this pull request probably caused them.");
+    let names: Vec<Name> = Name::ALL.into_iter().filter(|name| context.offer(*name).is_some()).collect();
+    if !names.is_empty() {
+        text += " Start a line of a new comment with a command:\n\n| Command | Does | Who |\n|---|---|---|";
+    }
+    for name in names {
+        let (arguments, does, who) = match name {
+            Name::Judge => ("", "Judges the reports again", "anyone"),
+            Name::Why => ("", "Shows all the evidence, and what could not be checked", "anyone"),
+            Name::Help => ("", "Shows this list", "anyone"),
+            Name::Related => (" [reason]", "Overrules the verdict", "author, triage"),
+            Name::Unrelated => (
+                " [#issue] [reason]",
+                "Overrules the verdict and links the issue",
+                "triage; the author's word is noted",
+            ),
+            Name::File => ("", "Opens an issue for the failure, unless there is one", "author, triage"),
+            Name::Rerun => ("", "Re-runs the failed premerge jobs", "write; the author, twice a commit"),
+            Name::Mute => ("", "Stops replies and labels on this pull request", "author, triage"),
+            Name::Unmute => ("", "Resumes replies and labels", "author, triage"),
+        };
+        text += &format!("\n| `{name}{arguments}` | {does} | {who} |");
+    }
+    text
+}

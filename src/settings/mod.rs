@@ -1,0 +1,269 @@
+//! A repository's `.github/alibi.yml`. Every key is optional, and none can name a host.
+
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::{self, value::MapAccessDeserializer};
+use serde::{Deserialize, Deserializer};
+use serde_saphyr::{MessageFormatter, Spanned, UserMessageFormatter};
+
+use crate::command::Name;
+use crate::limits;
+use crate::profile::{Additions, Profile};
+use crate::text::{re, same_login, shorten};
+use crate::verdict::Verdict;
+
+#[derive(Clone)]
+pub struct Settings {
+    pub mode: Mode,
+    pub comment: When,
+    pub labels: Labels,
+    /// The accounts whose comments are reports.
+    pub ci_logins: Vec<String>,
+    /// Labels for the issues that `/alibi file` opens.
+    pub issue_labels: Vec<String>,
+    /// The commands that are on.
+    pub commands: Vec<Name>,
+    pub profile: Arc<Profile>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// Reply and label
+    #[default]
+    Live,
+    /// Judge and record, and write nothing
+    Shadow,
+}
+
+/// When to reply to a report.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum When {
+    #[default]
+    Always,
+    /// Not while the verdict is `unclear`.
+    Decided,
+    Never,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Labels {
+    pub unrelated: Option<String>,
+    pub related: Option<String>,
+}
+
+/// What is wrong with a settings file, and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct SettingsError {
+    key: Option<String>,
+    line: Option<u64>,
+    problem: String,
+}
+
+impl fmt::Display for SettingsError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.key, self.line) {
+            (Some(key), Some(line)) => write!(f, "`{}` on line {line}: ", shorten(key, 200))?,
+            (Some(key), None) => write!(f, "`{}`: ", shorten(key, 200))?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&shorten(&self.problem, 1000))
+    }
+}
+
+impl SettingsError {
+    fn at<T>(key: &str, value: &Spanned<T>, problem: impl Into<String>) -> Self {
+        Self { key: Some(key.to_owned()), line: Some(value.referenced.line()), problem: problem.into() }
+    }
+}
+
+impl Default for Labels {
+    fn default() -> Self {
+        Self { unrelated: Some("ci-probably-unrelated".into()), related: Some("ci-probably-related".into()) }
+    }
+}
+
+impl Labels {
+    pub fn of(&self, verdict: Verdict) -> Option<&str> {
+        match verdict {
+            Verdict::Unrelated => self.unrelated.as_deref(),
+            Verdict::Related => self.related.as_deref(),
+            Verdict::Unclear => None,
+        }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            mode: Mode::default(),
+            comment: When::default(),
+            labels: Labels::default(),
+            ci_logins: vec!["llvm-ci".into(), "github-actions[bot]".into()],
+            issue_labels: vec!["infrastructure".into()],
+            commands: Name::ALL.into(),
+            profile: Profile::builtin(),
+        }
+    }
+}
+
+impl Settings {
+    pub fn parse(text: &str) -> Result<Self, SettingsError> {
+        let file = File::parse(text)?;
+        let default = Self::default();
+        let profile = |additions: Spanned<Additions>| match Profile::builtin().with(&additions.value) {
+            Ok(profile) => Ok(Arc::new(profile)),
+            Err(error) => Err(SettingsError::at("profile", &additions, format!("{error:#}"))),
+        };
+        Ok(Self {
+            mode: file.mode.unwrap_or_default(),
+            comment: file.comment.unwrap_or_default(),
+            labels: file.labels.map(labels).transpose()?.unwrap_or_default(),
+            ci_logins: file.ci_logins.map_or(Ok(default.ci_logins), |names| names.iter().map(login).collect())?,
+            issue_labels: file.issue_labels.map_or(Ok(default.issue_labels), |names| {
+                names.iter().map(|name| label("issue_labels", name, &name.value)).collect()
+            })?,
+            commands: file.commands.unwrap_or(default.commands),
+            profile: file.profile.map_or(Ok(default.profile), profile)?,
+        })
+    }
+
+    pub fn is_ci(&self, login: &str) -> bool {
+        self.ci_logins.iter().any(|known| same_login(known, login))
+    }
+}
+
+/// The file as it is written.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    mode: Option<Mode>,
+    comment: Option<When>,
+    #[serde(deserialize_with = "present")]
+    labels: Option<Spanned<OrNone<LabelNames>>>,
+    ci_logins: Option<Vec<Spanned<String>>>,
+    issue_labels: Option<Vec<Spanned<String>>>,
+    commands: Option<Vec<Name>>,
+    profile: Option<Spanned<Additions>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct LabelNames {
+    #[serde(deserialize_with = "present")]
+    unrelated: Option<Spanned<OrNone<String>>>,
+    #[serde(deserialize_with = "present")]
+    related: Option<Spanned<OrNone<String>>>,
+}
+
+impl File {
+    fn parse(text: &str) -> Result<Self, SettingsError> {
+        if text.len() > limits::SETTINGS_BYTES {
+            let problem = format!("the file is larger than {} KiB", limits::SETTINGS_BYTES / 1024);
+            return Err(SettingsError { key: None, line: None, problem });
+        }
+        // The budget counts what aliases expand to, so a small file cannot become a large value.
+        let options = serde_saphyr::options! {
+            with_snippet: false,
+            budget: serde_saphyr::budget! { max_nodes: 50_000, max_total_scalar_bytes: 4 * limits::SETTINGS_BYTES },
+        };
+        let file = serde_saphyr::from_str_with_options::<Option<Self>>(text, options);
+        file.map(Option::unwrap_or_default).map_err(|error| {
+            let line = error.location().map(|location| location.line());
+            let problem = UserMessageFormatter.format_message(&error).into_owned();
+            SettingsError { key: line.and_then(|line| key_at(text, line)), line, problem }
+        })
+    }
+}
+
+/// The keys that lead to a line, going by indentation, as `labels.related`.
+fn key_at(text: &str, line: u64) -> Option<String> {
+    let mut path: Vec<(usize, &str)> = Vec::new();
+    for line in text.trim_start_matches('\u{feff}').lines().take(usize::try_from(line).ok()?) {
+        if let Some(key) = re!(r"^[ -]*([A-Za-z_][^\s:#]*) *:(?:\s|$)").captures(line).and_then(|found| found.get(1)) {
+            path.retain(|(indent, _)| *indent < key.start());
+            path.push((key.start(), key.as_str()));
+        }
+    }
+    path.into_iter().map(|(_, key)| key.to_owned()).reduce(|path, key| format!("{path}.{key}"))
+}
+
+/// Tells a key whose value is null from one that is absent.
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
+}
+
+/// A value that `none`, `false` or null turns off.
+struct OrNone<T>(Option<T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for OrNone<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(None))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> de::Visitor<'de> for OrNone<T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("label names or `none`")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_bool<E: de::Error>(self, on: bool) -> Result<Self, E> {
+        if on { Err(E::invalid_value(de::Unexpected::Bool(on), &self)) } else { Ok(self) }
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
+        if text.eq_ignore_ascii_case("none") {
+            return Ok(self);
+        }
+        let value = T::deserialize(de::value::StrDeserializer::<E>::new(text));
+        value.map(|value| Self(Some(value))).map_err(|_| E::custom("expected `unrelated:` and `related:`, or `none`"))
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(|value| Self(Some(value)))
+    }
+}
+
+fn labels(written: Spanned<OrNone<LabelNames>>) -> Result<Labels, SettingsError> {
+    let Some(names) = &written.value.0 else { return Ok(Labels { unrelated: None, related: None }) };
+    let one = |key, name: &Option<Spanned<OrNone<String>>>, default| match name {
+        Some(name) => name.value.0.as_ref().map(|text| label(key, name, text)).transpose(),
+        None => Ok(default),
+    };
+    let default = Labels::default();
+    let unrelated = one("labels.unrelated", &names.unrelated, default.unrelated)?;
+    let related = one("labels.related", &names.related, default.related)?;
+    if unrelated.as_ref().zip(related.as_ref()).is_some_and(|(a, b)| a.to_lowercase() == b.to_lowercase()) {
+        return Err(SettingsError::at("labels", &written, "the two labels must differ"));
+    }
+    Ok(Labels { unrelated, related })
+}
+
+fn label<T>(key: &str, place: &Spanned<T>, name: &str) -> Result<String, SettingsError> {
+    let name = name.trim();
+    // A label is a segment of an address, where `.` and `..` mean something else.
+    if re!(r"^[^,\p{Cc}]{1,50}$").is_match(name) && !matches!(name, "." | "..") {
+        return Ok(name.to_owned());
+    }
+    Err(SettingsError::at(key, place, "a label is a name of 1 to 50 characters, without commas or line breaks"))
+}
+
+fn login(name: &Spanned<String>) -> Result<String, SettingsError> {
+    if re!(r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}(\[bot\])?$").is_match(&name.value) {
+        return Ok(name.value.clone());
+    }
+    let problem = format!("{:?} is not a GitHub login, such as `llvm-ci` or `github-actions[bot]`", name.value);
+    Err(SettingsError::at("ci_logins", name, problem))
+}
