@@ -11,7 +11,7 @@ const MOST_SIGHTINGS: usize = 10;
 pub fn issue(judged: &Judged, ruling: &Ruling, asker: &str, context: &Context) -> IssueText {
     let (failure, source, row) = (&ruling.failure, &judged.report.source, Row::new(judged, ruling));
     // GitHub takes 256 characters, and breaking up commands makes a name longer.
-    let title = format!("[CI] {} {}", code_up_to(short_name(failure), 110), outcome(failure));
+    let title = format!("[CI] {} {}", code_up_to(&short_name(failure), 110), outcome(failure));
 
     let mut page = Page::default();
     page.add(row.what_happened(context));

@@ -1,5 +1,6 @@
 //! Gathers the reports' failures into rows: one for each failure, however many builders show it.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
@@ -8,6 +9,7 @@ use super::inert::{code, fence};
 use super::page::list;
 use super::sentence;
 use crate::report::{Agreement, Class, Failure, Kind, Source, Symptom};
+use crate::text::re;
 use crate::verdict::{Evidence, Gap, Judged, Ruling, Side, Verdict};
 
 pub struct Row<'a> {
@@ -66,7 +68,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn name(&self) -> String {
-        code(short_name(&self.ruling.failure))
+        code(&short_name(&self.ruling.failure))
     }
 
     pub fn places(&self, context: &Context) -> String {
@@ -122,11 +124,13 @@ pub fn issue_of(evidence: &Evidence) -> Option<u64> {
     }
 }
 
-/// A ninja rule goes by its first output.
-pub fn short_name(failure: &Failure) -> &str {
-    match failure.kind {
-        Kind::Test | Kind::Step => &failure.name,
-        Kind::Compile | Kind::Link | Kind::Build => failure.name.split(' ').next().unwrap_or(&failure.name),
+/// A ninja rule goes by its first output, and a googletest shard by the case that failed.
+pub fn short_name(failure: &Failure) -> Cow<'_, str> {
+    match (failure.kind, &failure.case) {
+        (Kind::Test, Some(case)) => re!(r"(/[._]/[^/]+)/[0-9]+/[0-9]+$")
+            .replace(&failure.name, |found: &regex::Captures| format!("{}/{case}", &found[1])),
+        (Kind::Test | Kind::Step, _) => failure.name.as_str().into(),
+        (Kind::Compile | Kind::Link | Kind::Build, _) => failure.name.split(' ').next().unwrap_or("").into(),
     }
 }
 

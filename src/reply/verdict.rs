@@ -102,16 +102,15 @@ fn stage_of(reports: &[Judged]) -> Stage {
 /// What failed and the main reasons, with the decisive line for whoever must look into it.
 fn account(row: &Row, context: &Context) -> [String; 3] {
     let line = if row.ruling.verdict == Verdict::Unrelated { String::new() } else { row.decisive_line() };
-    [row.what_happened(context), line, reasons(row, &row.split_evidence().0, context)]
+    let (shown, _) = row.split_evidence();
+    let reasons =
+        if shown.is_empty() { bullets([sentence::NO_EVIDENCE.into()]) } else { evidence(row, &shown, context) };
+    [row.what_happened(context), line, reasons]
 }
 
 fn full_account(row: &Row, context: &Context) -> [String; 3] {
     let (shown, rest) = row.split_evidence();
-    [row.what_happened(context), row.decisive_line(), reasons(row, &[shown, rest].concat(), context)]
-}
-
-fn reasons(row: &Row, shown: &[&Evidence], context: &Context) -> String {
-    if shown.is_empty() { bullets([sentence::NO_EVIDENCE.into()]) } else { evidence(row, shown, context) }
+    [row.what_happened(context), row.decisive_line(), evidence(row, &[shown, rest].concat(), context)]
 }
 
 fn evidence(row: &Row, evidence: &[&Evidence], context: &Context) -> String {
@@ -148,7 +147,7 @@ fn in_brief(row: &Row, context: &Context) -> String {
 fn unknowns(reports: &[Judged], verdict: Verdict, context: &Context) -> String {
     let places = list(row::without_details(reports).map(|judged| context.place(&judged.report.source)));
     let unnamed =
-        (!places.is_empty()).then(|| format!("The build failed on {places}, and the report does not say where."));
+        (!places.is_empty()).then(|| format!("CI failed on {places}, and the report does not say what failed."));
     let matters = |gap: &Gap| match gap {
         Gap::NoDetails => false,
         Gap::Cut | Gap::UnnamedFailures => true,
