@@ -95,8 +95,8 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
             format!("Opened {}. Later failures like this one will be linked to it.", context.issue(*issue))
         }
         Answer::Filed { issue, counts: false } => format!(
-            "Opened {}. An issue from a pull request's own author does not clear it, and the issue's matching rule \
-             counts only from someone with triage rights. Either needs a triager's word.{}",
+            "Opened {}. It does not clear this pull request by itself: that takes the word of someone with triage \
+             rights.{}",
             context.issue(*issue),
             confirm(&format!(" #{issue}")),
         ),
@@ -104,7 +104,7 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
             format!("This is already in {}, so no new one was opened.", context.issue(*issue))
         }
         Answer::NothingToFile => {
-            "There is nothing to file: that takes a named failure that this pull request did not probably cause.".into()
+            "There is nothing to file: the reports name no failure, or only ones that this pull request probably caused.".into()
         }
         Answer::CannotFile => "GitHub refused to open the issue. Issues may be turned off in this repository.".into(),
         Answer::Rerun(why) => format!("Nothing was re-run: {}", no_rerun(*why)),

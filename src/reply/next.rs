@@ -41,7 +41,7 @@ fn settle(stage: Stage, row: &Row, context: &Context) -> String {
     let has_run_again = findings.passed_on_rerun || !findings.later_builds.is_empty();
     let repeats = row.ruling.failure.kind == Kind::Compile;
     match stage {
-        Stage::Merged if findings.watching => "wait for the builder's next build; this comment will follow it.".into(),
+        Stage::Merged if findings.watching => "wait for the builder's next build; Alibi will update its reply.".into(),
         _ if has_run_again || repeats => "check whether it also fails without this change.".into(),
         Stage::Merged => "see whether the builder's next build passes.".into(),
         Stage::Premerge => format!("{}; a pass points to a flake.", rerun(context)),

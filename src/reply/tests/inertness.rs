@@ -1,0 +1,161 @@
+//! Text from outside cannot mention, link, mark up or command, and cannot make a reply too long.
+
+use proptest::prelude::*;
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::*;
+use crate::text::re;
+use crate::text::testing::{seeded, soup};
+use crate::{command, limits};
+
+/// Every kind of reply, with `text` in every place that takes outside text.
+fn all_replies(text: &str, failures: usize) -> Vec<String> {
+    let evidence = all_evidence(text);
+    let failure = |n: usize, evidence: &[Evidence]| Ruling {
+        reproduce: None,
+        ..ruling(test(&format!("{n}{text}"), text), Verdict::Related, evidence.into())
+    };
+    let in_full = [judged(builder_at(text, text), vec![failure(0, &evidence)], &GAPS)];
+    let rows = (0..failures).map(|n| failure(n, &evidence[n % evidence.len()..])).collect();
+    let table = [judged(premerge(text), rows, &GAPS)];
+    let filed = issue(&in_full[0], &in_full[0].judgement.failures[0], text, &context());
+    let mut replies = vec![filed.title, filed.body, format!("| a |\n|---|\n| {} |", code(text))];
+    for reports in [&in_full, &table] {
+        let elsewhere = Context { repository: Some(text.into()), ..context() };
+        replies.extend([
+            verdict(reports, &context()),
+            verdict(reports, &elsewhere),
+            why(reports, Some(text), &context()),
+        ]);
+        replies.push(correction(reports, None, text, &context()));
+    }
+    replies.extend(all_answers(text).iter().map(|kind| answer(kind, &context())));
+    replies
+}
+
+/// All that Markdown makes of a text, without what stands in code.
+fn outside_code(markdown: &str) -> Vec<Event<'_>> {
+    let mut in_block = false;
+    let events = Parser::new_ext(markdown, Options::all()).filter_map(|event| match event {
+        Event::Start(Tag::CodeBlock(_)) | Event::End(TagEnd::CodeBlock) => {
+            in_block = !in_block;
+            Some(event)
+        }
+        Event::Code(_) => Some(Event::Code("".into())),
+        _ => (!in_block).then_some(event),
+    });
+    events.collect()
+}
+
+/// What bots that read the raw body would act on.
+fn commands_a_bot(body: &str) -> bool {
+    re!(r"(?i)/cherry-pick|/libcxx-bot|<!--|\s/(alibi|test-suite|branch)\s").is_match(body)
+        || !command::read(body).is_empty()
+}
+
+const PIECES: &[&str] = &[
+    "@someone",
+    "#12",
+    "GH-12",
+    "a/b#1",
+    "https://evil.example",
+    "[x](https://evil.example)",
+    "[a]: b",
+    "![",
+    "]",
+    "<img src=x>",
+    "</details>",
+    "</sub>",
+    "<!--",
+    "<!--PREMERGE ADVISOR COMMENT: Linux-->",
+    "<!",
+    "--",
+    "-->",
+    "/cherry-pick abc",
+    "/CHERRY",
+    "-pick",
+    "/libcxx-bot benchmark",
+    "\n/alibi mute\n",
+    " /test-suite ",
+    "/",
+    "`",
+    "``",
+    "```",
+    "\n```\n",
+    "````````",
+    "~~~",
+    "|",
+    "\\",
+    "\\|",
+    "*",
+    "**",
+    "_",
+    "$",
+    "&amp;",
+    "\n",
+    "\n\n",
+    "\r",
+    "\t",
+    " ",
+    "\u{200b}",
+    "\u{202e}",
+    "\u{2028}",
+    "\x1b[2J",
+    "\0",
+    "'",
+    "\"",
+];
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn outside_text_changes_nothing_but_the_content_of_code(text in soup(PIECES, 12)) {
+        // The `@` keeps a text from being plain words, which the profile's phrases may be.
+        for (reply, harmless) in all_replies(&format!("{text}@"), 3).iter().zip(&all_replies("@", 3)) {
+            prop_assert_eq!(outside_code(reply), outside_code(harmless), "{}", reply);
+            prop_assert!(!commands_a_bot(reply), "{}", reply);
+        }
+    }
+
+    #[test]
+    fn a_command_to_reproduce_stays_in_its_block(word in soup(PIECES, 8)) {
+        let harmless = inert::shell(&["lit".into()]).unwrap();
+        if let Some(block) = inert::shell(&["lit".into(), word.clone(), word]) {
+            prop_assert_eq!(outside_code(&block), outside_code(&harmless));
+            prop_assert!(!commands_a_bot(&block), "{}", block);
+        }
+    }
+
+    #[test]
+    fn any_markdown_renders_without_live_markup_or_controls(text in soup(PIECES, 20)) {
+        prop_assert!(!re!(r"<(img|!--)").is_match(&html(&text)));
+        prop_assert!(!terminal(&text).contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')));
+    }
+}
+
+#[test]
+fn a_command_means_the_same_to_the_shell() {
+    let shown =
+        |word: &str| inert::shell(&["lit".into(), word.into()]).map(|block| block.lines().nth(1).unwrap().to_owned());
+    assert_eq!(shown("libc++/a-b.cpp").unwrap(), "lit libc++/a-b.cpp");
+    assert_eq!(shown("$(id); it's").unwrap(), r"lit '$(id); it'\''s'");
+    assert_eq!(shown("a/cherry-pick.ll").unwrap(), "lit 'a/''cherry-pick.ll'");
+    assert_eq!((shown("a\nb"), shown("a\u{202e}b")), (None, None));
+}
+
+#[test]
+fn paths_stay_fit_for_copying() {
+    assert_eq!(code("ld /usr/lib/a.o llvm/test/x.ll"), "`ld /usr/lib/a.o llvm/test/x.ll`");
+}
+
+#[test]
+fn the_largest_input_leaves_room_for_a_marker_and_closes_its_fold() {
+    let replies = all_replies(&"| /a".repeat(700), 100);
+    assert!(replies[0].chars().count() <= 256, "the title is too long");
+    assert!(replies.iter().any(|reply| reply.contains("The rest does not fit")));
+    for reply in replies {
+        assert!(reply.len() + 200 <= limits::REPLY_BYTES, "{} bytes", reply.len());
+        assert_eq!(reply.matches("<details>").count(), reply.matches("</details>").count());
+    }
+}

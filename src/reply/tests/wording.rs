@@ -1,0 +1,140 @@
+//! The full text of replies, and the choices in it.
+
+use insta::assert_snapshot;
+
+use super::*;
+
+fn next_step(reports: &[Judged], context: &Context) -> String {
+    verdict(reports, context).lines().find_map(|line| line.strip_prefix("**Next:** ")).unwrap().to_owned()
+}
+
+#[test]
+fn unrelated_gives_the_reason_and_the_issue() {
+    let reach =
+        Evidence::OutOfReach { changed: vec!["bolt/".into()], place: "llvm/test/".into(), why: Distance::OtherProject };
+    let older = Evidence::Linked { issue: 12, open: false, why: Discount::ClosedBefore };
+    let failures = vec![ruling(carry(), Verdict::Unrelated, vec![reach, tracked(), older])];
+    assert_snapshot!(verdict(&[judged(builder("toy-linux"), failures, &[Gap::FirstFailureOnly])], &context()));
+}
+
+#[test]
+fn related_gives_the_decisive_line_and_a_command() {
+    assert_snapshot!(verdict(&one(premerge("Linux"), Verdict::Related, vec![touches()]), &context()));
+}
+
+#[test]
+fn unclear_gives_both_sides_and_what_would_settle_it() {
+    let near = Evidence::Near { file: "llvm/lib/Toy/Add.cpp".into(), how: Nearness::Component("Toy".into()) };
+    let mut reports = one(builder("toy-linux"), Verdict::Unclear, vec![tracked(), near]);
+    reports[0].facts.findings.watching = true;
+    assert_snapshot!(verdict(&reports, &context()));
+}
+
+#[test]
+fn a_report_without_details_points_to_the_log() {
+    assert_snapshot!(verdict(&[judged(premerge("Windows"), vec![], &[Gap::NoDetails, Gap::LogGone])], &context()));
+}
+
+#[test]
+fn several_failures_are_a_table_with_the_worst_first() {
+    assert_snapshot!(verdict(&several_failures(), &context()));
+}
+
+#[test]
+fn a_correction_stands_by_itself() {
+    let reports = one(builder("toy-linux"), Verdict::Related, vec![Evidence::StaysRed { build: 81 }]);
+    let reply = "https://github.com/acme/toy/pull/100#issuecomment-5";
+    assert_snapshot!(correction(&reports, Some(Verdict::Unrelated), reply, &context()));
+    assert!(correction(&reports, Some(Verdict::Unclear), reply, &context()).starts_with("**Update: "));
+}
+
+#[test]
+fn why_has_a_sentence_for_all_evidence_and_every_gap() {
+    let reports = [judged(builder("toy-linux"), vec![ruling(carry(), Verdict::Unclear, all_evidence("text"))], &GAPS)];
+    assert_snapshot!(why(&reports, Some("`mode` on line 2: unknown variant `quiet`"), &context()));
+}
+
+#[test]
+fn a_filed_issue_has_the_failure_its_sightings_and_a_pin() {
+    let [report] = one(premerge("Linux"), Verdict::Unrelated, vec![seen()]);
+    let text = issue(&report, &report.judgement.failures[0], "someone", &context());
+    assert_snapshot!(format!("{}\n\n{}", text.title, text.body));
+}
+
+#[test]
+fn every_command_has_its_answer() {
+    let answers = all_answers("wyh").into_iter().map(|kind| format!("[{kind:?}]\n{}\n\n", answer(&kind, &context())));
+    assert_snapshot!(answers.collect::<String>());
+}
+
+#[test]
+fn a_withdrawn_reply_states_no_verdict() {
+    let texts =
+        [Withdrawal::Passed, Withdrawal::NewPush, Withdrawal::Deleted, Withdrawal::Undecided].map(withdrawn).join("\n");
+    assert!(["Probably unrelated", "Probably related", "Unclear"].iter().all(|verdict| !texts.contains(verdict)));
+    assert_snapshot!(texts);
+}
+
+#[test]
+fn the_next_step_fits_the_cause() {
+    let broken = |reverted| Evidence::BrokenOnMain { began_with: witness(91), reverted, likeness: Likeness::Name };
+    let disk = Evidence::MachineTrouble { trouble: "the disk was full".into(), line: "No space left".into() };
+    for (evidence, step) in [
+        (disk, "re-run the failed jobs with `/alibi rerun`. No known issue tracks it; `/alibi file` opens one."),
+        (tracked(), "re-run the failed jobs with `/alibi rerun`. If that fails too, update the branch."),
+        (broken(false), "update the branch once main is fixed. A re-run keeps the old base."),
+        (broken(true), "update the branch, since main may have the fix. A re-run keeps the old base."),
+    ] {
+        assert_eq!(next_step(&one(premerge("Linux"), Verdict::Unrelated, vec![evidence]), &context()), step);
+    }
+    for evidence in [Evidence::PassedOnRerun, Evidence::AlreadyFailing { advice: Advice::FailingAtBase }] {
+        let reports = one(premerge("Linux"), Verdict::Unrelated, vec![evidence, tracked()]);
+        assert_eq!(next_step(&reports, &context()), "nothing for you to do.");
+    }
+}
+
+#[test]
+fn cleared_failures_do_not_hide_why_the_reply_is_unclear() {
+    let mut report = judged(premerge("Linux"), vec![ruling(carry(), Verdict::Unrelated, vec![tracked()])], &[Gap::Cut]);
+    report.judgement.verdict = Some(Verdict::Unclear);
+    let text = verdict(&[report], &context());
+    assert!(
+        text.starts_with("**Unclear") && text.contains("there may be more failures.\n\n**Next:** read the full log"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_command_that_would_not_work_is_never_suggested() {
+    let silent = Context { commands: Vec::new(), ..context() };
+    for kind in [Verdict::Unrelated, Verdict::Unclear, Verdict::Related] {
+        let reports = one(premerge("Linux"), kind, all_evidence("text"));
+        assert!(!(verdict(&reports, &silent) + &why(&reports, None, &silent)).contains("/alibi"));
+        assert!(!verdict(&one(premerge("Linux"), kind, vec![]), &Context::default()).contains("/alibi rerun"));
+    }
+    for kind in all_answers("wyh").iter().filter(|kind| !matches!(kind, Answer::Off(_) | Answer::Refused { .. })) {
+        assert!(!answer(kind, &silent).contains("/alibi"), "{kind:?}");
+    }
+}
+
+#[test]
+fn links_lead_only_to_the_repository_and_a_trusted_buildbot() {
+    let reply =
+        |site, context: &Context| verdict(&one(builder_at("toy", site), Verdict::Unrelated, vec![tracked()]), context);
+    assert!(!reply("https://ci.example", &context()).contains("ci.example"));
+    assert!(!reply("https://lab.llvm.org/buildbot.example", &context()).contains("lab.llvm.org"));
+    assert!(!reply("", &Context::default()).contains("]("));
+
+    let own = Context { web: "https://git.example/".into(), buildbot: Some("https://ci.example/".into()), ..context() };
+    let text = reply("https://ci.example", &own);
+    assert!(text.contains("(https://ci.example/#/builders/7/builds/80)"), "{text}");
+    assert!(text.contains("(https://git.example/acme/toy/issues/42)"), "{text}");
+}
+
+#[test]
+fn the_passing_of_time_does_not_change_a_reply() {
+    let mut reports = one(builder("toy-linux"), Verdict::Unclear, all_evidence("text"));
+    let before = verdict(&reports, &context());
+    reports[0].facts.now = "2031-01-01T00:00:00Z".parse().ok();
+    assert_eq!(verdict(&reports, &context()), before);
+}
