@@ -75,7 +75,9 @@ impl Report {
 
     /// Reads a saved comment, which may be the mailed copy of one that a login in `senders` wrote.
     pub fn parse_saved(text: &str, senders: &[String]) -> Self {
-        Self::parse(&mail::unwrap(opening(text), senders))
+        // Among line feeds, a carriage return is a progress display. Without any, it is the file's line ending.
+        let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
+        Self::parse(&mail::unwrap(opening(&text), senders))
     }
 
     /// Whether [`Report::parse`] would find a report. Reads the first line only.

@@ -101,9 +101,10 @@ fn saved(text: &str) -> Report {
 }
 
 #[test]
-fn crlf_a_bom_and_leading_space_change_nothing() {
+fn line_endings_a_bom_and_leading_space_change_nothing() {
     for comment in one_of_each_source() {
         assert_eq!(Report::parse(&format!("\u{feff}\n {comment}").replace('\n', "\r\n")), Report::parse(&comment));
+        assert_eq!(saved(&comment.replace('\n', "\r")), Report::parse(&comment));
     }
 }
 
