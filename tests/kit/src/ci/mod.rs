@@ -1,0 +1,8 @@
+//! What LLVM's CI writes, built from short descriptions of failures.
+
+mod failure;
+mod premerge;
+
+pub use self::failure::Failure;
+pub(crate) use self::failure::{lit_log, ninja_log};
+pub use self::premerge::{Platform, Premerge};
