@@ -1,0 +1,389 @@
+# What Alibi knows of llvm/llvm-project. docs/evidence.md describes the format.
+
+premerge: {workflow: CI Checks, job: "Build and Test {platform}", arch: x86_64}
+
+# From the lit configurations of LLVM 23. The first match wins.
+suites:
+  - {name: LLVM, dir: llvm/test}
+  - {name: LLVM-Unit, dir: llvm/unittests, format: unit, check: check-llvm-unit}
+  - {name: lit, dir: llvm/utils/lit/tests, check: check-lit}
+  - {name: mlgo-utils, dir: llvm/utils/mlgo-utils/tests}
+  - {name: Clang, dir: clang/test}
+  - {name: Clang-Unit, dir: clang/unittests, format: unit, check: check-clang-unit}
+  - {name: Clang Tools, dir: clang-tools-extra/test}
+  - {name: Extra Tools Unit Tests, dir: clang-tools-extra/unittests, format: unit, check: check-clang-tools}
+  - {name: Clangd, dir: clang-tools-extra/clangd/test}
+  - {name: Clangd Unit Tests, dir: clang-tools-extra/clangd/unittests, format: unit, check: check-clangd}
+  - {name: ClangIncludeCleaner, dir: clang-tools-extra/include-cleaner/test}
+  - {name: clangIncludeCleaner Unit Tests, dir: clang-tools-extra/include-cleaner/unittests, format: unit, check: check-clang-tools}
+  - {name: lld, dir: lld/test}
+  - {name: LLD-Unit, dir: lld/unittests, format: unit, check: check-lld}
+  - {name: lldb-api, dir: lldb/test/API, format: folder, host: true}
+  - {name: lldb-shell, dir: lldb/test/Shell}
+  - {name: lldb-unit, dir: lldb/unittests, format: unit, check: check-lldb-unit}
+  - {name: MLIR, dir: mlir/test}
+  - {name: MLIR-Unit, dir: mlir/unittests, format: unit, check: check-mlir}
+  - {name: Flang, dir: flang/test}
+  - {name: flang-Unit, dir: flang/unittests, format: unit, check: check-flang}
+  - {name: flang-OldUnit, dir: flang/unittests, format: unit, check: check-flang}
+  - {name: flang-rt, dir: flang-rt/test, check: check-flang-rt}
+  - {name: flang-rt-Unit, dir: flang-rt/unittests, format: unit, check: check-flang-rt}
+  - {name: flang-rt-OldUnit, dir: flang-rt/unittests, format: unit, check: check-flang-rt}
+  - {name: BOLT, dir: bolt/test}
+  - {name: BOLT-Unit, dir: bolt/unittests, format: unit, check: check-bolt}
+  - {name: Polly, dir: polly/test}
+  - {name: Polly-Unit, dir: polly/unittests, format: unit, check: check-polly}
+  - {name: Polly - isl unit tests, dir: polly/test/UnitIsl}
+  - {name: cross-project-tests, dir: cross-project-tests}
+  - {name: DExTer feature tests, dir: cross-project-tests/debuginfo-tests/dexter/feature_tests}
+  - {name: "*libc++abi*.cfg.in", dir: libcxxabi/test, check: check-cxxabi, host: true}
+  - {name: "*libunwind*.cfg.in", dir: libunwind/test, check: check-unwind, host: true}
+  - {name: "*libc++*.cfg.in", dir: libcxx/test, check: check-cxx, host: true}
+  - {name: "stdlib-*.cfg.in", dir: libcxx/test, check: check-cxx, host: true}
+  - {name: libc, dir: libc/test, format: unit, check: check-libc}
+  - {name: libclc, dir: libclc/test, check: check-libclc}
+  - {name: libsycl, dir: libsycl/test, check: check-libsycl}
+  - {name: libomp, dir: openmp/runtime/test, check: check-openmp, host: true}
+  - {name: OpenMP-Unit, dir: openmp/runtime/unittests, format: unit, check: check-openmp, host: true}
+  - {name: ompd-test, dir: openmp/libompd/test, check: check-openmp, host: true}
+  - {name: libarcher, dir: openmp/tools/archer/tests, check: check-openmp, host: true}
+  - {name: OMPT multiplex, dir: openmp/tools/multiplex/tests, check: check-openmp, host: true}
+  - {name: OMPT ompTest, dir: openmp/tools/omptest/test, format: unit, check: check-openmp, host: true}
+  - {name: "libomptarget :: *", dir: offload/test, check: check-offload}
+  - {name: Offload-Unit, dir: offload/unittests, format: unit, check: check-offload}
+  - {name: ORC-RT-Unit, dir: orc-rt/test/unit, format: unit, check: check-orc-rt}
+  - {name: ORC-RT, dir: orc-rt/test/regression, check: check-orc-rt}
+  - {name: AddressSanitizer-Unit, dir: compiler-rt/lib/asan/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: ThreadSanitizer-Unit, dir: compiler-rt/lib/tsan/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: MemorySanitizer-Unit, dir: compiler-rt/lib/msan/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: SanitizerCommon-Unit, dir: compiler-rt/lib/sanitizer_common/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: Interception-Unit, dir: compiler-rt/lib/interception/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: MemProfiler-Unit, dir: compiler-rt/lib/memprof/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: CtxProfile-Unit, dir: compiler-rt/lib/ctx_profile/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: RealtimeSanitizer-Unit, dir: compiler-rt/lib/rtsan/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: NumericalStabilitySanitizer-Unit, dir: compiler-rt/lib/nsan/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: LLVMFuzzer-Unittest, dir: compiler-rt/lib/fuzzer/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: GwpAsan-Unittest, dir: compiler-rt/lib/gwp_asan/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: ScudoStandalone-Unit, dir: compiler-rt/lib/scudo/standalone/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: ScudoStandalone-Unit-GwpAsanTorture, dir: compiler-rt/lib/scudo/standalone/tests, format: unit, check: check-compiler-rt, host: true}
+  - {name: "AddressSanitizerABI*", dir: compiler-rt/test/asan_abi, check: check-compiler-rt, host: true}
+  - {name: "AddressSanitizer*", dir: compiler-rt/test/asan, check: check-compiler-rt, host: true}
+  - {name: "HWAddressSanitizer*", dir: compiler-rt/test/hwasan, check: check-compiler-rt, host: true}
+  - {name: "LeakSanitizer-*", dir: compiler-rt/test/lsan, check: check-compiler-rt, host: true}
+  - {name: "MemorySanitizer*", dir: compiler-rt/test/msan, check: check-compiler-rt, host: true}
+  - {name: "ThreadSanitizer*", dir: compiler-rt/test/tsan, check: check-compiler-rt, host: true}
+  - {name: "DataFlowSanitizer*", dir: compiler-rt/test/dfsan, check: check-compiler-rt, host: true}
+  - {name: "TypeSanitizer*", dir: compiler-rt/test/tysan, check: check-compiler-rt, host: true}
+  - {name: "SanitizerCommon-*", dir: compiler-rt/test/sanitizer_common/TestCases, check: check-compiler-rt, host: true}
+  - {name: SanitizerBinaryMetadata, dir: compiler-rt/test/metadata, check: check-compiler-rt, host: true}
+  - {name: "UBSan-Minimal*", dir: compiler-rt/test/ubsan_minimal, check: check-compiler-rt, host: true}
+  - {name: "UBSan-*", dir: compiler-rt/test/ubsan, check: check-compiler-rt, host: true}
+  - {name: "NSan*", dir: compiler-rt/test/nsan, check: check-compiler-rt, host: true}
+  - {name: "RTSAN*", dir: compiler-rt/test/rtsan, check: check-compiler-rt, host: true}
+  - {name: "MemProfiler*", dir: compiler-rt/test/memprof, check: check-compiler-rt, host: true}
+  - {name: "CtxProfile*", dir: compiler-rt/test/ctx_profile, check: check-compiler-rt, host: true}
+  - {name: "Profile-*", dir: compiler-rt/test/profile, check: check-compiler-rt, host: true}
+  - {name: "libFuzzer*", dir: compiler-rt/test/fuzzer, check: check-compiler-rt, host: true}
+  - {name: "GWP-ASan*", dir: compiler-rt/test/gwp_asan, check: check-compiler-rt, host: true}
+  - {name: "Scudo*", dir: compiler-rt/test/scudo, check: check-compiler-rt, host: true}
+  - {name: "SafeStack*", dir: compiler-rt/test/safestack, check: check-compiler-rt, host: true}
+  - {name: ShadowCallStack, dir: compiler-rt/test/shadowcallstack, check: check-compiler-rt, host: true}
+  - {name: "cfi-*", dir: compiler-rt/test/cfi, check: check-compiler-rt, host: true}
+  - {name: "XRay*", dir: compiler-rt/test/xray, check: check-compiler-rt, host: true}
+  - {name: "ORC-*", dir: compiler-rt/test/orc, check: check-compiler-rt, host: true}
+  - {name: Builtins, dir: compiler-rt/test/builtins, check: check-compiler-rt, host: true}
+  - {name: "Builtins-*", dir: compiler-rt/test/builtins/Unit, check: check-compiler-rt, host: true}
+
+# The first match wins.
+build_paths:
+  - {output: tools/clang/tools/extra/, source: clang-tools-extra/}
+  - {output: tools/clang/runtime/, source: compiler-rt/}
+  - {output: tools/clang/, source: clang/}
+  - {output: tools/lld/, source: lld/}
+  - {output: tools/lldb/, source: lldb/}
+  - {output: tools/mlir/, source: mlir/}
+  - {output: tools/flang/, source: flang/}
+  - {output: tools/bolt/, source: bolt/}
+  - {output: tools/polly/, source: polly/}
+  - {output: projects/compiler-rt/, source: compiler-rt/}
+  - {output: projects/openmp/, source: openmp/}
+  - {output: projects/libc/, source: libc/}
+  - {output: compiler-rt/, source: compiler-rt/}
+  - {output: libc/, source: libc/}
+  - {output: libcxx/, source: libcxx/}
+  - {output: libcxxabi/, source: libcxxabi/}
+  - {output: libunwind/, source: libunwind/}
+  - {output: openmp/, source: openmp/}
+  - {output: offload/, source: offload/}
+  - {output: flang-rt/, source: flang-rt/}
+  - {output: lib/, source: llvm/lib/, confirm: true}
+  - {output: tools/, source: llvm/tools/, confirm: true}
+  - {output: unittests/, source: llvm/unittests/, confirm: true}
+  - {output: utils/, source: llvm/utils/, confirm: true}
+
+build_files: ["**/CMakeLists.txt", "**/*.{cmake,cmake.in,exports}", "**/cmake/**"]
+ci_scripts: [".ci/**", ".github/workflows/premerge.yaml", ".github/workflows/containers/**"]
+
+# The first rule that covers a file decides. A file that none covers, such as most of llvm/, can affect everything.
+reach:
+  # Tests. Their helpers, and those that the build compiles, fall through to the later rules.
+  - changed: ["lldb/test/API/*/*/**"]
+    except: ["**/lit.*", "**/[a-z]*.py", "**/*.h", "**/Inputs/**"]
+    kind: tests
+    within: folder
+  - changed:
+      - "{llvm,clang,clang-tools-extra,lld,mlir,flang,flang-rt,bolt,polly,compiler-rt,offload,libcxx,libcxxabi,libunwind}/test/**/*.{ll,mir,s,S,c,cc,cpp,cppm,m,mm,cl,cu,hip,hlsl,f,f90,F90,cuf,mlir,fir,cir,td,test,yaml}"
+      - "{lldb/test/Shell,openmp/runtime/test}/**/*.{s,c,cpp,m,test,yaml}"
+      - "llvm/test/MC/Disassembler/**/*.txt"
+    except:
+      - "**/{Inputs,inputs,support,Common,common,include}/**"
+      - "{mlir,flang}/test/{lib,CAPI,python/lib}/**"
+      - "mlir/test/python/**/*.td"
+      - "clang-tools-extra/test/**/*Module.cpp"
+      - "libcxx/test/{tools,benchmarks}/**"
+    kind: tests
+    within: file
+  - changed: ["{llvm,clang,lld,bolt,polly}/test/**"]
+    except: ["**/CMakeLists.txt"]
+    kind: tests
+    affects: ["{llvm,clang,clang-tools-extra,lld,lldb,bolt,polly}/test/**", "cross-project-tests/**"]
+  - changed: ["{llvm,clang,clang-tools-extra,lld,lldb,mlir,flang,bolt,polly}/**/unittests/**/*.cpp"]
+    kind: tests
+    affects: ["**/unittests/**"]
+    within: project
+  - changed: ["{llvm,clang,clang-tools-extra,lld,lldb,mlir,flang,bolt,polly}/**/unittests/**"]
+    kind: tests
+    affects: ["**/unittests/**"]
+
+  # Prose, beginning with what tests read.
+  - changed: ["llvm/docs/CommandGuide/*.{rst,md}"]
+    kind: prose
+    affects: ["llvm/test/tools/**/{cmdline,help}*"]
+    everything_when: &docs {job: "(?i)sphinx|doxygen|(^|[^a-z])(docs?|html|man)([^a-z]|$)", output: "(?i)sphinx|doxygen"}
+  - changed: ["clang/docs/{ClangFormat*,LibASTMatchers*,analyzer/**/*}.{rst,md,html}"]
+    kind: prose
+    affects: ["clang/test/**/*{docs,updated}*"]
+    everything_when: *docs
+  - changed: ["clang-tools-extra/docs/**/*.{rst,md}"]
+    kind: prose
+    affects: ["clang-tools-extra/test/clang-tidy/infrastructure/**"]
+    everything_when: *docs
+  - changed: ["libcxx/docs/{FeatureTestMacroTable.rst,Status/*}"]
+    kind: prose
+    affects: ["libcxx/test/libcxx/**"]
+    everything_when: *docs
+  - changed: ["**/*.{rst,md}", "*/{docs,www}/**/*.{html,css,png,svg,jpg,csv,dot}", "**/README.txt", ".mailmap", ".git-blame-ignore-revs"]
+    except: ["**/{test,tests,unittests}/**"]
+    kind: prose
+    affects: []
+    everything_when: *docs
+
+  # Other build systems, and CI's own files.
+  - changed: ["utils/bazel/**"]
+    kind: tool
+    affects: []
+    everything_when: {job: "(?i)bazel"}
+  - changed: ["llvm/utils/gn/**"]
+    kind: tool
+    affects: []
+    everything_when: {job: "(?i)(^|[^a-z])gn([^a-z]|$)"}
+  - changed: [".github/**"]
+    kind: tool
+    affects: []
+    everything_when: {job: "^premerge "}
+
+  # Tools that nothing else links or runs.
+  - changed: ["llvm/tools/{llvm-exegesis,llvm-reduce,llvm-cfi-verify,llvm-debuginfo-analyzer,llvm-gsymutil,llvm-ir2vec,llvm-remarkutil,llvm-tli-checker}/**"]
+    kind: tool
+    affects: ["llvm/tools/**", "llvm/{test,unittests}/{tools,DebugInfo}/**", "cross-project-tests/**"]
+  - changed: ["llvm/tools/{llvm-mca,llvm-diff,llvm-stress,bugpoint}/**"]
+    kind: tool
+    affects: ["llvm/{tools,test,unittests}/**", "cross-project-tests/**"]
+  - changed: ["clang/{lib/Format,include/clang/Format,tools/clang-format}/**"]
+    kind: tool
+    affects:
+      - "clang/{lib,tools,unittests}/**"
+      - "clang/test/{Format,Index,Tooling,Refactor}/**"
+      - "{clang-tools-extra,polly,lldb}/**"
+
+  - changed: ["llvm/lib/Target/*/**"]
+    kind: target
+    # lldb disassembles code for any target.
+    affects: ["lldb/**/{postmortem,gdb_remote_client,disassemble,macosx}/**"]
+    everything_when: &multi_stage
+      job: "(?i)bootstrap|[23]-?stage|stage-?[23]|multi-?stage|sanitizer-|pgo|bolt|fuchsia|self-?host|(^|[^a-z])(thin)?lto|^ppc64le-lld|-lld-"
+      output: "(?i)bootstrap|stage-?[123]|llvm_build[0_]"
+
+  # Projects: what links them, what they compile, and whose tests run them.
+  - changed: ["clang/**"]
+    affects: ["{clang,clang-tools-extra,lldb,flang,bolt,cross-project-tests}/**", &runtimes "{compiler-rt,libc,libcxx,libcxxabi,libunwind,openmp,offload,flang-rt,libclc,libsycl,orc-rt,llvm-libgcc,runtimes}/**"]
+    everything_when: *multi_stage
+  - changed: ["lld/**"]
+    affects: ["{lld,bolt,cross-project-tests,lldb,clang,flang}/**", *runtimes]
+    everything_when: *multi_stage
+  - changed: ["mlir/**"]
+    affects: ["{mlir,flang,flang-rt,offload,openmp,cross-project-tests}/**", "clang/**/{CIR,cir-*}/**"]
+  - changed: ["flang/**", "flang-rt/**"]
+    affects: ["{flang,flang-rt,offload,openmp}/**"]
+  - changed: ["lldb/**"]
+    affects: ["{lldb,cross-project-tests}/**"]
+  - changed: ["clang-tools-extra/**"]
+    affects: ["{clang-tools-extra,libc,libcxx}/**"]
+  - changed: ["polly/**"]
+    affects: ["{polly,llvm,clang,flang,lld}/**"]
+    everything_when: {job: "(?i)polly"}
+  - changed: ["compiler-rt/**"]
+    affects: ["{lldb,cross-project-tests,flang,bolt}/**", *runtimes]
+    everything_when: *multi_stage
+  - changed: ["{libcxx,libcxxabi}/**"]
+    affects: ["{lldb,cross-project-tests}/**", *runtimes]
+    everything_when: *multi_stage
+  - changed: ["libunwind/**"]
+    affects: ["{lldb,lld,cross-project-tests}/**", *runtimes]
+    everything_when: *multi_stage
+  - changed: ["libc/**"]
+    # LLVM's own floating-point code includes these.
+    except: ["libc/{shared,src/__support,hdr,include}/**"]
+    affects: [*runtimes]
+  - changed: ["{openmp,offload}/**"]
+    affects: ["{openmp,offload,libsycl,flang,flang-rt}/**"]
+  - changed: ["runtimes/**"]
+    affects: ["{lldb,flang,cross-project-tests}/**", *runtimes]
+    everything_when: *multi_stage
+  - changed: ["bolt/**"]
+    within: project
+    everything_when: {job: "(?i)bolt"}
+  - changed: ["{cross-project-tests,libclc,libsycl,orc-rt,llvm-libgcc}/**"]
+    within: project
+
+targets:
+  - {name: AArch64, aliases: [arm64, apple, darwin], kin: [ARM]}
+  - {name: AMDGPU, aliases: [amdgcn, r600, rocm], device: true}
+  - {name: ARC}
+  - {name: ARM, aliases: [armv, armhf, thumb, thumb2], kin: [AArch64]}
+  - {name: AVR}
+  - {name: BPF, aliases: [bpfel, bpfeb]}
+  - {name: CSKY}
+  - {name: DirectX, aliases: [dxil], kin: [SPIRV], device: true}
+  - {name: Hexagon}
+  - {name: Lanai}
+  - {name: LoongArch}
+  - {name: M68k}
+  - {name: Mips}
+  - {name: MSP430}
+  - {name: NVPTX, aliases: [cuda], device: true}
+  - {name: PowerPC, aliases: [ppc, aix]}
+  - {name: RISCV, aliases: [rv32, rv64]}
+  - {name: Sparc}
+  - {name: SPIRV, aliases: [spir-v], kin: [DirectX], device: true}
+  - {name: SystemZ, aliases: [s390]}
+  - {name: VE}
+  - {name: WebAssembly, aliases: [wasm]}
+  - {name: X86, aliases: [x86-64, x86_64, x64, i386, i686, amd64, apple, darwin]}
+  - {name: XCore}
+  - {name: Xtensa}
+
+# A source and a test that share a folder or file name need no entry.
+components:
+  - name: debug info
+    changed: ["llvm/lib/CodeGen/{AsmPrinter/{Dwarf,DIE,CodeView,Debug,Dbg}*,LiveDebug*,LiveDebugValues/*}", "llvm/lib/IR/{DebugInfo,DIBuilder}*", "clang/lib/CodeGen/CGDebugInfo*"]
+    tests: ["{llvm,clang}/test/DebugInfo/**", "clang/test/**/debug-info*", "cross-project-tests/debuginfo-tests/**"]
+  - name: the static analyzer
+    changed: ["clang/{lib,include/clang}/{StaticAnalyzer,Analysis}/**"]
+    tests: ["clang/{test,unittests}/{Analysis,StaticAnalyzer}/**"]
+  - name: OpenMP offloading
+    changed:
+      - "clang/lib/CodeGen/*OpenMP*"
+      - "clang/tools/clang-{linker,nvlink}-wrapper/**"
+      - "llvm/{lib,include/llvm}/Frontend/{OpenMP,Offloading}/**"
+      - "llvm/lib/Transforms/IPO/OpenMPOpt*"
+      - "offload/{libomptarget,plugins-nextgen,DeviceRTL,include,src}/**"
+      - "openmp/device/**"
+    tests: ["offload/test/**"]
+  - name: OpenMP code generation
+    changed: ["llvm/{lib,include/llvm}/Frontend/OpenMP/**"]
+    tests: ["{clang,flang}/test/**/OpenMP/**", "mlir/test/Target/LLVMIR/{omp,openmp}*"]
+  - name: the OpenMP runtime
+    changed: ["openmp/runtime/src/**"]
+    tests: ["openmp/runtime/test/**"]
+  - name: the code generator
+    changed: ["llvm/{lib,include/llvm}/CodeGen/**"]
+    tests: ["llvm/test/{CodeGen,MachineVerifier}/**"]
+  - name: semantic analysis
+    changed: ["clang/{lib,include/clang}/Sema/**"]
+    tests: ["clang/test/{Sema*,CXX}/**"]
+  - name: Clang's code generation
+    changed: ["clang/lib/CodeGen/**"]
+    tests: ["clang/test/CodeGen*/**"]
+  - name: modules and precompiled headers
+    changed: ["clang/{lib,include/clang}/Serialization/**"]
+    tests: ["clang/test/{Modules,PCH}/**"]
+  - name: dependency scanning
+    changed: ["clang/**/{DependencyScanning,clang-scan-deps}/**"]
+    tests: ["clang/test/ClangScanDeps/**"]
+  - name: the preprocessor
+    changed: ["clang/{lib,include/clang}/Lex/**"]
+    tests: ["clang/test/{Lexer,Preprocessor}/**"]
+  - name: the vectorizers
+    changed: ["llvm/lib/Transforms/Vectorize/{VPlan,LoopVectoriz}*"]
+    tests: ["llvm/test/Transforms/LoopVectorize/**"]
+  - name: the pass pipelines
+    changed: ["llvm/lib/Passes/**"]
+    tests: ["llvm/test/Other/new-pm*", "llvm/test/Transforms/PhaseOrdering/**"]
+  - name: the sanitizers' shared runtime
+    changed: ["compiler-rt/lib/{sanitizer_common,interception}/**"]
+    tests: ["compiler-rt/test/*san/**"]
+  - name: sanitizer instrumentation
+    changed: ["llvm/lib/Transforms/Instrumentation/*Sanitizer*"]
+    tests: ["compiler-rt/test/*san/**"]
+  - name: the expression evaluator
+    changed: ["lldb/source/{Expression,Plugins/ExpressionParser,Plugins/TypeSystem}/**"]
+    tests: ["lldb/test/{API/commands/expression,Shell/Expr}/**"]
+  - name: data formatters
+    changed: ["lldb/source/{DataFormatters,Plugins/Language}/**"]
+    tests: ["lldb/test/API/functionalities/data-formatter/**"]
+  - name: BOLT
+    changed: ["bolt/{lib,include,runtime}/**"]
+    tests: ["bolt/test/**"]
+
+compilers:
+  - {names: [clang, clang++, clang-cl], sources: ["{clang,llvm}/{lib,include}/**"]}
+  - {names: [flang, flang-new, bbc, tco, fir-opt], sources: ["flang/{lib,include}/**"]}
+  - {names: [llc, opt], sources: ["llvm/{lib,include}/**"]}
+  - {names: [mlir-opt], sources: ["mlir/{lib,include}/**"]}
+  - {names: [lld, ld.lld, ld64.lld, lld-link, wasm-ld], sources: ["lld/**"]}
+
+common_names: [
+  lib, include, source, src, test, tests, unittests, unit, tools, utils, cmake, modules, runtime, plugins, inputs, testcases,
+  llvm, clang, mlir, flang, lldb, bolt, polly, libcxx, std, api, shell, commands, functionalities, integration, examples,
+  transforms, dialect, conversion, target, analysis, ir, support, common, core, generic, basic, main, config, cmakelists,
+  linux, posix, windows, darwin, python, types, ops, passes, invalid, canonicalize,
+]
+
+# Read only in what the build says, never in a test's output. The first match wins.
+machine_trouble:
+  - phrase: the disk was full
+    pattern: "(?i)no space left on device|not enough space on the disk|disk quota exceeded"
+  - phrase: the disk failed
+    pattern: "Input/output error|Read-only file system|Stale file handle"
+  - phrase: the network failed
+    pattern: "Could not resolve host|Temporary failure in name resolution|fatal: unable to access '|fatal: early EOF|error: RPC failed|fatal: the remote end hung up|Failed to connect to [^ ]+ port"
+  - phrase: the checkout was damaged or locked
+    pattern: "Unable to create '[^']*\\.lock': File exists|fatal: (index file corrupt|bad object|loose object)"
+  - phrase: the compiler cache failed
+    pattern: "^s?ccache: error: (?i:.*(server|timed out|connect|storage|cache|temporary file))"
+  - phrase: a cached precompiled header was stale
+    pattern: "has been modified since the (precompiled header|PCH file)"
+  - phrase: the worker was lost
+    pattern: "runner has received a shutdown signal|lost communication with the server|Connection to the other side was lost|remoteFailed: \\[Failure"
+  - phrase: a file was locked
+    pattern: "being used by another process|Text file busy|LNK1104: cannot open file '[^']*\\.(exe|dll|pdb)'|(?i:failed to write output .*permission denied)"
+  - phrase: the machine ran out of memory
+    pattern: "Cannot allocate memory|out of heap space|virtual memory exhausted|LLVM ERROR: out of memory|paging file is too small"
+    hint: true
+  - phrase: a process was killed
+    pattern: "Killed signal terminated program|unable to execute command: Killed|^Killed$"
+    hint: true
+  - phrase: it timed out
+    pattern: "seconds without output|command timed out|\\(timed out\\)|Reached timeout of|exceeded the maximum execution time|The test timed out"
+    hint: true
