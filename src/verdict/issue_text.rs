@@ -1,0 +1,164 @@
+//! Reads an issue for the tests, errors and builders that it is about.
+
+use super::likeness::Systems;
+use super::mention::{self, Mention, Stands};
+use super::pin::{self, Pin};
+use crate::report::{Symptom, line, symptoms_in};
+use crate::text::{head, re};
+
+/// GitHub keeps no longer body.
+const BODY_BYTES: usize = 64 * 1024;
+const MENTIONS: usize = 64;
+const BUILDERS: usize = 12;
+
+/// How clearly an issue is about CI.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    #[default]
+    Other,
+    /// Tests that fail somewhere.
+    Tests,
+    /// This project's builders or checks.
+    Ci,
+}
+
+/// Empty, but for its pins, when the issue is not about CI.
+#[derive(Default)]
+pub struct IssueReading {
+    pub topic: Topic,
+    /// It says that the failure comes and goes.
+    pub flaky: bool,
+    /// Its title says that something hangs.
+    pub hangs: bool,
+    /// Those in its title.
+    pub systems: Systems,
+    pub mentions: Vec<Mention>,
+    pub symptoms: Vec<Symptom>,
+    /// Words that may be a builder's name, and `builders/N` from links.
+    pub builders: Vec<String>,
+    pub pins: Vec<Pin>,
+}
+
+impl IssueReading {
+    pub fn new(title: &str, body: &str, labels: &[String]) -> Self {
+        let body = head(body, BODY_BYTES);
+        let pins = pin::read(body);
+        let (prose, logs) = split(body);
+        let prose = format!("{title}\n{prose}");
+        let flaky = is_flaky(&prose) || labels.iter().any(|label| label.starts_with("flak"));
+        let topic = topic(&prose, &logs, labels, flaky);
+        if topic == Topic::Other {
+            return Self { pins, ..Self::default() };
+        }
+        let lines: Vec<_> = logs.lines().chain(prose.lines()).map(line::clean).collect();
+        let quoted = prose.split('`').skip(1).step_by(2);
+        Self {
+            topic,
+            flaky,
+            hangs: re!(r"(?i)(?-u:\b)(time[sd]? ?outs?|timing out|hang(s|ing)?)(?-u:\b)").is_match(title),
+            systems: Systems::named_in(title),
+            mentions: mentions(title, prose.lines().skip(1).chain(logs.lines())),
+            symptoms: symptoms_in(lines.iter().map(|text| &**text).chain(quoted)),
+            builders: if topic == Topic::Ci { builders(&prose) } else { Vec::new() },
+            pins,
+        }
+    }
+
+    /// The link errors that it calls flaky.
+    pub fn families(&self) -> impl Iterator<Item = String> {
+        self.symptoms.iter().filter(|_| self.flaky).filter_map(Symptom::family)
+    }
+}
+
+/// What stands outside fences and what inside, without pins and the bots' stock sentences.
+fn split(body: &str) -> (String, String) {
+    let stock = ["If these failures are unrelated", "This test is ", "Here is the relevant piece", "<summary>Here is"];
+    let (mut prose, mut logs, mut fence) = (String::new(), String::new(), None);
+    for text in body.lines().map(|text| text.strip_prefix("> ").unwrap_or(text)) {
+        let part = match (text.trim_start().strip_prefix("```").filter(|info| !info.trim_start_matches('`').contains('`')), fence) {
+            (Some(info), _) => {
+                fence = fence.is_none().then(|| info.trim());
+                continue;
+            }
+            (None, Some("alibi")) => continue,
+            (None, Some(_)) => &mut logs,
+            (None, None) if stock.iter().any(|sentence| text.starts_with(sentence)) => continue,
+            (None, None) => &mut prose,
+        };
+        part.push_str(text);
+        part.push('\n');
+    }
+    (prose, logs)
+}
+
+fn is_flaky(prose: &str) -> bool {
+    re!(concat!(
+        r"(?i-u)\b(flak|intermittent|sporadic|spurious|unstable|occasional|periodic|random(ly| fail| crash)|at random",
+        r"|non-?determinis|now and then|from time to time|on and off|at times|sometimes (fail|time|hang|crash)",
+        r"|(fails?|often|frequently|regularly) (often|frequently|regularly|sometimes|fail|times? out)|keeps failing|rare occasion)",
+    ))
+    .is_match(prose)
+}
+
+fn topic(prose: &str, logs: &str, labels: &[String], flaky: bool) -> Topic {
+    let ours = re!(concat!(
+        r"(?i-u)#/?builders/|llvm-project/actions/runs/|\b(build ?bots?|bots?|pre-?merge|pre-?commit|presubmit|post-?commit)\b",
+        r"|\b(on|the) builders?\b|builder `|build and test (linux|windows)|Test Results|unrelated (PR|change|patch)|\bmy (PR|patch)\b",
+    ));
+    let tests = re!(r"(?-u)\bCI\b|(?i:\btests?\b.*\b(fail|time|hang|crash|broke)|\bfail.*\btests?\b|\bunrelated\b)");
+    let lit = re!(r"TEST '.*' FAILED|(Failed|Unresolved|Timed Out) Tests \(|FAIL: .*::");
+    let labelled = |names: &[&str]| labels.iter().any(|label| names.contains(&label.as_str()));
+    let title = prose.lines().next().unwrap_or("");
+    if labelled(&["infrastructure", "flake"]) || ours.is_match(prose) || re!(r"(?-u)\bCI\b").is_match(title) {
+        Topic::Ci
+    } else if flaky || labelled(&["test-suite"]) || tests.is_match(prose) || lit.is_match(logs) || lit.is_match(prose) {
+        Topic::Tests
+    } else {
+        Topic::Other
+    }
+}
+
+fn mentions<'a>(title: &str, lines: impl Iterator<Item = &'a str>) -> Vec<Mention> {
+    let mut found = mention::read(title, Stands::InTitle);
+    let mut in_commands = Vec::new();
+    for text in lines {
+        let text = line::clean(text);
+        let text = line::unquoted(&text).trim_start_matches(['|', ' ']);
+        let passed = re!(r"^(PASS|XFAIL|UNSUPPORTED|SKIPPED|FLAKYPASS|[0-9.]+s): |^\[ +OK \]|(note|warning): ").is_match(text);
+        if found.len() >= MENTIONS || passed || line::is_progress(text) || text.starts_with('#') && line::frame(text).is_some() {
+            continue;
+        }
+        if let Some((_, case)) = text.split_once("--gtest_filter=") {
+            add(&mut found, mention::read(case, Stands::InBody));
+        } else if !line::is_command(text) {
+            add(&mut found, mention::read(text, Stands::InBody));
+        } else if in_commands.len() < MENTIONS / 4 {
+            let inputs = text.split(' ').filter(|word| word.contains("test/") || word.contains("test\\") || word.starts_with("Test"));
+            add(&mut in_commands, inputs.flat_map(|word| mention::read(word, Stands::InCommand)).collect());
+        }
+    }
+    found.extend(in_commands);
+    found.truncate(MENTIONS);
+    found
+}
+
+fn add(known: &mut Vec<Mention>, mentions: Vec<Mention>) {
+    for mention in mentions {
+        if known.len() < MENTIONS && !known.contains(&mention) {
+            known.push(mention);
+        }
+    }
+}
+
+fn builders(prose: &str) -> Vec<String> {
+    // A staging server numbers its builders anew.
+    let prose = re!(r"/staging/#/?builders/").replace_all(prose, "");
+    let names = re!(r"builders/[0-9]+|[a-z][a-z0-9_]*(?:-[A-Za-z0-9_]+)+").find_iter(&prose);
+    let mut builders: Vec<String> = Vec::new();
+    for name in names.map(|name| name.as_str()).filter(|name| *name != "llvm-project" && !name.starts_with("issuecomment")) {
+        if builders.len() < BUILDERS && !builders.iter().any(|known| known == name) {
+            builders.push(name.to_owned());
+        }
+    }
+    builders
+}

@@ -1,0 +1,145 @@
+//! The ways in which people write a test's name.
+
+use super::site::Site;
+use crate::report::{Failure, Identity, Source};
+use crate::text::{file_name, re};
+
+/// Something in an issue that may be the name of a test or a ninja target.
+#[derive(Debug, PartialEq)]
+pub struct Mention {
+    /// A file name without its extension, or a googletest case as `Fixture/Case`.
+    pub key: String,
+    extension: Option<String>,
+    /// What stands before the name, the nearest folder last.
+    folders: Vec<String>,
+    /// The word before `::`.
+    suite: Option<String>,
+    pub stands: Stands,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stands {
+    /// A command names its inputs whether or not they failed.
+    InCommand,
+    InBody,
+    InTitle,
+}
+
+/// How surely a mention means a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Naming {
+    /// The same file in another suite, such as another sanitizer's.
+    Variant,
+    Same,
+}
+
+/// The key of every mention that can mean this failure.
+pub fn key_of(failure: &Failure) -> Option<String> {
+    match (&failure.identity, &failure.case) {
+        (Identity::Test { .. }, Some(case)) => case_key(case),
+        (Identity::Test { path, .. } | Identity::Target(path), _) => Some(split_extension(file_name(path)).0.to_owned()),
+        (Identity::Shard { .. } | Identity::Step, _) => None,
+    }
+}
+
+/// How an issue can name the builder: by its name, or by its number in a link.
+pub fn builder_names(source: &Source) -> Vec<String> {
+    let Source::Buildbot { builder, build } = source else { return Vec::new() };
+    [builder.clone()].into_iter().chain(build.iter().map(|build| format!("builders/{}", build.builder_id))).collect()
+}
+
+fn split_extension(name: &str) -> (&str, Option<&str>) {
+    let is_extension = |end: &str| (1..=5).contains(&end.len()) && end.starts_with(|c: char| c.is_ascii_alphabetic());
+    match name.rsplit_once('.') {
+        Some((start, end)) if is_extension(end) && !start.is_empty() => (start, Some(end)),
+        _ => (name, None),
+    }
+}
+
+fn case_key(name: &str) -> Option<String> {
+    let mut parts = name.rsplit(['.', '/']).filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit()));
+    let (case, fixture) = (parts.next()?, parts.next()?);
+    Some(format!("{fixture}/{case}"))
+}
+
+/// Whether a name alone, with no folder, is likely to belong to one test only.
+fn is_distinctive(name: &str) -> bool {
+    let compound = name.contains(['-', '_', '.']) || name.contains(|c: char| c.is_ascii_digit());
+    name.len() >= 12 || name.len() >= 8 && compound || is_python_test(name)
+}
+
+fn is_python_test(name: &str) -> bool {
+    name.len() >= 7 && name.strip_prefix("Test").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()))
+}
+
+/// The mentions in one line.
+pub fn read(text: &str, stands: Stands) -> Vec<Mention> {
+    let text = text.replace('\\', "/");
+    let is_part = |c: char| c.is_ascii_alphanumeric() || "_.+-/".contains(c);
+    let mut mentions = Vec::new();
+    let mut previous = "";
+    for piece in text.split("::") {
+        let words = piece.strip_prefix(' ').unwrap_or(piece).split(|c| !is_part(c));
+        for (position, word) in words.enumerate().filter(|(_, word)| word.len() > 3 && !word.starts_with("//")) {
+            let before = (position == 0 && !previous.is_empty()).then_some(previous);
+            mentions.extend(spellings(word.trim_end_matches(['.', '-']), before, stands));
+        }
+        previous = piece.strip_suffix(' ').unwrap_or(piece).rsplit(|c| !is_part(c)).next().unwrap_or("");
+    }
+    mentions
+}
+
+fn spellings(word: &str, before: Option<&str>, stands: Stands) -> impl Iterator<Item = Mention> {
+    let bare = |key: String| Mention { key, extension: None, folders: Vec::new(), suite: None, stands };
+    let word = [".obj", ".o"].iter().find_map(|suffix| word.strip_suffix(suffix)).unwrap_or(word);
+    let (name, extension) = split_extension(file_name(word));
+    let is_file = extension.is_some_and(|extension| re!(r"^([a-z+]+|[a-zF][0-9]+|[SF])$").is_match(extension) && extension != "h");
+    let is_stem = extension.is_none() && is_distinctive(name) && (is_python_test(name) || stands == Stands::InTitle);
+    let file = (is_file || is_stem).then(|| {
+        // `MLIR.Examples/standalone::test.toy` has a folder where lit has the suite.
+        let (suite, above) = if before.is_some_and(|before| before.contains('/')) { (None, before) } else { (before, None) };
+        let folders = above.into_iter().chain(word.rsplit_once('/').map(|(folders, _)| folders)).flat_map(|path| path.split('/'));
+        let folders = folders.filter(|folder| !matches!(*folder, "" | ".")).map(str::to_owned).collect();
+        let extension = extension.filter(|extension| *extension != "exe").map(str::to_owned);
+        Mention { extension, folders, suite: suite.map(str::to_owned), ..bare(name.to_owned()) }
+    });
+    let is_case = !is_file && (word.contains("Test") || word.contains("/./") || word.contains("/_/"));
+    let case = is_case.then(|| case_key(word)).flatten().map(bare);
+    // Python names a case `TestFile.Class.method`.
+    let module = word.split_once('.').map(|(module, _)| module).filter(|module| is_python_test(module) && !module.contains('/'));
+    file.into_iter().chain(case).chain(module.filter(|_| !is_file).map(|module| bare(module.to_owned())))
+}
+
+impl Mention {
+    pub fn is_file(&self) -> bool {
+        self.extension.is_some()
+    }
+
+    /// Whether it means the failure, given that it has the failure's key.
+    pub fn names(&self, site: &Site) -> Option<Naming> {
+        let (suite, path) = match &site.failure.identity {
+            Identity::Test { .. } if site.failure.case.is_some() => return Some(Naming::Same),
+            Identity::Test { suite, path } => (suite.as_str(), path.as_str()),
+            Identity::Target(target) => ("", target.as_str()),
+            Identity::Shard { .. } | Identity::Step => return None,
+        };
+        if self.extension.is_some() && self.extension.as_deref() != split_extension(file_name(path)).1 {
+            return None;
+        }
+        let full = site.suite.map_or(path.to_owned(), |suite| format!("{}/{path}", suite.dir));
+        let (mut agreed, depth) = (0, path.matches('/').count());
+        for (written, real) in self.folders.iter().rev().zip(full.rsplit('/').skip(1)) {
+            let after_suite = written.split_once('.').filter(|(start, _)| *start == suite).map(|(_, folder)| folder);
+            if [Some(written.as_str()), after_suite].iter().flatten().any(|folder| folder.replace('.', "_") == real) {
+                agreed += 1;
+            } else if agreed < depth || agreed == 0 && !written.contains(suite) {
+                return None;
+            } else {
+                break;
+            }
+        }
+        let same_suite = self.suite.as_ref().map(|written| suite.ends_with(&written.replace('.', "-")));
+        let sure = agreed > 0 || is_distinctive(&self.key) || depth == 0 && same_suite == Some(true);
+        sure.then_some(if same_suite == Some(false) { Naming::Variant } else { Naming::Same })
+    }
+}

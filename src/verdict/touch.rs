@@ -1,0 +1,72 @@
+//! Touches it: the change edits the test, the file that does not compile, a file in the error, or the missing symbol.
+
+use super::change::{Change, ChangedFile};
+use super::site::Site;
+use super::symbols::{identifiers, is_telling};
+use super::{Evidence, Touch};
+use crate::profile::{Format, Role};
+use crate::report::Kind;
+use crate::text::{file_name, folder, stem};
+
+pub fn touches(change: &Change, site: &Site) -> Option<Evidence> {
+    let found = |file: &str, what| Evidence::Touches { file: file.to_owned(), what };
+    let by = |test: fn(&ChangedFile, &Site) -> bool| change.files.iter().find(|file| test(file, site));
+    let symbol = || {
+        let names = site.failure.symbols.iter().filter_map(|symbol| identifiers(symbol).into_iter().find(|name| is_telling(name)));
+        names.into_iter().find_map(|name| Some(found(change.file_editing(name)?, Touch::Symbol(name.to_owned()))))
+    };
+    (by(is_the_test).map(|file| found(file.path, Touch::Test)))
+        .or_else(|| by(is_the_source).map(|file| found(file.path, Touch::Source)))
+        .or_else(|| by(is_in_the_error).map(|file| found(file.path, Touch::NamedFile)))
+        .or_else(symbol)
+}
+
+fn is_the_test(file: &ChangedFile, site: &Site) -> bool {
+    let Some((_, path)) = site.failure.test_path() else { return false };
+    let Some((suite, place)) = site.suite.zip(site.place.as_deref()) else { return ends_with_path(&file.junit, path) };
+    match suite.format {
+        Format::File => file.junit == place,
+        Format::Folder => file.junit == place || folder(&file.junit) == folder(place) && !file.name.ends_with(".py"),
+        Format::Unit => file.path.starts_with(folder(place)) && holds_the_case(file, site),
+    }
+}
+
+/// Whether the file is named after the googletest case's fixture, as `PathTest.cpp` or `Path.cpp` is after `PathTest`.
+pub fn holds_the_case(file: &ChangedFile, site: &Site) -> bool {
+    let bare = |name: &'_ str| name.trim_end_matches('s').trim_end_matches("Test").to_owned();
+    let fixtures = site.failure.case.iter().flat_map(|case| case.rsplit('/').skip(1));
+    fixtures.map(bare).any(|fixture| !fixture.is_empty() && fixture == bare(stem(file.name)))
+}
+
+fn is_the_source(file: &ChangedFile, site: &Site) -> bool {
+    let by_target = site.place.as_deref() == Some(file.path);
+    let by_name = || file_name(&site.failure.label()) == file.name && site.output().contains(file.path);
+    site.failure.kind == Kind::Compile && (by_target || site.says(file.name) && by_name())
+}
+
+fn is_in_the_error(file: &ChangedFile, site: &Site) -> bool {
+    let mut named = site.failure.files.iter().filter(|named| named.ends_with(file.name));
+    file.role() != Role::Prose
+        && named.any(|named| {
+            let named = without_dots(named);
+            // A log may give a path from inside a project, or a bare name.
+            let particular = named.contains('/') || !file.is_build_file && !site.profile.is_common_name(stem(&named));
+            ends_with_path(&named, file.path) && file.path.contains('/') || particular && ends_with_path(file.path, &named)
+        })
+}
+
+fn ends_with_path(path: &str, end: &str) -> bool {
+    path.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+}
+
+fn without_dots(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            ".." => drop(parts.pop()),
+            "." => {}
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
