@@ -1,4 +1,5 @@
 mod limits;
+mod profile;
 mod report;
 mod text;
 mod verdict;

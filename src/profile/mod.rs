@@ -11,8 +11,8 @@ use anyhow::ensure;
 use serde::Deserialize;
 
 pub use entries::*;
-pub use pattern::wildcard;
 use pattern::Globs;
+pub use pattern::wildcard;
 
 /// The `profile:` key of a repository's settings, and the form of the built-in profile.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -51,7 +51,8 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
-    between.is_some_and(|text| middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1)).is_some())
+    between
+        .is_some_and(|text| middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1)).is_some())
 }
 
 impl PartialEq for Globs {

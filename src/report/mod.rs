@@ -8,6 +8,7 @@ pub mod line;
 mod mail;
 mod output;
 mod premerge;
+mod quoted;
 mod scanner;
 mod stream;
 pub mod symptom;
@@ -17,6 +18,7 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 pub use failure::{Advice, Failure, FailureSet, Identity, Kind, junit_path};
+pub use quoted::symptoms_in;
 pub use scanner::{Scan, Scanner};
 pub use stream::LogReader;
 pub use symptom::{Agreement, Class, Symptom};

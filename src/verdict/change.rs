@@ -78,7 +78,9 @@ impl<'a> Change<'a> {
     /// A file whose patch adds or removes a line with this identifier.
     pub fn file_editing(&self, word: &str) -> Option<&'a str> {
         let all = self.edited_words.get_or_init(|| self.patches().flat_map(|(_, patch)| edited_words(patch)).collect());
-        all.contains(word).then(|| self.patches().find(|(_, patch)| edited_words(patch).any(|edited| edited == word)))?.map(|(file, _)| file)
+        all.contains(word)
+            .then(|| self.patches().find(|(_, patch)| edited_words(patch).any(|edited| edited == word)))?
+            .map(|(file, _)| file)
     }
 
     fn patches(&self) -> impl Iterator<Item = (&'a str, &'a str)> {

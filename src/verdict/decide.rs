@@ -80,7 +80,8 @@ impl<'a> Court<'a> {
         let direct = !evidence.is_empty();
         evidence.extend(trouble.into_iter().chain(support.evidence));
         // A machine that is down stays red too.
-        let next = later::next_build(&self.findings.later_builds, self.change, site).filter(|next| !machine || next.side() != Side::Against);
+        let next = later::next_build(&self.findings.later_builds, self.change, site)
+            .filter(|next| !machine || next.side() != Side::Against);
 
         if direct {
             evidence.extend(next.filter(|next| next.side() == Side::Against));

@@ -86,37 +86,90 @@ pub enum Side {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Evidence {
     /// `changed` holds a few folders or files that sum up the change; `place` is where the failure lives.
-    OutOfReach { changed: Vec<String>, place: String, why: Distance },
+    OutOfReach {
+        changed: Vec<String>,
+        place: String,
+        why: Distance,
+    },
     /// At most three witnesses, the nearest in time, so that a reply is not edited for each new one.
-    SeenElsewhere { witnesses: Vec<Witness>, likeness: Likeness },
-    BrokenOnMain { began_with: Witness, reverted: bool, likeness: Likeness },
-    Tracked { issue: u64, open: bool, likeness: Likeness },
-    AlreadyFailing { advice: Advice },
+    SeenElsewhere {
+        witnesses: Vec<Witness>,
+        likeness: Likeness,
+    },
+    BrokenOnMain {
+        began_with: Witness,
+        reverted: bool,
+        likeness: Likeness,
+    },
+    Tracked {
+        issue: u64,
+        open: bool,
+        likeness: Likeness,
+    },
+    AlreadyFailing {
+        advice: Advice,
+    },
     /// `trouble` is the profile's phrase for it, such as "the disk was full".
-    MachineTrouble { trouble: String, line: String },
-    PassedAgain { build: u64 },
+    MachineTrouble {
+        trouble: String,
+        line: String,
+    },
+    PassedAgain {
+        build: u64,
+    },
     PassedOnRerun,
 
-    Touches { file: String, what: Touch },
-    Again { landing: Witness },
-    Near { file: String, how: Nearness },
-    OnlyHere { builders: Vec<String> },
-    StaysRed { build: u64 },
+    Touches {
+        file: String,
+        what: Touch,
+    },
+    Again {
+        landing: Witness,
+    },
+    Near {
+        file: String,
+        how: Nearness,
+    },
+    OnlyHere {
+        builders: Vec<String>,
+    },
+    StaysRed {
+        build: u64,
+    },
     /// It began with this change and came back after a green build.
-    CameBack { build: u64 },
+    CameBack {
+        build: u64,
+    },
 
     /// A person's word on this failure, which wins.
-    Corrected { correction: Correction },
+    Corrected {
+        correction: Correction,
+    },
     /// The author says that it is unrelated.
-    Claimed { correction: Correction },
+    Claimed {
+        correction: Correction,
+    },
     /// An issue that matches and excuses nothing.
-    Linked { issue: u64, open: bool, why: Discount },
+    Linked {
+        issue: u64,
+        open: bool,
+        why: Discount,
+    },
     /// A sighting that matches and excuses nothing.
-    Discounted { witness: Witness, why: Discount },
+    Discounted {
+        witness: Witness,
+        why: Discount,
+    },
     /// The next build passed, and that excuses nothing.
-    PassedLater { build: u64, why: Discount },
+    PassedLater {
+        build: u64,
+        why: Discount,
+    },
     /// A timeout or a kill, which a change can cause too.
-    Hint { trouble: String, line: String },
+    Hint {
+        trouble: String,
+        line: String,
+    },
 }
 
 impl Evidence {

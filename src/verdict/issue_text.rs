@@ -75,7 +75,10 @@ fn split(body: &str) -> (String, String) {
     let stock = ["If these failures are unrelated", "This test is ", "Here is the relevant piece", "<summary>Here is"];
     let (mut prose, mut logs, mut fence) = (String::new(), String::new(), None);
     for text in body.lines().map(|text| text.strip_prefix("> ").unwrap_or(text)) {
-        let part = match (text.trim_start().strip_prefix("```").filter(|info| !info.trim_start_matches('`').contains('`')), fence) {
+        let part = match (
+            text.trim_start().strip_prefix("```").filter(|info| !info.trim_start_matches('`').contains('`')),
+            fence,
+        ) {
             (Some(info), _) => {
                 fence = fence.is_none().then(|| info.trim());
                 continue;
@@ -124,8 +127,13 @@ fn mentions<'a>(title: &str, lines: impl Iterator<Item = &'a str>) -> Vec<Mentio
     for text in lines {
         let text = line::clean(text);
         let text = line::unquoted(&text).trim_start_matches(['|', ' ']);
-        let passed = re!(r"^(PASS|XFAIL|UNSUPPORTED|SKIPPED|FLAKYPASS|[0-9.]+s): |^\[ +OK \]|(note|warning): ").is_match(text);
-        if found.len() >= MENTIONS || passed || line::is_progress(text) || text.starts_with('#') && line::frame(text).is_some() {
+        let passed =
+            re!(r"^(PASS|XFAIL|UNSUPPORTED|SKIPPED|FLAKYPASS|[0-9.]+s): |^\[ +OK \]|(note|warning): ").is_match(text);
+        if found.len() >= MENTIONS
+            || passed
+            || line::is_progress(text)
+            || text.starts_with('#') && line::frame(text).is_some()
+        {
             continue;
         }
         if let Some((_, case)) = text.split_once("--gtest_filter=") {
@@ -133,7 +141,9 @@ fn mentions<'a>(title: &str, lines: impl Iterator<Item = &'a str>) -> Vec<Mentio
         } else if !line::is_command(text) {
             add(&mut found, mention::read(text, Stands::InBody));
         } else if in_commands.len() < MENTIONS / 4 {
-            let inputs = text.split(' ').filter(|word| word.contains("test/") || word.contains("test\\") || word.starts_with("Test"));
+            let inputs = text
+                .split(' ')
+                .filter(|word| word.contains("test/") || word.contains("test\\") || word.starts_with("Test"));
             add(&mut in_commands, inputs.flat_map(|word| mention::read(word, Stands::InCommand)).collect());
         }
     }
@@ -155,7 +165,9 @@ fn builders(prose: &str) -> Vec<String> {
     let prose = re!(r"/staging/#/?builders/").replace_all(prose, "");
     let names = re!(r"builders/[0-9]+|[a-z][a-z0-9_]*(?:-[A-Za-z0-9_]+)+").find_iter(&prose);
     let mut builders: Vec<String> = Vec::new();
-    for name in names.map(|name| name.as_str()).filter(|name| *name != "llvm-project" && !name.starts_with("issuecomment")) {
+    for name in
+        names.map(|name| name.as_str()).filter(|name| *name != "llvm-project" && !name.starts_with("issuecomment"))
+    {
         if builders.len() < BUILDERS && !builders.iter().any(|known| known == name) {
             builders.push(name.to_owned());
         }

@@ -65,7 +65,8 @@ struct Fit {
 impl<'a> Trackers<'a> {
     pub fn new(issues: &'a [Issue], change: &'a Change<'a>, timeline: Timeline) -> Self {
         let read = |issue: &'a Issue| IssueReading::new(&issue.title, &issue.body, &issue.labels);
-        let entry = |issue| Entry { issue, reading: read(issue), original: OnceCell::new(), reference: OnceCell::new() };
+        let entry =
+            |issue| Entry { issue, reading: read(issue), original: OnceCell::new(), reference: OnceCell::new() };
         let entries: Vec<_> = issues.iter().map(entry).collect();
         let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
         for (at, entry) in entries.iter().enumerate() {
@@ -99,9 +100,12 @@ impl<'a> Trackers<'a> {
         for (position, (entry, fit, discount)) in found.into_iter().enumerate() {
             let (issue, open) = (entry.issue.number, entry.issue.state == IssueState::Open);
             let earlier = !self.timeline.is_after_report(entry.issue.created_at);
-            support.family |= fit.likeness == Likeness::Family && discount.is_none_or(|why| why == Discount::DiffNotClear);
+            support.family |=
+                fit.likeness == Likeness::Family && discount.is_none_or(|why| why == Discount::DiffNotClear);
             support.firm |= discount.is_none() && earlier && is_firm(&entry.reading, fit, site);
-            support.doubt |= fit.flaw.is_none() && matches!(discount, Some(Discount::Weak | Discount::ClosedBefore)) && entry.reading.flaky;
+            support.doubt |= fit.flaw.is_none()
+                && matches!(discount, Some(Discount::Weak | Discount::ClosedBefore))
+                && entry.reading.flaky;
             if position < LINKS {
                 support.evidence.push(match discount {
                     None => Evidence::Tracked { issue, open, likeness: fit.likeness },
@@ -115,7 +119,8 @@ impl<'a> Trackers<'a> {
     fn discount(&self, entry: &Entry, fit: Fit, site: &Site, known: &Circumstances) -> Option<Discount> {
         let (issue, pull) = (entry.issue, self.change.pull);
         let tolerated = if fit.likeness == Likeness::Pin { Reference::Mentions } else { Reference::None };
-        let written_before = issue.edited_at.or(issue.created_at).zip(pull.created_at).is_some_and(|(written, opened)| written < opened);
+        let written_before =
+            issue.edited_at.or(issue.created_at).zip(pull.created_at).is_some_and(|(written, opened)| written < opened);
         let closed_later = issue.closed_at.zip(self.timeline.base).is_some_and(|(closed, base)| closed > base);
         let discounts = [
             (Discount::BlamesThis, self.reference(entry) > tolerated),
@@ -131,12 +136,17 @@ impl<'a> Trackers<'a> {
 
     fn reference(&self, entry: &Entry) -> Reference {
         *entry.reference.get_or_init(|| {
-            let landings = self.change.references.iter().filter(|&&number| self.change.is_reland && number != entry.issue.number);
+            let landings =
+                self.change.references.iter().filter(|&&number| self.change.is_reland && number != entry.issue.number);
             let ours: Vec<_> = self.change.pull.number.iter().chain(landings).collect();
-            let blame = re!(r"(?i)caus|broke|break|since|introduc|after|bisect|regress|revert|culprit|due to|bega?n|start");
+            let blame =
+                re!(r"(?i)caus|broke|break|since|introduc|after|bisect|regress|revert|culprit|due to|bega?n|start");
             let lines = entry.issue.body.lines().chain([entry.issue.title.as_str()]);
             let naming = lines.filter(|text| references(text).iter().any(|number| ours.contains(&number)));
-            naming.map(|text| if blame.is_match(text) { Reference::Blames } else { Reference::Mentions }).max().unwrap_or(Reference::None)
+            naming
+                .map(|text| if blame.is_match(text) { Reference::Blames } else { Reference::Mentions })
+                .max()
+                .unwrap_or(Reference::None)
         })
     }
 
@@ -149,7 +159,8 @@ impl<'a> Trackers<'a> {
             let original = entry.original.get_or_init(read).as_ref();
             original.is_some_and(|original| {
                 let then = fit(original, issue.trusted, site);
-                original.flaky >= entry.reading.flaky && then.is_some_and(|then| then.flaw.is_none() && then.likeness >= now.likeness)
+                original.flaky >= entry.reading.flaky
+                    && then.is_some_and(|then| then.flaw.is_none() && then.likeness >= now.likeness)
             })
         };
         in_time(issue.created_at) && (issue.edited_at.is_none() || in_time(issue.edited_at) || matched_before_edit())
@@ -189,7 +200,8 @@ impl<'a> Trackers<'a> {
             return true;
         }
         let same_symptom = fit.agreement == Agreement::Same && is_telling(site.failure);
-        let long_closed = issue.state == IssueState::Closed && self.timeline.is_forgotten(issue.closed_at.or(issue.created_at));
+        let long_closed =
+            issue.state == IssueState::Closed && self.timeline.is_forgotten(issue.closed_at.or(issue.created_at));
         let on_topic = match fit.likeness {
             Likeness::Pin | Likeness::NameAndSymptom => true,
             Likeness::Name => reading.flaky || lately(FRESH) || lately(MEMORY) && fit.flaw.is_none(),
@@ -235,11 +247,14 @@ fn free_form(reading: &IssueReading, site: &Site) -> Option<Fit> {
         _ if said && naming == Naming::Same && failure.kind == Kind::Test => fit(Likeness::Name),
         _ => Fit { flaw: Some(Discount::Weak), doubtful: !said, ..fit(Likeness::Name) },
     });
-    let distinctive = same && is_distinctive(failure) && reading.symptoms.iter().any(|symptom| {
-        symptom.distinctive && Symptom::compare(Some(symptom), failure.symptom.as_ref()) == Agreement::Same
-    });
+    let distinctive = same
+        && is_distinctive(failure)
+        && reading.symptoms.iter().any(|symptom| {
+            symptom.distinctive && Symptom::compare(Some(symptom), failure.symptom.as_ref()) == Agreement::Same
+        });
     let by_symptom = distinctive.then(|| fit(Likeness::Symptom));
-    let by_family = family(failure).filter(|ours| reading.families().any(|theirs| theirs == *ours)).map(|_| fit(Likeness::Family));
+    let by_family =
+        family(failure).filter(|ours| reading.families().any(|theirs| theirs == *ours)).map(|_| fit(Likeness::Family));
     let by_builder = (failure.kind != Kind::Test && names_builder(reading, site)).then(|| {
         // An outage explains a step that died, and never an error in the code or an issue about tests.
         let died = matches!(failure.class(), None | Some(Class::Tool | Class::Timeout));
@@ -247,7 +262,10 @@ fn free_form(reading: &IssueReading, site: &Site) -> Option<Fit> {
         let outage = died && (same || unexplained);
         Fit { flaw: (!outage).then_some(Discount::Weak), doubtful: !outage, ..fit(Likeness::Builder) }
     });
-    [by_name, by_symptom, by_family, by_builder].into_iter().flatten().max_by_key(|fit| (fit.flaw.is_none(), fit.likeness))
+    [by_name, by_symptom, by_family, by_builder]
+        .into_iter()
+        .flatten()
+        .max_by_key(|fit| (fit.flaw.is_none(), fit.likeness))
 }
 
 fn agreement(reading: &IssueReading, ours: Option<&Symptom>) -> Agreement {

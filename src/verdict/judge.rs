@@ -14,7 +14,8 @@ use crate::profile::Profile;
 use crate::report::{Agreement, Failure, Identity, Kind, Outcome, Report, Symptom};
 
 pub fn judge(report: Report, facts: Facts, profile: &Profile) -> Judged {
-    let judgement = if report.outcome == Outcome::Failed { judgement(&report, &facts, profile) } else { Judgement::default() };
+    let judgement =
+        if report.outcome == Outcome::Failed { judgement(&report, &facts, profile) } else { Judgement::default() };
     Judged { report, facts, judgement }
 }
 
@@ -62,7 +63,9 @@ fn with_log(report: &Report, log: Option<&Log>) -> Vec<(Failure, bool)> {
     let Some(Log::Read(scan)) = log else { return all };
     let told: Vec<_> = scan.failures.iter().filter(|logged| !is_bare(logged) || adds_a_step(logged, report)).collect();
     // A step that the report could say nothing about is explained by what failed in it.
-    let explains = |logged: &Failure, step: &Failure| !is_bare(logged) && (logged.steps.is_empty() || logged.steps.contains(&step.name) || step.name == "annotate");
+    let explains = |logged: &Failure, step: &Failure| {
+        !is_bare(logged) && (logged.steps.is_empty() || logged.steps.contains(&step.name) || step.name == "annotate")
+    };
     all.retain(|(failure, _)| !is_bare(failure) || !told.iter().any(|logged| explains(logged, failure)));
 
     let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
@@ -72,12 +75,20 @@ fn with_log(report: &Report, log: Option<&Log>) -> Vec<(Failure, bool)> {
     }
     for logged in told {
         let name = if matches!(logged.identity, Identity::Shard { .. }) { logged.name.clone() } else { logged.label() };
-        let agrees = |at: &usize| Symptom::compare(all[*at].0.symptom.as_ref(), logged.symptom.as_ref()) != Agreement::Conflict;
+        let agrees =
+            |at: &usize| Symptom::compare(all[*at].0.symptom.as_ref(), logged.symptom.as_ref()) != Agreement::Conflict;
         match by_name.get(&name).into_iter().flatten().copied().find(agrees) {
             Some(at) => {
                 let known = &mut all[at].0;
-                if known.symptom.is_none() && logged.output.len() > known.output.len() || known.symptom.is_none() && logged.symptom.is_some() {
-                    *known = Failure { name: known.name.clone(), steps: known.steps.clone(), advice: known.advice, ..logged.clone() };
+                if known.symptom.is_none() && logged.output.len() > known.output.len()
+                    || known.symptom.is_none() && logged.symptom.is_some()
+                {
+                    *known = Failure {
+                        name: known.name.clone(),
+                        steps: known.steps.clone(),
+                        advice: known.advice,
+                        ..logged.clone()
+                    };
                 }
             }
             None => all.push((Failure { advice: None, ..logged.clone() }, true)),
@@ -92,7 +103,9 @@ fn is_bare(failure: &Failure) -> bool {
 
 /// Whether a step about which the log says nothing is more than the report's failures over again.
 fn adds_a_step(step: &Failure, report: &Report) -> bool {
-    let shown = |failure: &Failure| failure.kind != Kind::Step && (!report.source.after_merge() || failure.steps.contains(&step.name));
+    let shown = |failure: &Failure| {
+        failure.kind != Kind::Step && (!report.source.after_merge() || failure.steps.contains(&step.name))
+    };
     !report.failures.iter().any(shown)
 }
 

@@ -26,7 +26,8 @@ pub fn sighting_stored(_: &Source, failure: &Failure, pull: &Pull) -> Vec<Key> {
 }
 
 pub fn sighting_wanted(_: &Source, failure: &Failure, pull: &Pull) -> Vec<Key> {
-    let named = if is_reland(&pull.title) { [references(&pull.title), references(&pull.body)].concat() } else { Vec::new() };
+    let named =
+        if is_reland(&pull.title) { [references(&pull.title), references(&pull.body)].concat() } else { Vec::new() };
     with_landings(of_failure(failure), pull, named.into_iter().take(EARLIER_LANDINGS))
 }
 
@@ -41,7 +42,10 @@ pub(super) fn of_failure(failure: &Failure) -> Vec<Key> {
 
 fn of_symptom(failure: &Failure) -> impl Iterator<Item = Key> {
     let distinctive = failure.symptom.as_ref().filter(|_| is_distinctive(failure));
-    distinctive.map(|symptom| key("symptom", &symptom.text)).into_iter().chain(family(failure).map(|family| key("family", &family)))
+    distinctive
+        .map(|symptom| key("symptom", &symptom.text))
+        .into_iter()
+        .chain(family(failure).map(|family| key("family", &family)))
 }
 
 /// An earlier landing must be found even when many later sightings crowd it out.
@@ -62,7 +66,8 @@ pub fn issue_stored(issue: &Issue) -> Vec<Key> {
 pub(super) fn of_issue(reading: &IssueReading) -> Vec<Key> {
     let names = reading.mentions.iter().map(|mention| key("name", &mention.key));
     let builders = reading.builders.iter().map(|builder| key("builder", builder));
-    let symptoms = reading.symptoms.iter().filter(|symptom| symptom.distinctive).map(|symptom| key("symptom", &symptom.text));
+    let symptoms =
+        reading.symptoms.iter().filter(|symptom| symptom.distinctive).map(|symptom| key("symptom", &symptom.text));
     let families = reading.families().map(|family| key("family", &family));
     let pins = reading.pins.iter().map(|pin| key("pin", pin.key()));
     sorted(names.chain(builders).chain(symptoms).chain(families).chain(pins).collect())

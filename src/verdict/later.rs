@@ -59,7 +59,8 @@ fn may_be_the_fix(commit: &Commit, change: &Change, site: &Site) -> bool {
     let message = &commit.message;
     let title = message.lines().next().unwrap_or("");
     // A revert often names its commit by hash alone, which we do not have.
-    let undoes = re!(r"(?i)(?-u:\b)(revert|back(ing|ed)? out|roll ?back)").is_match(title) && super::reverts::reverted(title, message).is_empty();
+    let undoes = re!(r"(?i)(?-u:\b)(revert|back(ing|ed)? out|roll ?back)").is_match(title)
+        && super::reverts::reverted(title, message).is_empty();
     let mends = re!(r"(?i)(?-u:\b)(fix|unbreak|repair|xfail|disabl|skip|unsupported|requires)").is_match(title)
         && re!(r"(?i)(?-u:\b)((build)?bots?|builders?|builds?|ci|tests?|failures?|after)(?-u:\b)").is_match(title);
     let name = stem(site.failure.test_path().map_or("", |(_, path)| path));
@@ -71,5 +72,12 @@ fn may_be_the_fix(commit: &Commit, change: &Change, site: &Site) -> bool {
         touch::touches(&theirs, site).or_else(|| near::near(&theirs, site)).is_some()
     };
     let quotes_us = !change.pull.title.is_empty() && message.contains(&change.pull.title);
-    undoes || mends || names_it || names_us || quotes_us || change.is_by(&commit.author) || change.overlaps(&commit.files) || is_near()
+    undoes
+        || mends
+        || names_it
+        || names_us
+        || quotes_us
+        || change.is_by(&commit.author)
+        || change.overlaps(&commit.files)
+        || is_near()
 }

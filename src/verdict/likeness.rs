@@ -27,7 +27,8 @@ pub fn compare(ours: &Failure, theirs: &Failure) -> Option<Match> {
                 Agreement::Conflict => Some(Match::OtherSymptom),
             }
         }
-        (Identity::Shard { path: a, .. }, Identity::Shard { path: b, .. }) | (Identity::Target(a), Identity::Target(b)) => {
+        (Identity::Shard { path: a, .. }, Identity::Shard { path: b, .. })
+        | (Identity::Target(a), Identity::Target(b)) => {
             (a == b && told).then_some(Match::Alike(Likeness::NameAndSymptom))
         }
         _ => None,
@@ -54,7 +55,8 @@ pub fn is_telling(failure: &Failure) -> bool {
 
 /// Whether it is the kind of failure that comes every time, until someone fixes it.
 pub fn is_deterministic(failure: &Failure) -> bool {
-    failure.test_path().is_none() || matches!(failure.class(), Some(Class::Linker | Class::Cmake | Class::UnexpectedPass))
+    failure.test_path().is_none()
+        || matches!(failure.class(), Some(Class::Linker | Class::Cmake | Class::UnexpectedPass))
 }
 
 /// The linker and the error of a link that failed in the build itself.

@@ -37,7 +37,9 @@ pub enum Naming {
 pub fn key_of(failure: &Failure) -> Option<String> {
     match (&failure.identity, &failure.case) {
         (Identity::Test { .. }, Some(case)) => case_key(case),
-        (Identity::Test { path, .. } | Identity::Target(path), _) => Some(split_extension(file_name(path)).0.to_owned()),
+        (Identity::Test { path, .. } | Identity::Target(path), _) => {
+            Some(split_extension(file_name(path)).0.to_owned())
+        }
         (Identity::Shard { .. } | Identity::Step, _) => None,
     }
 }
@@ -93,12 +95,15 @@ fn spellings(word: &str, before: Option<&str>, stands: Stands) -> impl Iterator<
     let bare = |key: String| Mention { key, extension: None, folders: Vec::new(), suite: None, stands };
     let word = [".obj", ".o"].iter().find_map(|suffix| word.strip_suffix(suffix)).unwrap_or(word);
     let (name, extension) = split_extension(file_name(word));
-    let is_file = extension.is_some_and(|extension| re!(r"^([a-z+]+|[a-zF][0-9]+|[SF])$").is_match(extension) && extension != "h");
+    let is_file = extension
+        .is_some_and(|extension| re!(r"^([a-z+]+|[a-zF][0-9]+|[SF])$").is_match(extension) && extension != "h");
     let is_stem = extension.is_none() && is_distinctive(name) && (is_python_test(name) || stands == Stands::InTitle);
     let file = (is_file || is_stem).then(|| {
         // `MLIR.Examples/standalone::test.toy` has a folder where lit has the suite.
-        let (suite, above) = if before.is_some_and(|before| before.contains('/')) { (None, before) } else { (before, None) };
-        let folders = above.into_iter().chain(word.rsplit_once('/').map(|(folders, _)| folders)).flat_map(|path| path.split('/'));
+        let (suite, above) =
+            if before.is_some_and(|before| before.contains('/')) { (None, before) } else { (before, None) };
+        let folders =
+            above.into_iter().chain(word.rsplit_once('/').map(|(folders, _)| folders)).flat_map(|path| path.split('/'));
         let folders = folders.filter(|folder| !matches!(*folder, "" | ".")).map(str::to_owned).collect();
         let extension = extension.filter(|extension| *extension != "exe").map(str::to_owned);
         Mention { extension, folders, suite: suite.map(str::to_owned), ..bare(name.to_owned()) }
@@ -106,7 +111,8 @@ fn spellings(word: &str, before: Option<&str>, stands: Stands) -> impl Iterator<
     let is_case = !is_file && (word.contains("Test") || word.contains("/./") || word.contains("/_/"));
     let case = is_case.then(|| case_key(word)).flatten().map(bare);
     // Python names a case `TestFile.Class.method`.
-    let module = word.split_once('.').map(|(module, _)| module).filter(|module| is_python_test(module) && !module.contains('/'));
+    let module =
+        word.split_once('.').map(|(module, _)| module).filter(|module| is_python_test(module) && !module.contains('/'));
     file.into_iter().chain(case).chain(module.filter(|_| !is_file).map(|module| bare(module.to_owned())))
 }
 

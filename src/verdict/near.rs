@@ -12,7 +12,7 @@ use crate::text::{file_name, folder, re, stem};
 
 /// The closest tie between a changed file and the failure.
 pub fn near(change: &Change, site: &Site) -> Option<Evidence> {
-    let ties = Ties::new(change, site);
+    let ties = Ties::new(&change.files, site);
     let kinds = [
         Ties::referrer,
         Ties::build_file,
@@ -33,9 +33,9 @@ pub fn near(change: &Change, site: &Site) -> Option<Evidence> {
     })
 }
 
-struct Ties<'a> {
-    change: &'a Change<'a>,
-    site: &'a Site<'a>,
+struct Ties<'a, 's> {
+    files: &'a [ChangedFile<'a>],
+    site: &'a Site<'s>,
     /// The failure's place, or the tests that a step such as `check-offload` runs.
     place: String,
     /// The telling names of its folders and file, each with the form in which names are compared.
@@ -46,14 +46,23 @@ struct Ties<'a> {
     updates_sibling: OnceCell<bool>,
 }
 
-impl<'a> Ties<'a> {
-    fn new(change: &'a Change<'a>, site: &'a Site<'a>) -> Self {
+impl<'a, 's> Ties<'a, 's> {
+    fn new(files: &'a [ChangedFile<'a>], site: &'a Site<'s>) -> Self {
         let step = || re!(r"check-([a-z-]+)$").captures(&site.failure.name).map(|found| format!("{}/test/", &found[1]));
         let place = site.place.clone().or_else(step).unwrap_or_default();
-        let parts = folder(&place).split('/').skip(1).chain([stem(&place)]).filter(|part| !site.profile.is_common_name(part));
+        let parts =
+            folder(&place).split('/').skip(1).chain([stem(&place)]).filter(|part| !site.profile.is_common_name(part));
         let names = parts.map(|part| (part.to_owned(), comparable(part))).filter(|(_, name)| name.len() >= 3).collect();
         let components = site.profile.components().filter(|component| component.tests.matches(&place)).collect();
-        Self { change, site, names, components, targets: targets(site, &place), place, updates_sibling: Default::default() }
+        Self {
+            files,
+            site,
+            names,
+            components,
+            targets: targets(site, &place),
+            place,
+            updates_sibling: Default::default(),
+        }
     }
 
     fn referrer(&self, file: &ChangedFile) -> Option<Nearness> {
@@ -63,7 +72,8 @@ impl<'a> Ties<'a> {
     fn build_file(&self, file: &ChangedFile) -> Option<Nearness> {
         let failure = self.site.failure;
         let of_the_build = failure.kind == Kind::Link || matches!(failure.class(), Some(Class::Linker | Class::Cmake));
-        let same_project = || project(&self.place) == project(file.path) || self.site.everything_said().contains(project(file.path));
+        let same_project =
+            || project(&self.place) == project(file.path) || self.site.everything_said().contains(project(file.path));
         (file.is_build_file && of_the_build && same_project()).then_some(Nearness::BuildFile)
     }
 
@@ -95,13 +105,16 @@ impl<'a> Ties<'a> {
         }
         let own = comparable(stem(file.name));
         let folders: Vec<_> = folder(file.path).split('/').skip(1).map(comparable).collect();
-        let shared = |(_, name): &&(String, String)| own == *name || name.len() >= 6 && own.contains(name) || folders.contains(name);
+        let shared = |(_, name): &&(String, String)| {
+            own == *name || name.len() >= 6 && own.contains(name) || folders.contains(name)
+        };
         self.names.iter().find(shared).map(|(name, _)| Nearness::Component(name.clone()))
     }
 
     fn crashed(&self, file: &ChangedFile) -> Option<Nearness> {
         let program = self.site.failure.crashed.as_ref()?;
-        let built_here = || !re!(r#"Program arguments: "?/(usr|opt|Library|Applications)/"#).is_match(&self.site.failure.output);
+        let built_here =
+            || !re!(r#"Program arguments: "?/(usr|opt|Library|Applications)/"#).is_match(&self.site.failure.output);
         let part_of_it = self.site.profile.compiler(program)?.sources.matches(file.path);
         (part_of_it && built_here()).then(|| Nearness::Crashed(program.clone()))
     }
@@ -115,13 +128,14 @@ impl<'a> Ties<'a> {
     /// A change that updates the tests beside this one has altered what they exercise.
     fn sibling(&self, file: &ChangedFile) -> Option<Nearness> {
         let beside = |file: &ChangedFile| self.site.suite.is_some() && folder(&file.junit) == folder(&self.place);
-        let updates_sibling = || *self.updates_sibling.get_or_init(|| self.change.files.iter().any(beside));
+        let updates_sibling = || *self.updates_sibling.get_or_init(|| self.files.iter().any(beside));
         let tied = file.is_source() && updates_sibling() || beside(file) && file.name.starts_with("lit.");
         tied.then(|| Nearness::Component(file_name(folder(&self.place)).to_owned()))
     }
 
     fn ci_script(&self, file: &ChangedFile) -> Option<Nearness> {
-        (self.site.failure.kind == Kind::Step && self.site.profile.is_ci_script(file.path)).then_some(Nearness::CiScripts)
+        (self.site.failure.kind == Kind::Step && self.site.profile.is_ci_script(file.path))
+            .then_some(Nearness::CiScripts)
     }
 }
 
@@ -134,7 +148,8 @@ fn targets<'a>(site: &Site<'a>, place: &str) -> Vec<&'a str> {
     let machine = site.machine();
     // A compiler that crashes on real code, or code that crashes, was compiled for the machine's own target.
     let miscompiled = failure.kind != Kind::Test && matches!(failure.class(), Some(Class::Crash | Class::Sanitizer));
-    targets.extend(site.profile.targets().filter(|target| (target.device || miscompiled) && target.is_named_in(&machine)));
+    targets
+        .extend(site.profile.targets().filter(|target| (target.device || miscompiled) && target.is_named_in(&machine)));
     targets.into_iter().map(|target| target.name.as_str()).collect()
 }
 

@@ -49,7 +49,9 @@ pub(super) fn read(body: &str) -> Vec<Pin> {
     let mut events = Parser::new(body);
     let blocks = std::iter::from_fn(|| {
         events.find(|event| matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if info.trim() == "alibi"))?;
-        let text = events.by_ref().map_while(|event| if let Event::Text(text) = event { Some(text.into_string()) } else { None });
+        let text = events
+            .by_ref()
+            .map_while(|event| if let Event::Text(text) = event { Some(text.into_string()) } else { None });
         Some(text.collect::<String>())
     });
     blocks.take(PINS).filter_map(|text| Pin::parse(&text)).filter(Pin::is_narrow).collect()
@@ -85,7 +87,9 @@ impl Pin {
 
     /// The less it says of the test, the more it must say of the error.
     fn is_narrow(&self) -> bool {
-        let empty = re!(r"(?-u:\b)(?:errors?|fatal|fail[a-z]*|exit[a-z]*|code|status|command|with|test|the|an?|in|of|is|to)(?-u:\b)");
+        let empty = re!(
+            r"(?-u:\b)(?:errors?|fatal|fail[a-z]*|exit[a-z]*|code|status|command|with|test|the|an?|in|of|is|to)(?-u:\b)"
+        );
         let stock = re!(concat!(
             r"(?-u:\b)(?:assertion|check|next|expected|excluded|string|not|found|input|undefined|unresolved|duplicate|symbol",
             r"|reference|segmentation|fault|crash|stack|dump|timeout|timed|out|reached|lld|ld|link|[a-z]*sanitizer|googletest",

@@ -38,7 +38,8 @@ pub fn distance(file: &ChangedFile, site: &Site) -> Option<Distance> {
         Some(place) => !affects(rule, file, site, place) && !is_widened(rule, site),
         None => is_inert(rule) && !is_widened(rule, site) || is_prose_outside_tests(rule, site),
     };
-    let runs_the_tool = || rule.kind == Role::Tool && file.path.split('/').any(|part| part.contains('-') && site.says(part));
+    let runs_the_tool =
+        || rule.kind == Role::Tool && file.path.split('/').any(|part| part.contains('-') && site.says(part));
     (out && !site.names(file) && !runs_the_tool()).then_some(match rule.kind {
         Role::Prose => Distance::Prose,
         Role::Tests => Distance::OtherTests,
@@ -86,7 +87,8 @@ fn spares_other_target(rule: &Reach, file: &ChangedFile, site: &Site, place: &st
     let machine = site.machine();
     let hosts: Vec<_> = site.profile.targets().filter(|host| !host.device && host.is_named_in(&machine)).collect();
     let foreign = target.device || !hosts.is_empty() && !hosts.iter().any(related);
-    let of_another = suite.format == Format::File && site.profile.target_of(folder(place)).is_some_and(|other| !related(&other));
+    let of_another =
+        suite.format == Format::File && site.profile.target_of(folder(place)).is_some_and(|other| !related(&other));
     let listed = rule.affects.as_ref().is_some_and(|affects| affects.matches(place));
     // On a multi-stage builder the machine's own target compiles every tool.
     !listed && (of_another && (foreign || !is_widened(rule, site)) || suite.host && foreign)

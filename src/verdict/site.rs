@@ -99,7 +99,8 @@ impl<'a> Site<'a> {
             return Some(test_place(suite, &path.replace('\\', "/")));
         }
         // junit writes a dot in a folder's name as an underscore. The commands have the real name.
-        let spelled = self.output().match_indices(&suite.dir).filter_map(|(at, _)| self.output().get(at..at + place.len()));
+        let spelled =
+            self.output().match_indices(&suite.dir).filter_map(|(at, _)| self.output().get(at..at + place.len()));
         Some(spelled.into_iter().find(|path| junit_path(path) == *place).unwrap_or(place).to_owned())
     }
 

@@ -36,7 +36,8 @@ fn mangled(symbol: &str) -> Vec<&str> {
 
 /// Whether an identifier is too particular to be in a patch by chance.
 pub fn is_telling(identifier: &str) -> bool {
-    identifier.len() >= 8 && identifier.get(1..).is_some_and(|rest| rest.contains(|c: char| c.is_ascii_uppercase() || c == '_'))
+    identifier.len() >= 8
+        && identifier.get(1..).is_some_and(|rest| rest.contains(|c: char| c.is_ascii_uppercase() || c == '_'))
 }
 
 /// Whether the whole diff is known, and has nothing to do with how the symbols are defined, used or linked.
@@ -49,9 +50,10 @@ pub fn diff_is_clear(change: &Change, site: &Site) -> bool {
         && !names.is_empty()
         && names.iter().all(|name| change.file_editing(name).is_none())
         && files.all(|file| {
-            let of_target = file.target.map(|target| target.name.to_lowercase()).is_some_and(|target| {
-                symbols.contains(&target) || referrers.contains(&target)
-            });
+            let of_target = file
+                .target
+                .map(|target| target.name.to_lowercase())
+                .is_some_and(|target| symbols.contains(&target) || referrers.contains(&target));
             let generates = re!(r"\.(def|td|in|py)$").is_match(file.path) && file.is_source();
             let defines = names.iter().any(|name| stem(file.path).len() >= 4 && name.contains(stem(file.path)));
             let known = change.pull.patches.get(file.path).is_some_and(|patch| !patch.is_empty());

@@ -12,7 +12,11 @@ pub fn touches(change: &Change, site: &Site) -> Option<Evidence> {
     let found = |file: &str, what| Evidence::Touches { file: file.to_owned(), what };
     let by = |test: fn(&ChangedFile, &Site) -> bool| change.files.iter().find(|file| test(file, site));
     let symbol = || {
-        let names = site.failure.symbols.iter().filter_map(|symbol| identifiers(symbol).into_iter().find(|name| is_telling(name)));
+        let names = site
+            .failure
+            .symbols
+            .iter()
+            .filter_map(|symbol| identifiers(symbol).into_iter().find(|name| is_telling(name)));
         names.into_iter().find_map(|name| Some(found(change.file_editing(name)?, Touch::Symbol(name.to_owned()))))
     };
     (by(is_the_test).map(|file| found(file.path, Touch::Test)))
@@ -51,7 +55,8 @@ fn is_in_the_error(file: &ChangedFile, site: &Site) -> bool {
             let named = without_dots(named);
             // A log may give a path from inside a project, or a bare name.
             let particular = named.contains('/') || !file.is_build_file && !site.profile.is_common_name(stem(&named));
-            ends_with_path(&named, file.path) && file.path.contains('/') || particular && ends_with_path(file.path, &named)
+            ends_with_path(&named, file.path) && file.path.contains('/')
+                || particular && ends_with_path(file.path, &named)
         })
 }
 

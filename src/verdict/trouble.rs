@@ -10,11 +10,13 @@ pub fn machine_trouble(site: &Site) -> Option<Evidence> {
     let failure = site.failure;
     let decisive = failure.symptom.as_ref().and_then(|symptom| found(site.profile, &symptom.line));
     // A test can print anything, and so can a step in which tests ran.
-    let of_tests = failure.kind == Kind::Test || re!(r"(?m)^(# \||# RUN|RUN: |\[ RUN|Command Output)").is_match(&failure.output);
+    let of_tests =
+        failure.kind == Kind::Test || re!(r"(?m)^(# \||# RUN|RUN: |\[ RUN|Command Output)").is_match(&failure.output);
     if of_tests {
         return decisive.filter(|(trouble, _)| trouble.hint && failure.class() == Some(Class::Timeout)).map(hint);
     }
-    let said = || failure.output.lines().filter(|text| !line::is_command(text) && !line::is_snippet(text) && !is_aside(text));
+    let said =
+        || failure.output.lines().filter(|text| !line::is_command(text) && !line::is_snippet(text) && !is_aside(text));
     let troubles: Vec<_> = decisive.into_iter().chain(said().filter_map(|text| found(site.profile, text))).collect();
     let Some(&(trouble, text)) = troubles.iter().find(|(trouble, _)| !trouble.hint) else {
         return troubles.first().copied().map(hint);
@@ -42,7 +44,11 @@ fn is_aside(text: &str) -> bool {
 
 fn found<'a>(profile: &'a Profile, text: &'a str) -> Option<(&'a Trouble, &'a str)> {
     let dictated = || re!(r"#error|static.assert").is_match(text);
-    profile.machine_trouble().find(|trouble| trouble.pattern.matches(text)).filter(|_| !dictated()).map(|trouble| (trouble, text))
+    profile
+        .machine_trouble()
+        .find(|trouble| trouble.pattern.matches(text))
+        .filter(|_| !dictated())
+        .map(|trouble| (trouble, text))
 }
 
 fn hint((trouble, text): (&Trouble, &str)) -> Evidence {

@@ -81,7 +81,8 @@ impl<'a> History<'a> {
                 }
             }
         }
-        let entry = |seen| Entry { seen, kinship: OnceCell::new(), change: OnceCell::new(), blamed: RefCell::default() };
+        let entry =
+            |seen| Entry { seen, kinship: OnceCell::new(), change: OnceCell::new(), blamed: RefCell::default() };
         Self { profile, change, timeline, entries: history.iter().map(entry).collect(), by_key }
     }
 
@@ -97,7 +98,9 @@ impl<'a> History<'a> {
             match self.kinship(hit.entry) {
                 Kinship::Own | Kinship::EarlierLanding => {}
                 Kinship::Tainted(why) => discounted.push((hit, why)),
-                Kinship::Stranger if landed.is_some() && hit.seen().at >= landed => discounted.push((hit, Discount::MayContainThis)),
+                Kinship::Stranger if landed.is_some() && hit.seen().at >= landed => {
+                    discounted.push((hit, Discount::MayContainThis))
+                }
                 Kinship::Stranger if self.is_suspect(hit, &hits) => suspects.push(hit),
                 Kinship::Stranger => sound.push(hit),
             }
@@ -116,7 +119,8 @@ impl<'a> History<'a> {
             let suspects = suspects.iter().map(|&hit| (hit, Discount::Suspect));
             let other_symptom = other_symptom.map(|hit| (hit, Discount::OtherSymptom));
             // The earliest, so that the reply stays the same as more come in.
-            let first = suspects.chain(discounted.iter().copied()).chain(other_symptom).min_by_key(|(hit, _)| hit.seen().at);
+            let first =
+                suspects.chain(discounted.iter().copied()).chain(other_symptom).min_by_key(|(hit, _)| hit.seen().at);
             support.evidence.extend(first.map(|(hit, why)| Evidence::Discounted { witness: hit.witness(), why }));
         }
         Testimony {
@@ -143,7 +147,9 @@ impl<'a> History<'a> {
             let hit = Hit { entry: &self.entries[at], failure, likeness: Likeness::Name };
             match found {
                 Match::Alike(likeness) => hits.push(Hit { likeness, ..hit }),
-                Match::OtherSymptom if self.is_in_memory(&hit) && self.kinship(hit.entry) == Kinship::Stranger => other_symptom = Some(hit),
+                Match::OtherSymptom if self.is_in_memory(&hit) && self.kinship(hit.entry) == Kinship::Stranger => {
+                    other_symptom = Some(hit)
+                }
                 Match::OtherSymptom => {}
             }
         }
@@ -162,7 +168,10 @@ impl<'a> History<'a> {
                 Some(_) => true,
                 None => !ours.author.is_empty() && !theirs.author.is_empty(),
             };
-            let names_us = |number| theirs.parents.contains(&number) || [&theirs.title, &theirs.body].iter().any(|text| references(text).contains(&number));
+            let names_us = |number| {
+                theirs.parents.contains(&number)
+                    || [&theirs.title, &theirs.body].iter().any(|text| references(text).contains(&number))
+            };
             let same_change = self.change.is_landing_of(theirs);
             let may_contain = !told_apart
                 || same_change
@@ -191,8 +200,12 @@ impl<'a> History<'a> {
         }
         let on_another_builder = |other: &Hit| {
             let (other, source) = (other.seen(), &seen.report.source);
-            let same_pull = other.pull_request.number.is_some() && other.pull_request.number == seen.pull_request.number;
-            same_pull && other.report.source.after_merge() && source.after_merge() && other.report.source.builder() != source.builder()
+            let same_pull =
+                other.pull_request.number.is_some() && other.pull_request.number == seen.pull_request.number;
+            same_pull
+                && other.report.source.after_merge()
+                && source.after_merge()
+                && other.report.source.builder() != source.builder()
         };
         let blamed = || {
             let change = hit.entry.change.get_or_init(|| Change::new(&seen.pull_request, self.profile));
@@ -209,15 +222,20 @@ impl<'a> History<'a> {
         let (seen, pull) = (hit.seen(), &hit.seen().pull_request);
         let merged = pull.merged_at.or(seen.at.filter(|_| seen.report.source.after_merge()));
         let Some((merged, base)) = merged.zip(self.timeline.base) else { return false };
-        let in_base = merged <= base && base.duration_since(merged) <= BREAK && pull.reverted_at.is_none_or(|reverted| reverted > base);
+        let in_base = merged <= base
+            && base.duration_since(merged) <= BREAK
+            && pull.reverted_at.is_none_or(|reverted| reverted > base);
         let by_symptom = hit.likeness >= Likeness::Symptom && is_telling(site.failure);
         // Buildbot reports only a builder that was green just before, so there a name is not enough.
-        let by_name = !site.source.after_merge() && !Systems::of(site.source).conflict(Systems::of(&seen.report.source));
+        let by_name =
+            !site.source.after_merge() && !Systems::of(site.source).conflict(Systems::of(&seen.report.source));
         in_base && was_merged_as_tested(seen) && !self.change.is_reland && (by_symptom || by_name)
     }
 
     fn weigh(&self, hits: &[Hit], site: &Site) -> Support {
-        let comparable = |hit: &&Hit| hit.likeness > Likeness::Name || !Systems::of(site.source).conflict(Systems::of(&hit.seen().report.source));
+        let comparable = |hit: &&Hit| {
+            hit.likeness > Likeness::Name || !Systems::of(site.source).conflict(Systems::of(&hit.seen().report.source))
+        };
         let hits: Vec<_> = hits.iter().filter(comparable).copied().collect();
         let Some(likeness) = hits.iter().map(|hit| hit.likeness).max() else { return Support::default() };
         let proven = hits.iter().any(Hit::is_proven);
@@ -234,13 +252,27 @@ impl<'a> History<'a> {
                 || self.change.is_reland && span <= FRESH);
         if !trusted || thin {
             let why = if trusted { Discount::Weak } else { Discount::Alone };
-            return Support { evidence: vec![Evidence::Discounted { witness: hits[0].witness(), why }], doubt: true, ..Support::default() };
+            return Support {
+                evidence: vec![Evidence::Discounted { witness: hits[0].witness(), why }],
+                doubt: true,
+                ..Support::default()
+            };
         }
-        let alike: Vec<_> = hits.iter().copied().filter(|hit| hit.likeness == likeness && !self.timeline.is_after_report(hit.seen().at)).collect();
-        let (proven, fresh, two) = (alike.iter().any(Hit::is_proven), alike.iter().any(|hit| self.is_fresh(hit)), authors(&alike) >= 2);
+        let alike: Vec<_> = hits
+            .iter()
+            .copied()
+            .filter(|hit| hit.likeness == likeness && !self.timeline.is_after_report(hit.seen().at))
+            .collect();
+        let (proven, fresh, two) =
+            (alike.iter().any(Hit::is_proven), alike.iter().any(|hit| self.is_fresh(hit)), authors(&alike) >= 2);
         let merged = alike.iter().any(|hit| was_merged_as_tested(hit.seen()));
-        let firm = told && if likeness == Likeness::Symptom { proven || fresh && two } else { proven || two || fresh && merged };
-        Support { evidence: vec![Evidence::SeenElsewhere { witnesses: self.nearest(&hits), likeness }], firm, ..Support::default() }
+        let firm = told
+            && if likeness == Likeness::Symptom { proven || fresh && two } else { proven || two || fresh && merged };
+        Support {
+            evidence: vec![Evidence::SeenElsewhere { witnesses: self.nearest(&hits), likeness }],
+            firm,
+            ..Support::default()
+        }
     }
 
     fn weigh_family(&self, kin: &[Hit<'a>], site: &Site, diff_is_clear: &dyn Fn() -> bool) -> Support {
@@ -250,7 +282,8 @@ impl<'a> History<'a> {
             stranger && same_platform(&hit.seen().report.source) && !self.is_suspect(*hit, kin)
         };
         // Many changes forget a library, and are then fixed. Only a link that failed and passed unchanged wanders.
-        let wandering = |hit: &Hit| hit.is_proven() || !hit.seen().report.source.after_merge() && was_merged_as_tested(hit.seen());
+        let wandering =
+            |hit: &Hit| hit.is_proven() || !hit.seen().report.source.after_merge() && was_merged_as_tested(hit.seen());
         let hits: Vec<_> = kin.iter().copied().filter(wandering).filter(sound).collect();
         if authors(&hits) < SEVERAL {
             return Support::default();
@@ -264,21 +297,27 @@ impl<'a> History<'a> {
 
     /// Whether it was seen on much the same main as this pull request was tested on.
     fn is_fresh(&self, hit: &Hit) -> bool {
-        let near_base = hit.seen().at.zip(self.timeline.base).is_some_and(|(at, base)| base.duration_since(at).abs() <= BREAK);
+        let near_base =
+            hit.seen().at.zip(self.timeline.base).is_some_and(|(at, base)| base.duration_since(at).abs() <= BREAK);
         near_base || self.timeline.is_within(BREAK, hit.seen().at)
     }
 
     /// One witness for each pull request, preferring those from before the report, which do not change.
     fn nearest(&self, hits: &[Hit]) -> Vec<Witness> {
         let mut hits = hits.to_vec();
-        hits.sort_by_key(|hit| (self.timeline.is_after_report(hit.seen().at), self.timeline.age(hit.seen().at).map(|age| age.abs())));
+        hits.sort_by_key(|hit| {
+            (self.timeline.is_after_report(hit.seen().at), self.timeline.age(hit.seen().at).map(|age| age.abs()))
+        });
         let mut named = BTreeSet::new();
         hits.iter().filter(|hit| named.insert(hit.seen().pull_request.number)).take(NAMED).map(Hit::witness).collect()
     }
 
     fn recurrence(&self, hit: &Hit, site: &Site) -> Option<u64> {
         let Source::Buildbot { builder, build } = &hit.seen().report.source else { return None };
-        build.as_ref().filter(|_| *builder == site.source.builder() && self.timeline.is_after_report(hit.seen().at)).map(|build| build.number)
+        build
+            .as_ref()
+            .filter(|_| *builder == site.source.builder() && self.timeline.is_after_report(hit.seen().at))
+            .map(|build| build.number)
     }
 }
 
@@ -332,7 +371,8 @@ fn without_victims<'a>(mut hits: Vec<Hit<'a>>, suspects: &[Hit]) -> Vec<Hit<'a>>
 }
 
 fn authors(hits: &[Hit]) -> usize {
-    let named = hits.iter().map(|hit| hit.seen().pull_request.author.to_ascii_lowercase()).filter(|author| !author.is_empty());
+    let named =
+        hits.iter().map(|hit| hit.seen().pull_request.author.to_ascii_lowercase()).filter(|author| !author.is_empty());
     named.collect::<BTreeSet<_>>().len()
 }
 
@@ -343,8 +383,11 @@ fn span(hits: &[Hit]) -> jiff::SignedDuration {
 
 fn only_here<'a>(site: &Site, own: impl Iterator<Item = Hit<'a>>) -> Option<Evidence> {
     let current = own.map(|hit| hit.seen()).filter(|seen| {
-        seen.report.source.after_merge() == site.source.after_merge() && !seen.pull_request.pushed_since && !seen.passed_on_rerun
+        seen.report.source.after_merge() == site.source.after_merge()
+            && !seen.pull_request.pushed_since
+            && !seen.passed_on_rerun
     });
-    let builders: BTreeSet<_> = current.map(|seen| seen.report.source.builder()).chain([site.source.builder()]).collect();
+    let builders: BTreeSet<_> =
+        current.map(|seen| seen.report.source.builder()).chain([site.source.builder()]).collect();
     (builders.len() >= 2).then(|| Evidence::OnlyHere { builders: builders.into_iter().collect() })
 }
