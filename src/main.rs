@@ -1,1 +1,5 @@
-fn main(){}
+//! The `alibi` program.
+
+fn main() -> std::process::ExitCode {
+    alibi::run()
+}
