@@ -7,6 +7,7 @@ use super::row::{Row, outcome, short_name};
 use crate::verdict::{Evidence, IssueText, Judged, Ruling, Witness, pin};
 
 const MOST_SIGHTINGS: usize = 10;
+pub const PIN_INTRO: &str = "Alibi matches later failures by this block, if someone with triage rights asked for it:";
 
 pub fn issue(judged: &Judged, ruling: &Ruling, asker: &str, context: &Context) -> IssueText {
     let (failure, source, row) = (&ruling.failure, &judged.report.source, Row::new(judged, ruling));
@@ -18,7 +19,8 @@ pub fn issue(judged: &Judged, ruling: &Ruling, asker: &str, context: &Context) -
     page.add(row.decisive_line());
     page.add(format!("Seen on:\n{}", bullets(sightings(judged, ruling, context))));
     page.extend(ruling.reproduce.as_deref().and_then(shell).map(|command| format!("To reproduce it:\n\n{command}")));
-    page.add(pin::block(failure, source));
+    let pin = Some(pin::block(failure, source)).filter(|pin| !pin.is_empty());
+    page.extend(pin.map(|pin| format!("{PIN_INTRO}\n\n{pin}")));
     page.fold("Output", (!failure.output.is_empty()).then(|| fence(&failure.output)));
     page.add(small_print([format!("Filed by Alibi at the request of {}.", code_up_to(asker, 100))]));
     IssueText { title, body: page.finish("") }

@@ -47,6 +47,13 @@ fn outside_code(markdown: &str) -> Vec<Event<'_>> {
     events.collect()
 }
 
+/// Only a specific enough error gets a pin. One that has more lines or another fence stays in, and fails the test.
+fn without_pin(reply: &str) -> String {
+    let Some((before, after)) = reply.split_once(issue::PIN_INTRO) else { return reply.into() };
+    let pin = re!(r"^\n\n```alibi\n((test|error|builder): [^\r\n]*\n){1,3}```\n\n");
+    format!("{before}{}", pin.replace(after, ""))
+}
+
 /// What bots that read the raw body would act on.
 fn commands_a_bot(body: &str) -> bool {
     re!(r"(?i)/cherry-pick|/libcxx-bot|<!--|\s/(alibi|test-suite|branch)\s").is_match(body)
@@ -113,7 +120,8 @@ proptest! {
     fn outside_text_changes_nothing_but_the_content_of_code(text in soup(PIECES, 12)) {
         // The `@` keeps a text from being plain words, which the profile's phrases may be.
         for (reply, harmless) in all_replies(&format!("{text}@"), 3).iter().zip(&all_replies("@", 3)) {
-            prop_assert_eq!(outside_code(reply), outside_code(harmless), "{}", reply);
+            let (reply_itself, harmless) = (without_pin(reply), without_pin(harmless));
+            prop_assert_eq!(outside_code(&reply_itself), outside_code(&harmless), "{}", reply);
             prop_assert!(!commands_a_bot(reply), "{}", reply);
         }
     }
