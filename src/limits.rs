@@ -15,6 +15,8 @@ pub const SETTINGS_BYTES: usize = 256 * KIB;
 pub const GITHUB_ANSWER_BYTES: usize = 32 * MIB;
 /// One answer from Buildbot.
 pub const BUILDBOT_ANSWER_BYTES: usize = 8 * MIB;
+/// One log of a Buildbot step.
+pub const BUILDBOT_LOG_BYTES: usize = 64 * MIB;
 /// An Actions job log.
 pub const LOG_BYTES: usize = 128 * MIB;
 /// One line of a log. The rest of the line is not read.

@@ -1,0 +1,216 @@
+//! The few fields that we read of GitHub's objects. Whatever GitHub may leave out or add is tolerated.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::text::or_default;
+
+/// A deleted account has an empty login.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct User {
+    pub login: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Label {
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Closed,
+    #[default]
+    #[serde(other)]
+    Open,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Repository {
+    pub id: u64,
+    pub full_name: String,
+    pub private: Option<bool>,
+    pub default_branch: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Installation {
+    pub id: u64,
+    #[serde(default)]
+    pub permissions: Permissions,
+    pub suspended_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Permissions {
+    pub actions: Option<Access>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    Admin,
+    Maintain,
+    Write,
+    Triage,
+    #[serde(other)]
+    Less,
+}
+
+/// What a person may do in a repository.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Reader,
+    Triager,
+    Writer,
+}
+
+/// An issue, or a pull request as the lists of issues show it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Issue {
+    pub number: u64,
+    #[serde(default, deserialize_with = "or_default")]
+    pub title: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub body: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub user: User,
+    #[serde(default, deserialize_with = "or_default")]
+    pub labels: Vec<Label>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub state: State,
+    pub created_at: Option<Timestamp>,
+    pub updated_at: Option<Timestamp>,
+    pub closed_at: Option<Timestamp>,
+    pub pull_request: Option<PullLink>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PullLink {
+    pub merged_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pull {
+    #[serde(flatten)]
+    pub issue: Issue,
+    pub merged_at: Option<Timestamp>,
+    #[serde(default)]
+    pub locked: bool,
+    #[serde(default)]
+    pub head: Branch,
+    #[serde(default)]
+    pub base: Branch,
+    pub changed_files: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Branch {
+    pub sha: String,
+    #[serde(rename = "ref")]
+    pub name: String,
+    pub repo: Option<Repository>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Comment {
+    pub id: u64,
+    #[serde(default, deserialize_with = "or_default")]
+    pub body: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub user: User,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    #[serde(default)]
+    pub issue_url: String,
+}
+
+impl Comment {
+    /// The number of its issue or pull request.
+    pub fn thread(&self) -> Option<u64> {
+        self.issue_url.rsplit('/').next()?.parse().ok()
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct File {
+    pub filename: String,
+    pub previous_filename: Option<String>,
+    pub patch: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Commit {
+    pub commit: GitCommit,
+    #[serde(default, deserialize_with = "or_default")]
+    pub author: User,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct GitCommit {
+    #[serde(default)]
+    pub message: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub committer: Signature,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Signature {
+    pub date: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Comparison {
+    pub total_commits: usize,
+    pub commits: Vec<Commit>,
+    #[serde(default)]
+    pub files: Vec<File>,
+}
+
+/// How a run or a job of Actions ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Conclusion {
+    Success,
+    #[serde(alias = "timed_out")]
+    Failure,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Run {
+    pub id: u64,
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    #[serde(default)]
+    pub run_attempt: u32,
+    /// Absent while it runs.
+    pub conclusion: Option<Conclusion>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Job {
+    pub id: u64,
+    pub name: String,
+    pub conclusion: Option<Conclusion>,
+    pub completed_at: Option<Timestamp>,
+}
+
+/// A new App, from the manifest flow.
+#[derive(Deserialize)]
+pub struct Conversion {
+    pub id: u64,
+    pub html_url: String,
+    pub pem: String,
+    pub webhook_secret: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct IssueText {
+    pub title: String,
+    pub body: String,
+}

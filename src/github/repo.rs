@@ -1,0 +1,226 @@
+//! The calls that concern one repository.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use http::Method;
+use jiff::Timestamp;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::client::Result;
+use super::model::{Access, Comment, Commit, Comparison, File, Issue, Job, Pull, Repository, Role, Run};
+use super::{Client, Optional, Page};
+use crate::limits;
+
+const NO_BODY: Option<&()> = None;
+
+#[derive(Clone, Copy)]
+pub struct Repo<'a> {
+    pub client: &'a Client,
+    /// `owner/name`.
+    pub name: &'a str,
+}
+
+/// A list of a whole repository, ordered by the time of each item's last change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feed {
+    OpenIssues,
+    /// Pull requests too.
+    Issues,
+    Comments,
+}
+
+pub(super) fn encode(text: &str) -> impl std::fmt::Display {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    utf8_percent_encode(text, RESERVED)
+}
+
+fn time(time: Timestamp) -> impl std::fmt::Display {
+    time.strftime("%Y-%m-%dT%H:%M:%SZ")
+}
+
+impl Repo<'_> {
+    fn route(&self, rest: impl std::fmt::Display) -> String {
+        format!("/repos/{}/{rest}", self.name)
+    }
+
+    pub async fn describe(&self) -> Result<Repository> {
+        self.client.get(&format!("/repos/{}", self.name)).await
+    }
+
+    /// A file of the default branch, or why it cannot be read.
+    pub async fn file(&self, path: &str) -> Result<std::result::Result<Vec<u8>, &'static str>> {
+        #[derive(Deserialize)]
+        #[serde(untagged)]
+        enum Content {
+            File { content: String, size: Option<usize> },
+            Other(serde::de::IgnoredAny),
+        }
+        Ok(match self.client.get(&self.route(format_args!("contents/{path}"))).await? {
+            Content::File { content, size: Some(1..) } if content.is_empty() => Err("the file is too large"),
+            Content::File { content, .. } => BASE64_STANDARD.decode(content.replace('\n', "")).or(Err("not base64")),
+            Content::Other(_) => Err("it is not a file"),
+        })
+    }
+
+    pub async fn role(&self, login: &str) -> Result<Role> {
+        #[derive(Deserialize)]
+        struct Permission {
+            permission: Access,
+            role_name: Option<Access>,
+        }
+        let route = self.route(format_args!("collaborators/{}/permission", encode(login)));
+        Ok(match self.client.get(&route).await.optional()? {
+            Some(Permission { permission: Access::Admin | Access::Maintain | Access::Write, .. }) => Role::Writer,
+            Some(Permission { role_name: Some(Access::Triage), .. }) => Role::Triager,
+            _ => Role::Reader,
+        })
+    }
+
+    /// The route of a feed's first page.
+    pub fn feed(&self, feed: Feed, since: Timestamp) -> String {
+        let list = match feed {
+            Feed::OpenIssues => "issues?state=open&",
+            Feed::Issues => "issues?state=all&",
+            Feed::Comments => "issues/comments?",
+        };
+        self.route(format_args!("{list}sort=updated&direction=asc&per_page=100&since={}", time(since)))
+    }
+
+    pub async fn page<T: DeserializeOwned>(&self, route: &str) -> Result<Page<Vec<T>>> {
+        self.client.page(route).await
+    }
+
+    /// The best matches of a phrase among the issues, or among the comments on pull requests.
+    pub async fn search(&self, phrase: &str, pulls: bool, count: usize) -> Result<Vec<Issue>> {
+        #[derive(Deserialize)]
+        struct Found {
+            items: Vec<Issue>,
+        }
+        let scope = if pulls { "is:pr in:comments" } else { "is:issue" };
+        let query = format!("repo:{} {scope} \"{}\"", self.name, phrase.replace(['"', '\\'], " "));
+        let route = format!("/search/issues?q={}&sort=updated&per_page={count}", encode(&query));
+        Ok(self.client.get::<Found>(&route).await?.items)
+    }
+
+    pub async fn issue(&self, number: u64) -> Result<Issue> {
+        self.client.get(&self.route(format_args!("issues/{number}"))).await
+    }
+
+    pub async fn issues_by(&self, login: &str, since: Timestamp) -> Result<Vec<Issue>> {
+        let query = format!("state=all&creator={}&since={}&per_page=100", encode(login), time(since));
+        self.client.all(self.route(format_args!("issues?{query}")), |page| page).await
+    }
+
+    pub async fn open_issue(&self, title: &str, body: &str, labels: &[String]) -> Result<Issue> {
+        self.client.post(&self.route("issues"), &json!({ "title": title, "body": body, "labels": labels })).await
+    }
+
+    pub async fn close_issue(&self, number: u64) -> Result<()> {
+        let body = json!({ "state": "closed", "state_reason": "not_planned" });
+        self.client.write(Method::PATCH, &self.route(format_args!("issues/{number}")), Some(&body)).await
+    }
+
+    pub async fn pull(&self, number: u64) -> Result<Pull> {
+        self.client.get(&self.route(format_args!("pulls/{number}"))).await
+    }
+
+    /// The open pull request that proposes a branch of this repository.
+    pub async fn pull_from(&self, branch: &str) -> Result<Option<u64>> {
+        let head = format!("{}:{branch}", self.name.split('/').next().unwrap_or_default());
+        let pulls: Vec<Pull> = self.client.get(&self.route(format_args!("pulls?state=open&head={}", encode(&head)))).await?;
+        Ok(pulls.iter().find(|pull| pull.head.name == branch).map(|pull| pull.issue.number))
+    }
+
+    /// The changed files, with as many whole patches as our limit allows.
+    pub async fn files(&self, number: u64) -> Result<Vec<File>> {
+        let mut room = limits::PATCH_BYTES;
+        let bounded = |mut files: Vec<File>| {
+            for file in &mut files {
+                file.patch.take_if(|patch| patch.len() > room);
+                room -= file.patch.as_ref().map_or(0, String::len);
+            }
+            files
+        };
+        self.client.all(self.route(format_args!("pulls/{number}/files?per_page=100")), bounded).await
+    }
+
+    /// The comments on a thread that `keep` accepts, oldest first.
+    pub async fn comments(&self, number: u64, keep: impl Fn(&Comment) -> bool) -> Result<Vec<Comment>> {
+        let route = self.route(format_args!("issues/{number}/comments?per_page=100"));
+        self.client.all(route, |page: Vec<Comment>| page.into_iter().filter(&keep).collect()).await
+    }
+
+    pub async fn post_comment(&self, number: u64, body: &str) -> Result<Comment> {
+        self.client.post(&self.route(format_args!("issues/{number}/comments")), &json!({ "body": body })).await
+    }
+
+    pub async fn edit_comment(&self, id: u64, body: &str) -> Result<()> {
+        let route = self.route(format_args!("issues/comments/{id}"));
+        self.client.write(Method::PATCH, &route, Some(&json!({ "body": body }))).await
+    }
+
+    pub async fn delete_comment(&self, id: u64) -> Result<()> {
+        let route = self.route(format_args!("issues/comments/{id}"));
+        self.client.write(Method::DELETE, &route, NO_BODY).await.optional().map(drop)
+    }
+
+    pub async fn react(&self, comment: u64) -> Result<()> {
+        let route = self.route(format_args!("issues/comments/{comment}/reactions"));
+        self.client.write(Method::POST, &route, Some(&json!({ "content": "+1" }))).await
+    }
+
+    pub async fn add_label(&self, number: u64, label: &str) -> Result<()> {
+        let route = self.route(format_args!("issues/{number}/labels"));
+        self.client.write(Method::POST, &route, Some(&json!({ "labels": [label] }))).await
+    }
+
+    pub async fn remove_label(&self, number: u64, label: &str) -> Result<()> {
+        let route = self.route(format_args!("issues/{number}/labels/{}", encode(label)));
+        self.client.write(Method::DELETE, &route, NO_BODY).await.optional().map(drop)
+    }
+
+    pub async fn commit(&self, sha: &str) -> Result<Commit> {
+        self.client.get(&self.route(format_args!("commits/{}", encode(sha)))).await
+    }
+
+    /// The default branch's commits that `keep` accepts.
+    pub async fn commits(&self, since: Timestamp, keep: impl Fn(&Commit) -> bool) -> Result<Vec<Commit>> {
+        let route = self.route(format_args!("commits?per_page=100&since={}", time(since)));
+        self.client.all(route, |page: Vec<Commit>| page.into_iter().filter(&keep).collect()).await
+    }
+
+    pub async fn compare(&self, from: &str, to: &str) -> Result<Comparison> {
+        self.client.get(&self.route(format_args!("compare/{}...{}", encode(from), encode(to)))).await
+    }
+
+    /// A commit's runs of Actions. A run lists no pull request from a fork, so the commit is the way to it.
+    pub async fn runs(&self, sha: &str) -> Result<Vec<Run>> {
+        #[derive(Deserialize)]
+        struct Listing {
+            workflow_runs: Vec<Run>,
+        }
+        let route = self.route(format_args!("actions/runs?per_page=100&head_sha={}", encode(sha)));
+        self.client.all(route, |page: Listing| page.workflow_runs).await
+    }
+
+    /// The jobs of all of a run's attempts.
+    pub async fn jobs(&self, run: u64) -> Result<Vec<Job>> {
+        #[derive(Deserialize)]
+        struct Listing {
+            jobs: Vec<Job>,
+        }
+        let route = self.route(format_args!("actions/runs/{run}/jobs?filter=all&per_page=100"));
+        self.client.all(route, |page: Listing| page.jobs).await
+    }
+
+    pub async fn read_log(&self, job: u64, read: impl FnMut(&[u8]) -> bool) -> Result<()> {
+        self.client.stream(&self.route(format_args!("actions/jobs/{job}/logs")), read).await
+    }
+
+    pub async fn rerun_failed_jobs(&self, run: u64) -> Result<()> {
+        let route = self.route(format_args!("actions/runs/{run}/rerun-failed-jobs"));
+        self.client.write(Method::POST, &route, NO_BODY).await
+    }
+}

@@ -1,0 +1,81 @@
+//! Each installation's budget of writes to GitHub, shared by all replicas.
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Columns, Lane, Priority, Store, id, ms};
+use crate::clock::{from_millis, hours, minutes};
+
+/// A little over GitHub's hour, since a write reaches it some time after its slot.
+const WINDOW: SignedDuration = minutes(61);
+
+pub enum Slot {
+    /// Write at this time, which is at most a few intervals away.
+    At(Timestamp),
+    /// Ask again then.
+    NoneUntil(Timestamp),
+}
+
+/// GitHub allows 500 writes an hour. Less urgent writes stop sooner, and leave the rest to the more urgent.
+fn allowance(priority: Priority) -> i64 {
+    match priority {
+        Priority::Correction => 495,
+        Priority::Reply => 480,
+        Priority::Command => 460,
+        Priority::Label => 440,
+        Priority::Hindsight => 350,
+    }
+}
+
+impl Store {
+    pub async fn take_slot(&self, installation: u64, priority: Priority, interval: SignedDuration) -> Result<Slot> {
+        let (now, installation) = (self.clock.now(), id(installation));
+        let mut tx = self.begin().await?;
+        // The update locks the row, so replicas take turns.
+        let lock = "UPDATE installations SET app = app WHERE id = $1 RETURNING paused_until, next_write_at";
+        let row = sqlx::query(lock).bind(installation).fetch_one(&mut *tx).await?;
+        if row.time("paused_until")? > now {
+            return Ok(Slot::NoneUntil(row.time("paused_until")?));
+        }
+        let expire = sqlx::query("DELETE FROM writes WHERE installation = $1 AND at <= $2");
+        expire.bind(installation).bind(ms(now - WINDOW)).execute(&mut *tx).await?;
+        let (spent, oldest, replies_waiting): (i64, i64, i64) = sqlx::query_as(
+            "SELECT COUNT(*), COALESCE(MIN(at), 0), (
+                 SELECT COUNT(*) FROM jobs JOIN repos ON repos.id = jobs.repo
+                 WHERE repos.installation = $1 AND lane = $2 AND priority <= $3 AND run_at <= $4 AND owner IS NULL)
+             FROM writes WHERE installation = $1",
+        )
+        .bind(installation)
+        .bind(Lane::Pulls as i64)
+        .bind(Priority::Reply as i64)
+        .bind(ms(now + minutes(1)))
+        .fetch_one(&mut *tx)
+        .await?;
+        if spent >= allowance(priority) {
+            return Ok(Slot::NoneUntil(from_millis(oldest).min(now + hours(1)) + WINDOW));
+        }
+        if priority > Priority::Reply && spent + replies_waiting >= allowance(priority) {
+            return Ok(Slot::NoneUntil(now + minutes(5)));
+        }
+        let slot = row.time("next_write_at")?.max(now);
+        let advance = sqlx::query("UPDATE installations SET next_write_at = $2 WHERE id = $1");
+        advance.bind(installation).bind(ms(slot + interval)).execute(&mut *tx).await?;
+        let spend = sqlx::query("INSERT INTO writes (installation, at) VALUES ($1, $2)");
+        spend.bind(installation).bind(ms(slot)).execute(&mut *tx).await?;
+        tx.commit().await?;
+        Ok(Slot::At(slot))
+    }
+
+    /// Stops all calls of an installation until then.
+    pub async fn pause(&self, installation: u64, until: Timestamp) -> Result<()> {
+        let query = sqlx::query("UPDATE installations SET paused_until = $2 WHERE id = $1 AND paused_until < $2");
+        query.bind(id(installation)).bind(ms(until)).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub async fn note_calls_left(&self, installation: u64, left: u32) -> Result<()> {
+        let query = sqlx::query("UPDATE installations SET calls_left = $2 WHERE id = $1 AND COALESCE(calls_left, -1) <> $2");
+        query.bind(id(installation)).bind(i64::from(left)).execute(&self.writer).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,270 @@
+//! The job table. A job is a row that is leased while it runs, and asking for it again merges with that row.
+//!
+//! Leases go by the system's clock: they are about whether a process is alive.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::{AssertSqlSafe, Row};
+
+use super::{Columns, Store, Tx, id, json, ms, text};
+use crate::clock::from_millis;
+use crate::text::fingerprint;
+
+/// A job that has failed this often no longer holds others back.
+const HOLDING_ATTEMPTS: i64 = 3;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Task {
+    /// A webhook's event, as JSON that the store does not read.
+    Event { repo: u64, event: String },
+    /// Make a pull request's replies and label match the facts.
+    Pull { repo: u64, number: u64 },
+    /// See, without asking GitHub, whether news changes what we said on a pull request.
+    Review { repo: u64, number: u64 },
+    /// Learn whether the writers of new pins have triage rights.
+    Vet { repo: u64 },
+    Sync { repo: u64 },
+    Backfill { repo: u64 },
+    /// Learn where the App is installed.
+    Discover,
+    Upkeep,
+}
+
+/// Each lane has its own workers, so that slow work of one kind delays no other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    Events = 0,
+    Pulls = 1,
+    Background = 2,
+}
+
+/// The order in which jobs run and the write budget is spent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    Correction = 0,
+    Reply = 1,
+    Command = 2,
+    Label = 3,
+    Hindsight = 4,
+}
+
+impl Task {
+    pub fn repo(&self) -> Option<u64> {
+        use Task::*;
+        match *self {
+            Event { repo, .. } | Pull { repo, .. } | Review { repo, .. } => Some(repo),
+            Vet { repo } | Sync { repo } | Backfill { repo } => Some(repo),
+            Discover | Upkeep => None,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Event { event, .. } => format!("event {:x}", fingerprint(&[event])),
+            Self::Pull { repo, number } => format!("pull {repo} {number}"),
+            Self::Review { repo, number } => format!("review {repo} {number}"),
+            Self::Vet { repo } => format!("vet {repo}"),
+            Self::Sync { repo } => format!("sync {repo}"),
+            Self::Backfill { repo } => format!("backfill {repo}"),
+            Self::Discover => "discover".into(),
+            Self::Upkeep => "upkeep".into(),
+        }
+    }
+
+    fn lane(&self) -> Lane {
+        match self {
+            Self::Event { .. } => Lane::Events,
+            Self::Pull { .. } | Self::Review { .. } => Lane::Pulls,
+            _ => Lane::Background,
+        }
+    }
+
+    /// Whether it brings facts that the repository's verdicts should wait for.
+    fn brings_facts(&self) -> bool {
+        matches!(self, Self::Event { .. } | Self::Sync { .. } | Self::Vet { .. })
+    }
+}
+
+/// A task that is asked for.
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub task: Task,
+    pub priority: Priority,
+    pub run_at: Timestamp,
+    /// GitHub's id of the webhook that led to it.
+    pub delivery: Option<String>,
+}
+
+impl Job {
+    pub fn new(task: Task, priority: Priority, run_at: Timestamp) -> Self {
+        Self { task, priority, run_at, delivery: None }
+    }
+}
+
+/// A job that this process runs.
+#[derive(Clone, Debug)]
+pub struct Lease {
+    pub name: String,
+    /// An error if this version cannot read it.
+    pub task: Result<Task, String>,
+    pub delivery: Option<String>,
+    /// This one included.
+    pub attempts: u32,
+    /// Only hindsight asked for it.
+    pub hindsight: bool,
+    owner: i64,
+    wakes: i64,
+}
+
+/// How a run ended.
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Done,
+    /// It has more to do then. A job that brings facts holds others back from `holds_from`.
+    Again { at: Timestamp, priority: Option<Priority>, holds_from: Option<Timestamp> },
+    /// Without a time it is parked.
+    Failed { error: String, retry_at: Option<Timestamp> },
+}
+
+/// With `$1` as the time and `$2` as the system's time.
+fn runnable() -> String {
+    let pulls = Lane::Pulls as i64;
+    format!(
+        "run_at <= $1 AND lease_until <= $2 AND (lane <> {pulls} OR NOT EXISTS (
+             SELECT 1 FROM jobs news
+             WHERE news.repo = jobs.repo AND news.holds_from <= $1 AND news.attempts <= {HOLDING_ATTEMPTS}))"
+    )
+}
+
+fn system_ms(ahead: Duration) -> i64 {
+    ms(Timestamp::now() + ahead)
+}
+
+pub(super) async fn enqueue(tx: &mut Tx, job: &Job) -> Result<()> {
+    // A job that waits or runs keeps the earlier time and the higher priority. A parked one starts afresh.
+    sqlx::query(
+        "INSERT INTO jobs (name, repo, lane, priority, run_at, asked_at, holds_from, delivery, task)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+         ON CONFLICT (name) DO UPDATE SET
+             priority = CASE WHEN jobs.priority < $4 THEN jobs.priority ELSE $4 END,
+             run_at = CASE WHEN jobs.run_at < $5 THEN jobs.run_at ELSE $5 END,
+             attempts = CASE WHEN jobs.run_at IS NULL THEN 0 ELSE jobs.attempts END,
+             delivery = COALESCE($8, jobs.delivery),
+             wakes = jobs.wakes + 1",
+    )
+    .bind(job.task.name())
+    .bind(id(job.task.repo().unwrap_or(0)))
+    .bind(job.task.lane() as i64)
+    .bind(job.priority as i64)
+    .bind(ms(job.run_at))
+    .bind(Timestamp::now().as_microsecond())
+    .bind(job.task.brings_facts().then(|| ms(job.run_at)))
+    .bind(job.delivery.as_deref().map(text))
+    .bind(json(&job.task)?)
+    .execute(&mut **tx)
+    .await?;
+    Ok(())
+}
+
+impl Store {
+    pub async fn enqueue(&self, jobs: &[Job]) -> Result<()> {
+        let mut tx = self.begin().await?;
+        for job in jobs {
+            enqueue(&mut tx, job).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
+    pub async fn claim(&self, lane: Lane, length: Duration) -> Result<Option<Lease>> {
+        let lock = if self.postgres { "FOR UPDATE SKIP LOCKED" } else { "" };
+        let sql = format!(
+            "UPDATE jobs SET owner = $4, lease_until = $5, attempts = attempts + 1
+             WHERE name = (SELECT name FROM jobs WHERE lane = $3 AND {} ORDER BY priority, run_at, asked_at LIMIT 1 {lock})
+             RETURNING name, task, delivery, attempts, priority, wakes",
+            runnable()
+        );
+        let owner = getrandom::u64()?.cast_signed();
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(self.now()).bind(system_ms(Duration::ZERO)).bind(lane as i64);
+        // `fetch_all` runs the statement to its end, which is when SQLite commits it.
+        let Some(row) = query.bind(owner).bind(system_ms(length)).fetch_all(&self.writer).await?.pop() else {
+            return Ok(None);
+        };
+        Ok(Some(Lease {
+            name: row.try_get("name")?,
+            task: serde_json::from_str(row.try_get("task")?).map_err(|error| error.to_string()),
+            delivery: row.try_get("delivery")?,
+            attempts: row.id("attempts")? as u32,
+            hindsight: row.id("priority")? == Priority::Hindsight as u64,
+            owner,
+            wakes: row.try_get("wakes")?,
+        }))
+    }
+
+    /// Extends a lease. False if another worker has taken the job over.
+    pub async fn renew(&self, lease: &Lease, length: Duration) -> Result<bool> {
+        let query = sqlx::query("UPDATE jobs SET lease_until = $3 WHERE name = $1 AND owner = $2");
+        let done = query.bind(&lease.name).bind(lease.owner).bind(system_ms(length)).execute(&self.writer).await?;
+        Ok(done.rows_affected() == 1)
+    }
+
+    /// Ends a run. A job that was asked for again meanwhile stays due.
+    pub async fn finish(&self, lease: &Lease, outcome: &Outcome) -> Result<()> {
+        let mut tx = self.begin().await?;
+        let release = "UPDATE jobs SET owner = NULL, lease_until = 0 WHERE name = $1 AND owner = $2 RETURNING wakes";
+        let wakes: Option<i64> =
+            sqlx::query_scalar(release).bind(&lease.name).bind(lease.owner).fetch_optional(&mut *tx).await?;
+        let Some(wakes) = wakes else {
+            // We ran beside the job's new owner. One more run removes whatever we both wrote.
+            if let Ok(task @ Task::Pull { .. }) = &lease.task {
+                enqueue(&mut tx, &Job::new(task.clone(), Priority::Reply, self.clock.now())).await?;
+            }
+            return Ok(tx.commit().await?);
+        };
+        let query = match outcome {
+            Outcome::Failed { error, retry_at } => {
+                let sql = "UPDATE jobs SET error = $2, run_at = $3 WHERE name = $1";
+                sqlx::query(sql).bind(&lease.name).bind(text(error)).bind(retry_at.map(ms))
+            }
+            _ if wakes != lease.wakes => {
+                sqlx::query("UPDATE jobs SET attempts = 0, error = NULL WHERE name = $1").bind(&lease.name)
+            }
+            Outcome::Done => sqlx::query("DELETE FROM jobs WHERE name = $1").bind(&lease.name),
+            Outcome::Again { at, priority, holds_from } => sqlx::query(
+                "UPDATE jobs SET attempts = 0, error = NULL, run_at = $2, priority = COALESCE($3, priority),
+                                 holds_from = COALESCE($4, holds_from)
+                 WHERE name = $1",
+            )
+            .bind(&lease.name)
+            .bind(ms(*at))
+            .bind(priority.map(|priority| priority as i64))
+            .bind(holds_from.map(ms)),
+        };
+        query.execute(&mut *tx).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// Gives every parked job a fresh start.
+    pub async fn revive(&self) -> Result<()> {
+        let query = sqlx::query("UPDATE jobs SET run_at = $1, attempts = 0 WHERE run_at IS NULL");
+        query.bind(self.now()).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    /// Whether no job runs or could.
+    #[cfg(feature = "internals")]
+    pub async fn is_idle(&self) -> Result<bool> {
+        let sql = format!("SELECT name FROM jobs WHERE lease_until > $2 OR ({}) LIMIT 1", runnable());
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(self.now()).bind(system_ms(Duration::ZERO));
+        Ok(query.fetch_optional(&self.reader).await?.is_none())
+    }
+
+    /// When the next job that is not due yet will be.
+    pub async fn next_due(&self) -> Result<Option<Timestamp>> {
+        let query = sqlx::query_scalar("SELECT run_at FROM jobs WHERE run_at > $1 ORDER BY run_at LIMIT 1");
+        Ok(query.bind(self.now()).fetch_optional(&self.reader).await?.map(from_millis))
+    }
+}

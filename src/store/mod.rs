@@ -1,0 +1,180 @@
+//! The database: SQLite or PostgreSQL, from one set of queries. Each method is one transaction.
+//!
+//! Every row belongs to a repository, and no query crosses from one to another.
+
+mod budget;
+mod commands;
+mod hindsight;
+mod intents;
+mod issues;
+mod jobs;
+mod pulls;
+mod reports;
+mod repos;
+mod sightings;
+mod statistics;
+mod upkeep;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use jiff::Timestamp;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sqlx::any::{AnyPoolOptions, AnyRow};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{Any, AnyPool, Executor, Row, Transaction};
+
+pub use budget::Slot;
+pub use commands::Request;
+pub use intents::Intent;
+pub use issues::IssueUpdate;
+pub use jobs::{Job, Lane, Lease, Outcome, Priority, Task};
+pub use pulls::{Head, PullUpdate, Rerun, Said, Standing, StoredPull, Told};
+pub use reports::{Followed, NewReport, StoredReport, Tested};
+pub use repos::{Cursor, StoredRepo};
+pub use statistics::{Hit, Parked, Totals};
+
+use crate::clock::{Clock, from_millis};
+
+/// A database's address. It may hold a password, so it does not print.
+#[derive(Clone)]
+pub struct DatabaseUrl {
+    text: String,
+    /// SQLite's file.
+    pub file: Option<PathBuf>,
+}
+
+impl DatabaseUrl {
+    pub fn parse(text: &str) -> Result<Self> {
+        match text.split_once(':') {
+            Some(("postgres" | "postgresql", _)) => Ok(Self { text: text.to_owned(), file: None }),
+            Some(("sqlite", _)) => {
+                let file = text.parse::<SqliteConnectOptions>()?.get_filename().to_owned();
+                let create = if text.contains('?') { "" } else { "?mode=rwc" };
+                Ok(Self { text: format!("{text}{create}"), file: Some(file) })
+            }
+            _ => bail!("it must start with sqlite:// or postgres://"),
+        }
+    }
+
+    pub fn exists(&self) -> bool {
+        self.file.as_ref().is_none_or(|file| file.exists())
+    }
+}
+
+#[derive(Clone)]
+pub struct Store {
+    reader: AnyPool,
+    /// SQLite has one writer, and waiting for it here is fairer and faster than SQLite's own retries.
+    writer: AnyPool,
+    postgres: bool,
+    clock: Clock,
+}
+
+type Tx = Transaction<'static, Any>;
+
+impl Store {
+    /// Creates the database, or brings it up to date.
+    pub async fn open(url: &DatabaseUrl, clock: Clock) -> Result<Self> {
+        let store = Self::connect(url, clock).await?;
+        sqlx::migrate!().run(&store.writer).await.context("cannot bring the database up to date")?;
+        Ok(store)
+    }
+
+    /// An empty database that lives in memory.
+    pub async fn scratch(clock: Clock) -> Result<Self> {
+        Self::open(&DatabaseUrl::parse("sqlite::memory:?cache=private")?, clock).await
+    }
+
+    async fn connect(url: &DatabaseUrl, clock: Clock) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let options = AnyPoolOptions::new().acquire_timeout(Duration::from_secs(30));
+        if url.file.is_none() {
+            // A replica that is frozen in a transaction must not hold its locks for ever.
+            let options = prepared(options, "SET idle_in_transaction_session_timeout = '20s'");
+            let pool = options.max_connections(8).connect(&url.text).await?;
+            return Ok(Self { reader: pool.clone(), writer: pool, postgres: true, clock });
+        }
+        let options = options.test_before_acquire(false).idle_timeout(None).max_lifetime(None);
+        let pragmas = "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+        let writer = prepared(options.clone(), pragmas).max_connections(1).connect(&url.text).await?;
+        let in_memory = url.text.contains(":memory:");
+        let reader = if in_memory { writer.clone() } else { options.max_connections(4).connect_lazy(&url.text)? };
+        Ok(Self { reader, writer, postgres: false, clock })
+    }
+
+    pub async fn close(&self) {
+        self.reader.close().await;
+        self.writer.close().await;
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        sqlx::query("SELECT repo FROM jobs LIMIT 1").fetch_optional(&self.reader).await?;
+        Ok(())
+    }
+
+    async fn begin(&self) -> Result<Tx> {
+        Ok(self.writer.begin_with(if self.postgres { "BEGIN" } else { "BEGIN IMMEDIATE" }).await?)
+    }
+
+    fn now(&self) -> i64 {
+        ms(self.clock.now())
+    }
+}
+
+fn prepared(options: AnyPoolOptions, statements: &'static str) -> AnyPoolOptions {
+    options.after_connect(move |connection, _| Box::pin(async move { connection.execute(statements).await.map(drop) }))
+}
+
+fn ms(time: Timestamp) -> i64 {
+    time.as_millisecond()
+}
+
+/// GitHub's numbers as the database takes them. [`Columns::id`] turns them back.
+fn id(number: u64) -> i64 {
+    number.cast_signed()
+}
+
+/// PostgreSQL refuses NUL in text.
+fn text(text: &str) -> String {
+    text.replace('\0', "")
+}
+
+fn json(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)?)
+}
+
+/// Reads a row's columns as our types.
+trait Columns {
+    fn id(&self, column: &str) -> Result<u64>;
+    fn flag(&self, column: &str) -> Result<bool>;
+    fn time(&self, column: &str) -> Result<Timestamp>;
+    fn maybe_time(&self, column: &str) -> Result<Option<Timestamp>>;
+    /// NULL reads as the default.
+    fn json<T: DeserializeOwned + Default>(&self, column: &str) -> Result<T>;
+}
+
+impl Columns for AnyRow {
+    fn id(&self, column: &str) -> Result<u64> {
+        Ok(self.try_get::<i64, _>(column)?.cast_unsigned())
+    }
+
+    fn flag(&self, column: &str) -> Result<bool> {
+        Ok(self.try_get::<Option<i64>, _>(column)?.is_some_and(|value| value != 0))
+    }
+
+    fn time(&self, column: &str) -> Result<Timestamp> {
+        Ok(from_millis(self.try_get(column)?))
+    }
+
+    fn maybe_time(&self, column: &str) -> Result<Option<Timestamp>> {
+        Ok(self.try_get::<Option<i64>, _>(column)?.map(from_millis))
+    }
+
+    fn json<T: DeserializeOwned + Default>(&self, column: &str) -> Result<T> {
+        let value = self.try_get::<Option<&str>, _>(column)?.map(serde_json::from_str).transpose();
+        Ok(value.with_context(|| format!("cannot read the stored {column}"))?.unwrap_or_default())
+    }
+}

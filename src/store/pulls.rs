@@ -1,0 +1,216 @@
+//! Pull requests: what GitHub says of each, what people told us, and what we told them.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+
+use super::jobs::enqueue;
+use super::{Columns, Job, Priority, Store, Task, id, json, ms, text};
+use crate::verdict::{Correction, Pull, Verdict};
+
+/// A pull request as GitHub showed it at some time.
+pub struct PullUpdate {
+    pub number: u64,
+    pub about: Pull,
+    pub open: bool,
+    pub updated_at: Timestamp,
+    pub head: Option<Head>,
+}
+
+pub struct Head {
+    pub sha: String,
+    /// The update is the push that made it the head.
+    pub pushed: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StoredPull {
+    pub about: Pull,
+    pub head: Option<String>,
+    /// When the head was pushed, if we saw that.
+    pub pushed_at: Option<Timestamp>,
+    pub corrections: Vec<Correction>,
+    pub standing: Standing,
+}
+
+/// What we have done on a pull request. Only its job writes this.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Standing {
+    pub muted: bool,
+    pub premerge: Told,
+    pub merged: Told,
+    /// The label that we last gave, whether or not a person has removed it since.
+    pub label: Option<String>,
+    /// A change of label was begun and may not have ended.
+    pub label_unsettled: bool,
+    pub corrections_posted: i64,
+    pub reruns: Vec<Rerun>,
+}
+
+/// What a reply says.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Told {
+    pub verdict: Option<Verdict>,
+    /// Hashes of the failures and reports that it calls unrelated.
+    pub cleared: BTreeSet<i64>,
+    /// It has said `related` at some time.
+    pub has_blamed: bool,
+}
+
+/// A re-run that a command asked for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rerun {
+    pub comment: u64,
+    pub head: String,
+    /// The attempt that had failed.
+    pub attempt: u32,
+}
+
+/// The verdict that stands on one stage of a pull request, whether or not it is published.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Said {
+    pub merged: bool,
+    pub verdict: Option<Verdict>,
+    /// A hash of the reply's text.
+    pub digest: i64,
+}
+
+impl Store {
+    /// Keeps the newer account of each pull request. With `recheck_at`, a changed one that carries a verdict from
+    /// before the merge is looked at again then.
+    pub async fn save_pulls(&self, repo: u64, pulls: &[PullUpdate], recheck_at: Option<Timestamp>) -> Result<()> {
+        let mut tx = self.begin().await?;
+        for pull in pulls {
+            let head = pull.head.as_ref();
+            let changed = sqlx::query(
+                "INSERT INTO pulls (repo, number, open, updated_at, about, head, pushed_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
+                 ON CONFLICT (repo, number) DO UPDATE SET
+                     open = $3, updated_at = $4, about = $5, head = COALESCE($6, pulls.head),
+                     pushed_at = CASE WHEN $6 <> pulls.head THEN $7 ELSE COALESCE($7, pulls.pushed_at) END
+                 WHERE pulls.updated_at < $4 OR (pulls.updated_at = $4 AND (pulls.about <> $5 OR $6 IS NOT NULL))",
+            )
+            .bind(id(repo))
+            .bind(id(pull.number))
+            .bind(i64::from(pull.open))
+            .bind(ms(pull.updated_at))
+            .bind(json(&pull.about)?)
+            .bind(head.map(|head| text(&head.sha)))
+            .bind(head.filter(|head| head.pushed).map(|_| ms(pull.updated_at)))
+            .execute(&mut *tx)
+            .await?;
+            if let Some(at) = recheck_at.filter(|_| changed.rows_affected() == 1) {
+                let judged = sqlx::query("SELECT pull FROM verdicts WHERE repo = $1 AND pull = $2 AND merged = 0 AND verdict IS NOT NULL");
+                if judged.bind(id(repo)).bind(id(pull.number)).fetch_optional(&mut *tx).await?.is_some() {
+                    enqueue(&mut tx, &Job::new(Task::Pull { repo, number: pull.number }, Priority::Label, at)).await?;
+                }
+            }
+        }
+        Ok(tx.commit().await?)
+    }
+
+    pub async fn pull(&self, repo: u64, number: u64) -> Result<Option<StoredPull>> {
+        let query = sqlx::query(
+            "SELECT pulls.*, reverts.at AS reverted_at
+             FROM pulls LEFT JOIN reverts ON reverts.repo = pulls.repo AND reverts.pull = pulls.number
+             WHERE pulls.repo = $1 AND number = $2",
+        );
+        let Some(row) = query.bind(id(repo)).bind(id(number)).fetch_optional(&self.reader).await? else { return Ok(None) };
+        Ok(Some(StoredPull {
+            about: Pull { reverted_at: row.maybe_time("reverted_at")?, ..row.json("about")? },
+            head: row.try_get("head")?,
+            pushed_at: row.maybe_time("pushed_at")?,
+            corrections: row.json("corrections")?,
+            standing: row.json("standing")?,
+        }))
+    }
+
+    /// Removes a pull request that GitHub no longer has.
+    pub async fn remove_pull(&self, repo: u64, number: u64) -> Result<()> {
+        let mut tx = self.begin().await?;
+        for sql in [
+            "DELETE FROM reports WHERE repo = $1 AND pull = $2",
+            "DELETE FROM commands WHERE repo = $1 AND pull = $2",
+            "DELETE FROM intents WHERE repo = $1 AND pull = $2",
+            "DELETE FROM pulls WHERE repo = $1 AND number = $2",
+        ] {
+            sqlx::query(sql).bind(id(repo)).bind(id(number)).execute(&mut *tx).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
+    pub async fn save_standing(&self, repo: u64, number: u64, standing: &Standing) -> Result<()> {
+        let query = sqlx::query("UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2");
+        query.bind(id(repo)).bind(id(number)).bind(json(standing)?).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub async fn save_corrections(&self, repo: u64, number: u64, corrections: &[Correction]) -> Result<()> {
+        let mut tx = self.begin().await?;
+        let query = sqlx::query("UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2");
+        query.bind(id(repo)).bind(id(number)).bind(json(&corrections)?).execute(&mut *tx).await?;
+        self.stir_by_pull(&mut tx, repo, number).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// Notes when pull requests were reverted. The earliest time counts.
+    pub async fn save_reverts(&self, repo: u64, reverts: &[(u64, Timestamp)]) -> Result<()> {
+        for &(number, at) in reverts {
+            let sql = "INSERT INTO reverts (repo, pull, at) VALUES ($1, $2, $3)
+                       ON CONFLICT (repo, pull) DO UPDATE SET at = $3 WHERE reverts.at > $3";
+            let mut tx = self.begin().await?;
+            if sqlx::query(sql).bind(id(repo)).bind(id(number)).bind(ms(at)).execute(&mut *tx).await?.rows_affected() == 1 {
+                self.stir_by_pull(&mut tx, repo, number).await?;
+            }
+            tx.commit().await?;
+        }
+        Ok(())
+    }
+
+    pub async fn said(&self, repo: u64, number: u64) -> Result<Vec<Said>> {
+        let query = sqlx::query("SELECT * FROM verdicts WHERE repo = $1 AND pull = $2 ORDER BY merged");
+        let rows = query.bind(id(repo)).bind(id(number)).fetch_all(&self.reader).await?;
+        let said = |row: &sqlx::any::AnyRow| {
+            Ok(Said { merged: row.flag("merged")?, verdict: row.json("verdict")?, digest: row.try_get("digest")? })
+        };
+        rows.iter().map(said).collect()
+    }
+
+    pub async fn save_said(&self, repo: u64, number: u64, said: &Said) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO verdicts (repo, pull, merged, verdict, digest) VALUES ($1, $2, $3, $4, $5)
+             ON CONFLICT (repo, pull, merged) DO UPDATE SET verdict = $4, digest = $5 WHERE verdicts.digest <> $5",
+        )
+        .bind(id(repo))
+        .bind(id(number))
+        .bind(i64::from(said.merged))
+        .bind(said.verdict.as_ref().map(json).transpose()?)
+        .bind(said.digest)
+        .execute(&self.writer)
+        .await?;
+        Ok(())
+    }
+
+    /// Notes how long a stage's first reply took.
+    pub async fn save_wait(&self, repo: u64, number: u64, merged: bool, waited: SignedDuration) -> Result<()> {
+        sqlx::query("UPDATE verdicts SET waited_ms = $4 WHERE repo = $1 AND pull = $2 AND merged = $3 AND waited_ms IS NULL")
+            .bind(id(repo))
+            .bind(id(number))
+            .bind(i64::from(merged))
+            .bind(waited.as_millis() as i64)
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
+    /// The open pull requests that carry a verdict.
+    pub async fn open_and_judged(&self, repo: u64) -> Result<Vec<u64>> {
+        let sql = "SELECT DISTINCT number FROM verdicts JOIN pulls ON pulls.repo = verdicts.repo AND number = pull
+                   WHERE verdicts.repo = $1 AND open = 1 AND verdict IS NOT NULL";
+        sqlx::query(sql).bind(id(repo)).fetch_all(&self.reader).await?.iter().map(|row| row.id("number")).collect()
+    }
+}

@@ -1,0 +1,174 @@
+//! Installations, their repositories, and how far each repository has been read.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row};
+
+use super::{Columns, Store, id, ms, text};
+use crate::clock::from_millis;
+
+#[derive(Clone, Debug)]
+pub struct StoredRepo {
+    pub id: u64,
+    pub installation: Option<u64>,
+    /// `owner/name`.
+    pub name: String,
+    /// False when unknown.
+    pub public: bool,
+    /// The last good settings file: empty if there is none, absent before the first good reading.
+    pub settings: Option<String>,
+    pub settings_error: Option<String>,
+    pub suspended: bool,
+    pub can_rerun: bool,
+    pub paused_until: Timestamp,
+}
+
+/// A point in time up to which something has been read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cursor {
+    /// When the first filling of the issue index began.
+    FillBegan,
+    FillOpen,
+    FillRecent,
+    /// When the last poll was completed. The first filling counts as one.
+    Polled,
+    Issues,
+    Comments,
+    Commits,
+    /// From when on the back-fill under way, or the last one, reads.
+    BackfillSince,
+    BackfillIssues,
+    BackfillComments,
+    /// Up to which report the back-fill has read the pull requests.
+    BackfillPulls,
+}
+
+impl Cursor {
+    fn name(self) -> &'static str {
+        match self {
+            Self::FillBegan => "fill began",
+            Self::FillOpen => "fill open",
+            Self::FillRecent => "fill recent",
+            Self::Polled => "polled",
+            Self::Issues => "issues",
+            Self::Comments => "comments",
+            Self::Commits => "commits",
+            Self::BackfillSince => "backfill since",
+            Self::BackfillIssues => "backfill issues",
+            Self::BackfillComments => "backfill comments",
+            Self::BackfillPulls => "backfill pulls",
+        }
+    }
+}
+
+const REPOS: &str = "SELECT repos.*, suspended, can_rerun, paused_until
+                     FROM repos LEFT JOIN installations ON installations.id = repos.installation";
+
+fn repo(row: &AnyRow) -> Result<StoredRepo> {
+    Ok(StoredRepo {
+        id: row.id("id")?,
+        installation: row.try_get::<Option<i64>, _>("installation")?.map(i64::cast_unsigned),
+        name: row.try_get("name")?,
+        public: row.flag("public")?,
+        settings: row.try_get("settings")?,
+        settings_error: row.try_get("settings_error")?,
+        suspended: row.flag("suspended")?,
+        can_rerun: row.flag("can_rerun")?,
+        paused_until: row.maybe_time("paused_until")?.unwrap_or_default(),
+    })
+}
+
+impl Store {
+    pub async fn repo(&self, repo_id: u64) -> Result<Option<StoredRepo>> {
+        let query = sqlx::query(AssertSqlSafe(format!("{REPOS} WHERE repos.id = $1"))).bind(id(repo_id));
+        query.fetch_optional(&self.reader).await?.as_ref().map(repo).transpose()
+    }
+
+    pub async fn repo_named(&self, name: &str) -> Result<Option<StoredRepo>> {
+        let sql = format!("{REPOS} WHERE LOWER(name) = $1 ORDER BY repos.id DESC");
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(text(name).to_lowercase());
+        query.fetch_optional(&self.reader).await?.as_ref().map(repo).transpose()
+    }
+
+    pub async fn repos(&self) -> Result<Vec<StoredRepo>> {
+        let query = sqlx::query(AssertSqlSafe(format!("{REPOS} ORDER BY name")));
+        query.fetch_all(&self.reader).await?.iter().map(repo).collect()
+    }
+
+    /// Adds a repository, or brings its name and visibility up to date. What is absent stays as it was.
+    pub async fn save_repo(&self, repo: u64, installation: Option<u64>, name: &str, public: Option<bool>) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO repos (id, installation, name, public) VALUES ($1, $2, $3, COALESCE($4, 0))
+             ON CONFLICT (id) DO UPDATE
+             SET installation = COALESCE($2, repos.installation), name = $3, public = COALESCE($4, repos.public)",
+        )
+        .bind(id(repo))
+        .bind(installation.map(id))
+        .bind(text(name))
+        .bind(public.map(i64::from))
+        .execute(&self.writer)
+        .await?;
+        Ok(())
+    }
+
+    pub async fn save_settings(&self, repo: &StoredRepo) -> Result<()> {
+        sqlx::query("UPDATE repos SET settings = $2, settings_error = $3 WHERE id = $1")
+            .bind(id(repo.id))
+            .bind(repo.settings.as_deref().map(text))
+            .bind(repo.settings_error.as_deref().map(text))
+            .execute(&self.writer)
+            .await?;
+        Ok(())
+    }
+
+    /// Removes a repository with all its data. Its waiting events stay: one may be what adds it again.
+    pub async fn remove_repo(&self, repo: u64) -> Result<()> {
+        let mut tx = self.begin().await?;
+        sqlx::query("DELETE FROM repos WHERE id = $1").bind(id(repo)).execute(&mut *tx).await?;
+        let jobs = sqlx::query("DELETE FROM jobs WHERE repo = $1 AND (lane <> $2 OR run_at IS NULL)");
+        jobs.bind(id(repo)).bind(super::Lane::Events as i64).execute(&mut *tx).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// An App's installations, each with the time until which it is paused.
+    pub async fn installations(&self, app: u64) -> Result<Vec<(u64, Timestamp)>> {
+        let query = sqlx::query("SELECT id, paused_until FROM installations WHERE app = $1").bind(id(app));
+        query.fetch_all(&self.reader).await?.iter().map(|row| Ok((row.id("id")?, row.time("paused_until")?))).collect()
+    }
+
+    pub async fn add_installation(&self, installation: u64, app: u64) -> Result<()> {
+        let query = sqlx::query("INSERT INTO installations (id, app) VALUES ($1, $2) ON CONFLICT (id) DO NOTHING");
+        query.bind(id(installation)).bind(id(app)).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub async fn describe_installation(&self, installation: u64, suspended: bool, can_rerun: bool) -> Result<()> {
+        let sql = "UPDATE installations SET suspended = $2, can_rerun = $3 WHERE id = $1 AND (suspended <> $2 OR can_rerun <> $3)";
+        let query = sqlx::query(sql).bind(id(installation)).bind(i64::from(suspended)).bind(i64::from(can_rerun));
+        query.execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub async fn remove_installation(&self, installation: u64) -> Result<()> {
+        for repo in self.repos().await?.iter().filter(|repo| repo.installation == Some(installation)) {
+            self.remove_repo(repo.id).await?;
+        }
+        sqlx::query("DELETE FROM installations WHERE id = $1").bind(id(installation)).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    pub async fn cursor(&self, repo: u64, cursor: Cursor) -> Result<Option<Timestamp>> {
+        let query = sqlx::query_scalar("SELECT at FROM cursors WHERE repo = $1 AND name = $2");
+        Ok(query.bind(id(repo)).bind(cursor.name()).fetch_optional(&self.reader).await?.map(from_millis))
+    }
+
+    pub async fn move_cursors(&self, repo: u64, cursors: &[(Cursor, Timestamp)]) -> Result<()> {
+        let mut tx = self.begin().await?;
+        for (cursor, at) in cursors {
+            let sql = "INSERT INTO cursors (repo, name, at) VALUES ($1, $2, $3) ON CONFLICT (repo, name) DO UPDATE SET at = $3";
+            sqlx::query(sql).bind(id(repo)).bind(cursor.name()).bind(ms(*at)).execute(&mut *tx).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+}
