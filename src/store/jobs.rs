@@ -179,6 +179,15 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
+    /// Queues a job unless its task is queued already.
+    pub async fn ensure(&self, job: Job) -> Result<()> {
+        let query = sqlx::query("SELECT repo FROM jobs WHERE name = $1").bind(job.task.name());
+        if query.fetch_optional(&self.reader).await?.is_none() {
+            self.enqueue(&[job]).await?;
+        }
+        Ok(())
+    }
+
     pub async fn claim(&self, lane: Lane, length: Duration) -> Result<Option<Lease>> {
         let lock = if self.postgres { "FOR UPDATE SKIP LOCKED" } else { "" };
         let sql = format!(

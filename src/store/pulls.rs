@@ -103,6 +103,11 @@ impl Store {
             .bind(head.filter(|head| head.pushed).map(|_| ms(pull.updated_at)))
             .execute(&mut *tx)
             .await?;
+            if head.is_some_and(|head| head.pushed) {
+                // The files that these reports were about can no longer be read.
+                let sql = "UPDATE reports SET tested = '{}' WHERE repo = $1 AND pull = $2 AND tested IS NULL AND at + 0 <= $3";
+                sqlx::query(sql).bind(id(repo)).bind(id(pull.number)).bind(ms(pull.updated_at)).execute(&mut *tx).await?;
+            }
             if let Some(at) = recheck_at.filter(|_| changed.rows_affected() == 1) {
                 let judged = sqlx::query("SELECT pull FROM verdicts WHERE repo = $1 AND pull = $2 AND merged = 0 AND verdict IS NOT NULL");
                 if judged.bind(id(repo)).bind(id(pull.number)).fetch_optional(&mut *tx).await?.is_some() {

@@ -40,8 +40,6 @@ pub enum Cursor {
     BackfillSince,
     BackfillIssues,
     BackfillComments,
-    /// Up to which report the back-fill has read the pull requests.
-    BackfillPulls,
 }
 
 impl Cursor {
@@ -57,7 +55,6 @@ impl Cursor {
             Self::BackfillSince => "backfill since",
             Self::BackfillIssues => "backfill issues",
             Self::BackfillComments => "backfill comments",
-            Self::BackfillPulls => "backfill pulls",
         }
     }
 }

@@ -1,0 +1,177 @@
+//! Slash commands, in two steps. What changes a verdict is done before the pull request is judged, and the answers
+//! and the acts on GitHub after it. Both steps can be repeated without harm.
+
+mod correct;
+mod file;
+mod rerun;
+
+use anyhow::Result;
+
+use super::Case;
+use super::gather::Thread;
+use super::writer::{Post, Writer, unless_refused};
+use crate::command::{Command, Name};
+use crate::github::Optional;
+use crate::github::model::Role;
+use crate::reply::{self, Answer, Marker, Needs, Stage, Withdrawal};
+use crate::settings::Mode;
+use crate::store::{Priority, Request};
+use crate::text::{same_login, shorten};
+use crate::{limits, verdict};
+
+/// The requests that are answered in an hour. Beyond them a correction or a mute still counts, silently.
+const PER_PERSON: i64 = 10;
+const PER_THREAD: i64 = 20;
+const PER_REPOSITORY: i64 = 100;
+
+/// A request that has been accepted, and what is left to do for it.
+pub struct Order {
+    request: Request,
+    asker: Asker,
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy)]
+struct Asker {
+    role: Role,
+    is_author: bool,
+}
+
+enum Step {
+    /// Its effect is visible, so a reaction will do.
+    Acknowledge,
+    Say(Answer),
+    Judge,
+    Why,
+    File,
+    Rerun,
+}
+
+impl Order {
+    pub fn asks_for_reply(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Judge))
+    }
+}
+
+impl Asker {
+    /// What the asker lacks for a command.
+    fn lacks(self, name: Name) -> Option<Needs> {
+        match name {
+            _ if self.is_author => None,
+            Name::Judge | Name::Why | Name::Help => None,
+            Name::Rerun => (self.role < Role::Writer).then_some(Needs::AuthorOrWrite),
+            _ => (self.role < Role::Triager).then_some(Needs::AuthorOrTriage),
+        }
+    }
+}
+
+impl Writer<'_> {
+    /// Checks a request's commands, and applies those that change what is judged or published.
+    pub async fn accept(&self, thread: &mut Thread, request: Request) -> Result<Order> {
+        let is_open_to_all = |command: &Command| matches!(command.name(), None | Some(Name::Judge | Name::Why | Name::Help));
+        let role = match request.commands.iter().all(is_open_to_all) && !self.lacks_settings() {
+            true => Role::Reader,
+            false => self.scope.github().role(&request.author).await?,
+        };
+        let asker = Asker { role, is_author: same_login(&request.author, &thread.pull.issue.user.login) };
+        let mut steps = Vec::new();
+        for command in &request.commands {
+            steps.push(self.apply(thread, &request, asker, command).await?);
+        }
+        let answered = self.scope.store().answered(self.scope.repo.id, &request).await?;
+        let room = (PER_PERSON - answered.to_person).min(PER_THREAD - answered.on_thread).min(PER_REPOSITORY - answered.in_repo);
+        if room <= 0 {
+            steps = Vec::from_iter((room == 0).then_some(Step::Say(Answer::TooMany)));
+        }
+        if !self.is_live() {
+            // Broken settings put us in shadow mode, and this is how a maintainer learns why.
+            let explains = self.lacks_settings() && self.bot.options.mode == Mode::Live && role >= Role::Triager;
+            steps.retain(|step| explains && matches!(step, Step::Why));
+        }
+        let order = Order { request, asker, steps };
+        if order.asks_for_reply() {
+            self.wake_reports(thread).await?;
+        }
+        Ok(order)
+    }
+
+    async fn apply(&self, thread: &mut Thread, request: &Request, asker: Asker, command: &Command) -> Result<Step> {
+        if let Some(name) = command.name() {
+            if !self.scope.settings.commands.contains(&name) {
+                return Ok(Step::Say(Answer::Off(name)));
+            }
+            if let Some(needs) = asker.lacks(name) {
+                return Ok(Step::Say(Answer::Refused { command: name, needs }));
+            }
+        }
+        Ok(match command {
+            Command::Unknown { word, nearest } => Step::Say(Answer::Typo { word: word.clone(), nearest: *nearest }),
+            Command::Help => Step::Say(Answer::Help),
+            Command::Judge => Step::Judge,
+            Command::Why => Step::Why,
+            Command::File => Step::File,
+            Command::Rerun => Step::Rerun,
+            Command::Related { reason } => self.overrule(thread, request, asker, true, None, reason).await?,
+            Command::Unrelated { issue, reason } => self.overrule(thread, request, asker, false, *issue, reason).await?,
+            Command::Mute | Command::Unmute => {
+                self.save(thread, |standing| standing.muted = *command == Command::Mute).await?;
+                Step::Acknowledge
+            }
+        })
+    }
+
+    /// Does what is left of an order, with at most one comment and one reaction.
+    pub async fn fulfil(&self, thread: &mut Thread, cases: &[Case; 2], order: &Order) -> Result<()> {
+        let wording = self.scope.sources.wording(&self.scope.repo);
+        let (mut texts, mut acknowledge) = (Vec::new(), false);
+        for step in &order.steps {
+            let answer = match step {
+                Step::Acknowledge => None,
+                Step::Say(answer) => Some(answer.clone()),
+                Step::Judge => judged(thread, cases),
+                Step::File => Some(self.file(cases, order).await?),
+                Step::Rerun => self.rerun(thread, &cases[0], order).await?.map(Answer::Rerun),
+                Step::Why => {
+                    let all: Vec<_> = cases.iter().rev().flat_map(|case| case.judged.iter().cloned()).collect();
+                    texts.push(reply::why(&all, self.scope.repo.settings_error.as_deref(), &wording));
+                    continue;
+                }
+            };
+            acknowledge |= answer.is_none();
+            texts.extend(answer.map(|answer| reply::answer(&answer, &wording)));
+        }
+        let comment = order.request.comment;
+        if !texts.is_empty() {
+            let text = shorten(&texts.join("\n\n---\n\n"), limits::REPLY_BYTES + 4000).into_owned();
+            self.comment(thread, Marker::Answer(comment), &text, Post::Once, Priority::Command).await?;
+        }
+        if acknowledge && !thread.pull.locked {
+            unless_refused(self.turn(Priority::Command).await?.react(comment).await.optional())?;
+        }
+        self.scope.store().close_request(self.scope.repo.id, &order.request, !order.steps.is_empty()).await
+    }
+
+    /// Lets older reports ask for a reply too.
+    async fn wake_reports(&self, thread: &mut Thread) -> Result<()> {
+        for position in thread.positions(|report| report.standing) {
+            thread.update(self.scope, position, |report| report.live = true).await?;
+        }
+        Ok(())
+    }
+
+    fn lacks_settings(&self) -> bool {
+        self.scope.repo.settings.is_none()
+    }
+}
+
+/// The answer to a bare `/alibi`. None is needed when the reply stands on the thread.
+fn judged(thread: &Thread, cases: &[Case; 2]) -> Option<Answer> {
+    let Some((stage, verdict)) = cases.iter().rev().find_map(|case| Some((case.stage, verdict::overall(&case.judged)?))) else {
+        let is_outdated = matches!(thread.dossier.withdrawal(Stage::Premerge), Withdrawal::NewPush);
+        return Some(if is_outdated { Answer::Outdated } else { Answer::NoReports });
+    };
+    if thread.dossier.pull.standing.muted {
+        return Some(Answer::Muted);
+    }
+    thread.ours.iter().all(|(marker, _)| *marker != Marker::Verdict(stage)).then_some(Answer::Judged(verdict))
+}

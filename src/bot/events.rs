@@ -1,0 +1,115 @@
+//! What each webhook event means. It is stored as a job first, and handled here without calling GitHub where possible.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::record::{self, Edit};
+use super::{Bot, Scope};
+use crate::command;
+use crate::github::event::{Action, Event, Happening};
+use crate::github::model::{Comment, Issue};
+use crate::reply::Marker;
+use crate::report::Report;
+use crate::store::{Job, Priority, Task};
+
+/// The job that an event becomes, if it can matter.
+pub fn job(event: &Event, delivery: Option<String>, now: Timestamp) -> Result<Option<Job>> {
+    let repo = match event {
+        Event::In { what, .. } if !can_matter(what) => return Ok(None),
+        Event::In { repository, .. } => repository.id,
+        Event::Installed { .. } | Event::Uninstalled { .. } => 0,
+    };
+    let task = Task::Event { repo, event: serde_json::to_string(event)? };
+    Ok(Some(Job { delivery, ..Job::new(task, Priority::Reply, now) }))
+}
+
+fn can_matter(what: &Happening) -> bool {
+    match what {
+        // An edit can turn a report into something else.
+        Happening::Comment { action: Action::Edited, comment, .. } => Marker::of(&comment.body).is_none(),
+        Happening::Comment { action, comment, .. } => {
+            Report::opens(&comment.body) || *action == Action::Created && !command::read(&comment.body).is_empty()
+        }
+        _ => true,
+    }
+}
+
+impl Bot {
+    pub(super) async fn on_event(&self, event: &str, delivery: Option<&str>) -> Result<()> {
+        let store = &self.sources.store;
+        let discover = [Job::new(Task::Discover, Priority::Reply, self.now())];
+        match serde_json::from_str(event)? {
+            Event::Installed { installation, added, removed } => {
+                for repo in removed {
+                    store.remove_repo(repo).await?;
+                }
+                for repository in &added {
+                    self.adopt(installation, repository).await?;
+                }
+                store.enqueue(&discover).await
+            }
+            Event::Uninstalled { installation } => store.remove_installation(installation).await,
+            Event::In { repository, what, .. } if matches!(*what, Happening::Deleted) => {
+                store.remove_repo(repository.id).await
+            }
+            Event::In { installation, mut repository, what } => {
+                let known = store.repo(repository.id).await?.filter(|repo| repo.installation == Some(installation));
+                // Events come in any order, so none makes a known repository public: GitHub's present answer does.
+                repository.private.take_if(|private| !*private && known.is_some());
+                self.adopt(installation, &repository).await?;
+                if known.is_none() || matches!(*what, Happening::Changed) {
+                    store.enqueue(&discover).await?;
+                }
+                let Some(mut scope) = self.scope(repository.id).await? else { return Ok(()) };
+                self.on_happening(&mut scope, *what, delivery).await
+            }
+        }
+    }
+
+    async fn on_happening(&self, scope: &mut Scope<'_>, what: Happening, delivery: Option<&str>) -> Result<()> {
+        let (store, repo) = (scope.store(), scope.repo.id);
+        let look = |number, priority, at| Job {
+            delivery: delivery.map(str::to_owned),
+            ..Job::new(Task::Pull { repo, number }, priority, at)
+        };
+        match what {
+            Happening::Comment { action, comment, pull } => {
+                let job = look(pull.number, Priority::Reply, self.after_burst());
+                self.on_comment(scope, action, &comment, &pull, job).await
+            }
+            Happening::Issue { issue, .. } if issue.pull_request.is_some() => Ok(()),
+            Happening::Issue { issue, before, editor } => scope.record_issue(&issue, Edit { before, editor }).await,
+            Happening::IssueGone { number } => store.remove_issue(repo, number).await,
+            Happening::Pull { pull, pushed } => {
+                scope.record_pull(&pull, pushed).await?;
+                if store.has_reports(repo, Some(pull.issue.number)).await? {
+                    store.enqueue(&[look(pull.issue.number, Priority::Reply, self.now())]).await?;
+                }
+                Ok(())
+            }
+            Happening::Changed | Happening::Deleted => Ok(()),
+        }
+    }
+
+    async fn on_comment(&self, scope: &mut Scope<'_>, action: Action, comment: &Comment, pull: &Issue, job: Job) -> Result<()> {
+        let (store, repo) = (scope.store(), scope.repo.id);
+        if scope.is_us(&comment.user.login) {
+            return Ok(());
+        }
+        // Who counts as CI is a setting, which may be unread or just changed.
+        if Report::opens(&comment.body) && (scope.repo.settings.is_none() || !scope.is_report(comment)) {
+            scope.wait_if_paused()?;
+            scope.read_settings().await?;
+        }
+        if action != Action::Deleted && scope.is_report(comment) {
+            scope.record_pulls(&[record::pull_update(pull, None, None)], None).await?;
+            store.save_reports(repo, &[record::new_report(pull.number, comment, true, Some(job))]).await
+        } else if let Some(request) = scope.request(pull.number, comment).filter(|_| action == Action::Created) {
+            store.save_request(repo, &request, &Job { priority: Priority::Command, run_at: self.now(), ..job }).await
+        } else if scope.settings.is_ci(&comment.user.login) && store.has_reports(repo, Some(pull.number)).await? {
+            store.enqueue(&[job]).await
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Walks through a repository's issues or comments in the order of their last change.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::de::DeserializeOwned;
+
+use super::Scope;
+use crate::github::model::{Comment, Issue};
+use crate::github::{Feed, Optional};
+
+pub trait Item: DeserializeOwned {
+    fn changed_at(&self) -> Timestamp;
+}
+
+impl Item for Issue {
+    fn changed_at(&self) -> Timestamp {
+        self.updated_at.unwrap_or_default()
+    }
+}
+
+impl Item for Comment {
+    fn changed_at(&self) -> Timestamp {
+        self.updated_at
+    }
+}
+
+pub struct Walk {
+    feed: Feed,
+    /// Everything that changed before then has been handed out, so a new walk can start there.
+    pub since: Timestamp,
+    /// The last page moved `since`.
+    pub advanced: bool,
+    next: Option<String>,
+}
+
+impl Walk {
+    pub fn new(scope: &Scope<'_>, feed: Feed, since: Timestamp) -> Self {
+        Self { feed, since, advanced: false, next: Some(scope.github().feed(feed, since)) }
+    }
+
+    /// Pages overlap. Asking anew from the last time seen avoids GitHub's limit on deep paging, and skips nothing
+    /// when an item that changes meanwhile shifts the rest.
+    pub async fn page<T: Item>(&mut self, scope: &Scope<'_>) -> Result<Option<Vec<T>>> {
+        let Some(route) = self.next.take() else { return Ok(None) };
+        let Some(page) = scope.github().page::<T>(&route).await.optional()? else { return Ok(None) };
+        let last = page.items.last().map_or(self.since, Item::changed_at);
+        self.advanced = last.as_second() > self.since.as_second();
+        self.since = self.since.max(last);
+        self.next = page.next.map(|link| if self.advanced { scope.github().feed(self.feed, last) } else { link });
+        Ok(Some(page.items))
+    }
+}
+
+impl Scope<'_> {
+    /// Records the reverts among the default branch's commits: not all come as pull requests.
+    pub(super) async fn read_reverts(&self, since: Timestamp) -> Result<()> {
+        let is_revert = |commit: &crate::github::model::Commit| commit.commit.message.to_lowercase().contains("revert");
+        let commits = match self.github().commits(since, is_revert).await.optional() {
+            // An empty repository answers 409, and one whose contents we may not read 403.
+            Err(crate::github::Error::Refused { .. }) => None,
+            other => other?,
+        };
+        let mut landed = Vec::new();
+        for commit in commits.iter().flatten().map(|commit| &commit.commit) {
+            let (title, body) = commit.message.split_once('\n').unwrap_or((&commit.message, ""));
+            landed.extend(commit.committer.date.map(|at| (title, body, at)));
+        }
+        self.record_reverts(landed).await
+    }
+}

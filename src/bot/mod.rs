@@ -1,0 +1,92 @@
+//! Turns events into jobs and runs them: gather the facts, judge, and make GitHub match.
+//!
+//! A job works out the wanted state and writes only the difference, so repeats, reordering and crashes are harmless.
+//! Nothing here holds SQL or wording.
+
+pub mod backfill;
+mod commands;
+mod discover;
+mod dossier;
+pub mod events;
+mod feeds;
+mod gather;
+mod publish;
+mod pull;
+mod record;
+mod review;
+mod scope;
+mod sync;
+mod worker;
+mod writer;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use secrecy::SecretString;
+use tokio::sync::{Mutex, Notify};
+
+pub use dossier::{Case, Dossier};
+pub use scope::{Scope, Sources};
+pub use worker::Workers;
+
+use crate::github::App;
+use crate::settings::Mode;
+use crate::store::Priority;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub mode: Mode,
+    pub write_interval: SignedDuration,
+    /// Absent when polling is off.
+    pub poll: Option<SignedDuration>,
+    /// How far back a new repository is read.
+    pub backfill: SignedDuration,
+    pub retention: SignedDuration,
+    pub lease: Duration,
+}
+
+/// The App at work.
+pub struct Bot {
+    pub sources: Arc<Sources>,
+    pub app: App,
+    pub webhook_secret: SecretString,
+    options: Options,
+    /// Tells idle workers that there may be a job.
+    work: Notify,
+    /// Spares two requests for the same issue the wait that two replicas would have.
+    filing: Mutex<()>,
+}
+
+impl Bot {
+    pub fn new(sources: Arc<Sources>, app: App, webhook_secret: SecretString, options: Options) -> Self {
+        Self { sources, app, webhook_secret, options, work: Notify::new(), filing: Mutex::default() }
+    }
+
+    pub fn wake(&self) {
+        self.work.notify_waiters();
+    }
+
+    fn now(&self) -> Timestamp {
+        self.sources.clock.now()
+    }
+
+    /// When to answer a report. The platforms of one run arrive together, and one reply should cover them all.
+    fn after_burst(&self) -> Timestamp {
+        self.now() + self.options.write_interval * 2
+    }
+}
+
+/// Not a failure: the work cannot go on before then.
+#[derive(Debug, thiserror::Error)]
+#[error("put off until {at}")]
+pub struct Later {
+    pub at: Timestamp,
+    priority: Option<Priority>,
+}
+
+impl Later {
+    fn at(at: Timestamp) -> anyhow::Error {
+        Self { at, priority: None }.into()
+    }
+}

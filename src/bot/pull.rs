@@ -1,0 +1,73 @@
+//! The job of one pull request, and so the only writer of its replies: gather, obey commands, judge, publish.
+
+use anyhow::Result;
+
+use super::dossier::stage_of;
+use super::gather::Thread;
+use super::writer::Writer;
+use super::{Bot, Case, review};
+use crate::reply::{self, Marker, Stage};
+use crate::settings::Mode;
+use crate::store::{Lease, Outcome, Priority, Said};
+use crate::text::fingerprint;
+
+impl Bot {
+    pub(super) async fn look_at_pull(&self, repo: u64, number: u64, lease: &Lease) -> Result<Outcome> {
+        let Some(mut scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
+        // Before the thread is read, so that it holds all that the writer of a command could see.
+        let requests = scope.store().open_requests(repo, number).await?;
+        scope.read_settings().await?;
+        let Some(mut thread) = Thread::read(&mut scope, number).await? else { return Ok(Outcome::Done) };
+        let writer = Writer { bot: self, scope: &scope, lease };
+        let mut orders = Vec::new();
+        for request in requests {
+            orders.push(writer.accept(&mut thread, request).await?);
+        }
+        let cases = thread.judge(&scope, scope.store()).await?;
+        let due: Vec<_> = cases.iter().filter(|case| is_due(&thread, case.stage)).collect();
+        review::note_doubts(&scope, &thread.dossier, &due).await?;
+
+        let publishes = writer.is_live() && !thread.dossier.pull.standing.muted;
+        if writer.is_live() {
+            writer.remove_doubles(&mut thread).await?;
+        }
+        for case in due.iter().rev() {
+            let text = writer.record_verdict(&thread, case).await?;
+            if publishes {
+                writer.reply(&mut thread, case, &text, orders.iter().any(|order| order.asks_for_reply())).await?;
+            }
+        }
+        for order in &orders {
+            writer.fulfil(&mut thread, &cases, order).await?;
+        }
+        if publishes {
+            // After the merge the label follows the second reply.
+            writer.label(&mut thread, due.iter().rev().find_map(|case| case.verdict())).await?;
+        }
+        let follow_up = thread.next_look.filter(|_| !due.is_empty());
+        Ok(follow_up.map_or(Outcome::Done, |at| Outcome::Again { at, priority: Some(Priority::Label), holds_from: None }))
+    }
+}
+
+/// Whether a stage has a reply, or a report that asks for one. Those that a back-fill read ask for none.
+fn is_due(thread: &Thread, stage: Stage) -> bool {
+    thread.ours.iter().any(|(marker, _)| *marker == Marker::Verdict(stage))
+        || thread.dossier.reports.iter().any(|report| report.live && report.failed() && stage_of(report) == stage)
+}
+
+impl Writer<'_> {
+    pub fn is_live(&self) -> bool {
+        self.bot.options.mode == Mode::Live && self.scope.settings.mode == Mode::Live
+    }
+
+    /// Stores a case's verdict, and returns the text of its reply.
+    async fn record_verdict(&self, thread: &Thread, case: &Case) -> Result<String> {
+        let text = match case.verdict() {
+            Some(_) => reply::verdict(&case.judged, &self.scope.sources.wording(&self.scope.repo)),
+            None => reply::withdrawn(thread.dossier.withdrawal(case.stage)),
+        };
+        let said = Said { merged: case.stage == Stage::Merged, verdict: case.verdict(), digest: fingerprint(&[&text]) };
+        self.scope.store().save_said(self.scope.repo.id, thread.dossier.number, &said).await?;
+        Ok(text)
+    }
+}

@@ -1,0 +1,121 @@
+//! Puts what GitHub shows into the store. Webhooks, polling, back-fill and the command line all come through here.
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::Scope;
+use crate::command;
+use crate::github::model::{self, Comment, State};
+use crate::reply::Marker;
+use crate::report::Report;
+use crate::store::{Head, IssueUpdate, Job, NewReport, PullUpdate, Request};
+use crate::text::{head, same_login};
+use crate::verdict::{Issue, IssueState, IssueText, Pull, reverts};
+
+/// A report that we come across by ourselves gets a reply up to this age.
+pub const FRESH: SignedDuration = crate::clock::days(1);
+const DESCRIPTION_BYTES: usize = 16 * 1024;
+
+/// An edit as a webhook describes it.
+#[derive(Default)]
+pub struct Edit {
+    pub before: Option<model::IssueText>,
+    pub editor: Option<String>,
+}
+
+pub fn pull_update(issue: &model::Issue, merged_at: Option<Timestamp>, pushed_head: Option<Head>) -> PullUpdate {
+    let about = Pull {
+        number: Some(issue.number),
+        title: issue.title.clone(),
+        body: head(&issue.body, DESCRIPTION_BYTES).to_owned(),
+        author: issue.user.login.clone(),
+        created_at: issue.created_at,
+        merged_at: merged_at.or(issue.pull_request.as_ref().and_then(|link| link.merged_at)),
+        ..Pull::default()
+    };
+    let (open, updated_at) = (issue.state == State::Open, issue.updated_at.unwrap_or_default());
+    PullUpdate { number: issue.number, about, open, updated_at, head: pushed_head }
+}
+
+pub fn new_report(pull: u64, comment: &Comment, live: bool, job: Option<Job>) -> NewReport {
+    NewReport { pull, comment: comment.id, at: comment.updated_at, body: comment.body.clone(), live, job }
+}
+
+pub fn is_bot(login: &str) -> bool {
+    login.ends_with("[bot]")
+}
+
+impl Scope<'_> {
+    pub(super) fn is_us(&self, login: &str) -> bool {
+        self.login.is_some_and(|us| same_login(us, login))
+    }
+
+    /// Only the configured logins write reports: anyone can paste one.
+    pub(super) fn is_report(&self, comment: &Comment) -> bool {
+        self.settings.is_ci(&comment.user.login) && !self.is_us(&comment.user.login) && Report::opens(&comment.body)
+    }
+
+    /// A comment's commands. Bots and CI give none, since their text holds other people's.
+    pub(super) fn request(&self, pull: u64, comment: &Comment) -> Option<Request> {
+        let author = &comment.user.login;
+        let is_person = !author.is_empty() && !is_bot(author) && !self.settings.is_ci(author);
+        let commands = is_person.then(|| command::read(&comment.body)).filter(|commands| !commands.is_empty())?;
+        Some(Request { pull, comment: comment.id, author: author.clone(), at: comment.created_at, commands })
+    }
+
+    /// Records a list of issues and pull requests. See [`crate::store::Store::save_pulls`] for `recheck_at`.
+    pub(super) async fn record_listed(&self, listed: &[model::Issue], recheck_at: Option<Timestamp>) -> Result<()> {
+        let (pulls, issues): (Vec<_>, Vec<_>) = listed.iter().partition(|item| item.pull_request.is_some());
+        let issues: Vec<_> = issues.into_iter().map(|issue| self.issue_update(issue, Edit::default())).collect();
+        self.store().save_issues(self.repo.id, &issues).await?;
+        let pulls: Vec<_> = pulls.into_iter().map(|pull| pull_update(pull, None, None)).collect();
+        self.record_pulls(&pulls, recheck_at).await
+    }
+
+    pub(super) async fn record_issue(&self, issue: &model::Issue, edit: Edit) -> Result<()> {
+        self.store().save_issues(self.repo.id, &[self.issue_update(issue, edit)]).await
+    }
+
+    pub(super) async fn record_pull(&self, pull: &model::Pull, pushed: bool) -> Result<()> {
+        let head = Head { sha: pull.head.sha.clone(), pushed };
+        self.record_pulls(&[pull_update(&pull.issue, pull.merged_at, Some(head))], None).await
+    }
+
+    pub(super) async fn record_pulls(&self, pulls: &[PullUpdate], recheck_at: Option<Timestamp>) -> Result<()> {
+        let merged = pulls.iter().filter_map(|pull| Some((&pull.about, pull.about.merged_at?)));
+        self.record_reverts(merged.map(|(pull, at)| (&*pull.title, &*pull.body, at)).collect()).await?;
+        self.store().save_pulls(self.repo.id, pulls, recheck_at).await
+    }
+
+    /// Takes the title, the description and the time of changes that landed.
+    pub(super) async fn record_reverts(&self, landed: Vec<(&str, &str, Timestamp)>) -> Result<()> {
+        let mut found = Vec::new();
+        for (title, body, at) in landed {
+            found.extend(reverts::reverted(title, body).into_iter().map(|number| (number, at)));
+        }
+        self.store().save_reverts(self.repo.id, &found).await
+    }
+
+    fn issue_update(&self, issue: &model::Issue, mut edit: Edit) -> IssueUpdate {
+        let mut author = issue.user.login.clone();
+        // An issue that was filed on request belongs to whoever asked. Only our own word vouches for its pin.
+        if let Some(Marker::Filed { asker, .. }) = Marker::of(&issue.body).filter(|_| is_bot(&author)) {
+            let filer = std::mem::replace(&mut author, asker);
+            edit.editor = edit.editor.or((!self.is_us(&filer)).then_some(filer));
+        }
+        let issue = Issue {
+            number: issue.number,
+            title: issue.title.clone(),
+            body: issue.body.clone(),
+            author,
+            labels: issue.labels.iter().map(|label| label.name.clone()).collect(),
+            state: if issue.state == State::Open { IssueState::Open } else { IssueState::Closed },
+            created_at: issue.created_at,
+            closed_at: issue.closed_at.filter(|_| issue.state == State::Closed),
+            updated_at: issue.updated_at,
+            ..Issue::default()
+        };
+        let before = edit.before.map(|text| IssueText { title: text.title, body: text.body });
+        IssueUpdate { issue, before, editor: edit.editor }
+    }
+}

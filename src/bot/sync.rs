@@ -1,0 +1,93 @@
+//! Polling. GitHub does not resend a missed webhook, and an App with no public address gets none at all.
+//!
+//! While a repository's poll is overdue its replies wait, so that they never rest on an index with a gap.
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::backfill::{self, Pace};
+use super::feeds::Walk;
+use super::record::{self, FRESH};
+use super::{Bot, Scope};
+use crate::clock::{hours, minutes};
+use crate::github::Feed;
+use crate::github::model::{Comment, Issue};
+use crate::store::{Cursor, Job, Outcome, Priority, Task};
+
+/// A command that we come across by ourselves is run up to this age.
+const FRESH_COMMAND: SignedDuration = hours(1);
+/// Each poll reads this much again, since GitHub's lists lag behind its writes.
+const OVERLAP: SignedDuration = minutes(2);
+/// A poll that is this late means that we were down.
+const GAP: SignedDuration = minutes(2);
+/// A repository that has never had a report is polled this many times less often.
+const QUIET: i32 = 10;
+
+impl Bot {
+    pub(super) async fn sync(&self, repo: u64) -> Result<Outcome> {
+        let Some(mut scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
+        let store = scope.store();
+        scope.read_settings().await?;
+        if !self.options.backfill.is_zero() && store.cursor(repo, Cursor::BackfillSince).await?.is_none() {
+            store.ensure(Job::new(Task::Backfill { repo }, Priority::Hindsight, self.now())).await?;
+        }
+        backfill::fill(&scope, &mut Pace::slice(false)).await?;
+        let Some(mut interval) = self.options.poll else { return Ok(Outcome::Done) };
+        let last = store.cursor(repo, Cursor::Polled).await?.unwrap_or_default();
+        let after_gap = self.now() > last + interval + GAP;
+        self.poll(&scope, after_gap).await?;
+        if !store.has_reports(repo, None).await? {
+            interval *= QUIET;
+        }
+        let at = self.now() + interval;
+        Ok(Outcome::Again { at, priority: None, holds_from: Some(at + GAP) })
+    }
+
+    pub(super) async fn backfill(&self, repo: u64) -> Result<()> {
+        let Some(scope) = self.online(repo).await? else { return Ok(()) };
+        backfill::run(&scope, self.now() - self.options.backfill, &mut Pace::slice(true)).await
+    }
+
+    async fn poll(&self, scope: &Scope<'_>, after_gap: bool) -> Result<()> {
+        let (store, repo, began) = (scope.store(), scope.repo.id, self.now());
+        let from = async |cursor| anyhow::Ok(store.cursor(repo, cursor).await?.unwrap_or(began) - OVERLAP);
+        let mut issues = Walk::new(scope, Feed::Issues, from(Cursor::Issues).await?);
+        while let Some(listed) = issues.page::<Issue>(scope).await? {
+            scope.record_listed(&listed, Some(self.after_burst())).await?;
+        }
+        // A commit's date can be well before its push.
+        scope.read_reverts(from(Cursor::Commits).await? - minutes(20)).await?;
+        let mut comments = Walk::new(scope, Feed::Comments, from(Cursor::Comments).await?);
+        while let Some(page) = comments.page::<Comment>(scope).await? {
+            self.record_comments(scope, &page).await?;
+        }
+        if after_gap {
+            let recheck = |number| Job::new(Task::Pull { repo, number }, Priority::Label, began);
+            store.enqueue(&Vec::from_iter(store.open_and_judged(repo).await?.into_iter().map(recheck))).await?;
+        }
+        // Never past what GitHub has shown, whatever our own clock says.
+        let reached = |walk: &Walk| -> Timestamp { (walk.since + OVERLAP).min(began).max(walk.since) };
+        let cursors = [(Cursor::Issues, reached(&issues)), (Cursor::Comments, reached(&comments))];
+        store.move_cursors(repo, &[&cursors[..], &[(Cursor::Commits, began), (Cursor::Polled, began)]].concat()).await
+    }
+
+    async fn record_comments(&self, scope: &Scope<'_>, comments: &[Comment]) -> Result<()> {
+        let (store, repo, now) = (scope.store(), scope.repo.id, self.now());
+        let mut reports = Vec::new();
+        for (number, comment) in comments.iter().filter_map(|comment| Some((comment.thread()?, comment))) {
+            let look = |priority| Job::new(Task::Pull { repo, number }, priority, self.after_burst());
+            if scope.is_report(comment) {
+                let live = comment.updated_at >= now - FRESH;
+                let job = look(if live { Priority::Reply } else { Priority::Label });
+                reports.push(record::new_report(number, comment, live, Some(job)));
+            } else if comment.updated_at == comment.created_at
+                && comment.created_at >= now - FRESH_COMMAND
+                && let Some(request) = scope.request(number, comment)
+                && store.issue(repo, number).await?.is_none()
+            {
+                store.save_request(repo, &request, &look(Priority::Command)).await?;
+            }
+        }
+        store.save_reports(repo, &reports).await
+    }
+}

@@ -1,0 +1,180 @@
+//! The workers: each claims a job of its lane, keeps the lease alive while it runs, and records how it ended.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use jiff::{SignedDuration, Timestamp};
+use tokio::task::{JoinHandle, JoinSet};
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
+
+use super::{Bot, Later};
+use crate::clock::{hours, minutes, seconds};
+use crate::github;
+use crate::store::{Job, Lane, Lease, Outcome, Priority, Task};
+
+const LANES: [Lane; 5] = [Lane::Events, Lane::Pulls, Lane::Pulls, Lane::Pulls, Lane::Background];
+/// How often an idle worker looks for jobs that became due, or that another replica queued.
+const IDLE: Duration = Duration::from_millis(500);
+const LONGEST_RUN: Duration = Duration::from_secs(3600);
+/// With the pause doubling from two seconds, a job is parked after about an hour.
+const ATTEMPTS: u32 = 12;
+
+pub struct Workers {
+    tasks: Vec<JoinHandle<()>>,
+    stop: CancellationToken,
+}
+
+impl Workers {
+    /// Also gives parked jobs another chance, since a restart is how a fix arrives.
+    pub async fn start(bot: &Arc<Bot>) -> Result<Self> {
+        let store = &bot.sources.store;
+        store.revive().await?;
+        let now = bot.now();
+        store.enqueue(&[Job::new(Task::Discover, Priority::Reply, now), Job::new(Task::Upkeep, Priority::Label, now)]).await?;
+        let stop = CancellationToken::new();
+        Ok(Self { tasks: LANES.map(|lane| tokio::spawn(work(bot.clone(), lane, stop.clone()))).into(), stop })
+    }
+
+    pub fn are_alive(&self) -> bool {
+        self.tasks.iter().all(|task| !task.is_finished())
+    }
+
+    /// Lets the running jobs end, and starts no more.
+    pub async fn drain(&self) {
+        self.stop.cancel();
+        while !self.tasks.iter().all(JoinHandle::is_finished) {
+            sleep(Duration::from_millis(5)).await;
+        }
+    }
+
+    /// Drops the running jobs. Their leases run out, and they run again.
+    pub fn abort(&self) {
+        self.tasks.iter().for_each(JoinHandle::abort);
+    }
+}
+
+async fn work(bot: Arc<Bot>, lane: Lane, stop: CancellationToken) {
+    while !stop.is_cancelled() {
+        let woken = bot.work.notified();
+        match bot.sources.store.claim(lane, bot.options.lease).await {
+            Ok(Some(lease)) => {
+                let span = tracing::info_span!("job", name = lease.name, delivery = lease.delivery);
+                bot.attend(lease).instrument(span).await;
+                bot.wake();
+                continue;
+            }
+            Ok(None) => {}
+            Err(error) => tracing::error!(error = format!("{error:#}"), "cannot claim a job"),
+        }
+        tokio::select! {
+            () = woken => {}
+            () = sleep(IDLE) => {}
+            () = stop.cancelled() => {}
+        }
+    }
+}
+
+/// When calls may go on after a rate limit, as GitHub asks.
+pub fn pause_until(now: Timestamp, retry_after: Option<u32>, reset: Option<Timestamp>) -> Timestamp {
+    let told = retry_after.map(|wait| seconds(wait.into())).or(reset.map(|reset| reset.duration_since(now) + seconds(1)));
+    now + told.unwrap_or(minutes(1)).clamp(seconds(1), hours(2))
+}
+
+impl Bot {
+    async fn attend(self: &Arc<Self>, lease: Lease) {
+        let store = &self.sources.store;
+        // A task of its own turns a panic into an error. The set ends it if this worker is dropped.
+        let mut running = JoinSet::new();
+        let (bot, leased) = (self.clone(), lease.clone());
+        running.spawn(async move { timeout(LONGEST_RUN, bot.run(&leased)).await? }.in_current_span());
+        let result = loop {
+            match timeout(self.options.lease / 3, running.join_next()).await {
+                Ok(ended) => break ended.map_or(Ok(Outcome::Done), |ended| ended.unwrap_or_else(|panic| Err(panic.into()))),
+                Err(_) => drop(store.renew(&lease, self.options.lease).await),
+            }
+        };
+        let ended = async { store.finish(&lease, &self.outcome(&lease, result).await?).await };
+        if let Err(error) = ended.await {
+            tracing::error!(error = format!("{error:#}"), "cannot record the end of a job");
+        }
+    }
+
+    async fn run(&self, lease: &Lease) -> Result<Outcome> {
+        let task = lease.task.as_ref().map_err(|error| anyhow!("cannot read the job: {error}"))?;
+        anyhow::ensure!(lease.attempts <= ATTEMPTS || recurs(task), "the process ended each time that it ran");
+        let again = |pause| Outcome::Again { at: self.now() + pause, priority: None, holds_from: None };
+        match *task {
+            Task::Event { ref event, .. } => self.on_event(event, lease.delivery.as_deref()).await?,
+            Task::Pull { repo, number } => return self.look_at_pull(repo, number, lease).await,
+            Task::Review { repo, number } => self.review(repo, number).await?,
+            Task::Sync { repo } => return self.sync(repo).await,
+            Task::Backfill { repo } => self.backfill(repo).await?,
+            Task::Vet { repo } => {
+                if let Some(scope) = self.online(repo).await? {
+                    scope.vet_pins().await?;
+                }
+            }
+            Task::Discover => {
+                self.discover().await?;
+                return Ok(self.options.poll.map_or(Outcome::Done, again));
+            }
+            Task::Upkeep => {
+                let store = &self.sources.store;
+                let more = store.rebuild_keys().await? || store.prune(self.options.retention).await?;
+                return Ok(again(if more { SignedDuration::ZERO } else { hours(6) }));
+            }
+        }
+        Ok(Outcome::Done)
+    }
+
+    async fn outcome(&self, lease: &Lease, result: Result<Outcome>) -> Result<Outcome> {
+        let installation = self.note_quota(lease).await?;
+        let error = match result {
+            Ok(outcome) => return Ok(outcome),
+            Err(error) => error,
+        };
+        if let Some(&Later { at, priority }) = error.downcast_ref() {
+            return Ok(Outcome::Again { at, priority, holds_from: None });
+        }
+        if let Some(&github::Error::RateLimited { retry_after, reset }) = error.downcast_ref() {
+            let at = pause_until(self.now(), retry_after, reset);
+            tracing::warn!(until = %at, "GitHub's rate limit is reached");
+            if let Some(installation) = installation {
+                self.sources.store.pause(installation, at).await?;
+            }
+            return Ok(Outcome::Again { at, priority: None, holds_from: None });
+        }
+        let (error, pause) = (format!("{error:#}"), seconds(1 << lease.attempts.min(ATTEMPTS)));
+        let retry_at = match &lease.task {
+            Ok(task) if recurs(task) => Some(self.now() + pause.min(minutes(5))),
+            _ => (lease.attempts < ATTEMPTS).then(|| self.now() + pause),
+        };
+        match retry_at {
+            Some(_) => tracing::warn!(error, attempt = lease.attempts, "a job failed"),
+            None => tracing::error!(error, "a job keeps failing and is parked"),
+        }
+        Ok(Outcome::Failed { error, retry_at })
+    }
+
+    /// Records what is left of the rate limit of the job's installation, and returns that installation.
+    async fn note_quota(&self, lease: &Lease) -> Result<Option<u64>> {
+        let store = &self.sources.store;
+        let Some(repo) = lease.task.as_ref().ok().and_then(Task::repo) else { return Ok(None) };
+        let Some(installation) = store.repo(repo).await?.and_then(|repo| repo.installation) else { return Ok(None) };
+        if let Some(quota) = self.app.installation(installation).await?.quota() {
+            store.note_calls_left(installation, quota.remaining).await?;
+            if quota.remaining == 0 && quota.reset > self.now() {
+                store.pause(installation, pause_until(self.now(), None, Some(quota.reset))).await?;
+            }
+        }
+        Ok(Some(installation))
+    }
+}
+
+/// These are never parked.
+fn recurs(task: &Task) -> bool {
+    matches!(task, Task::Sync { .. } | Task::Discover | Task::Upkeep)
+}

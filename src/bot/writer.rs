@@ -1,0 +1,104 @@
+//! Every write to GitHub: within the budget, under a lease that still holds, and never twice.
+
+use anyhow::{Result, ensure};
+use http::StatusCode;
+use jiff::SignedDuration;
+
+use super::gather::Thread;
+use super::{Bot, Later, Scope};
+use crate::clock::seconds;
+use crate::github::{self, Repo};
+use crate::reply::Marker;
+use crate::store::{Intent, Lease, Priority, Slot};
+use crate::text::fingerprint;
+
+/// GitHub ends a request after ten seconds. After this long, a POST has either happened or never will.
+pub const SETTLED: SignedDuration = seconds(12);
+
+pub struct Writer<'a> {
+    pub bot: &'a Bot,
+    pub scope: &'a Scope<'a>,
+    pub lease: &'a Lease,
+}
+
+/// When a comment that is not on the thread is posted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Post {
+    Never,
+    Once,
+    /// Also after someone deleted it, if it now says something else.
+    IfNews,
+    Always,
+}
+
+/// Reads a refusal that stands, such as a locked thread or a missing permission, as `None`.
+pub fn unless_refused<T>(result: Result<T, github::Error>) -> Result<Option<T>, github::Error> {
+    match result {
+        Err(error @ github::Error::Refused { status: StatusCode::FORBIDDEN | StatusCode::UNPROCESSABLE_ENTITY, .. }) => {
+            tracing::warn!(%error, "a write was refused");
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
+impl<'a> Writer<'a> {
+    /// Waits for the turn of one write. Fails with [`Later`] if the budget has none for it.
+    pub async fn turn(&self, priority: Priority) -> Result<Repo<'a>> {
+        let (store, options) = (self.scope.store(), &self.bot.options);
+        let installation = self.scope.repo.installation.unwrap_or_default();
+        match store.take_slot(installation, priority, options.write_interval).await? {
+            Slot::At(time) => self.scope.sources.clock.wait_until(time).await,
+            Slot::NoneUntil(at) => return Err(Later { at, priority: Some(priority) }.into()),
+        }
+        ensure!(store.renew(self.lease, options.lease).await?, "another worker has taken the job over");
+        Ok(self.scope.github())
+    }
+
+    /// Makes the comment with this marker say `text`. Returns its id if it stands on the thread.
+    pub async fn comment(&self, thread: &mut Thread, marker: Marker, text: &str, post: Post, priority: Priority) -> Result<Option<u64>> {
+        let (store, number, body) = (self.scope.store(), thread.dossier.number, format!("{marker}\n{text}"));
+        let intent = Intent { repo: self.scope.repo.id, pull: Some(number), what: marker.to_string() };
+        let (last, digest) = (store.attempt(&intent).await?, fingerprint(&[&body]));
+        if let Some((_, standing)) = thread.ours.iter().find(|(known, _)| *known == marker) {
+            if post != Post::Once && standing.body.trim() != body.trim() {
+                unless_refused(self.turn(priority).await?.edit_comment(standing.id, &body).await)?;
+            }
+            if last.is_none_or(|last| last.created.is_none() || last.digest != digest) {
+                store.confirm(&intent, standing.id, digest).await?;
+            }
+            return Ok(Some(standing.id));
+        }
+        match last {
+            // It may yet appear, and would then need an edit.
+            Some(last) if last.created.is_none() && thread.read_at < last.at + SETTLED => return Err(Later::at(last.at + SETTLED)),
+            Some(last) if last.created.is_some() && (post == Post::Once || post == Post::IfNews && last.digest == digest) => return Ok(None),
+            _ if post == Post::Never || thread.pull.locked => return Ok(None),
+            _ => {}
+        }
+        let github = self.turn(priority).await?;
+        ensure!(store.begin_attempt(&intent, last, digest).await?, "another worker is posting the same comment");
+        let posted = unless_refused(github.post_comment(number, &body).await);
+        if !matches!(posted, Ok(Some(_)) | Err(github::Error::Unclear { .. })) {
+            store.abandon(&intent).await?;
+        }
+        let Some(posted) = posted? else { return Ok(None) };
+        let id = posted.id;
+        tracing::info!(repository = self.scope.repo.name, pull = number, comment = id, "posted a comment");
+        store.confirm(&intent, id, digest).await?;
+        thread.ours.push((marker, posted));
+        Ok(Some(id))
+    }
+
+    /// Deletes all but the first comment with each marker. A worker that was frozen in mid-POST can leave a second.
+    pub async fn remove_doubles(&self, thread: &mut Thread) -> Result<()> {
+        for (marker, comment) in std::mem::take(&mut thread.ours) {
+            if thread.ours.iter().any(|(known, _)| *known == marker) {
+                unless_refused(self.turn(Priority::Correction).await?.delete_comment(comment.id).await)?;
+            } else {
+                thread.ours.push((marker, comment));
+            }
+        }
+        Ok(())
+    }
+}
