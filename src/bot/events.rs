@@ -13,7 +13,7 @@ use crate::report::Report;
 use crate::store::{Job, Priority, Task};
 
 /// The job that an event becomes, if it can matter.
-pub fn job(event: &Event, delivery: Option<String>, now: Timestamp) -> Result<Option<Job>> {
+pub fn job(event: &Event, delivery: Option<String>, now: Timestamp) -> serde_json::Result<Option<Job>> {
     let repo = match event {
         Event::In { what, .. } if !can_matter(what) => return Ok(None),
         Event::In { repository, .. } => repository.id,

@@ -28,7 +28,7 @@ use tokio::sync::{Mutex, Notify};
 
 pub use dossier::{Case, Dossier};
 pub use scope::{Scope, Sources};
-pub use worker::Workers;
+pub use worker::{Workers, pause_until};
 
 use crate::github::App;
 use crate::settings::Mode;

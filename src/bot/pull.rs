@@ -44,6 +44,13 @@ impl Bot {
             // After the merge the label follows the second reply.
             writer.label(&mut thread, due.iter().rev().find_map(|case| case.verdict())).await?;
         }
+        // News that came while we judged found no doubts of ours to stir.
+        for case in &due {
+            let again = thread.dossier.case(scope.store(), case.stage, &scope.settings.profile, self.now()).await?;
+            if again.verdict() != case.verdict() {
+                thread.next_look = Some(self.after_burst());
+            }
+        }
         let follow_up = thread.next_look.filter(|_| !due.is_empty());
         Ok(follow_up.map_or(Outcome::Done, |at| Outcome::Again { at, priority: Some(Priority::Label), holds_from: None }))
     }

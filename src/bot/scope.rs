@@ -70,13 +70,13 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    /// A repository that is read with a personal token, or with none.
-    pub async fn personal(sources: &'a Sources, client: Client, name: &str) -> Result<Self> {
+    /// A repository that the command line names.
+    pub async fn named(sources: &'a Sources, client: Arc<Client>, name: &str) -> Result<Self> {
         let found = Repo { client: &client, name }.describe().await.optional()?;
         let found = found.with_context(|| format!("GitHub shows no repository {name}. A private one needs GITHUB_TOKEN"))?;
         sources.store.save_repo(found.id, None, &found.full_name, found.private.map(|private| !private)).await?;
         let repo = sources.store.repo(found.id).await?.context("the repository was removed meanwhile")?;
-        let mut scope = Self { sources, client: client.into(), settings: sources.settings(&repo), repo, login: None };
+        let mut scope = Self { sources, client, settings: sources.settings(&repo), repo, login: None };
         scope.read_settings().await?;
         Ok(scope)
     }

@@ -72,7 +72,7 @@ impl Buildbot {
     }
 
     /// Makes no request for a while.
-    pub fn rest(&self) {
+    fn rest(&self) {
         self.state().resting_until = self.clock.now() + REST;
     }
 

@@ -1,7 +1,10 @@
 //! The command line. Subcommands read input and print results; they decide nothing.
 
+mod backfill;
 mod input;
+mod options;
 mod output;
+pub mod serve;
 mod triage;
 
 use std::process::ExitCode;
@@ -18,14 +21,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the App
+    Serve(Box<serve::Args>),
     /// Judge a saved CI comment, with no network or database
     Triage(triage::Args),
+    /// Read a repository's past CI comments and issues into the database, and post nothing
+    Backfill(backfill::Args),
 }
 
 /// Runs the program with the process's arguments.
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
+        Command::Serve(args) => online(serve::run(*args)),
         Command::Triage(args) => triage::run(&args),
+        Command::Backfill(args) => online(backfill::run(args)),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -34,4 +43,9 @@ pub fn run() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Runs a subcommand that uses the network or a database.
+fn online(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    tokio::runtime::Runtime::new()?.block_on(work)
 }

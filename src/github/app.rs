@@ -15,13 +15,6 @@ use super::model::{Conversion, Installation, Repository};
 use super::repo::encode;
 use super::{Api, Client};
 
-#[derive(Clone)]
-pub struct Credentials {
-    pub app_id: u64,
-    pub private_key: SecretString,
-    pub webhook_secret: SecretString,
-}
-
 pub struct App {
     pub id: u64,
     client: Client,
@@ -53,6 +46,17 @@ impl App {
 
     pub async fn installations(&self) -> Result<Vec<Installation>> {
         self.client.all("/app/installations?per_page=100".into(), |page| page).await
+    }
+
+    /// The client of the installation that covers a repository.
+    pub async fn client_for(&self, name: &str) -> anyhow::Result<Arc<Client>> {
+        for installation in self.installations().await?.iter().filter(|it| it.suspended_at.is_none()) {
+            let client = self.installation(installation.id).await?;
+            if client.repositories().await?.iter().any(|repository| repository.full_name.eq_ignore_ascii_case(name)) {
+                return Ok(client);
+            }
+        }
+        anyhow::bail!("the App is not installed on {name}; set GITHUB_TOKEN to read it without")
     }
 
     pub async fn installation(&self, id: u64) -> anyhow::Result<Arc<Client>> {

@@ -9,6 +9,6 @@ pub mod event;
 pub mod model;
 mod repo;
 
-pub use app::{App, Credentials};
+pub use app::App;
 pub use client::{Api, Client, Error, Optional, Page};
 pub use repo::{Feed, Repo};

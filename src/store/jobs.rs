@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use sqlx::{AssertSqlSafe, Row};
 
 use super::{Columns, Store, Tx, id, json, ms, text};
-use crate::clock::from_millis;
 use crate::text::fingerprint;
 
 /// A job that has failed this often no longer holds others back.
@@ -272,8 +271,9 @@ impl Store {
     }
 
     /// When the next job that is not due yet will be.
+    #[cfg(feature = "internals")]
     pub async fn next_due(&self) -> Result<Option<Timestamp>> {
         let query = sqlx::query_scalar("SELECT run_at FROM jobs WHERE run_at > $1 ORDER BY run_at LIMIT 1");
-        Ok(query.bind(self.now()).fetch_optional(&self.reader).await?.map(from_millis))
+        Ok(query.bind(self.now()).fetch_optional(&self.reader).await?.map(crate::clock::from_millis))
     }
 }

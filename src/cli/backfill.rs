@@ -1,0 +1,82 @@
+//! `alibi backfill`: reads a repository's past into the database. It never writes to GitHub.
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::SignedDuration;
+
+use super::options::{self, Database, Identity, Services};
+use super::output;
+use crate::bot::backfill::{self, Pace, Phase};
+use crate::bot::{Later, Scope, pause_until};
+use crate::clock::{Clock, seconds};
+use crate::credentials::Saved;
+use crate::github;
+
+/// How often in a row a call that fails is tried again.
+const RETRIES: u32 = 4;
+const BAR_LENGTH: u64 = 1000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// owner/name
+    #[arg(value_parser = options::repository)]
+    repository: String,
+    /// How far back to read, such as 30d
+    #[arg(long, default_value = "30d", value_parser = options::period)]
+    since: SignedDuration,
+    #[command(flatten)]
+    database: Database,
+    #[command(flatten)]
+    services: Services,
+    #[command(flatten)]
+    identity: Identity,
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let clock = Clock::system();
+    let app = match options::personal_token() {
+        Some(_) => None,
+        None => args.identity.app(&args.services.api(), Saved::read(&args.identity.file(&args.database.url()?))?.as_ref())?,
+    };
+    let sources = args.services.sources(args.database.open(&clock).await?, clock.clone())?;
+    let client = match &app {
+        Some(app) => app.client_for(&args.repository).await?,
+        None => args.services.personal_client()?.into(),
+    };
+    let mut scope = Scope::named(&sources, client, &args.repository).await?;
+    if let Some(app) = &app {
+        scope.login = Some(app.login().await?);
+    }
+    let since = clock.now() - args.since;
+
+    let bar = ProgressBar::new(BAR_LENGTH).with_style(ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%")?);
+    let progress = |phase, done: f64| {
+        bar.set_message(match phase {
+            Phase::Issues => "issues",
+            Phase::Comments => "comments",
+            Phase::Pulls => "pull requests",
+        });
+        bar.set_position((done * BAR_LENGTH as f64) as u64);
+    };
+    let mut failures = 0;
+    loop {
+        let mut pace = Pace { steps: usize::MAX, in_background: app.is_some(), progress: &progress };
+        let Err(error) = backfill::run(&scope, since, &mut pace).await else { break };
+        // A run reads three pages again before it gains anything.
+        failures = if usize::MAX - pace.steps > 5 { 1 } else { failures + 1 };
+        let resume_at = match (error.downcast_ref(), error.downcast_ref()) {
+            (Some(Later { at, .. }), _) => *at,
+            (_, Some(&github::Error::RateLimited { retry_after, reset })) => pause_until(clock.now(), retry_after, reset),
+            (_, Some(github::Error::Unclear { .. })) if failures <= RETRIES => clock.now() + seconds(1 << (failures - 1)),
+            _ => return Err(error.context("the back-fill stopped; run it again to resume")),
+        };
+        if resume_at > clock.now() + seconds(30) {
+            bar.suspend(|| output::notice(&format!("Waiting for the rate limit until {}.", resume_at.strftime("%H:%M UTC"))));
+        }
+        clock.wait_until(resume_at).await;
+    }
+    bar.finish_and_clear();
+    let (name, count) = (&scope.repo.name, sources.store.failed_pulls(scope.repo.id, since, false).await?.len());
+    sources.store.close().await;
+    output::print(&format!("Read {name} since {}. Pull requests with CI failures: {count}.\nNext: alibi score {name}\n", since.strftime("%F")))
+}

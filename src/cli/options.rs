@@ -1,0 +1,135 @@
+//! The settings that several subcommands share. Each is a flag and an environment variable, and errors name both.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+use secrecy::{ExposeSecret, SecretString};
+use url::Url;
+
+use crate::bot::Sources;
+use crate::buildbot::Buildbot;
+use crate::clock::{Clock, days};
+use crate::credentials::Saved;
+use crate::github::{Api, App, Client};
+use crate::store::{DatabaseUrl, Store};
+use crate::text::re;
+
+#[derive(clap::Args)]
+pub struct Database {
+    /// sqlite://FILE, created on first start, or postgres://...
+    #[arg(long, env = "ALIBI_DATABASE_URL", value_name = "ALIBI_DATABASE_URL", default_value = "sqlite://alibi.db", hide_env_values = true)]
+    database_url: SecretString,
+}
+
+impl Database {
+    pub fn url(&self) -> Result<DatabaseUrl> {
+        DatabaseUrl::parse(self.database_url.expose_secret()).context("invalid ALIBI_DATABASE_URL (--database-url)")
+    }
+
+    pub async fn open(&self, clock: &Clock) -> Result<Store> {
+        Store::open(&self.url()?, clock.clone()).await.context("cannot open ALIBI_DATABASE_URL (--database-url)")
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Services {
+    /// GitHub's REST API; https://HOST/api/v3 for GitHub Enterprise Server
+    #[arg(long, env = "ALIBI_GITHUB_API_URL", value_name = "ALIBI_GITHUB_API_URL", default_value = "https://api.github.com", value_parser = web_address)]
+    github_api_url: Url,
+    /// How long one call to GitHub may take
+    #[arg(long, env = "ALIBI_GITHUB_TIMEOUT_MS", value_name = "ALIBI_GITHUB_TIMEOUT_MS", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
+    github_timeout_ms: u32,
+    /// The Buildbot to follow builds on; LLVM's is https://lab.llvm.org/buildbot
+    #[arg(long, env = "ALIBI_BUILDBOT_URL", value_name = "ALIBI_BUILDBOT_URL", value_parser = web_address)]
+    pub buildbot_url: Option<Url>,
+}
+
+impl Services {
+    pub fn api(&self) -> Api {
+        // Every TLS connection is made with what this returns or with what `sources` does. A second call changes nothing.
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        Api { url: self.github_api_url.clone(), timeout: Duration::from_millis(self.github_timeout_ms.into()) }
+    }
+
+    pub fn sources(&self, store: Store, clock: Clock) -> Result<Sources> {
+        let web = self.api().web();
+        let buildbot = self.buildbot_url.as_ref().map(|url| Buildbot::new(url, clock.clone())).transpose()?;
+        Ok(Sources::new(store, clock, buildbot, web))
+    }
+
+    /// A client with the token in `GITHUB_TOKEN` or `GH_TOKEN`, or with none.
+    pub fn personal_client(&self) -> Result<Client> {
+        let token = personal_token();
+        let is_plain = token.as_ref().is_none_or(|token| token.expose_secret().bytes().all(|byte| byte.is_ascii_graphic()));
+        ensure!(is_plain, "GITHUB_TOKEN or GH_TOKEN holds characters that no token has");
+        self.api().client(token)
+    }
+}
+
+pub fn personal_token() -> Option<SecretString> {
+    let tokens = ["GITHUB_TOKEN", "GH_TOKEN"].into_iter().filter_map(|name| std::env::var(name).ok());
+    tokens.map(|token| token.trim().to_owned()).find(|token| !token.is_empty()).map(Into::into)
+}
+
+/// Who the App is. What is not given comes from the file that `/setup` saved.
+#[derive(clap::Args)]
+pub struct Identity {
+    /// The App's id
+    #[arg(long, env = "ALIBI_APP_ID", value_name = "ALIBI_APP_ID")]
+    app_id: Option<u64>,
+    /// The App's private key, in PEM form
+    #[arg(long, env = "ALIBI_PRIVATE_KEY", value_name = "ALIBI_PRIVATE_KEY", hide_env_values = true, allow_hyphen_values = true)]
+    private_key: Option<SecretString>,
+    /// A file that holds the App's private key
+    #[arg(long, env = "ALIBI_PRIVATE_KEY_FILE", value_name = "ALIBI_PRIVATE_KEY_FILE", conflicts_with = "private_key")]
+    private_key_file: Option<PathBuf>,
+    /// Where /setup saves the credentials [default: alibi-credentials.json, beside the SQLite database]
+    #[arg(long, env = "ALIBI_CREDENTIALS_FILE", value_name = "ALIBI_CREDENTIALS_FILE")]
+    credentials_file: Option<PathBuf>,
+}
+
+impl Identity {
+    pub fn file(&self, database: &DatabaseUrl) -> PathBuf {
+        let beside = || database.file.clone().unwrap_or_default().with_file_name("alibi-credentials.json");
+        self.credentials_file.clone().unwrap_or_else(beside)
+    }
+
+    /// `None` if there is no App yet.
+    pub fn app(&self, api: &Api, saved: Option<&Saved>) -> Result<Option<App>> {
+        let key = match (&self.private_key, &self.private_key_file) {
+            (Some(key), _) => Some((key.clone(), "ALIBI_PRIVATE_KEY")),
+            (None, Some(file)) => {
+                let bytes = std::fs::read(file).with_context(|| format!("cannot read ALIBI_PRIVATE_KEY_FILE {}", file.display()))?;
+                Some((encoding_rs::UTF_8.decode(&bytes).0.as_ref().into(), "ALIBI_PRIVATE_KEY_FILE"))
+            }
+            (None, None) => saved.map(|saved| (saved.private_key.as_str().into(), "key in ALIBI_CREDENTIALS_FILE")),
+        };
+        match (self.app_id.or(saved.map(|saved| saved.app_id)), key) {
+            (Some(id), Some((key, name))) => App::new(api, id, &key).map(Some).with_context(|| format!("invalid {name}")),
+            (Some(_), None) => bail!("ALIBI_APP_ID is set, so ALIBI_PRIVATE_KEY or ALIBI_PRIVATE_KEY_FILE must be too"),
+            (None, Some((_, name))) => bail!("{name} is set, so ALIBI_APP_ID must be too"),
+            (None, None) => Ok(None),
+        }
+    }
+}
+
+fn web_address(text: &str) -> Result<Url> {
+    let url = Url::parse(text)?;
+    ensure!(matches!(url.scheme(), "http" | "https"), "it must start with http:// or https://");
+    Ok(url)
+}
+
+/// For clap: `owner/name`, or the address of a repository's page.
+pub fn repository(text: &str) -> Result<String> {
+    let found = re!(r"^(?:https?://[^/]+/)?([A-Za-z0-9_][\w.-]*/[\w.-]*?[\w-][\w.-]*?)(?:\.git)?/?$").captures(text.trim());
+    found.filter(|found| found[1].is_ascii()).map(|found| found[1].to_owned()).ok_or(anyhow!("expected owner/name"))
+}
+
+/// For clap: a length of time, such as `30d`.
+pub fn period(text: &str) -> Result<SignedDuration> {
+    let length = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let length = length.ok().filter(|length| length.is_positive() && *length <= days(36_500));
+    length.ok_or(anyhow!("expected a length of time in hours, days or weeks, such as 12h, 30d or 2w"))
+}

@@ -1,0 +1,37 @@
+//! The frame of every page. Pages load nothing from elsewhere and run no script.
+
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+const HEADERS: [(&str, &str); 4] = [
+    ("content-security-policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; base-uri 'none'"),
+    ("referrer-policy", "no-referrer"),
+    ("x-content-type-options", "nosniff"),
+    ("cache-control", "private, no-store"),
+];
+
+pub fn page(status: StatusCode, title: &str, content: Markup) -> Response {
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                link rel="icon" href="data:,";
+                title { (title) " · Alibi" }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                header { a href="/" { "Alibi" } }
+                main { h1 { (title) } (content) }
+            }
+        }
+    };
+    (status, HEADERS, page).into_response()
+}
+
+/// A page that only says what went wrong.
+pub fn refusal(status: StatusCode, title: &str, reason: &str) -> Response {
+    page(status, title, html! { p { (reason) } })
+}
