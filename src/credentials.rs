@@ -20,7 +20,9 @@ impl Saved {
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let saved = match std::fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(anyhow::Error::from).and_then(|bytes| Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?)),
+            read => read
+                .map_err(anyhow::Error::from)
+                .and_then(|bytes| Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?)),
         };
         saved.map(Some).with_context(|| format!("cannot read ALIBI_CREDENTIALS_FILE {}", path.display()))
     }
@@ -40,7 +42,11 @@ impl Draft {
         let mut options = std::fs::File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let file = options.write(true).create_new(true).open(&draft).with_context(|| format!("cannot write {}", draft.display()))?;
+        let file = options
+            .write(true)
+            .create_new(true)
+            .open(&draft)
+            .with_context(|| format!("cannot write {}", draft.display()))?;
         Ok(Self { file, draft, path: path.to_owned() })
     }
 

@@ -44,9 +44,9 @@ pub fn folder(path: &str) -> &str {
 pub fn has_word(text: &str, word: &str) -> bool {
     let joins = |c: char| c.is_alphanumeric() || c == '_';
     !word.is_empty()
-        && text.match_indices(word).any(|(at, _)| {
-            !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins)
-        })
+        && text
+            .match_indices(word)
+            .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
 }
 
 /// A stable, non-negative hash, for keys that are stored.

@@ -45,7 +45,8 @@ impl Pace<'_> {
     fn step(&mut self, scope: &Scope<'_>, phase: Phase, done: f64, resumable: bool) -> Result<()> {
         (self.progress)(phase, done.clamp(0.0, 1.0));
         let is_low = |limit: u32, left: u32| left <= if self.in_background { limit / 5 } else { 0 };
-        if let Some(quota) = scope.client.quota().filter(|it| is_low(it.limit, it.remaining) && it.reset > scope.now()) {
+        if let Some(quota) = scope.client.quota().filter(|it| is_low(it.limit, it.remaining) && it.reset > scope.now())
+        {
             return Err(Later::at(quota.reset + seconds(1)));
         }
         self.steps = self.steps.saturating_sub(1);
@@ -62,7 +63,12 @@ pub(super) async fn fill(scope: &Scope<'_>, pace: &mut Pace<'_>) -> Result<Times
         drain(scope, pace, Feed::OpenIssues, Cursor::FillOpen, BEFORE_GITHUB).await?;
         drain(scope, pace, Feed::Issues, Cursor::FillRecent, began - CLOSED_LATELY).await?;
         let (issues, comments) = (began - minutes(10), began - FRESH);
-        let cursors = [(Cursor::Polled, began), (Cursor::Issues, issues), (Cursor::Comments, comments), (Cursor::Commits, comments)];
+        let cursors = [
+            (Cursor::Polled, began),
+            (Cursor::Issues, issues),
+            (Cursor::Comments, comments),
+            (Cursor::Commits, comments),
+        ];
         store.move_cursors(repo, &cursors).await?;
     }
     Ok(began)
@@ -76,7 +82,8 @@ pub async fn run(scope: &Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -> Re
         _ => {
             let issues = if since < scope.now() - CLOSED_LATELY { since } else { scope.now() - minutes(10) };
             let issues = store.cursor(repo, Cursor::Issues).await?.map_or(issues, |polled| polled.min(issues));
-            let cursors = [(Cursor::BackfillSince, since), (Cursor::BackfillIssues, issues), (Cursor::BackfillComments, since)];
+            let cursors =
+                [(Cursor::BackfillSince, since), (Cursor::BackfillIssues, issues), (Cursor::BackfillComments, since)];
             store.move_cursors(repo, &cursors).await?;
             since
         }
@@ -104,7 +111,8 @@ async fn drain(scope: &Scope<'_>, pace: &mut Pace<'_>, feed: Feed, cursor: Curso
         let phase = if feed == Feed::Comments {
             let Some(comments) = walk.page::<Comment>(scope).await? else { return Ok(()) };
             let reports = comments.iter().filter(|comment| scope.is_report(comment));
-            let reports: Vec<_> = reports.filter_map(|it| Some(record::new_report(it.thread()?, it, false, None))).collect();
+            let reports: Vec<_> =
+                reports.filter_map(|it| Some(record::new_report(it.thread()?, it, false, None))).collect();
             store.save_reports(repo, &reports).await?;
             Phase::Comments
         } else {
@@ -113,7 +121,8 @@ async fn drain(scope: &Scope<'_>, pace: &mut Pace<'_>, feed: Feed, cursor: Curso
             Phase::Issues
         };
         store.move_cursors(repo, &[(cursor, walk.since)]).await?;
-        let share = walk.since.duration_since(start).div_duration_f64(scope.now().duration_since(start).max(seconds(1)));
+        let share =
+            walk.since.duration_since(start).div_duration_f64(scope.now().duration_since(start).max(seconds(1)));
         pace.step(scope, phase, share, walk.advanced)?;
     }
 }

@@ -100,7 +100,13 @@ impl Dossier {
     }
 
     /// The facts around one report. Reports and issues that came after `until` are left out.
-    pub async fn facts(&self, memory: &Store, report: &StoredReport, now: Timestamp, until: Timestamp) -> Result<Facts> {
+    pub async fn facts(
+        &self,
+        memory: &Store,
+        report: &StoredReport,
+        now: Timestamp,
+        until: Timestamp,
+    ) -> Result<Facts> {
         let (sighting_keys, issue_keys) = self.keys(report);
         let mut history = memory.sightings(self.repo.id, self.number, &sighting_keys, report.at, until).await?;
         let own = self.reports.iter().filter(|other| other.id != report.id && other.failed() && other.at <= until);

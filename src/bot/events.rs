@@ -91,7 +91,14 @@ impl Bot {
         }
     }
 
-    async fn on_comment(&self, scope: &mut Scope<'_>, action: Action, comment: &Comment, pull: &Issue, job: Job) -> Result<()> {
+    async fn on_comment(
+        &self,
+        scope: &mut Scope<'_>,
+        action: Action,
+        comment: &Comment,
+        pull: &Issue,
+        job: Job,
+    ) -> Result<()> {
         let (store, repo) = (scope.store(), scope.repo.id);
         if scope.is_us(&comment.user.login) {
             return Ok(());

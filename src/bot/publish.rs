@@ -54,7 +54,10 @@ impl Writer<'_> {
         let now = Told { verdict, cleared, has_blamed: before.has_blamed || verdict == Some(Verdict::Related) };
         let news = || findings.iter().filter(|finding| !finding.by_command);
         let takes_back = news().any(|it| it.verdict != Verdict::Unrelated && before.cleared.contains(&it.hash));
-        let turns_related = stands && case.stage == Stage::Merged && !before.has_blamed && news().any(|it| it.verdict == Verdict::Related);
+        let turns_related = stands
+            && case.stage == Stage::Merged
+            && !before.has_blamed
+            && news().any(|it| it.verdict == Verdict::Related);
         let stops_excusing = before.verdict == Some(Verdict::Unrelated) && verdict != before.verdict;
         let priority = match () {
             () if takes_back || turns_related || stops_excusing => Priority::Correction,
@@ -97,7 +100,10 @@ impl Writer<'_> {
     async fn note_wait(&self, thread: &Thread, case: &Case) -> Result<()> {
         let stored_at = case.positions.iter().map(|&position| thread.dossier.reports[position].stored_at).max();
         let waited = self.scope.now().duration_since(stored_at.unwrap_or(self.scope.now()));
-        self.scope.store().save_wait(self.scope.repo.id, thread.dossier.number, case.stage == Stage::Merged, waited).await
+        self.scope
+            .store()
+            .save_wait(self.scope.repo.id, thread.dossier.number, case.stage == Stage::Merged, waited)
+            .await
     }
 
     /// Labels are touched only when the wanted one changes, so one that a person removed stays off until then.
@@ -109,7 +115,9 @@ impl Writer<'_> {
             return Ok(());
         }
         self.save(thread, |standing| standing.label_unsettled = true).await?;
-        let is = |name: &Option<String>, label: &str| name.as_ref().is_some_and(|name| name.to_lowercase() == label.to_lowercase());
+        let is = |name: &Option<String>, label: &str| {
+            name.as_ref().is_some_and(|name| name.to_lowercase() == label.to_lowercase())
+        };
         let present = || thread.pull.issue.labels.iter().map(|label| label.name.as_str());
         for label in present().filter(|label| !is(&wanted, label)) {
             if [&given, &labels.unrelated, &labels.related].iter().any(|ours| is(ours, label)) {

@@ -52,7 +52,11 @@ impl Bot {
             }
         }
         let follow_up = thread.next_look.filter(|_| !due.is_empty());
-        Ok(follow_up.map_or(Outcome::Done, |at| Outcome::Again { at, priority: Some(Priority::Label), holds_from: None }))
+        Ok(follow_up.map_or(Outcome::Done, |at| Outcome::Again {
+            at,
+            priority: Some(Priority::Label),
+            holds_from: None,
+        }))
     }
 }
 

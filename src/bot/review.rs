@@ -40,8 +40,11 @@ impl Bot {
             let stage = if said.merged { Stage::Merged } else { Stage::Premerge };
             let case = dossier.case(store, stage, &scope.settings.profile, self.now()).await?;
             let text = || reply::verdict(&case.judged, &self.sources.wording(&scope.repo));
-            if case.verdict() != said.verdict || said.verdict == Some(Verdict::Unclear) && fingerprint(&[&text()]) != said.digest {
-                let priority = if said.verdict == Some(Verdict::Unrelated) { Priority::Correction } else { Priority::Hindsight };
+            if case.verdict() != said.verdict
+                || said.verdict == Some(Verdict::Unclear) && fingerprint(&[&text()]) != said.digest
+            {
+                let priority =
+                    if said.verdict == Some(Verdict::Unrelated) { Priority::Correction } else { Priority::Hindsight };
                 store.enqueue(&[Job::new(Task::Pull { repo, number }, priority, self.after_burst())]).await?;
             }
         }

@@ -73,7 +73,8 @@ impl<'a> Scope<'a> {
     /// A repository that the command line names.
     pub async fn named(sources: &'a Sources, client: Arc<Client>, name: &str) -> Result<Self> {
         let found = Repo { client: &client, name }.describe().await.optional()?;
-        let found = found.with_context(|| format!("GitHub shows no repository {name}. A private one needs GITHUB_TOKEN"))?;
+        let found =
+            found.with_context(|| format!("GitHub shows no repository {name}. A private one needs GITHUB_TOKEN"))?;
         sources.store.save_repo(found.id, None, &found.full_name, found.private.map(|private| !private)).await?;
         let repo = sources.store.repo(found.id).await?.context("the repository was removed meanwhile")?;
         let mut scope = Self { sources, client, settings: sources.settings(&repo), repo, login: None };

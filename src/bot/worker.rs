@@ -33,7 +33,9 @@ impl Workers {
         let store = &bot.sources.store;
         store.revive().await?;
         let now = bot.now();
-        store.enqueue(&[Job::new(Task::Discover, Priority::Reply, now), Job::new(Task::Upkeep, Priority::Label, now)]).await?;
+        store
+            .enqueue(&[Job::new(Task::Discover, Priority::Reply, now), Job::new(Task::Upkeep, Priority::Label, now)])
+            .await?;
         let stop = CancellationToken::new();
         Ok(Self { tasks: LANES.map(|lane| tokio::spawn(work(bot.clone(), lane, stop.clone()))).into(), stop })
     }
@@ -79,7 +81,8 @@ async fn work(bot: Arc<Bot>, lane: Lane, stop: CancellationToken) {
 
 /// When calls may go on after a rate limit, as GitHub asks.
 pub fn pause_until(now: Timestamp, retry_after: Option<u32>, reset: Option<Timestamp>) -> Timestamp {
-    let told = retry_after.map(|wait| seconds(wait.into())).or(reset.map(|reset| reset.duration_since(now) + seconds(1)));
+    let told =
+        retry_after.map(|wait| seconds(wait.into())).or(reset.map(|reset| reset.duration_since(now) + seconds(1)));
     now + told.unwrap_or(minutes(1)).clamp(seconds(1), hours(2))
 }
 
@@ -92,7 +95,9 @@ impl Bot {
         running.spawn(async move { timeout(LONGEST_RUN, bot.run(&leased)).await? }.in_current_span());
         let result = loop {
             match timeout(self.options.lease / 3, running.join_next()).await {
-                Ok(ended) => break ended.map_or(Ok(Outcome::Done), |ended| ended.unwrap_or_else(|panic| Err(panic.into()))),
+                Ok(ended) => {
+                    break ended.map_or(Ok(Outcome::Done), |ended| ended.unwrap_or_else(|panic| Err(panic.into())));
+                }
                 Err(_) => drop(store.renew(&lease, self.options.lease).await),
             }
         };

@@ -34,7 +34,9 @@ pub enum Post {
 /// Reads a refusal that stands, such as a locked thread or a missing permission, as `None`.
 pub fn unless_refused<T>(result: Result<T, github::Error>) -> Result<Option<T>, github::Error> {
     match result {
-        Err(error @ github::Error::Refused { status: StatusCode::FORBIDDEN | StatusCode::UNPROCESSABLE_ENTITY, .. }) => {
+        Err(
+            error @ github::Error::Refused { status: StatusCode::FORBIDDEN | StatusCode::UNPROCESSABLE_ENTITY, .. },
+        ) => {
             tracing::warn!(%error, "a write was refused");
             Ok(None)
         }
@@ -56,7 +58,14 @@ impl<'a> Writer<'a> {
     }
 
     /// Makes the comment with this marker say `text`. Returns its id if it stands on the thread.
-    pub async fn comment(&self, thread: &mut Thread, marker: Marker, text: &str, post: Post, priority: Priority) -> Result<Option<u64>> {
+    pub async fn comment(
+        &self,
+        thread: &mut Thread,
+        marker: Marker,
+        text: &str,
+        post: Post,
+        priority: Priority,
+    ) -> Result<Option<u64>> {
         let (store, number, body) = (self.scope.store(), thread.dossier.number, format!("{marker}\n{text}"));
         let intent = Intent { repo: self.scope.repo.id, pull: Some(number), what: marker.to_string() };
         let (last, digest) = (store.attempt(&intent).await?, fingerprint(&[&body]));
@@ -71,8 +80,14 @@ impl<'a> Writer<'a> {
         }
         match last {
             // It may yet appear, and would then need an edit.
-            Some(last) if last.created.is_none() && thread.read_at < last.at + SETTLED => return Err(Later::at(last.at + SETTLED)),
-            Some(last) if last.created.is_some() && (post == Post::Once || post == Post::IfNews && last.digest == digest) => return Ok(None),
+            Some(last) if last.created.is_none() && thread.read_at < last.at + SETTLED => {
+                return Err(Later::at(last.at + SETTLED));
+            }
+            Some(last)
+                if last.created.is_some() && (post == Post::Once || post == Post::IfNews && last.digest == digest) =>
+            {
+                return Ok(None);
+            }
             _ if post == Post::Never || thread.pull.locked => return Ok(None),
             _ => {}
         }

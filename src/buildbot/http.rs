@@ -60,6 +60,8 @@ struct State {
 
 impl Buildbot {
     pub fn new(url: &Url, clock: Clock) -> anyhow::Result<Self> {
+        #[expect(deprecated, reason = "octocrab and sqlx bring this provider, and rustls cannot choose between two")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let http = reqwest::Client::builder().user_agent(USER_AGENT).timeout(TIMEOUT);
         let http = http.redirect(reqwest::redirect::Policy::none()).build()?;
         let site = url[..url::Position::AfterPath].trim_end_matches('/').trim_end_matches("/api/v2").to_owned();
@@ -110,7 +112,9 @@ impl Buildbot {
         let response = request.send().await.map_err(|error| self.unusable(error.without_url()))?;
         let kind = response.headers().get("content-type");
         match response.status().as_u16() {
-            200 if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/html")) => Err(self.unusable("a web page")),
+            200 if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"text/html")) => {
+                Err(self.unusable("a web page"))
+            }
             200 => Ok(response),
             404 => Err(Error::Missing),
             _ => Err(self.unusable(response.status())),

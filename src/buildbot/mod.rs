@@ -107,7 +107,8 @@ impl Buildbot {
     }
 
     pub async fn build(&self, builder: u64, number: u64) -> Result<Build> {
-        let found = self.list(&format!("builders/{builder}/builds/{number}?{REVISIONS}"), "builds", Keep::Briefly).await?;
+        let found =
+            self.list(&format!("builders/{builder}/builds/{number}?{REVISIONS}"), "builds", Keep::Briefly).await?;
         found.into_iter().next().ok_or(Error::Missing)
     }
 
@@ -115,7 +116,8 @@ impl Buildbot {
     pub async fn builds_after(&self, builder: u64, number: u64, limit: usize) -> Result<Vec<Build>> {
         let route = format!("builders/{builder}/builds?number__gt={number}&order=number&limit={limit}&{REVISIONS}");
         let builds: Vec<Build> = self.list(&route, "builds", Keep::Briefly).await?;
-        let follows = |(build, count): &(Build, u64)| build.complete && build.number.checked_sub(number) == Some(*count);
+        let follows =
+            |(build, count): &(Build, u64)| build.complete && build.number.checked_sub(number) == Some(*count);
         Ok(builds.into_iter().zip(1..).take(limit).take_while(follows).map(|(build, _)| build).collect())
     }
 

@@ -36,7 +36,9 @@ pub async fn run(args: Args) -> Result<()> {
     let clock = Clock::system();
     let app = match options::personal_token() {
         Some(_) => None,
-        None => args.identity.app(&args.services.api(), Saved::read(&args.identity.file(&args.database.url()?))?.as_ref())?,
+        None => args
+            .identity
+            .app(&args.services.api(), Saved::read(&args.identity.file(&args.database.url()?))?.as_ref())?,
     };
     let sources = args.services.sources(args.database.open(&clock).await?, clock.clone())?;
     let client = match &app {
@@ -49,7 +51,8 @@ pub async fn run(args: Args) -> Result<()> {
     }
     let since = clock.now() - args.since;
 
-    let bar = ProgressBar::new(BAR_LENGTH).with_style(ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%")?);
+    let bar =
+        ProgressBar::new(BAR_LENGTH).with_style(ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%")?);
     let progress = |phase, done: f64| {
         bar.set_message(match phase {
             Phase::Issues => "issues",
@@ -66,17 +69,26 @@ pub async fn run(args: Args) -> Result<()> {
         failures = if usize::MAX - pace.steps > 5 { 1 } else { failures + 1 };
         let resume_at = match (error.downcast_ref(), error.downcast_ref()) {
             (Some(Later { at, .. }), _) => *at,
-            (_, Some(&github::Error::RateLimited { retry_after, reset })) => pause_until(clock.now(), retry_after, reset),
-            (_, Some(github::Error::Unclear { .. })) if failures <= RETRIES => clock.now() + seconds(1 << (failures - 1)),
+            (_, Some(&github::Error::RateLimited { retry_after, reset })) => {
+                pause_until(clock.now(), retry_after, reset)
+            }
+            (_, Some(github::Error::Unclear { .. })) if failures <= RETRIES => {
+                clock.now() + seconds(1 << (failures - 1))
+            }
             _ => return Err(error.context("the back-fill stopped; run it again to resume")),
         };
         if resume_at > clock.now() + seconds(30) {
-            bar.suspend(|| output::notice(&format!("Waiting for the rate limit until {}.", resume_at.strftime("%H:%M UTC"))));
+            bar.suspend(|| {
+                output::notice(&format!("Waiting for the rate limit until {}.", resume_at.strftime("%H:%M UTC")))
+            });
         }
         clock.wait_until(resume_at).await;
     }
     bar.finish_and_clear();
     let (name, count) = (&scope.repo.name, sources.store.failed_pulls(scope.repo.id, since, false).await?.len());
     sources.store.close().await;
-    output::print(&format!("Read {name} since {}. Pull requests with CI failures: {count}.\nNext: alibi score {name}\n", since.strftime("%F")))
+    output::print(&format!(
+        "Read {name} since {}. Pull requests with CI failures: {count}.\nNext: alibi score {name}\n",
+        since.strftime("%F")
+    ))
 }

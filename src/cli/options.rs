@@ -19,7 +19,13 @@ use crate::text::re;
 #[derive(clap::Args)]
 pub struct Database {
     /// sqlite://FILE, created on first start, or postgres://...
-    #[arg(long, env = "ALIBI_DATABASE_URL", value_name = "ALIBI_DATABASE_URL", default_value = "sqlite://alibi.db", hide_env_values = true)]
+    #[arg(
+        long,
+        env = "ALIBI_DATABASE_URL",
+        value_name = "ALIBI_DATABASE_URL",
+        default_value = "sqlite://alibi.db",
+        hide_env_values = true
+    )]
     database_url: SecretString,
 }
 
@@ -48,8 +54,6 @@ pub struct Services {
 
 impl Services {
     pub fn api(&self) -> Api {
-        // Every TLS connection is made with what this returns or with what `sources` does. A second call changes nothing.
-        let _ = rustls::crypto::ring::default_provider().install_default();
         Api { url: self.github_api_url.clone(), timeout: Duration::from_millis(self.github_timeout_ms.into()) }
     }
 
@@ -62,7 +66,8 @@ impl Services {
     /// A client with the token in `GITHUB_TOKEN` or `GH_TOKEN`, or with none.
     pub fn personal_client(&self) -> Result<Client> {
         let token = personal_token();
-        let is_plain = token.as_ref().is_none_or(|token| token.expose_secret().bytes().all(|byte| byte.is_ascii_graphic()));
+        let is_plain =
+            token.as_ref().is_none_or(|token| token.expose_secret().bytes().all(|byte| byte.is_ascii_graphic()));
         ensure!(is_plain, "GITHUB_TOKEN or GH_TOKEN holds characters that no token has");
         self.api().client(token)
     }
@@ -80,7 +85,13 @@ pub struct Identity {
     #[arg(long, env = "ALIBI_APP_ID", value_name = "ALIBI_APP_ID")]
     app_id: Option<u64>,
     /// The App's private key, in PEM form
-    #[arg(long, env = "ALIBI_PRIVATE_KEY", value_name = "ALIBI_PRIVATE_KEY", hide_env_values = true, allow_hyphen_values = true)]
+    #[arg(
+        long,
+        env = "ALIBI_PRIVATE_KEY",
+        value_name = "ALIBI_PRIVATE_KEY",
+        hide_env_values = true,
+        allow_hyphen_values = true
+    )]
     private_key: Option<SecretString>,
     /// A file that holds the App's private key
     #[arg(long, env = "ALIBI_PRIVATE_KEY_FILE", value_name = "ALIBI_PRIVATE_KEY_FILE", conflicts_with = "private_key")]
@@ -101,13 +112,16 @@ impl Identity {
         let key = match (&self.private_key, &self.private_key_file) {
             (Some(key), _) => Some((key.clone(), "ALIBI_PRIVATE_KEY")),
             (None, Some(file)) => {
-                let bytes = std::fs::read(file).with_context(|| format!("cannot read ALIBI_PRIVATE_KEY_FILE {}", file.display()))?;
+                let bytes = std::fs::read(file)
+                    .with_context(|| format!("cannot read ALIBI_PRIVATE_KEY_FILE {}", file.display()))?;
                 Some((encoding_rs::UTF_8.decode(&bytes).0.as_ref().into(), "ALIBI_PRIVATE_KEY_FILE"))
             }
             (None, None) => saved.map(|saved| (saved.private_key.as_str().into(), "key in ALIBI_CREDENTIALS_FILE")),
         };
         match (self.app_id.or(saved.map(|saved| saved.app_id)), key) {
-            (Some(id), Some((key, name))) => App::new(api, id, &key).map(Some).with_context(|| format!("invalid {name}")),
+            (Some(id), Some((key, name))) => {
+                App::new(api, id, &key).map(Some).with_context(|| format!("invalid {name}"))
+            }
             (Some(_), None) => bail!("ALIBI_APP_ID is set, so ALIBI_PRIVATE_KEY or ALIBI_PRIVATE_KEY_FILE must be too"),
             (None, Some((_, name))) => bail!("{name} is set, so ALIBI_APP_ID must be too"),
             (None, None) => Ok(None),
@@ -123,7 +137,8 @@ fn web_address(text: &str) -> Result<Url> {
 
 /// For clap: `owner/name`, or the address of a repository's page.
 pub fn repository(text: &str) -> Result<String> {
-    let found = re!(r"^(?:https?://[^/]+/)?([A-Za-z0-9_][\w.-]*/[\w.-]*?[\w-][\w.-]*?)(?:\.git)?/?$").captures(text.trim());
+    let found =
+        re!(r"^(?:https?://[^/]+/)?([A-Za-z0-9_][\w.-]*/[\w.-]*?[\w-][\w.-]*?)(?:\.git)?/?$").captures(text.trim());
     found.filter(|found| found[1].is_ascii()).map(|found| found[1].to_owned()).ok_or(anyhow!("expected owner/name"))
 }
 

@@ -92,7 +92,8 @@ pub async fn run(args: Args) -> Result<()> {
 fn start_logging() -> Result<()> {
     let filter = std::env::var("ALIBI_LOG").unwrap_or_else(|_| "warn,alibi=info".into());
     let filter = EnvFilter::try_new(filter).context("invalid ALIBI_LOG")?;
-    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
+    let logger =
+        tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
     if std::io::stderr().is_terminal() {
         logger.with_target(false).init();
     } else {
@@ -128,7 +129,9 @@ pub struct Server {
 
 impl Server {
     pub(crate) async fn launch(mut args: Args, clock: Clock) -> Result<Self> {
-        for (name, secret) in [("ALIBI_WEBHOOK_SECRET", &args.webhook_secret), ("ALIBI_OPERATOR_TOKEN", &args.operator_token)] {
+        for (name, secret) in
+            [("ALIBI_WEBHOOK_SECRET", &args.webhook_secret), ("ALIBI_OPERATOR_TOKEN", &args.operator_token)]
+        {
             ensure!(secret.as_ref().is_none_or(|secret| !secret.expose_secret().trim().is_empty()), "{name} is empty");
         }
         let (api, file) = (args.services.api(), args.identity.file(&args.database.url()?));
@@ -141,9 +144,13 @@ impl Server {
             (None, None) => None,
         };
         if let Some(url) = saved.and_then(|saved| saved.buildbot_url) {
-            args.services.buildbot_url.get_or_insert(url.parse().context("invalid buildbot_url in ALIBI_CREDENTIALS_FILE")?);
+            args.services
+                .buildbot_url
+                .get_or_insert(url.parse().context("invalid buildbot_url in ALIBI_CREDENTIALS_FILE")?);
         }
-        let listener = TcpListener::bind(&args.listen).await.with_context(|| format!("cannot listen on ALIBI_LISTEN {}", args.listen))?;
+        let listener = TcpListener::bind(&args.listen)
+            .await
+            .with_context(|| format!("cannot listen on ALIBI_LISTEN {}", args.listen))?;
         let sources = Arc::new(args.services.sources(args.database.open(&clock).await?, clock)?);
         let setup = app.is_none().then(|| Setup::new(api, file)).transpose()?;
         let site = Arc::new(Site::new(sources.clone(), args.options(), args.operator_token, setup));
@@ -151,7 +158,8 @@ impl Server {
             site.start(sources, app, secret).await?;
         }
         let (address, closing) = (listener.local_addr()?, CancellationToken::new());
-        let routes = axum::serve(listener, web::router(site.clone())).with_graceful_shutdown(closing.clone().cancelled_owned());
+        let routes =
+            axum::serve(listener, web::router(site.clone())).with_graceful_shutdown(closing.clone().cancelled_owned());
         Ok(Self { address, site, closing, routes: tokio::spawn(routes.into_future()) })
     }
 
@@ -161,7 +169,11 @@ impl Server {
 
     /// The one-time link that creates the App, while there is none.
     pub fn setup_link(&self) -> Option<String> {
-        let host = if self.address.ip().is_unspecified() { format!("localhost:{}", self.address.port()) } else { self.address.to_string() };
+        let host = if self.address.ip().is_unspecified() {
+            format!("localhost:{}", self.address.port())
+        } else {
+            self.address.to_string()
+        };
         Some(format!("http://{host}{}", self.site.open_setup()?.path()))
     }
 

@@ -19,9 +19,19 @@ pub fn is_signed(secret: &SecretString, body: &[u8], signature: &[u8]) -> bool {
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     /// The App was installed, suspended or given other repositories or permissions.
-    Installed { added: Vec<Repository>, removed: Vec<u64>, installation: u64 },
-    Uninstalled { installation: u64 },
-    In { installation: u64, repository: Repository, what: Box<Happening> },
+    Installed {
+        added: Vec<Repository>,
+        removed: Vec<u64>,
+        installation: u64,
+    },
+    Uninstalled {
+        installation: u64,
+    },
+    In {
+        installation: u64,
+        repository: Repository,
+        what: Box<Happening>,
+    },
 }
 
 /// What happened in a repository.
@@ -29,11 +39,24 @@ pub enum Event {
 #[serde(rename_all = "snake_case")]
 pub enum Happening {
     /// On a pull request.
-    Comment { action: Action, comment: Comment, pull: Issue },
+    Comment {
+        action: Action,
+        comment: Comment,
+        pull: Issue,
+    },
     /// `editor` is whoever changed the body with this event.
-    Issue { issue: Issue, before: Option<IssueText>, editor: Option<String> },
-    IssueGone { number: u64 },
-    Pull { pull: Pull, pushed: bool },
+    Issue {
+        issue: Issue,
+        before: Option<IssueText>,
+        editor: Option<String>,
+    },
+    IssueGone {
+        number: u64,
+    },
+    Pull {
+        pull: Pull,
+        pushed: bool,
+    },
     /// Its name, owner or visibility changed.
     Changed,
     Deleted,

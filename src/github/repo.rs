@@ -57,7 +57,7 @@ impl Repo<'_> {
             File { content: String, size: Option<usize> },
             Other(serde::de::IgnoredAny),
         }
-        Ok(match self.client.get(&self.route(format_args!("contents/{path}"))).await? {
+        Ok(match self.client.get(&self.route(format!("contents/{path}"))).await? {
             Content::File { content, size: Some(1..) } if content.is_empty() => Err("the file is too large"),
             Content::File { content, .. } => BASE64_STANDARD.decode(content.replace('\n', "")).or(Err("not base64")),
             Content::Other(_) => Err("it is not a file"),
@@ -70,7 +70,7 @@ impl Repo<'_> {
             permission: Access,
             role_name: Option<Access>,
         }
-        let route = self.route(format_args!("collaborators/{}/permission", encode(login)));
+        let route = self.route(format!("collaborators/{}/permission", encode(login)));
         Ok(match self.client.get(&route).await.optional()? {
             Some(Permission { permission: Access::Admin | Access::Maintain | Access::Write, .. }) => Role::Writer,
             Some(Permission { role_name: Some(Access::Triage), .. }) => Role::Triager,
@@ -85,7 +85,7 @@ impl Repo<'_> {
             Feed::Issues => "issues?state=all&",
             Feed::Comments => "issues/comments?",
         };
-        self.route(format_args!("{list}sort=updated&direction=asc&per_page=100&since={}", time(since)))
+        self.route(format!("{list}sort=updated&direction=asc&per_page=100&since={}", time(since)))
     }
 
     pub async fn page<T: DeserializeOwned>(&self, route: &str) -> Result<Page<Vec<T>>> {
@@ -105,12 +105,12 @@ impl Repo<'_> {
     }
 
     pub async fn issue(&self, number: u64) -> Result<Issue> {
-        self.client.get(&self.route(format_args!("issues/{number}"))).await
+        self.client.get(&self.route(format!("issues/{number}"))).await
     }
 
     pub async fn issues_by(&self, login: &str, since: Timestamp) -> Result<Vec<Issue>> {
         let query = format!("state=all&creator={}&since={}&per_page=100", encode(login), time(since));
-        self.client.all(self.route(format_args!("issues?{query}")), |page| page).await
+        self.client.all(self.route(format!("issues?{query}")), |page| page).await
     }
 
     pub async fn open_issue(&self, title: &str, body: &str, labels: &[String]) -> Result<Issue> {
@@ -119,17 +119,17 @@ impl Repo<'_> {
 
     pub async fn close_issue(&self, number: u64) -> Result<()> {
         let body = json!({ "state": "closed", "state_reason": "not_planned" });
-        self.client.write(Method::PATCH, &self.route(format_args!("issues/{number}")), Some(&body)).await
+        self.client.write(Method::PATCH, &self.route(format!("issues/{number}")), Some(&body)).await
     }
 
     pub async fn pull(&self, number: u64) -> Result<Pull> {
-        self.client.get(&self.route(format_args!("pulls/{number}"))).await
+        self.client.get(&self.route(format!("pulls/{number}"))).await
     }
 
     /// The open pull request that proposes a branch of this repository.
     pub async fn pull_from(&self, branch: &str) -> Result<Option<u64>> {
         let head = format!("{}:{branch}", self.name.split('/').next().unwrap_or_default());
-        let pulls: Vec<Pull> = self.client.get(&self.route(format_args!("pulls?state=open&head={}", encode(&head)))).await?;
+        let pulls: Vec<Pull> = self.client.get(&self.route(format!("pulls?state=open&head={}", encode(&head)))).await?;
         Ok(pulls.iter().find(|pull| pull.head.name == branch).map(|pull| pull.issue.number))
     }
 
@@ -143,56 +143,56 @@ impl Repo<'_> {
             }
             files
         };
-        self.client.all(self.route(format_args!("pulls/{number}/files?per_page=100")), bounded).await
+        self.client.all(self.route(format!("pulls/{number}/files?per_page=100")), bounded).await
     }
 
     /// The comments on a thread that `keep` accepts, oldest first.
     pub async fn comments(&self, number: u64, keep: impl Fn(&Comment) -> bool) -> Result<Vec<Comment>> {
-        let route = self.route(format_args!("issues/{number}/comments?per_page=100"));
+        let route = self.route(format!("issues/{number}/comments?per_page=100"));
         self.client.all(route, |page: Vec<Comment>| page.into_iter().filter(&keep).collect()).await
     }
 
     pub async fn post_comment(&self, number: u64, body: &str) -> Result<Comment> {
-        self.client.post(&self.route(format_args!("issues/{number}/comments")), &json!({ "body": body })).await
+        self.client.post(&self.route(format!("issues/{number}/comments")), &json!({ "body": body })).await
     }
 
     pub async fn edit_comment(&self, id: u64, body: &str) -> Result<()> {
-        let route = self.route(format_args!("issues/comments/{id}"));
+        let route = self.route(format!("issues/comments/{id}"));
         self.client.write(Method::PATCH, &route, Some(&json!({ "body": body }))).await
     }
 
     pub async fn delete_comment(&self, id: u64) -> Result<()> {
-        let route = self.route(format_args!("issues/comments/{id}"));
+        let route = self.route(format!("issues/comments/{id}"));
         self.client.write(Method::DELETE, &route, NO_BODY).await.optional().map(drop)
     }
 
     pub async fn react(&self, comment: u64) -> Result<()> {
-        let route = self.route(format_args!("issues/comments/{comment}/reactions"));
+        let route = self.route(format!("issues/comments/{comment}/reactions"));
         self.client.write(Method::POST, &route, Some(&json!({ "content": "+1" }))).await
     }
 
     pub async fn add_label(&self, number: u64, label: &str) -> Result<()> {
-        let route = self.route(format_args!("issues/{number}/labels"));
+        let route = self.route(format!("issues/{number}/labels"));
         self.client.write(Method::POST, &route, Some(&json!({ "labels": [label] }))).await
     }
 
     pub async fn remove_label(&self, number: u64, label: &str) -> Result<()> {
-        let route = self.route(format_args!("issues/{number}/labels/{}", encode(label)));
+        let route = self.route(format!("issues/{number}/labels/{}", encode(label)));
         self.client.write(Method::DELETE, &route, NO_BODY).await.optional().map(drop)
     }
 
     pub async fn commit(&self, sha: &str) -> Result<Commit> {
-        self.client.get(&self.route(format_args!("commits/{}", encode(sha)))).await
+        self.client.get(&self.route(format!("commits/{}", encode(sha)))).await
     }
 
     /// The default branch's commits that `keep` accepts.
     pub async fn commits(&self, since: Timestamp, keep: impl Fn(&Commit) -> bool) -> Result<Vec<Commit>> {
-        let route = self.route(format_args!("commits?per_page=100&since={}", time(since)));
+        let route = self.route(format!("commits?per_page=100&since={}", time(since)));
         self.client.all(route, |page: Vec<Commit>| page.into_iter().filter(&keep).collect()).await
     }
 
     pub async fn compare(&self, from: &str, to: &str) -> Result<Comparison> {
-        self.client.get(&self.route(format_args!("compare/{}...{}", encode(from), encode(to)))).await
+        self.client.get(&self.route(format!("compare/{}...{}", encode(from), encode(to)))).await
     }
 
     /// A commit's runs of Actions. A run lists no pull request from a fork, so the commit is the way to it.
@@ -201,7 +201,7 @@ impl Repo<'_> {
         struct Listing {
             workflow_runs: Vec<Run>,
         }
-        let route = self.route(format_args!("actions/runs?per_page=100&head_sha={}", encode(sha)));
+        let route = self.route(format!("actions/runs?per_page=100&head_sha={}", encode(sha)));
         self.client.all(route, |page: Listing| page.workflow_runs).await
     }
 
@@ -211,16 +211,16 @@ impl Repo<'_> {
         struct Listing {
             jobs: Vec<Job>,
         }
-        let route = self.route(format_args!("actions/runs/{run}/jobs?filter=all&per_page=100"));
+        let route = self.route(format!("actions/runs/{run}/jobs?filter=all&per_page=100"));
         self.client.all(route, |page: Listing| page.jobs).await
     }
 
     pub async fn read_log(&self, job: u64, read: impl FnMut(&[u8]) -> bool) -> Result<()> {
-        self.client.stream(&self.route(format_args!("actions/jobs/{job}/logs")), read).await
+        self.client.stream(&self.route(format!("actions/jobs/{job}/logs")), read).await
     }
 
     pub async fn rerun_failed_jobs(&self, run: u64) -> Result<()> {
-        let route = self.route(format_args!("actions/runs/{run}/rerun-failed-jobs"));
+        let route = self.route(format!("actions/runs/{run}/rerun-failed-jobs"));
         self.client.write(Method::POST, &route, NO_BODY).await
     }
 }

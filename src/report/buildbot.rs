@@ -22,7 +22,8 @@ struct Block {
 pub fn parse(text: &str) -> Option<Report> {
     let rest = text.strip_prefix(COMMENT).or_else(|| text.strip_prefix(MAIL))?;
     let builder = rest.trim_start_matches('`').split(['`', ' ', '\r', '\n']).next().unwrap_or("");
-    let (intro, excerpt) = text.split_at(re!(r"(?m)^Step [0-9]+ \(").find(text).map_or(text.len(), |found| found.start()));
+    let (intro, excerpt) =
+        text.split_at(re!(r"(?m)^Step [0-9]+ \(").find(text).map_or(text.len(), |found| found.start()));
     // Nothing in the excerpt is escaped, so only the last fence ends it.
     let excerpt = excerpt.rfind("\n```").filter(|_| text.starts_with(COMMENT)).map_or(excerpt, |end| {
         let closes = re!(r"^\n```\s*(</details>\s*)?(https://[^\s]+\s*)?$").is_match(&excerpt[end..]);

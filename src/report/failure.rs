@@ -89,7 +89,8 @@ impl Failure {
     pub(super) fn junit_test(name: &str) -> Self {
         let name = head(name, NAME_BYTES);
         let (suite, path) = name.split_once('.').unwrap_or(("", name));
-        let at_top = path.strip_prefix(suite).and_then(|rest| rest.strip_prefix('/')).filter(|file| !file.contains('/'));
+        let at_top =
+            path.strip_prefix(suite).and_then(|rest| rest.strip_prefix('/')).filter(|file| !file.contains('/'));
         Self::test(name, suite.to_owned(), at_top.unwrap_or(path))
     }
 
@@ -175,9 +176,8 @@ impl FailureSet {
     pub fn add(&mut self, failure: Failure) {
         let label = failure.label();
         let by = if matches!(failure.identity, Identity::Shard { .. }) { &failure.name } else { &label };
-        let repeats = |known: &Failure| {
-            Symptom::compare(known.symptom.as_ref(), failure.symptom.as_ref()) != Agreement::Conflict
-        };
+        let repeats =
+            |known: &Failure| Symptom::compare(known.symptom.as_ref(), failure.symptom.as_ref()) != Agreement::Conflict;
         let repeat = self.known.get(by).into_iter().flatten().copied().find(|&at| repeats(&self.failures[at]));
         if let Some(at) = repeat {
             merge(&mut self.failures[at], failure);

@@ -42,8 +42,13 @@ pub struct Report {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
-    Buildbot { builder: String, build: Option<BuildLink> },
-    Premerge { platform: String },
+    Buildbot {
+        builder: String,
+        build: Option<BuildLink>,
+    },
+    Premerge {
+        platform: String,
+    },
     #[default]
     Other,
 }

@@ -43,7 +43,12 @@ impl Output {
         } else if let Some((function, file)) = line::frame(line) {
             self.frame(function, file);
         } else if raw == "Exit Code: 0" {
-            self.state(Symptom::new(Class::UnexpectedPass, "The test passed, but is marked as failing", "unexpected pass", false));
+            self.state(Symptom::new(
+                Class::UnexpectedPass,
+                "The test passed, but is marked as failing",
+                "unexpected pass",
+                false,
+            ));
         } else {
             self.names(line);
             self.read_symptom(line);
@@ -71,7 +76,9 @@ impl Output {
     /// Fills in what the output says about the failure.
     pub fn describe(self, failure: Failure) -> Failure {
         let crashed = self.program.filter(|_| {
-            self.symptom.as_ref().is_some_and(|symptom| matches!(symptom.class, Class::Crash | Class::Assertion | Class::Sanitizer))
+            self.symptom
+                .as_ref()
+                .is_some_and(|symptom| matches!(symptom.class, Class::Crash | Class::Assertion | Class::Sanitizer))
         });
         Failure {
             case: failure.case.or(self.case),
@@ -123,7 +130,9 @@ impl Output {
             remember(&mut self.symbols, symbol);
         }
         if class == Class::Diagnostic {
-            let name = re!(r"(?:named|identifier|call to|type name|function|declaration of|template) ['‘]([A-Za-z_][A-Za-z0-9_:]*)");
+            let name = re!(
+                r"(?:named|identifier|call to|type name|function|declaration of|template) ['‘]([A-Za-z_][A-Za-z0-9_:]*)"
+            );
             name.captures(line).iter().for_each(|found| remember(&mut self.symbols, &found[1]));
         }
         if self.state(reading.symptom) {
@@ -137,7 +146,8 @@ impl Output {
         }
         if let Some(found) = re!(r#"Program arguments: "?([^ "]+)|^([^ :]+): .*: Assertion `"#).captures(line) {
             let program = found.iter().skip(1).flatten().next().map_or("", |program| program.as_str());
-            let program = file_name(program).trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+            let program =
+                file_name(program).trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
             self.program.get_or_insert_with(|| head(program, 100).to_owned());
         }
         if line.starts_with(">>>") || re!(r"undefined reference|: in function|LNK2").is_match(line) {
@@ -161,7 +171,8 @@ impl Output {
         {
             // A sanitizer's kind of error is general; the function that it names is not, unless every report starts there.
             symptom.text = format!("{} in {}", symptom.text, symptom::mask(head(function, 200)));
-            symptom.distinctive = function.contains("::") && !re!(r"^(__|std::)|Small(Vector|Ptr)|DenseMap|StringRef").is_match(function);
+            symptom.distinctive =
+                function.contains("::") && !re!(r"^(__|std::)|Small(Vector|Ptr)|DenseMap|StringRef").is_match(function);
         }
         self.frames += 1;
         file.iter().for_each(|file| remember(&mut self.files, &file.replace('\\', "/")));

@@ -13,7 +13,9 @@ const EXPLAINED: &str = " (Likely Already Failing)";
 const FOOTER: &str = "If these failures are unrelated to your changes";
 
 fn platform(text: &str) -> Option<&str> {
-    let opening = re!(r"^(?:<!--PREMERGE ADVISOR COMMENT: ([^\r\n>]{1,40}?)-->|# (?::[a-z_]+:|[^ -~]+) ([A-Za-z]{1,40})(?: [A-Za-z0-9_]+)? Test Results)");
+    let opening = re!(
+        r"^(?:<!--PREMERGE ADVISOR COMMENT: ([^\r\n>]{1,40}?)-->|# (?::[a-z_]+:|[^ -~]+) ([A-Za-z]{1,40})(?: [A-Za-z0-9_]+)? Test Results)"
+    );
     Some(opening.captures(text)?.iter().skip(1).flatten().next()?.as_str())
 }
 
@@ -30,10 +32,13 @@ struct Entry<'a> {
 pub fn parse(text: &str) -> Option<Report> {
     let source = Source::Premerge { platform: platform(text)?.to_owned() };
     let intro = text.split("<details>").next().unwrap_or(text);
-    if re!(r"(?m)^(:white_check_mark: |✅ )?(The build succeeded|With the latest revision this PR passed)").is_match(intro) {
+    if re!(r"(?m)^(:white_check_mark: |✅ )?(The build succeeded|With the latest revision this PR passed)")
+        .is_match(intro)
+    {
         return Some(Report { source, outcome: Outcome::Passed, ..Report::default() });
     }
-    let counted: Option<usize> = re!(r"(?m)^\* ([0-9]+) tests? failed").captures(intro).and_then(|found| found[1].parse().ok());
+    let counted: Option<usize> =
+        re!(r"(?m)^\* ([0-9]+) tests? failed").captures(intro).and_then(|found| found[1].parse().ok());
     let of_tests = intro.contains("## Failed Tests");
     let mut entries = entries(text);
     if !of_tests {
@@ -42,8 +47,10 @@ pub fn parse(text: &str) -> Option<Report> {
 
     // An explained entry has the output that main has, so what follows it is genuine. So is a list that adds up.
     let adds_up = of_tests && counted == Some(entries.len());
-    let believed = if adds_up { entries.len() } else { entries.iter().take_while(|entry| entry.advice.is_some()).count() };
-    let unexplained: HashSet<&str> = entries.iter().filter(|entry| entry.advice.is_none()).map(|entry| entry.name).collect();
+    let believed =
+        if adds_up { entries.len() } else { entries.iter().take_while(|entry| entry.advice.is_some()).count() };
+    let unexplained: HashSet<&str> =
+        entries.iter().filter(|entry| entry.advice.is_none()).map(|entry| entry.name).collect();
     let mut set = FailureSet::default();
     for (position, entry) in entries.iter().enumerate() {
         let mut output = Output::default();

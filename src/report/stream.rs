@@ -11,7 +11,8 @@ use crate::limits;
 
 /// Lines worth decoding between failures. Almost all of a log is progress, which one search passes over.
 static WORTH_READING: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!(r"{COMPLAINT}|XPASS|KPASS|NOEXE|UNRESOLVED|TIMEOUT| Tests \(|ndefined ")).expect("a valid pattern")
+    Regex::new(&format!(r"{COMPLAINT}|XPASS|KPASS|NOEXE|UNRESOLVED|TIMEOUT| Tests \(|ndefined "))
+        .expect("a valid pattern")
 });
 
 /// Lines read after one that complains, since the next few often complete it.

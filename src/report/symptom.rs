@@ -70,7 +70,8 @@ impl Symptom {
     pub fn compare(a: Option<&Self>, b: Option<&Self>) -> Agreement {
         let (Some(a), Some(b)) = (a, b) else { return Agreement::Unknown };
         // A crash that gives no reason may be any of the others with its message cut off.
-        let crash_of = |a: &Self, b: &Self| a.class == Class::Crash && matches!(b.class, Class::Sanitizer | Class::Crash);
+        let crash_of =
+            |a: &Self, b: &Self| a.class == Class::Crash && matches!(b.class, Class::Sanitizer | Class::Crash);
         if a.text == b.text {
             Agreement::Same
         } else if a.text.starts_with(&b.text) || b.text.starts_with(&a.text) || crash_of(a, b) || crash_of(b, a) {
@@ -87,7 +88,8 @@ impl Symptom {
 
     /// The linker and the error without its symbol: what link failures that wander have in common.
     pub fn family(&self) -> Option<String> {
-        let found = re!(r"([a-z0-9.-]*(?:ld|link))(?:\.exe)?: error: ((?:undefined|duplicate) symbol)").captures(&self.line)?;
+        let found =
+            re!(r"([a-z0-9.-]*(?:ld|link))(?:\.exe)?: error: ((?:undefined|duplicate) symbol)").captures(&self.line)?;
         (self.class == Class::Linker).then(|| format!("{}: {}", &found[1], &found[2]))
     }
 }
@@ -122,7 +124,8 @@ fn reading<'a>(class: Class, line: &str, meaning: &str, distinctive: bool, file:
 
 /// The first `path:line` or `path(line)` in a text.
 fn location(text: &str) -> Option<&str> {
-    let found = re!(r#"((?:[A-Za-z]:)?[^ :()"'`]+\.[A-Za-z+0-9]+)(?::[0-9]+|\([0-9]+[,)]|, line [0-9]+)"#).captures(text)?;
+    let found =
+        re!(r#"((?:[A-Za-z]:)?[^ :()"'`]+\.[A-Za-z+0-9]+)(?::[0-9]+|\([0-9]+[,)]|, line [0-9]+)"#).captures(text)?;
     Some(found.get(1)?.as_str())
 }
 
@@ -153,7 +156,8 @@ fn sanitizer(line: &str) -> Option<Reading<'_>> {
         let meaning = format!("{}: {}", file_name(file.unwrap_or("")), &found[1]);
         return Some(reading(Class::Sanitizer, line, &meaning, true, file));
     }
-    let found = re!(r"(?:ERROR|WARNING|SUMMARY): ([A-Za-z]+Sanitizer: (?:data race|detected memory leaks|[A-Za-z-]+))").captures(line)?;
+    let found = re!(r"(?:ERROR|WARNING|SUMMARY): ([A-Za-z]+Sanitizer: (?:data race|detected memory leaks|[A-Za-z-]+))")
+        .captures(line)?;
     Some(reading(Class::Sanitizer, line, &found[1], false, location(line)))
 }
 
@@ -174,7 +178,9 @@ fn linker(line: &str) -> Option<Reading<'_>> {
 }
 
 fn expectation(line: &str) -> Option<Reading<'_>> {
-    let check = re!(r": error: ([A-Za-z0-9_-]+: (?:expected string not found|excluded string found|is not on the|is on the same).*)");
+    let check = re!(
+        r": error: ([A-Za-z0-9_-]+: (?:expected string not found|excluded string found|is not on the|is on the same).*)"
+    );
     let (meaning, wants) = if let Some(found) = check.captures(line) {
         (found.get(1)?.as_str(), 1)
     } else if re!(r"^error: '[a-z-]+' diagnostics (expected but|seen but)").is_match(line) {
@@ -193,7 +199,8 @@ fn diagnostic(line: &str) -> Option<Reading<'_>> {
     if line.starts_with("CMake Error") {
         return Some(Reading { wants: 1, ..reading(Class::Cmake, line, line, false, location(line)) });
     }
-    let found = re!(r"^((?:[A-Za-z]:)?[^ :(]+)(?:(?::[0-9]+){1,2}|\([0-9,]+\)) ?: (?:fatal )?error(?: C[0-9]+)?: (.+)").captures(line)?;
+    let found = re!(r"^((?:[A-Za-z]:)?[^ :(]+)(?:(?::[0-9]+){1,2}|\([0-9,]+\)) ?: (?:fatal )?error(?: C[0-9]+)?: (.+)")
+        .captures(line)?;
     let file = found.get(1)?.as_str();
     // Two changes can make the same mistake. A file and a quoted name make it one mistake.
     let distinctive = file.contains('.') && found[2].contains(['\'', '‘']);
@@ -201,7 +208,8 @@ fn diagnostic(line: &str) -> Option<Reading<'_>> {
 }
 
 fn other(line: &str) -> Option<Reading<'_>> {
-    if re!(r"^PLEASE submit a bug report|^Stack dump:|Segmentation fault|^FileCheck error: .* is empty").is_match(line) {
+    if re!(r"^PLEASE submit a bug report|^Stack dump:|Segmentation fault|^FileCheck error: .* is empty").is_match(line)
+    {
         return Some(reading(Class::Crash, line, "crash", false, None));
     }
     let found = re!(r"^(?:[^ ]+ ?: ){0,2}((?:JIT session |fatal |internal compiler )?(?:error|fatal)(?: [A-Z]+[0-9]+)?: .+)|^(?:libc\+\+abi: |terminate called).+").captures(line)?;

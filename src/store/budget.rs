@@ -74,7 +74,8 @@ impl Store {
     }
 
     pub async fn note_calls_left(&self, installation: u64, left: u32) -> Result<()> {
-        let query = sqlx::query("UPDATE installations SET calls_left = $2 WHERE id = $1 AND COALESCE(calls_left, -1) <> $2");
+        let query =
+            sqlx::query("UPDATE installations SET calls_left = $2 WHERE id = $1 AND COALESCE(calls_left, -1) <> $2");
         query.bind(id(installation)).bind(i64::from(left)).execute(&self.writer).await?;
         Ok(())
     }

@@ -16,13 +16,27 @@ const PER_EVENT: usize = 20;
 
 impl Store {
     /// Replaces the keys under which news could change a pull request's verdict. `at` is the time of its last report.
-    pub async fn save_doubts(&self, repo: u64, pull: u64, keys: &BTreeSet<Key>, at: Timestamp, decided: bool) -> Result<()> {
+    pub async fn save_doubts(
+        &self,
+        repo: u64,
+        pull: u64,
+        keys: &BTreeSet<Key>,
+        at: Timestamp,
+        decided: bool,
+    ) -> Result<()> {
         let mut tx = self.begin().await?;
         let clear = sqlx::query("DELETE FROM doubts WHERE repo = $1 AND pull = $2");
         clear.bind(id(repo)).bind(id(pull)).execute(&mut *tx).await?;
         for key in keys {
             let insert = sqlx::query("INSERT INTO doubts (repo, key, pull, at, decided) VALUES ($1, $2, $3, $4, $5)");
-            insert.bind(id(repo)).bind(key.0).bind(id(pull)).bind(ms(at)).bind(i64::from(decided)).execute(&mut *tx).await?;
+            insert
+                .bind(id(repo))
+                .bind(key.0)
+                .bind(id(pull))
+                .bind(ms(at))
+                .bind(i64::from(decided))
+                .execute(&mut *tx)
+                .await?;
         }
         Ok(tx.commit().await?)
     }
@@ -34,9 +48,9 @@ impl Store {
         if keys.is_empty() || any.fetch_optional(&mut **tx).await?.is_none() {
             return Ok(());
         }
-        let mut doubts: BTreeSet<(i64, i64, i64)> = BTreeSet::new();
+        let mut doubts = BTreeSet::new();
         for key in keys {
-            let query = sqlx::query_as(
+            let query = sqlx::query_as::<_, (i64, i64, i64)>(
                 "SELECT decided, -at, pull FROM doubts WHERE repo = $1 AND key = $2 AND pull <> $3 AND at >= $4
                  ORDER BY decided, at DESC, pull LIMIT $5",
             );
@@ -45,14 +59,16 @@ impl Store {
         }
         // In the order of their numbers, so that two replicas lock the rows in the same order.
         for pull in BTreeSet::from_iter(doubts.into_iter().take(PER_EVENT).map(|(_, _, pull)| pull)) {
-            enqueue(tx, &Job::new(Task::Review { repo, number: pull.cast_unsigned() }, Priority::Hindsight, now)).await?;
+            enqueue(tx, &Job::new(Task::Review { repo, number: pull.cast_unsigned() }, Priority::Hindsight, now))
+                .await?;
         }
         Ok(())
     }
 
     /// There is news about a pull request that others may cite.
     pub(super) async fn stir_by_pull(&self, tx: &mut Tx, repo: u64, pull: u64) -> Result<()> {
-        let sql = "SELECT key FROM reports JOIN failure_keys ON report = reports.id WHERE reports.repo = $1 AND pull = $2";
+        let sql =
+            "SELECT key FROM reports JOIN failure_keys ON report = reports.id WHERE reports.repo = $1 AND pull = $2";
         let keys: Vec<i64> = sqlx::query_scalar(sql).bind(id(repo)).bind(id(pull)).fetch_all(&mut **tx).await?;
         self.stir(tx, repo, pull, &keys.into_iter().map(Key).collect()).await
     }

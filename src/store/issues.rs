@@ -34,7 +34,8 @@ impl IssueUpdate {
         let new_body = self.editor.is_some() || known.is_none_or(|known| known.body != issue.body);
         issue.trusted = !new_body && known.is_some_and(|known| known.trusted);
         // Only its author and people with write access can edit an issue, so the author's rights are a lower bound.
-        let writer = (new_body && pin::has_pin(&issue.body)).then(|| self.editor.as_ref().unwrap_or(&issue.author).clone());
+        let writer =
+            (new_body && pin::has_pin(&issue.body)).then(|| self.editor.as_ref().unwrap_or(&issue.author).clone());
         (issue, writer)
     }
 }
@@ -89,7 +90,8 @@ impl Store {
     }
 
     pub async fn issue(&self, repo: u64, number: u64) -> Result<Option<Issue>> {
-        let query = sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND number = $2").bind(id(repo)).bind(id(number));
+        let query =
+            sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND number = $2").bind(id(repo)).bind(id(number));
         query.fetch_optional(&self.reader).await?.map_or(Ok(None), |row| row.json("issue"))
     }
 
@@ -124,7 +126,9 @@ impl Store {
         let mut tx = self.begin().await?;
         let Some(Some(issue)) = self.locked_issue(&mut tx, repo, number).await? else { return Ok(()) };
         let issue = Issue { trusted, ..issue };
-        let query = sqlx::query("UPDATE issues SET unvetted = NULL, issue = $4 WHERE repo = $1 AND number = $2 AND unvetted = $3");
+        let query = sqlx::query(
+            "UPDATE issues SET unvetted = NULL, issue = $4 WHERE repo = $1 AND number = $2 AND unvetted = $3",
+        );
         query.bind(id(repo)).bind(id(number)).bind(writer).bind(json(&issue)?).execute(&mut *tx).await?;
         self.index_issue(&mut tx, repo, number, Some(&issue)).await?;
         Ok(tx.commit().await?)
@@ -146,7 +150,8 @@ impl Store {
         let old: Vec<i64> = clear.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
         let mut keys = BTreeSet::from_iter(issue.map(keys::issue_stored).unwrap_or_default());
         for key in &keys {
-            let insert = sqlx::query("INSERT INTO issue_keys (repo, key, number) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
+            let insert =
+                sqlx::query("INSERT INTO issue_keys (repo, key, number) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
             insert.bind(id(repo)).bind(key.0).bind(id(number)).execute(&mut **tx).await?;
         }
         keys.extend(old.into_iter().map(Key));

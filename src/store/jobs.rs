@@ -19,15 +19,30 @@ const HOLDING_ATTEMPTS: i64 = 3;
 #[serde(rename_all = "snake_case")]
 pub enum Task {
     /// A webhook's event, as JSON that the store does not read.
-    Event { repo: u64, event: String },
+    Event {
+        repo: u64,
+        event: String,
+    },
     /// Make a pull request's replies and label match the facts.
-    Pull { repo: u64, number: u64 },
+    Pull {
+        repo: u64,
+        number: u64,
+    },
     /// See, without asking GitHub, whether news changes what we said on a pull request.
-    Review { repo: u64, number: u64 },
+    Review {
+        repo: u64,
+        number: u64,
+    },
     /// Learn whether the writers of new pins have triage rights.
-    Vet { repo: u64 },
-    Sync { repo: u64 },
-    Backfill { repo: u64 },
+    Vet {
+        repo: u64,
+    },
+    Sync {
+        repo: u64,
+    },
+    Backfill {
+        repo: u64,
+    },
     /// Learn where the App is installed.
     Discover,
     Upkeep,
@@ -124,9 +139,16 @@ pub struct Lease {
 pub enum Outcome {
     Done,
     /// It has more to do then. A job that brings facts holds others back from `holds_from`.
-    Again { at: Timestamp, priority: Option<Priority>, holds_from: Option<Timestamp> },
+    Again {
+        at: Timestamp,
+        priority: Option<Priority>,
+        holds_from: Option<Timestamp>,
+    },
     /// Without a time it is parked.
-    Failed { error: String, retry_at: Option<Timestamp> },
+    Failed {
+        error: String,
+        retry_at: Option<Timestamp>,
+    },
 }
 
 /// With `$1` as the time and `$2` as the system's time.
@@ -195,7 +217,7 @@ impl Store {
              RETURNING name, task, delivery, attempts, priority, wakes",
             runnable()
         );
-        let owner = getrandom::u64()?.cast_signed();
+        let owner = getrandom::u64().map_err(anyhow::Error::msg)?.cast_signed();
         let query = sqlx::query(AssertSqlSafe(sql)).bind(self.now()).bind(system_ms(Duration::ZERO)).bind(lane as i64);
         // `fetch_all` runs the statement to its end, which is when SQLite commits it.
         let Some(row) = query.bind(owner).bind(system_ms(length)).fetch_all(&self.writer).await?.pop() else {

@@ -106,10 +106,17 @@ impl Store {
             if head.is_some_and(|head| head.pushed) {
                 // The files that these reports were about can no longer be read.
                 let sql = "UPDATE reports SET tested = '{}' WHERE repo = $1 AND pull = $2 AND tested IS NULL AND at + 0 <= $3";
-                sqlx::query(sql).bind(id(repo)).bind(id(pull.number)).bind(ms(pull.updated_at)).execute(&mut *tx).await?;
+                sqlx::query(sql)
+                    .bind(id(repo))
+                    .bind(id(pull.number))
+                    .bind(ms(pull.updated_at))
+                    .execute(&mut *tx)
+                    .await?;
             }
             if let Some(at) = recheck_at.filter(|_| changed.rows_affected() == 1) {
-                let judged = sqlx::query("SELECT pull FROM verdicts WHERE repo = $1 AND pull = $2 AND merged = 0 AND verdict IS NOT NULL");
+                let judged = sqlx::query(
+                    "SELECT pull FROM verdicts WHERE repo = $1 AND pull = $2 AND merged = 0 AND verdict IS NOT NULL",
+                );
                 if judged.bind(id(repo)).bind(id(pull.number)).fetch_optional(&mut *tx).await?.is_some() {
                     enqueue(&mut tx, &Job::new(Task::Pull { repo, number: pull.number }, Priority::Label, at)).await?;
                 }
@@ -124,7 +131,9 @@ impl Store {
              FROM pulls LEFT JOIN reverts ON reverts.repo = pulls.repo AND reverts.pull = pulls.number
              WHERE pulls.repo = $1 AND number = $2",
         );
-        let Some(row) = query.bind(id(repo)).bind(id(number)).fetch_optional(&self.reader).await? else { return Ok(None) };
+        let Some(row) = query.bind(id(repo)).bind(id(number)).fetch_optional(&self.reader).await? else {
+            return Ok(None);
+        };
         Ok(Some(StoredPull {
             about: Pull { reverted_at: row.maybe_time("reverted_at")?, ..row.json("about")? },
             head: row.try_get("head")?,
@@ -168,7 +177,9 @@ impl Store {
             let sql = "INSERT INTO reverts (repo, pull, at) VALUES ($1, $2, $3)
                        ON CONFLICT (repo, pull) DO UPDATE SET at = $3 WHERE reverts.at > $3";
             let mut tx = self.begin().await?;
-            if sqlx::query(sql).bind(id(repo)).bind(id(number)).bind(ms(at)).execute(&mut *tx).await?.rows_affected() == 1 {
+            if sqlx::query(sql).bind(id(repo)).bind(id(number)).bind(ms(at)).execute(&mut *tx).await?.rows_affected()
+                == 1
+            {
                 self.stir_by_pull(&mut tx, repo, number).await?;
             }
             tx.commit().await?;
@@ -202,13 +213,15 @@ impl Store {
 
     /// Notes how long a stage's first reply took.
     pub async fn save_wait(&self, repo: u64, number: u64, merged: bool, waited: SignedDuration) -> Result<()> {
-        sqlx::query("UPDATE verdicts SET waited_ms = $4 WHERE repo = $1 AND pull = $2 AND merged = $3 AND waited_ms IS NULL")
-            .bind(id(repo))
-            .bind(id(number))
-            .bind(i64::from(merged))
-            .bind(waited.as_millis() as i64)
-            .execute(&self.writer)
-            .await?;
+        sqlx::query(
+            "UPDATE verdicts SET waited_ms = $4 WHERE repo = $1 AND pull = $2 AND merged = $3 AND waited_ms IS NULL",
+        )
+        .bind(id(repo))
+        .bind(id(number))
+        .bind(i64::from(merged))
+        .bind(waited.as_millis() as i64)
+        .execute(&self.writer)
+        .await?;
         Ok(())
     }
 

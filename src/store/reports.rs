@@ -128,8 +128,10 @@ impl Store {
                 "INSERT INTO reports (id, repo, pull, comment, at, stored_at, failed, live, standing, rules, source, body)
                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $10, $11) ON CONFLICT (id) DO NOTHING",
             );
-            let insert = insert.bind(report_id).bind(id(repo)).bind(id(new.pull)).bind(id(new.comment)).bind(ms(new.at));
-            let insert = insert.bind(self.now()).bind(i64::from(report.outcome == Outcome::Failed)).bind(i64::from(new.live));
+            let insert =
+                insert.bind(report_id).bind(id(repo)).bind(id(new.pull)).bind(id(new.comment)).bind(ms(new.at));
+            let insert =
+                insert.bind(self.now()).bind(i64::from(report.outcome == Outcome::Failed)).bind(i64::from(new.live));
             let insert = insert.bind(keys::VERSION).bind(json(&report.source)?).bind(&body);
             let mut news = insert.execute(&mut *tx).await?.rows_affected() == 1;
             if news {
@@ -159,7 +161,8 @@ impl Store {
     pub async fn update_report(&self, repo: u64, before: &StoredReport, report: &StoredReport) -> Result<()> {
         let learned = |it: &StoredReport| (it.passed_on_rerun, it.tested.clone(), it.followed.log.clone());
         let news = learned(before) != learned(report);
-        if !news && (before.live, before.standing, &before.followed) == (report.live, report.standing, &report.followed) {
+        if !news && (before.live, before.standing, &before.followed) == (report.live, report.standing, &report.followed)
+        {
             return Ok(());
         }
         let mut tx = self.begin().await?;

@@ -94,7 +94,13 @@ impl Store {
     }
 
     /// Adds a repository, or brings its name and visibility up to date. What is absent stays as it was.
-    pub async fn save_repo(&self, repo: u64, installation: Option<u64>, name: &str, public: Option<bool>) -> Result<()> {
+    pub async fn save_repo(
+        &self,
+        repo: u64,
+        installation: Option<u64>,
+        name: &str,
+        public: Option<bool>,
+    ) -> Result<()> {
         sqlx::query(
             "INSERT INTO repos (id, installation, name, public) VALUES ($1, $2, $3, COALESCE($4, 0))
              ON CONFLICT (id) DO UPDATE

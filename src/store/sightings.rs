@@ -93,8 +93,10 @@ impl Store {
         report: &Report,
         log: Option<&Log>,
     ) -> Result<()> {
-        let query = sqlx::query("SELECT about FROM pulls WHERE repo = $1 AND number = $2").bind(id(repo)).bind(id(pull));
-        let about: Pull = query.fetch_optional(&mut **tx).await?.map(|row| row.json("about")).transpose()?.unwrap_or_default();
+        let query =
+            sqlx::query("SELECT about FROM pulls WHERE repo = $1 AND number = $2").bind(id(repo)).bind(id(pull));
+        let about: Pull =
+            query.fetch_optional(&mut **tx).await?.map(|row| row.json("about")).transpose()?.unwrap_or_default();
         let mut failures = FailureSet::default();
         failures.extend(report.failures.iter().cloned());
         if let Some(Log::Read(scan)) = log {
@@ -105,10 +107,25 @@ impl Store {
             let stored = BTreeSet::from_iter(keys::sighting_stored(&report.source, &failure, &about));
             failure.output.truncate(head(&failure.output, OUTPUT_BYTES).len());
             let insert = sqlx::query("INSERT INTO failures (report, position, label, failure) VALUES ($1, $2, $3, $4)");
-            insert.bind(report_id).bind(position).bind(text(&failure.label())).bind(json(&failure)?).execute(&mut **tx).await?;
+            insert
+                .bind(report_id)
+                .bind(position)
+                .bind(text(&failure.label()))
+                .bind(json(&failure)?)
+                .execute(&mut **tx)
+                .await?;
             for key in &stored {
-                let insert = sqlx::query("INSERT INTO failure_keys (repo, key, at, report, position) VALUES ($1, $2, $3, $4, $5)");
-                insert.bind(id(repo)).bind(key.0).bind(ms(at)).bind(report_id).bind(position).execute(&mut **tx).await?;
+                let insert = sqlx::query(
+                    "INSERT INTO failure_keys (repo, key, at, report, position) VALUES ($1, $2, $3, $4, $5)",
+                );
+                insert
+                    .bind(id(repo))
+                    .bind(key.0)
+                    .bind(ms(at))
+                    .bind(report_id)
+                    .bind(position)
+                    .execute(&mut **tx)
+                    .await?;
             }
             all_keys.extend(stored);
         }

@@ -54,7 +54,15 @@ impl Store {
                 source: row.json("source")?,
             })
         };
-        query.bind(id(repo)).bind(ms(since)).bind(i64::from(limit)).fetch_all(&self.reader).await?.iter().map(hit).collect()
+        query
+            .bind(id(repo))
+            .bind(ms(since))
+            .bind(i64::from(limit))
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(hit)
+            .collect()
     }
 
     pub async fn parked(&self) -> Result<Vec<Parked>> {
@@ -72,7 +80,8 @@ impl Store {
         );
         for row in jobs.bind(self.now()).fetch_all(&self.reader).await? {
             let repo = totals.entry(row.id("repo")?).or_default();
-            (repo.jobs_due, repo.jobs_parked, repo.oldest_due) = (row.id("due")?, row.id("parked")?, row.maybe_time("oldest")?);
+            (repo.jobs_due, repo.jobs_parked, repo.oldest_due) =
+                (row.id("due")?, row.id("parked")?, row.maybe_time("oldest")?);
         }
         for row in sqlx::query("SELECT repo, verdict, waited_ms FROM verdicts").fetch_all(&self.reader).await? {
             let repo = totals.entry(row.id("repo")?).or_default();
@@ -81,7 +90,8 @@ impl Store {
             }
             repo.waits.extend(row.try_get::<Option<i64>, _>("waited_ms")?.map(|waited| waited.max(0).cast_unsigned()));
         }
-        let quotas = sqlx::query("SELECT repos.id, calls_left FROM repos JOIN installations ON installations.id = installation");
+        let quotas =
+            sqlx::query("SELECT repos.id, calls_left FROM repos JOIN installations ON installations.id = installation");
         for row in quotas.fetch_all(&self.reader).await? {
             totals.entry(row.id("id")?).or_default().calls_left = row.try_get("calls_left")?;
         }

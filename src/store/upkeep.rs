@@ -13,7 +13,8 @@ impl Store {
     pub async fn prune(&self, retention: SignedDuration) -> Result<bool> {
         let now = self.clock.now();
         let before = ms(now.checked_sub(retention).unwrap_or(Timestamp::UNIX_EPOCH));
-        let reports = sqlx::query("DELETE FROM reports WHERE id IN (SELECT id FROM reports WHERE stored_at < $1 LIMIT $2)");
+        let reports =
+            sqlx::query("DELETE FROM reports WHERE id IN (SELECT id FROM reports WHERE stored_at < $1 LIMIT $2)");
         if reports.bind(before).bind(BATCH).execute(&self.writer).await?.rows_affected() > 0 {
             return Ok(true);
         }
@@ -42,7 +43,8 @@ impl Store {
         for row in &reports {
             let report = StoredReport::read(row)?;
             self.reindex(&mut tx, row.id("repo")?, &report).await?;
-            let mark = sqlx::query("UPDATE reports SET rules = $2, source = $3, failed = $4 WHERE id = $1").bind(report.id);
+            let mark =
+                sqlx::query("UPDATE reports SET rules = $2, source = $3, failed = $4 WHERE id = $1").bind(report.id);
             let mark = mark.bind(keys::VERSION).bind(json(&report.report.source)?).bind(i64::from(report.failed()));
             mark.execute(&mut *tx).await?;
         }

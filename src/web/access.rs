@@ -32,7 +32,9 @@ impl FromRequestParts<Arc<Site>> for Visitor {
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self, Infallible> {
         let tokens = site.operator_token.as_ref().zip(presented(parts));
-        Ok(Self { is_operator: tokens.is_some_and(|(ours, theirs)| is_same_secret(ours.expose_secret().as_bytes(), &theirs)) })
+        Ok(Self {
+            is_operator: tokens.is_some_and(|(ours, theirs)| is_same_secret(ours.expose_secret().as_bytes(), &theirs)),
+        })
     }
 }
 

@@ -39,7 +39,9 @@ pub async fn show(State(site): State<Arc<Site>>, visitor: Visitor) -> Result<imp
     family("queue_age_seconds", "gauge", "How long the oldest of them has been due.", 0, &|it| {
         one(it.oldest_due.map_or(0.0, |due| now.duration_since(due).as_secs_f64()))
     })?;
-    family("jobs_parked", "gauge", "Jobs that failed too often to be tried again.", 0, &|it| one(it.jobs_parked as f64))?;
+    family("jobs_parked", "gauge", "Jobs that failed too often to be tried again.", 0, &|it| {
+        one(it.jobs_parked as f64)
+    })?;
     family("rate_limit_remaining", "gauge", "Calls to GitHub that the installation has left this hour.", 1, &|it| {
         it.calls_left.map(|left| one(left as f64)).unwrap_or_default()
     })?;
@@ -57,11 +59,17 @@ struct Sample {
 
 fn verdicts(totals: &Totals) -> Vec<Sample> {
     let count = |verdict| totals.verdicts.get(&verdict).copied().unwrap_or(0) as f64;
-    VERDICTS.map(|(verdict, name)| Sample { suffix: "", label: format!(",verdict=\"{name}\""), value: count(verdict) }).into()
+    VERDICTS
+        .map(|(verdict, name)| Sample { suffix: "", label: format!(",verdict=\"{name}\""), value: count(verdict) })
+        .into()
 }
 
 fn waits(totals: &Totals) -> Vec<Sample> {
-    let bucket = |bound: &str, count: usize| Sample { suffix: "_bucket", label: format!(",le=\"{bound}\""), value: count as f64 };
+    let bucket = |bound: &str, count: usize| Sample {
+        suffix: "_bucket",
+        label: format!(",le=\"{bound}\""),
+        value: count as f64,
+    };
     let within = |seconds: u64| totals.waits.iter().filter(|&&waited| waited <= seconds * 1000).count();
     let mut samples: Vec<_> = BUCKETS.map(|seconds| bucket(&seconds.to_string(), within(seconds))).into();
     samples.extend([

@@ -40,7 +40,12 @@ pub struct Running {
 }
 
 impl Site {
-    pub fn new(sources: Arc<Sources>, options: Options, operator_token: Option<SecretString>, setup: Option<Setup>) -> Self {
+    pub fn new(
+        sources: Arc<Sources>,
+        options: Options,
+        operator_token: Option<SecretString>,
+        setup: Option<Setup>,
+    ) -> Self {
         let intake = Intake::start(sources.store.clone());
         Self { sources, options, operator_token, setup, intake, running: OnceLock::new() }
     }

@@ -36,7 +36,7 @@ pub struct Setup {
 
 fn random() -> Result<String> {
     let mut bytes = [0; 24];
-    getrandom::fill(&mut bytes)?;
+    getrandom::fill(&mut bytes).map_err(anyhow::Error::msg)?;
     Ok(hex::encode(bytes))
 }
 
@@ -86,10 +86,18 @@ fn closed() -> Response {
     refusal(StatusCode::NOT_FOUND, "Set-up is closed", "Alibi has its credentials.")
 }
 
-pub async fn begin(State(site): State<Arc<Site>>, headers: HeaderMap, Query(choices): Query<Choices>) -> Result<Response, Fault> {
+pub async fn begin(
+    State(site): State<Arc<Site>>,
+    headers: HeaderMap,
+    Query(choices): Query<Choices>,
+) -> Result<Response, Fault> {
     let Some(setup) = site.open_setup() else { return Ok(closed()) };
     if !is_same_secret(choices.token.as_bytes(), setup.token.as_bytes()) {
-        return Ok(refusal(StatusCode::FORBIDDEN, "This link is not valid", "Use the one that Alibi printed when it started."));
+        return Ok(refusal(
+            StatusCode::FORBIDDEN,
+            "This link is not valid",
+            "Use the one that Alibi printed when it started.",
+        ));
     }
     *setup.follow_llvm.lock().await = choices.buildbot;
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
@@ -133,7 +141,10 @@ fn is_public(address: &str) -> bool {
 fn create_form(setup: &Setup, choices: &Choices, here: &str, public: &str) -> Result<Markup> {
     let org = choices.org.trim();
     ensure!(re!(r"^[A-Za-z0-9_-]{0,100}$").is_match(org), "That is not the login of an organisation.");
-    ensure!(public.is_empty() || is_public(public), "GitHub cannot reach that address. Leave it empty to poll instead.");
+    ensure!(
+        public.is_empty() || is_public(public),
+        "GitHub cannot reach that address. Leave it empty to poll instead."
+    );
     let mut manifest: Manifest = serde_saphyr::from_str(include_str!("../../app-manifest.yml"))?;
     // A manifest needs a webhook address even when webhooks are off.
     let home = if public.is_empty() { "https://alibi.example" } else { public };
@@ -168,7 +179,11 @@ pub struct Return {
 pub async fn finish(State(site): State<Arc<Site>>, Query(back): Query<Return>) -> Result<Response, Fault> {
     let Some(setup) = site.open_setup() else { return Ok(closed()) };
     if !is_same_secret(back.state.as_bytes(), setup.state.as_bytes()) {
-        return Ok(refusal(StatusCode::FORBIDDEN, "This link is not valid", "Start again from the link that Alibi printed."));
+        return Ok(refusal(
+            StatusCode::FORBIDDEN,
+            "This link is not valid",
+            "Start again from the link that Alibi printed.",
+        ));
     }
     let follow_llvm = setup.follow_llvm.lock().await;
     if site.open_setup().is_none() {
@@ -195,9 +210,11 @@ pub async fn finish(State(site): State<Arc<Site>>, Query(back): Query<Return>) -
     let mut sources = site.sources.clone();
     if let (Some(url), None) = (&saved.buildbot_url, &sources.buildbot) {
         let buildbot = Buildbot::new(&url.parse()?, sources.clock.clone())?;
-        sources = Sources::new(sources.store.clone(), sources.clock.clone(), Some(buildbot), sources.web.clone()).into();
+        sources =
+            Sources::new(sources.store.clone(), sources.clock.clone(), Some(buildbot), sources.web.clone()).into();
     }
-    site.start(sources, App::new(&setup.api, saved.app_id, &saved.private_key.into())?, saved.webhook_secret.into()).await?;
+    site.start(sources, App::new(&setup.api, saved.app_id, &saved.private_key.into())?, saved.webhook_secret.into())
+        .await?;
     tracing::info!(app = saved.app_id, file = %setup.file.display(), "created the App and saved its credentials");
     Ok(Redirect::to(&format!("{}/installations/new", new.html_url)).into_response())
 }

@@ -46,7 +46,10 @@ pub async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: By
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(|value| head(value, 100));
     let (name, delivery) = (header("x-github-event").unwrap_or_default(), header("x-github-delivery"));
     let Some(bot) = site.running().map(|running| &running.bot) else {
-        return (StatusCode::UNAUTHORIZED, "Alibi has no webhook secret yet: see its output for the set-up link.\n".into());
+        return (
+            StatusCode::UNAUTHORIZED,
+            "Alibi has no webhook secret yet: see its output for the set-up link.\n".into(),
+        );
     };
     if !event::is_signed(&bot.webhook_secret, &body, header("x-hub-signature-256").unwrap_or_default().as_bytes()) {
         tracing::warn!(delivery, "refused a delivery with a bad signature");

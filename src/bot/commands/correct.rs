@@ -61,7 +61,11 @@ impl Writer<'_> {
 
 /// The failures that the thread showed when the request was written.
 fn present_failures(thread: &Thread, request: &Request) -> BTreeSet<String> {
-    let earlier = thread.dossier.reports.iter().filter(|report| report.at <= request.at && report.comment < request.comment || report.at < request.at);
+    let earlier = thread
+        .dossier
+        .reports
+        .iter()
+        .filter(|report| report.at <= request.at && report.comment < request.comment || report.at < request.at);
     let shown: BTreeMap<_, _> = earlier.map(|report| (report.comment, report)).collect();
     shown.into_values().flat_map(dossier::failures).map(keys::subject).collect()
 }

@@ -15,7 +15,8 @@ use crate::text::{fingerprint, same_login};
 use crate::verdict::{IssueState, Judged, Ruling, Verdict, keys};
 
 fn open_tracker(judged: &Judged, ruling: &Ruling) -> Option<u64> {
-    let is_open = |number: &u64| judged.facts.issues.iter().any(|it| it.number == *number && it.state == IssueState::Open);
+    let is_open =
+        |number: &u64| judged.facts.issues.iter().any(|it| it.number == *number && it.state == IssueState::Open);
     ruling.issues.iter().copied().find(is_open)
 }
 
@@ -23,11 +24,18 @@ impl Writer<'_> {
     /// Files the first failure that no open issue tracks, and one that the pull request did not cause before others.
     pub(super) async fn file(&self, cases: &[Case; 2], order: &Order) -> Result<Answer> {
         let all = cases.iter().rev().flat_map(|case| &case.judged);
-        let mut rulings: Vec<_> = all.flat_map(|judged| judged.judgement.failures.iter().map(move |it| (judged, it))).collect();
-        rulings.sort_by_key(|(judged, ruling)| (open_tracker(judged, ruling).is_some(), ruling.verdict == Verdict::Related));
+        let mut rulings: Vec<_> =
+            all.flat_map(|judged| judged.judgement.failures.iter().map(move |it| (judged, it))).collect();
+        rulings.sort_by_key(|(judged, ruling)| {
+            (open_tracker(judged, ruling).is_some(), ruling.verdict == Verdict::Related)
+        });
         let _turn = self.bot.filing.lock().await;
         // An earlier run of this job may have filed its issue and failed before answering.
-        let receipt = Intent { repo: self.scope.repo.id, pull: Some(order.request.pull), what: format!("file {}", order.request.comment) };
+        let receipt = Intent {
+            repo: self.scope.repo.id,
+            pull: Some(order.request.pull),
+            what: format!("file {}", order.request.comment),
+        };
         let begun = self.scope.store().attempt(&receipt).await?;
         let key = |ruling: &Ruling| fingerprint(&[&keys::subject(&ruling.failure)]);
         let chosen = rulings.iter().find(|(_, ruling)| begun.is_none_or(|begun| begun.digest == key(ruling)));
@@ -36,13 +44,18 @@ impl Writer<'_> {
         let counts = order.asker.role >= Role::Triager && !order.asker.is_author;
         if let Some(issue) = self.filed(&intent, key(ruling)).await? {
             let is_askers = begun.is_some() && same_login(&issue.author, &order.request.author);
-            return Ok(if is_askers { Answer::Filed { issue: issue.number, counts } } else { Answer::AlreadyTracked(issue.number) });
+            return Ok(if is_askers {
+                Answer::Filed { issue: issue.number, counts }
+            } else {
+                Answer::AlreadyTracked(issue.number)
+            });
         }
         if let Some(issue) = open_tracker(judged, ruling) {
             return Ok(Answer::AlreadyTracked(issue));
         }
         let text = reply::issue(judged, ruling, &order.request.author, &self.scope.sources.wording(&self.scope.repo));
-        let body = format!("{}\n{}", Marker::Filed { key: key(ruling), asker: order.request.author.clone() }, text.body);
+        let body =
+            format!("{}\n{}", Marker::Filed { key: key(ruling), asker: order.request.author.clone() }, text.body);
         self.scope.store().begin_attempt(&receipt, begun, key(ruling)).await?;
         Ok(match self.open_once(&intent, &text.title, &body).await? {
             Some(issue) => Answer::Filed { issue, counts },
@@ -58,7 +71,8 @@ impl Writer<'_> {
             Some(number) => self.scope.github().issue(number).await.optional()?,
             None if self.scope.now() < last.at + SETTLED => return Err(Later::at(last.at + SETTLED)),
             None => {
-                let ours = self.scope.github().issues_by(self.scope.login.unwrap_or_default(), last.at - minutes(5)).await?;
+                let ours =
+                    self.scope.github().issues_by(self.scope.login.unwrap_or_default(), last.at - minutes(5)).await?;
                 let is_it = |issue: &model::Issue| {
                     self.scope.is_us(&issue.user.login)
                         && issue.state == model::State::Open

@@ -68,7 +68,8 @@ impl Asker {
 impl Writer<'_> {
     /// Checks a request's commands, and applies those that change what is judged or published.
     pub async fn accept(&self, thread: &mut Thread, request: Request) -> Result<Order> {
-        let is_open_to_all = |command: &Command| matches!(command.name(), None | Some(Name::Judge | Name::Why | Name::Help));
+        let is_open_to_all =
+            |command: &Command| matches!(command.name(), None | Some(Name::Judge | Name::Why | Name::Help));
         let role = match request.commands.iter().all(is_open_to_all) && !self.lacks_settings() {
             true => Role::Reader,
             false => self.scope.github().role(&request.author).await?,
@@ -79,7 +80,9 @@ impl Writer<'_> {
             steps.push(self.apply(thread, &request, asker, command).await?);
         }
         let answered = self.scope.store().answered(self.scope.repo.id, &request).await?;
-        let room = (PER_PERSON - answered.to_person).min(PER_THREAD - answered.on_thread).min(PER_REPOSITORY - answered.in_repo);
+        let room = (PER_PERSON - answered.to_person)
+            .min(PER_THREAD - answered.on_thread)
+            .min(PER_REPOSITORY - answered.in_repo);
         if room <= 0 {
             steps = Vec::from_iter((room == 0).then_some(Step::Say(Answer::TooMany)));
         }
@@ -112,7 +115,9 @@ impl Writer<'_> {
             Command::File => Step::File,
             Command::Rerun => Step::Rerun,
             Command::Related { reason } => self.overrule(thread, request, asker, true, None, reason).await?,
-            Command::Unrelated { issue, reason } => self.overrule(thread, request, asker, false, *issue, reason).await?,
+            Command::Unrelated { issue, reason } => {
+                self.overrule(thread, request, asker, false, *issue, reason).await?
+            }
             Command::Mute | Command::Unmute => {
                 self.save(thread, |standing| standing.muted = *command == Command::Mute).await?;
                 Step::Acknowledge
@@ -166,7 +171,9 @@ impl Writer<'_> {
 
 /// The answer to a bare `/alibi`. None is needed when the reply stands on the thread.
 fn judged(thread: &Thread, cases: &[Case; 2]) -> Option<Answer> {
-    let Some((stage, verdict)) = cases.iter().rev().find_map(|case| Some((case.stage, verdict::overall(&case.judged)?))) else {
+    let Some((stage, verdict)) =
+        cases.iter().rev().find_map(|case| Some((case.stage, verdict::overall(&case.judged)?)))
+    else {
         let is_outdated = matches!(thread.dossier.withdrawal(Stage::Premerge), Withdrawal::NewPush);
         return Some(if is_outdated { Answer::Outdated } else { Answer::NoReports });
     };

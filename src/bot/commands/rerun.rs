@@ -58,7 +58,10 @@ impl Writer<'_> {
         // A re-run keeps the old base, and so what was broken in it.
         let mut evidence = case.judged.iter().flat_map(|it| &it.judgement.failures).flat_map(|it| &it.evidence);
         let base_is_broken = evidence.any(|evidence| {
-            matches!(evidence, Evidence::BrokenOnMain { .. } | Evidence::AlreadyFailing { advice: Advice::FailingAtBase })
+            matches!(
+                evidence,
+                Evidence::BrokenOnMain { .. } | Evidence::AlreadyFailing { advice: Advice::FailingAtBase }
+            )
         });
         Some(match run.conclusion {
             None => NoRerun::StillRunning,

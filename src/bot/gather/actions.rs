@@ -65,21 +65,28 @@ impl Runs {
     fn tie(&self, name: &str, at: Timestamp) -> Tie {
         let jobs = self.jobs(name);
         let ended = |conclusion| {
-            jobs.iter().rfind(|(_, job)| job.conclusion == Some(conclusion) && job.completed_at.is_some_and(|end| end <= at))
+            jobs.iter()
+                .rfind(|(_, job)| job.conclusion == Some(conclusion) && job.completed_at.is_some_and(|end| end <= at))
         };
         // A job is green when the advisor explains all of its failures.
         if let Some((run, job)) = ended(Conclusion::Failure).or(ended(Conclusion::Success)) {
             return Tie::Head { job: Some(job.id), base_at: Some(run.created_at) };
         }
         let too_new = |(run, _): &(Run, _)| run.created_at > at || run.conclusion.is_none() && run.run_attempt <= 1;
-        if !jobs.is_empty() || !self.all().is_empty() && self.all().iter().all(too_new) { Tie::Earlier } else { Tie::Unknown }
+        if !jobs.is_empty() || !self.all().is_empty() && self.all().iter().all(too_new) {
+            Tie::Earlier
+        } else {
+            Tie::Unknown
+        }
     }
 
     /// The last attempt at a job, if that is a later one. Another run does not count: it has another base.
     fn rerun_of(&self, name: &str, first: u64) -> Option<&Job> {
         let jobs = self.jobs(name);
         let (run, _) = jobs.iter().find(|(_, job)| job.id == first && job.conclusion == Some(Conclusion::Failure))?;
-        jobs.iter().rfind(|(other, job)| other.id == run.id && job.id > first && job.conclusion.is_some()).map(|(_, job)| *job)
+        jobs.iter()
+            .rfind(|(other, job)| other.id == run.id && job.id > first && job.conclusion.is_some())
+            .map(|(_, job)| *job)
     }
 }
 
@@ -106,7 +113,10 @@ impl Thread {
         let recent = premerge().any(|report| report.stored_at > scope.now() - hours(1));
         let open = self.pull.issue.state == State::Open;
         let unsettled = |report: &StoredReport| {
-            report.tested.is_none() || recent || report.standing && open || report.followed.log == Some(Log::Unavailable)
+            report.tested.is_none()
+                || recent
+                || report.standing && open
+                || report.followed.log == Some(Log::Unavailable)
         };
         if !premerge().any(|report| report.failed() && unsettled(report)) {
             return Ok(());
@@ -150,10 +160,16 @@ impl Thread {
     /// For a head with no runs to go by. A commit's date is the earliest that it can have been pushed.
     async fn tie_by_time(&self, scope: &Scope<'_>, at: Timestamp) -> Result<Tie> {
         let pushed_at = match self.dossier.pull.pushed_at {
-            None => scope.github().commit(&self.pull.head.sha).await.optional()?.and_then(|it| it.commit.committer.date),
+            None => {
+                scope.github().commit(&self.pull.head.sha).await.optional()?.and_then(|it| it.commit.committer.date)
+            }
             known => known,
         };
-        Ok(if pushed_at.is_some_and(|pushed| pushed > at) { Tie::Earlier } else { Tie::Head { job: None, base_at: None } })
+        Ok(if pushed_at.is_some_and(|pushed| pushed > at) {
+            Tie::Earlier
+        } else {
+            Tie::Head { job: None, base_at: None }
+        })
     }
 
     async fn note_rerun(&mut self, scope: &Scope<'_>, position: usize, name: &str, job: u64) -> Result<()> {
@@ -163,7 +179,9 @@ impl Thread {
         let says_passed = self.dossier.reports.iter().any(|it| it.comment == comment && it.standing && !it.failed());
         self.update(scope, position, |report| match (rerun.conclusion, &mut report.tested) {
             (Some(Conclusion::Success), _) if says_passed => report.passed_on_rerun = true,
-            (Some(Conclusion::Failure), Some(tested)) if standing => (tested.job, report.followed.log) = (Some(rerun.id), None),
+            (Some(Conclusion::Failure), Some(tested)) if standing => {
+                (tested.job, report.followed.log) = (Some(rerun.id), None)
+            }
             _ => {}
         })
         .await
@@ -184,12 +202,16 @@ impl Thread {
                 }
                 continue;
             };
-            let failed_at = self.runs.jobs(&name).last().and_then(|(_, job)| {
-                job.completed_at.filter(|_| job.conclusion == Some(Conclusion::Failure))
-            });
+            let failed_at = self
+                .runs
+                .jobs(&name)
+                .last()
+                .and_then(|(_, job)| job.completed_at.filter(|_| job.conclusion == Some(Conclusion::Failure)));
             match failed_at {
                 _ if run.conclusion.is_none() => drop(self.look_again(scope, run.created_at, minutes(15))),
-                Some(_) if scope.now() - GRACE < run.updated_at => self.look_at(run.updated_at.min(scope.now()) + GRACE),
+                Some(_) if scope.now() - GRACE < run.updated_at => {
+                    self.look_at(run.updated_at.min(scope.now()) + GRACE)
+                }
                 Some(at) => {
                     let at = at.max(report.at + SignedDuration::from_millis(1));
                     let (pull, comment, live) = (report.pull, report.comment, report.live);
@@ -223,7 +245,8 @@ impl Thread {
             };
             let stored_at = report.stored_at;
             let given_up = log == Log::Unavailable && !self.look_again(scope, stored_at, hours(4));
-            self.update(scope, position, |report| report.followed.log = Some(if given_up { Log::Gone } else { log })).await?;
+            self.update(scope, position, |report| report.followed.log = Some(if given_up { Log::Gone } else { log }))
+                .await?;
             news = true;
         }
         Ok(news)

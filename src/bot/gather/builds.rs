@@ -52,7 +52,9 @@ impl Thread {
                 let look = Look { scope, buildbot, report: &report, link, depth };
                 match timeout_at(deadline, look.run(builder, &mut followed)).await {
                     Ok(Ok(())) => {}
-                    Ok(Err(error)) if matches!(error.downcast_ref(), Some(github::Error::RateLimited { .. })) => return Err(error),
+                    Ok(Err(error)) if matches!(error.downcast_ref(), Some(github::Error::RateLimited { .. })) => {
+                        return Err(error);
+                    }
                     Ok(Err(error)) => tracing::warn!(builder, error = format!("{error:#}"), "cannot follow a build"),
                     Err(_) => tracing::warn!(builder, "Buildbot is slow"),
                 }
@@ -120,16 +122,24 @@ impl Look<'_> {
         };
         Ok(match build.result() {
             _ if !build.complete => Log::Unavailable,
-            BuildResult::Failed => Log::Read(self.buildbot.failures(&self.buildbot.steps(builder_id, number).await?).await?),
+            BuildResult::Failed => {
+                Log::Read(self.buildbot.failures(&self.buildbot.steps(builder_id, number).await?).await?)
+            }
             _ => Log::Gone,
         })
     }
 
     async fn later_build(&self, build: &Build, is_next: bool, followed: &Followed) -> Result<LaterBuild> {
-        let mut later = LaterBuild { number: build.number, at: build.finished_at(), result: build.result(), ..LaterBuild::default() };
+        let mut later = LaterBuild {
+            number: build.number,
+            at: build.finished_at(),
+            result: build.result(),
+            ..LaterBuild::default()
+        };
         if later.result == BuildResult::Failed || later.result == BuildResult::Passed && is_next {
             let steps = self.buildbot.steps(self.link.builder_id, build.number).await?;
-            later.passed_steps = Some(steps.iter().filter(|step| step.passed()).map(|step| step.name.clone()).collect());
+            later.passed_steps =
+                Some(steps.iter().filter(|step| step.passed()).map(|step| step.name.clone()).collect());
             later.failures = self.trimmed(self.buildbot.failures(&steps).await?.failures, followed);
         }
         if is_next && later.result != BuildResult::Void {
@@ -142,7 +152,8 @@ impl Look<'_> {
     fn trimmed(&self, failures: Vec<Failure>, followed: &Followed) -> Vec<Failure> {
         let report = StoredReport { followed: followed.clone(), ..self.report.clone() };
         let labels: std::collections::BTreeSet<_> = dossier::failures(&report).map(Failure::label).collect();
-        let (ours, others): (Vec<_>, Vec<_>) = failures.into_iter().partition(|failure| labels.contains(&failure.label()));
+        let (ours, others): (Vec<_>, Vec<_>) =
+            failures.into_iter().partition(|failure| labels.contains(&failure.label()));
         let kept = ours.into_iter().chain(others.into_iter().take(OTHER_FAILURES));
         kept.map(|failure| Failure { output: String::new(), ..failure }).collect()
     }
@@ -155,11 +166,20 @@ impl Look<'_> {
             && let Some(compared) = self.scope.github().compare(from, to).await.optional()?
         {
             let is_whole = compared.commits.len() >= compared.total_commits && compared.files.len() < COMPARED_FILES;
-            let commit = |it: github::model::Commit| Commit { message: it.commit.message, author: it.author.login, files: Vec::new() };
+            let commit = |it: github::model::Commit| Commit {
+                message: it.commit.message,
+                author: it.author.login,
+                files: Vec::new(),
+            };
             let mut commits: Vec<_> = compared.commits.into_iter().map(commit).collect();
             // The files are listed for the whole range only.
             if let Some(last) = commits.last_mut() {
-                last.files = compared.files.into_iter().flat_map(|it| [Some(it.filename), it.previous_filename]).flatten().collect();
+                last.files = compared
+                    .files
+                    .into_iter()
+                    .flat_map(|it| [Some(it.filename), it.previous_filename])
+                    .flatten()
+                    .collect();
             }
             return Ok(is_whole.then_some(commits));
         }

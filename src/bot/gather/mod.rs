@@ -68,7 +68,12 @@ impl Thread {
     }
 
     /// Changes one report, here and in the store.
-    pub async fn update(&mut self, scope: &Scope<'_>, position: usize, change: impl FnOnce(&mut StoredReport)) -> Result<()> {
+    pub async fn update(
+        &mut self,
+        scope: &Scope<'_>,
+        position: usize,
+        change: impl FnOnce(&mut StoredReport),
+    ) -> Result<()> {
         let report = &mut self.dossier.reports[position];
         let before = report.clone();
         change(report);
@@ -102,7 +107,8 @@ impl Thread {
         let (reports, ours): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| scope.is_report(comment));
         self.ours = ours.into_iter().filter_map(|comment| Some((Marker::of(&comment.body)?, comment))).collect();
         let known: Vec<_> = self.dossier.reports.iter().map(|report| report.id).collect();
-        let new = |comment: &Comment| record::new_report(number, comment, comment.updated_at >= self.read_at - FRESH, None);
+        let new =
+            |comment: &Comment| record::new_report(number, comment, comment.updated_at >= self.read_at - FRESH, None);
         scope.store().save_reports(scope.repo.id, &Vec::from_iter(reports.iter().map(new))).await?;
         self.dossier.reports = scope.store().reports(scope.repo.id, number).await?;
         let shown = |comment: &Comment| {
@@ -125,7 +131,13 @@ impl Thread {
         self.tie_premerge(scope).await
     }
 
-    async fn tie_to_head(&mut self, scope: &Scope<'_>, position: usize, job: Option<u64>, base_at: Option<Timestamp>) -> Result<()> {
+    async fn tie_to_head(
+        &mut self,
+        scope: &Scope<'_>,
+        position: usize,
+        job: Option<u64>,
+        base_at: Option<Timestamp>,
+    ) -> Result<()> {
         let change = match self.change.take() {
             Some(change) => change,
             None => files::Change::read(scope, &self.pull).await?,
