@@ -1,5 +1,8 @@
 //! Hooks for this repository's tests, benchmarks and fuzzers. They are no part of the public interface.
 
+pub mod bench;
+pub mod fuzz;
+
 use anyhow::Result;
 use clap::Parser;
 use jiff::Timestamp;

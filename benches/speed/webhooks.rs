@@ -1,0 +1,67 @@
+//! Webhooks stored by the real binary, with its workers running, against bare one-row commits of the same payloads.
+
+use std::time::Duration;
+
+use alibi_kit::{Delivery, Failure, Premerge, World};
+use anyhow::{Result, ensure};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{ConnectOptions, Executor};
+use tokio::task::JoinSet;
+
+use crate::{ALIBI, Figure, Target, median, timed};
+
+const DELIVERIES: usize = 3200;
+const AT_A_TIME: usize = 32;
+
+pub async fn measure() -> Result<Vec<Figure>> {
+    let (mut ours, mut bare) = (Vec::new(), Vec::new());
+    for _ in 0..5 {
+        let mut world = World::on_system_clock().await;
+        world.use_sqlite().set("--mode", "shadow").set("--write-interval-ms", 1000);
+        for number in 0..DELIVERIES {
+            let failure = Failure::test(&format!("LLVM :: Transforms/Sample/case-{number}.ll"));
+            world.repo.pull(["llvm/lib/IR/Value.cpp"]).open().premerge(Premerge::linux([failure]));
+        }
+        let reports: Vec<_> = world.github.webhooks.take().into_iter().filter(|it| it.event == "issue_comment").collect();
+        ensure!(reports.len() == DELIVERIES);
+        bare.push(commit_each(&world, &reports).await?);
+        let _server = world.cli(ALIBI).serve().await;
+        ours.push(timed(deliver_all(&world, &reports)).await?);
+    }
+    let rate = |times| DELIVERIES as f64 / median(times).as_secs_f64();
+    let (ours, bare) = (rate(ours), rate(bare));
+    Ok(vec![Figure {
+        what: "stored webhooks, share of the rate of bare commits",
+        value: ours / bare,
+        target: Target::AtLeast(0.5),
+        readings: format!("{ours:.0} against {bare:.0} a second"),
+    }])
+}
+
+async fn deliver_all(world: &World, deliveries: &[Delivery]) -> Result<()> {
+    let mut senders = JoinSet::new();
+    for share in deliveries.chunks(DELIVERIES / AT_A_TIME) {
+        let (app, share) = (world.app(), share.to_vec());
+        senders.spawn(async move {
+            for delivery in &share {
+                ensure!(app.deliver(delivery).await == Some(202));
+            }
+            Ok(())
+        });
+    }
+    senders.join_all().await.into_iter().collect()
+}
+
+/// With the App's durability: a write-ahead log that is synced at each commit.
+async fn commit_each(world: &World, deliveries: &[Delivery]) -> Result<Duration> {
+    let options = SqliteConnectOptions::new().filename(world.folder().join("bare.db")).create_if_missing(true);
+    let mut connection = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
+    connection.execute("CREATE TABLE deliveries (body TEXT)").await?;
+    timed(async {
+        for delivery in deliveries {
+            sqlx::query("INSERT INTO deliveries VALUES ($1)").bind(&delivery.body).execute(&mut connection).await?;
+        }
+        Ok(())
+    })
+    .await
+}
