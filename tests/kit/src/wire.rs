@@ -1,7 +1,4 @@
 //! What both stand-ins do with a request besides answering it: log it, and fail on demand.
-//!
-//! A *route* picks requests by method and by the end of the path. `*` stands for any method or for one segment:
-//! `"POST /issues/*/comments"`, `"GET /files"`, `"PATCH"`, `"*"`.
 
 use std::time::Duration;
 
@@ -29,6 +26,8 @@ pub struct Call {
 }
 
 impl Call {
+    /// A *route* picks requests by method and by the end of the path. `*` stands for any method or for one segment:
+    /// `"POST /issues/*/comments"`, `"GET /files"`, `"PATCH"`, `"*"`.
     pub fn is(&self, route: &str) -> bool {
         let (method, pattern) = route.split_once(' ').unwrap_or((route, ""));
         let mut segments = self.path.rsplit('/');
@@ -94,7 +93,7 @@ pub enum Fault {
     SecondaryLimit(SignedDuration),
 }
 
-/// The faults that a stand-in has in store. The oldest one that fits a request strikes.
+/// The faults that a stand-in has in store. The oldest one whose [route](Call::is) fits a request strikes.
 #[derive(Clone, Default)]
 pub struct Faults {
     planned: Shared<Vec<Planned>>,

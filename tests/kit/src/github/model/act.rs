@@ -7,6 +7,12 @@ use sha2::{Digest, Sha256};
 use super::{CommentData, Commit, DEFAULT_BRANCH, File, Ids, Repository, ThreadData, shape};
 use crate::github::Webhooks;
 
+/// GitHub sends only the events that the App's manifest asks for.
+fn is_subscribed(event: &str) -> bool {
+    let mut lines = include_str!("../../../../../app-manifest.yml").lines();
+    lines.any(|line| line.split_whitespace().take(2).eq(["-", event]))
+}
+
 /// Someone at work in one repository, at one moment.
 pub struct Act<'a> {
     pub repo: &'a mut Repository,
@@ -20,7 +26,7 @@ pub struct Act<'a> {
 
 impl Act<'_> {
     pub fn announce(&self, event: &str, details: impl FnOnce() -> Value) {
-        let Some(id) = self.listener else { return };
+        let Some(id) = self.listener.filter(|_| is_subscribed(event)) else { return };
         self.webhooks.send(event, || {
             let installation = json!({ "id": id, "node_id": format!("I_{id}") });
             let (repository, sender) = (shape::repository(self.repo), shape::user(&self.by));
