@@ -3,6 +3,7 @@
 mod database;
 mod endpoint;
 mod process;
+mod watch;
 mod world;
 
 use std::time::{Duration, Instant};

@@ -8,13 +8,12 @@ use std::time::Duration;
 use alibi::internals::Server;
 use jiff::{SignedDuration, Timestamp};
 use tempfile::TempDir;
-use tracing_subscriber::EnvFilter;
 
 use super::process::Receivers;
-use super::{Cli, Database, Endpoint, PATIENCE, wait_for};
+use super::{Cli, Database, Endpoint, PATIENCE, wait_for, watch};
 use crate::{APP_ID, Buildbot, Builder, Delivery, Example, GitHub, Pull, Repo, Time, WEBHOOK_SECRET, private_key};
 
-/// When dropped, fails the test if the App wrote a comment that the test never read.
+/// When dropped, fails the test if the App panicked, or wrote a comment that the test never read.
 pub struct World {
     pub time: Time,
     pub github: GitHub,
@@ -51,7 +50,7 @@ impl World {
     }
 
     async fn with_time(time: Time) -> Self {
-        show_the_log();
+        watch::start();
         let github = GitHub::start(time.clone()).await;
         let repo = github.create_repo("llvm/llvm-project");
         repo.install();
@@ -262,18 +261,13 @@ impl World {
 impl Drop for World {
     fn drop(&mut self) {
         self.servers.drain(..).for_each(Server::abort);
-        let loose_ends = self.github.loose_ends().join("\n\n");
+        let mut loose_ends = self.github.loose_ends();
+        loose_ends.extend(watch::take_panic().map(|panic| format!("a task that {panic}")));
+        let loose_ends = loose_ends.join("\n\n");
         assert!(loose_ends.is_empty() || std::thread::panicking(), "the test ended with {loose_ends}");
     }
 }
 
 fn is_success(status: Option<u16>) -> bool {
     matches!(status, Some(200..300))
-}
-
-/// A failed test prints the App's warnings, or whatever `RUST_LOG` asks for.
-fn show_the_log() {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("alibi=warn"));
-    // Fails for every world but the first.
-    let _ = tracing_subscriber::fmt().with_env_filter(filter).with_test_writer().without_time().try_init();
 }
