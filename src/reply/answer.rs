@@ -103,9 +103,7 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
         Answer::AlreadyTracked(issue) => {
             format!("This is already in {}, so no new one was opened.", context.issue(*issue))
         }
-        Answer::NothingToFile => {
-            "There is nothing to file: the reports name no failure, or only ones that this pull request probably caused.".into()
-        }
+        Answer::NothingToFile => "There is nothing to file: no report on this pull request names a failure.".into(),
         Answer::CannotFile => "GitHub refused to open the issue. Issues may be turned off in this repository.".into(),
         Answer::Rerun(why) => format!("Nothing was re-run: {}", no_rerun(*why)),
         Answer::Muted => {
@@ -119,7 +117,9 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
 fn no_rerun(why: NoRerun) -> &'static str {
     match why {
         NoRerun::NothingFailed => "no premerge job has failed on the current commit.",
-        NoRerun::AfterMerge => "this pull request is merged, and Buildbot will build the next commit by itself.",
+        NoRerun::AfterMerge => {
+            "this pull request is no longer open. After a merge, Buildbot goes on to later commits by itself."
+        }
         NoRerun::StillRunning => "the checks are still running. Try again when they have finished.",
         NoRerun::Related => {
             "the failure is probably related to this change, so it would come back. Someone with write access can still re-run it."

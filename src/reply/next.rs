@@ -23,7 +23,7 @@ pub fn next(verdict: Verdict, stage: Stage, rows: &[Row], context: &Context) -> 
     let step = match (verdict, rows.first().filter(|row| row.ruling.verdict == verdict)) {
         (Verdict::Unrelated, _) => get_past(stage, rows, context) + &file(rows, context),
         (Verdict::Related, worst) => fix(stage) + &worst.map(|row| reproduce(row, rows)).unwrap_or_default(),
-        (Verdict::Unclear, Some(worst)) => settle(stage, worst, context) + &reproduce(worst, rows),
+        (Verdict::Unclear, Some(worst)) => settle(stage, worst, rows, context) + &reproduce(worst, rows),
         (Verdict::Unclear, None) => "read the full log to see all that failed.".into(),
     };
     format!("**Next:** {step}")
@@ -36,12 +36,14 @@ fn fix(stage: Stage) -> String {
     }
 }
 
-fn settle(stage: Stage, row: &Row, context: &Context) -> String {
+fn settle(stage: Stage, row: &Row, rows: &[Row], context: &Context) -> String {
     let findings = &row.judged.facts.findings;
     let has_run_again = findings.passed_on_rerun || !findings.later_builds.is_empty();
     let repeats = row.ruling.failure.kind == Kind::Compile;
+    let base_is_broken = rows.iter().flat_map(|row| &row.ruling.evidence).any(shows_broken_base);
     match stage {
         Stage::Merged if findings.watching => "wait for the builder's next build; Alibi will update its reply.".into(),
+        Stage::Premerge if base_is_broken => "update the branch once main is fixed, and see what still fails.".into(),
         _ if has_run_again || repeats => "check whether it also fails without this change.".into(),
         Stage::Merged => "see whether the builder's next build passes.".into(),
         Stage::Premerge => format!("{}; a pass points to a flake.", rerun(context)),
@@ -72,15 +74,19 @@ fn get_past(stage: Stage, rows: &[Row], context: &Context) -> String {
     }
 }
 
+fn shows_broken_base(evidence: &Evidence) -> bool {
+    matches!(evidence, Evidence::BrokenOnMain { .. } | Evidence::AlreadyFailing { advice: Advice::FailingAtBase })
+}
+
 /// By the most telling evidence of a cause.
 fn remedy(ruling: &Ruling) -> Remedy {
     let causes = ruling.evidence.iter().filter_map(|evidence| match evidence {
         Evidence::PassedOnRerun => Some((0, Remedy::None)),
         Evidence::MachineTrouble { .. } | Evidence::AlreadyFailing { advice: Advice::Flaky } => {
-            Some((1, Remedy::Rerun))
+            Some((3, Remedy::Rerun))
         }
-        Evidence::BrokenOnMain { reverted: true, .. } => Some((2, Remedy::Update)),
-        Evidence::BrokenOnMain { .. } | Evidence::AlreadyFailing { .. } => Some((3, Remedy::UpdateWhenFixed)),
+        Evidence::BrokenOnMain { reverted: true, .. } => Some((1, Remedy::Update)),
+        _ if shows_broken_base(evidence) => Some((2, Remedy::UpdateWhenFixed)),
         Evidence::Tracked { likeness: Likeness::Family, .. }
         | Evidence::SeenElsewhere { likeness: Likeness::Family, .. } => Some((4, Remedy::Rerun)),
         Evidence::Tracked { issue, open: false, .. } if ruling.issues.first() == Some(issue) => {

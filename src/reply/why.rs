@@ -13,7 +13,7 @@ const MOST_EVIDENCE: usize = 20;
 pub fn why(reports: &[Judged], settings_error: Option<&str>, context: &Context) -> String {
     let mut page = Page::default();
     if let Some(error) = settings_error {
-        page.add("**`.github/alibi.yml` cannot be used**, so the last good settings apply:");
+        page.add("**`.github/alibi.yml` cannot be used.** Alibi keeps the last good settings, or else shadow mode.");
         page.add(fence(error));
     }
     if reports.iter().all(|judged| judged.judgement.verdict.is_none()) {

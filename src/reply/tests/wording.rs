@@ -94,6 +94,16 @@ fn the_next_step_fits_the_cause() {
 }
 
 #[test]
+fn no_rerun_is_suggested_on_a_broken_base() {
+    let broken = Evidence::BrokenOnMain { began_with: witness(91), reverted: false, likeness: Likeness::Name };
+    let flaky = Evidence::Tracked { issue: 42, open: true, likeness: Likeness::Family };
+    for kind in [Verdict::Unrelated, Verdict::Unclear] {
+        let reports = one(premerge("Linux"), kind, vec![flaky.clone(), broken.clone()]);
+        assert!(next_step(&reports, &context()).starts_with("update the branch once main is fixed"));
+    }
+}
+
+#[test]
 fn cleared_failures_do_not_hide_why_the_reply_is_unclear() {
     let mut report = judged(premerge("Linux"), vec![ruling(carry(), Verdict::Unrelated, vec![tracked()])], &[Gap::Cut]);
     report.judgement.verdict = Some(Verdict::Unclear);
