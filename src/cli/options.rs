@@ -44,6 +44,9 @@ pub struct Services {
     /// GitHub's REST API; https://HOST/api/v3 for GitHub Enterprise Server
     #[arg(long, env = "ALIBI_GITHUB_API_URL", value_name = "ALIBI_GITHUB_API_URL", default_value = "https://api.github.com", value_parser = web_address)]
     github_api_url: Url,
+    /// Where links to GitHub point, if the API is reached through a proxy [default: the API's own site]
+    #[arg(long, env = "ALIBI_GITHUB_WEB_URL", value_name = "ALIBI_GITHUB_WEB_URL", value_parser = web_address)]
+    github_web_url: Option<Url>,
     /// How long one call to GitHub may take
     #[arg(long, env = "ALIBI_GITHUB_TIMEOUT_MS", value_name = "ALIBI_GITHUB_TIMEOUT_MS", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
     github_timeout_ms: u32,
@@ -54,7 +57,8 @@ pub struct Services {
 
 impl Services {
     pub fn api(&self) -> Api {
-        Api { url: self.github_api_url.clone(), timeout: Duration::from_millis(self.github_timeout_ms.into()) }
+        let timeout = Duration::from_millis(self.github_timeout_ms.into());
+        Api { url: self.github_api_url.clone(), web_url: self.github_web_url.clone(), timeout }
     }
 
     pub fn sources(&self, store: Store, clock: Clock) -> Result<Sources> {

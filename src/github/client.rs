@@ -65,6 +65,8 @@ impl<T> Optional<T> for Result<T> {
 #[derive(Clone, Debug)]
 pub struct Api {
     pub url: Url,
+    /// Absent when it follows from `url`.
+    pub web_url: Option<Url>,
     pub timeout: Duration,
 }
 
@@ -85,7 +87,10 @@ impl Api {
 
     /// The root of the pages that people see.
     pub fn web(&self) -> String {
-        self.url.origin().ascii_serialization().replacen("://api.", "://", 1)
+        match &self.web_url {
+            Some(url) => url.origin().ascii_serialization(),
+            None => self.url.origin().ascii_serialization().replacen("://api.", "://", 1),
+        }
     }
 }
 

@@ -63,6 +63,8 @@ impl World {
             ("--listen", "127.0.0.1:0"),
             ("--database-url", &database.url),
             ("--github-api-url", &github.url()),
+            // Only for the text of links, which then read as they do in production.
+            ("--github-web-url", "https://github.com"),
             ("--app-id", &APP_ID.to_string()),
             ("--webhook-secret", WEBHOOK_SECRET),
             ("--private-key-file", &key_file.display().to_string()),
