@@ -54,10 +54,15 @@ impl Bot {
             }
             Event::In { installation, mut repository, what } => {
                 let known = store.repo(repository.id).await?.filter(|repo| repo.installation == Some(installation));
-                // Events come in any order, so none makes a known repository public: GitHub's present answer does.
-                repository.private.take_if(|private| !*private && known.is_some());
+                let is_news = known.as_ref().is_none_or(|known| known.name != repository.full_name);
+                // Events come in any order, so none renames a known repository or makes it public: GitHub's present
+                // answer does.
+                if let Some(known) = known {
+                    repository.full_name = known.name;
+                    repository.private.take_if(|private| !*private);
+                }
                 self.adopt(installation, &repository).await?;
-                if known.is_none() || matches!(*what, Happening::Changed) {
+                if is_news || matches!(*what, Happening::Changed) {
                     store.enqueue(&discover).await?;
                 }
                 let Some(mut scope) = self.scope(repository.id).await? else { return Ok(()) };

@@ -138,7 +138,7 @@ impl Writer<'_> {
         let before = standing.clone();
         change(standing);
         if *standing != before {
-            self.scope.store().save_standing(self.scope.repo.id, thread.dossier.number, standing).await?;
+            self.scope.store().save_standing(self.lease, self.scope.repo.id, thread.dossier.number, standing).await?;
         }
         Ok(())
     }

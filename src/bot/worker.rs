@@ -31,7 +31,7 @@ impl Workers {
     /// Also gives parked jobs another chance, since a restart is how a fix arrives.
     pub async fn start(bot: &Arc<Bot>) -> Result<Self> {
         let store = &bot.sources.store;
-        store.revive().await?;
+        store.revive(0).await?;
         let now = bot.now();
         store
             .enqueue(&[Job::new(Task::Discover, Priority::Reply, now), Job::new(Task::Upkeep, Priority::Label, now)])
@@ -63,7 +63,7 @@ async fn work(bot: Arc<Bot>, lane: Lane, stop: CancellationToken) {
         let woken = bot.work.notified();
         match bot.sources.store.claim(lane, bot.options.lease).await {
             Ok(Some(lease)) => {
-                let span = tracing::info_span!("job", name = lease.name, delivery = lease.delivery);
+                let span = tracing::info_span!("job", job = lease.name, delivery = lease.delivery);
                 bot.attend(lease).instrument(span).await;
                 bot.wake();
                 continue;
@@ -129,7 +129,12 @@ impl Bot {
             Task::Upkeep => {
                 let store = &self.sources.store;
                 let more = store.rebuild_keys().await? || store.prune(self.options.retention).await?;
-                return Ok(again(if more { SignedDuration::ZERO } else { hours(6) }));
+                if more {
+                    return Ok(again(SignedDuration::ZERO));
+                }
+                // One more try, in case it was a long outage that parked them.
+                store.revive(ATTEMPTS - 1).await?;
+                return Ok(again(hours(6)));
             }
         }
         Ok(Outcome::Done)

@@ -1,13 +1,13 @@
 //! Every write to GitHub: within the budget, under a lease that still holds, and never twice.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use http::StatusCode;
 use jiff::SignedDuration;
 
 use super::gather::Thread;
 use super::{Bot, Later, Scope};
 use crate::clock::seconds;
-use crate::github::{self, Repo};
+use crate::github::{self, Optional, Repo};
 use crate::reply::Marker;
 use crate::store::{Intent, Lease, Priority, Slot};
 use crate::text::fingerprint;
@@ -91,11 +91,25 @@ impl<'a> Writer<'a> {
             _ if post == Post::Never || thread.pull.locked => return Ok(None),
             _ => {}
         }
+        // GitHub's lists lag behind its writes, so a comment that the thread lacks may not be deleted.
+        if let Some(id) = last.and_then(|last| last.created)
+            && self
+                .scope
+                .github()
+                .comment(id)
+                .await
+                .optional()?
+                .is_some_and(|it| Marker::of(&it.body) == Some(marker.clone()))
+        {
+            return Err(Later::at(self.scope.now() + SETTLED));
+        }
         let github = self.turn(priority).await?;
-        ensure!(store.begin_attempt(&intent, last, digest).await?, "another worker is posting the same comment");
+        let begun = store.begin_attempt(&intent, last, digest).await?.context("another worker is posting the same")?;
         let posted = unless_refused(github.post_comment(number, &body).await);
-        if !matches!(posted, Ok(Some(_)) | Err(github::Error::Unclear { .. })) {
-            store.abandon(&intent).await?;
+        match posted {
+            Ok(Some(_)) => {}
+            Err(github::Error::Unclear { .. }) => drop(store.leave_open(&intent, begun).await?),
+            _ => store.abandon(&intent, begun).await?,
         }
         let Some(posted) = posted? else { return Ok(None) };
         let id = posted.id;

@@ -232,10 +232,11 @@ impl Call<'_> {
     fn failed(&self, error: octocrab::Error) -> Error {
         if let octocrab::Error::GitHub { source, .. } = &error {
             let headers = source.headers.clone().unwrap_or_default();
-            if let limit @ Error::RateLimited { .. } = self.answered(source.status_code, &headers, &source.message) {
-                return limit;
-            }
-            return self.unclear(format!("no installation token: {} {}", source.status_code, source.message));
+            return match self.answered(source.status_code, &headers, &source.message) {
+                // The installation is gone, and with it all that it could see.
+                error @ (Error::RateLimited { .. } | Error::Missing(_)) => error,
+                _ => self.unclear(format!("no installation token: {} {}", source.status_code, source.message)),
+            };
         }
         // octocrab's own text holds a backtrace.
         let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());

@@ -1,9 +1,30 @@
 //! The few fields that we read of GitHub's objects. Whatever GitHub may leave out or add is tolerated.
 
+use std::num::NonZeroU64;
+
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::text::or_default;
+
+/// From 1970 to the year 3000, which leaves room for any sum that we do.
+const PLAUSIBLE: std::ops::Range<Timestamp> = Timestamp::UNIX_EPOCH..Timestamp::constant(32_503_680_000, 0);
+
+/// A time that is not plausible reads as unknown. Whoever writes a commit chooses its date.
+fn maybe_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
+    let text = Option::<String>::deserialize(deserializer)?;
+    Ok(text.and_then(|text| text.parse().ok()).filter(|time| PLAUSIBLE.contains(time)))
+}
+
+fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
+    maybe_time(deserializer)?.ok_or_else(|| D::Error::custom("expected a time between 1970 and the year 3000"))
+}
+
+/// The store uses 0 for "none".
+fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    NonZeroU64::deserialize(deserializer).map(NonZeroU64::get)
+}
 
 /// A deleted account has an empty login.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,6 +48,7 @@ pub enum State {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Repository {
+    #[serde(deserialize_with = "positive")]
     pub id: u64,
     pub full_name: String,
     pub private: Option<bool>,
@@ -38,6 +60,7 @@ pub struct Installation {
     pub id: u64,
     #[serde(default)]
     pub permissions: Permissions,
+    #[serde(default, deserialize_with = "maybe_time")]
     pub suspended_at: Option<Timestamp>,
 }
 
@@ -68,6 +91,7 @@ pub enum Role {
 /// An issue, or a pull request as the lists of issues show it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Issue {
+    #[serde(deserialize_with = "positive")]
     pub number: u64,
     #[serde(default, deserialize_with = "or_default")]
     pub title: String,
@@ -79,14 +103,18 @@ pub struct Issue {
     pub labels: Vec<Label>,
     #[serde(default, deserialize_with = "or_default")]
     pub state: State,
+    #[serde(default, deserialize_with = "maybe_time")]
     pub created_at: Option<Timestamp>,
+    #[serde(default, deserialize_with = "maybe_time")]
     pub updated_at: Option<Timestamp>,
+    #[serde(default, deserialize_with = "maybe_time")]
     pub closed_at: Option<Timestamp>,
     pub pull_request: Option<PullLink>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PullLink {
+    #[serde(default, deserialize_with = "maybe_time")]
     pub merged_at: Option<Timestamp>,
 }
 
@@ -94,6 +122,7 @@ pub struct PullLink {
 pub struct Pull {
     #[serde(flatten)]
     pub issue: Issue,
+    #[serde(default, deserialize_with = "maybe_time")]
     pub merged_at: Option<Timestamp>,
     #[serde(default)]
     pub locked: bool,
@@ -120,7 +149,9 @@ pub struct Comment {
     pub body: String,
     #[serde(default, deserialize_with = "or_default")]
     pub user: User,
+    #[serde(deserialize_with = "time")]
     pub created_at: Timestamp,
+    #[serde(deserialize_with = "time")]
     pub updated_at: Timestamp,
     #[serde(default)]
     pub issue_url: String,
@@ -157,6 +188,7 @@ pub struct GitCommit {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 pub struct Signature {
+    #[serde(default, deserialize_with = "maybe_time")]
     pub date: Option<Timestamp>,
 }
 
@@ -188,7 +220,9 @@ pub struct Run {
     pub run_attempt: u32,
     /// Absent while it runs.
     pub conclusion: Option<Conclusion>,
+    #[serde(deserialize_with = "time")]
     pub created_at: Timestamp,
+    #[serde(deserialize_with = "time")]
     pub updated_at: Timestamp,
 }
 
@@ -197,6 +231,7 @@ pub struct Job {
     pub id: u64,
     pub name: String,
     pub conclusion: Option<Conclusion>,
+    #[serde(default, deserialize_with = "maybe_time")]
     pub completed_at: Option<Timestamp>,
 }
 

@@ -152,6 +152,10 @@ impl Repo<'_> {
         self.client.all(route, |page: Vec<Comment>| page.into_iter().filter(&keep).collect()).await
     }
 
+    pub async fn comment(&self, id: u64) -> Result<Comment> {
+        self.client.get(&self.route(format!("issues/comments/{id}"))).await
+    }
+
     pub async fn post_comment(&self, number: u64, body: &str) -> Result<Comment> {
         self.client.post(&self.route(format!("issues/{number}/comments")), &json!({ "body": body })).await
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Columns, Lane, Priority, Store, id, ms};
+use super::{Columns, Lane, Priority, Store, Tx, id, ms};
 use crate::clock::{from_millis, hours, minutes};
 
 /// A little over GitHub's hour, since a write reaches it some time after its slot.
@@ -27,6 +27,16 @@ fn allowance(priority: Priority) -> i64 {
     }
 }
 
+/// How many pull requests' jobs, at least this urgent, wait to run by then.
+async fn waiting(tx: &mut Tx, installation: i64, priority: Priority, by: Timestamp) -> Result<i64> {
+    let query = sqlx::query_scalar(
+        "SELECT COUNT(*) FROM jobs JOIN repos ON repos.id = jobs.repo
+         WHERE repos.installation = $1 AND lane = $2 AND priority <= $3 AND run_at <= $4 AND owner IS NULL",
+    );
+    let query = query.bind(installation).bind(Lane::Pulls as i64).bind(priority as i64).bind(ms(by));
+    Ok(query.fetch_one(&mut **tx).await?)
+}
+
 impl Store {
     pub async fn take_slot(&self, installation: u64, priority: Priority, interval: SignedDuration) -> Result<Slot> {
         let (now, installation) = (self.clock.now(), id(installation));
@@ -39,22 +49,19 @@ impl Store {
         }
         let expire = sqlx::query("DELETE FROM writes WHERE installation = $1 AND at <= $2");
         expire.bind(installation).bind(ms(now - WINDOW)).execute(&mut *tx).await?;
-        let (spent, oldest, replies_waiting): (i64, i64, i64) = sqlx::query_as(
-            "SELECT COUNT(*), COALESCE(MIN(at), 0), (
-                 SELECT COUNT(*) FROM jobs JOIN repos ON repos.id = jobs.repo
-                 WHERE repos.installation = $1 AND lane = $2 AND priority <= $3 AND run_at <= $4 AND owner IS NULL)
-             FROM writes WHERE installation = $1",
-        )
-        .bind(installation)
-        .bind(Lane::Pulls as i64)
-        .bind(Priority::Reply as i64)
-        .bind(ms(now + minutes(1)))
-        .fetch_one(&mut *tx)
-        .await?;
+        let spent = sqlx::query_scalar("SELECT COUNT(*) FROM writes WHERE installation = $1").bind(installation);
+        let spent: i64 = spent.fetch_one(&mut *tx).await?;
         if spent >= allowance(priority) {
-            return Ok(Slot::NoneUntil(from_millis(oldest).min(now + hours(1)) + WINDOW));
+            // Each job that is put off gets a write of its own to wait for. Every return costs it several reads.
+            let ahead = waiting(&mut tx, installation, priority, now + WINDOW).await?;
+            let freed =
+                sqlx::query_scalar("SELECT at FROM writes WHERE installation = $1 ORDER BY at LIMIT 1 OFFSET $2");
+            let freed = freed.bind(installation).bind((spent - allowance(priority) + ahead).min(spent - 1));
+            return Ok(Slot::NoneUntil(from_millis(freed.fetch_one(&mut *tx).await?).min(now + hours(1)) + WINDOW));
         }
-        if priority > Priority::Reply && spent + replies_waiting >= allowance(priority) {
+        if priority > Priority::Reply
+            && spent + waiting(&mut tx, installation, Priority::Reply, now + minutes(1)).await? >= allowance(priority)
+        {
             return Ok(Slot::NoneUntil(now + minutes(5)));
         }
         let slot = row.time("next_write_at")?.max(now);

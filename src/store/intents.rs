@@ -40,16 +40,22 @@ impl Store {
         Ok(Some(Attempt { at: row.time("at")?, digest: row.try_get("digest")?, created }))
     }
 
-    /// Begins an attempt. False if someone else has begun one since `last`.
-    pub async fn begin_attempt(&self, intent: &Intent, last: Option<Attempt>, digest: i64) -> Result<bool> {
+    /// Begins an attempt. `None` if someone else has begun or confirmed one since `last`.
+    pub async fn begin_attempt(&self, intent: &Intent, last: Option<Attempt>, digest: i64) -> Result<Option<Attempt>> {
+        let begun = Attempt { at: self.clock.now(), digest, created: None };
         let query = intent.query(
             "INSERT INTO intents (repo, pull, what, at, digest) VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (repo, pull, what) DO UPDATE SET at = $4, digest = $5, created = NULL
              WHERE intents.at = $6 AND COALESCE(intents.created, 0) = $7",
         );
-        let query = query.bind(self.now()).bind(digest).bind(last.map_or(-1, |last| ms(last.at)));
+        let query = query.bind(ms(begun.at)).bind(digest).bind(last.map_or(-1, |last| ms(last.at)));
         let query = query.bind(last.and_then(|last| last.created).map_or(0, id));
-        Ok(query.execute(&self.writer).await?.rows_affected() == 1)
+        Ok((query.execute(&self.writer).await?.rows_affected() == 1).then_some(begun))
+    }
+
+    /// Dates an attempt from its unclear end, since its POST may have left late. False if it has been overtaken.
+    pub async fn leave_open(&self, intent: &Intent, begun: Attempt) -> Result<bool> {
+        Ok(self.begin_attempt(intent, Some(begun), begun.digest).await?.is_some())
     }
 
     /// Notes what stands on GitHub, unless something else is known to. Returns the one that counts.
@@ -64,9 +70,9 @@ impl Store {
     }
 
     /// Forgets an attempt that certainly created nothing.
-    pub async fn abandon(&self, intent: &Intent) -> Result<()> {
-        let sql = "DELETE FROM intents WHERE repo = $1 AND pull = $2 AND what = $3 AND created IS NULL";
-        intent.query(sql).execute(&self.writer).await?;
+    pub async fn abandon(&self, intent: &Intent, begun: Attempt) -> Result<()> {
+        let sql = "DELETE FROM intents WHERE repo = $1 AND pull = $2 AND what = $3 AND at = $4 AND created IS NULL";
+        intent.query(sql).bind(ms(begun.at)).execute(&self.writer).await?;
         Ok(())
     }
 }

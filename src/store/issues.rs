@@ -40,13 +40,19 @@ impl IssueUpdate {
     }
 }
 
+/// `Some(None)` for a deleted issue.
+async fn known_issue(tx: &mut Tx, repo: u64, number: u64) -> Result<Option<Option<Issue>>> {
+    let query = sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND number = $2").bind(id(repo)).bind(id(number));
+    query.fetch_optional(&mut **tx).await?.map(|row| row.json("issue")).transpose()
+}
+
 impl Store {
     /// Keeps the newer account of each issue.
     pub async fn save_issues(&self, repo: u64, updates: &[IssueUpdate]) -> Result<()> {
-        let mut tx = self.begin().await?;
+        let mut tx = self.begin_on_issues(repo).await?;
         for update in updates {
             let number = update.issue.number;
-            let known = match self.locked_issue(&mut tx, repo, number).await? {
+            let known = match known_issue(&mut tx, repo, number).await? {
                 Some(None) => continue,
                 Some(Some(known)) if known.updated_at > update.issue.updated_at => continue,
                 known => known.flatten(),
@@ -79,7 +85,7 @@ impl Store {
 
     /// Forgets all of a deleted issue but its number.
     pub async fn remove_issue(&self, repo: u64, number: u64) -> Result<()> {
-        let mut tx = self.begin().await?;
+        let mut tx = self.begin_on_issues(repo).await?;
         let sql = "INSERT INTO issues (repo, number, closed_at, rules) VALUES ($1, $2, $3, $4)
                    ON CONFLICT (repo, number) DO UPDATE SET closed_at = $3, unvetted = NULL, issue = NULL";
         sqlx::query(sql).bind(id(repo)).bind(id(number)).bind(self.now()).bind(keys::VERSION).execute(&mut *tx).await?;
@@ -123,8 +129,8 @@ impl Store {
 
     /// Notes whether the writer of a pin has triage rights, unless someone else has rewritten it since.
     pub async fn vet(&self, repo: u64, number: u64, writer: &str, trusted: bool) -> Result<()> {
-        let mut tx = self.begin().await?;
-        let Some(Some(issue)) = self.locked_issue(&mut tx, repo, number).await? else { return Ok(()) };
+        let mut tx = self.begin_on_issues(repo).await?;
+        let Some(Some(issue)) = known_issue(&mut tx, repo, number).await? else { return Ok(()) };
         let issue = Issue { trusted, ..issue };
         let query = sqlx::query(
             "UPDATE issues SET unvetted = NULL, issue = $4 WHERE repo = $1 AND number = $2 AND unvetted = $3",
@@ -134,14 +140,16 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    /// `Some(None)` for a deleted issue.
-    async fn locked_issue(&self, tx: &mut Tx, repo: u64, number: u64) -> Result<Option<Option<Issue>>> {
-        let sql = match self.postgres {
-            true => "SELECT issue FROM issues WHERE repo = $1 AND number = $2 FOR UPDATE",
-            false => "SELECT issue FROM issues WHERE repo = $1 AND number = $2",
-        };
-        let row = sqlx::query(sql).bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await?;
-        row.map(|row| row.json("issue")).transpose()
+    /// Replicas take turns on a repository's issues. An issue that is new has no row to lock.
+    async fn begin_on_issues(&self, repo: u64) -> Result<Tx> {
+        let mut tx = self.begin().await?;
+        if self.postgres {
+            sqlx::query("SELECT id FROM repos WHERE id = $1 FOR NO KEY UPDATE")
+                .bind(id(repo))
+                .execute(&mut *tx)
+                .await?;
+        }
+        Ok(tx)
     }
 
     /// Replaces an issue's keys, and has the verdicts under the old and the new ones reviewed.

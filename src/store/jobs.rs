@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::{AssertSqlSafe, Row};
@@ -241,6 +241,15 @@ impl Store {
         Ok(done.rows_affected() == 1)
     }
 
+    /// A transaction that only the job's owner can begin, so that a worker that was frozen overwrites nothing.
+    pub(super) async fn begin_under(&self, lease: &Lease) -> Result<Tx> {
+        let mut tx = self.begin().await?;
+        let lock = sqlx::query("UPDATE jobs SET owner = owner WHERE name = $1 AND owner = $2");
+        let locked = lock.bind(&lease.name).bind(lease.owner).execute(&mut *tx).await?;
+        ensure!(locked.rows_affected() == 1, "another worker has taken the job over");
+        Ok(tx)
+    }
+
     /// Ends a run. A job that was asked for again meanwhile stays due.
     pub async fn finish(&self, lease: &Lease, outcome: &Outcome) -> Result<()> {
         let mut tx = self.begin().await?;
@@ -250,7 +259,9 @@ impl Store {
         let Some(wakes) = wakes else {
             // We ran beside the job's new owner. One more run removes whatever we both wrote.
             if let Ok(task @ Task::Pull { .. }) = &lease.task {
-                enqueue(&mut tx, &Job::new(task.clone(), Priority::Reply, self.clock.now())).await?;
+                let retry_at = if let Outcome::Failed { retry_at, .. } = outcome { *retry_at } else { None };
+                enqueue(&mut tx, &Job::new(task.clone(), Priority::Reply, retry_at.unwrap_or(self.clock.now())))
+                    .await?;
             }
             return Ok(tx.commit().await?);
         };
@@ -277,10 +288,10 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    /// Gives every parked job a fresh start.
-    pub async fn revive(&self) -> Result<()> {
-        let query = sqlx::query("UPDATE jobs SET run_at = $1, attempts = 0 WHERE run_at IS NULL");
-        query.bind(self.now()).execute(&self.writer).await?;
+    /// Lets every parked job run again, as if it had failed that many times.
+    pub async fn revive(&self, attempts: u32) -> Result<()> {
+        let query = sqlx::query("UPDATE jobs SET run_at = $1, attempts = $2 WHERE run_at IS NULL");
+        query.bind(self.now()).bind(i64::from(attempts)).execute(&self.writer).await?;
         Ok(())
     }
 

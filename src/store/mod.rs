@@ -28,7 +28,7 @@ use sqlx::{Any, AnyPool, Executor, Row, Transaction};
 
 pub use budget::Slot;
 pub use commands::Request;
-pub use intents::Intent;
+pub use intents::{Attempt, Intent};
 pub use issues::IssueUpdate;
 pub use jobs::{Job, Lane, Lease, Outcome, Priority, Task};
 pub use pulls::{Head, PullUpdate, Rerun, Said, Standing, StoredPull, Told};

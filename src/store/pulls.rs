@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::Row;
 
 use super::jobs::enqueue;
-use super::{Columns, Job, Priority, Store, Task, id, json, ms, text};
+use super::{Columns, Job, Lease, Priority, Store, Task, id, json, ms, text};
 use crate::verdict::{Correction, Pull, Verdict};
 
 /// A pull request as GitHub showed it at some time.
@@ -157,14 +157,21 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    pub async fn save_standing(&self, repo: u64, number: u64, standing: &Standing) -> Result<()> {
+    pub async fn save_standing(&self, lease: &Lease, repo: u64, number: u64, standing: &Standing) -> Result<()> {
+        let mut tx = self.begin_under(lease).await?;
         let query = sqlx::query("UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2");
-        query.bind(id(repo)).bind(id(number)).bind(json(standing)?).execute(&self.writer).await?;
-        Ok(())
+        query.bind(id(repo)).bind(id(number)).bind(json(standing)?).execute(&mut *tx).await?;
+        Ok(tx.commit().await?)
     }
 
-    pub async fn save_corrections(&self, repo: u64, number: u64, corrections: &[Correction]) -> Result<()> {
-        let mut tx = self.begin().await?;
+    pub async fn save_corrections(
+        &self,
+        lease: &Lease,
+        repo: u64,
+        number: u64,
+        corrections: &[Correction],
+    ) -> Result<()> {
+        let mut tx = self.begin_under(lease).await?;
         let query = sqlx::query("UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2");
         query.bind(id(repo)).bind(id(number)).bind(json(&corrections)?).execute(&mut *tx).await?;
         self.stir_by_pull(&mut tx, repo, number).await?;

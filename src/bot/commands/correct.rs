@@ -53,7 +53,7 @@ impl Writer<'_> {
         });
         corrections.sort_by_key(|correction| correction.comment_id);
         corrections.drain(..corrections.len().saturating_sub(KEPT));
-        self.scope.store().save_corrections(self.scope.repo.id, request.pull, corrections).await?;
+        self.scope.store().save_corrections(self.lease, self.scope.repo.id, request.pull, corrections).await?;
         self.wake_reports(thread).await?;
         Ok(if related || triager { Step::Acknowledge } else { Step::Say(Answer::Claimed) })
     }

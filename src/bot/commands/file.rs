@@ -10,7 +10,7 @@ use crate::clock::{minutes, seconds};
 use crate::github::model::{self, Role};
 use crate::github::{self, Optional};
 use crate::reply::{self, Answer, Marker};
-use crate::store::{Intent, Priority};
+use crate::store::{Attempt, Intent, Priority};
 use crate::text::{fingerprint, same_login};
 use crate::verdict::{IssueState, Judged, Ruling, Verdict, keys};
 
@@ -42,7 +42,8 @@ impl Writer<'_> {
         let Some(&(judged, ruling)) = chosen else { return Ok(Answer::NothingToFile) };
         let intent = Intent { repo: self.scope.repo.id, pull: None, what: key(ruling).to_string() };
         let counts = order.asker.role >= Role::Triager && !order.asker.is_author;
-        if let Some(issue) = self.filed(&intent, key(ruling)).await? {
+        let last = self.scope.store().attempt(&intent).await?;
+        if let Some(issue) = self.filed(&intent, last).await? {
             let is_askers = begun.is_some() && same_login(&issue.author, &order.request.author);
             return Ok(if is_askers {
                 Answer::Filed { issue: issue.number, counts }
@@ -57,29 +58,20 @@ impl Writer<'_> {
         let body =
             format!("{}\n{}", Marker::Filed { key: key(ruling), asker: order.request.author.clone() }, text.body);
         self.scope.store().begin_attempt(&receipt, begun, key(ruling)).await?;
-        Ok(match self.open_once(&intent, &text.title, &body).await? {
+        Ok(match self.open_once(&intent, last, &text.title, &body).await? {
             Some(issue) => Answer::Filed { issue, counts },
             None => Answer::CannotFile,
         })
     }
 
     /// The open issue that was filed for a failure. After an unclear POST, it is looked for by its marker.
-    async fn filed(&self, intent: &Intent, key: i64) -> Result<Option<crate::verdict::Issue>> {
+    async fn filed(&self, intent: &Intent, last: Option<Attempt>) -> Result<Option<crate::verdict::Issue>> {
         let store = self.scope.store();
-        let Some(last) = store.attempt(intent).await? else { return Ok(None) };
+        let Some(last) = last else { return Ok(None) };
         let issue = match last.created {
             Some(number) => self.scope.github().issue(number).await.optional()?,
             None if self.scope.now() < last.at + SETTLED => return Err(Later::at(last.at + SETTLED)),
-            None => {
-                let ours =
-                    self.scope.github().issues_by(self.scope.login.unwrap_or_default(), last.at - minutes(5)).await?;
-                let is_it = |issue: &model::Issue| {
-                    self.scope.is_us(&issue.user.login)
-                        && issue.state == model::State::Open
-                        && matches!(Marker::of(&issue.body), Some(Marker::Filed { key: filed, .. }) if filed == key)
-                };
-                ours.into_iter().filter(is_it).min_by_key(|issue| issue.number)
-            }
+            None => self.marked(intent, last).await?.into_iter().next(),
         };
         let Some(issue) = issue else { return Ok(None) };
         store.confirm(intent, issue.number, 0).await?;
@@ -87,28 +79,51 @@ impl Writer<'_> {
         Ok(store.issue(intent.repo, issue.number).await?.filter(|issue| issue.state == IssueState::Open))
     }
 
+    /// Our open issues for a failure that may stem from an attempt or a later one, oldest first.
+    async fn marked(&self, intent: &Intent, attempt: Attempt) -> Result<Vec<model::Issue>> {
+        let login = self.scope.login.unwrap_or_default();
+        let mut issues = self.scope.github().issues_by(login, attempt.at - minutes(5)).await?;
+        issues.retain(|issue| {
+            self.scope.is_us(&issue.user.login)
+                && issue.state == model::State::Open
+                && matches!(Marker::of(&issue.body), Some(Marker::Filed { key, .. }) if key.to_string() == intent.what)
+        });
+        issues.sort_by_key(|issue| issue.number);
+        Ok(issues)
+    }
+
     /// `None` if the repository takes no issues from us.
-    async fn open_once(&self, intent: &Intent, title: &str, body: &str) -> Result<Option<u64>> {
+    async fn open_once(&self, intent: &Intent, last: Option<Attempt>, title: &str, body: &str) -> Result<Option<u64>> {
         let store = self.scope.store();
-        let last = store.attempt(intent).await?;
-        let is_new = |at| at > self.scope.now() - SETTLED;
         let github = self.turn(Priority::Command).await?;
         // Another replica may have begun since we looked.
-        if last.is_some_and(|last| is_new(last.at)) || !store.begin_attempt(intent, last, 0).await? {
-            return Err(Later::at(self.scope.now() + seconds(2)));
-        }
+        let begun = store.begin_attempt(intent, last, 0).await?.ok_or(Later::at(self.scope.now() + seconds(2)))?;
         let opened = unless_refused(github.open_issue(title, body, &self.scope.settings.issue_labels).await.optional());
-        if !matches!(opened, Ok(Some(Some(_))) | Err(github::Error::Unclear { .. })) {
-            store.abandon(intent).await?;
+        match &opened {
+            Ok(Some(Some(issue))) => return self.keep_one(intent, issue).await.map(Some),
+            Err(github::Error::Unclear { .. }) if store.leave_open(intent, begun).await? => {}
+            // We were overtaken, so nobody else will look for what our POST did.
+            Err(github::Error::Unclear { .. }) => {
+                self.scope.sources.clock.wait_until(self.scope.now() + SETTLED).await;
+                for issue in self.marked(intent, begun).await? {
+                    self.keep_one(intent, &issue).await?;
+                }
+            }
+            _ => store.abandon(intent, begun).await?,
         }
-        let Some(opened) = opened?.flatten() else { return Ok(None) };
-        let standing = store.confirm(intent, opened.number, 0).await?;
-        if standing == opened.number {
-            self.scope.record_issue(&opened, Edit::default()).await?;
+        Ok(opened.map(|_| None)?)
+    }
+
+    /// Records an issue of ours, or closes it if another worker filed the failure while we were frozen in mid-POST.
+    /// Returns the one that stands.
+    async fn keep_one(&self, intent: &Intent, issue: &model::Issue) -> Result<u64> {
+        let standing = self.scope.store().confirm(intent, issue.number, 0).await?;
+        if standing == issue.number {
+            self.scope.record_issue(issue, Edit::default()).await?;
         } else {
-            // We were frozen in mid-POST, and another worker filed it meanwhile. Our lease is gone, so no turn is taken.
-            github.close_issue(opened.number).await?;
+            // Our lease may be gone, so no turn is taken.
+            self.scope.github().close_issue(issue.number).await?;
         }
-        Ok(Some(standing))
+        Ok(standing)
     }
 }
