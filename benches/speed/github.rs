@@ -41,7 +41,9 @@ pub async fn calls() -> Vec<Figure> {
 
 /// Each pull request is within reach of the broken test, so only the others' failures can clear it.
 fn break_main(world: &World) -> Vec<Pull> {
-    let open = |number| world.repo.pull([format!("llvm/lib/Support/Part{number}.cpp").as_str()]).by(&format!("author-{number}")).open();
+    let open = |number| {
+        world.repo.pull([format!("llvm/lib/Support/Part{number}.cpp").as_str()]).by(&format!("author-{number}")).open()
+    };
     let pulls: Vec<_> = world.time.at_once(|| (0..BURST).map(open).collect());
     world.time.at_once(|| pulls.iter().for_each(|pull| pull.premerge(Premerge::linux([broken_test()]))));
     pulls
@@ -66,7 +68,11 @@ pub async fn burst() -> Vec<Figure> {
             what: "main breaks: simulated minutes until the last reply",
             value: last.duration_since(began).as_secs_f64() / 60.0,
             target: Target::AtMost(15.0),
-            readings: format!("{labelled} cleared, {} writes, {} calls in two hours", world.github.calls.writes().len(), world.github.calls.all().len()),
+            readings: format!(
+                "{labelled} cleared, {} writes, {} calls in two hours",
+                world.github.calls.writes().len(),
+                world.github.calls.all().len()
+            ),
         },
         figure("pull requests without exactly one reply", BURST - answered, 0.0),
         figure("calls beyond GitHub's limits", world.github.violations(), 0.0),
@@ -81,6 +87,10 @@ pub async fn memory() -> Result<Vec<Figure>> {
     let idle = peak_memory(server.id())?;
     let pulls = break_main(&world);
     world.until("every reply", || pulls.iter().all(|pull| !pull.replies().is_empty())).await;
-    let figure = |what, value, at_most| Figure { what, value, target: Target::AtMost(at_most), readings: String::new() };
-    Ok(vec![figure("memory when idle, MB", idle, 40.0), figure("peak memory in that burst, MB", peak_memory(server.id())?, 256.0)])
+    let figure =
+        |what, value, at_most| Figure { what, value, target: Target::AtMost(at_most), readings: String::new() };
+    Ok(vec![
+        figure("memory when idle, MB", idle, 40.0),
+        figure("peak memory in that burst, MB", peak_memory(server.id())?, 256.0),
+    ])
 }

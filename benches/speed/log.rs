@@ -27,10 +27,16 @@ fn write_log(path: &Path) -> Result<usize> {
                      /src/llvm/lib/Part/File{number}.cpp:10:3: error: use of undeclared identifier 'name{number}'\n1 error generated."
                 )
             }
-            line if line % 500 == 250 => format!("/src/llvm/lib/Part/File{number}.cpp:7:9: warning: unused variable 'x' [-Wunused]"),
-            line if line % 100 == 50 => format!("[{line}/20000] Building CXX object lib/Support/CMakeFiles/Support.dir/Error{number}.cpp.o"),
+            line if line % 500 == 250 => {
+                format!("/src/llvm/lib/Part/File{number}.cpp:7:9: warning: unused variable 'x' [-Wunused]")
+            }
+            line if line % 100 == 50 => {
+                format!("[{line}/20000] Building CXX object lib/Support/CMakeFiles/Support.dir/Error{number}.cpp.o")
+            }
             line if line % 100 == 75 => format!("PASS: Clang :: Sema/error-recovery-{number}.cpp ({line} of 20000)"),
-            line if line < 10_000 => format!("[{line}/20000] Building CXX object lib/Part/CMakeFiles/Part.dir/File{number}.cpp.o"),
+            line if line < 10_000 => {
+                format!("[{line}/20000] Building CXX object lib/Part/CMakeFiles/Part.dir/File{number}.cpp.o")
+            }
             line => format!("PASS: LLVM :: CodeGen/Generic/case-{number}.ll ({line} of 20000)"),
         };
         for line in text.lines() {

@@ -42,14 +42,23 @@ async fn fill(history: &History, fraction: u64, now: Timestamp) -> Result<u64> {
     for first in (0..reports).step_by(BATCH as usize) {
         let report = |number: u64| {
             let failures = number * PER_REPORT..(number + 1) * PER_REPORT;
-            let tests = failures.map(|failure| if failure % 20 == 0 { JUDGED_TEST.to_owned() } else { test_name(failure) });
-            (ISSUES + 1 + number, began + now.duration_since(began).mul_f64(number as f64 / reports as f64), comment(number, tests))
+            let tests =
+                failures.map(|failure| if failure % 20 == 0 { JUDGED_TEST.to_owned() } else { test_name(failure) });
+            (
+                ISSUES + 1 + number,
+                began + now.duration_since(began).mul_f64(number as f64 / reports as f64),
+                comment(number, tests),
+            )
         };
         history.add_reports((first..reports.min(first + BATCH)).map(report).collect()).await?;
     }
     let issue = |number: u64| {
         let test = if number <= 3 { JUDGED_TEST.to_owned() } else { test_name(number) };
-        (number, format!("{test} is flaky"), format!("`{test}` fails now and then in premerge CI.\n\n{}", "More words. ".repeat(80)))
+        (
+            number,
+            format!("{test} is flaky"),
+            format!("`{test}` fails now and then in premerge CI.\n\n{}", "More words. ".repeat(80)),
+        )
     };
     history.add_issues((1..=ISSUES / fraction).map(issue).collect(), now - SignedDuration::from_hours(48)).await?;
     let judged = ISSUES + 1 + reports;

@@ -22,7 +22,8 @@ pub async fn measure() -> Result<Vec<Figure>> {
             let failure = Failure::test(&format!("LLVM :: Transforms/Sample/case-{number}.ll"));
             world.repo.pull(["llvm/lib/IR/Value.cpp"]).open().premerge(Premerge::linux([failure]));
         }
-        let reports: Vec<_> = world.github.webhooks.take().into_iter().filter(|it| it.event == "issue_comment").collect();
+        let reports: Vec<_> =
+            world.github.webhooks.take().into_iter().filter(|it| it.event == "issue_comment").collect();
         ensure!(reports.len() == DELIVERIES);
         bare.push(commit_each(&world, &reports).await?);
         let _server = world.cli(ALIBI).serve().await;
@@ -55,7 +56,8 @@ async fn deliver_all(world: &World, deliveries: &[Delivery]) -> Result<()> {
 /// With the App's durability: a write-ahead log that is synced at each commit.
 async fn commit_each(world: &World, deliveries: &[Delivery]) -> Result<Duration> {
     let options = SqliteConnectOptions::new().filename(world.folder().join("bare.db")).create_if_missing(true);
-    let mut connection = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
+    let mut connection =
+        options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
     connection.execute("CREATE TABLE deliveries (body TEXT)").await?;
     timed(async {
         for delivery in deliveries {

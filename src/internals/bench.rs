@@ -58,7 +58,8 @@ impl History {
     /// Adds open issues, each by its number, title and body.
     pub async fn add_issues(&self, issues: Vec<(u64, String, String)>, at: Timestamp) -> Result<()> {
         let update = |(number, title, body)| {
-            let issue = Issue { number, title, body, author: "reporter".into(), created_at: Some(at), ..Issue::default() };
+            let issue =
+                Issue { number, title, body, author: "reporter".into(), created_at: Some(at), ..Issue::default() };
             IssueUpdate { issue, before: None, editor: None }
         };
         self.0.save_issues(REPO, &Vec::from_iter(issues.into_iter().map(update))).await
@@ -68,7 +69,8 @@ impl History {
     pub async fn set_files(&self, pull: u64, files: Vec<String>) -> Result<()> {
         for before in self.0.reports(REPO, pull).await? {
             let mut report = before.clone();
-            report.tested = Some(Tested { changed_files: Some(files.len()), files: files.clone(), ..Tested::default() });
+            report.tested =
+                Some(Tested { changed_files: Some(files.len()), files: files.clone(), ..Tested::default() });
             self.0.update_report(REPO, &before, &report).await?;
         }
         Ok(())
@@ -80,6 +82,10 @@ impl History {
         let dossier = Dossier::load(&self.0, &repo, pull).await?;
         let case = dossier.case(&self.0, Stage::Merged, &Profile::builtin(), now).await?;
         let facts = &case.judged.first().context("no report")?.facts;
-        Ok(Weighed { sightings: facts.history.len(), issues: facts.issues.len(), verdict: format!("{:?}", case.verdict()) })
+        Ok(Weighed {
+            sightings: facts.history.len(),
+            issues: facts.issues.len(),
+            verdict: format!("{:?}", case.verdict()),
+        })
     }
 }

@@ -23,7 +23,10 @@ pub fn report(bytes: &[u8]) {
         ..Facts::default()
     };
     let judged = [verdict::judge(report, facts, &Profile::builtin())];
-    assert!(!judged[0].report.cut || judged[0].judgement.verdict != Some(Verdict::Unrelated), "a cut report is excused");
+    assert!(
+        !judged[0].report.cut || judged[0].judgement.verdict != Some(Verdict::Unrelated),
+        "a cut report is excused"
+    );
     if judged[0].judgement.verdict.is_some() {
         let context = reply::Context::default();
         for text in [reply::verdict(&judged, &context), reply::why(&judged, None, &context)] {

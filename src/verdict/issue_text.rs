@@ -108,7 +108,8 @@ fn topic(prose: &str, logs: &str, labels: &[String], flaky: bool) -> Topic {
         r"(?i-u)#/?builders/|llvm-project/actions/runs/|\b(build ?bots?|bots?|pre-?merge|pre-?commit|presubmit|post-?commit)\b",
         r"|\b(on|the) builders?\b|builder `|build and test (linux|windows)|Test Results|unrelated (PR|change|patch)|\bmy (PR|patch)\b",
     ));
-    let tests = re!(r"(?-u)\bCI\b|(?i:\btests?\b(?u:.)*\b(fail|time|hang|crash|broke)|\bfail(?u:.)*\btests?\b|\bunrelated\b)");
+    let tests =
+        re!(r"(?-u)\bCI\b|(?i:\btests?\b(?u:.)*\b(fail|time|hang|crash|broke)|\bfail(?u:.)*\btests?\b|\bunrelated\b)");
     let lit = re!(r"TEST '.*' FAILED|(Failed|Unresolved|Timed Out) Tests \(|FAIL: .*::");
     let labelled = |names: &[&str]| labels.iter().any(|label| names.contains(&label.as_str()));
     let title = prose.lines().next().unwrap_or("");
