@@ -37,7 +37,7 @@ pub fn verdict(reports: &[Judged], context: &Context) -> String {
     page.add(unknowns(reports, verdict, context));
     page.add(next(verdict, stage_of(reports), &rows, context));
     match &rows[..] {
-        [only] => page.fold("More evidence", [evidence(only, &only.split_evidence().1, context)]),
+        [only] => page.fold("More evidence", [more_evidence(only, context)]),
         _ => page.fold("Evidence", rows.iter().take(FOLDED_ROWS).flat_map(|row| full_account(row, context))),
     }
     let caveats = row::gaps(reports).into_iter().filter(|gap| may_hide_failures(*gap) && verdict != Verdict::Related);
@@ -106,6 +106,13 @@ fn account(row: &Row, context: &Context) -> [String; 3] {
     let reasons =
         if shown.is_empty() { bullets([sentence::NO_EVIDENCE.into()]) } else { evidence(row, &shown, context) };
     [row.what_happened(context), line, reasons]
+}
+
+fn more_evidence(row: &Row, context: &Context) -> String {
+    let (_, mut rest) = row.split_evidence();
+    // Once the verdict is clear, a mere hint is not worth a click.
+    rest.retain(|it| row.ruling.verdict == Verdict::Unclear || !matches!(it, Evidence::Hint { .. }));
+    evidence(row, &rest, context)
 }
 
 fn full_account(row: &Row, context: &Context) -> [String; 3] {

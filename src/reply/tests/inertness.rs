@@ -4,8 +4,10 @@ use proptest::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::*;
+use crate::profile::Profile;
 use crate::text::re;
 use crate::text::testing::{seeded, soup};
+use crate::verdict::judge;
 use crate::{command, limits};
 
 /// Every kind of reply, with `text` in every place that takes outside text.
@@ -123,6 +125,25 @@ proptest! {
             let (reply_itself, harmless) = (without_pin(reply), without_pin(harmless));
             prop_assert_eq!(outside_code(&reply_itself), outside_code(&harmless), "{}", reply);
             prop_assert!(!commands_a_bot(reply), "{}", reply);
+        }
+    }
+
+    #[test]
+    fn a_log_a_title_and_an_issue_stay_text_through_the_parser_and_the_rules(text in soup(PIECES, 12)) {
+        let (name, at) = (format!("Toy/{}.ll", text.replace(['\n', '\r'], "")), "2030-05-06T07:08:09Z");
+        let comment = format!(
+            "LLVM Buildbot has detected a new failure on builder `{text}`\nStep 6 (check) failure: test\n\
+             **** TEST 'LLVM :: {name}' FAILED ****\nerror: the gear slipped {text}\n"
+        );
+        let facts = serde_json::json!({
+            "at": at,
+            "pull_request": { "title": text, "body": text, "files": [format!("llvm/test/{name}")] },
+            "issues": [{ "number": 1, "title": format!("{name} is flaky {text}"), "body": comment, "created_at": at }],
+        });
+        let reports = [judge(Report::parse(&comment), serde_json::from_value(facts).unwrap(), &Profile::builtin())];
+        for reply in [verdict(&reports, &context()), why(&reports, None, &context())] {
+            let live = format!("{:?}", outside_code(&reply));
+            prop_assert!(!re!(r"@|#12|GH-|evil|img|gear").is_match(&live) && !commands_a_bot(&reply), "{}", reply);
         }
     }
 
