@@ -31,9 +31,10 @@
 //! | Run the binary | [`World::on_system_clock`], [`World::cli`], then [`Cli::run`] or [`Cli::serve`]; [`Process`] |
 //! | Look into the database | `world.database`: [`Database`] |
 //!
-//! A test fails if it ends with a comment of the App that it never read. Every wait has a deadline. Each world has its
-//! own SQLite file, or its own PostgreSQL database when `ALIBI_TEST_POSTGRES` holds a server's URL. A failed test
-//! prints the App's warnings; `RUST_LOG=alibi=debug` shows more.
+//! Unless a test [sets](World::set) them, the App neither polls nor spaces its writes. A test fails if the App panics,
+//! or if it ends with a comment of the App that it never read. Every wait has a deadline. Each world has its own SQLite
+//! file, or its own PostgreSQL database when `ALIBI_TEST_POSTGRES` holds a server's URL. A failed test prints the App's
+//! warnings; `RUST_LOG=alibi=debug` shows more.
 
 mod buildbot;
 mod ci;
