@@ -4,17 +4,21 @@
 //! Nothing here holds SQL or wording.
 
 pub mod backfill;
+pub mod check;
 mod commands;
 mod discover;
 mod dossier;
 pub mod events;
 mod feeds;
 mod gather;
+pub mod overview;
 mod publish;
 mod pull;
 mod record;
 mod review;
 mod scope;
+pub mod score;
+pub mod search;
 mod sync;
 mod worker;
 mod writer;

@@ -1,9 +1,11 @@
 //! The command line. Subcommands read input and print results; they decide nothing.
 
 mod backfill;
+mod check;
 mod input;
 mod options;
 mod output;
+mod score;
 pub mod serve;
 mod triage;
 
@@ -25,8 +27,12 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Judge a saved CI comment, with no network or database
     Triage(triage::Args),
+    /// Judge a live pull request, and post nothing
+    Check(check::Args),
     /// Read a repository's past CI comments and issues into the database, and post nothing
     Backfill(backfill::Args),
+    /// Replay the stored reports, and set each first verdict against what happened later
+    Score(score::Args),
 }
 
 /// Runs the program with the process's arguments.
@@ -34,7 +40,9 @@ pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Serve(args) => online(serve::run(*args)),
         Command::Triage(args) => triage::run(&args),
+        Command::Check(args) => online(check::run(args)),
         Command::Backfill(args) => online(backfill::run(args)),
+        Command::Score(args) => online(score::run(args)),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -37,6 +37,11 @@ impl Database {
     pub async fn open(&self, clock: &Clock) -> Result<Store> {
         Store::open(&self.url()?, clock.clone()).await.context("cannot open ALIBI_DATABASE_URL (--database-url)")
     }
+
+    /// The database for reading only, if there is one.
+    pub async fn read(&self, clock: &Clock) -> Result<Option<Store>> {
+        Store::read_only(&self.url()?, clock.clone()).await.context("cannot read ALIBI_DATABASE_URL (--database-url)")
+    }
 }
 
 #[derive(clap::Args)]

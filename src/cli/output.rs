@@ -14,7 +14,7 @@ pub enum Format {
     /// For reading in a terminal
     #[default]
     Text,
-    /// The comment that the App would post
+    /// For GitHub, as the App would post it
     Markdown,
     /// For programs
     Json,

@@ -11,4 +11,4 @@ mod repo;
 
 pub use app::App;
 pub use client::{Api, Client, Error, Optional, Page};
-pub use repo::{Feed, Repo};
+pub use repo::{Feed, Repo, Search};

@@ -31,6 +31,17 @@ pub enum Feed {
     Comments,
 }
 
+/// What a search looks for.
+#[derive(Clone, Copy)]
+pub enum Search<'a> {
+    /// Issues that hold a phrase.
+    Issues(&'a str),
+    /// Pull requests with a comment that holds a phrase.
+    PullComments(&'a str),
+    /// Merged pull requests that name one of these, six at most.
+    MergedNaming(&'a [u64]),
+}
+
 pub(super) fn encode(text: &str) -> impl std::fmt::Display {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
     utf8_percent_encode(text, RESERVED)
@@ -92,14 +103,24 @@ impl Repo<'_> {
         self.client.page(route).await
     }
 
-    /// The best matches of a phrase among the issues, or among the comments on pull requests.
-    pub async fn search(&self, phrase: &str, pulls: bool, count: usize) -> Result<Vec<Issue>> {
+    /// The matches that changed last.
+    pub async fn search(&self, wanted: Search<'_>, count: usize) -> Result<Vec<Issue>> {
         #[derive(Deserialize)]
         struct Found {
             items: Vec<Issue>,
         }
-        let scope = if pulls { "is:pr in:comments" } else { "is:issue" };
-        let query = format!("repo:{} {scope} \"{}\"", self.name, phrase.replace(['"', '\\'], " "));
+        let quoted = |phrase: &str| format!("\"{}\"", phrase.replace(['"', '\\'], " "));
+        let terms = match wanted {
+            Search::Issues(phrase) => format!("is:issue {}", quoted(phrase)),
+            Search::PullComments(phrase) => format!("is:pr in:comments {}", quoted(phrase)),
+            Search::MergedNaming(numbers) => {
+                format!(
+                    "is:pr is:merged in:title,body {}",
+                    Vec::from_iter(numbers.iter().map(u64::to_string)).join(" OR ")
+                )
+            }
+        };
+        let query = format!("repo:{} {terms}", self.name);
         let route = format!("/search/issues?q={}&sort=updated&per_page={count}", encode(&query));
         Ok(self.client.get::<Found>(&route).await?.items)
     }

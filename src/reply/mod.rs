@@ -12,6 +12,7 @@ mod next;
 mod page;
 mod render;
 mod row;
+pub mod scorecard;
 mod sentence;
 #[cfg(test)]
 mod tests;
@@ -24,5 +25,6 @@ pub use inert::{code, visible};
 pub use issue::issue;
 pub use marker::{Marker, Stage};
 pub use render::{html, terminal};
-pub use verdict::{Withdrawal, correction, verdict, withdrawn};
-pub use why::why;
+pub use row::short_name;
+pub use verdict::{Withdrawal, correction, heading, verdict, withdrawn, word};
+pub use why::{evidence, unchecked, why};

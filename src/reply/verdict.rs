@@ -83,6 +83,14 @@ pub fn headline(verdict: Verdict) -> &'static str {
     }
 }
 
+/// What a stage is called where both are shown.
+pub fn heading(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Premerge => "Before the merge",
+        Stage::Merged => "After the merge",
+    }
+}
+
 pub fn word(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Unrelated => "probably unrelated",

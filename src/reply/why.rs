@@ -5,7 +5,7 @@ use super::page::{Page, bullets};
 use super::row::{self, Row};
 use super::verdict::word;
 use super::{Answer, Context, answer, sentence};
-use crate::verdict::{Judged, Side};
+use crate::verdict::{Judged, Ruling, Side};
 
 /// Of one side of one failure.
 const MOST_EVIDENCE: usize = 20;
@@ -28,8 +28,17 @@ pub fn why(reports: &[Judged], settings_error: Option<&str>, context: &Context) 
     for judged in row::without_details(reports) {
         page.add(format!("**Verdict: unclear.** The build failed on {}.", context.place(&judged.report.source)));
     }
-    let gaps: Vec<String> = row::gaps(reports).into_iter().map(|gap| sentence::gap(gap).into()).collect();
-    page.finish(&titled("Not checked", gaps))
+    page.finish(&unchecked(reports))
+}
+
+/// The verdict on one failure, with the evidence of both sides.
+pub fn evidence(judged: &Judged, ruling: &Ruling, context: &Context) -> String {
+    both_sides(&Row::new(judged, ruling), context).join("\n\n")
+}
+
+/// What could not be checked, if anything.
+pub fn unchecked(reports: &[Judged]) -> String {
+    titled("Not checked", row::gaps(reports).into_iter().map(|gap| sentence::gap(gap).into()).collect())
 }
 
 fn both_sides(row: &Row, context: &Context) -> Vec<String> {

@@ -88,6 +88,20 @@ impl Store {
         Self::open(&DatabaseUrl::parse("sqlite::memory:?cache=private")?, clock).await
     }
 
+    /// Opens a database that exists, so that nothing in it can change.
+    pub async fn read_only(url: &DatabaseUrl, clock: Clock) -> Result<Option<Self>> {
+        if !url.exists() {
+            return Ok(None);
+        }
+        sqlx::any::install_default_drivers();
+        let postgres = url.file.is_none();
+        let guard = if postgres { "SET default_transaction_read_only = on" } else { "PRAGMA query_only = ON" };
+        let pool = prepared(AnyPoolOptions::new(), guard).max_connections(1).connect(&url.text).await?;
+        let store = Self { reader: pool.clone(), writer: pool, postgres, clock };
+        store.ping().await.context("it is not a database of Alibi's")?;
+        Ok(Some(store))
+    }
+
     async fn connect(url: &DatabaseUrl, clock: Clock) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let options = AnyPoolOptions::new().acquire_timeout(Duration::from_secs(30));

@@ -11,6 +11,7 @@ use crate::report::Source;
 use crate::verdict::Verdict;
 
 /// One failure in one report.
+#[derive(Clone)]
 pub struct Hit {
     /// The same for all spellings of the failure's name.
     pub label: String,

@@ -16,6 +16,7 @@ mod mention;
 mod near;
 pub mod pin;
 mod reach;
+pub mod replay;
 pub mod reverts;
 mod site;
 mod symbols;

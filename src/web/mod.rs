@@ -4,6 +4,7 @@ mod access;
 mod health;
 mod layout;
 mod metrics;
+mod pages;
 mod setup;
 mod webhook;
 
@@ -30,6 +31,7 @@ pub struct Site {
     operator_token: Option<SecretString>,
     setup: Option<Setup>,
     intake: Intake,
+    pages: pages::Cache,
     /// Absent until there are credentials.
     running: OnceLock<Running>,
 }
@@ -47,7 +49,7 @@ impl Site {
         setup: Option<Setup>,
     ) -> Self {
         let intake = Intake::start(sources.store.clone());
-        Self { sources, options, operator_token, setup, intake, running: OnceLock::new() }
+        Self { sources, options, operator_token, setup, intake, pages: pages::Cache::default(), running: OnceLock::new() }
     }
 
     /// Puts the App to work.
@@ -73,6 +75,11 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/metrics", get(metrics::show))
         .route("/setup", get(setup::begin))
         .route("/setup/done", get(setup::finish))
+        .route("/", get(pages::home::show))
+        .route("/login", get(pages::home::login))
+        .route("/repos/{owner}/{repo}", get(pages::repository::show))
+        .route("/repos/{owner}/{repo}/pull/{number}", get(pages::pull::show))
+        .fallback(pages::not_found)
         .with_state(site)
 }
 

@@ -1,0 +1,198 @@
+//! `alibi check`: the verdict on a live pull request. It writes nothing, to GitHub or to disk.
+
+use anyhow::{Result, anyhow};
+use serde::Serialize;
+
+use super::options::{self, Database, Services};
+use super::output::{self, Format, Summary};
+use crate::bot::check::{self, Checked};
+use crate::bot::{Case, Later, Scope, pause_until, search};
+use crate::clock::Clock;
+use crate::github;
+use crate::reply::{self, Marker, Stage, Withdrawal};
+use crate::store::{Cursor, Store};
+use crate::text::re;
+use crate::verdict::Verdict;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The pull request's address, or owner/name#number
+    #[arg(value_parser = Target::parse)]
+    pull_request: Target,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    database: Database,
+    #[command(flatten)]
+    services: Services,
+}
+
+#[derive(Clone)]
+struct Target {
+    /// Only ever compared: calls, and the token with them, go to the configured API.
+    host: Option<String>,
+    repository: String,
+    number: u64,
+}
+
+impl Target {
+    fn parse(text: &str) -> Result<Self> {
+        let address =
+            re!(r"^(?:(?:https?://)?(?:[^/@]*@)?([^/]+)/)?([^/]+/[^/#]+)(?:/pulls?/|#)([0-9]{1,15})(?:[/?#].*)?$");
+        let found = address.captures(text.trim());
+        let found = found.ok_or(anyhow!("expected https://github.com/owner/name/pull/123 or owner/name#123"))?;
+        let host = found.get(1).map(|host| host.as_str().to_lowercase());
+        Ok(Self { host, repository: options::repository(&found[2])?, number: found[3].parse()? })
+    }
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let clock = Clock::system();
+    let local = args.database.read(&clock).await?;
+    let result = check(&args, local.as_ref(), &clock).await;
+    if let Some(local) = local {
+        local.close().await;
+    }
+    result.map_err(|error| explained(error, &clock))
+}
+
+async fn check(args: &Args, local: Option<&Store>, clock: &Clock) -> Result<()> {
+    let Target { host, repository, number } = &args.pull_request;
+    let sources = args.services.sources(Store::scratch(clock.clone()).await?, clock.clone())?;
+    let ours = sources.web.split_once("://").map_or("", |(_, host)| host);
+    if let Some(host) = host.as_ref().filter(|host| *host != ours && !host.ends_with(&format!(".{ours}"))) {
+        output::notice(&format!("note: asking {ours} and not {host}; ALIBI_GITHUB_API_URL chooses the server"));
+    }
+    let mut scope = Scope::named(&sources, args.services.personal_client()?.into(), repository).await?;
+    if let Some(error) = &scope.repo.settings_error {
+        output::notice(&format!("note: .github/alibi.yml cannot be used, so the defaults apply: {error}"));
+    }
+    let mut memory = None;
+    if let Some(local) = local {
+        // A database whose first reading has not ended knows too little.
+        memory = local.cursor(scope.repo.id, Cursor::Polled).await?.map(|_| local);
+    }
+    let checked = check::check(&mut scope, *number, memory).await?;
+    let context = reply::Context { commands: Vec::new(), ..sources.wording(&scope.repo) };
+    output::print(&match args.format {
+        Format::Json => serde_json::to_string_pretty(&Checkup::of(&checked))?,
+        Format::Markdown => stages(&checked, &context, |stage| Marker::Verdict(stage).to_string()),
+        Format::Text => reply::terminal(&stages(&checked, &context, |stage| format!("## {}", reply::heading(stage)))),
+    })?;
+    if Standing::of(&checked) == Standing::Failed {
+        note_memory(&checked, memory).await?;
+    }
+    Ok(())
+}
+
+/// The reply of each stage that has a failure, or why there is none.
+fn stages(checked: &Checked, context: &reply::Context, opening: impl Fn(Stage) -> String) -> String {
+    let nothing = match Standing::of(checked) {
+        Standing::None => "the pull request has no Buildbot or premerge report",
+        Standing::Passed => "its CI reports say that the builds passed",
+        Standing::Outdated => "its CI failures were reported before the last push",
+        Standing::Failed => {
+            let reply = |case: &Case| format!("{}\n{}", opening(case.stage), reply::verdict(&case.judged, context));
+            let failed = checked.cases.iter().rev().filter(|case| case.verdict().is_some());
+            return failed.map(reply).collect::<Vec<_>>().join("\n\n");
+        }
+    };
+    format!("Nothing to judge: {nothing}.")
+}
+
+/// Says what the verdict could know of issues and other pull requests.
+async fn note_memory(checked: &Checked, memory: Option<&Store>) -> Result<()> {
+    let repo = &checked.dossier.repo;
+    if let Some(memory) = memory {
+        let read =
+            memory.cursor(repo.id, Cursor::Polled).await?.max(memory.cursor(repo.id, Cursor::BackfillComments).await?);
+        let read = read.unwrap_or_default().strftime("%F %H:%M UTC");
+        output::notice(&format!("note: issues and other pull requests are from the local database, as of {read}"));
+    }
+    let Some(shortfall) = &checked.searched else { return Ok(()) };
+    if let Some(error) = &shortfall.error {
+        let hint = if matches!(error, github::Error::RateLimited { .. }) { token_hint() } else { "" };
+        output::notice(&format!("note: a search failed, so issues or sightings may be missing: {error}{hint}"));
+    }
+    if shortfall.unsearched > 0 {
+        let (searched, all) = (search::FAILURES, search::FAILURES + shortfall.unsearched);
+        output::notice(&format!("note: searched for {searched} of {all} failures"));
+    }
+    output::notice(&format!(
+        "note: judged from a few searches; `alibi backfill {}` gives it the full history",
+        repo.name
+    ));
+    Ok(())
+}
+
+fn explained(error: anyhow::Error, clock: &Clock) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(&github::Error::RateLimited { retry_after, reset }) => {
+            anyhow!(
+                "{error} until {}{}",
+                pause_until(clock.now(), retry_after, reset).strftime("%H:%M UTC"),
+                token_hint()
+            )
+        }
+        Some(github::Error::Refused { status: http::StatusCode::UNAUTHORIZED, .. }) => {
+            error.context("GitHub does not accept GITHUB_TOKEN or GH_TOKEN")
+        }
+        _ if error.is::<Later>() => anyhow!("the pull request was pushed to while it was read; try again"),
+        _ => error,
+    }
+}
+
+fn token_hint() -> &'static str {
+    match options::personal_token() {
+        None => "; set GITHUB_TOKEN for a higher one",
+        Some(_) => "; it is that of GITHUB_TOKEN or GH_TOKEN",
+    }
+}
+
+/// What a pull request's reports say of it as it is now.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Standing {
+    Failed,
+    Outdated,
+    Passed,
+    None,
+}
+
+impl Standing {
+    fn of(Checked { dossier, cases, .. }: &Checked) -> Self {
+        match dossier.withdrawal(Stage::Premerge) {
+            _ if cases.iter().any(|case| case.verdict().is_some()) => Self::Failed,
+            Withdrawal::NewPush => Self::Outdated,
+            Withdrawal::Passed => Self::Passed,
+            Withdrawal::Deleted | Withdrawal::Undecided => Self::None,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Checkup<'a> {
+    repository: &'a str,
+    number: u64,
+    outcome: Standing,
+    /// As with the label, the stage after the merge leads.
+    verdict: Option<Verdict>,
+    issues: Vec<u64>,
+    reports: Vec<Summary>,
+}
+
+impl<'a> Checkup<'a> {
+    fn of(checked: &'a Checked) -> Self {
+        let judged = || checked.cases.iter().rev().flat_map(|case| &case.judged);
+        let mut known = std::collections::BTreeSet::new();
+        Self {
+            repository: &checked.dossier.repo.name,
+            number: checked.dossier.number,
+            outcome: Standing::of(checked),
+            verdict: checked.cases.iter().rev().find_map(Case::verdict),
+            issues: judged().flat_map(|it| &it.judgement.issues).copied().filter(|it| known.insert(*it)).collect(),
+            reports: judged().map(Summary::of).collect(),
+        }
+    }
+}
