@@ -20,8 +20,6 @@ pub enum Withdrawal {
     NewPush,
     /// The report was deleted.
     Deleted,
-    /// It turned unclear, in a repository that wants only decided replies.
-    Undecided,
 }
 
 /// The reply to all reports of one stage.
@@ -50,7 +48,6 @@ pub fn withdrawn(why: Withdrawal) -> String {
         Withdrawal::Passed => "**Resolved:** the checks that failed have passed since.",
         Withdrawal::NewPush => "**Outdated:** this was about an earlier commit. It will be updated if CI fails again.",
         Withdrawal::Deleted => "**Withdrawn:** the CI report that this answered was deleted.",
-        Withdrawal::Undecided => "**Withdrawn:** the evidence no longer shows whether this pull request is the cause.",
     }
     .into()
 }

@@ -69,8 +69,7 @@ fn every_command_has_its_answer() {
 
 #[test]
 fn a_withdrawn_reply_states_no_verdict() {
-    let texts =
-        [Withdrawal::Passed, Withdrawal::NewPush, Withdrawal::Deleted, Withdrawal::Undecided].map(withdrawn).join("\n");
+    let texts = [Withdrawal::Passed, Withdrawal::NewPush, Withdrawal::Deleted].map(withdrawn).join("\n");
     assert!(["Probably unrelated", "Probably related", "Unclear"].iter().all(|verdict| !texts.contains(verdict)));
     assert_snapshot!(texts);
 }
