@@ -195,6 +195,9 @@ pub struct Signature {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Comparison {
     pub total_commits: usize,
+    /// How many commits of the first revision the second lacks.
+    #[serde(default)]
+    pub behind_by: usize,
     pub commits: Vec<Commit>,
     #[serde(default)]
     pub files: Vec<File>,

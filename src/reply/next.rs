@@ -5,7 +5,7 @@ use super::row::Row;
 use super::{Context, Stage};
 use crate::command::Name;
 use crate::report::{Advice, Kind};
-use crate::verdict::{Evidence, Likeness, Ruling, Verdict};
+use crate::verdict::{BuildResult, Evidence, Likeness, Ruling, Verdict};
 
 /// What gets a pull request past a failure that it did not cause. Each also does for the ones before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,11 +38,14 @@ fn fix(stage: Stage) -> String {
 
 fn settle(stage: Stage, row: &Row, rows: &[Row], context: &Context) -> String {
     let findings = &row.judged.facts.findings;
-    let has_run_again = findings.passed_on_rerun || !findings.later_builds.is_empty();
+    let has_run_again =
+        findings.passed_on_rerun || findings.later_builds.iter().any(|build| build.result != BuildResult::Void);
     let repeats = row.ruling.failure.kind == Kind::Compile;
     let base_is_broken = rows.iter().flat_map(|row| &row.ruling.evidence).any(shows_broken_base);
     match stage {
-        Stage::Merged if findings.watching => "wait for the builder's next build; Alibi will update its reply.".into(),
+        Stage::Merged if findings.watching && !has_run_again => {
+            "wait for the builder's next build; Alibi will update its reply.".into()
+        }
         Stage::Premerge if base_is_broken => "update the branch once main is fixed, and see what still fails.".into(),
         _ if has_run_again || repeats => "check whether it also fails without this change.".into(),
         Stage::Merged => "see whether the builder's next build passes.".into(),

@@ -142,8 +142,10 @@ impl Look<'_> {
                 Some(steps.iter().filter(|step| step.passed()).map(|step| step.name.clone()).collect());
             later.failures = self.trimmed(self.buildbot.failures(&steps).await?.failures, followed);
         }
-        if is_next && later.result != BuildResult::Void {
-            later.commits = self.commits_until(build).await?;
+        if is_next {
+            // The commits of a lost build are listed with those of the first build that tells something.
+            let is_lost = later.result == BuildResult::Void;
+            later.commits = if is_lost { Some(Vec::new()) } else { self.commits_until(build).await? };
         }
         Ok(later)
     }
@@ -158,8 +160,8 @@ impl Look<'_> {
         kept.map(|failure| Failure { output: String::new(), ..failure }).collect()
     }
 
-    /// The commits between the reported build and this one, if all are known. GitHub is asked first, since
-    /// Buildbot's list can leave some out.
+    /// The commits between the reported build and this one, if all are known and it holds the change. GitHub is
+    /// asked first, since Buildbot's list can leave some out.
     async fn commits_until(&self, build: &Build) -> Result<Option<Vec<Commit>>> {
         let reported = self.buildbot.build(self.link.builder_id, self.link.number).await?;
         if let (Some(from), Some(to)) = (reported.revision(), build.revision())
@@ -181,12 +183,13 @@ impl Look<'_> {
                     .flatten()
                     .collect();
             }
-            return Ok(is_whole.then_some(commits));
+            return Ok((is_whole && compared.behind_by == 0).then_some(commits));
         }
         let mut changes = self.buildbot.changes(self.link.builder_id, build.number).await?;
-        let (is_known, own) = (!changes.is_empty(), format!("(#{})", self.report.pull));
+        let (listed, own) = (changes.len(), format!("(#{})", self.report.pull));
         let is_own = |title: &str| title.trim_end().ends_with(&own) && !title.to_lowercase().contains("revert");
         changes.retain(|change| !change.message.lines().next().is_some_and(is_own));
-        Ok(is_known.then_some(changes))
+        // The list reaches back to the last build that passed, so a whole one has this change.
+        Ok((changes.len() < listed).then_some(changes))
     }
 }
