@@ -23,6 +23,7 @@ impl Bot {
         for request in requests {
             orders.push(writer.accept(&mut thread, request).await?);
         }
+        thread.is_asked = !orders.is_empty();
         let cases = thread.judge(&scope, scope.store()).await?;
         let due: Vec<_> = cases.iter().filter(|case| is_due(&thread, case.stage)).collect();
         review::note_doubts(&scope, &thread.dossier, &due).await?;

@@ -74,7 +74,7 @@ impl Buildbot {
     }
 
     /// Makes no request for a while.
-    fn rest(&self) {
+    pub fn rest(&self) {
         self.state().resting_until = self.clock.now() + REST;
     }
 

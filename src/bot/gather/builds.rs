@@ -18,7 +18,7 @@ use crate::verdict::{BuildResult, Commit, LaterBuild, Log};
 
 /// How long a reply waits for Buildbot, and how long a follow-up may take.
 const PATIENCE: Duration = Duration::from_secs(3);
-const FOLLOW_UP: Duration = Duration::from_secs(20);
+const FOLLOW_UP: Duration = Duration::from_secs(10);
 /// A report is followed for this many builds, or this many failed ones.
 const BUILDS: usize = 300;
 const FAILED_BUILDS: usize = 10;
@@ -39,7 +39,7 @@ impl Thread {
     pub(super) async fn follow_builds(&mut self, scope: &Scope<'_>, depth: Depth) -> Result<()> {
         let waiting = |report: &StoredReport| report.followed.log.is_none() && depth == Depth::Watch;
         let current = self.positions(|report| report.after_merge() && self.dossier.is_current(report));
-        let is_awaited = current.iter().any(|&position| waiting(&self.dossier.reports[position]));
+        let is_awaited = self.is_asked || current.iter().any(|&position| waiting(&self.dossier.reports[position]));
         let deadline = Instant::now() + if is_awaited { PATIENCE } else { FOLLOW_UP };
         // The newest first: they are the ones that nobody has looked at.
         for position in current.into_iter().rev() {
@@ -56,7 +56,10 @@ impl Thread {
                         return Err(error);
                     }
                     Ok(Err(error)) => tracing::warn!(builder, error = format!("{error:#}"), "cannot follow a build"),
-                    Err(_) => tracing::warn!(builder, "Buildbot is slow"),
+                    Err(_) => {
+                        tracing::warn!(builder, "Buildbot is slow");
+                        buildbot.rest();
+                    }
                 }
                 followed.log.get_or_insert(Log::Unavailable);
                 followed.watching =

@@ -30,6 +30,8 @@ pub struct Thread {
     pub read_at: Timestamp,
     /// When something that we wait for should be looked at again.
     pub next_look: Option<Timestamp>,
+    /// A command waits for its answer.
+    pub is_asked: bool,
     runs: Runs,
     change: Option<files::Change>,
 }
@@ -96,7 +98,16 @@ impl Thread {
         if dossier.pull.head.as_ref() != Some(&pull.head.sha) {
             (dossier.pull.head, dossier.pull.pushed_at) = (Some(pull.head.sha.clone()), None);
         }
-        Ok(Some(Self { pull, dossier, ours: Vec::new(), read_at, next_look: None, runs: Runs::Unread, change: None }))
+        Ok(Some(Self {
+            pull,
+            dossier,
+            ours: Vec::new(),
+            read_at,
+            next_look: None,
+            is_asked: false,
+            runs: Runs::Unread,
+            change: None,
+        }))
     }
 
     /// The thread decides which reports stand: events can be missed, and come in any order.
