@@ -202,11 +202,15 @@ impl Thread {
                 }
                 continue;
             };
-            let failed_at = self
-                .runs
-                .jobs(&name)
-                .last()
-                .and_then(|(_, job)| job.completed_at.filter(|_| job.conclusion == Some(Conclusion::Failure)));
+            // With failures that the advisor explains, the job is green and the comment stays as it is.
+            let is_explained = report.report.failures.iter().all(|failure| failure.advice.is_some())
+                && !report.report.failures.is_empty();
+            let repeats_it = |job: &Job| {
+                job.conclusion == Some(Conclusion::Failure)
+                    || is_explained && job.conclusion == Some(Conclusion::Success)
+            };
+            let failed_at =
+                self.runs.jobs(&name).last().and_then(|(_, job)| job.completed_at.filter(|_| repeats_it(job)));
             match failed_at {
                 _ if run.conclusion.is_none() => drop(self.look_again(scope, run.created_at, minutes(15))),
                 Some(_) if scope.now() - GRACE < run.updated_at => {
