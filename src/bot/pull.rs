@@ -21,7 +21,7 @@ impl Bot {
         let writer = Writer { bot: self, scope: &scope, lease };
         let mut orders = Vec::new();
         for request in requests {
-            orders.push(writer.accept(&mut thread, request).await?);
+            orders.push(writer.accept(&mut thread, request, &orders).await?);
         }
         thread.is_asked = !orders.is_empty();
         let cases = thread.judge(&scope, scope.store()).await?;

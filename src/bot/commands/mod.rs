@@ -67,7 +67,8 @@ impl Asker {
 
 impl Writer<'_> {
     /// Checks a request's commands, and applies those that change what is judged or published.
-    pub async fn accept(&self, thread: &mut Thread, request: Request) -> Result<Order> {
+    /// `earlier` are the orders that this run has yet to fulfil.
+    pub async fn accept(&self, thread: &mut Thread, request: Request, earlier: &[Order]) -> Result<Order> {
         let is_open_to_all =
             |command: &Command| matches!(command.name(), None | Some(Name::Judge | Name::Why | Name::Help));
         let role = match request.commands.iter().all(is_open_to_all) && !self.lacks_settings() {
@@ -79,7 +80,12 @@ impl Writer<'_> {
         for command in &request.commands {
             steps.push(self.apply(thread, &request, asker, command).await?);
         }
-        let answered = self.scope.store().answered(self.scope.repo.id, &request).await?;
+        let mut answered = self.scope.store().answered(self.scope.repo.id, &request).await?;
+        for order in earlier.iter().filter(|order| !order.steps.is_empty()) {
+            answered.to_person += i64::from(order.request.author == request.author);
+            answered.on_thread += 1;
+            answered.in_repo += 1;
+        }
         let room = (PER_PERSON - answered.to_person)
             .min(PER_THREAD - answered.on_thread)
             .min(PER_REPOSITORY - answered.in_repo);
