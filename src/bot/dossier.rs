@@ -111,7 +111,8 @@ impl Dossier {
         let mut history = memory.sightings(self.repo.id, self.number, &sighting_keys, report.at, until).await?;
         let own = self.reports.iter().filter(|other| other.id != report.id && other.failed() && other.at <= until);
         history.extend(own.map(|other| self.sighting(other)));
-        let corrections: Vec<_> = self.pull.corrections.iter().map(|it| as_it_covers(it, report)).collect();
+        let corrections = self.pull.corrections.iter().filter(|it| self.had_failed_by(report, it.at));
+        let corrections: Vec<_> = corrections.map(|it| as_it_covers(it, report)).collect();
         let mut issues = memory.issues(self.repo.id, &issue_keys, until).await?;
         for number in corrections.iter().filter_map(|correction| correction.issue) {
             if issues.iter().all(|issue| issue.number != number) {
@@ -145,6 +146,12 @@ impl Dossier {
         )
     }
 
+    /// Whether the report's commit had a report by then. A correction says nothing of a commit that came after it.
+    fn had_failed_by(&self, report: &StoredReport, time: Option<Timestamp>) -> bool {
+        let head = |report: &StoredReport| report.tested.as_ref().and_then(|tested| tested.head.clone());
+        self.reports.iter().any(|other| other.failed() && Some(other.at) <= time && head(other) == head(report))
+    }
+
     fn tested(&self, report: &StoredReport) -> Pull {
         let about = Pull { pushed_since: self.is_outdated(report), ..self.pull.about.clone() };
         report.tested.clone().unwrap_or_default().of(about)
@@ -162,7 +169,7 @@ impl Dossier {
     }
 }
 
-/// A correction follows a named failure into later reports. A bare step could be any failure, so there it does not.
+/// A correction follows a named failure into later reports of its commit, but not a bare step, which could be anything.
 fn as_it_covers(correction: &Correction, report: &StoredReport) -> Correction {
     let mut correction = correction.clone();
     if let Some(covers) = correction.covers.as_mut().filter(|_| correction.at < Some(report.at)) {
