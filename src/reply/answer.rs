@@ -50,7 +50,7 @@ pub enum Needs {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoRerun {
     NothingFailed,
-    AfterMerge,
+    NotOpen,
     StillRunning,
     Related,
     Twice,
@@ -117,7 +117,7 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
 fn no_rerun(why: NoRerun) -> &'static str {
     match why {
         NoRerun::NothingFailed => "no premerge job has failed on the current commit.",
-        NoRerun::AfterMerge => {
+        NoRerun::NotOpen => {
             "this pull request is no longer open. After a merge, Buildbot goes on to later commits by itself."
         }
         NoRerun::StillRunning => "the checks are still running. Try again when they have finished.",

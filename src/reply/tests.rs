@@ -167,7 +167,7 @@ fn all_answers(word: &str) -> Vec<Answer> {
         Answer::TooMany,
     ];
     answers.extend(
-        [NothingFailed, AfterMerge, StillRunning, Related, Twice, NeedsUpdate, NoPermission, TooOld].map(Answer::Rerun),
+        [NothingFailed, NotOpen, StillRunning, Related, Twice, NeedsUpdate, NoPermission, TooOld].map(Answer::Rerun),
     );
     answers
 }

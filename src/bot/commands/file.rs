@@ -12,22 +12,25 @@ use crate::github::{self, Optional};
 use crate::reply::{self, Answer, Marker};
 use crate::store::{Attempt, Intent, Priority};
 use crate::text::{fingerprint, same_login};
-use crate::verdict::{IssueState, Judged, Ruling, Verdict, keys};
+use crate::verdict::{Discount, Evidence, IssueState, Judged, Ruling, Verdict, keys};
 
 fn open_tracker(judged: &Judged, ruling: &Ruling) -> Option<u64> {
     let is_open =
         |number: &u64| judged.facts.issues.iter().any(|it| it.number == *number && it.state == IssueState::Open);
-    ruling.issues.iter().copied().find(is_open)
+    // A new symptom on a known test is a new failure.
+    let is_of_another_error =
+        |issue: u64| ruling.evidence.contains(&Evidence::Linked { issue, open: true, why: Discount::OtherSymptom });
+    ruling.issues.iter().copied().filter(is_open).find(|&issue| !is_of_another_error(issue))
 }
 
 impl Writer<'_> {
-    /// Files the first failure that no open issue tracks, and one that the pull request did not cause before others.
+    /// Files the first failure that no open issue tracks. One that the pull request caused counts only if all are so.
     pub(super) async fn file(&self, cases: &[Case; 2], order: &Order) -> Result<Answer> {
         let all = cases.iter().rev().flat_map(|case| &case.judged);
         let mut rulings: Vec<_> =
             all.flat_map(|judged| judged.judgement.failures.iter().map(move |it| (judged, it))).collect();
         rulings.sort_by_key(|(judged, ruling)| {
-            (open_tracker(judged, ruling).is_some(), ruling.verdict == Verdict::Related)
+            (ruling.verdict == Verdict::Related, open_tracker(judged, ruling).is_some())
         });
         let _turn = self.bot.filing.lock().await;
         // An earlier run of this job may have filed its issue and failed before answering.

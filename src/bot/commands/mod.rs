@@ -140,7 +140,11 @@ impl Writer<'_> {
                 Step::Acknowledge => None,
                 Step::Say(answer) => Some(answer.clone()),
                 Step::Judge => judged(thread, cases),
-                Step::File => Some(self.file(cases, order).await?),
+                Step::File => {
+                    // The reply can then link the issue.
+                    thread.next_look = Some(self.scope.now());
+                    Some(self.file(cases, order).await?)
+                }
                 Step::Rerun => self.rerun(thread, &cases[0], order).await?.map(Answer::Rerun),
                 Step::Why => {
                     let all: Vec<_> = cases.iter().rev().flat_map(|case| case.judged.iter().cloned()).collect();

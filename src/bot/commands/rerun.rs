@@ -24,7 +24,7 @@ impl Writer<'_> {
     /// Returns why not, if it does not re-run.
     pub(super) async fn rerun(&self, thread: &mut Thread, case: &Case, order: &Order) -> Result<Option<NoRerun>> {
         if thread.pull.issue.state != State::Open {
-            return Ok(Some(NoRerun::AfterMerge));
+            return Ok(Some(NoRerun::NotOpen));
         }
         let Some(run) = thread.latest_run(self.scope).await? else { return Ok(Some(NoRerun::NothingFailed)) };
         let (comment, head) = (order.request.comment, thread.pull.head.sha.clone());
