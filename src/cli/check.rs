@@ -166,7 +166,7 @@ impl Standing {
             _ if cases.iter().any(|case| case.verdict().is_some()) => Self::Failed,
             Withdrawal::NewPush => Self::Outdated,
             Withdrawal::Passed => Self::Passed,
-            Withdrawal::Deleted | Withdrawal::Undecided => Self::None,
+            Withdrawal::Deleted => Self::None,
         }
     }
 }
