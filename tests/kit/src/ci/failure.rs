@@ -51,7 +51,8 @@ impl Failure {
         let built_in = directory.strip_prefix("llvm/").map_or_else(|| format!("tools/{directory}"), str::to_owned);
         let object = format!("{built_in}/CMakeFiles/{library}.dir/{file}.o");
         let said = format!(
-            "/usr/bin/clang++ -O2 -o {object} -c {CHECKOUT}/{path}\n{CHECKOUT}/{path}:42:7: error: {error}\n1 error generated."
+            "/usr/bin/clang++ -O2 -o {object} -c {CHECKOUT}/{path}\n\
+             {CHECKOUT}/{path}:42:7: error: {error}\n1 error generated."
         );
         Self::target(&object, &said)
     }
@@ -60,7 +61,8 @@ impl Failure {
     pub fn link(target: &str, symbol: &str) -> Self {
         let said = format!(
             ": && /usr/bin/clang++ -fuse-ld=lld -o {target} && :\nld.lld: error: undefined symbol: {symbol}\n\
-             >>> referenced by main.cpp\nclang++: error: linker command failed with exit code 1 (use -v to see invocation)"
+             >>> referenced by main.cpp\n\
+             clang++: error: linker command failed with exit code 1 (use -v to see invocation)"
         );
         Self::target(target, &said)
     }

@@ -107,7 +107,8 @@ impl Premerge {
                      not be automatically obtained.\n\nDownload the build's log file to see the details.\n"
                 .to_owned(),
             Some(first) if first.is_test() => format!(
-                "* 8000 tests passed\n* {} test{} failed\n\n## Failed Tests\n(click on a test name to see its output)\n",
+                "* 8000 tests passed\n* {} test{} failed\n\n## Failed Tests\n\
+                 (click on a test name to see its output)\n",
                 listed.len(),
                 if listed.len() == 1 { "" } else { "s" },
             ),

@@ -17,7 +17,7 @@ pub fn start() {
         tracing_subscriber::fmt().with_env_filter(filter).with_test_writer().with_ansi(false).without_time().init();
         let print = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
-            FIRST_PANIC.with_borrow_mut(|first| drop(first.get_or_insert_with(|| panic.to_string())));
+            FIRST_PANIC.set(take_panic().or_else(|| Some(panic.to_string())));
             print(panic);
         }));
     });
