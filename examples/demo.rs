@@ -77,7 +77,7 @@ fn make_up_history(world: &World) {
     });
 
     for day in (2..=28).rev() {
-        let open = || world.repo.pull([FILES[day as usize % FILES.len()]]).open();
+        let open = || open_pull(world, FILES[day as usize % FILES.len()]);
         world.time.ago(days(day), || {
             if day % 2 == 0 || day < 8 {
                 world.builder("lldb-x86_64-debian").reports(&open(), [tracked.clone()]);
@@ -92,11 +92,16 @@ fn make_up_history(world: &World) {
     }
     for (day, file) in [(20, "llvm/lib/Analysis/Loads.cpp"), (9, "clang/lib/Sema/SemaCast.cpp")] {
         let pull = world.time.ago(days(day), || {
-            let pull = world.repo.pull([file]).merged();
+            let pull = open_pull(world, file);
             let failure = Failure::compile(file, "unused variable 'Size' [-Werror,-Wunused-variable]");
             world.builder("clang-ppc64le-rhel").reports(&pull, [failure]);
             pull
         });
         world.time.ago(days(day) - hours(2), || pull.revert());
     }
+}
+
+fn open_pull(world: &World, file: &str) -> Pull {
+    let (project, name) = (file.split('/').next().unwrap_or(file), file.rsplit('/').next().unwrap_or(file));
+    world.repo.pull([file]).title(&format!("[{project}] A made-up change to {name}")).open()
 }
