@@ -46,6 +46,7 @@ mod time;
 mod wire;
 
 pub use alibi::internals::Clock;
+pub use fastrand::Rng;
 
 pub use self::buildbot::{Buildbot, Builder};
 pub use self::ci::{Failure, Platform, Premerge};

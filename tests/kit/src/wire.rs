@@ -83,6 +83,12 @@ pub enum Fault {
     DoneThen(u16),
     /// Waits for [`Faults::release`] before it does anything.
     Hang,
+    /// Waits for [`Faults::release`], then does what was asked, but answers with this status.
+    LateThen(u16),
+    /// Adds this many spaces to the answer.
+    Padded(usize),
+    /// Answers with an empty list, as a list that lags behind may.
+    EmptyList,
     /// Does what was asked, but answers only after [`Faults::release`].
     DoneThenHang,
     /// Answers after this much real time.
@@ -176,14 +182,20 @@ pub(crate) async fn exchange(
         log.calls.len() - 1
     };
     match fault {
-        Some(Fault::Hang) => released.changed().await.expect("the faults outlive the request"),
+        Some(Fault::Hang | Fault::LateThen(_)) => released.changed().await.expect("the faults outlive the request"),
         Some(Fault::Slow(delay)) => tokio::time::sleep(delay).await,
         _ => {}
     }
     let response = match fault {
         Some(Fault::Status(status)) => error(status, "Injected fault"),
         Some(Fault::Html(status)) => (code(status), Html("<html><h1>One moment, please</h1></html>")).into_response(),
-        Some(Fault::DoneThen(status)) => {
+        Some(Fault::EmptyList) => json_response(200, json!([])),
+        Some(Fault::Padded(spaces)) => {
+            let (head, body) = respond(None).into_parts();
+            let body = axum::body::to_bytes(body, usize::MAX).await.expect("a body in memory");
+            Response::from_parts(head, [&body[..], &vec![b' '; spaces]].concat().into())
+        }
+        Some(Fault::DoneThen(status) | Fault::LateThen(status)) => {
             respond(None);
             error(status, "Server Error")
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use reqwest::Url;
 use sqlx::any::AnyRow;
+use sqlx::migrate::Migrator;
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, Row};
 
 /// Holds the URL of a PostgreSQL server on which each test may create a database.
@@ -38,6 +39,37 @@ impl Database {
     /// Runs one statement. Returns its rows, with every value as text.
     pub async fn query(&self, sql: &str) -> Vec<Vec<String>> {
         query(&self.url, sql.to_owned()).await
+    }
+
+    /// Breaks or mends it. PostgreSQL drops and refuses all connections; SQLite loses its table of jobs.
+    pub async fn set_working(&self, working: bool) {
+        let Some((server, name)) = &self.postgres else {
+            let (from, to) = if working { ("lost", "jobs") } else { ("jobs", "lost") };
+            return drop(self.query(&format!("ALTER TABLE {from} RENAME TO {to}")).await);
+        };
+        query(server, format!("ALTER DATABASE {name} ALLOW_CONNECTIONS {working}")).await;
+        if !working {
+            let sessions = format!("pg_stat_activity WHERE datname = '{name}'");
+            query(server, format!("SELECT COUNT(pg_terminate_backend(pid, 10000)) FROM {sessions}")).await;
+        }
+    }
+
+    /// Whether a process holds SQLite's one lock for writing, and keeps it.
+    pub async fn is_locked(&self) -> bool {
+        !self.is_postgres() && try_query(&self.url, "UPDATE jobs SET wakes = wakes").await.is_err()
+    }
+
+    /// Runs a script on a database that the App has yet to open, after the App's first migration only.
+    pub async fn load(&self, script: &str) {
+        let migrations = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../migrations");
+        let mut migrator = Migrator::new(migrations).await.expect("the App's migrations");
+        migrator.migrations.to_mut().truncate(1);
+        let url = if self.is_postgres() { self.url.clone() } else { format!("{}?mode=rwc", self.url) };
+        sqlx::any::install_default_drivers();
+        let mut connection = AnyConnection::connect(&url).await.expect("a database");
+        migrator.run(&mut connection).await.expect("the first migration");
+        sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut connection).await.expect("a script that fits the schema");
+        connection.close().await.expect("a clean end");
     }
 
     /// The sorted rows of each table.
@@ -77,15 +109,17 @@ impl Drop for Database {
 }
 
 async fn query(url: &str, sql: String) -> Vec<Vec<String>> {
-    sqlx::any::install_default_drivers();
-    let running = async {
-        let mut connection = AnyConnection::connect(url).await?;
-        let rows = sqlx::query(AssertSqlSafe(sql.clone())).fetch_all(&mut connection).await?;
-        connection.close().await.map(|()| rows)
-    };
-    let rows = tokio::time::timeout(super::PATIENCE, running).await.unwrap_or_else(|_| panic!("{sql} timed out"));
-    let rows = rows.unwrap_or_else(|error| panic!("{sql} failed: {error}"));
+    let rows = tokio::time::timeout(super::PATIENCE, try_query(url, &sql)).await;
+    let rows =
+        rows.unwrap_or_else(|_| panic!("{sql} timed out")).unwrap_or_else(|error| panic!("{sql} failed: {error}"));
     rows.iter().map(|row| (0..row.len()).map(|column| text(row, column)).collect()).collect()
+}
+
+async fn try_query(url: &str, sql: &str) -> sqlx::Result<Vec<AnyRow>> {
+    sqlx::any::install_default_drivers();
+    let mut connection = AnyConnection::connect(url).await?;
+    let rows = sqlx::query(AssertSqlSafe(sql)).fetch_all(&mut connection).await?;
+    connection.close().await.map(|()| rows)
 }
 
 fn text(row: &AnyRow, column: usize) -> String {

@@ -168,6 +168,11 @@ impl World {
         self.receivers.lock().first().expect("a running server").clone()
     }
 
+    /// Ends the oldest server's workers, and leaves its routes up.
+    pub fn kill_workers(&self) {
+        self.servers.first().expect("a running server").kill_workers();
+    }
+
     /// The link that a server without credentials prints.
     pub fn setup_link(&self) -> Option<String> {
         self.servers.first()?.setup_link()
@@ -229,6 +234,17 @@ impl World {
 
     /// Delivers webhooks until `condition` holds. One that no server acknowledges is offered again.
     pub async fn until(&self, what: &str, mut condition: impl FnMut() -> bool) {
+        self.deliver_until(what, async || condition()).await;
+    }
+
+    /// Delivers webhooks until no event and no pull request is left to work on, now or later.
+    pub async fn until_done(&self) {
+        let left = "SELECT name FROM jobs WHERE name LIKE 'event %' OR name LIKE 'pull %'";
+        let is_done = async || self.database.query(left).await.is_empty() && self.github.webhooks.is_empty();
+        self.deliver_until("all jobs to end", is_done).await;
+    }
+
+    async fn deliver_until(&self, what: &str, mut condition: impl AsyncFnMut() -> bool) {
         self.servers.iter().for_each(Server::wake);
         let met = wait_for(self.patience, async || {
             for delivery in self.github.webhooks.take() {
@@ -236,7 +252,7 @@ impl World {
                     self.github.webhooks.put([delivery]);
                 }
             }
-            condition().then_some(())
+            condition().await.then_some(())
         });
         met.await.unwrap_or_else(|| self.give_up(what));
     }
