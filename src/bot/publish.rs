@@ -74,8 +74,10 @@ impl Writer<'_> {
             self.save(thread, |standing| *told(standing, case.stage) = now.clone()).await?;
         }
         let Some(id) = self.comment(thread, marker, text, post, priority).await? else { return Ok(()) };
+        // Also for one that stands: its POST may have had no clear answer.
+        self.note_wait(thread, case).await?;
         if !stands {
-            return self.note_wait(thread, case).await;
+            return Ok(());
         }
         let corrects = (takes_back || turns_related) && self.scope.settings.comment != When::Never;
         if corrects {
