@@ -92,6 +92,8 @@ pub async fn run(args: Args) -> Result<()> {
 fn start_logging() -> Result<()> {
     let filter = std::env::var("ALIBI_LOG").unwrap_or_else(|_| "warn,alibi=info".into());
     let filter = EnvFilter::try_new(filter).context("invalid ALIBI_LOG")?;
+    // At finer levels octocrab prints addresses, of which some are secrets.
+    let filter = filter.add_directive("octocrab=warn".parse()?);
     let logger =
         tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
     if std::io::stderr().is_terminal() {

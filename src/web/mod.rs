@@ -49,7 +49,15 @@ impl Site {
         setup: Option<Setup>,
     ) -> Self {
         let intake = Intake::start(sources.store.clone());
-        Self { sources, options, operator_token, setup, intake, pages: pages::Cache::default(), running: OnceLock::new() }
+        Self {
+            sources,
+            options,
+            operator_token,
+            setup,
+            intake,
+            pages: pages::Cache::default(),
+            running: OnceLock::new(),
+        }
     }
 
     /// Puts the App to work.

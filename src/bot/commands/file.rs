@@ -72,7 +72,11 @@ impl Writer<'_> {
         let store = self.scope.store();
         let Some(last) = last else { return Ok(None) };
         let issue = match last.created {
-            Some(number) => self.scope.github().issue(number).await.optional()?,
+            Some(number) => match self.scope.github().issue(number).await.optional()? {
+                // We missed its deletion, so the verdicts at hand may still cite it.
+                None => return store.remove_issue(intent.repo, number).await.and(Err(Later::at(self.scope.now()))),
+                found => found,
+            },
             None if self.scope.now() < last.at + SETTLED => return Err(Later::at(last.at + SETTLED)),
             None => self.marked(intent, last).await?.into_iter().next(),
         };

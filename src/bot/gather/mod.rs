@@ -114,7 +114,15 @@ impl Thread {
     async fn read_comments(&mut self, scope: &Scope<'_>) -> Result<()> {
         let number = self.dossier.number;
         let keep = |comment: &Comment| scope.is_us(&comment.user.login) || scope.is_report(comment);
-        let comments = scope.github().comments(number, keep).await?;
+        let mut comments = scope.github().comments(number, keep).await?;
+        // The list can lag behind an event, so a report is given up only when GitHub says so of that very comment.
+        for report in self.dossier.reports.iter().filter(|report| report.standing) {
+            let is_abreast = |it: &Comment| it.updated_at >= report.at || report.says(&it.body);
+            if !comments.iter().any(|it| it.id == report.comment && is_abreast(it)) {
+                comments.retain(|it| it.id != report.comment);
+                comments.extend(scope.github().comment(report.comment).await.optional()?.filter(keep));
+            }
+        }
         let (reports, ours): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| scope.is_report(comment));
         self.ours = ours.into_iter().filter_map(|comment| Some((Marker::of(&comment.body)?, comment))).collect();
         let known: Vec<_> = self.dossier.reports.iter().map(|report| report.id).collect();
