@@ -86,6 +86,15 @@ impl Profile {
         self.all(|layer| &layer.reach).filter(move |rule| rule.changed.matches(file) && !rule.except.matches(file))
     }
 
+    /// Whether the rule was written knowing of a project: beside or after the entries that place its tests and sources.
+    pub fn weighs(&self, rule: &Reach, project: &str) -> bool {
+        let inside = |path: &String| path.split('/').next() == Some(project);
+        let mut layers = self.layers.iter().skip_while(|layer| !layer.reach.iter().any(|own| std::ptr::eq(own, rule)));
+        layers.any(|layer| {
+            layer.suites.iter().map(|suite| &suite.dir).chain(layer.build_paths.iter().map(|path| &path.source)).any(inside)
+        })
+    }
+
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
         self.all(|layer| &layer.targets)
     }

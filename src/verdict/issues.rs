@@ -9,7 +9,7 @@ use super::decide::Support;
 use super::issue_text::{IssueReading, Topic};
 use super::keys::{self, Key};
 use super::likeness::{Systems, family, is_distinctive, is_telling};
-use super::mention::{self, Naming, Stands};
+use super::mention::{self, Mention, Naming, Stands};
 use super::reverts::references;
 use super::site::Site;
 use super::timeline::{FRESH, HINDSIGHT, MEMORY, Timeline};
@@ -53,7 +53,7 @@ pub struct Circumstances<'a> {
 
 /// An issue that matches.
 #[derive(Clone, Copy)]
-struct Fit {
+pub struct Fit {
     likeness: Likeness,
     agreement: Agreement,
     /// Why it cannot count, whenever it was written.
@@ -93,7 +93,8 @@ impl<'a> Trackers<'a> {
             let named = self.reference(entry) != Reference::None;
             let remote = !named && (fit.flaw == Some(Discount::OtherSymptom) || fit.likeness == Likeness::Builder);
             let closed = entry.issue.state == IssueState::Closed;
-            (discount.is_some(), remote, closed, !named, Reverse(fit.likeness), distance, entry.issue.number)
+            let labelled = entry.issue.labels.iter().any(|label| label == "infrastructure");
+            (discount.is_some(), remote, closed, !named, Reverse(fit.likeness), !labelled, distance, entry.issue.number)
         });
 
         let mut support = Support::default();
@@ -169,7 +170,9 @@ impl<'a> Trackers<'a> {
     fn is_weak(&self, entry: &Entry, fit: Fit, site: &Site, known: &Circumstances) -> bool {
         let (issue, reading) = (entry.issue, &entry.reading);
         let fresh = self.timeline.is_within(FRESH, issue.created_at);
-        let silent = self.timeline.is_forgotten(issue.created_at.max(issue.updated_at));
+        // Activity after the report may be about this very failure.
+        let updated = issue.updated_at.filter(|&updated| !self.timeline.is_after_report(Some(updated)));
+        let silent = self.timeline.is_forgotten(issue.created_at.max(updated));
         let on_this_builder = names_builder(reading, site);
         let elsewhere = reading.systems.conflict(Systems::of(site.source));
         // The issue may well be about the first landing, whether or not it says so.
@@ -223,7 +226,7 @@ fn names_builder(reading: &IssueReading, site: &Site) -> bool {
     mention::builder_names(site.source).iter().any(|name| reading.builders.contains(name))
 }
 
-fn fit(reading: &IssueReading, trusted: bool, site: &Site) -> Option<Fit> {
+pub fn fit(reading: &IssueReading, trusted: bool, site: &Site) -> Option<Fit> {
     let pins = if trusted { &reading.pins[..] } else { &[] };
     if pins.iter().any(|pin| pin.matches(site.failure, site.source)) {
         return Some(Fit { likeness: Likeness::Pin, agreement: Agreement::Same, flaw: None, doubtful: false });
@@ -258,7 +261,7 @@ fn free_form(reading: &IssueReading, site: &Site) -> Option<Fit> {
     let by_builder = (failure.kind != Kind::Test && names_builder(reading, site)).then(|| {
         // An outage explains a step that died, and never an error in the code or an issue about tests.
         let died = matches!(failure.class(), None | Some(Class::Tool | Class::Timeout));
-        let unexplained = agreement == Agreement::Unknown && reading.mentions.iter().all(|mention| !mention.is_file());
+        let unexplained = agreement == Agreement::Unknown && reading.outage && !reading.mentions.iter().any(Mention::is_test);
         let outage = died && (same || unexplained);
         Fit { flaw: (!outage).then_some(Discount::Weak), doubtful: !outage, ..fit(Likeness::Builder) }
     });

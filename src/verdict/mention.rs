@@ -117,8 +117,9 @@ fn spellings(word: &str, before: Option<&str>, stands: Stands) -> impl Iterator<
 }
 
 impl Mention {
-    pub fn is_file(&self) -> bool {
-        self.extension.is_some()
+    /// Whether it can only be the name of a file or a test, and not that of a builder.
+    pub fn is_test(&self) -> bool {
+        self.extension.is_some() || self.key.contains("Test")
     }
 
     /// Whether it means the failure, given that it has the failure's key.

@@ -33,6 +33,11 @@ pub fn distance(file: &ChangedFile, site: &Site) -> Option<Distance> {
     } else {
         file.rule?
     };
+    // A list of what a project affects cannot know of a project that a fork has added.
+    let foreign = site.place.as_deref().is_some_and(|place| !site.profile.weighs(rule, project(place)));
+    if foreign && matches!(rule.kind, Role::Project | Role::Target) {
+        return None;
+    }
     let out = match &site.place {
         Some(place) if rule.kind == Role::Target => spares_other_target(rule, file, site, place),
         Some(place) => !affects(rule, file, site, place) && !is_widened(rule, site),

@@ -37,13 +37,14 @@ fn blames_the_code(class: Class) -> bool {
     !matches!(class, Class::Tool | Class::Timeout)
 }
 
-/// Whether the build went on after this line, or a source file dictated it.
+/// Whether the build went on after this line.
 fn is_aside(text: &str) -> bool {
     re!(r"(?i)warning|retrying|note: ").is_match(text)
 }
 
 fn found<'a>(profile: &'a Profile, text: &'a str) -> Option<(&'a Trouble, &'a str)> {
-    let dictated = || re!(r"#error|static.assert").is_match(text);
+    // A source file can make the compiler say anything, though not as a fatal error.
+    let dictated = || re!(r"#error|static.assert|[0-9]\)?: error: ").is_match(text);
     profile
         .machine_trouble()
         .find(|trouble| trouble.pattern.matches(text))

@@ -1,0 +1,71 @@
+use super::*;
+
+/// For each pattern of the profile, in its order: its phrase, a line that fires it and a like one that does not.
+const CATALOGUE: &[(&str, &str, &str)] = &[
+    ("the disk was full", "LLVM ERROR: IO failure on output stream: No space left on device", "ld: error: no space left in section"),
+    ("the disk failed", "fatal: cannot read index: Input/output error", "error: bad Input/output operand"),
+    ("the network failed", "fatal: unable to access 'https://git.example/': timeout", "error: unable to access private member"),
+    ("the checkout was damaged or locked", "fatal: Unable to create '/b/.git/index.lock': File exists.", "error: Unable to create 'a.o': File exists"),
+    ("the compiler cache failed", "sccache: error: Timed out waiting for server startup", "sccache: error: Compiler not supported"),
+    ("a cached precompiled header was stale", "fatal error: file 'a.h' has been modified since the precompiled header 'a.pch' was built", "error: precompiled header 'a.pch' not found"),
+    ("the worker was lost", "##[error]The runner has received a shutdown signal.", "##[error]The operation was canceled."),
+    ("a file was locked", "lld-link: error: failed to write output 'bin/a.exe': permission denied", "LINK : fatal error LNK1104: cannot open file 'LLVMRope.lib'"),
+    ("the machine ran out of memory", "a.cpp(3): fatal error C1060: compiler is out of heap space", "error: out of registers"),
+    ("a process was killed", "c++: fatal error: Killed signal terminated program cc1plus", "error: Killed register is still in use"),
+    ("it timed out", "command timed out: 1200 seconds without output running ninja", "error: unknown option --timeout"),
+];
+
+fn fired(report: Report) -> Option<(String, bool)> {
+    Case::of(report).judged().failures[0].evidence.iter().find_map(|evidence| match evidence {
+        Evidence::MachineTrouble { trouble, .. } => Some((trouble.clone(), false)),
+        Evidence::Hint { trouble, .. } => Some((trouble.clone(), true)),
+        _ => None,
+    })
+}
+
+#[test]
+fn each_pattern_fires_on_its_trouble_and_not_on_its_lookalike() {
+    let profile = Profile::builtin();
+    assert_eq!(profile.machine_trouble().count(), CATALOGUE.len());
+    for (trouble, (phrase, fires, does_not)) in profile.machine_trouble().zip(CATALOGUE) {
+        assert_eq!(fired(step(fires)), Some((phrase.to_string(), trouble.hint)), "{fires}");
+        assert_eq!(fired(step(does_not)), None, "{does_not}");
+    }
+}
+
+const FULL: &str = "fatal: write error: No space left on device";
+
+#[test]
+fn a_test_cannot_speak_for_the_machine() {
+    Case::of(step(FULL)).gives("unrelated: machine_trouble");
+    Case::of(test(TEST, FULL)).gives("unclear");
+    Case::of(step(&format!("# | {FULL}"))).gives("unclear");
+}
+
+#[test]
+fn a_source_file_cannot_speak_for_the_machine() {
+    for log in ["/src/a.cpp:1:2: error: No space left on device", "/src/a.cpp:1:2: error: bad\n  1 | f(\"No space left on device\");"] {
+        assert_eq!(Case::of(step(&format!("FAILED: a.cpp.o\n{log}"))).judged().verdict, Some(Verdict::Unclear), "{log}");
+    }
+    let written = "FAILED: a.cpp.o\n/src/a.cpp:9:1: fatal error: error writing to /tmp/cc.s: No space left on device";
+    Case::of(step(written)).gives("unrelated: machine_trouble");
+}
+
+#[test]
+fn trouble_beside_a_real_error_or_recovered_from_excuses_nothing() {
+    Case::of(step(&format!("{FULL}\n/src/a.cpp:1:2: error: expected ';'"))).gives("unclear: hint");
+    Case::of(step("warning: Could not resolve host, retrying\noops")).gives("unclear");
+    Case::of(step("curl: (6) Could not resolve host: a\ntool: error: bad record")).gives("unclear: hint");
+}
+
+#[test]
+fn a_timeout_or_a_kill_is_only_a_hint() {
+    Case::of(test(TEST, TIMEOUT)).gives("unclear: hint");
+    Case::of(step("c++: fatal error: Killed signal terminated program cc1plus")).gives("unclear: hint");
+}
+
+#[test]
+fn trouble_in_a_touched_file_is_unclear() {
+    let report = step(&format!("FAILED: tools/mlir/lib/IR/CMakeFiles/MLIRIR.dir/Op.cpp.o\n{FULL}"));
+    Case::of(report).changing(&["mlir/lib/IR/Op.cpp"]).gives("unclear: touches, machine_trouble");
+}
