@@ -136,7 +136,7 @@ reach:
       - "{lldb/test/Shell,openmp/runtime/test}/**/*.{s,c,cpp,m,test,yaml}"
       - "llvm/test/MC/Disassembler/**/*.txt"
     except:
-      - "**/{Inputs,inputs,support,Common,common,include}/**"
+      - "**/{Inputs,inputs,Helpers,SharedLibs,support,Common,common,include}/**"
       - "{mlir,flang}/test/{lib,CAPI,python/lib}/**"
       - "mlir/test/python/**/*.td"
       - "clang-tools-extra/test/**/*Module.cpp"
@@ -219,7 +219,7 @@ reach:
     affects: ["{clang,clang-tools-extra,lldb,flang,bolt,cross-project-tests}/**", &runtimes "{compiler-rt,libc,libcxx,libcxxabi,libunwind,openmp,offload,flang-rt,libclc,libsycl,orc-rt,llvm-libgcc,runtimes}/**"]
     everything_when: *multi_stage
   - changed: ["lld/**"]
-    affects: ["{lld,bolt,cross-project-tests,lldb,clang,flang}/**", *runtimes]
+    affects: ["{lld,bolt,cross-project-tests,lldb,clang,flang}/**", "mlir/test/Integration/**", *runtimes]
     everything_when: *multi_stage
   - changed: ["mlir/**"]
     affects: ["{mlir,flang,flang-rt,offload,openmp,cross-project-tests}/**", "clang/**/{CIR,cir-*}/**"]

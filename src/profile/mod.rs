@@ -91,7 +91,12 @@ impl Profile {
         let inside = |path: &String| path.split('/').next() == Some(project);
         let mut layers = self.layers.iter().skip_while(|layer| !layer.reach.iter().any(|own| std::ptr::eq(own, rule)));
         layers.any(|layer| {
-            layer.suites.iter().map(|suite| &suite.dir).chain(layer.build_paths.iter().map(|path| &path.source)).any(inside)
+            layer
+                .suites
+                .iter()
+                .map(|suite| &suite.dir)
+                .chain(layer.build_paths.iter().map(|path| &path.source))
+                .any(inside)
         })
     }
 

@@ -45,7 +45,9 @@ fn a_bad_glob_pattern_or_key_is_an_error_with_its_line() {
 
 #[test]
 fn an_entry_that_could_never_match_is_an_error() {
-    for yaml in ["suites: [{name: A, dir: a/}]", "build_paths: [{output: a, source: b/}]", "targets: [{name: A, kin: [B]}]"] {
+    for yaml in
+        ["suites: [{name: A, dir: a/}]", "build_paths: [{output: a, source: b/}]", "targets: [{name: A, kin: [B]}]"]
+    {
         assert!(Profile::builtin().with(&additions(yaml).unwrap()).is_err(), "{yaml}");
     }
 }

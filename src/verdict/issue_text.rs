@@ -58,7 +58,10 @@ impl IssueReading {
             topic,
             flaky,
             hangs: re!(r"(?i)(?-u:\b)(time[sd]? ?outs?|timing out|hang(s|ing)?)(?-u:\b)").is_match(title),
-            outage: re!(r"(?i)(?-u:\b)(fail|down|broken|offline|outage|red(?-u:\b)|stuck|flak|space|hang|time[sd]? ?out)").is_match(title),
+            outage: re!(
+                r"(?i)(?-u:\b)(fail|down|broken|offline|outage|red(?-u:\b)|stuck|flak|space|hang|time[sd]? ?out)"
+            )
+            .is_match(title),
             systems: Systems::named_in(title),
             mentions: mentions(title, prose.lines().skip(1).chain(logs.lines())),
             symptoms: symptoms_in(lines.iter().map(|text| &**text).chain(quoted)),

@@ -261,7 +261,8 @@ fn free_form(reading: &IssueReading, site: &Site) -> Option<Fit> {
     let by_builder = (failure.kind != Kind::Test && names_builder(reading, site)).then(|| {
         // An outage explains a step that died, and never an error in the code or an issue about tests.
         let died = matches!(failure.class(), None | Some(Class::Tool | Class::Timeout));
-        let unexplained = agreement == Agreement::Unknown && reading.outage && !reading.mentions.iter().any(Mention::is_test);
+        let unexplained =
+            agreement == Agreement::Unknown && reading.outage && !reading.mentions.iter().any(Mention::is_test);
         let outage = died && (same || unexplained);
         Fit { flaw: (!outage).then_some(Discount::Weak), doubtful: !outage, ..fit(Likeness::Builder) }
     });

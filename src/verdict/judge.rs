@@ -80,9 +80,7 @@ fn with_log(report: &Report, log: Option<&Log>) -> Vec<(Failure, bool)> {
         match by_name.get(&name).into_iter().flatten().copied().find(agrees) {
             Some(at) => {
                 let known = &mut all[at].0;
-                if known.symptom.is_none() && logged.output.len() > known.output.len()
-                    || known.symptom.is_none() && logged.symptom.is_some()
-                {
+                if known.symptom.is_none() && (logged.symptom.is_some() || logged.output.len() > known.output.len()) {
                     *known = Failure {
                         name: known.name.clone(),
                         steps: known.steps.clone(),

@@ -70,10 +70,13 @@ fn is_widened(rule: &Reach, site: &Site) -> bool {
 fn affects(rule: &Reach, file: &ChangedFile, site: &Site, place: &str) -> bool {
     let beside = folder(place) == folder(&file.junit);
     let within = match rule.within {
-        // Tests include and read their namesakes: `pack.c` and `pack-debug.c`.
+        // A test may include its namesake (`pack.c` and `pack-debug.c`) or run a neighbour of another kind.
         Within::File => {
             let namesakes = stem(place).starts_with(stem(file.path)) || stem(file.path).starts_with(stem(place));
-            beside && (namesakes || site.format() != Some(Format::File))
+            beside
+                && (namesakes
+                    || place.rsplit('.').next() != file.name.rsplit('.').next()
+                    || site.format() != Some(Format::File))
         }
         Within::Folder => place.starts_with(folder(&file.junit)) || file.junit.starts_with(folder(place)),
         Within::Project => project(place) == project(file.path),

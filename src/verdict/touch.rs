@@ -4,7 +4,7 @@ use super::change::{Change, ChangedFile};
 use super::site::Site;
 use super::symbols::{identifiers, is_telling};
 use super::{Evidence, Touch};
-use crate::profile::{Format, Role};
+use crate::profile::Format;
 use crate::report::Kind;
 use crate::text::{file_name, folder, stem};
 
@@ -50,14 +50,12 @@ fn is_the_source(file: &ChangedFile, site: &Site) -> bool {
 
 fn is_in_the_error(file: &ChangedFile, site: &Site) -> bool {
     let mut named = site.failure.files.iter().filter(|named| named.ends_with(file.name));
-    file.role() != Role::Prose
-        && named.any(|named| {
-            let named = without_dots(named);
-            // A log may give a path from inside a project, or a bare name.
-            let particular = named.contains('/') || !file.is_build_file && !site.profile.is_common_name(stem(&named));
-            ends_with_path(&named, file.path) && file.path.contains('/')
-                || particular && ends_with_path(file.path, &named)
-        })
+    named.any(|named| {
+        let named = without_dots(named);
+        // A log may give a path from inside a project, or a bare name.
+        let particular = named.contains('/') || !file.is_build_file && !site.profile.is_common_name(stem(&named));
+        ends_with_path(&named, file.path) && file.path.contains('/') || particular && ends_with_path(file.path, &named)
+    })
 }
 
 fn ends_with_path(path: &str, end: &str) -> bool {

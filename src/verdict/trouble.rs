@@ -43,7 +43,7 @@ fn is_aside(text: &str) -> bool {
 }
 
 fn found<'a>(profile: &'a Profile, text: &'a str) -> Option<(&'a Trouble, &'a str)> {
-    // A source file can make the compiler say anything, though not as a fatal error.
+    // A source file can put any text into an ordinary error.
     let dictated = || re!(r"#error|static.assert|[0-9]\)?: error: ").is_match(text);
     profile
         .machine_trouble()

@@ -25,7 +25,9 @@ fn changing_the_test_touches_it_in_every_spelling() {
 
 #[test]
 fn changing_the_source_or_a_file_in_the_error_touches_it() {
-    let compile = step("FAILED: tools/mlir/lib/IR/CMakeFiles/obj.MLIRIR.dir/Op.cpp.o\n../mlir/include/mlir/IR/Op.h:3:1: error: expected ';'");
+    let compile = step(
+        "FAILED: tools/mlir/lib/IR/CMakeFiles/obj.MLIRIR.dir/Op.cpp.o\n../mlir/include/mlir/IR/Op.h:3:1: error: expected ';'",
+    );
     assert_eq!(touch(Case::of(compile.clone()).changing(&["mlir/lib/IR/Op.cpp"])), Some(Touch::Source));
     assert_eq!(touch(Case::of(compile).changing(&["mlir/include/mlir/IR/Op.h"])), Some(Touch::NamedFile));
     assert_eq!(touch(Case::of(test(TEST, ASSERTION)).changing(&["llvm/lib/IR/Ledger.cpp"])), Some(Touch::NamedFile));
@@ -43,7 +45,11 @@ fn editing_the_missing_symbol_touches_it() {
     ];
     for symbol in spellings {
         let case = |patch| Case::of(link_error("tool", symbol)).patching(FAR, patch);
-        assert_eq!(touch(case("-void Ledger::closeBooks(StringRef) {}")), Some(Touch::Symbol("closeBooks".into())), "{symbol}");
+        assert_eq!(
+            touch(case("-void Ledger::closeBooks(StringRef) {}")),
+            Some(Touch::Symbol("closeBooks".into())),
+            "{symbol}"
+        );
         assert_eq!(touch(case(" closeBooks();\n+StringRef Name;")), None, "{symbol}");
     }
 }
@@ -60,14 +66,34 @@ fn touching_a_flaky_test_is_never_excused() {
 #[test]
 fn the_same_component_is_near_and_the_same_project_is_not() {
     let rows: &[(&str, &[&str], &[&str])] = &[
-        ("LLVM :: Transforms/Sink/BPF/a.ll", &["llvm/lib/Target/BPF/BPFISel.cpp", "llvm/lib/Transforms/Scalar/Sink.cpp"], &["llvm/lib/Transforms/IPO/Merge.cpp"]),
-        ("LLVM :: DebugInfo/Generic/a.ll", &["llvm/lib/CodeGen/AsmPrinter/DwarfFile.cpp"], &["llvm/lib/CodeGen/Spill.cpp"]),
-        ("MLIR :: Dialect/Tile/fold.mlir", &["mlir/include/mlir/Dialect/Tile/Ops.td"], &["mlir/lib/Dialect/Rope/IR/Ops.cpp"]),
+        (
+            "LLVM :: Transforms/Sink/BPF/a.ll",
+            &["llvm/lib/Target/BPF/BPFISel.cpp", "llvm/lib/Transforms/Scalar/Sink.cpp"],
+            &["llvm/lib/Transforms/IPO/Merge.cpp"],
+        ),
+        (
+            "LLVM :: DebugInfo/Generic/a.ll",
+            &["llvm/lib/CodeGen/AsmPrinter/DwarfFile.cpp"],
+            &["llvm/lib/CodeGen/Spill.cpp"],
+        ),
+        (
+            "MLIR :: Dialect/Tile/fold.mlir",
+            &["mlir/include/mlir/Dialect/Tile/Ops.td"],
+            &["mlir/lib/Dialect/Rope/IR/Ops.cpp"],
+        ),
         ("Clang :: Interpreter/a.cpp", &["clang/lib/Interpreter/Value.cpp"], &["clang/lib/AST/Interp/Frame.cpp"]),
         ("Clang :: OpenMP/a.c", &["clang/lib/Sema/SemaOpenMP.cpp"], &["clang/lib/Sema/SemaDecl.cpp"]),
-        ("libomptarget :: nvptx64-nvidia-cuda :: api/a.c", &["llvm/lib/Target/NVPTX/A.cpp"], &["llvm/lib/Target/X86/A.cpp"]),
+        (
+            "libomptarget :: nvptx64-nvidia-cuda :: api/a.c",
+            &["llvm/lib/Target/NVPTX/A.cpp"],
+            &["llvm/lib/Target/X86/A.cpp"],
+        ),
         ("MemorySanitizer-X86_64 :: a.cpp", &["compiler-rt/lib/msan/a.cpp"], &["compiler-rt/lib/xray/a.cpp"]),
-        ("LLVM-Unit :: ADT/./ADTTests/TileTest/Splits", &["llvm/include/llvm/ADT/Any.h", "llvm/unittests/ADT/CMakeLists.txt"], &["llvm/lib/IR/Use.cpp"]),
+        (
+            "LLVM-Unit :: ADT/./ADTTests/TileTest/Splits",
+            &["llvm/include/llvm/ADT/Any.h", "llvm/unittests/ADT/CMakeLists.txt"],
+            &["llvm/lib/IR/Use.cpp"],
+        ),
     ];
     for (name, near, far) in rows {
         for (files, expected) in [(near, "related: near"), (far, "unclear")] {
@@ -105,6 +131,8 @@ fn only_the_same_symptom_from_before_outweighs_nearness() {
     case(MISMATCH).issue(quoting(MISMATCH)).gives("unrelated: tracked name_and_symptom");
     case(MISMATCH).issue(flaky_issue()).gives("unclear: near, tracked name");
     case(TIMEOUT).issue(quoting(TIMEOUT)).gives("unclear: near, tracked name_and_symptom");
-    case(MISMATCH).issue(Issue { created_at: day(1.0), ..quoting(MISMATCH) }).gives("unclear: near, tracked name_and_symptom");
+    case(MISMATCH)
+        .issue(Issue { created_at: day(1.0), ..quoting(MISMATCH) })
+        .gives("unclear: near, tracked name_and_symptom");
     case(MISMATCH).finding(|found| found.passed_on_rerun = true).gives("unclear: near");
 }

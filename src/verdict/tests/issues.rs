@@ -14,14 +14,36 @@ fn a_test_is_recognised_in_every_spelling() {
     let rows: &[(&str, &[&str], &[&str])] = &[
         (
             "Clang :: CXX/over.match/p9.cpp",
-            &["Clang :: CXX/over.match/p9.cpp", "`Clang.CXX/over_match/p9.cpp`", r"clang\test\CXX\over.match\p9.cpp", "over.match/p9.cpp.", "Clang.CXX/over_match::p9.cpp"],
+            &[
+                "Clang :: CXX/over.match/p9.cpp",
+                "`Clang.CXX/over_match/p9.cpp`",
+                r"clang\test\CXX\over.match\p9.cpp",
+                "over.match/p9.cpp.",
+                "Clang.CXX/over_match::p9.cpp",
+            ],
             &["p9.cpp", "CXX/over.load/p9.cpp", "CXX/over.match/p9.c", "Clang::p9.cpp"],
         ),
-        (TEST, &["quiet-resume.test", "quiet-resume", "lldb-shell::quiet-resume.test"], &["very-quiet-resume.test", "Break/quiet-resume.test"]),
-        ("lldb-api :: lang/c/TestRope.py", &["TestRope", "TestRope.py", "test_a (TestRope.Case.test_a)"], &["TestRopes.py"]),
-        ("libFuzzer-x86_64 :: spawn.test", &["compiler-rt/test/fuzzer/spawn.test", "libFuzzer-x86_64 :: spawn.test"], &["spawn.test", "lld/test/spawn.test"]),
+        (
+            TEST,
+            &["quiet-resume.test", "quiet-resume", "lldb-shell::quiet-resume.test"],
+            &["very-quiet-resume.test", "Break/quiet-resume.test"],
+        ),
+        (
+            "lldb-api :: lang/c/TestRope.py",
+            &["TestRope", "TestRope.py", "test_a (TestRope.Case.test_a)"],
+            &["TestRopes.py"],
+        ),
+        (
+            "libFuzzer-x86_64 :: spawn.test",
+            &["compiler-rt/test/fuzzer/spawn.test", "libFuzzer-x86_64 :: spawn.test"],
+            &["spawn.test", "lld/test/spawn.test"],
+        ),
         ("libomp :: top_level.c", &["libomp.libomp/top_level.c"], &[]),
-        ("LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits", &["RopeTest.Splits", "ADTTests.exe/RopeTest/Splits", "LLVM-Unit.ADT/_/ADTTests/RopeTest/Splits"], &["RopeTest.Joins", "ADTTests/3/9"]),
+        (
+            "LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits",
+            &["RopeTest.Splits", "ADTTests.exe/RopeTest/Splits", "LLVM-Unit.ADT/_/ADTTests/RopeTest/Splits"],
+            &["RopeTest.Joins", "ADTTests/3/9"],
+        ),
     ];
     for (name, naming, others) in rows {
         for (titles, expected) in [(naming, "unrelated: tracked name"), (others, "unclear")] {
@@ -35,10 +57,16 @@ fn a_test_is_recognised_in_every_spelling() {
 
 #[test]
 fn commands_passing_tests_and_the_template_identify_nothing() {
-    for log in [format!("PASS: {TEST} (1 of 2)"), format!("+ FileCheck /src/{TEST_FILE}"), format!("# executed command: cat /src/{TEST_FILE}")] {
+    for log in [
+        format!("PASS: {TEST} (1 of 2)"),
+        format!("+ FileCheck /src/{TEST_FILE}"),
+        format!("# executed command: cat /src/{TEST_FILE}"),
+    ] {
         case().issue(issue(-2.0, "The bots are flaky", &fenced(&log))).gives("unclear");
     }
-    let pasted = format!("{TEST}\nIf these failures are unrelated to your changes (for example tests are broken or flaky at HEAD), please");
+    let pasted = format!(
+        "{TEST}\nIf these failures are unrelated to your changes (for example tests are broken or flaky at HEAD), please"
+    );
     case().issue(issue(-30.0, "A test fails", &pasted)).gives("unclear: linked weak");
 }
 
@@ -110,7 +138,8 @@ fn matching_text_dates_from_its_edit() {
 
 #[test]
 fn a_closed_issue_counts_only_if_the_base_lacks_its_fix() {
-    let closed = |days| Issue { state: IssueState::Closed, created_at: day(days - 1.0), closed_at: day(days), ..flaky_issue() };
+    let closed =
+        |days| Issue { state: IssueState::Closed, created_at: day(days - 1.0), closed_at: day(days), ..flaky_issue() };
     open_case().issue(closed(-1.0)).gives("unclear: linked closed_before");
     open_case().issue(closed(-1.0)).pull(|pull| pull.base_at = day(-2.0)).gives("unrelated: tracked name");
     open_case().issue(closed(-100.0)).gives("unclear");
@@ -135,7 +164,8 @@ fn a_name_alone_does_not_carry_over_to_another_system() {
 
 #[test]
 fn the_open_tracker_ranks_before_its_closed_duplicates() {
-    let duplicate = Issue { number: 901, state: IssueState::Closed, closed_at: day(-1.0), body: fenced(MISMATCH), ..flaky_issue() };
+    let duplicate =
+        Issue { number: 901, state: IssueState::Closed, closed_at: day(-1.0), body: fenced(MISMATCH), ..flaky_issue() };
     assert_eq!(case().issue(duplicate).issue(flaky_issue()).judged().issues, [900, 901]);
 }
 
@@ -160,10 +190,16 @@ fn a_builder_outage_covers_dead_steps_only() {
 
 #[test]
 fn a_family_counts_only_with_an_open_flaky_issue_and_a_clear_diff() {
-    let wandering = || issue(-200.0, "Linking fails intermittently", &fenced("lld-link: error: undefined symbol: llvm::other()"));
+    let wandering =
+        || issue(-200.0, "Linking fails intermittently", &fenced("lld-link: error: undefined symbol: llvm::other()"));
     let case = |file, patch| Case::of(link_error("tool", "LLVMInitializeLanaiTarget")).patching(file, patch);
     case(FAR, "+int Tidy;").issue(wandering()).gives("unrelated: tracked family");
-    for file in ["llvm/lib/IR/CMakeLists.txt", "llvm/lib/Target/Lanai/A.cpp", "llvm/tools/tool/Main.cpp", "llvm/include/llvm/Config/Targets.def.in"] {
+    for file in [
+        "llvm/lib/IR/CMakeLists.txt",
+        "llvm/lib/Target/Lanai/A.cpp",
+        "llvm/tools/tool/Main.cpp",
+        "llvm/include/llvm/Config/Targets.def.in",
+    ] {
         case(file, "+int Tidy;").issue(wandering()).gives("unclear: linked diff_not_clear");
     }
     case(FAR, "").issue(wandering()).gives("unclear: linked diff_not_clear");

@@ -16,7 +16,8 @@ const NAMES: &[&str] = &[
     "ThreadSanitizer-x86_64 :: lock_order.cpp",
     "ThreadSanitizer-aarch64 :: lock_order.cpp",
 ];
-const LOGS: &[&str] = &["", MISMATCH, OTHER_MISMATCH, ASSERTION, TIMEOUT, "lld-link: error: undefined symbol: closeBooks()"];
+const LOGS: &[&str] =
+    &["", MISMATCH, OTHER_MISMATCH, ASSERTION, TIMEOUT, "lld-link: error: undefined symbol: closeBooks()"];
 
 fn reports() -> impl Strategy<Value = Report> {
     (0..6, select(NAMES), select(LOGS)).prop_map(|(shape, name, log)| match shape {
@@ -29,14 +30,21 @@ fn reports() -> impl Strategy<Value = Report> {
 }
 
 fn issues() -> impl Strategy<Value = Issue> {
-    let subjects = [NAMES, &["quiet-resume", "TestRope", "RopeTest.Splits", "LedgerBooks.cpp.o", BUILDER, "linking"]].concat();
-    let pins = vec![String::new(), format!("test: {TEST}\nerror: resumed twice"), "error: ledger was closed twice".to_owned()];
-    (select(subjects), select(&["is flaky", "fails on the bots", "is odd"][..]), select(LOGS), select(pins), -100.0..3.0).prop_map(
-        |(subject, wording, log, pin, days)| {
+    let subjects =
+        [NAMES, &["quiet-resume", "TestRope", "RopeTest.Splits", "LedgerBooks.cpp.o", BUILDER, "linking"]].concat();
+    let pins =
+        vec![String::new(), format!("test: {TEST}\nerror: resumed twice"), "error: ledger was closed twice".to_owned()];
+    (
+        select(subjects),
+        select(&["is flaky", "fails on the bots", "is odd"][..]),
+        select(LOGS),
+        select(pins),
+        -100.0..3.0,
+    )
+        .prop_map(|(subject, wording, log, pin, days)| {
             let body = format!("{}\n```alibi\n{pin}\n```", fenced(log));
             Issue { trusted: true, ..issue(days, &format!("{subject} {wording}"), &body) }
-        },
-    )
+        })
 }
 
 fn sightings() -> impl Strategy<Value = Sighting> {
@@ -90,7 +98,8 @@ proptest! {
     ) {
         let report = [test(&format!("LLVM :: {text}"), &text), step(&format!("FAILED: {text}")), link_error("tool", &text)][shape as usize].clone();
         let case = Case::of(report.clone()).patching(&text, &text).pull(|pull| pull.title = text.clone());
-        prop_assert!(case.issue(issue(-1.0, &format!("flaky {text}"), &text)).seen(seen(1, -1.0, report)).judged().verdict.is_some());
+        let case = case.issue(issue(-1.0, &format!("flaky {text}"), &text)).seen(seen(1, -1.0, report));
+        prop_assert!(case.judged().verdict.is_some());
     }
 }
 

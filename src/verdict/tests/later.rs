@@ -1,8 +1,15 @@
 use super::*;
 
 fn green() -> LaterBuild {
-    let commit = Commit { message: "[libc] Add puts".into(), author: "someone".into(), files: strings(&["libc/src/puts.cpp"]) };
-    LaterBuild { number: 71, at: day(0.1), result: BuildResult::Passed, commits: Some(vec![commit]), ..LaterBuild::default() }
+    let commit =
+        Commit { message: "[libc] Add puts".into(), author: "someone".into(), files: strings(&["libc/src/puts.cpp"]) };
+    LaterBuild {
+        number: 71,
+        at: day(0.1),
+        result: BuildResult::Passed,
+        commits: Some(vec![commit]),
+        ..LaterBuild::default()
+    }
 }
 
 fn red(report: Report) -> LaterBuild {
@@ -28,7 +35,8 @@ fn only_the_very_next_build_passing_clears_a_test() {
 #[test]
 fn the_step_must_have_run() {
     case(&[LaterBuild { passed_steps: Some(strings(&["build"])), ..green() }]).gives("unclear");
-    case(&[LaterBuild { passed_steps: Some(strings(&["test"])), ..red(step("oops")) }]).gives("unrelated: passed_again");
+    case(&[LaterBuild { passed_steps: Some(strings(&["test"])), ..red(step("oops")) }])
+        .gives("unrelated: passed_again");
 }
 
 #[test]
@@ -76,5 +84,7 @@ fn a_failure_that_began_here_and_comes_back_is_no_longer_cleared() {
     let returning = || case(&[green(), red(test(TEST, MISMATCH))]);
     returning().gives("unclear: came_back, passed_again");
     returning().issue(flaky_issue()).gives("unrelated: tracked name, passed_again");
-    case(&[green()]).seen(seen(1, 1.0, test(TEST, MISMATCH))).gives("unclear: came_back, passed_again, discounted may_contain_this");
+    case(&[green()])
+        .seen(seen(1, 1.0, test(TEST, MISMATCH)))
+        .gives("unclear: came_back, passed_again, discounted may_contain_this");
 }

@@ -24,9 +24,12 @@ const TEST_FILE: &str = "lldb/test/Shell/Watch/quiet-resume.test";
 /// A file that can affect `TEST` and is not near it, and one that is.
 const FAR: &str = "llvm/lib/Support/Rope.cpp";
 const NEAR: &str = "lldb/source/Watch/Trap.cpp";
-const MISMATCH: &str = "quiet-resume.test:7:10: error: CHECK: expected string not found in input\n# CHECK: resumed twice";
-const OTHER_MISMATCH: &str = "quiet-resume.test:3:10: error: CHECK: expected string not found in input\n# CHECK: launched";
-const ASSERTION: &str = "lldb: /src/llvm/lib/IR/Ledger.cpp:41: void settle(): Assertion `Open && \"ledger was closed twice\"' failed.";
+const MISMATCH: &str =
+    "quiet-resume.test:7:10: error: CHECK: expected string not found in input\n# CHECK: resumed twice";
+const OTHER_MISMATCH: &str =
+    "quiet-resume.test:3:10: error: CHECK: expected string not found in input\n# CHECK: launched";
+const ASSERTION: &str =
+    "lldb: /src/llvm/lib/IR/Ledger.cpp:41: void settle(): Assertion `Open && \"ledger was closed twice\"' failed.";
 const TIMEOUT: &str = "Timeout: Reached timeout of 600 seconds";
 
 /// Days from the judged report.
@@ -98,7 +101,14 @@ impl Sighting {
 }
 
 fn issue(days: f64, title: &str, body: &str) -> Issue {
-    Issue { number: 900, title: title.into(), body: body.into(), author: "reporter".into(), created_at: day(days), ..Issue::default() }
+    Issue {
+        number: 900,
+        title: title.into(),
+        body: body.into(),
+        author: "reporter".into(),
+        created_at: day(days),
+        ..Issue::default()
+    }
 }
 
 fn flaky_issue() -> Issue {

@@ -17,8 +17,14 @@ fn a_pin_counts_only_from_a_triager() {
 
 #[test]
 fn every_line_of_a_pin_must_match() {
-    case().issue(pinned(&format!("test: {TEST}\nerror: resumed twice\nbuilder: clang-*"))).gives("unrelated: tracked pin");
-    for lines in ["test: Watch/loud.test\nerror: resumed twice", "test: Watch/quiet-*\nerror: stopped thrice", "test: Watch/quiet-*\nerror: resumed twice\nbuilder: lldb-*"] {
+    case()
+        .issue(pinned(&format!("test: {TEST}\nerror: resumed twice\nbuilder: clang-*")))
+        .gives("unrelated: tracked pin");
+    for lines in [
+        "test: Watch/loud.test\nerror: resumed twice",
+        "test: Watch/quiet-*\nerror: stopped thrice",
+        "test: Watch/quiet-*\nerror: resumed twice\nbuilder: lldb-*",
+    ] {
         case().issue(pinned(lines)).gives("unclear");
     }
 }
@@ -54,7 +60,11 @@ fn a_pin_does_not_cover_a_new_assertion_beside_its_text() {
 
 #[test]
 fn a_pin_limits_what_the_rest_of_its_issue_covers() {
-    let pin = Issue { title: flaky_issue().title, created_at: day(-2.0), ..pinned(&format!("test: {TEST}\nerror: port is busy")) };
+    let pin = Issue {
+        title: flaky_issue().title,
+        created_at: day(-2.0),
+        ..pinned(&format!("test: {TEST}\nerror: port is busy"))
+    };
     case().issue(pin).gives("unclear: linked other_symptom");
 }
 
@@ -70,11 +80,20 @@ fn a_pin_overrides_a_mention_and_not_blame() {
 
 #[test]
 fn the_block_that_we_write_pins_its_own_failure() {
-    for report in [test(TEST, MISMATCH), test(TEST, TIMEOUT), premerge(ASSERTION), step(ASSERTION), link_error("tool", "closeBooks()")] {
+    for report in [
+        test(TEST, MISMATCH),
+        test(TEST, TIMEOUT),
+        premerge(ASSERTION),
+        step(ASSERTION),
+        link_error("tool", "closeBooks()"),
+    ] {
         let case = Case::of(report);
         let body = pin::block(case.failure(), &case.report.source);
         let evidence = &case.issue(Issue { body, ..pinned("") }).judged().failures[0].evidence;
-        assert!(evidence.iter().any(|evidence| matches!(evidence, Evidence::Tracked { likeness: Likeness::Pin, .. })), "{evidence:?}");
+        assert!(
+            evidence.iter().any(|evidence| matches!(evidence, Evidence::Tracked { likeness: Likeness::Pin, .. })),
+            "{evidence:?}"
+        );
     }
     for report in [test(TEST, ""), step("command timed out: 1200 seconds without output")] {
         assert_eq!(pin::block(&report.failures[0], &report.source), "");
@@ -83,7 +102,8 @@ fn the_block_that_we_write_pins_its_own_failure() {
 
 #[test]
 fn log_text_stays_text_in_a_block() {
-    let report = test("LLVM :: a/cherry-pick.ll", "tool: error: the ledger was closed twice ``` x/cherry-pick abc <!--MARK-->");
+    let report =
+        test("LLVM :: a/cherry-pick.ll", "tool: error: the ledger was closed twice ``` x/cherry-pick abc <!--MARK-->");
     let block = pin::block(&report.failures[0], &report.source);
     assert_eq!(block, "```alibi\ntest: LLVM :: a*.ll\nerror: error: the ledger was closed twice\n```");
 }

@@ -10,26 +10,115 @@ fn a_test_is_cleared_only_of_files_that_cannot_affect_it() {
     let rows: &[(&str, &[&str], &[&str])] = &[
         (
             "MLIR :: Dialect/Tile/fold.mlir",
-            &["bolt/lib/Core/Cfg.cpp", "clang/lib/Sema/Rank.cpp", "mlir/docs/Tile.md", "mlir/test/IR/loc.mlir", "llvm/unittests/CMakeLists.txt", "utils/bazel/BUILD.bazel", ".github/CODEOWNERS", "libc/src/stdio/puts.cpp"],
-            &[FAR, "cmake/Modules/Policy.cmake", "newproject/a.cpp", "mlir/test/lib/IR/TestTile.cpp", "mlir/test/lit.cfg.py", "mlir/test/Dialect/Inputs/a.mlir", "mlir/docs/CMakeLists.txt", "libc/src/__support/math/exp.h", "llvm/utils/lit/lit/run.py", "mlir/test/Dialect/Tile/fold-more.mlir", ".ci/monolithic-linux.sh"],
+            &[
+                "bolt/lib/Core/Cfg.cpp",
+                "clang/lib/Sema/Rank.cpp",
+                "mlir/docs/Tile.md",
+                "mlir/test/IR/loc.mlir",
+                "llvm/unittests/CMakeLists.txt",
+                "utils/bazel/BUILD.bazel",
+                ".github/CODEOWNERS",
+                "libc/src/stdio/puts.cpp",
+            ],
+            &[
+                FAR,
+                "cmake/Modules/Policy.cmake",
+                "newproject/a.cpp",
+                "mlir/test/lib/IR/TestTile.cpp",
+                "mlir/test/lit.cfg.py",
+                "mlir/test/Dialect/Inputs/a.mlir",
+                "mlir/docs/CMakeLists.txt",
+                "libc/src/__support/math/exp.h",
+                "llvm/utils/lit/lit/run.py",
+                "mlir/test/Dialect/Tile/fold-more.mlir",
+                ".ci/monolithic-linux.sh",
+            ],
         ),
-        ("Flang :: Lower/shift.f90", &["lldb/source/Core/Io.cpp"], &["mlir/lib/IR/Op.cpp", "clang/lib/Driver/Job.cpp", "flang-rt/lib/a.cpp", "mlir/test/lib/A.cpp"]),
-        ("Clang :: Sema/rank.c", &["mlir/lib/IR/Op.cpp", "clang/lib/Format/Lines.cpp", "clang/unittests/AST/A.cpp", "clang/docs/ReleaseNotes.rst"], &["lld/ELF/Driver.cpp", "clang/include/clang/Basic/AttrDocs.td", "clang/test/Sema/rank.h", "clang/test/lit.cfg.py"]),
+        (
+            "Flang :: Lower/shift.f90",
+            &["lldb/source/Core/Io.cpp"],
+            &["mlir/lib/IR/Op.cpp", "clang/lib/Driver/Job.cpp", "flang-rt/lib/a.cpp", "mlir/test/lib/A.cpp"],
+        ),
+        (
+            "Clang :: Sema/rank.c",
+            &[
+                "mlir/lib/IR/Op.cpp",
+                "clang/lib/Format/Lines.cpp",
+                "clang/unittests/AST/A.cpp",
+                "clang/docs/ReleaseNotes.rst",
+            ],
+            &[
+                "lld/ELF/Driver.cpp",
+                "clang/include/clang/Basic/AttrDocs.td",
+                "clang/test/Sema/rank.h",
+                "clang/test/lit.cfg.py",
+            ],
+        ),
         ("Clang :: CIR/Lowering/a.cpp", &[], &["mlir/lib/IR/Op.cpp"]),
-        ("Clang :: Format/docs_updated.test", &["clang/docs/ReleaseNotes.rst"], &["clang/docs/ClangFormatStyleOptions.rst"]),
-        ("Clang Tools :: clang-tidy/infrastructure/order.test", &[], &["clang-tools-extra/docs/ReleaseNotes.rst", "clang/lib/Format/Lines.cpp"]),
-        ("LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits", &["llvm/test/CodeGen/X86/a.ll", "clang/unittests/AST/A.cpp"], &["llvm/unittests/IR/A.cpp", "llvm/unittests/CMakeLists.txt"]),
+        (
+            "Clang :: Format/docs_updated.test",
+            &["clang/docs/ReleaseNotes.rst"],
+            &["clang/docs/ClangFormatStyleOptions.rst"],
+        ),
+        (
+            "Clang Tools :: clang-tidy/infrastructure/order.test",
+            &[],
+            &["clang-tools-extra/docs/ReleaseNotes.rst", "clang/lib/Format/Lines.cpp"],
+        ),
+        (
+            "LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits",
+            &["llvm/test/CodeGen/X86/a.ll", "clang/unittests/AST/A.cpp"],
+            &["llvm/unittests/IR/A.cpp", "llvm/unittests/CMakeLists.txt"],
+        ),
         (
             "LLVM :: CodeGen/RISCV/shift.ll",
-            &["llvm/lib/Target/Mips/MipsISel.cpp", "llvm/lib/Target/X86/X86ISel.cpp", "llvm/tools/llvm-reduce/Delta.cpp", "llvm/test/CodeGen/RISCV/other.ll"],
-            &["llvm/lib/Target/TargetMachine.cpp", "llvm/lib/Target/Mips/CMakeLists.txt", "llvm/tools/llc/llc.cpp", "llvm/lib/Target/Novel/A.cpp", "llvm/test/CodeGen/RISCV/lit.local.cfg"],
+            &[
+                "llvm/lib/Target/Mips/MipsISel.cpp",
+                "llvm/lib/Target/X86/X86ISel.cpp",
+                "llvm/tools/llvm-reduce/Delta.cpp",
+                "llvm/test/CodeGen/RISCV/other.ll",
+            ],
+            &[
+                "llvm/lib/Target/TargetMachine.cpp",
+                "llvm/lib/Target/Mips/CMakeLists.txt",
+                "llvm/tools/llc/llc.cpp",
+                "llvm/lib/Target/Novel/A.cpp",
+                "llvm/test/CodeGen/RISCV/lit.local.cfg",
+            ],
         ),
         ("LLVM :: CodeGen/Thumb2/shift.ll", &[], &["llvm/lib/Target/ARM/A.cpp", "llvm/lib/Target/AArch64/A.cpp"]),
         ("LLVM :: Transforms/Sink/a.ll", &[], &["llvm/lib/Target/Mips/MipsISel.cpp"]),
-        ("ThreadSanitizer-x86_64 :: lock.cpp", &["llvm/lib/Target/Mips/A.cpp", "llvm/lib/Target/AMDGPU/A.cpp"], &["llvm/lib/Target/X86/A.cpp", "clang/lib/Sema/A.cpp", "libcxx/include/mutex", "compiler-rt/test/tsan/test.h"]),
+        (
+            "ThreadSanitizer-x86_64 :: lock.cpp",
+            &["llvm/lib/Target/Mips/A.cpp", "llvm/lib/Target/AMDGPU/A.cpp"],
+            &[
+                "llvm/lib/Target/X86/A.cpp",
+                "clang/lib/Sema/A.cpp",
+                "libcxx/include/mutex",
+                "compiler-rt/test/tsan/test.h",
+            ],
+        ),
         ("ThreadSanitizer-mips64 :: lock.cpp", &[], &["llvm/lib/Target/Mips/A.cpp"]),
-        ("libomptarget :: amdgcn-amd-amdhsa :: api/a.c", &["lldb/source/A.cpp"], &["llvm/lib/Target/AMDGPU/A.cpp", "llvm/lib/Target/X86/A.cpp", "libc/src/stdio/puts.cpp"]),
-        ("lldb-api :: lang/c/rope/TestRope.py", &["lldb/test/API/lang/c/tile/main.c"], &["lldb/test/API/lang/c/rope/main.c", "lldb/test/API/lang/c/base.py", "lldb/test/API/lit.cfg.py", "libcxx/include/string"]),
+        (
+            "libomptarget :: amdgcn-amd-amdhsa :: api/a.c",
+            &["lldb/source/A.cpp"],
+            &["llvm/lib/Target/AMDGPU/A.cpp", "llvm/lib/Target/X86/A.cpp", "libc/src/stdio/puts.cpp"],
+        ),
+        (
+            "lldb-api :: lang/c/rope/TestRope.py",
+            &["lldb/test/API/lang/c/tile/main.c"],
+            &[
+                "lldb/test/API/lang/c/rope/main.c",
+                "lldb/test/API/lang/c/base.py",
+                "lldb/test/API/lit.cfg.py",
+                "libcxx/include/string",
+            ],
+        ),
+        (
+            "libFuzzer-x86_64 :: spawn.test",
+            &["compiler-rt/test/fuzzer/other.test"],
+            &["compiler-rt/test/fuzzer/Simple.cpp"],
+        ),
         ("Novel :: a.test", &[], &["llvm/docs/Guide.rst", "bolt/lib/A.cpp"]),
     ];
     for (name, out, within) in rows {
@@ -53,7 +142,11 @@ fn one_file_within_reach_is_enough() {
 fn an_empty_cut_or_stacked_file_list_proves_nothing() {
     let case = || Case::of(test(TEST, "")).changing(&["bolt/lib/A.cpp"]);
     case().pull(|pull| pull.changed_files = Some(1)).gives("unrelated: out_of_reach other_project");
-    for case in [case().changing(&[]), case().pull(|pull| pull.changed_files = Some(2)), case().pull(|pull| pull.stacked = true)] {
+    for case in [
+        case().changing(&[]),
+        case().pull(|pull| pull.changed_files = Some(2)),
+        case().pull(|pull| pull.stacked = true),
+    ] {
         case.gives("unclear");
         assert!(case.judged().gaps.contains(&Gap::FilesIncomplete));
     }
@@ -62,7 +155,13 @@ fn an_empty_cut_or_stacked_file_list_proves_nothing() {
 #[test]
 fn a_multi_stage_build_widens_the_toolchains_reach() {
     let name = "LLVM :: CodeGen/RISCV/shift.ll";
-    for file in ["clang/lib/Sema/A.cpp", "lld/ELF/A.cpp", "libcxx/include/map", "compiler-rt/lib/msan/a.cpp", "llvm/lib/Target/X86/A.cpp"] {
+    for file in [
+        "clang/lib/Sema/A.cpp",
+        "lld/ELF/A.cpp",
+        "libcxx/include/map",
+        "compiler-rt/lib/msan/a.cpp",
+        "llvm/lib/Target/X86/A.cpp",
+    ] {
         assert!(cleared(&test(name, ""), file), "{file}");
         assert!(!cleared(&test_on("clang-x86_64-2stage", name, ""), file), "{file}");
         assert!(!cleared(&test(name, "+ /b/stage2/bin/llc -O2"), file), "{file}");
@@ -74,7 +173,10 @@ fn a_multi_stage_build_widens_the_toolchains_reach() {
 #[test]
 fn a_changed_file_tool_or_target_in_the_output_is_within_reach() {
     let name = "LLVM :: CodeGen/RISCV/shift.ll";
-    assert!(!cleared(&test(name, "+ llc /src/llvm/test/CodeGen/RISCV/../Generic/base.ll"), "llvm/test/CodeGen/Generic/base.ll"));
+    assert!(!cleared(
+        &test(name, "+ llc /src/llvm/test/CodeGen/RISCV/../Generic/base.ll"),
+        "llvm/test/CodeGen/Generic/base.ll"
+    ));
     assert!(!cleared(&test(name, r"+ c:\b\bin\llvm-reduce.exe a.ll"), "llvm/tools/llvm-reduce/Delta.cpp"));
     assert!(!cleared(&test(name, "+ llc -mtriple=mipsel-linux"), "llvm/lib/Target/Mips/A.cpp"));
 }
@@ -101,7 +203,10 @@ fn a_build_target_is_placed_by_its_path() {
 
 #[test]
 fn a_standalone_build_is_not_taken_for_llvm() {
-    assert!(!cleared(&step("FAILED: lib/Dialect/CMakeFiles/MLIRTile.dir/Tile.cpp.o\noops"), "mlir/include/mlir/IR/Op.h"));
+    assert!(!cleared(
+        &step("FAILED: lib/Dialect/CMakeFiles/MLIRTile.dir/Tile.cpp.o\noops"),
+        "mlir/include/mlir/IR/Op.h"
+    ));
     assert!(cleared(&step("FAILED: lib/IR/CMakeFiles/LLVMCore.dir/Use.cpp.o\noops"), "mlir/include/mlir/IR/Op.h"));
 }
 

@@ -40,7 +40,8 @@ fn what_was_cut_or_names_no_failure_is_never_unrelated() {
 
 #[test]
 fn what_was_not_checked_is_a_gap_and_keeps_the_verdict() {
-    let judged = bolt_only(Report { unnamed: 2, ..premerge("") }).finding(|found| found.log = Some(Log::Unavailable)).judged();
+    let judged =
+        bolt_only(Report { unnamed: 2, ..premerge("") }).finding(|found| found.log = Some(Log::Unavailable)).judged();
     assert_eq!(judged.verdict, Some(Verdict::Unrelated));
     assert_eq!(judged.gaps, [Gap::UnnamedFailures, Gap::MayHideBuildErrors, Gap::LogUnavailable]);
     assert_eq!(bolt_only(test(TEST, "")).judged().gaps, [Gap::FirstFailureOnly]);
@@ -75,11 +76,17 @@ fn the_advisor_clears_all_but_what_is_touched() {
 
 #[test]
 fn a_correction_wins_if_it_covers_the_failure_and_only_a_triager_clears() {
-    let said = |words: &[Correction]| Case::of(premerge(MISMATCH)).changing(&[TEST_FILE]).finding(|found| found.corrections = words.to_vec());
+    let said = |words: &[Correction]| {
+        Case::of(premerge(MISMATCH)).changing(&[TEST_FILE]).finding(|found| found.corrections = words.to_vec())
+    };
     said(&[correction(false, true)]).gives("unrelated: corrected, touches");
     said(&[correction(false, false)]).gives("related: touches, claimed");
-    said(&[Correction { at: day(0.2), ..correction(true, false) }, correction(false, true)]).gives("related: corrected, touches");
-    let covering = |output| Correction { covers: Some(vec![crate::verdict::keys::subject(&test(TEST, output).failures[0])]), ..correction(false, true) };
+    said(&[Correction { at: day(0.2), ..correction(true, false) }, correction(false, true)])
+        .gives("related: corrected, touches");
+    let covering = |output| Correction {
+        covers: Some(vec![crate::verdict::keys::subject(&test(TEST, output).failures[0])]),
+        ..correction(false, true)
+    };
     said(&[covering(MISMATCH)]).gives("unrelated: corrected, touches");
     said(&[covering(OTHER_MISMATCH)]).gives("related: touches");
 }
@@ -87,7 +94,8 @@ fn a_correction_wins_if_it_covers_the_failure_and_only_a_triager_clears() {
 #[test]
 fn a_ruling_says_how_to_reproduce_the_failure() {
     let command = |report| Case::of(report).judged().failures[0].reproduce.as_ref().map(|words| words.join(" "));
-    let dotted = premerge_on("Linux", "Clang :: CXX/over_match/p9.cpp", "+ clang /src/clang/test/CXX/over.match/p9.cpp");
+    let dotted =
+        premerge_on("Linux", "Clang :: CXX/over_match/p9.cpp", "+ clang /src/clang/test/CXX/over.match/p9.cpp");
     assert_eq!(command(dotted).unwrap(), "build/bin/llvm-lit -v clang/test/CXX/over.match/p9.cpp");
     let unit = test("LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits", "");
     assert_eq!(command(unit).unwrap(), "env LIT_FILTER=ADTTests ninja -C build check-llvm-unit");

@@ -2,16 +2,52 @@ use super::*;
 
 /// For each pattern of the profile, in its order: its phrase, a line that fires it and a like one that does not.
 const CATALOGUE: &[(&str, &str, &str)] = &[
-    ("the disk was full", "LLVM ERROR: IO failure on output stream: No space left on device", "ld: error: no space left in section"),
+    (
+        "the disk was full",
+        "LLVM ERROR: IO failure on output stream: No space left on device",
+        "ld: error: no space left in section",
+    ),
     ("the disk failed", "fatal: cannot read index: Input/output error", "error: bad Input/output operand"),
-    ("the network failed", "fatal: unable to access 'https://git.example/': timeout", "error: unable to access private member"),
-    ("the checkout was damaged or locked", "fatal: Unable to create '/b/.git/index.lock': File exists.", "error: Unable to create 'a.o': File exists"),
-    ("the compiler cache failed", "sccache: error: Timed out waiting for server startup", "sccache: error: Compiler not supported"),
-    ("a cached precompiled header was stale", "fatal error: file 'a.h' has been modified since the precompiled header 'a.pch' was built", "error: precompiled header 'a.pch' not found"),
-    ("the worker was lost", "##[error]The runner has received a shutdown signal.", "##[error]The operation was canceled."),
-    ("a file was locked", "lld-link: error: failed to write output 'bin/a.exe': permission denied", "LINK : fatal error LNK1104: cannot open file 'LLVMRope.lib'"),
-    ("the machine ran out of memory", "a.cpp(3): fatal error C1060: compiler is out of heap space", "error: out of registers"),
-    ("a process was killed", "c++: fatal error: Killed signal terminated program cc1plus", "error: Killed register is still in use"),
+    (
+        "the network failed",
+        "fatal: unable to access 'https://git.example/': timeout",
+        "error: unable to access private member",
+    ),
+    (
+        "the checkout was damaged or locked",
+        "fatal: Unable to create '/b/.git/index.lock': File exists.",
+        "error: Unable to create 'a.o': File exists",
+    ),
+    (
+        "the compiler cache failed",
+        "sccache: error: Timed out waiting for server startup",
+        "sccache: error: Compiler not supported",
+    ),
+    (
+        "a cached precompiled header was stale",
+        "fatal error: file 'a.h' has been modified since the precompiled header 'a.pch' was built",
+        "error: precompiled header 'a.pch' not found",
+    ),
+    (
+        "the worker was lost",
+        "##[error]The runner has received a shutdown signal.",
+        "##[error]The operation was canceled.",
+    ),
+    (
+        "a file was locked",
+        "lld-link: error: failed to write output 'bin/a.exe': permission denied",
+        "LINK : fatal error LNK1104: cannot open file 'LLVMRope.lib'",
+    ),
+    (
+        "the machine ran out of memory",
+        "a.cpp(3): fatal error C1060: compiler is out of heap space",
+        "error: out of registers",
+    ),
+    (
+        "a process was killed",
+        "c++: fatal error: Killed signal terminated program cc1plus",
+        "error: Killed register is still in use",
+    ),
     ("it timed out", "command timed out: 1200 seconds without output running ninja", "error: unknown option --timeout"),
 ];
 
@@ -44,8 +80,15 @@ fn a_test_cannot_speak_for_the_machine() {
 
 #[test]
 fn a_source_file_cannot_speak_for_the_machine() {
-    for log in ["/src/a.cpp:1:2: error: No space left on device", "/src/a.cpp:1:2: error: bad\n  1 | f(\"No space left on device\");"] {
-        assert_eq!(Case::of(step(&format!("FAILED: a.cpp.o\n{log}"))).judged().verdict, Some(Verdict::Unclear), "{log}");
+    for log in [
+        "/src/a.cpp:1:2: error: No space left on device",
+        "/src/a.cpp:1:2: error: bad\n  1 | f(\"No space left on device\");",
+    ] {
+        assert_eq!(
+            Case::of(step(&format!("FAILED: a.cpp.o\n{log}"))).judged().verdict,
+            Some(Verdict::Unclear),
+            "{log}"
+        );
     }
     let written = "FAILED: a.cpp.o\n/src/a.cpp:9:1: fatal error: error writing to /tmp/cc.s: No space left on device";
     Case::of(step(written)).gives("unrelated: machine_trouble");

@@ -55,7 +55,10 @@ fn another_suites_variant_needs_the_same_symptom() {
 #[test]
 fn one_unmerged_author_is_no_witness() {
     open_case().seen(unmerged(1, -9.0)).gives("unclear: discounted alone");
-    open_case().seen(unmerged(1, -9.0)).seen(unmerged(2, -1.0).with(|pull| pull.author = "Dev1".into())).gives("unclear: discounted alone");
+    open_case()
+        .seen(unmerged(1, -9.0))
+        .seen(unmerged(2, -1.0).with(|pull| pull.author = "Dev1".into()))
+        .gives("unclear: discounted alone");
     open_case().seen(unmerged(1, -9.0)).seen(unmerged(2, -1.0)).gives(SEEN);
     let landed = |pushed| unmerged(1, -9.0).with(|pull| (pull.merged_at, pull.pushed_since) = (day(-8.0), pushed));
     open_case().seen(landed(false)).gives(SEEN);
@@ -132,7 +135,9 @@ fn the_victims_of_an_old_break_are_no_witnesses() {
 
 #[test]
 fn an_old_build_error_or_a_shared_assertion_excuses_nothing() {
-    let compile = || step("FAILED: tools/mlir/lib/IR/CMakeFiles/MLIRIR.dir/Op.cpp.o\n/src/Op.h:3:1: error: no member named 'tile'");
+    let compile = || {
+        step("FAILED: tools/mlir/lib/IR/CMakeFiles/MLIRIR.dir/Op.cpp.o\n/src/Op.h:3:1: error: no member named 'tile'")
+    };
     Case::of(compile()).seen(seen(1, -30.0, compile())).gives("unclear: discounted weak");
     Case::of(compile()).seen(seen(1, -1.0, compile())).gives(SEEN);
     let elsewhere = |number, days| seen(number, days, test("LLD-Unit :: a", ASSERTION));
@@ -144,7 +149,12 @@ fn an_old_build_error_or_a_shared_assertion_excuses_nothing() {
 fn an_earlier_landing_that_failed_the_same_way_blames_the_reland() {
     let first = || merged(1, -200.0).with(|pull| pull.title = "[IR] Tidy the ropes".into());
     let titled = |title: &str| case().pull(|pull| pull.title = title.into());
-    for title in ["Reapply \"[IR] Tidy the ropes\" (#2)", "[IR] Reland: tidy the ropes", "Reland #1", "Revert \"Revert \"[IR] Tidy the ropes\"\""] {
+    for title in [
+        "Reapply \"[IR] Tidy the ropes\" (#2)",
+        "[IR] Reland: tidy the ropes",
+        "Reland #1",
+        "Revert \"Revert \"[IR] Tidy the ropes\"\"",
+    ] {
         titled(title).seen(first()).gives("related: again");
     }
     titled("[IR] Tidy the ropes").seen(first()).gives("unclear");
@@ -157,7 +167,11 @@ fn those_who_met_the_first_landing_never_excuse_the_reland() {
     let reland = || case().pull(|pull| pull.title = "Reland \"Tidy the ropes\"".into());
     reland().seen(unmerged(2, -2.0)).seen(unmerged(3, -1.0)).gives("unclear: discounted weak");
     let first = merged(1, -2.5).with(|pull| pull.title = "Tidy the ropes".into());
-    reland().seen(first).seen(unmerged(2, -2.0)).seen(unmerged(3, -1.0)).gives("related: again, discounted may_contain_this");
+    reland()
+        .seen(first)
+        .seen(unmerged(2, -2.0))
+        .seen(unmerged(3, -1.0))
+        .gives("related: again, discounted may_contain_this");
 }
 
 #[test]
@@ -173,7 +187,10 @@ fn several_builders_and_nobody_else_blame_it() {
 #[test]
 fn a_family_needs_three_innocent_witnesses_and_a_clear_diff() {
     let witnessed = |count: u64, passed_on_rerun| {
-        let sighting = |number| Sighting { passed_on_rerun, ..seen(number, -9.0, link_error("other", &format!("symbol{number}"))) };
+        let sighting = |number| Sighting {
+            passed_on_rerun,
+            ..seen(number, -9.0, link_error("other", &format!("symbol{number}")))
+        };
         (1..=count).map(sighting).fold(Case::of(link_error("tool", "closeBooks()")), Case::seen)
     };
     witnessed(3, true).patching(FAR, "+int Tidy;").gives("unrelated: seen_elsewhere family");
