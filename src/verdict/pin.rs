@@ -100,7 +100,7 @@ impl Pin {
         let own_words = letters(&stock.replace_all(&error, ""));
         let path = self.test.as_deref().map_or("", |test| test.rsplit(" :: ").next().unwrap_or(test));
         match self.key() {
-            ANY if letters(path) >= 6 => own_words >= 8,
+            ANY if letters(path) >= 4 => own_words >= 8,
             ANY => own_words >= 16,
             _ => letters(&error) >= 5,
         }

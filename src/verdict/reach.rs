@@ -89,12 +89,13 @@ fn affects(rule: &Reach, file: &ChangedFile, site: &Site, place: &str) -> bool {
 fn spares_other_target(rule: &Reach, file: &ChangedFile, site: &Site, place: &str) -> bool {
     let (Some(target), Some(suite)) = (file.target, site.suite) else { return false };
     let related = |other: &&Target| other.name == target.name || target.kin.contains(&other.name);
-    if file.is_build_file || site.profile.targets().filter(related).any(|kin| kin.is_named_in(site.everything_said())) {
+    let named_in = |text: &str| site.profile.targets().filter(related).any(|kin| kin.is_named_in(text));
+    if file.is_build_file || named_in(site.everything_said()) {
         return false;
     }
     let machine = site.machine();
-    let hosts: Vec<_> = site.profile.targets().filter(|host| !host.device && host.is_named_in(&machine)).collect();
-    let foreign = target.device || !hosts.is_empty() && !hosts.iter().any(related);
+    let known_machine = site.profile.targets().any(|host| !host.device && host.is_named_in(&machine));
+    let foreign = (target.device || known_machine) && !named_in(&machine);
     let of_another =
         suite.format == Format::File && site.profile.target_of(folder(place)).is_some_and(|other| !related(&other));
     let listed = rule.affects.as_ref().is_some_and(|affects| affects.matches(place));

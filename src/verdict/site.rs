@@ -62,9 +62,9 @@ impl<'a> Site<'a> {
         self.output.get_or_init(|| self.failure.output.replace('\\', "/"))
     }
 
-    /// The job, the failure's name and its output, in lower case.
+    /// The failure's name and its output, in lower case.
     pub fn everything_said(&self) -> &str {
-        self.lowercase.get_or_init(|| format!("{}\n{}\n{}", self.job, self.failure.name, self.output()).to_lowercase())
+        self.lowercase.get_or_init(|| format!("{}\n{}", self.failure.name, self.output()).to_lowercase())
     }
 
     /// The names that tell the machine's architecture, in lower case.

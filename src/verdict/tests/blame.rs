@@ -130,7 +130,7 @@ fn only_the_same_symptom_from_before_outweighs_nearness() {
     let quoting = |log| Issue { body: fenced(log), ..flaky_issue() };
     case(MISMATCH).issue(quoting(MISMATCH)).gives("unrelated: tracked name_and_symptom");
     case(MISMATCH).issue(flaky_issue()).gives("unclear: near, tracked name");
-    case(TIMEOUT).issue(quoting(TIMEOUT)).gives("unclear: near, tracked name_and_symptom");
+    case(TIMEOUT).issue(quoting(TIMEOUT)).gives("unclear: near, tracked name_and_symptom, hint");
     case(MISMATCH)
         .issue(Issue { created_at: day(1.0), ..quoting(MISMATCH) })
         .gives("unclear: near, tracked name_and_symptom");

@@ -105,5 +105,5 @@ fn log_text_stays_text_in_a_block() {
     let report =
         test("LLVM :: a/cherry-pick.ll", "tool: error: the ledger was closed twice ``` x/cherry-pick abc <!--MARK-->");
     let block = pin::block(&report.failures[0], &report.source);
-    assert_eq!(block, "```alibi\ntest: LLVM :: a*.ll\nerror: error: the ledger was closed twice\n```");
+    assert_eq!(block, "```alibi\ntest: LLVM :: a*.ll\nerror: error: the ledger was closed twice ''' x\n```");
 }
