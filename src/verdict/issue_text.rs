@@ -63,7 +63,7 @@ impl IssueReading {
             )
             .is_match(title),
             systems: Systems::named_in(title),
-            mentions: mentions(title, prose.lines().skip(1).chain(logs.lines())),
+            mentions: mentions(title, &prose, &logs),
             symptoms: symptoms_in(lines.iter().map(|text| &**text).chain(quoted)),
             builders: if topic == Topic::Ci { builders(&prose) } else { Vec::new() },
             pins,
@@ -128,10 +128,10 @@ fn topic(prose: &str, logs: &str, labels: &[String], flaky: bool) -> Topic {
     }
 }
 
-fn mentions<'a>(title: &str, lines: impl Iterator<Item = &'a str>) -> Vec<Mention> {
+fn mentions(title: &str, prose: &str, logs: &str) -> Vec<Mention> {
     let mut found = mention::read(title, Stands::InTitle);
     let mut in_commands = Vec::new();
-    for text in lines {
+    for text in prose.lines().skip(1).chain(logs.lines()) {
         let text = line::clean(text);
         let text = line::unquoted(&text).trim_start_matches(['|', ' ']);
         let passed =
@@ -154,6 +154,7 @@ fn mentions<'a>(title: &str, lines: impl Iterator<Item = &'a str>) -> Vec<Mentio
             add(&mut in_commands, inputs.flat_map(|word| mention::read(word, Stands::InCommand)).collect());
         }
     }
+    found.extend(mention::loose_cases(&found, prose));
     found.extend(in_commands);
     found.truncate(MENTIONS);
     found

@@ -14,7 +14,7 @@ use super::reverts::references;
 use super::site::Site;
 use super::timeline::{FRESH, HINDSIGHT, MEMORY, Timeline};
 use super::{Discount, Evidence, Issue, IssueState, Likeness};
-use crate::report::{Agreement, Class, Kind, Symptom};
+use crate::report::{Agreement, Class, Identity, Kind, Symptom};
 use crate::text::re;
 
 /// How many issues one failure is linked to.
@@ -91,7 +91,9 @@ impl<'a> Trackers<'a> {
         found.sort_by_key(|&(entry, fit, discount)| {
             let distance = self.timeline.age(entry.issue.created_at).map(|age| age.abs());
             let named = self.reference(entry) != Reference::None;
-            let remote = !named && (fit.flaw == Some(Discount::OtherSymptom) || fit.likeness == Likeness::Builder);
+            let stale = discount == Some(Discount::Weak) && self.timeline.is_forgotten(entry.issue.created_at);
+            let remote =
+                !named && (stale || fit.flaw == Some(Discount::OtherSymptom) || fit.likeness == Likeness::Builder);
             let closed = entry.issue.state == IssueState::Closed;
             let labelled = entry.issue.labels.iter().any(|label| label == "infrastructure");
             (discount.is_some(), remote, closed, !named, Reverse(fit.likeness), !labelled, distance, entry.issue.number)
@@ -190,7 +192,8 @@ impl<'a> Trackers<'a> {
             Likeness::Symptom => reading.topic != Topic::Ci || !(reading.flaky || fresh),
             Likeness::Family => elsewhere || issue.state == IssueState::Closed,
             Likeness::Builder => {
-                let recurring = fit.agreement == Agreement::Same && reading.flaky && !silent;
+                let recurring =
+                    fit.agreement == Agreement::Same && (reading.flaky || is_telling(site.failure)) && !silent;
                 !recurring && !self.timeline.is_within(HINDSIGHT, issue.created_at)
             }
         }
@@ -241,11 +244,12 @@ fn free_form(reading: &IssueReading, site: &Site) -> Option<Fit> {
     let agreement = agreement(reading, failure.symptom.as_ref());
     let same = agreement == Agreement::Same;
     let fit = |likeness| Fit { likeness, agreement, flaw: None, doubtful: false };
+    let is_shard = matches!(failure.identity, Identity::Shard { .. });
     let key = mention::key_of(failure);
     let mentions = reading.mentions.iter().filter(|mention| Some(&mention.key) == key.as_ref());
     let named = mentions.filter_map(|mention| Some((mention.stands > Stands::InCommand, mention.names(site)?))).max();
     let by_name = named.map(|(said, naming)| match agreement {
-        Agreement::Same if said || is_telling(failure) => fit(Likeness::NameAndSymptom),
+        Agreement::Same if is_telling(failure) || said && !is_shard => fit(Likeness::NameAndSymptom),
         Agreement::Conflict => Fit { flaw: Some(Discount::OtherSymptom), doubtful: !said, ..fit(Likeness::Name) },
         _ if said && naming == Naming::Same && failure.kind == Kind::Test => fit(Likeness::Name),
         _ => Fit { flaw: Some(Discount::Weak), doubtful: !said, ..fit(Likeness::Name) },

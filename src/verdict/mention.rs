@@ -28,7 +28,7 @@ pub enum Stands {
 /// How surely a mention means a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
-    /// The same file in another suite, such as another sanitizer's.
+    /// The same file in another suite, such as another sanitizer's, or some shard of the same program.
     Variant,
     Same,
 }
@@ -40,7 +40,8 @@ pub fn key_of(failure: &Failure) -> Option<String> {
         (Identity::Test { path, .. } | Identity::Target(path), _) => {
             Some(split_extension(file_name(path)).0.to_owned())
         }
-        (Identity::Shard { .. } | Identity::Step, _) => None,
+        (Identity::Shard { path, .. }, _) => Some(file_name(path).to_owned()),
+        (Identity::Step, _) => None,
     }
 }
 
@@ -109,11 +110,22 @@ fn spellings(word: &str, before: Option<&str>, stands: Stands) -> impl Iterator<
         Mention { extension, folders, suite: suite.map(str::to_owned), ..bare(name.to_owned()) }
     });
     let is_case = !is_file && (word.contains("Test") || word.contains("/./") || word.contains("/_/"));
-    let case = is_case.then(|| case_key(word)).flatten().map(bare);
+    let shard = || re!(r"([A-Za-z]+Tests)(?:\.exe)?(?:/[0-9]+){1,2}$").captures(word).map(|found| found[1].to_owned());
+    let case = is_case.then(|| shard().or_else(|| case_key(word))).flatten().map(bare);
     // Python names a case `TestFile.Class.method`.
     let module =
         word.split_once('.').map(|(module, _)| module).filter(|module| is_python_test(module) && !module.contains('/'));
     file.into_iter().chain(case).chain(module.filter(|_| !is_file).map(|module| bare(module.to_owned())))
+}
+
+/// The cases that a text names apart from their fixture: "`Splits` in RopeTest.cpp".
+pub fn loose_cases(known: &[Mention], prose: &str) -> Vec<Mention> {
+    let fixture = known.iter().find(|mention| mention.extension.is_some() && mention.key.ends_with("Test"));
+    let cases = fixture.into_iter().flat_map(|fixture| {
+        let quoted = re!(r"`([A-Z][A-Za-z0-9_]+)`").captures_iter(prose).take(8);
+        quoted.flat_map(|case| read(&format!("{}/{}", fixture.key, &case[1]), Stands::InBody))
+    });
+    cases.collect()
 }
 
 impl Mention {
@@ -128,16 +140,18 @@ impl Mention {
             Identity::Test { .. } if site.failure.case.is_some() => return Some(Naming::Same),
             Identity::Test { suite, path } => (suite.as_str(), path.as_str()),
             Identity::Target(target) => ("", target.as_str()),
-            Identity::Shard { .. } | Identity::Step => return None,
+            Identity::Shard { .. } => return Some(Naming::Variant),
+            Identity::Step => return None,
         };
         if self.extension.is_some() && self.extension.as_deref() != split_extension(file_name(path)).1 {
             return None;
         }
         let full = site.suite.map_or(path.to_owned(), |suite| format!("{}/{path}", suite.dir));
+        let plain = |folder: &str| folder.trim_start_matches("obj.").replace('.', "_");
         let (mut agreed, depth) = (0, path.matches('/').count());
         for (written, real) in self.folders.iter().rev().zip(full.rsplit('/').skip(1)) {
             let after_suite = written.split_once('.').filter(|(start, _)| *start == suite).map(|(_, folder)| folder);
-            if [Some(written.as_str()), after_suite].iter().flatten().any(|folder| folder.replace('.', "_") == real) {
+            if [Some(written.as_str()), after_suite].iter().flatten().any(|folder| plain(folder) == plain(real)) {
                 agreed += 1;
             } else if agreed < depth || agreed == 0 && !written.contains(suite) {
                 return None;

@@ -41,7 +41,12 @@ fn a_test_is_recognised_in_every_spelling() {
         ("libomp :: top_level.c", &["libomp.libomp/top_level.c"], &[]),
         (
             "LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits",
-            &["RopeTest.Splits", "ADTTests.exe/RopeTest/Splits", "LLVM-Unit.ADT/_/ADTTests/RopeTest/Splits"],
+            &[
+                "`Splits` in ADT/RopeTest.cpp",
+                "RopeTest.Splits",
+                "ADTTests.exe/RopeTest/Splits",
+                "LLVM-Unit.ADT/_/ADTTests/RopeTest/Splits",
+            ],
             &["RopeTest.Joins", "ADTTests/3/9"],
         ),
     ];
@@ -207,4 +212,19 @@ fn a_family_counts_only_with_an_open_flaky_issue_and_a_clear_diff() {
     case(FAR, "+int Tidy;").issue(Issue { title: "Linking fails on the bots".into(), ..wandering() }).gives("unclear");
     let closed = Issue { state: IssueState::Closed, closed_at: day(1.0), ..wandering() };
     case(FAR, "+int Tidy;").issue(closed).gives("unclear: linked weak");
+}
+
+#[test]
+fn a_shard_or_a_build_target_is_linked_by_name_and_not_excused() {
+    let shard = Case::of(test("LLVM-Unit :: ADT/./ADTTests/3/9", TIMEOUT));
+    shard.issue(issue(-2.0, "ADTTests/5/9 sometimes times out", "")).gives("unclear: hint, linked weak");
+    let failed = "FAILED: tools/mlir/lib/IR/CMakeFiles/obj.MLIRIR.dir/Op.cpp.o";
+    Case::of(step(failed)).issue(issue(-2.0, "Flaky build", &fenced(failed))).gives("unclear: linked weak");
+}
+
+#[test]
+fn a_stale_issue_ranks_after_one_that_was_just_closed() {
+    let stale = Issue { created_at: day(-400.0), ..flaky_issue() };
+    let closed = Issue { number: 901, state: IssueState::Closed, closed_at: day(-1.0), ..flaky_issue() };
+    assert_eq!(case().issue(stale).issue(closed).judged().issues, [901, 900]);
 }
