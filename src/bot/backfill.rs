@@ -16,6 +16,8 @@ use crate::store::Cursor;
 
 /// Closed issues are indexed back to this age.
 const CLOSED_LATELY: SignedDuration = days(90);
+/// The calls that one step takes, unless a pull request is very large.
+const STEP_CALLS: u32 = 6;
 const BEFORE_GITHUB: Timestamp = Timestamp::constant(1_000_000_000, 0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +46,7 @@ impl Pace<'_> {
     /// Fails with [`Later`] when it is time to stop. `resumable` says whether stopping here keeps what was gained.
     fn step(&mut self, scope: &Scope<'_>, phase: Phase, done: f64, resumable: bool) -> Result<()> {
         (self.progress)(phase, done.clamp(0.0, 1.0));
-        let is_low = |limit: u32, left: u32| left <= if self.in_background { limit / 5 } else { 0 };
+        let is_low = |limit: u32, left: u32| left < STEP_CALLS + if self.in_background { limit / 5 } else { 0 };
         if let Some(quota) = scope.client.quota().filter(|it| is_low(it.limit, it.remaining) && it.reset > scope.now())
         {
             return Err(Later::at(quota.reset + seconds(1)));

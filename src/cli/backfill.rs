@@ -78,9 +78,10 @@ pub async fn run(args: Args) -> Result<()> {
             _ => return Err(error.context("the back-fill stopped; run it again to resume")),
         };
         if resume_at > clock.now() + seconds(30) {
-            bar.suspend(|| {
-                output::notice(&format!("Waiting for the rate limit until {}.", resume_at.strftime("%H:%M UTC")))
-            });
+            let is_anonymous = app.is_none() && options::personal_token().is_none();
+            let hint = if is_anonymous { " Set GITHUB_TOKEN for a higher one." } else { "" };
+            let until = resume_at.strftime("%H:%M UTC");
+            bar.suspend(|| output::notice(&format!("Waiting for the rate limit until {until}.{hint}")));
         }
         clock.wait_until(resume_at).await;
     }

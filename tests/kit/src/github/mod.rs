@@ -75,6 +75,11 @@ impl GitHub {
         self.state.lock().budgets.enforced = true;
     }
 
+    /// Lowers the hourly limit of callers with a token.
+    pub fn set_hourly_calls(&self, limit: u64) {
+        self.state.lock().budgets.hourly_calls = Some(limit);
+    }
+
     /// How many calls went over an enforced limit, or came during a pause that a rate limit had asked for.
     pub fn violations(&self) -> usize {
         self.state.lock().budgets.violations

@@ -16,6 +16,8 @@ const WRITE_LIMITS: [(usize, SignedDuration); 2] = [(80, minutes(1)), (500, hour
 pub struct Budgets {
     pub enforced: bool,
     pub violations: usize,
+    /// For a caller with a token, if not GitHub's 5,000.
+    pub hourly_calls: Option<u64>,
     by_caller: HashMap<Caller, Budget>,
 }
 
@@ -34,20 +36,21 @@ struct Pause {
     primary: bool,
 }
 
-fn hourly_calls(caller: &Caller) -> u64 {
-    if *caller == Caller::Anonymous { 60 } else { 5000 }
-}
-
 impl Budgets {
+    fn hourly_calls(&self, caller: &Caller) -> u64 {
+        if *caller == Caller::Anonymous { 60 } else { self.hourly_calls.unwrap_or(5000) }
+    }
+
     /// Counts a request, or returns its refusal.
     pub fn charge(&mut self, request: &Request, fault: Option<Fault>) -> Option<Response> {
+        let limit = self.hourly_calls(&request.caller);
         let (budget, now) = (self.by_caller.entry(request.caller.clone()).or_default(), request.now);
         if now >= budget.resets_at {
             (budget.used, budget.resets_at) = (0, now + hours(1));
         }
         budget.pause = budget.pause.filter(|pause| now < pause.until);
         if self.enforced && budget.pause.is_none() {
-            budget.pause = budget.overdraft(request);
+            budget.pause = budget.overdraft(request, limit);
         }
         self.violations += usize::from(budget.pause.is_some());
         budget.pause = match fault {
@@ -73,7 +76,7 @@ impl Budgets {
 
     /// Adds the headers that tell a charged request what is left. Unless limits are enforced, it never runs low.
     pub fn report(&self, request: &Request, headers: &mut HeaderMap) {
-        let (budget, limit) = (&self.by_caller[&request.caller], hourly_calls(&request.caller));
+        let (budget, limit) = (&self.by_caller[&request.caller], self.hourly_calls(&request.caller));
         let (used, resets_at) = match budget.pause {
             Some(Pause { until, primary: true }) => (limit, until),
             _ if self.enforced => (budget.used.min(limit), budget.resets_at),
@@ -89,8 +92,8 @@ impl Budgets {
 
 impl Budget {
     /// The pause that this request earns by going over a limit.
-    fn overdraft(&self, request: &Request) -> Option<Pause> {
-        if self.used >= hourly_calls(&request.caller) {
+    fn overdraft(&self, request: &Request, limit: u64) -> Option<Pause> {
+        if self.used >= limit {
             return Some(Pause { until: self.resets_at, primary: true });
         }
         let free_at =

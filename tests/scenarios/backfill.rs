@@ -1,0 +1,179 @@
+//! Reading a repository's past, from the command line and in the background.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use alibi_kit::*;
+
+use crate::BINARY;
+
+const BOLT_FILE: &str = "bolt/lib/Core/Relocation.cpp";
+const TEST: &str = "MLIR :: Dialect/Vector/transfer-folding.mlir";
+/// These can affect the test, and nothing points to them.
+const SUPPORT_FILES: [&str; 2] = ["llvm/lib/Support/StringMap.cpp", "llvm/lib/Support/Path.cpp"];
+const COMMENTS: &str = "GET /issues/comments";
+
+fn backfill(world: &World) -> Cli {
+    world.cli(BINARY).args(["backfill", &world.repo.name(), "--since", "30d"])
+}
+
+fn hit(world: &World, repo: &Repo, file: &str, age: jiff::SignedDuration) -> Pull {
+    world.time.ago(age, || {
+        let pull = repo.pull([file]).open();
+        pull.premerge(Premerge::linux([Failure::test(TEST)]));
+        pull.merge();
+        pull
+    })
+}
+
+async fn count(world: &World, rows: &str) -> usize {
+    world.database.query(&format!("SELECT COUNT(*) FROM {rows}")).await[0][0].parse().expect("a count")
+}
+
+/// All that was learned, without the times at which it was read.
+async fn learned(world: &World) -> BTreeMap<String, Vec<Vec<String>>> {
+    world.database.query("UPDATE reports SET stored_at = 0").await;
+    let mut dump = world.database.dump().await;
+    dump.remove("cursors");
+    dump
+}
+
+#[tokio::test]
+async fn it_reads_as_far_back_as_asked_and_never_posts() {
+    let world = World::on_system_clock().await;
+    for age in [days(40), days(20), hours(1)] {
+        hit(&world, &world.repo, BOLT_FILE, age).comment(TRIAGER, "/alibi help");
+    }
+    assert!(backfill(&world).run().await.success().contains("with CI failures: 2."));
+    let first = learned(&world).await;
+    backfill(&world).without_app().run().await.success();
+    assert_eq!(learned(&world).await, first);
+    let further = world.cli(BINARY).args(["backfill", "llvm/llvm-project", "--since", "8w"]).run().await.success();
+    assert!(further.contains("with CI failures: 3."), "{further}");
+    assert_eq!((world.github.calls.writes().len(), count(&world, "jobs").await), (0, 0));
+}
+
+#[tokio::test]
+async fn it_waits_out_a_rate_limit_and_a_bad_gateway() {
+    let world = World::on_system_clock().await;
+    hit(&world, &world.repo, BOLT_FILE, days(2));
+    world.github.faults.once(COMMENTS, Fault::PrimaryLimit(seconds(1)));
+    world.github.faults.once("GET /files", Fault::SecondaryLimit(seconds(1)));
+    world.github.faults.once("GET /issues", Fault::Html(502));
+    backfill(&world).without_app().run().await.success();
+    assert!(world.github.faults.are_spent());
+    assert_eq!((world.github.violations(), count(&world, "reports WHERE tested IS NOT NULL").await), (0, 1));
+}
+
+#[tokio::test]
+async fn without_a_token_it_stops_short_of_the_limit_and_says_until_when() {
+    let world = World::on_system_clock().await;
+    (0..30).for_each(|_| drop(hit(&world, &world.repo, BOLT_FILE, days(2))));
+    world.github.enforce_limits();
+    let process = backfill(&world).without_app().spawn();
+    world.until("the notice", || process.stderr().contains("Waiting for the rate limit until")).await;
+    assert!(process.stderr().contains("GITHUB_TOKEN"), "{}", process.stderr());
+    assert_eq!(world.github.violations(), 0);
+}
+
+#[tokio::test]
+async fn a_new_installation_learns_its_past_in_the_background() {
+    let world = World::started().await;
+    let repo = world.github.create_repo("fork/llvm-project");
+    let past = [20, 10, 2].map(|age| hit(&world, &repo, SUPPORT_FILES[0], days(age)));
+    repo.install();
+    world.settle().await;
+    assert_eq!(world.github.calls.writes().len(), 0);
+    let pull = repo.pull([SUPPORT_FILES[1]]).open();
+    pull.premerge(Premerge::linux([Failure::test(TEST)]));
+    world.settle().await;
+    pull.expect(Verdict::Unrelated).says(&format!("/pull/{}#", past[2].number));
+}
+
+#[tokio::test]
+async fn live_work_does_not_wait_for_the_back_fill() {
+    let mut world = World::new().await;
+    world.github.faults.once(COMMENTS, Fault::Hang);
+    world.add_replica().await;
+    world.until("the back-fill", || world.github.faults.are_spent()).await;
+    let pull = world.repo.pull([BOLT_FILE]).open();
+    pull.premerge(Premerge::linux([Failure::test(TEST)]));
+    world.until("the label", || !pull.labels().is_empty()).await;
+    assert_eq!(world.github.calls.to(COMMENTS)[0].status, None);
+    pull.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
+async fn in_the_background_it_leaves_a_fifth_of_the_rate_limit_to_live_work() {
+    let mut world = World::new().await;
+    world.github.webhooks.turn_off();
+    (0..12).for_each(|_| drop(hit(&world, &world.repo, BOLT_FILE, days(2))));
+    world.github.enforce_limits();
+    world.github.set_hourly_calls(50);
+    world.start().await;
+    assert!(count(&world, "reports WHERE tested IS NULL").await > 0);
+    world.github.webhooks.turn_on();
+    let pull = world.repo.pull([BOLT_FILE]).open();
+    world.builder("mlir-linux").reports(&pull, [Failure::test(TEST)]);
+    world.settle().await;
+    pull.expect(Verdict::Unrelated);
+    world.pass(hours(3)).await;
+    assert_eq!((count(&world, "reports WHERE tested IS NULL").await, world.github.violations()), (0, 0));
+}
+
+/// Half of the issues are closed, and one comment in a hundred is a report. Many share their second.
+fn make_history(world: &World, issues: usize, comments: usize) {
+    world.github.webhooks.turn_off();
+    let test = |index: usize| Failure::test(&format!("LLVM :: CodeGen/X86/case-{}.ll", index % 40));
+    let mut threads = Vec::new();
+    world.time.ago(days(25), || {
+        for index in 0..issues {
+            let body = if index % 20 == 0 { test(index / 20).output() } else { format!("Problem {index}.") };
+            threads.push(world.repo.issue(&format!("Issue {index}"), &body).open());
+        }
+        threads.iter().step_by(2).for_each(Thread::close);
+        for index in 0..comments / 100 {
+            let pull = world.repo.pull([BOLT_FILE]).open();
+            world.builder("x86-linux").reports(&pull, [test(index)]);
+            let chatter = |more: usize| drop(threads[(index * 99 + more) % issues].comment(STRANGER, "Me too."));
+            world.time.at_once(|| (0..99).for_each(chatter));
+        }
+    });
+}
+
+async fn a_killed_back_fill_ends_like_an_unbroken_one(issues: usize, comments: usize) {
+    let mut world = World::on_system_clock().await;
+    world.patience = Duration::from_secs(900);
+    make_history(&world, issues, comments);
+    backfill(&world).run().await.success();
+    assert_eq!((count(&world, "issues").await, count(&world, "reports").await), (issues, comments / 100));
+    let (unbroken, calls) = (learned(&world).await, world.github.calls.all());
+    world.database.query("DELETE FROM repos").await;
+    assert!(world.database.dump().await.values().all(Vec::is_empty));
+
+    // Halfway through each phase, while it stores what it has just been told.
+    for route in ["GET /issues", COMMENTS, "GET /files"] {
+        let all = calls.iter().filter(|call| call.is(route)).count();
+        let mut process = backfill(&world).spawn();
+        world.github.faults.after(all / 2 + 1, route, Fault::Hang);
+        world.until("half of a phase", || world.github.calls.to(route).len() > all + all / 2).await;
+        assert!(process.is_running());
+        process.kill();
+        world.github.faults.clear();
+    }
+    backfill(&world).run().await.success();
+    assert!(learned(&world).await == unbroken, "the data differ");
+    assert!(world.github.calls.all().len() <= 2 * calls.len() + 40, "it began anew");
+    assert_eq!(world.github.calls.writes().len(), 0);
+}
+
+#[tokio::test]
+async fn a_small_back_fill_that_is_killed_resumes() {
+    a_killed_back_fill_ends_like_an_unbroken_one(1500, 2500).await;
+}
+
+#[tokio::test]
+#[ignore = "slow"]
+async fn a_back_fill_of_50_000_comments_and_30_000_issues_that_is_killed_resumes() {
+    a_killed_back_fill_ends_like_an_unbroken_one(30_000, 50_000).await;
+}

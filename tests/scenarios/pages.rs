@@ -1,0 +1,176 @@
+//! The pages, and who may see what on them and in the metrics.
+
+use alibi_kit::*;
+
+const HOME: &str = "/";
+const REPOSITORY: &str = "/repos/llvm/llvm-project";
+const BOLT_FILE: &str = "bolt/lib/Core/Relocation.cpp";
+const TEST: &str = "MLIR :: Dialect/Vector/transfer-folding.mlir";
+const OPERATOR: [(&str, &str); 1] = [("authorization", "Bearer sesame")];
+/// `anyone:sesame`
+const BROWSER: [(&str, &str); 1] = [("authorization", "Basic YW55b25lOnNlc2FtZQ==")];
+
+/// It records, and leaves no comments for the test to read.
+async fn new_world() -> World {
+    let mut world = World::new().await;
+    world.set("--mode", "shadow").set("--operator-token", "sesame");
+    world
+}
+
+fn hit(world: &World, builder: &str, failure: &Failure) -> Pull {
+    let pull = world.repo.pull([BOLT_FILE]).merged();
+    world.builder(builder).reports(&pull, [failure.clone()]);
+    pull
+}
+
+fn page_of(pull: &Pull) -> String {
+    format!("/repos/{}/pull/{}", pull.repo.name(), pull.number)
+}
+
+/// The rows of the table that follows a heading.
+fn rows<'a>(page: &'a Page, heading: &str) -> Vec<&'a str> {
+    let (_, rest) = page.says(heading).body.split_once(heading).unwrap();
+    rest.split("</table>").next().unwrap().split("<tr>").skip(2).collect()
+}
+
+#[tokio::test]
+async fn failures_and_builders_are_ranked_by_pull_requests_hit() {
+    let mut world = new_world().await;
+    let [tracked, untracked, single] = [TEST, "MLIR :: IR/untracked.mlir", "MLIR :: IR/single.mlir"].map(Failure::test);
+    let title = format!("{TEST} is flaky on the buildbots");
+    let issue = world.time.ago(days(20), || world.repo.issue(&title, &tracked.output()).open());
+    for age in [9, 5, 2] {
+        world.time.ago(days(age), || hit(&world, "noisy", &untracked));
+    }
+    world.time.ago(days(3), || {
+        let pull = hit(&world, "quiet", &tracked);
+        (0..4).for_each(|_| drop(world.builder("quiet").reports(&pull, [tracked.clone()])));
+        pull.comment(BUILDBOT_LOGIN, &world.builder("quiet").fails_on(&pull, [single]));
+        world.repo.pull([BOLT_FILE]).open().premerge(Premerge::linux([tracked.clone()]));
+    });
+    world.start().await;
+    world.app().get(HOME).await.says(&format!("href=\"{REPOSITORY}\""));
+    let page = world.app().get(REPOSITORY).await;
+    let [first, second] = rows(&page, "Recurring failures")[..] else { panic!("{}", page.body) };
+    assert!(first.contains("untracked.mlir") && first.contains(">3<") && first.contains(">untracked<"), "{first}");
+    assert!(first.contains("on 3 of the last 30 days"), "{first}");
+    assert!(second.contains(">2<") && second.contains(&format!("/issues/{}\"", issue.number)), "{second}");
+    assert!(rows(&page, "Noisiest builders")[0].contains("noisy"));
+    page.says("10 reports of a CI failure on 5 pull requests").says("300 at most").lacks("<script");
+}
+
+#[tokio::test]
+async fn a_bare_step_is_no_recurring_failure() {
+    let mut world = new_world().await;
+    world.time.ago(days(2), || ["one", "two"].map(|builder| hit(&world, builder, &Failure::step("exit code 1"))));
+    world.start().await;
+    let page = world.app().get(REPOSITORY).await;
+    assert_eq!(rows(page.says("No failure has hit more than one"), "Noisiest builders").len(), 2);
+}
+
+#[tokio::test]
+async fn a_pull_requests_page_has_every_failure_with_its_evidence() {
+    let mut world = new_world().await;
+    world.start().await;
+    let pull = world.repo.pull([BOLT_FILE]).open();
+    pull.premerge(Premerge::linux([Failure::test("MLIR :: IR/before-the-push.mlir")]));
+    world.settle().await;
+    pull.push(["mlir/test/IR/case-0.mlir"]);
+    pull.premerge(Premerge::linux((0..300).map(|index| Failure::test(&format!("MLIR :: IR/case-{index}.mlir")))));
+    world.builder("mlir-linux").reports(&pull, [Failure::test(TEST)]);
+    world.settle().await;
+    world.github.calls.clear();
+    let page = world.app().get(&page_of(&pull)).await;
+    page.says("After the merge").says(TEST).says("Before the merge").says("case-299.mlir");
+    page.says("Points to this pull request").says("Points elsewhere").says("Earlier reports").says("before-the-push");
+    assert_eq!(page.body.matches("Verdict: ").count(), 302);
+    assert_eq!(world.github.calls.all().len(), 0);
+}
+
+#[tokio::test]
+async fn a_page_is_kept_for_a_while() {
+    let mut world = new_world().await;
+    world.start().await;
+    world.app().get(REPOSITORY).await.lacks("Noisiest builders");
+    world.time.at_once(|| hit(&world, "mlir-linux", &Failure::test(TEST)));
+    world.settle().await;
+    world.app().get(REPOSITORY).await.lacks("Noisiest builders");
+    world.pass(minutes(10)).await;
+    world.app().get(REPOSITORY).await.says("Noisiest builders");
+}
+
+#[tokio::test]
+async fn a_private_repository_answers_as_an_unknown_one_does() {
+    let mut world = new_world().await;
+    world.start().await;
+    let pull = page_of(&hit(&world, "mlir-linux", &Failure::test(TEST)));
+    world.settle().await;
+    let app = world.app();
+    let paths = [HOME, REPOSITORY, &pull, "/metrics"];
+    for path in paths {
+        app.get(path).await.says("llvm/llvm-project");
+    }
+    world.time.at_once(|| world.repo.set_private(true));
+    world.settle().await;
+    let unknown = app.get("/repos/llvm/unknown").await;
+    for headers in [&[][..], &[("authorization", "Bearer sesam")], &[("authorization", "Basic c2VzYW1lOg==")]] {
+        for path in [REPOSITORY, &pull, "/repos/LLVM/LLVM-project", "/repos/llvm/llvm-project/pull/x"] {
+            let page = app.get_with(path, headers).await;
+            assert_eq!((page.status, &page.body), (404, &unknown.body), "{path}");
+        }
+        app.get_with(HOME, headers).await.says("no repository").lacks("llvm");
+        app.get_with("/metrics", headers).await.says("alibi_queue_depth").lacks("llvm").lacks("alibi_verdicts{");
+    }
+    for path in paths {
+        app.get_with(path, &OPERATOR).await.says("llvm/llvm-project");
+        assert_ne!(
+            app.get_with(path, &BROWSER).await.says("llvm/llvm-project").header("cache-control"),
+            Some("public")
+        );
+    }
+}
+
+#[tokio::test]
+async fn without_an_operator_token_nobody_is_the_operator() {
+    let mut world = World::new().await;
+    world.repo.set_private(true);
+    world.start().await;
+    for value in ["Bearer ", "Basic Og==", "Bearer sesame"] {
+        assert_eq!(world.app().get_with(REPOSITORY, &[("authorization", value)]).await.status, 404);
+    }
+    world.app().get(HOME).await.lacks("Sign in");
+}
+
+#[tokio::test]
+async fn a_browser_is_asked_for_the_token_only_on_request() {
+    let mut world = new_world().await;
+    world.start().await;
+    assert_eq!(world.app().get(HOME).await.says("href=\"/login\"").header("www-authenticate"), None);
+    let asked = world.app().get("/login").await;
+    assert!(asked.status == 401 && asked.header("www-authenticate").is_some_and(|it| it.starts_with("Basic ")));
+    let signed_in = world.app().get_with("/login", &BROWSER).await;
+    assert_eq!((signed_in.status, signed_in.header("location")), (303, Some(HOME)));
+}
+
+#[tokio::test]
+async fn only_the_operator_sees_parked_jobs_and_settings_errors() {
+    let mut world = new_world().await;
+    world.repo.set_settings("colour: blue");
+    world.start().await;
+    world.github.faults.always("GET /pulls/*", Fault::Status(500));
+    hit(&world, "mlir-linux", &Failure::test(TEST));
+    world.pass(hours(2)).await;
+    world.app().get_with(HOME, &OPERATOR).await.says("colour").says("/pulls/1 got no usable answer");
+    world.app().get_with(REPOSITORY, &OPERATOR).await.says("colour");
+    for path in [HOME, REPOSITORY] {
+        world.app().get(path).await.lacks("colour").lacks("no usable answer");
+    }
+}
+
+#[tokio::test]
+async fn odd_addresses_are_not_found() {
+    let world = World::started().await;
+    for end in ["/pull/1", "/pull/-1", "/pull/18446744073709551615", "/pull/99999999999999999999999", "%00x", "/x"] {
+        assert_eq!(world.app().get(&format!("{REPOSITORY}{end}")).await.status, 404, "{end}");
+    }
+}
