@@ -9,13 +9,13 @@ use super::gather::Thread;
 use super::{Case, Scope};
 use crate::github::model::Issue;
 use crate::github::{self, Search};
-use crate::report::{Class, Failure, Identity, Kind};
+use crate::report::{Failure, Identity, Kind};
 use crate::text::{file_name, head, same_login};
 use crate::verdict::{Evidence, Ruling};
 
-/// Two searches for each and one for reverts stay within ten a minute.
+/// At most three searches for each and one for reverts stay within ten a minute.
 pub const FAILURES: usize = 3;
-const ISSUES: usize = 30;
+const ISSUES: usize = 50;
 const CANDIDATES: usize = 20;
 /// Reading one takes three to six of the sixty calls of an hour.
 const THREADS: usize = 5;
@@ -49,7 +49,8 @@ pub async fn learn(scope: &mut Scope<'_>, thread: &Thread, cases: &[Case]) -> Re
 }
 
 async fn search(scope: &mut Scope<'_>, thread: &Thread, wanted: &[(String, &Ruling)]) -> Result<()> {
-    for (phrase, _) in wanted {
+    let families = BTreeSet::from_iter(wanted.iter().filter_map(|(_, ruling)| family_phrase(&ruling.failure)));
+    for phrase in wanted.iter().map(|(phrase, _)| phrase).chain(&families) {
         scope.record_listed(&scope.github().search(Search::Issues(phrase), ISSUES).await?, None).await?;
     }
     let mut found = Vec::new();
@@ -88,15 +89,19 @@ fn choose(found: Vec<Vec<Issue>>, ours: &Issue) -> Vec<u64> {
     ranked.into_iter().map(|(_, number)| number).filter(|number| known.insert(*number)).take(THREADS).collect()
 }
 
+/// A link error that wanders has another target and symbol in its issue, and only the linker's words in common.
+fn family_phrase(failure: &Failure) -> Option<String> {
+    let family = failure.symptom.as_ref().filter(|_| failure.kind != Kind::Test)?.family()?;
+    Some(family.replacen(": ", ": error: ", 1))
+}
+
 /// The words that both CI and people use for a failure.
 fn phrase(failure: &Failure) -> Option<String> {
     let symptom = failure.symptom.as_ref();
     let phrase = match (&failure.identity, &failure.case) {
         (Identity::Test { .. }, Some(case)) => case.split('/').rfind(|part| part.parse::<u64>().is_err())?,
-        // Such an error wanders over targets.
-        _ if failure.kind == Kind::Link && failure.class() == Some(Class::Linker) && !failure.symbols.is_empty() => {
-            failure.symbols.first()?
-        }
+        // A missing symbol fails whichever target links first.
+        _ if failure.kind == Kind::Link && !failure.symbols.is_empty() => failure.symbols.first()?,
         (Identity::Test { path, .. } | Identity::Shard { path, .. } | Identity::Target(path), _) => file_name(path),
         (Identity::Step, _) => &symptom.filter(|symptom| symptom.distinctive)?.line,
     };

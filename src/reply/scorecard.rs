@@ -55,8 +55,8 @@ fn opening(card: &Scorecard, context: &Context) -> String {
     let repository = code(context.repository.as_deref().unwrap_or_default());
     let Some((first, last)) = card.period() else { return format!("No CI failure of {repository} is stored.") };
     format!(
-        "{} of a CI failure on {} of {repository}, from {} to {}. Each was judged with only what was known when it was \
-         posted.",
+        "{} of a CI failure on {} of {repository}, from {} to {}. Each is counted under its first verdict, which uses \
+         only what was known when it was posted.",
         counted(card.reports().count(), "report"),
         counted(card.pulls.len(), "pull request"),
         first.strftime("%F"),

@@ -50,7 +50,7 @@ async fn a_script_tag_in_a_log_a_title_or_a_name_shows_as_text() {
         Failure::test("MLIR :: IR/<b>markup.mlir").saying(&format!("input.mlir:3:1: error: unexpected {SCRIPT}"));
     let pulls = [12, 5, 2].map(|age| {
         world.time.ago(days(age), || {
-            let pull = world.repo.pull(["bolt/lib/Core/Relocation.cpp"]).title(SCRIPT).merged();
+            let pull = world.repo.pull(["bolt/lib/Core/Relocation.cpp"]).title(&format!("{SCRIPT} {age}")).merged();
             world.builder("mlir-linux").reports(&pull, [failure.clone()]);
             pull
         })

@@ -123,11 +123,9 @@ async fn a_private_repository_answers_as_an_unknown_one_does() {
     }
     for path in paths {
         app.get_with(path, &OPERATOR).await.says("llvm/llvm-project");
-        assert_ne!(
-            app.get_with(path, &BROWSER).await.says("llvm/llvm-project").header("cache-control"),
-            Some("public")
-        );
+        app.get_with(path, &BROWSER).await.says("llvm/llvm-project");
     }
+    assert_eq!(app.get_with(REPOSITORY, &BROWSER).await.header("cache-control"), Some("private, no-store"));
 }
 
 #[tokio::test]

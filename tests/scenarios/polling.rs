@@ -89,8 +89,13 @@ async fn after_a_gap_issues_are_synced_before_anything_is_published() {
     world.add_replica().await;
     world.github.webhooks.turn_on();
     let pull = failed(&world, SUPPORT_FILE);
+    let began = std::time::Instant::now();
     world.until("the poll", || world.github.faults.are_spent() && world.github.webhooks.is_empty()).await;
-    assert_eq!(world.github.calls.writes().len(), 0);
+    while !world.database.query("SELECT name FROM jobs WHERE name LIKE 'event%'").await.is_empty() {
+        assert!(began.elapsed() < world.patience, "the events were never read");
+    }
+    let held = world.database.query("SELECT attempts FROM jobs WHERE name LIKE 'pull%'").await;
+    assert_eq!((held, world.github.calls.writes().len()), (vec![vec!["0".to_owned()]], 0));
     world.github.faults.release();
     world.settle().await;
     assert_eq!(pull.expect(Verdict::Unrelated).says(&format!("/issues/{}", issue.number)).edits(), 0);

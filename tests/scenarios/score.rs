@@ -103,22 +103,29 @@ async fn an_issue_counts_with_the_text_that_it_had_then() {
 }
 
 #[tokio::test]
+async fn an_issue_that_was_closed_later_was_open_then() {
+    let mut world = new_world().await;
+    let issue = world.time.ago(days(5), || open_tracker(&world));
+    world.time.ago(days(3), || failed_premerge(&world, SUPPORT_FILES[0]));
+    world.time.ago(days(2), || issue.close());
+    world.time.ago(days(1), || failed_premerge(&world, SUPPORT_FILES[0]));
+    world.start().await;
+    assert_eq!(cells(&world).await, ["unclear, unknown: 1", "unrelated, unknown: 1"]);
+}
+
+#[tokio::test]
 async fn nothing_that_happens_to_a_witness_later_changes_a_first_verdict() {
     let mut world = new_world().await;
-    let witnesses = [20, 10].map(|age| world.time.ago(days(age), || broke_a_builder(&world, SUPPORT_FILES[1], TEST)));
+    let witnesses = [(20, "llvm/lib/Support/APInt.cpp"), (10, SUPPORT_FILES[1])]
+        .map(|(age, file)| world.time.ago(days(age), || broke_a_builder(&world, file, TEST)));
     world.start().await;
     failed_premerge(&world, SUPPORT_FILES[0]);
-    let firsts = |cells: Vec<String>| {
-        let repeated =
-            |cell: &String| vec![cell.split(',').next().unwrap().to_owned(); cell[cell.len() - 1..].parse().unwrap()];
-        cells.iter().flat_map(repeated).collect::<Vec<_>>()
-    };
-    let before = firsts(cells(&world).await);
-    assert!(before.contains(&"unrelated".to_owned()));
+    assert_eq!(cells(&world).await, ["unclear, unknown: 1", "unrelated, unknown: 2"]);
     witnesses[0].revert();
     witnesses[1].comment(TRIAGER, "/alibi related");
     witnesses[1].revert();
-    assert_eq!(firsts(cells(&world).await), before);
+    let expected = ["unclear, reverted: 1", "unrelated, corrected_to_related: 1", "unrelated, unknown: 1"];
+    assert_eq!(cells(&world).await, expected);
 }
 
 #[tokio::test]

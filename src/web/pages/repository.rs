@@ -85,7 +85,7 @@ impl Links<'_> {
                         tr {
                             td.main {
                                 a href=(self.pull(tally.latest.pull)) { code { (line(&reply::short_name(failure))) } }
-                                @if let Some(symptom) = &failure.symptom { br; small { (line(&symptom.line)) } }
+                                @if let Some(symptom) = &failure.symptom { small.line { (line(&symptom.line)) } }
                             }
                             td.number { (tally.pulls) }
                             td.chart { (chart(tally, tallest)) }
@@ -154,9 +154,9 @@ fn line(text: &str) -> String {
     reply::visible(&shorten(text, LINE_BYTES)).into_owned()
 }
 
-/// The charts of one table share a scale.
+/// The charts of one table share a scale, on which a single hit stays small.
 fn tallest<'a>(tallies: impl Iterator<Item = &'a Tally>) -> usize {
-    tallies.flat_map(|tally| tally.daily).max().unwrap_or(0)
+    tallies.flat_map(|tally| tally.daily).fold(3, usize::max)
 }
 
 fn chart(tally: &Tally, tallest: usize) -> Markup {
