@@ -260,8 +260,10 @@ impl Thread {
 async fn read_log(scope: &Scope<'_>, job: u64, report: &StoredReport) -> Result<Log> {
     let mut reader = LogReader::new(limits::LOG_BYTES);
     let bare_step = report.report.failures.iter().find(|failure| failure.kind == Kind::Step);
+    // Trouble outside ninja and lit is a failure only under the name of a step.
+    let step = bare_step.map(|step| step.name.as_str()).or(report.report.failures.is_empty().then_some("build"));
     Ok(match scope.github().read_log(job, |chunk| reader.push(chunk)).await {
-        Ok(()) => Log::Read(reader.finish(bare_step.map(|step| step.name.as_str()))),
+        Ok(()) => Log::Read(reader.finish(step)),
         Err(github::Error::Missing(_)) => Log::Gone,
         // GitHub gives logs to nobody who is not signed in.
         Err(github::Error::Refused { .. }) if scope.login.is_none() => Log::Gone,
