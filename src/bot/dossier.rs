@@ -8,10 +8,10 @@ use jiff::Timestamp;
 
 use crate::profile::Profile;
 use crate::reply::{Stage, Withdrawal};
-use crate::report::{Failure, Kind, Outcome};
+use crate::report::{Kind, Outcome};
 use crate::store::{Store, StoredPull, StoredRepo, StoredReport};
 use crate::verdict::keys::{self, Key};
-use crate::verdict::{self, Correction, Facts, Findings, Judged, Log, Pull, Sighting, Verdict};
+use crate::verdict::{self, Correction, Facts, Findings, Judged, Pull, Sighting, Verdict};
 
 pub const STAGES: [Stage; 2] = [Stage::Premerge, Stage::Merged];
 
@@ -40,15 +40,6 @@ impl Case {
 
 pub fn stage_of(report: &StoredReport) -> Stage {
     if report.after_merge() { Stage::Merged } else { Stage::Premerge }
-}
-
-/// A report's failures, and those of its log.
-pub fn failures(report: &StoredReport) -> impl Iterator<Item = &Failure> {
-    let logged = match &report.followed.log {
-        Some(Log::Read(scan)) => &scan.failures[..],
-        _ => &[],
-    };
-    report.report.failures.iter().chain(logged)
 }
 
 impl Dossier {
@@ -141,8 +132,8 @@ impl Dossier {
     pub fn keys(&self, report: &StoredReport) -> (BTreeSet<Key>, BTreeSet<Key>) {
         let (source, pull) = (&report.report.source, self.tested(report));
         (
-            failures(report).flat_map(|failure| keys::sighting_wanted(source, failure, &pull)).collect(),
-            failures(report).flat_map(|failure| keys::issue_wanted(source, failure)).collect(),
+            report.failures().flat_map(|failure| keys::sighting_wanted(source, failure, &pull)).collect(),
+            report.failures().flat_map(|failure| keys::issue_wanted(source, failure)).collect(),
         )
     }
 
@@ -173,7 +164,7 @@ impl Dossier {
 fn as_it_covers(correction: &Correction, report: &StoredReport) -> Correction {
     let mut correction = correction.clone();
     if let Some(covers) = correction.covers.as_mut().filter(|_| correction.at < Some(report.at)) {
-        for subject in failures(report).filter(|failure| failure.kind == Kind::Step).map(keys::subject) {
+        for subject in report.failures().filter(|failure| failure.kind == Kind::Step).map(keys::subject) {
             covers.retain(|covered| *covered != subject);
         }
     }

@@ -1,6 +1,6 @@
 //! Every version of every CI comment, with what was learned about it. The text is kept, so keys can be rebuilt.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -11,7 +11,7 @@ use sqlx::any::AnyRow;
 use super::jobs::enqueue;
 use super::{Columns, Job, Store, Tx, id, json, ms, text};
 use crate::limits;
-use crate::report::{Outcome, Report};
+use crate::report::{Failure, Outcome, Report};
 use crate::text::{fingerprint, head};
 use crate::verdict::{LaterBuild, Log, Pull, keys};
 
@@ -81,6 +81,15 @@ impl Tested {
 impl StoredReport {
     pub fn failed(&self) -> bool {
         self.report.outcome == Outcome::Failed
+    }
+
+    /// Its failures, and those of its log.
+    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
+        let logged = match &self.followed.log {
+            Some(Log::Read(scan)) => &scan.failures[..],
+            _ => &[],
+        };
+        self.report.failures.iter().chain(logged)
     }
 
     pub fn after_merge(&self) -> bool {
@@ -159,7 +168,9 @@ impl Store {
 
     /// Saves what can change about a report, given how it was `before`.
     pub async fn update_report(&self, repo: u64, before: &StoredReport, report: &StoredReport) -> Result<()> {
-        let learned = |it: &StoredReport| (it.passed_on_rerun, it.tested.clone(), it.followed.log.clone());
+        // A log that only repeats the report is no news to others.
+        let subjects = |it: &StoredReport| BTreeSet::from_iter(it.failures().map(keys::subject));
+        let learned = |it: &StoredReport| (it.passed_on_rerun, it.tested.clone(), subjects(it));
         let news = learned(before) != learned(report);
         if !news && (before.live, before.standing, &before.followed) == (report.live, report.standing, &report.followed)
         {

@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::{Asker, Step};
-use crate::bot::dossier;
 use crate::bot::gather::Thread;
 use crate::bot::record::Edit;
 use crate::bot::writer::Writer;
 use crate::github::Optional;
 use crate::github::model::Role;
 use crate::reply::Answer;
-use crate::store::Request;
+use crate::store::{Request, StoredReport};
 use crate::verdict::{Correction, keys};
 
 /// A pull request keeps this many of its latest corrections.
@@ -67,5 +66,5 @@ fn present_failures(thread: &Thread, request: &Request) -> BTreeSet<String> {
         .iter()
         .filter(|report| report.at <= request.at && report.comment < request.comment || report.at < request.at);
     let shown: BTreeMap<_, _> = earlier.map(|report| (report.comment, report)).collect();
-    shown.into_values().flat_map(dossier::failures).map(keys::subject).collect()
+    shown.into_values().flat_map(StoredReport::failures).map(keys::subject).collect()
 }

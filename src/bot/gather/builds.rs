@@ -8,7 +8,7 @@ use anyhow::Result;
 use tokio::time::{Instant, timeout_at};
 
 use super::Thread;
-use crate::bot::{Scope, dossier};
+use crate::bot::Scope;
 use crate::buildbot::{self, Build, Buildbot};
 use crate::clock::hours;
 use crate::github::{self, Optional};
@@ -156,7 +156,7 @@ impl Look<'_> {
     /// The failures that could be ours, and a few others, without their output.
     fn trimmed(&self, failures: Vec<Failure>, followed: &Followed) -> Vec<Failure> {
         let report = StoredReport { followed: followed.clone(), ..self.report.clone() };
-        let labels: std::collections::BTreeSet<_> = dossier::failures(&report).map(Failure::label).collect();
+        let labels: std::collections::BTreeSet<_> = report.failures().map(Failure::label).collect();
         let (ours, others): (Vec<_>, Vec<_>) =
             failures.into_iter().partition(|failure| labels.contains(&failure.label()));
         let kept = ours.into_iter().chain(others.into_iter().take(OTHER_FAILURES));
