@@ -92,6 +92,12 @@ impl Builder {
         self.build_tip(Some(Outcome::Success), self.change(|builder| builder.green_steps.clone()));
     }
 
+    /// Someone forces a build of an older commit, and it passes.
+    pub fn passes_on(&self, commit: &Commit) {
+        let steps = self.change(|builder| builder.green_steps.clone());
+        self.add(self.next_number(), commit.sha.clone(), vec![commit.clone()], Some(Outcome::Success), steps);
+    }
+
     /// The next build fails, and nobody is told.
     pub fn fails(&self, failures: impl IntoIterator<Item = Failure>) {
         self.build_tip(Some(Outcome::Failure), Step::all(&Vec::from_iter(failures)));
