@@ -22,7 +22,7 @@ async fn judged(world: &World, result: Premerge) -> Pull {
 #[tokio::test]
 async fn a_comment_beyond_the_limit_excuses_nothing() {
     let world = World::started().await;
-    let comment = format!("{}\n{}", failing().comment(), " ".repeat(4 * MIB));
+    let comment = format!("{}\n{}", failing().comment(), ("x".repeat(MIB) + "\n").repeat(4));
     judged(&world, failing().with_comment(&comment)).await.expect(Verdict::Unclear).says(CUT);
 }
 
@@ -41,22 +41,23 @@ async fn a_line_beyond_the_limit_hides_nothing_after_it() {
 }
 
 #[tokio::test]
-async fn failures_beyond_the_limit_excuse_nothing_and_the_reply_still_fits() {
+async fn failures_beyond_the_limit_excuse_nothing() {
     let world = World::started().await;
-    let failures = (0..2001).map(|index| Failure::test(&format!("MLIR :: IR/case{index}.mlir")).saying(""));
-    let reply = judged(&world, Premerge::linux(failures)).await.expect(Verdict::Unclear);
-    assert!(reply.says(CUT).body().len() <= 60_000);
+    let shards = (0..2001).map(|shard| format!("  MLIR-Unit :: IR/./MLIRIRTests/{shard}/4000\n"));
+    let log = format!("Failed Tests (2001):\n{}", String::from_iter(shards));
+    judged(&world, failing().with_log(log)).await.expect(Verdict::Unclear).says(CUT);
 }
 
 #[tokio::test]
-async fn the_longest_answer_to_commands_is_one_that_github_takes() {
+async fn the_longest_reply_and_answer_are_ones_that_github_takes() {
     let world = World::started().await;
-    let name = |index| format!("MLIR :: IR/{}{index}.mlir", "long-".repeat(30));
-    let pull = judged(&world, Premerge::linux((0..300).map(|index| Failure::test(&name(index))))).await;
-    pull.expect(Verdict::Unrelated);
+    let failure = |index| Failure::test(&format!("MLIR :: {}{index}.mlir", "long/".repeat(40)));
+    let pull = judged(&world, Premerge::linux((0..100).map(failure))).await;
+    assert!(pull.expect(Verdict::Unrelated).body().len() <= 60_000);
     pull.comment(MAINTAINER, "/alibi why\n/alibi help\n/alibi why");
     world.settle().await;
-    assert!(pull.new_reply().says("long-long").body().len() < 65_536);
+    let length = pull.new_reply().body().len();
+    assert!((40_000..65_536).contains(&length), "{length}");
 }
 
 #[tokio::test]

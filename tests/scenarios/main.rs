@@ -24,6 +24,7 @@ mod settings;
 mod setup;
 mod stand_ins;
 mod vector;
+mod upgrade;
 mod workload;
 
 /// The real binary, for `World::cli`.

@@ -110,6 +110,15 @@ impl World {
         self.set("--database-url", self.database.url.clone())
     }
 
+    /// Gives whatever starts from now on a new database that holds the rows of a script. See [`Database::load`].
+    pub async fn restore(&mut self, script: &str) -> &mut Self {
+        let folder = self.folder().join("restored");
+        std::fs::create_dir(&folder).expect("a writable folder");
+        self.database = Database::fresh(&folder).await;
+        self.database.load(script).await;
+        self.set("--database-url", self.database.url.clone())
+    }
+
     /// A temporary folder, which is also where the binary runs.
     pub fn folder(&self) -> &Path {
         self.folder.path()

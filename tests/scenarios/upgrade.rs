@@ -1,0 +1,107 @@
+//! A database that the first version wrote opens whole in every later one.
+//!
+//! `first_version.sql` holds its rows and is never edited: a stored type that changes needs a migration or a default.
+
+use alibi_kit::*;
+
+use crate::workload::*;
+
+const DUMP: &str = include_str!("first_version.sql");
+const FLAKY: &str = "MLIR :: Pass/timing.mlir";
+
+/// What happened before the dump was made.
+struct Past {
+    tracker: Thread,
+    corrected: Pull,
+    muted: Pull,
+    followed: Pull,
+    /// Its job waits for another try.
+    waiting: Pull,
+    /// Its command is still an event that no worker has read.
+    unheard: Pull,
+}
+
+fn fails(world: &World, file: &str, test: &str) -> Pull {
+    let pull = world.repo.pull([File::patched(file, "@@ -1 +1 @@\n-int before;\n+int after;")]).open();
+    pull.premerge(Premerge::linux([Failure::test(test)]));
+    pull
+}
+
+/// People act before the App does, so that the ids on GitHub are those of the dump, whatever the App writes.
+async fn play_the_past(world: &mut World) -> Past {
+    world.repo.set_settings("issue_labels: [flaky]");
+    world.repo.allow_reruns();
+    world.watch_buildbot().start().await;
+    for age in [20, 12, 4] {
+        world.time.ago(days(age), || {
+            let witness = world.repo.pull([FAR_FILE]).merged();
+            world.builder(&format!("mlir-{age}")).reports(&witness, [Failure::test(FLAKY)]);
+        });
+    }
+    let tracker = tracker(&world.repo);
+    tracker.set_body(MAINTAINER, &format!("{}\n\nStill happens.", tracker.body()));
+    let (followed, builder) = (world.repo.pull([SHARED_FILE]).merged(), world.builder("mlir-linux"));
+    builder.reports(&followed, [Failure::test("MLIR :: IR/region.mlir")]);
+    builder.passes();
+    builder.fails([Failure::compile("mlir/lib/IR/Block.cpp", "expected ';'")]);
+    world.repo.pull([FAR_FILE]).merged().revert();
+    let [corrected, muted, waiting, unheard] = [(); 4].map(|()| fails(world, FAR_FILE, TEST));
+    corrected.comment(MAINTAINER, "/alibi related It shares a header");
+    muted.comment(MAINTAINER, "/alibi mute");
+    let other = fails(world, FAR_FILE, "MLIR :: IR/locations.mlir");
+    other.comment(MAINTAINER, &format!("/alibi file\n/alibi rerun\n/alibi unrelated #{}", tracker.number));
+    let heard = world.github.webhooks.take();
+    unheard.comment(MAINTAINER, "/alibi related");
+    let last = world.github.webhooks.take().remove(0);
+
+    world.github.webhooks.put(heard);
+    world.github.faults.always(&format!("GET /pulls/{}/files", waiting.number), Fault::Status(500));
+    world.settle().await;
+    world.kill_workers();
+    assert_eq!(world.deliver(&last).await, Some(202));
+    world.stop().await;
+    world.github.faults.clear();
+    for number in 1..=other.number {
+        world.repo.thread(number).replies();
+    }
+    Past { tracker, corrected, muted, followed, waiting, unheard }
+}
+
+#[tokio::test]
+async fn a_database_of_the_first_version_opens_whole() {
+    let mut world = World::new().await;
+    let past = play_the_past(&mut world).await;
+    world.restore(DUMP).await;
+    assert!(world.database.dump().await.values().all(|rows| !rows.is_empty()), "the dump fills every table");
+    world.github.calls.clear();
+    world.buildbot.faults.always("*", Fault::Status(503));
+    world.start().await;
+
+    let (flaky, tracked) = (fails(&world, SHARED_FILE, FLAKY), fails(&world, SHARED_FILE, TEST));
+    for pull in [&past.corrected, &past.muted, &past.followed] {
+        pull.set_title(MAINTAINER, "Look at it again");
+    }
+    world.pass(minutes(5)).await;
+    flaky.expect(Verdict::Unrelated);
+    tracked.expect(Verdict::Unrelated).says(&link(&past.tracker));
+    past.corrected.expect(Verdict::Related).says("It shares a header");
+    past.muted.expect_silence();
+    past.followed.expect(Verdict::Unrelated);
+    expect_one_reply(&past.waiting);
+    past.unheard.expect(Verdict::Related);
+
+    for number in world.database.query("SELECT number FROM pulls").await.concat() {
+        assert_eq!(world.app().get(&format!("/repos/llvm/llvm-project/pull/{number}")).await.status, 200);
+    }
+    assert_eq!(world.database.query("SELECT name, error FROM jobs WHERE error IS NOT NULL").await, [[""; 2]; 0]);
+    assert_eq!(world.github.calls.to("GET /issues").len(), 0, "the past came from the database alone");
+}
+
+#[tokio::test]
+async fn zz_write() {
+    let mut world = World::new().await;
+    world.use_sqlite();
+    play_the_past(&mut world).await;
+    let _ = std::fs::remove_file("/tmp/faults-dump.db");
+    world.database.query("VACUUM INTO '/tmp/faults-dump.db'").await;
+}
