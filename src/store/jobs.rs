@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::{AssertSqlSafe, Row};
 
-use super::{Columns, Store, Tx, id, json, ms, text};
+use super::{Columns, Store, Tx, id, json, ms, pulls, text};
 use crate::text::fingerprint;
 
 /// A job that has failed this often no longer holds others back.
@@ -258,7 +258,8 @@ impl Store {
             sqlx::query_scalar(release).bind(&lease.name).bind(lease.owner).fetch_optional(&mut *tx).await?;
         let Some(wakes) = wakes else {
             // We ran beside the job's new owner. One more run removes whatever we both wrote.
-            if let Ok(task @ Task::Pull { .. }) = &lease.task {
+            if let Ok(task @ Task::Pull { repo, number }) = &lease.task {
+                pulls::unsettle_label(&mut tx, *repo, *number).await?;
                 let retry_at = if let Outcome::Failed { retry_at, .. } = outcome { *retry_at } else { None };
                 enqueue(&mut tx, &Job::new(task.clone(), Priority::Reply, retry_at.unwrap_or(self.clock.now())))
                     .await?;

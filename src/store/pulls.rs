@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::Row;
 
 use super::jobs::enqueue;
-use super::{Columns, Job, Lease, Priority, Store, Task, id, json, ms, text};
+use super::{Columns, Job, Lease, Priority, Store, Task, Tx, id, json, ms, text};
 use crate::verdict::{Correction, Pull, Verdict};
 
 /// A pull request as GitHub showed it at some time.
@@ -78,6 +78,16 @@ pub struct Said {
     pub verdict: Option<Verdict>,
     /// A hash of the reply's text.
     pub digest: i64,
+}
+
+/// Has the next run compare the labels anew, since a worker that had lost its job may have changed one.
+pub(super) async fn unsettle_label(tx: &mut Tx, repo: u64, number: u64) -> Result<()> {
+    let lock = sqlx::query("UPDATE pulls SET open = open WHERE repo = $1 AND number = $2 RETURNING standing");
+    let Some(row) = lock.bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await? else { return Ok(()) };
+    let standing = Standing { label_unsettled: true, ..row.json("standing")? };
+    let query = sqlx::query("UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2");
+    query.bind(id(repo)).bind(id(number)).bind(json(&standing)?).execute(&mut **tx).await?;
+    Ok(())
 }
 
 impl Store {

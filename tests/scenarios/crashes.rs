@@ -116,6 +116,25 @@ async fn a_server_that_was_stopped_past_its_lease_posts_and_overwrites_nothing()
 }
 
 #[tokio::test]
+async fn a_server_that_was_stopped_past_its_lease_leaves_no_outdated_label() {
+    let world = world().await;
+    let mut frozen = world.cli(BINARY).serve().await;
+    world.github.faults.once("POST /labels", Fault::Hang);
+    let pull = failed(&world.repo);
+    world.until("the POST", || world.github.faults.are_spent()).await;
+    freeze(&world, &mut frozen).await;
+    let _successor = world.cli(BINARY).serve().await;
+    pull.premerge(Premerge::passed());
+    world.until_done().await;
+
+    world.github.faults.release();
+    world.until("the outdated label", || !pull.labels().is_empty()).await;
+    frozen.resume();
+    world.until("its removal", || pull.labels().is_empty()).await;
+    assert_eq!(pull.reply().verdict(), None);
+}
+
+#[tokio::test]
 async fn sigterm_lets_a_running_job_end() {
     let world = world().await;
     let mut server = world.cli(BINARY).serve().await;

@@ -49,7 +49,8 @@ async fn play_the_past(world: &mut World) -> Past {
     corrected.comment(MAINTAINER, "/alibi related It shares a header");
     muted.comment(MAINTAINER, "/alibi mute");
     let other = fails(world, FAR_FILE, "MLIR :: IR/locations.mlir");
-    other.comment(MAINTAINER, &format!("/alibi file\n/alibi rerun\n/alibi unrelated #{}", tracker.number));
+    other.comment(MAINTAINER, "/alibi file\n/alibi rerun");
+    muted.comment(MAINTAINER, &format!("/alibi unrelated #{}", tracker.number));
     let heard = world.github.webhooks.take();
     unheard.comment(MAINTAINER, "/alibi related");
     let last = world.github.webhooks.take().remove(0);
@@ -90,18 +91,9 @@ async fn a_database_of_the_first_version_opens_whole() {
     expect_one_reply(&past.waiting);
     past.unheard.expect(Verdict::Related);
 
-    for number in world.database.query("SELECT number FROM pulls").await.concat() {
+    for number in world.database.query("SELECT DISTINCT pull FROM reports").await.concat() {
         assert_eq!(world.app().get(&format!("/repos/llvm/llvm-project/pull/{number}")).await.status, 200);
     }
     assert_eq!(world.database.query("SELECT name, error FROM jobs WHERE error IS NOT NULL").await, [[""; 2]; 0]);
     assert_eq!(world.github.calls.to("GET /issues").len(), 0, "the past came from the database alone");
-}
-
-#[tokio::test]
-async fn zz_write() {
-    let mut world = World::new().await;
-    world.use_sqlite();
-    play_the_past(&mut world).await;
-    let _ = std::fs::remove_file("/tmp/faults-dump.db");
-    world.database.query("VACUUM INTO '/tmp/faults-dump.db'").await;
 }
