@@ -223,6 +223,7 @@ reach:
     everything_when: *multi_stage
   - changed: ["mlir/**"]
     affects: ["{mlir,flang,flang-rt,offload,openmp,cross-project-tests}/**", "clang/**/{CIR,cir-*}/**"]
+    everything_when: {job: "(?i)(^|[^a-z])cir([^a-z]|$)", output: "-fclangir|-emit-cir|clangCIR"}
   - changed: ["flang/**", "flang-rt/**"]
     affects: ["{flang,flang-rt,offload,openmp}/**"]
   - changed: ["lldb/**"]
@@ -233,7 +234,7 @@ reach:
     affects: ["{polly,llvm,clang,flang,lld}/**"]
     everything_when: {job: "(?i)polly"}
   - changed: ["compiler-rt/**"]
-    affects: ["{lldb,cross-project-tests,flang,bolt}/**", *runtimes]
+    affects: ["{lldb,cross-project-tests,flang,bolt}/**", "clang/{test,unittests}/Interpreter/**", *runtimes]
     everything_when: *multi_stage
   - changed: ["{libcxx,libcxxabi}/**"]
     affects: ["{lldb,cross-project-tests}/**", *runtimes]
@@ -246,7 +247,7 @@ reach:
     except: ["libc/{shared,src/__support,hdr,include}/**"]
     affects: [*runtimes]
   - changed: ["{openmp,offload}/**"]
-    affects: ["{openmp,offload,libsycl,flang,flang-rt}/**"]
+    affects: ["{openmp,offload,libsycl,flang,flang-rt}/**", "mlir/test/Integration/**"]
   - changed: ["runtimes/**"]
     affects: ["{lldb,flang,cross-project-tests}/**", *runtimes]
     everything_when: *multi_stage

@@ -1,7 +1,7 @@
 //! Reads an issue for the tests, errors and builders that it is about.
 
 use super::likeness::Systems;
-use super::mention::{self, Mention, Stands};
+use super::mention::{self, Mention, Spot};
 use super::pin::{self, Pin};
 use crate::report::{Symptom, line, symptoms_in};
 use crate::text::{head, re};
@@ -129,7 +129,7 @@ fn topic(prose: &str, logs: &str, labels: &[String], flaky: bool) -> Topic {
 }
 
 fn mentions(title: &str, prose: &str, logs: &str) -> Vec<Mention> {
-    let mut found = mention::read(title, Stands::InTitle);
+    let mut found = mention::read(title, Spot::Title);
     let mut in_commands = Vec::new();
     for text in prose.lines().skip(1).chain(logs.lines()) {
         let text = line::clean(text);
@@ -144,14 +144,14 @@ fn mentions(title: &str, prose: &str, logs: &str) -> Vec<Mention> {
             continue;
         }
         if let Some((_, case)) = text.split_once("--gtest_filter=") {
-            add(&mut found, mention::read(case, Stands::InBody));
+            add(&mut found, mention::read(case, Spot::Body));
         } else if !line::is_command(text) {
-            add(&mut found, mention::read(text, Stands::InBody));
+            add(&mut found, mention::read(text, Spot::Body));
         } else if in_commands.len() < MENTIONS / 4 {
             let inputs = text
                 .split(' ')
                 .filter(|word| word.contains("test/") || word.contains("test\\") || word.starts_with("Test"));
-            add(&mut in_commands, inputs.flat_map(|word| mention::read(word, Stands::InCommand)).collect());
+            add(&mut in_commands, inputs.flat_map(|word| mention::read(word, Spot::Command)).collect());
         }
     }
     found.extend(mention::loose_cases(&found, prose));

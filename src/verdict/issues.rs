@@ -9,7 +9,7 @@ use super::decide::Support;
 use super::issue_text::{IssueReading, Topic};
 use super::keys::{self, Key};
 use super::likeness::{Systems, family, is_distinctive, is_telling};
-use super::mention::{self, Mention, Naming, Stands};
+use super::mention::{self, Mention, Naming, Spot};
 use super::reverts::references;
 use super::site::Site;
 use super::timeline::{FRESH, HINDSIGHT, MEMORY, Timeline};
@@ -247,7 +247,7 @@ fn free_form(reading: &IssueReading, site: &Site) -> Option<Fit> {
     let is_shard = matches!(failure.identity, Identity::Shard { .. });
     let key = mention::key_of(failure);
     let mentions = reading.mentions.iter().filter(|mention| Some(&mention.key) == key.as_ref());
-    let named = mentions.filter_map(|mention| Some((mention.stands > Stands::InCommand, mention.names(site)?))).max();
+    let named = mentions.filter_map(|mention| Some((mention.spot > Spot::Command, mention.names(site)?))).max();
     let by_name = named.map(|(said, naming)| match agreement {
         Agreement::Same if is_telling(failure) || said && !is_shard => fit(Likeness::NameAndSymptom),
         Agreement::Conflict => Fit { flaw: Some(Discount::OtherSymptom), doubtful: !said, ..fit(Likeness::Name) },
@@ -265,9 +265,9 @@ fn free_form(reading: &IssueReading, site: &Site) -> Option<Fit> {
     let by_builder = (failure.kind != Kind::Test && names_builder(reading, site)).then(|| {
         // An outage explains a step that died, and never an error in the code or an issue about tests.
         let died = matches!(failure.class(), None | Some(Class::Tool | Class::Timeout));
-        let unexplained =
-            agreement == Agreement::Unknown && reading.outage && !reading.mentions.iter().any(Mention::is_test);
-        let outage = died && (same || unexplained);
+        let says_nothing = failure.kind == Kind::Step && !is_telling(failure) && agreement == Agreement::Unknown;
+        let about_builder = reading.outage && !reading.mentions.iter().any(Mention::is_test);
+        let outage = died && (same || says_nothing && about_builder);
         Fit { flaw: (!outage).then_some(Discount::Weak), doubtful: !outage, ..fit(Likeness::Builder) }
     });
     [by_name, by_symptom, by_family, by_builder]

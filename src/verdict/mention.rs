@@ -14,15 +14,16 @@ pub struct Mention {
     folders: Vec<String>,
     /// The word before `::`.
     suite: Option<String>,
-    pub stands: Stands,
+    pub spot: Spot,
 }
 
+/// Where in an issue a mention stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stands {
+pub enum Spot {
     /// A command names its inputs whether or not they failed.
-    InCommand,
-    InBody,
-    InTitle,
+    Command,
+    Body,
+    Title,
 }
 
 /// How surely a mention means a failure.
@@ -76,7 +77,7 @@ fn is_python_test(name: &str) -> bool {
 }
 
 /// The mentions in one line.
-pub fn read(text: &str, stands: Stands) -> Vec<Mention> {
+pub fn read(text: &str, spot: Spot) -> Vec<Mention> {
     let text = text.replace('\\', "/");
     let is_part = |c: char| c.is_ascii_alphanumeric() || "_.+-/".contains(c);
     let mut mentions = Vec::new();
@@ -85,20 +86,20 @@ pub fn read(text: &str, stands: Stands) -> Vec<Mention> {
         let words = piece.strip_prefix(' ').unwrap_or(piece).split(|c| !is_part(c));
         for (position, word) in words.enumerate().filter(|(_, word)| word.len() > 3 && !word.starts_with("//")) {
             let before = (position == 0 && !previous.is_empty()).then_some(previous);
-            mentions.extend(spellings(word.trim_end_matches(['.', '-']), before, stands));
+            mentions.extend(spellings(word.trim_end_matches(['.', '-']), before, spot));
         }
         previous = piece.strip_suffix(' ').unwrap_or(piece).rsplit(|c| !is_part(c)).next().unwrap_or("");
     }
     mentions
 }
 
-fn spellings(word: &str, before: Option<&str>, stands: Stands) -> impl Iterator<Item = Mention> {
-    let bare = |key: String| Mention { key, extension: None, folders: Vec::new(), suite: None, stands };
+fn spellings(word: &str, before: Option<&str>, spot: Spot) -> impl Iterator<Item = Mention> {
+    let bare = |key: String| Mention { key, extension: None, folders: Vec::new(), suite: None, spot };
     let word = [".obj", ".o"].iter().find_map(|suffix| word.strip_suffix(suffix)).unwrap_or(word);
     let (name, extension) = split_extension(file_name(word));
     let is_file = extension
         .is_some_and(|extension| re!(r"^([a-z+]+|[a-zF][0-9]+|[SF])$").is_match(extension) && extension != "h");
-    let is_stem = extension.is_none() && is_distinctive(name) && (is_python_test(name) || stands == Stands::InTitle);
+    let is_stem = extension.is_none() && is_distinctive(name) && (is_python_test(name) || spot == Spot::Title);
     let file = (is_file || is_stem).then(|| {
         // `MLIR.Examples/standalone::test.toy` has a folder where lit has the suite.
         let (suite, above) =
@@ -123,7 +124,7 @@ pub fn loose_cases(known: &[Mention], prose: &str) -> Vec<Mention> {
     let fixture = known.iter().find(|mention| mention.extension.is_some() && mention.key.ends_with("Test"));
     let cases = fixture.into_iter().flat_map(|fixture| {
         let quoted = re!(r"`([A-Z][A-Za-z0-9_]+)`").captures_iter(prose).take(8);
-        quoted.flat_map(|case| read(&format!("{}/{}", fixture.key, &case[1]), Stands::InBody))
+        quoted.flat_map(|case| read(&format!("{}/{}", fixture.key, &case[1]), Spot::Body))
     });
     cases.collect()
 }

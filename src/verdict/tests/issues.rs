@@ -186,6 +186,8 @@ fn a_builder_outage_covers_dead_steps_only() {
     Case::of(step("oops")).issue(outage(-1.0)).gives("unrelated: tracked builder");
     Case::of(step("oops")).issue(outage(-30.0)).gives("unclear");
     Case::of(step("/src/a.cpp:1:1: error: expected ';'")).issue(outage(-1.0)).gives("unclear");
+    Case::of(step("tblgen: error: bad record")).issue(outage(-1.0)).gives("unclear");
+    Case::of(step("FAILED: lib/A.cpp.o")).issue(outage(-1.0)).gives("unclear");
     case().issue(outage(-1.0)).gives("unclear");
     let of_a_test = issue(-1.0, &format!("TestRope fails on buildbot {BUILDER}"), "");
     Case::of(step("oops")).issue(of_a_test).gives("unclear");

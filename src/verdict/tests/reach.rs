@@ -178,6 +178,7 @@ fn a_changed_file_tool_or_target_in_the_output_is_within_reach() {
         "llvm/test/CodeGen/Generic/base.ll"
     ));
     assert!(!cleared(&test(name, r"+ c:\b\bin\llvm-reduce.exe a.ll"), "llvm/tools/llvm-reduce/Delta.cpp"));
+    assert!(!cleared(&test("Clang :: CodeGen/a.c", "+ clang -cc1 -fclangir"), "mlir/lib/IR/Op.cpp"));
     assert!(!cleared(&test(name, "+ llc -mtriple=mipsel-linux"), "llvm/lib/Target/Mips/A.cpp"));
 }
 
