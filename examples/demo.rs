@@ -76,16 +76,17 @@ fn make_up_history(world: &World) {
         world.repo.issue(title, &tracked.output()).by("contributor-1").label("infrastructure").open()
     });
 
+    let opened = std::cell::Cell::new(0);
     for day in (2..=28).rev() {
-        let open = || open_pull(world, FILES[day as usize % FILES.len()]);
+        let open = || open_pull(world, FILES[opened.replace(opened.get() + 1) % FILES.len()]);
         world.time.ago(days(day), || {
-            if day % 2 == 0 || day < 8 {
+            for _ in 0..[1, 0, 2, 0, 1][day as usize % 5] + i64::from(day < 8) {
                 world.builder("lldb-x86_64-debian").reports(&open(), [tracked.clone()]);
             }
             if day % 3 == 0 {
                 world.builder("clang-aarch64-quick").reports(&open(), [untracked.clone()]);
             }
-            if (13..=15).contains(&day) {
+            for _ in [15, 14, 14, 14, 13].into_iter().filter(|full| *full == day) {
                 open().premerge(Premerge::linux([full_disk.clone()]));
             }
         });
@@ -103,5 +104,8 @@ fn make_up_history(world: &World) {
 
 fn open_pull(world: &World, file: &str) -> Pull {
     let (project, name) = (file.split('/').next().unwrap_or(file), file.rsplit('/').next().unwrap_or(file));
-    world.repo.pull([file]).title(&format!("[{project}] A made-up change to {name}")).open()
+    let pull = world.repo.pull([file]).open();
+    // Two pull requests with one title would count as landings of one change.
+    pull.set_title(&pull.author(), &format!("[{project}] Made-up change {} to {name}", pull.number));
+    pull
 }

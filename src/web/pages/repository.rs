@@ -1,5 +1,6 @@
 //! `GET /repos/{owner}/{repo}`: recurring failures, the noisiest builders and the scorecard.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use axum::extract::{Path, State};
@@ -10,7 +11,7 @@ use maud::{Markup, html};
 use super::{badge, markdown, moment};
 use crate::bot::overview::{DAYS, HITS, Overview, Recurring, SCORED_PULLS, Tally};
 use crate::reply::{self, Context, scorecard};
-use crate::text::shorten;
+use crate::text::{re, shorten};
 use crate::verdict::IssueState;
 use crate::verdict::replay::Scorecard;
 use crate::web::access::Visitor;
@@ -85,7 +86,7 @@ impl Links<'_> {
                         tr {
                             td.main {
                                 a href=(self.pull(tally.latest.pull)) { code { (line(&reply::short_name(failure))) } }
-                                @if let Some(symptom) = &failure.symptom { small.line { (line(&symptom.line)) } }
+                                @if let Some(symptom) = &failure.symptom { small.line { (line(&without_folders(&symptom.line))) } }
                             }
                             td.number { (tally.pulls) }
                             td.chart { (chart(tally, tallest)) }
@@ -148,6 +149,11 @@ fn builders(builders: &[Tally]) -> Markup {
             }
         }
     }
+}
+
+/// A builder's long paths would leave no room for the error.
+fn without_folders(line: &str) -> Cow<'_, str> {
+    re!(r"^\S*[/\\]").replace(line.trim_start(), "")
 }
 
 fn line(text: &str) -> String {
