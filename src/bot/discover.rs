@@ -55,8 +55,8 @@ impl Bot {
         Ok(repositories)
     }
 
-    /// Records a repository, and sees to it that it is read.
-    pub(super) async fn adopt(&self, installation: u64, repository: &Repository) -> Result<()> {
+    /// Records a repository, and sees to it that it is read. Returns whether it was new or changed.
+    pub(super) async fn adopt(&self, installation: u64, repository: &Repository) -> Result<bool> {
         let (store, public) = (&self.sources.store, repository.private.map(|private| !private));
         let unchanged = store.repo(repository.id).await?.is_some_and(|known| {
             (known.installation, &known.name) == (Some(installation), &repository.full_name)
@@ -69,6 +69,6 @@ impl Bot {
         if self.options.poll.is_some() || store.cursor(repository.id, Cursor::Polled).await?.is_none() {
             store.ensure(Job::new(Task::Sync { repo: repository.id }, Priority::Reply, self.now())).await?;
         }
-        Ok(())
+        Ok(!unchanged)
     }
 }

@@ -54,15 +54,15 @@ impl Bot {
             }
             Event::In { installation, mut repository, what } => {
                 let known = store.repo(repository.id).await?.filter(|repo| repo.installation == Some(installation));
-                let is_news = known.as_ref().is_none_or(|known| known.name != repository.full_name);
+                let is_renamed = known.as_ref().is_some_and(|known| known.name != repository.full_name);
                 // Events come in any order, so none renames a known repository or makes it public: GitHub's present
                 // answer does.
                 if let Some(known) = known {
                     repository.full_name = known.name;
                     repository.private.take_if(|private| !*private);
                 }
-                self.adopt(installation, &repository).await?;
-                if is_news || matches!(*what, Happening::Changed) {
+                // A late event can bring back a repository that was removed, which the next discovery puts right.
+                if self.adopt(installation, &repository).await? || is_renamed || matches!(*what, Happening::Changed) {
                     store.enqueue(&discover).await?;
                 }
                 let Some(mut scope) = self.scope(repository.id).await? else { return Ok(()) };

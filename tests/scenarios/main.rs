@@ -23,8 +23,8 @@ mod score;
 mod settings;
 mod setup;
 mod stand_ins;
-mod vector;
 mod upgrade;
+mod vector;
 mod workload;
 
 /// The real binary, for `World::cli`.
