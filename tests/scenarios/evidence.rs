@@ -38,6 +38,9 @@ async fn the_app_and_triage_write_the_same_reply_on_the_same_facts() {
         (NEAR_FILE, false, false, Verdict::Related),
         (TEST_FILE, true, true, Verdict::Unclear),
     ];
+    // The two differ in where they link to.
+    let address = regex::Regex::new(r"\]\([^)]*\)").unwrap();
+    let without_links = |text: &str| address.replace_all(text, "]").into_owned();
     for (file, is_tracked, was_seen, verdict) in cases {
         let world = World::started().await;
         let (mut issues, mut history) = (Vec::new(), Vec::new());
@@ -74,8 +77,6 @@ async fn the_app_and_triage_write_the_same_reply_on_the_same_facts() {
         std::fs::write(world.folder().join("context.json"), context.to_string()).unwrap();
         let triage = world.cli(BINARY).args(["triage", "-", "--context", "context.json", "--format", "markdown"]);
         let text = triage.stdin(failing().comment()).run().await.success();
-        // The two differ in where they link to.
-        let without_links = |text: &str| regex::Regex::new(r"\]\([^)]*\)").unwrap().replace_all(text, "]").into_owned();
         assert_eq!(without_links(&pull.expect(verdict).body()).trim(), without_links(&text).trim());
     }
 }
