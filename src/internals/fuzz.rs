@@ -10,7 +10,7 @@ pub fn report(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let scan = |size: usize| {
         let mut reader = LogReader::new(limits::LOG_BYTES);
-        bytes.chunks(size).for_each(|chunk| drop(reader.push(chunk)));
+        assert!(bytes.chunks(size).all(|chunk| reader.push(chunk)));
         reader.finish(Some("step"))
     };
     assert_eq!(scan(bytes.len().max(1)), scan(61), "a log reads differently in small chunks");
