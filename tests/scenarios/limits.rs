@@ -42,8 +42,7 @@ async fn a_line_beyond_the_limit_hides_nothing_after_it() {
 
 #[tokio::test]
 async fn failures_beyond_the_limit_excuse_nothing() {
-    let mut world = World::started().await;
-    world.patience *= 4;
+    let world = World::started().await;
     let shards = (0..2001).map(|shard| format!("  MLIR-Unit :: IR/./MLIRIRTests/{shard}/4000\n"));
     let log = format!("Failed Tests (2001):\n{}", String::from_iter(shards));
     judged(&world, failing().with_log(log)).await.expect(Verdict::Unclear).says(CUT);

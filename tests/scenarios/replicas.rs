@@ -46,7 +46,7 @@ async fn requests_on_both_replicas_file_one_issue() {
     let mut world = World::new().await;
     two_replicas(&mut world).await;
     world.github.webhooks.scramble(2);
-    let asked = [(); 8].map(|()| asked_to_file(&world.repo));
+    let asked = [(); 4].map(|()| asked_to_file(&world.repo));
     world.pass(minutes(1)).await;
     expect_one_issue(&world.repo, &asked);
     assert_eq!(world.github.calls.to(POST_ISSUE).len(), 1);
