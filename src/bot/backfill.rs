@@ -84,14 +84,22 @@ pub async fn run(scope: &Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -> Re
         _ => {
             let issues = if since < scope.now() - CLOSED_LATELY { since } else { scope.now() - minutes(10) };
             let issues = store.cursor(repo, Cursor::Issues).await?.map_or(issues, |polled| polled.min(issues));
-            let cursors =
-                [(Cursor::BackfillSince, since), (Cursor::BackfillIssues, issues), (Cursor::BackfillComments, since)];
+            let cursors = [
+                (Cursor::BackfillSince, since),
+                (Cursor::BackfillIssues, issues),
+                (Cursor::BackfillCommits, since),
+                (Cursor::BackfillComments, since),
+            ];
             store.move_cursors(repo, &cursors).await?;
             since
         }
     };
     fill(scope, pace).await?;
     drain(scope, pace, Feed::Issues, Cursor::BackfillIssues, since).await?;
+    // Before the reports: a reverted pull request must never pass for a witness.
+    let began = scope.now();
+    scope.read_reverts(store.cursor(repo, Cursor::BackfillCommits).await?.unwrap_or(since)).await?;
+    store.move_cursors(repo, &[(Cursor::BackfillCommits, began)]).await?;
     drain(scope, pace, Feed::Comments, Cursor::BackfillComments, since).await?;
     let unread = store.failed_pulls(repo, since, true).await?;
     for (done, &(number, _)) in unread.iter().enumerate() {
@@ -101,7 +109,6 @@ pub async fn run(scope: &Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -> Re
         Thread::read_past(scope, number).await?;
         pace.step(scope, Phase::Pulls, (done + 1) as f64 / unread.len() as f64, true)?;
     }
-    scope.read_reverts(since).await?;
     scope.vet_pins().await
 }
 

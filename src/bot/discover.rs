@@ -2,9 +2,8 @@
 
 use anyhow::Result;
 
-use super::Bot;
-use super::worker::pause_until;
-use crate::github::model::{Access, Installation, Repository};
+use super::{Bot, pause_until};
+use crate::github::model::{Installation, Repository};
 use crate::github::{self, Optional};
 use crate::store::{Cursor, Job, Priority, Task};
 
@@ -37,8 +36,7 @@ impl Bot {
     async fn read_installation(&self, installation: &Installation, paused: bool) -> Result<Option<Vec<Repository>>> {
         let (store, suspended) = (&self.sources.store, installation.suspended_at.is_some());
         store.add_installation(installation.id, self.app.id).await?;
-        let can_rerun = installation.permissions.actions == Some(Access::Write);
-        store.describe_installation(installation.id, suspended, can_rerun).await?;
+        store.describe_installation(installation.id, suspended, installation.can_rerun()).await?;
         if suspended || paused {
             return Ok(None);
         }

@@ -5,8 +5,9 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use super::Scope;
-use crate::github::model::{Comment, Issue};
-use crate::github::{Feed, Optional};
+use crate::clock::minutes;
+use crate::github::model::{Comment, Commit, Issue};
+use crate::github::{self, Feed, Optional};
 
 pub trait Item: DeserializeOwned {
     fn changed_at(&self) -> Timestamp;
@@ -54,10 +55,11 @@ impl Walk {
 impl Scope<'_> {
     /// Records the reverts among the default branch's commits: not all come as pull requests.
     pub(super) async fn read_reverts(&self, since: Timestamp) -> Result<()> {
-        let is_revert = |commit: &crate::github::model::Commit| commit.commit.message.to_lowercase().contains("revert");
-        let commits = match self.github().commits(since, is_revert).await.optional() {
+        let is_revert = |commit: &Commit| commit.commit.message.to_lowercase().contains("revert");
+        // A commit's date can be well before its push.
+        let commits = match self.github().commits(since - minutes(20), is_revert).await.optional() {
             // An empty repository answers 409, and one whose contents we may not read 403.
-            Err(crate::github::Error::Refused { .. }) => None,
+            Err(github::Error::Refused { .. }) => None,
             other => other?,
         };
         let mut landed = Vec::new();

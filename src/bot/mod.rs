@@ -12,6 +12,7 @@ pub mod events;
 mod feeds;
 mod gather;
 pub mod overview;
+mod pause;
 mod publish;
 mod pull;
 mod record;
@@ -31,8 +32,9 @@ use secrecy::SecretString;
 use tokio::sync::{Mutex, Notify};
 
 pub use dossier::{Case, Dossier};
+pub use pause::pause_until;
 pub use scope::{Scope, Sources};
-pub use worker::{Workers, pause_until};
+pub use worker::Workers;
 
 use crate::github::App;
 use crate::settings::Mode;
@@ -60,11 +62,20 @@ pub struct Bot {
     work: Notify,
     /// Spares two requests for the same issue the wait that two replicas would have.
     filing: Mutex<()>,
+    back_off: pause::BackOff,
 }
 
 impl Bot {
     pub fn new(sources: Arc<Sources>, app: App, webhook_secret: SecretString, options: Options) -> Self {
-        Self { sources, app, webhook_secret, options, work: Notify::new(), filing: Mutex::default() }
+        Self {
+            sources,
+            app,
+            webhook_secret,
+            options,
+            work: Notify::new(),
+            filing: Mutex::default(),
+            back_off: pause::BackOff::default(),
+        }
     }
 
     pub fn wake(&self) {

@@ -80,6 +80,10 @@ impl Writer<'_> {
             return Ok(());
         }
         let corrects = (takes_back || turns_related) && self.scope.settings.comment != When::Never;
+        if corrects && thread.pull.locked {
+            // It stays due until the thread is unlocked.
+            return Ok(());
+        }
         if corrects {
             self.correct(thread, case, id, if takes_back { Some(Verdict::Unrelated) } else { before.verdict }).await?;
         }
@@ -121,17 +125,19 @@ impl Writer<'_> {
             name.as_ref().is_some_and(|name| name.to_lowercase() == label.to_lowercase())
         };
         let present = || thread.pull.issue.labels.iter().map(|label| label.name.as_str());
+        let mut refused = false;
         for label in present().filter(|label| !is(&wanted, label)) {
             if [&given, &labels.unrelated, &labels.related].iter().any(|ours| is(ours, label)) {
                 let priority = if is(&labels.unrelated, label) { Priority::Correction } else { Priority::Label };
-                unless_refused(self.turn(priority).await?.remove_label(number, label).await)?;
+                refused |= unless_refused(self.turn(priority).await?.remove_label(number, label).await)?.is_none();
             }
         }
         if let Some(label) = wanted.as_ref().filter(|_| !present().any(|label| is(&wanted, label))) {
             let priority = if self.lease.hindsight { Priority::Hindsight } else { Priority::Label };
-            unless_refused(self.turn(priority).await?.add_label(number, label).await)?;
+            refused |= unless_refused(self.turn(priority).await?.add_label(number, label).await)?.is_none();
         }
-        self.save(thread, |standing| (standing.label, standing.label_unsettled) = (wanted, false)).await
+        // After a refusal, the next look tries again.
+        self.save(thread, |standing| (standing.label, standing.label_unsettled) = (wanted, refused)).await
     }
 
     /// Changes the record of what we have done on the pull request.

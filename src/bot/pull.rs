@@ -5,7 +5,8 @@ use anyhow::Result;
 use super::dossier::stage_of;
 use super::gather::Thread;
 use super::writer::Writer;
-use super::{Bot, Case, review};
+use super::{Bot, Case, Later, review};
+use crate::github;
 use crate::reply::{self, Marker, Stage};
 use crate::settings::Mode;
 use crate::store::{Lease, Outcome, Priority, Said};
@@ -38,13 +39,19 @@ impl Bot {
                 writer.reply(&mut thread, case, &text, orders.iter().any(|order| order.asks_for_reply())).await?;
             }
         }
+        // A command that fails is tried again, and meanwhile holds up neither the next one nor the label.
+        let mut obeyed = Ok(());
         for order in &orders {
-            writer.fulfil(&mut thread, &cases, order).await?;
+            match writer.fulfil(&mut thread, &cases, order).await {
+                Err(error) if !must_wait(&error) => obeyed = Err(error),
+                other => other?,
+            }
         }
         if publishes {
             // After the merge the label follows the second reply.
             writer.label(&mut thread, due.iter().rev().find_map(|case| case.verdict())).await?;
         }
+        obeyed?;
         // News that came while we judged found no doubts of ours to stir.
         for case in &due {
             let again = thread.dossier.case(scope.store(), case.stage, &scope.settings.profile, self.now()).await?;
@@ -59,6 +66,10 @@ impl Bot {
             holds_from: None,
         }))
     }
+}
+
+fn must_wait(error: &anyhow::Error) -> bool {
+    error.is::<Later>() || matches!(error.downcast_ref(), Some(github::Error::RateLimited { .. }))
 }
 
 /// Whether a stage has a reply, or a report that asks for one. Those that a back-fill read ask for none.

@@ -9,7 +9,7 @@ use super::backfill::{self, Pace};
 use super::feeds::Walk;
 use super::record::{self, FRESH};
 use super::{Bot, Scope};
-use crate::clock::{hours, minutes};
+use crate::clock::{hours, minutes, seconds};
 use crate::github::Feed;
 use crate::github::model::{Comment, Issue};
 use crate::store::{Cursor, Job, Outcome, Priority, Task};
@@ -22,6 +22,16 @@ const OVERLAP: SignedDuration = minutes(2);
 const GAP: SignedDuration = minutes(2);
 /// A repository that has never had a report is polled this many times less often.
 const QUIET: i32 = 10;
+/// After a gap this many pull requests are rechecked at once, and the rest this far apart. Each takes about five
+/// calls, so thousands at once would use up the rate limit, whose pause would be the next gap.
+const RECHECKS_AT_ONCE: i32 = 20;
+const RECHECK_SPACING: SignedDuration = seconds(15);
+
+fn rechecks(repo: u64, pulls: Vec<u64>, now: Timestamp) -> Vec<Job> {
+    let at = |place: i32| now + RECHECK_SPACING * (place - RECHECKS_AT_ONCE).max(0);
+    let job = |(number, place)| Job::new(Task::Pull { repo, number }, Priority::Label, at(place));
+    pulls.into_iter().zip(1..).map(job).collect()
+}
 
 impl Bot {
     pub(super) async fn sync(&self, repo: u64) -> Result<Outcome> {
@@ -55,15 +65,13 @@ impl Bot {
         while let Some(listed) = issues.page::<Issue>(scope).await? {
             scope.record_listed(&listed, Some(self.after_burst())).await?;
         }
-        // A commit's date can be well before its push.
-        scope.read_reverts(from(Cursor::Commits).await? - minutes(20)).await?;
+        scope.read_reverts(from(Cursor::Commits).await?).await?;
         let mut comments = Walk::new(scope, Feed::Comments, from(Cursor::Comments).await?);
         while let Some(page) = comments.page::<Comment>(scope).await? {
             self.record_comments(scope, &page).await?;
         }
         if after_gap {
-            let recheck = |number| Job::new(Task::Pull { repo, number }, Priority::Label, began);
-            store.enqueue(&Vec::from_iter(store.open_and_judged(repo).await?.into_iter().map(recheck))).await?;
+            store.enqueue(&rechecks(repo, store.open_and_judged(repo).await?, began)).await?;
         }
         // Never past what GitHub has shown, whatever our own clock says.
         let reached = |walk: &Walk| -> Timestamp { (walk.since + OVERLAP).min(began).max(walk.since) };

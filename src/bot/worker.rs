@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
-use super::{Bot, Later};
+use super::{Bot, Later, pause_until};
 use crate::clock::{hours, minutes, seconds};
 use crate::github;
 use crate::store::{Job, Lane, Lease, Outcome, Priority, Task};
@@ -79,13 +79,6 @@ async fn work(bot: Arc<Bot>, lane: Lane, stop: CancellationToken) {
     }
 }
 
-/// When calls may go on after a rate limit, as GitHub asks.
-pub fn pause_until(now: Timestamp, retry_after: Option<u32>, reset: Option<Timestamp>) -> Timestamp {
-    let told =
-        retry_after.map(|wait| seconds(wait.into())).or(reset.map(|reset| reset.duration_since(now) + seconds(1)));
-    now + told.unwrap_or(minutes(1)).clamp(seconds(1), hours(2))
-}
-
 impl Bot {
     async fn attend(self: &Arc<Self>, lease: Lease) {
         let store = &self.sources.store;
@@ -150,7 +143,10 @@ impl Bot {
             return Ok(Outcome::Again { at, priority, holds_from: None });
         }
         if let Some(&github::Error::RateLimited { retry_after, reset }) = error.downcast_ref() {
-            let at = pause_until(self.now(), retry_after, reset);
+            let at = match (retry_after, reset) {
+                (None, None) => self.back_off.next(installation, self.now()),
+                _ => pause_until(self.now(), retry_after, reset),
+            };
             tracing::warn!(until = %at, "GitHub's rate limit is reached");
             if let Some(installation) = installation {
                 self.sources.store.pause(installation, at).await?;

@@ -7,9 +7,10 @@ use jiff::SignedDuration;
 use super::gather::Thread;
 use super::{Bot, Later, Scope};
 use crate::clock::seconds;
+use crate::github::model::Comment;
 use crate::github::{self, Optional, Repo};
 use crate::reply::Marker;
-use crate::store::{Intent, Lease, Priority, Slot};
+use crate::store::{Attempt, Intent, Lease, Priority, Slot};
 use crate::text::fingerprint;
 
 /// GitHub ends a request after ten seconds. After this long, a POST has either happened or never will.
@@ -78,45 +79,54 @@ impl<'a> Writer<'a> {
             }
             return Ok(Some(standing.id));
         }
-        match last {
+        let is_wanted = match last {
             // It may yet appear, and would then need an edit.
-            Some(last) if last.created.is_none() && thread.read_at < last.at + SETTLED => {
-                return Err(Later::at(last.at + SETTLED));
+            Some(Attempt { created: None, at, .. }) if thread.read_at < at + SETTLED => {
+                return Err(Later::at(at + SETTLED));
             }
-            Some(last)
-                if last.created.is_some() && (post == Post::Once || post == Post::IfNews && last.digest == digest) =>
-            {
-                return Ok(None);
+            Some(Attempt { created: Some(_), digest: deleted, .. }) => {
+                post == Post::Always || post == Post::IfNews && deleted != digest
             }
-            _ if post == Post::Never || thread.pull.locked => return Ok(None),
-            _ => {}
+            _ => post != Post::Never,
+        };
+        if !is_wanted || thread.pull.locked {
+            return Ok(None);
         }
         // GitHub's lists lag behind its writes, so a comment that the thread lacks may not be deleted.
-        if let Some(id) = last.and_then(|last| last.created)
-            && self
-                .scope
-                .github()
-                .comment(id)
-                .await
-                .optional()?
-                .is_some_and(|it| Marker::of(&it.body) == Some(marker.clone()))
-        {
-            return Err(Later::at(self.scope.now() + SETTLED));
+        if let Some(id) = last.and_then(|last| last.created) {
+            let known = self.scope.github().comment(id).await.optional()?;
+            if known.is_some_and(|it| Marker::of(&it.body).as_ref() == Some(&marker)) {
+                return Err(Later::at(self.scope.now() + SETTLED));
+            }
         }
-        let github = self.turn(priority).await?;
-        let begun = store.begin_attempt(&intent, last, digest).await?.context("another worker is posting the same")?;
-        let posted = unless_refused(github.post_comment(number, &body).await);
-        match posted {
-            Ok(Some(_)) => {}
-            Err(github::Error::Unclear { .. }) => drop(store.leave_open(&intent, begun).await?),
-            _ => store.abandon(&intent, begun).await?,
-        }
-        let Some(posted) = posted? else { return Ok(None) };
+        let Some(posted) = self.post(number, &intent, last, &body, priority).await? else { return Ok(None) };
         let id = posted.id;
-        tracing::info!(repository = self.scope.repo.name, pull = number, comment = id, "posted a comment");
-        store.confirm(&intent, id, digest).await?;
         thread.ours.push((marker, posted));
         Ok(Some(id))
+    }
+
+    /// One attempt, with its record before and after. `None` if GitHub refuses.
+    async fn post(
+        &self,
+        number: u64,
+        intent: &Intent,
+        last: Option<Attempt>,
+        body: &str,
+        priority: Priority,
+    ) -> Result<Option<Comment>> {
+        let (store, digest) = (self.scope.store(), fingerprint(&[body]));
+        let github = self.turn(priority).await?;
+        let begun = store.begin_attempt(intent, last, digest).await?.context("another worker is posting the same")?;
+        let posted = unless_refused(github.post_comment(number, body).await);
+        match &posted {
+            Ok(Some(comment)) => {
+                tracing::info!(repository = github.name, pull = number, comment = comment.id, "posted a comment");
+                store.confirm(intent, comment.id, digest).await?;
+            }
+            Err(github::Error::Unclear { .. }) => drop(store.leave_open(intent, begun).await?),
+            _ => store.abandon(intent, begun).await?,
+        }
+        Ok(posted?)
     }
 
     /// Deletes all but the first comment with each marker. A worker that was frozen in mid-POST can leave a second.

@@ -197,14 +197,25 @@ impl Client {
         if response.status().is_success() {
             return Ok(response);
         }
-        #[derive(Default, Deserialize)]
-        struct Problem {
-            message: String,
-        }
         let (head, body) = response.into_parts();
         let bytes = to_bytes(body, limits::LINE_BYTES).await.unwrap_or_default();
         let problem: Problem = serde_json::from_slice(&bytes).unwrap_or_default();
-        Err(call.answered(head.status, &head.headers, &problem.message))
+        Err(call.answered(head.status, &head.headers, &problem.to_string()))
+    }
+}
+
+/// The body of an error.
+#[derive(Default, Deserialize)]
+struct Problem {
+    message: String,
+    /// The causes of a 422, in no fixed shape.
+    errors: Option<serde_json::Value>,
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}", self.message)?;
+        self.errors.as_ref().map_or(Ok(()), |errors| write!(out, ": {errors}"))
     }
 }
 
@@ -252,6 +263,8 @@ impl Call<'_> {
             403 | 429 if limited || status == StatusCode::TOO_MANY_REQUESTS => {
                 Error::RateLimited { retry_after, reset: reset(headers).filter(|_| spent) }
             }
+            // A secondary limit in the guise of a validation error.
+            422 if message.contains("submitted too quickly") => Error::RateLimited { retry_after, reset: None },
             400..=499 => Error::Refused { call: self.name(), status, message: shorten(message, 300).into() },
             _ => self.unclear(status),
         }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU64;
 
 use jiff::Timestamp;
-use serde::de::Error;
+use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::text::or_default;
@@ -26,15 +26,44 @@ fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error>
     NonZeroU64::deserialize(deserializer).map(NonZeroU64::get)
 }
 
+/// An object that we can do without reads as absent when it is incomplete.
+fn if_whole<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Given<T> {
+        Whole(T),
+        Other(IgnoredAny),
+    }
+    Ok(if let Given::Whole(object) = Given::deserialize(deserializer)? { Some(object) } else { None })
+}
+
 /// A deleted account has an empty login.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct User {
+    #[serde(default, deserialize_with = "or_default")]
     pub login: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "GivenLabel")]
 pub struct Label {
     pub name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum GivenLabel {
+    Name(String),
+    Object { name: Option<String> },
+}
+
+impl From<GivenLabel> for Label {
+    fn from(label: GivenLabel) -> Self {
+        match label {
+            GivenLabel::Name(name) => Self { name },
+            GivenLabel::Object { name } => Self { name: name.unwrap_or_default() },
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,15 +87,21 @@ pub struct Repository {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Installation {
     pub id: u64,
-    #[serde(default)]
-    pub permissions: Permissions,
+    permissions: Option<Permissions>,
     #[serde(default, deserialize_with = "maybe_time")]
     pub suspended_at: Option<Timestamp>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
-pub struct Permissions {
-    pub actions: Option<Access>,
+#[derive(Clone, Debug, Deserialize)]
+struct Permissions {
+    actions: Option<Access>,
+}
+
+impl Installation {
+    /// Where the permissions are not listed, GitHub's answer to a re-run decides.
+    pub fn can_rerun(&self) -> bool {
+        self.permissions.as_ref().is_none_or(|permissions| permissions.actions == Some(Access::Write))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -124,7 +159,7 @@ pub struct Pull {
     pub issue: Issue,
     #[serde(default, deserialize_with = "maybe_time")]
     pub merged_at: Option<Timestamp>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub locked: bool,
     #[serde(default)]
     pub head: Branch,
@@ -139,6 +174,7 @@ pub struct Branch {
     pub sha: String,
     #[serde(rename = "ref")]
     pub name: String,
+    #[serde(deserialize_with = "if_whole")]
     pub repo: Option<Repository>,
 }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::client::Result;
 use super::model::{Access, Comment, Commit, Comparison, File, Issue, Job, Pull, Repository, Role, Run};
-use super::{Client, Optional, Page};
+use super::{Client, Error, Optional, Page};
 use crate::limits;
 
 const NO_BODY: Option<&()> = None;
@@ -125,8 +125,11 @@ impl Repo<'_> {
         Ok(self.client.get::<Found>(&route).await?.items)
     }
 
+    /// One that was transferred is missing: GitHub redirects to its new repository and number.
     pub async fn issue(&self, number: u64) -> Result<Issue> {
-        self.client.get(&self.route(format!("issues/{number}"))).await
+        let route = self.route(format!("issues/{number}"));
+        let issue: Issue = self.client.get(&route).await?;
+        if issue.number == number { Ok(issue) } else { Err(Error::Missing(format!("GET {route}"))) }
     }
 
     pub async fn issues_by(&self, login: &str, since: Timestamp) -> Result<Vec<Issue>> {

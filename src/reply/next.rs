@@ -4,8 +4,8 @@ use super::inert::shell;
 use super::row::Row;
 use super::{Context, Stage};
 use crate::command::Name;
-use crate::report::{Advice, Kind};
-use crate::verdict::{BuildResult, Evidence, Likeness, Ruling, Verdict};
+use crate::report::Kind;
+use crate::verdict::{BuildResult, Evidence, Judged, Likeness, Ruling, Verdict, blocking};
 
 /// What gets a pull request past a failure that it did not cause. Each also does for the ones before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,11 +19,11 @@ enum Remedy {
 }
 
 /// `rows` are worst first.
-pub fn next(verdict: Verdict, stage: Stage, rows: &[Row], context: &Context) -> String {
+pub fn next(verdict: Verdict, stage: Stage, reports: &[Judged], rows: &[Row], context: &Context) -> String {
     let step = match (verdict, rows.first().filter(|row| row.ruling.verdict == verdict)) {
-        (Verdict::Unrelated, _) => get_past(stage, rows, context) + &file(rows, context),
+        (Verdict::Unrelated, _) => get_past(stage, reports, context) + &file(rows, context),
         (Verdict::Related, worst) => fix(stage) + &worst.map(|row| reproduce(row, rows)).unwrap_or_default(),
-        (Verdict::Unclear, Some(worst)) => settle(stage, worst, rows, context) + &reproduce(worst, rows),
+        (Verdict::Unclear, Some(worst)) => settle(stage, worst, reports, context) + &reproduce(worst, rows),
         (Verdict::Unclear, None) => "read the full log to see all that failed.".into(),
     };
     format!("**Next:** {step}")
@@ -36,12 +36,12 @@ fn fix(stage: Stage) -> String {
     }
 }
 
-fn settle(stage: Stage, row: &Row, rows: &[Row], context: &Context) -> String {
+fn settle(stage: Stage, row: &Row, reports: &[Judged], context: &Context) -> String {
     let findings = &row.judged.facts.findings;
     let has_run_again =
         findings.passed_on_rerun || findings.later_builds.iter().any(|build| build.result != BuildResult::Void);
     let repeats = row.ruling.failure.kind == Kind::Compile;
-    let base_is_broken = rows.iter().flat_map(|row| &row.ruling.evidence).any(shows_broken_base);
+    let base_is_broken = blocking(reports).chain([row.ruling]).any(Ruling::shows_broken_base);
     match stage {
         Stage::Merged if findings.watching && !has_run_again => {
             "wait for the builder's next build; Alibi will update its reply.".into()
@@ -64,11 +64,8 @@ fn rerun(context: &Context) -> String {
     format!("re-run the failed jobs{how}")
 }
 
-fn get_past(stage: Stage, rows: &[Row], context: &Context) -> String {
-    let explained = |row: &Row| row.ruling.evidence.iter().any(|it| matches!(it, Evidence::AlreadyFailing { .. }));
-    // Premerge passes a job when it can explain every failure.
-    let blocks = stage == Stage::Premerge && !rows.iter().all(explained);
-    match rows.iter().map(|row| remedy(row.ruling)).max().filter(|_| blocks) {
+fn get_past(stage: Stage, reports: &[Judged], context: &Context) -> String {
+    match blocking(reports).map(remedy).max().filter(|_| stage == Stage::Premerge) {
         None | Some(Remedy::None) => "nothing for you to do.".into(),
         Some(Remedy::Rerun) => format!("{}.", rerun(context)),
         Some(Remedy::RerunFirst) => format!("{}. If that fails too, update the branch.", rerun(context)),
@@ -77,19 +74,13 @@ fn get_past(stage: Stage, rows: &[Row], context: &Context) -> String {
     }
 }
 
-fn shows_broken_base(evidence: &Evidence) -> bool {
-    matches!(evidence, Evidence::BrokenOnMain { .. } | Evidence::AlreadyFailing { advice: Advice::FailingAtBase })
-}
-
 /// By the most telling evidence of a cause.
 fn remedy(ruling: &Ruling) -> Remedy {
     let causes = ruling.evidence.iter().filter_map(|evidence| match evidence {
         Evidence::PassedOnRerun => Some((0, Remedy::None)),
-        Evidence::MachineTrouble { .. } | Evidence::AlreadyFailing { advice: Advice::Flaky } => {
-            Some((3, Remedy::Rerun))
-        }
+        Evidence::MachineTrouble { .. } => Some((3, Remedy::Rerun)),
         Evidence::BrokenOnMain { reverted: true, .. } => Some((1, Remedy::Update)),
-        _ if shows_broken_base(evidence) => Some((2, Remedy::UpdateWhenFixed)),
+        Evidence::BrokenOnMain { .. } => Some((2, Remedy::UpdateWhenFixed)),
         Evidence::Tracked { likeness: Likeness::Family, .. }
         | Evidence::SeenElsewhere { likeness: Likeness::Family, .. } => Some((4, Remedy::Rerun)),
         Evidence::Tracked { issue, open: false, .. } if ruling.issues.first() == Some(issue) => {

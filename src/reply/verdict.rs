@@ -33,7 +33,7 @@ pub fn verdict(reports: &[Judged], context: &Context) -> String {
         _ => page.add(table(&rows, context)),
     }
     page.add(unknowns(reports, verdict, context));
-    page.add(next(verdict, stage_of(reports), &rows, context));
+    page.add(next(verdict, stage_of(reports), reports, &rows, context));
     match &rows[..] {
         [only] => page.fold("More evidence", [more_evidence(only, context)]),
         _ => page.fold("Evidence", rows.iter().take(FOLDED_ROWS).flat_map(|row| full_account(row, context))),
@@ -68,7 +68,7 @@ pub fn correction(reports: &[Judged], was: Option<Verdict>, reply_url: &str, con
         rows.first().filter(|row| row.ruling.verdict == verdict).into_iter().flat_map(|row| account(row, context)),
     );
     page.add(unknowns(reports, verdict, context));
-    page.add(next(verdict, stage_of(reports), &rows, context));
+    page.add(next(verdict, stage_of(reports), reports, &rows, context));
     page.finish(&small_print([format!("The {} is up to date.", link("earlier reply".into(), Some(reply_url.into())))]))
 }
 

@@ -40,6 +40,12 @@ impl Store {
         Ok(Some(Attempt { at: row.time("at")?, digest: row.try_get("digest")?, created }))
     }
 
+    /// The comments that we are known to have posted on a pull request.
+    pub async fn posted(&self, repo: u64, pull: u64) -> Result<Vec<u64>> {
+        let query = sqlx::query("SELECT created FROM intents WHERE repo = $1 AND pull = $2 AND created IS NOT NULL");
+        query.bind(id(repo)).bind(id(pull)).fetch_all(&self.reader).await?.iter().map(|row| row.id("created")).collect()
+    }
+
     /// Begins an attempt. `None` if someone else has begun or confirmed one since `last`.
     pub async fn begin_attempt(&self, intent: &Intent, last: Option<Attempt>, digest: i64) -> Result<Option<Attempt>> {
         let begun = Attempt { at: self.clock.now(), digest, created: None };

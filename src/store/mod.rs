@@ -52,7 +52,11 @@ impl DatabaseUrl {
             Some(("postgres" | "postgresql", _)) => Ok(Self { text: text.to_owned(), file: None }),
             Some(("sqlite", _)) => {
                 let file = text.parse::<SqliteConnectOptions>()?.get_filename().to_owned();
-                let create = if text.contains('?') { "" } else { "?mode=rwc" };
+                let create = match text.split_once('?') {
+                    None => "?mode=rwc",
+                    Some((_, options)) if options.split('&').any(|option| option.starts_with("mode=")) => "",
+                    Some(_) => "&mode=rwc",
+                };
                 Ok(Self { text: format!("{text}{create}"), file: Some(file) })
             }
             _ => bail!("it must start with sqlite:// or postgres://"),

@@ -242,10 +242,10 @@ impl Store {
         Ok(())
     }
 
-    /// The open pull requests that carry a verdict.
+    /// The open pull requests that carry a verdict, the latest to change first.
     pub async fn open_and_judged(&self, repo: u64) -> Result<Vec<u64>> {
-        let sql = "SELECT DISTINCT number FROM verdicts JOIN pulls ON pulls.repo = verdicts.repo AND number = pull
-                   WHERE verdicts.repo = $1 AND open = 1 AND verdict IS NOT NULL";
+        let sql = "SELECT DISTINCT number, updated_at FROM verdicts JOIN pulls ON pulls.repo = verdicts.repo AND number = pull
+                   WHERE verdicts.repo = $1 AND open = 1 AND verdict IS NOT NULL ORDER BY updated_at DESC, number";
         sqlx::query(sql).bind(id(repo)).fetch_all(&self.reader).await?.iter().map(|row| row.id("number")).collect()
     }
 }

@@ -39,6 +39,7 @@ pub enum Cursor {
     /// From when on the back-fill under way, or the last one, reads.
     BackfillSince,
     BackfillIssues,
+    BackfillCommits,
     BackfillComments,
 }
 
@@ -54,6 +55,7 @@ impl Cursor {
             Self::Commits => "commits",
             Self::BackfillSince => "backfill since",
             Self::BackfillIssues => "backfill issues",
+            Self::BackfillCommits => "backfill commits",
             Self::BackfillComments => "backfill comments",
         }
     }

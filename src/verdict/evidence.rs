@@ -51,6 +51,14 @@ pub struct Ruling {
     pub reproduce: Option<Vec<String>>,
 }
 
+impl Ruling {
+    pub fn shows_broken_base(&self) -> bool {
+        self.evidence.iter().any(|it| {
+            matches!(it, Evidence::BrokenOnMain { .. } | Evidence::AlreadyFailing { advice: Advice::FailingAtBase })
+        })
+    }
+}
+
 /// What could not be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -24,6 +24,12 @@ pub fn overall(judged: &[Judged]) -> Option<Verdict> {
     judged.iter().filter_map(|judged| judged.judgement.verdict).max()
 }
 
+/// The failures that turn a premerge job red. Those that the advisor explains do not.
+pub fn blocking(judged: &[Judged]) -> impl Iterator<Item = &Ruling> {
+    let is_explained = |ruling: &Ruling| ruling.evidence.iter().any(|it| matches!(it, Evidence::AlreadyFailing { .. }));
+    judged.iter().flat_map(|judged| &judged.judgement.failures).filter(move |ruling| !is_explained(ruling))
+}
+
 fn judgement(report: &Report, facts: &Facts, profile: &Profile) -> Judgement {
     let change = Change::new(&facts.pull_request, profile);
     let timeline = Timeline::of(&report.source, facts);

@@ -29,4 +29,4 @@ mod witnesses;
 
 pub use evidence::*;
 pub use facts::*;
-pub use judge::{judge, overall};
+pub use judge::{blocking, judge, overall};

@@ -91,6 +91,18 @@ async fn a_new_installation_learns_its_past_in_the_background() {
 }
 
 #[tokio::test]
+async fn reverts_are_known_before_any_report_can_be_a_witness() {
+    let mut world = World::new().await;
+    let reverted = hit(&world, &world.repo, SUPPORT_FILES[0], days(20));
+    let message = format!("Revert \"{} (#{})\"", reverted.title(), reverted.number);
+    world.time.ago(days(19), || world.repo.commit(&message, [SUPPORT_FILES[0]]));
+    let stuck = hit(&world, &world.repo, BOLT_FILE, days(2));
+    world.github.faults.always(&format!("GET /pulls/{}/files", stuck.number), Fault::Status(502));
+    world.start().await;
+    assert_eq!(world.database.query("SELECT pull FROM reverts").await, [[reverted.number.to_string()]]);
+}
+
+#[tokio::test]
 async fn live_work_does_not_wait_for_the_back_fill() {
     let mut world = World::new().await;
     world.github.faults.once(COMMENTS, Fault::Hang);

@@ -11,6 +11,7 @@ mod evidence;
 mod faults;
 mod filing;
 mod limits;
+mod oddities;
 mod operations;
 mod pages;
 mod polling;

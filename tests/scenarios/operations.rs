@@ -170,3 +170,11 @@ async fn a_back_up_of_a_running_server_opens_whole() {
     expect_one_reply(&answered);
     waiting.expect(Verdict::Unrelated).says(&link(&issue));
 }
+
+#[tokio::test]
+async fn a_database_address_with_options_is_created_too() {
+    let mut world = World::new().await;
+    let file = world.folder().join("other.db");
+    world.set("--database-url", format!("sqlite://{}?cache=private", file.display())).start().await;
+    assert!(file.exists());
+}

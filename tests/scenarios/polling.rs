@@ -117,6 +117,21 @@ async fn after_a_gap_open_pull_requests_with_a_verdict_are_rechecked() {
 }
 
 #[tokio::test]
+async fn after_a_gap_many_rechecks_are_spread_out() {
+    let mut world = polling().await;
+    let pulls = [(); 22].map(|()| failed(&world, BOLT_FILE));
+    world.pass(minutes(5)).await;
+    pulls.iter().for_each(|pull| drop(pull.reply()));
+    world.stop().await;
+    world.time.clock().advance(hours(3));
+    world.github.calls.clear();
+    world.start().await;
+    assert_eq!(world.github.calls.to("GET /pulls/*").len(), 20);
+    world.pass(seconds(40)).await;
+    assert_eq!(world.github.calls.to("GET /pulls/*").len(), 22);
+}
+
+#[tokio::test]
 async fn only_reports_up_to_a_day_old_are_answered() {
     let mut world = polling().await;
     world.stop().await;

@@ -110,3 +110,56 @@ async fn one_command_is_one_rerun_whatever_github_answers() {
         pull.reply();
     }
 }
+
+#[tokio::test]
+async fn a_break_on_main_that_the_advisor_explains_does_not_stand_in_the_way() {
+    let world = allowed().await;
+    let broken = || Failure::test("MLIR :: IR/parser.mlir").already_failing();
+    for (file, verdict) in [(SUPPORT_FILE, Verdict::Unclear), (BOLT_FILE, Verdict::Unrelated)] {
+        let pull = world.repo.pull([file]).open();
+        pull.premerge(Premerge::linux([broken(), failure()]));
+        world.settle().await;
+        pull.expect(verdict).says("re-run the failed jobs with `/alibi rerun`").lacks("once main is fixed");
+        order(&world, &pull, &pull.author(), RERUN).await;
+        assert!(pull.is_running());
+    }
+}
+
+#[tokio::test]
+async fn a_failure_that_the_advisor_explains_on_one_platform_still_blocks_the_other() {
+    let world = allowed().await;
+    let pull = world.repo.pull([BOLT_FILE]).open();
+    pull.premerge_on_all(&[Premerge::linux([failure().flaky_in_main()]), Premerge::windows([failure()])]);
+    world.settle().await;
+    pull.expect(Verdict::Unrelated).says("re-run the failed jobs");
+}
+
+#[tokio::test]
+async fn a_refusal_of_githubs_is_answered_and_not_tried_again() {
+    let world = allowed().await;
+    let pull = failed(&world, SUPPORT_FILE).await;
+    let no_access = Fault::Json(403, r#"{"message": "Resource not accessible by integration"}"#);
+    for (route, fault, reason) in [
+        ("GET /actions/runs", no_access, "no permission"),
+        ("POST /rerun-failed-jobs", no_access, "no permission"),
+        ("POST /rerun-failed-jobs", Fault::Json(403, r#"{"message": "It cannot be retried"}"#), "no longer re-runs"),
+        ("POST /rerun-failed-jobs", Fault::Status(404), "no longer re-runs"),
+    ] {
+        world.github.faults.always(route, fault);
+        refused(&world, &pull, MAINTAINER, reason).await;
+        world.github.faults.clear();
+    }
+    assert_eq!(world.database.query("SELECT name FROM jobs WHERE error IS NOT NULL").await.len(), 0);
+}
+
+#[tokio::test]
+async fn two_requests_at_once_start_one_rerun() {
+    let world = allowed().await;
+    let pull = failed(&world, SUPPORT_FILE).await;
+    pull.reply();
+    pull.comment(MAINTAINER, RERUN);
+    pull.comment(&pull.author(), RERUN);
+    world.settle().await;
+    pull.new_reply().says("still running");
+    assert_eq!(world.github.calls.to("POST /rerun-failed-jobs").len(), 1);
+}

@@ -11,9 +11,8 @@ use crate::clock::days;
 use crate::github;
 use crate::github::model::{Conclusion, Role, Run, State};
 use crate::reply::NoRerun;
-use crate::report::Advice;
 use crate::store::{Priority, Rerun};
-use crate::verdict::{Evidence, Verdict};
+use crate::verdict::{self, Ruling, Verdict};
 
 /// GitHub re-runs nothing older.
 const OLDEST: SignedDuration = days(30);
@@ -26,14 +25,18 @@ impl Writer<'_> {
         if thread.pull.issue.state != State::Open {
             return Ok(Some(NoRerun::NotOpen));
         }
-        let Some(run) = thread.latest_run(self.scope).await? else { return Ok(Some(NoRerun::NothingFailed)) };
+        let runs = match self.scope.premerge_runs(&thread.pull.head.sha).await {
+            Err(error) => return refusal(error).map(Some),
+            Ok(runs) => runs,
+        };
+        let Some(run) = runs.first() else { return Ok(Some(NoRerun::NothingFailed)) };
         let (comment, head) = (order.request.comment, thread.pull.head.sha.clone());
         let begun = thread.dossier.pull.standing.reruns.iter().find(|rerun| rerun.comment == comment);
         // An earlier run of this job got through.
         if begun.is_some_and(|it| it.head != head || it.attempt != run.run_attempt || run.conclusion.is_none()) {
             return Ok(None);
         }
-        if let Some(reason) = self.objection(thread, case, order, &run) {
+        if let Some(reason) = self.objection(thread, case, order, run) {
             return Ok(Some(reason));
         }
         let github = self.turn(Priority::Command).await?;
@@ -42,13 +45,10 @@ impl Writer<'_> {
             standing.reruns.push(Rerun { comment, head, attempt: run.run_attempt });
         })
         .await?;
-        match github.rerun_failed_jobs(run.id).await {
-            Err(github::Error::Refused { status: http::StatusCode::FORBIDDEN, message, .. }) => {
-                self.save(thread, |standing| standing.reruns.retain(|rerun| rerun.comment != comment)).await?;
-                Ok(Some(if message.contains("running") { NoRerun::StillRunning } else { NoRerun::NoPermission }))
-            }
-            other => Ok(other.map(|()| None)?),
-        }
+        let Err(error) = github.rerun_failed_jobs(run.id).await else { return Ok(None) };
+        let reason = refusal(error)?;
+        self.save(thread, |standing| standing.reruns.retain(|rerun| rerun.comment != comment)).await?;
+        Ok(Some(reason))
     }
 
     fn objection(&self, thread: &Thread, case: &Case, order: &Order, run: &Run) -> Option<NoRerun> {
@@ -56,13 +56,7 @@ impl Writer<'_> {
         let reruns = thread.dossier.pull.standing.reruns.iter();
         let count = reruns.filter(|it| it.head == thread.pull.head.sha && it.comment != order.request.comment).count();
         // A re-run keeps the old base, and so what was broken in it.
-        let mut evidence = case.judged.iter().flat_map(|it| &it.judgement.failures).flat_map(|it| &it.evidence);
-        let base_is_broken = evidence.any(|evidence| {
-            matches!(
-                evidence,
-                Evidence::BrokenOnMain { .. } | Evidence::AlreadyFailing { advice: Advice::FailingAtBase }
-            )
-        });
+        let base_is_broken = verdict::blocking(&case.judged).any(Ruling::shows_broken_base);
         Some(match run.conclusion {
             None => NoRerun::StillRunning,
             Some(Conclusion::Success) => NoRerun::NothingFailed,
@@ -74,4 +68,16 @@ impl Writer<'_> {
             _ => return None,
         })
     }
+}
+
+/// What GitHub's refusal means. Any other error stays one, and is tried again.
+fn refusal(error: github::Error) -> Result<NoRerun> {
+    use github::Error::{Missing, Refused};
+    Ok(match error {
+        Refused { status: http::StatusCode::UNAUTHORIZED, .. } => return Err(error.into()),
+        Refused { message, .. } if message.contains("running") => NoRerun::StillRunning,
+        Refused { message, .. } if message.contains("not accessible") => NoRerun::NoPermission,
+        Refused { .. } | Missing(_) => NoRerun::TooOld,
+        _ => return Err(error.into()),
+    })
 }

@@ -34,15 +34,26 @@ enum Tie {
     Unknown,
 }
 
+impl Scope<'_> {
+    /// A commit's runs of the premerge workflow, newest first.
+    pub(in crate::bot) async fn premerge_runs(&self, head: &str) -> Result<Vec<Run>, github::Error> {
+        let mut runs = self.github().runs(head).await.optional()?.unwrap_or_default();
+        runs.retain(|run| run.name == self.settings.profile.premerge().workflow);
+        runs.sort_by_key(|run| std::cmp::Reverse((run.created_at, run.id)));
+        Ok(runs)
+    }
+}
+
 impl Runs {
     async fn read(scope: &Scope<'_>, head: &str) -> Result<Self> {
         let read = async {
-            let mut runs = scope.github().runs(head).await.optional()?.unwrap_or_default();
-            runs.retain(|run| run.name == scope.settings.profile.premerge().workflow);
-            runs.sort_by_key(|run| std::cmp::Reverse((run.created_at, run.id)));
             let mut read = Vec::new();
-            for run in runs.into_iter().take(RUNS) {
-                let jobs = scope.github().jobs(run.id).await.optional()?.unwrap_or_default();
+            for run in scope.premerge_runs(head).await?.into_iter().take(RUNS) {
+                let mut jobs = scope.github().jobs(run.id).await.optional()?.unwrap_or_default();
+                // GitHub may leave a job's end out.
+                for job in jobs.iter_mut().filter(|job| job.conclusion.is_some()) {
+                    job.completed_at.get_or_insert(run.updated_at);
+                }
                 read.push((run, jobs));
             }
             Ok(read)
@@ -98,15 +109,6 @@ fn job_name(scope: &Scope<'_>, report: &StoredReport) -> Option<String> {
 }
 
 impl Thread {
-    /// The head's latest run.
-    pub async fn latest_run(&mut self, scope: &Scope<'_>) -> Result<Option<Run>> {
-        if !matches!(self.runs, Runs::Read(_)) {
-            self.runs = Runs::read(scope, &self.pull.head.sha).await?;
-        }
-        anyhow::ensure!(matches!(self.runs, Runs::Read(_)), "cannot list the runs of the pull request's head");
-        Ok(self.runs.all().first().map(|(run, _)| run.clone()))
-    }
-
     pub(super) async fn tie_premerge(&mut self, scope: &Scope<'_>) -> Result<()> {
         let (head, reports) = (self.pull.head.sha.clone(), &self.dossier.reports);
         let premerge = || reports.iter().filter(|report| !report.after_merge());
@@ -190,38 +192,14 @@ impl Thread {
     /// When a new commit fails with the very same text, the comment does not change and no event comes. So we watch
     /// the run, and when it has failed and the comment stays as it was, we store the text as a new version.
     pub(super) async fn catch_repeats(&mut self, scope: &Scope<'_>) -> Result<()> {
-        let outdated = self.positions(|report| report.standing && report.failed() && !self.dossier.is_current(report));
+        let is_open = self.pull.issue.state == State::Open;
         let mut repeats = Vec::new();
-        for position in outdated.into_iter().filter(|_| self.pull.issue.state == State::Open).collect::<Vec<_>>() {
+        for position in self.positions(|it| is_open && it.standing && it.failed() && !self.dossier.is_current(it)) {
             let report = self.dossier.reports[position].clone();
-            let Some(name) = job_name(scope, &report) else { continue };
-            let Some((run, _)) = self.runs.all().first().cloned() else {
-                let pushed_at = self.dossier.pull.pushed_at.or(self.pull.issue.updated_at).unwrap_or_default();
-                if pushed_at > scope.now() - hours(1) || matches!(self.runs, Runs::Unavailable) {
-                    self.look_again(scope, pushed_at, minutes(15));
-                }
-                continue;
-            };
-            // With failures that the advisor explains, the job is green and the comment stays as it is.
-            let is_explained = report.report.failures.iter().all(|failure| failure.advice.is_some())
-                && !report.report.failures.is_empty();
-            let repeats_it = |job: &Job| {
-                job.conclusion == Some(Conclusion::Failure)
-                    || is_explained && job.conclusion == Some(Conclusion::Success)
-            };
-            let failed_at =
-                self.runs.jobs(&name).last().and_then(|(_, job)| job.completed_at.filter(|_| repeats_it(job)));
-            match failed_at {
-                _ if run.conclusion.is_none() => drop(self.look_again(scope, run.created_at, minutes(15))),
-                Some(_) if scope.now() - GRACE < run.updated_at => {
-                    self.look_at(run.updated_at.min(scope.now()) + GRACE)
-                }
-                Some(at) => {
-                    let at = at.max(report.at + SignedDuration::from_millis(1));
-                    let (pull, comment, live) = (report.pull, report.comment, report.live);
-                    repeats.push(NewReport { pull, comment, at, body: report.body, live, job: None });
-                }
-                None => {}
+            if let Some(at) = self.watch_for_repeat(scope, &report) {
+                let at = at.max(report.at + SignedDuration::from_millis(1));
+                let StoredReport { pull, comment, body, live, .. } = report;
+                repeats.push(NewReport { pull, comment, at, body, live, job: None });
             }
         }
         if !repeats.is_empty() {
@@ -230,6 +208,36 @@ impl Thread {
             self.tie_premerge(scope).await?;
         }
         Ok(())
+    }
+
+    /// When the head failed as an outdated report says. Asks for another look while that may yet happen.
+    fn watch_for_repeat(&mut self, scope: &Scope<'_>, report: &StoredReport) -> Option<Timestamp> {
+        let name = job_name(scope, report)?;
+        let Some((run, _)) = self.runs.all().first().cloned() else {
+            let pushed_at = self.dossier.pull.pushed_at.or(self.pull.issue.updated_at).unwrap_or_default();
+            if pushed_at > scope.now() - hours(1) || matches!(self.runs, Runs::Unavailable) {
+                self.look_again(scope, pushed_at, minutes(15));
+            }
+            return None;
+        };
+        if run.conclusion.is_none() {
+            self.look_again(scope, run.created_at, minutes(15));
+            return None;
+        }
+        // With failures that the advisor explains, the job is green and the comment stays as it is.
+        let failures = &report.report.failures;
+        let is_explained = !failures.is_empty() && failures.iter().all(|failure| failure.advice.is_some());
+        let (_, job) = *self.runs.jobs(&name).last()?;
+        let failed_at = match job.conclusion? {
+            Conclusion::Failure => job.completed_at?,
+            Conclusion::Success if is_explained => job.completed_at?,
+            _ => return None,
+        };
+        if scope.now() - GRACE < run.updated_at {
+            self.look_at(run.updated_at.min(scope.now()) + GRACE);
+            return None;
+        }
+        Some(failed_at)
     }
 
     /// Reads the log of each report that gives no details or is about to be excused. Returns whether there is news.

@@ -11,7 +11,7 @@ use self::actions::Runs;
 use self::builds::Depth;
 use super::record::{self, FRESH};
 use super::{Case, Dossier, Scope};
-use crate::clock::{days, hours, minutes};
+use crate::clock::{days, minutes};
 use crate::github::Optional;
 use crate::github::model::{self, Comment};
 use crate::reply::Marker;
@@ -113,7 +113,9 @@ impl Thread {
     /// The thread decides which reports stand: events can be missed, and come in any order.
     async fn read_comments(&mut self, scope: &Scope<'_>) -> Result<()> {
         let number = self.dossier.number;
-        let keep = |comment: &Comment| scope.is_us(&comment.user.login) || scope.is_report(comment);
+        // Our comments show under another login once the App is renamed.
+        let posted = scope.store().posted(scope.repo.id, number).await?;
+        let keep = |it: &Comment| scope.is_us(&it.user.login) || posted.contains(&it.id) || scope.is_report(it);
         let mut comments = scope.github().comments(number, keep).await?;
         // The list can lag behind an event, so a report is given up only when GitHub says so of that very comment.
         for report in self.dossier.reports.iter().filter(|report| report.standing) {
@@ -174,7 +176,7 @@ impl Thread {
     fn look_again(&mut self, scope: &Scope<'_>, began: Timestamp, longest: SignedDuration) -> bool {
         let age = scope.now().duration_since(began);
         if age < FOLLOW {
-            self.look_at(scope.now() + (age / 2).clamp(minutes(2), longest.min(hours(4))).min(FOLLOW - age));
+            self.look_at(scope.now() + (age / 2).clamp(minutes(2), longest).min(FOLLOW - age));
         }
         age < FOLLOW
     }

@@ -87,6 +87,10 @@ pub enum Fault {
     LateThen(u16),
     /// Adds this many spaces to the answer.
     Padded(usize),
+    /// Does what was asked, and answers with the second text wherever the first would stand.
+    Replace(&'static str, &'static str),
+    /// Does nothing, and answers with this status and JSON.
+    Json(u16, &'static str),
     /// Answers with an empty list, as a list that lags behind may.
     EmptyList,
     /// Does what was asked, but answers only after [`Faults::release`].
@@ -190,11 +194,9 @@ pub(crate) async fn exchange(
         Some(Fault::Status(status)) => error(status, "Injected fault"),
         Some(Fault::Html(status)) => (code(status), Html("<html><h1>One moment, please</h1></html>")).into_response(),
         Some(Fault::EmptyList) => json_response(200, json!([])),
-        Some(Fault::Padded(spaces)) => {
-            let (head, body) = respond(None).into_parts();
-            let body = axum::body::to_bytes(body, usize::MAX).await.expect("a body in memory");
-            Response::from_parts(head, [&body[..], &vec![b' '; spaces]].concat().into())
-        }
+        Some(Fault::Json(status, body)) => json_response(status, serde_json::from_str(body).expect("valid JSON")),
+        Some(Fault::Padded(spaces)) => reworded(respond(None), |body| body + &" ".repeat(spaces)).await,
+        Some(Fault::Replace(old, new)) => reworded(respond(None), |body| body.replace(old, new)).await,
         Some(Fault::DoneThen(status) | Fault::LateThen(status)) => {
             respond(None);
             error(status, "Server Error")
@@ -206,6 +208,12 @@ pub(crate) async fn exchange(
     }
     calls.0.lock().calls[position].status = Some(response.status().as_u16());
     response
+}
+
+async fn reworded(response: Response, change: impl FnOnce(String) -> String) -> Response {
+    let (head, body) = response.into_parts();
+    let body = axum::body::to_bytes(body, usize::MAX).await.expect("a body in memory");
+    Response::from_parts(head, change(String::from_utf8_lossy(&body).into_owned()).into())
 }
 
 pub(crate) fn header_text(request: &Parts, name: header::HeaderName) -> Option<&str> {

@@ -1,0 +1,37 @@
+//! How long to leave GitHub alone after a rate limit.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::clock::{hours, minutes, seconds};
+
+const FIRST: SignedDuration = minutes(1);
+const LONGEST: SignedDuration = minutes(16);
+/// A limit this soon after a pause shows that the pause was too short.
+const SOON: SignedDuration = minutes(2);
+
+/// When calls may go on, as GitHub asks.
+pub fn pause_until(now: Timestamp, retry_after: Option<u32>, reset: Option<Timestamp>) -> Timestamp {
+    let told =
+        retry_after.map(|wait| seconds(wait.into())).or(reset.map(|reset| reset.duration_since(now) + seconds(1)));
+    now + told.unwrap_or(FIRST).clamp(seconds(1), hours(2))
+}
+
+/// Where GitHub names no time, it asks for pauses that double. By installation: the last one's end and length.
+#[derive(Default)]
+pub struct BackOff(Mutex<HashMap<Option<u64>, (Timestamp, SignedDuration)>>);
+
+impl BackOff {
+    /// When calls may go on. Jobs that meet the same limit share one pause.
+    pub fn next(&self, installation: Option<u64>, now: Timestamp) -> Timestamp {
+        let mut pauses = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (until, length) = pauses.entry(installation).or_default();
+        if now >= *until {
+            *length = if now < *until + SOON { (*length * 2).min(LONGEST) } else { FIRST };
+            *until = now + *length;
+        }
+        *until
+    }
+}
