@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::commands::Order;
 use super::dossier::stage_of;
 use super::gather::Thread;
 use super::writer::Writer;
@@ -11,6 +12,7 @@ use crate::reply::{self, Marker, Stage};
 use crate::settings::Mode;
 use crate::store::{Lease, Outcome, Priority, Said};
 use crate::text::fingerprint;
+use crate::verdict::Verdict;
 
 impl Bot {
     pub(super) async fn look_at_pull(&self, repo: u64, number: u64, lease: &Lease) -> Result<Outcome> {
@@ -29,29 +31,8 @@ impl Bot {
         let due: Vec<_> = cases.iter().filter(|case| is_due(&thread, case.stage)).collect();
         review::note_doubts(&scope, &thread.dossier, &due).await?;
 
-        let publishes = writer.is_live() && !thread.dossier.pull.standing.muted;
-        if writer.is_live() {
-            writer.remove_doubles(&mut thread).await?;
-        }
-        for case in due.iter().rev() {
-            let text = writer.record_verdict(&thread, case).await?;
-            if publishes {
-                writer.reply(&mut thread, case, &text, orders.iter().any(|order| order.asks_for_reply())).await?;
-            }
-        }
-        // A command that fails is tried again, and meanwhile holds up neither the next one nor the label.
-        let mut obeyed = Ok(());
-        for order in &orders {
-            match writer.fulfil(&mut thread, &cases, order).await {
-                Err(error) if !must_wait(&error) => obeyed = Err(error),
-                other => other?,
-            }
-        }
-        if publishes {
-            // After the merge the label follows the second reply.
-            writer.label(&mut thread, due.iter().rev().find_map(|case| case.verdict())).await?;
-        }
-        obeyed?;
+        let ripe: Vec<_> = due.iter().copied().filter(|case| !is_premature(&thread, case)).collect();
+        writer.publish(&mut thread, &cases, &ripe, &orders).await?;
         // News that came while we judged found no doubts of ours to stir.
         for case in &due {
             let again = thread.dossier.case(scope.store(), case.stage, &scope.settings.profile, self.now()).await?;
@@ -78,7 +59,39 @@ fn is_due(thread: &Thread, stage: Stage) -> bool {
         || thread.dossier.reports.iter().any(|report| report.live && report.failed() && stage_of(report) == stage)
 }
 
+/// One platform's failures do not clear a pull request while another's report is due.
+fn is_premature(thread: &Thread, case: &Case) -> bool {
+    thread.awaits_report && case.stage == Stage::Premerge && case.verdict() == Some(Verdict::Unrelated)
+}
+
 impl Writer<'_> {
+    /// Writes the replies of the `due` cases, the answers and the label, in the order of their urgency.
+    async fn publish(&self, thread: &mut Thread, cases: &[Case; 2], due: &[&Case], orders: &[Order]) -> Result<()> {
+        let publishes = self.is_live() && !thread.dossier.pull.standing.muted;
+        if self.is_live() {
+            self.remove_doubles(thread).await?;
+        }
+        for case in due.iter().rev() {
+            let text = self.record_verdict(thread, case).await?;
+            if publishes {
+                self.reply(thread, case, &text, orders.iter().any(Order::asks_for_reply)).await?;
+            }
+        }
+        // A command that fails is tried again, and meanwhile holds up neither the next one nor the label.
+        let mut obeyed = Ok(());
+        for order in orders {
+            match self.fulfil(thread, cases, order).await {
+                Err(error) if !must_wait(&error) => obeyed = Err(error),
+                other => other?,
+            }
+        }
+        if publishes {
+            // After the merge the label follows the second reply.
+            self.label(thread, due.iter().rev().find_map(|case| case.verdict())).await?;
+        }
+        obeyed
+    }
+
     pub fn is_live(&self) -> bool {
         self.bot.options.mode == Mode::Live && self.scope.settings.mode == Mode::Live
     }

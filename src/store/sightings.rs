@@ -32,7 +32,7 @@ macro_rules! sightings {
              JOIN reports ON reports.id = near.report
              LEFT JOIN pulls ON pulls.repo = $1 AND pulls.number = reports.pull
              LEFT JOIN reverts ON reverts.repo = $1 AND reverts.pull = reports.pull
-             WHERE tested IS NOT NULL OR live = 0"
+             WHERE tested IS NOT NULL"
         )
     };
 }
@@ -41,7 +41,7 @@ const AFTER: &str = sightings!("at > $3 AND at <= $4 ORDER BY at, report, positi
 
 impl Store {
     /// Other pull requests' failures under these keys: the nearest to `at`, and none after `until`.
-    /// A new report counts once its files are read, since they may show that it is no witness.
+    /// A report counts once its files are read, since they may show that it is no witness.
     pub async fn sightings(
         &self,
         repo: u64,

@@ -63,6 +63,23 @@ async fn a_new_commit_that_fails_with_the_same_text_is_judged_on_its_own_files()
 }
 
 #[tokio::test]
+async fn one_platform_clears_nothing_while_the_other_may_have_failed_as_before() {
+    let world = World::started().await;
+    let broken = Premerge::windows([hidden_error()]);
+    let pull = failed_with(&world, BOLT_FILE, broken.clone()).await;
+    pull.expect(Verdict::Related);
+    pull.update_branch();
+    world.settle().await;
+    pull.end_run(&[failing(), broken]);
+    pull.write_report(&failing());
+    world.settle().await;
+    pull.reply().says("Outdated");
+    assert_eq!(pull.labels(), [""; 0]);
+    world.pass(minutes(6)).await;
+    pull.expect(Verdict::Related).says("canonicalize").says("Relocation.cpp");
+}
+
+#[tokio::test]
 async fn a_repeat_is_noticed_when_the_advisor_turns_the_job_green() {
     let world = World::started().await;
     let explained = Premerge::linux([failure().already_failing()]);

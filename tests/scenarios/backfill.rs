@@ -103,6 +103,24 @@ async fn reverts_are_known_before_any_report_can_be_a_witness() {
 }
 
 #[tokio::test]
+async fn a_past_report_is_no_witness_until_its_files_are_read() {
+    let mut world = World::new().await;
+    for age in [20, 10] {
+        let past = hit(&world, &world.repo, SUPPORT_FILES[0], days(age));
+        world.github.faults.always(&format!("GET /pulls/{}", past.number), Fault::Status(502));
+    }
+    world.start().await;
+    let pull = world.repo.pull([SUPPORT_FILES[1]]).open();
+    pull.premerge(Premerge::linux([Failure::test(TEST)]));
+    world.settle().await;
+    pull.expect(Verdict::Unclear);
+
+    world.github.faults.clear();
+    world.pass(minutes(1)).await;
+    pull.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
 async fn live_work_does_not_wait_for_the_back_fill() {
     let mut world = World::new().await;
     world.github.faults.once(COMMENTS, Fault::Hang);

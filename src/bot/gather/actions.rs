@@ -235,6 +235,7 @@ impl Thread {
         };
         if scope.now() - GRACE < run.updated_at {
             self.look_at(run.updated_at.min(scope.now()) + GRACE);
+            self.awaits_report = true;
             return None;
         }
         Some(failed_at)

@@ -32,6 +32,8 @@ pub struct Thread {
     pub next_look: Option<Timestamp>,
     /// A command waits for its answer.
     pub is_asked: bool,
+    /// A job of the head has just failed, and its report is still about an earlier commit.
+    pub awaits_report: bool,
     runs: Runs,
     change: Option<files::Change>,
 }
@@ -105,6 +107,7 @@ impl Thread {
             read_at,
             next_look: None,
             is_asked: false,
+            awaits_report: false,
             runs: Runs::Unread,
             change: None,
         }))
