@@ -15,6 +15,11 @@ static WORTH_READING: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
+/// Progress of ninja and of lit, perhaps behind a time stamp. Many files and tests have `error` in their name.
+static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^([0-9TZ:.-]+ ){0,2}(\[[0-9/]+\] Building |(PASS|XFAIL|UNSUPPORTED): )").expect("a valid pattern")
+});
+
 /// Lines read after one that complains, since the next few often complete it.
 const CONTEXT_LINES: usize = 8;
 
@@ -73,15 +78,14 @@ impl LogReader {
                 lines = &lines[memrchr(b'\n', &lines[..found.start()]).map_or(0, |end| end + 1)..];
             }
             let (line, rest) = lines.split_at(memchr(b'\n', lines).map_or(lines.len(), |end| end + 1));
-            let complains = WORTH_READING.is_match(line);
-            // Many files have `Error` in their name, and ninja prints each as it goes.
-            self.context = if complains && !is_progress(line) { CONTEXT_LINES } else { self.context.saturating_sub(1) };
-            self.scanner.feed(&String::from_utf8_lossy(line));
             lines = rest;
+            let is_routine = ROUTINE.is_match(line);
+            if is_routine && self.context == 0 && self.scanner.is_between_failures() {
+                continue;
+            }
+            let complains = !is_routine && WORTH_READING.is_match(line);
+            self.context = if complains { CONTEXT_LINES } else { self.context.saturating_sub(1) };
+            self.scanner.feed(&String::from_utf8_lossy(line));
         }
     }
-}
-
-fn is_progress(line: &[u8]) -> bool {
-    memchr::memmem::find(line, b"] Building ").is_some()
 }

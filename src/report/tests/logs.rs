@@ -123,3 +123,10 @@ fn a_log_beyond_its_cap_is_cut() {
     assert!(stream(COMPILE.as_bytes(), COMPILE.len() - 1).cut);
     assert!(!stream(COMPILE.as_bytes(), COMPILE.len()).cut);
 }
+
+#[test]
+fn a_passing_test_with_error_in_its_name_is_not_why_a_job_failed() {
+    let mut reader = LogReader::new(usize::MAX);
+    reader.push(b"PASS: Toy :: fatal-error.c (1 of 2)\nXFAIL: Toy :: error.c (2 of 2)\nCleaning up\n");
+    assert_eq!(reader.finish(Some("job")).failures[0].output, "");
+}
