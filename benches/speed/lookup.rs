@@ -36,8 +36,9 @@ fn comment(number: u64, tests: impl Iterator<Item = String>) -> String {
     )
 }
 
-/// A history of 90 days, in which every twentieth failure is the judged one. Returns the judged pull request.
-async fn fill(history: &History, fraction: u64, now: Timestamp) -> Result<u64> {
+/// A history of 90 days, in which every twentieth failure is the judged one. Also returns the judged pull request.
+async fn fill(url: &str, fraction: u64, now: Timestamp) -> Result<(History, u64)> {
+    let history = History::open(url).await?;
     let (reports, began) = (FAILURES / PER_REPORT / fraction, now - SignedDuration::from_hours(90 * 24));
     for first in (0..reports).step_by(BATCH as usize) {
         let report = |number: u64| {
@@ -63,19 +64,22 @@ async fn fill(history: &History, fraction: u64, now: Timestamp) -> Result<u64> {
     history.add_issues((1..=ISSUES / fraction).map(issue).collect(), now - SignedDuration::from_hours(48)).await?;
     let judged = ISSUES + 1 + reports;
     history.add_reports(vec![(judged, now, comment(judged, [JUDGED_TEST.to_owned()].into_iter()))]).await?;
-    history.set_files(judged, vec!["llvm/lib/Analysis/Loads.cpp".into()]).await?;
-    Ok(judged)
+    // What reading each pull request's files would have stored.
+    let files =
+        r#"UPDATE reports SET tested = '{"files": ["llvm/lib/Analysis/Part' || pull || '.cpp"], "changed_files": 1}'"#;
+    sqlx::query(files).execute(&mut SqliteConnection::connect(url).await?).await?;
+    Ok((history, judged))
 }
 
 pub async fn measure() -> Result<Vec<Figure>> {
     let (folder, now) = (tempfile::tempdir()?, Timestamp::now());
     let url = |name: &str| format!("sqlite://{}/{name}.db", folder.path().display());
-    let (whole, tenth) = (History::open(&url("whole")).await?, History::open(&url("tenth")).await?);
-    let (in_whole, in_tenth) = (fill(&whole, 1, now).await?, fill(&tenth, 10, now).await?);
+    let (whole_url, tenth_url) = (url("whole"), url("tenth"));
+    let ((whole, in_whole), (tenth, in_tenth)) = tokio::try_join!(fill(&whole_url, 1, now), fill(&tenth_url, 10, now))?;
     let weighed = whole.judge(in_whole, now).await?;
     ensure!(weighed.sightings > 10 && weighed.issues >= 3 && weighed.verdict.contains("Unrelated"), "{weighed:?}");
 
-    let mut connection = SqliteConnection::connect(&url("whole")).await?;
+    let mut connection = SqliteConnection::connect(&whole_url).await?;
     let (mut scans, mut on_whole, mut on_tenth) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..7 {
         // It only counts the matches, and so does less than a verdict would need.

@@ -10,7 +10,7 @@ use crate::clock::Clock;
 use crate::profile::Profile;
 use crate::reply::Stage;
 use crate::report::LogReader;
-use crate::store::{DatabaseUrl, Head, IssueUpdate, NewReport, PullUpdate, Store, Tested};
+use crate::store::{DatabaseUrl, Head, IssueUpdate, NewReport, PullUpdate, Store};
 use crate::verdict::{Issue, Pull};
 
 const REPO: u64 = 1;
@@ -67,17 +67,6 @@ impl History {
             IssueUpdate { issue, before: None, editor: None }
         };
         self.0.save_issues(REPO, &Vec::from_iter(issues.into_iter().map(update))).await
-    }
-
-    /// Sets the files that a pull request changes.
-    pub async fn set_files(&self, pull: u64, files: Vec<String>) -> Result<()> {
-        for before in self.0.reports(REPO, pull).await? {
-            let mut report = before.clone();
-            report.tested =
-                Some(Tested { changed_files: Some(files.len()), files: files.clone(), ..Tested::default() });
-            self.0.update_report(REPO, &before, &report).await?;
-        }
-        Ok(())
     }
 
     /// The whole way from the database to the verdict on a pull request.

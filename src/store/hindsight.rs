@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+use super::bulk::insert_all;
 use super::jobs::enqueue;
 use super::{Job, Priority, Store, Task, Tx, id, ms};
 use crate::clock::days;
@@ -27,17 +28,8 @@ impl Store {
         let mut tx = self.begin().await?;
         let clear = sqlx::query("DELETE FROM doubts WHERE repo = $1 AND pull = $2");
         clear.bind(id(repo)).bind(id(pull)).execute(&mut *tx).await?;
-        for key in keys {
-            let insert = sqlx::query("INSERT INTO doubts (repo, key, pull, at, decided) VALUES ($1, $2, $3, $4, $5)");
-            insert
-                .bind(id(repo))
-                .bind(key.0)
-                .bind(id(pull))
-                .bind(ms(at))
-                .bind(i64::from(decided))
-                .execute(&mut *tx)
-                .await?;
-        }
+        let rows = Vec::from_iter(keys.iter().map(|key| [id(repo), key.0, id(pull), ms(at), i64::from(decided)]));
+        insert_all(&mut tx, "doubts (repo, key, pull, at, decided)", &rows).await?;
         Ok(tx.commit().await?)
     }
 

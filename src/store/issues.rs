@@ -6,6 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 
+use super::bulk::{insert_all, once, unions};
 use super::jobs::enqueue;
 use super::{Columns, Job, Priority, Store, Task, Tx, id, json, ms, text};
 use crate::verdict::keys::{self, Key};
@@ -103,18 +104,15 @@ impl Store {
 
     /// The newest issues under these keys, of those opened by `until`.
     pub async fn issues(&self, repo: u64, wanted: &BTreeSet<Key>, until: Timestamp) -> Result<Vec<Issue>> {
-        let mut connection = self.reader.acquire().await?;
-        let mut found = BTreeMap::new();
-        for key in wanted {
-            let query = sqlx::query(
-                "SELECT issues.number, issue
-                 FROM (SELECT number FROM issue_keys WHERE repo = $1 AND key = $2 ORDER BY number DESC LIMIT $3) newest
-                 JOIN issues ON issues.repo = $1 AND issues.number = newest.number",
-            );
-            for row in query.bind(id(repo)).bind(key.0).bind(NEWEST).fetch_all(&mut *connection).await? {
-                if let std::collections::btree_map::Entry::Vacant(new) = found.entry(row.id("number")?) {
-                    new.insert(row.json::<Issue>("issue")?);
-                }
+        let (repo, mut found) = (id(repo), BTreeMap::new());
+        let newest = |Key(key): Key| {
+            let under = format!("SELECT number FROM issue_keys WHERE repo = {repo} AND key = {key}");
+            format!("SELECT * FROM ({under} ORDER BY number DESC LIMIT {NEWEST}) newest")
+        };
+        for newest in unions(wanted, newest) {
+            let query = once(format!("SELECT number, issue FROM issues WHERE repo = {repo} AND number IN ({newest})"));
+            for row in query.fetch_all(&self.reader).await? {
+                found.insert(row.id("number")?, row.json::<Issue>("issue")?);
             }
         }
         Ok(found.into_values().filter(|issue| issue.created_at.is_none_or(|opened| opened <= until)).collect())
@@ -157,11 +155,8 @@ impl Store {
         let clear = sqlx::query_scalar("DELETE FROM issue_keys WHERE repo = $1 AND number = $2 RETURNING key");
         let old: Vec<i64> = clear.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
         let mut keys = BTreeSet::from_iter(issue.map(keys::issue_stored).unwrap_or_default());
-        for key in &keys {
-            let insert =
-                sqlx::query("INSERT INTO issue_keys (repo, key, number) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
-            insert.bind(id(repo)).bind(key.0).bind(id(number)).execute(&mut **tx).await?;
-        }
+        let rows = Vec::from_iter(keys.iter().map(|key| [id(repo), key.0, id(number)]));
+        insert_all(tx, "issue_keys (repo, key, number)", &rows).await?;
         keys.extend(old.into_iter().map(Key));
         self.stir(tx, repo, number, &keys).await
     }

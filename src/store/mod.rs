@@ -3,6 +3,7 @@
 //! Every row belongs to a repository, and no query crosses from one to another.
 
 mod budget;
+mod bulk;
 mod commands;
 mod hindsight;
 mod intents;

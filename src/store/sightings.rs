@@ -9,6 +9,7 @@ use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
+use super::bulk::{insert_all, once, unions};
 use super::{Columns, Store, StoredReport, Tested, Tx, id, json, ms, text};
 use crate::report::{Failure, FailureSet, Outcome, Report};
 use crate::text::head;
@@ -19,25 +20,6 @@ use crate::verdict::{Log, Pull, Sighting};
 const NEAREST: i64 = 24;
 /// Of a failure's output, what a sighting keeps.
 const OUTPUT_BYTES: usize = 2000;
-
-macro_rules! sightings {
-    ($nearest:literal) => {
-        concat!(
-            "SELECT near.report, near.position, failure, reports.pull, comment, reports.at, reports.standing, passed_on_rerun,
-                    source, tested, about, head, pushed_at, corrections, reverts.at AS reverted_at
-             FROM (SELECT report, position FROM failure_keys WHERE repo = $1 AND key = $2 AND ",
-            $nearest,
-            " LIMIT $5) near
-             JOIN failures ON failures.report = near.report AND failures.position = near.position
-             JOIN reports ON reports.id = near.report
-             LEFT JOIN pulls ON pulls.repo = $1 AND pulls.number = reports.pull
-             LEFT JOIN reverts ON reverts.repo = $1 AND reverts.pull = reports.pull
-             WHERE tested IS NOT NULL"
-        )
-    };
-}
-const BEFORE: &str = sightings!("at <= $3 AND at <= $4 ORDER BY at DESC, report DESC, position DESC");
-const AFTER: &str = sightings!("at > $3 AND at <= $4 ORDER BY at, report, position");
 
 impl Store {
     /// Other pull requests' failures under these keys: the nearest to `at`, and none after `until`.
@@ -50,11 +32,27 @@ impl Store {
         at: Timestamp,
         until: Timestamp,
     ) -> Result<Vec<Sighting>> {
-        let mut connection = self.reader.acquire().await?;
+        let (repo, at, until) = (id(repo), ms(at.min(until)), ms(until));
+        let nearest = |Key(key): Key| {
+            let under = format!("SELECT report, position FROM failure_keys WHERE repo = {repo} AND key = {key}");
+            format!(
+                "SELECT * FROM ({under} AND at <= {at} ORDER BY at DESC, report DESC, position DESC LIMIT {NEAREST}) earlier
+                 UNION SELECT * FROM ({under} AND at > {at} AND at <= {until} ORDER BY at, report, position LIMIT {NEAREST}) later"
+            )
+        };
         let mut found: BTreeMap<i64, (Sighting, BTreeMap<i64, Failure>)> = BTreeMap::new();
-        for (key, sql) in wanted.iter().flat_map(|key| [(key, BEFORE), (key, AFTER)]) {
-            let query = sqlx::query(sql).bind(id(repo)).bind(key.0).bind(ms(at)).bind(ms(until)).bind(NEAREST);
-            for row in query.fetch_all(&mut *connection).await? {
+        for nearest in unions(wanted, nearest) {
+            let query = once(format!(
+                "SELECT near.report, near.position, failure, reports.pull, comment, reports.at, reports.standing,
+                        passed_on_rerun, source, tested, about, head, pushed_at, corrections, reverts.at AS reverted_at
+                 FROM ({nearest}) near
+                 JOIN failures ON failures.report = near.report AND failures.position = near.position
+                 JOIN reports ON reports.id = near.report
+                 LEFT JOIN pulls ON pulls.repo = {repo} AND pulls.number = reports.pull
+                 LEFT JOIN reverts ON reverts.repo = {repo} AND reverts.pull = reports.pull
+                 WHERE tested IS NOT NULL"
+            ));
+            for row in query.fetch_all(&self.reader).await? {
                 if row.id("pull")? == pull {
                     continue;
                 }
@@ -104,7 +102,7 @@ impl Store {
         if let Some(Log::Read(scan)) = log {
             failures.extend(scan.failures.iter().cloned());
         }
-        let mut all_keys = BTreeSet::new();
+        let (mut all_keys, mut rows) = (BTreeSet::new(), Vec::new());
         for (mut failure, position) in failures.into_vec().into_iter().zip(0i64..) {
             let stored = BTreeSet::from_iter(keys::sighting_stored(&report.source, &failure, &about));
             failure.output.truncate(head(&failure.output, OUTPUT_BYTES).len());
@@ -116,21 +114,10 @@ impl Store {
                 .bind(json(&failure)?)
                 .execute(&mut **tx)
                 .await?;
-            for key in &stored {
-                let insert = sqlx::query(
-                    "INSERT INTO failure_keys (repo, key, at, report, position) VALUES ($1, $2, $3, $4, $5)",
-                );
-                insert
-                    .bind(id(repo))
-                    .bind(key.0)
-                    .bind(ms(at))
-                    .bind(report_id)
-                    .bind(position)
-                    .execute(&mut **tx)
-                    .await?;
-            }
+            rows.extend(stored.iter().map(|key| [id(repo), key.0, ms(at), report_id, position]));
             all_keys.extend(stored);
         }
+        insert_all(tx, "failure_keys (repo, key, at, report, position)", &rows).await?;
         self.stir(tx, repo, pull, &all_keys).await
     }
 }
