@@ -10,7 +10,7 @@ use crate::clock::Clock;
 use crate::profile::Profile;
 use crate::reply::Stage;
 use crate::report::LogReader;
-use crate::store::{DatabaseUrl, Head, IssueUpdate, NewReport, PullUpdate, Store};
+use crate::store::{DatabaseUrl, IssueUpdate, NewReport, PullUpdate, Store};
 use crate::verdict::{Issue, Pull};
 
 const REPO: u64 = 1;
@@ -50,13 +50,9 @@ impl History {
             let about = Pull { number: Some(number), title, body, author, merged_at: Some(at), ..Pull::default() };
             PullUpdate { number, about, open: false, updated_at: at, head: None }
         };
-        let mut pulls = Vec::from_iter(reports.iter().map(pull));
-        self.0.save_pulls(REPO, &pulls, None).await?;
+        self.0.save_pulls(REPO, &Vec::from_iter(reports.iter().map(pull)), None).await?;
         let report = |(pull, at, body)| NewReport { pull, comment: pull, at, body, live: false, job: None };
-        self.0.save_reports(REPO, &Vec::from_iter(reports.into_iter().map(report))).await?;
-        // A report is no sighting while its files are yet to be read. A push settles them as unknown.
-        pulls.iter_mut().for_each(|pull| pull.head = Some(Head { sha: String::new(), pushed: true }));
-        self.0.save_pulls(REPO, &pulls, None).await
+        self.0.save_reports(REPO, &Vec::from_iter(reports.into_iter().map(report))).await
     }
 
     /// Adds open issues, each by its number, title and body.
