@@ -40,15 +40,6 @@ pub fn folder(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-/// Whether `word` stands in `text` with no letter, digit or underscore beside it.
-pub fn has_word(text: &str, word: &str) -> bool {
-    let joins = |c: char| c.is_alphanumeric() || c == '_';
-    !word.is_empty()
-        && text
-            .match_indices(word)
-            .any(|(at, _)| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
-}
-
 /// A stable, non-negative hash, for keys that are stored.
 pub fn fingerprint(parts: &[&str]) -> i64 {
     let mut hash = Sha256::new();

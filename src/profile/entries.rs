@@ -71,6 +71,9 @@ pub struct Reach {
     pub kind: Role,
     /// The tests and sources that it can break. Absent: all.
     pub affects: Option<Globs>,
+    /// Tests that it cannot break all the same. For a target: unless the machine or the test is of that target.
+    #[serde(default)]
+    pub spares: Globs,
     #[serde(default)]
     pub within: Within,
     /// Where it can break anything.
@@ -131,6 +134,9 @@ pub struct Target {
     /// No builder runs on it.
     #[serde(default)]
     pub device: bool,
+    /// Every builder that runs on it has it in its name.
+    #[serde(default)]
+    pub always_named: bool,
 }
 
 impl Target {

@@ -126,6 +126,9 @@ ci_scripts: [".ci/**", ".github/workflows/premerge.yaml", ".github/workflows/con
 
 # The first rule that covers a file decides. A file that none covers, such as most of llvm/, can affect everything.
 reach:
+  # Builders' own scripts and configurations, which decide how every project is built.
+  - changed: ["{clang,flang,offload,lldb,mlir}/cmake/caches/**", "*/ci/*.py"]
+
   # Tests. Their helpers, and those that the build compiles, fall through to the later rules.
   - changed: ["lldb/test/API/*/*/**"]
     except: ["**/lit.*", "**/[a-z]*.py", "**/*.h", "**/Inputs/**"]
@@ -172,7 +175,7 @@ reach:
     kind: prose
     affects: ["libcxx/test/libcxx/**"]
     everything_when: *docs
-  - changed: ["**/*.{rst,md}", "*/{docs,www}/**/*.{html,css,png,svg,jpg,csv,dot}", "**/README.txt", ".mailmap", ".git-blame-ignore-revs"]
+  - changed: ["**/*.{rst,md}", "*/{docs,www}/**/*.{html,css,png,svg,jpg,csv,dot}", "*/docs/conf.py", "**/README.txt", ".mailmap", ".git-blame-ignore-revs"]
     except: ["**/{test,tests,unittests}/**"]
     kind: prose
     affects: []
@@ -187,7 +190,7 @@ reach:
     kind: tool
     affects: []
     everything_when: {job: "(?i)(^|[^a-z])gn([^a-z]|$)"}
-  - changed: [".github/**"]
+  - changed: [".github/**", "llvm/utils/{git,release}/**"]
     kind: tool
     affects: []
     everything_when: {job: "^premerge "}
@@ -205,14 +208,35 @@ reach:
       - "clang/{lib,tools,unittests}/**"
       - "clang/test/{Format,Index,Tooling,Refactor}/**"
       - "{clang-tools-extra,polly,lldb}/**"
+  - changed: ["clang/{lib,include/clang}/StaticAnalyzer/**"]
+    kind: tool
+    affects: ["{clang,clang-tools-extra,libc,libcxx,cross-project-tests}/**", "{lldb,flang}/{source,lib,tools,unittests}/**"]
+  - changed: ["clang/{lib,include/clang}/CIR/**"]
+    kind: tool
+    affects: ["{clang,clang-tools-extra,lldb,flang}/{source,lib,include,tools,unittests}/**", "clang/test/{CIR,Driver}/**"]
+    everything_when: &cir {job: "(?i)(^|[^a-z])cir([^a-z]|$)", output: "-fclangir|-emit-cir|clangCIR"}
+  - changed: ["lldb/{tools,packages/Python/lldbsuite/test/tools}/lldb-dap/**"]
+    kind: tool
+    affects: ["lldb/{tools,unittests}/**", "lldb/test/**/{lldb-dap,DAP}/**", "cross-project-tests/**"]
+  - changed: ["llvm/utils/{update_*.py,UpdateTestChecks/**}"]
+    kind: tool
+    affects: ["{llvm,clang}/test/**/{UpdateTestChecks,update_*}/**"]
 
   - changed: ["llvm/lib/Target/*/**"]
     kind: target
-    # lldb disassembles code for any target.
-    affects: ["lldb/**/{postmortem,gdb_remote_client,disassemble,macosx}/**"]
+    # lldb disassembles code for any target, and Clang parses its inline assembly.
+    affects: ["lldb/**/{postmortem,gdb_remote_client,disassemble,macosx}/**", "clang*/**/*asm*"]
+    # These use no code generator but the machine's own, and any that they name.
+    spares:
+      - "{clang-tools-extra,offload,flang-rt,llvm/utils/lit}/**"
+      - "clang/test/{Analysis,AST,ClangScanDeps,Format,Index,Interpreter,Lexer,Preprocessor,Tooling}/**"
+      - "llvm/{test/ExecutionEngine/{MCJIT,Orc,OrcLazy},unittests/{ADT,Support}}/**"
+      - "mlir/test/Integration/**/{CPU,CUDA,ROCM}/**"
+      - "lldb/unittests/{Host,DAP}/**"
     everything_when: &multi_stage
-      job: "(?i)bootstrap|[23]-?stage|stage-?[23]|multi-?stage|sanitizer-|pgo|bolt|fuchsia|self-?host|(^|[^a-z])(thin)?lto|^ppc64le-lld|-lld-"
-      output: "(?i)bootstrap|stage-?[123]|llvm_build[0_]"
+      job: "(?i)bootstrap|[23]-?stage|stage[ _-]?[23]|check 2|multi-?stage|sanitizer-|pgo|bolt|fuchsia|self-?host|(^|[^a-z])(thin)?lto|^ppc64le-lld|-lld-|^clang-x64-windows-msvc"
+      # Single-stage builders have a `stage1` folder too. A later stage runs its compiler.
+      output: '(?i)bootstrap|stage[_-]?[23]|stage-?1[._-]install|stage-?1[/\\]+bin[/\\]+(clang|ld|lld)|llvm_build[0_]'
 
   # Projects: what links them, what they compile, and whose tests run them.
   - changed: ["clang/**"]
@@ -223,9 +247,11 @@ reach:
     everything_when: *multi_stage
   - changed: ["mlir/**"]
     affects: ["{mlir,flang,flang-rt,offload,openmp,cross-project-tests}/**", "clang/**/{CIR,cir-*}/**"]
-    everything_when: {job: "(?i)(^|[^a-z])cir([^a-z]|$)", output: "-fclangir|-emit-cir|clangCIR"}
+    spares: &not_fortran ["{offload,openmp}/**/*.{c,cpp,cu}"]
+    everything_when: *cir
   - changed: ["flang/**", "flang-rt/**"]
     affects: ["{flang,flang-rt,offload,openmp}/**"]
+    spares: *not_fortran
   - changed: ["lldb/**"]
     affects: ["{lldb,cross-project-tests}/**"]
   - changed: ["clang-tools-extra/**"]
@@ -234,7 +260,7 @@ reach:
     affects: ["{polly,llvm,clang,flang,lld}/**"]
     everything_when: {job: "(?i)polly"}
   - changed: ["compiler-rt/**"]
-    affects: ["{lldb,cross-project-tests,flang,bolt}/**", "clang/{test,unittests}/Interpreter/**", *runtimes]
+    affects: ["{lldb,cross-project-tests,flang,bolt}/**", "clang/{test,unittests}/{Interpreter,Driver}/**", *runtimes]
     everything_when: *multi_stage
   - changed: ["{libcxx,libcxxabi}/**"]
     affects: ["{lldb,cross-project-tests}/**", *runtimes]
@@ -260,29 +286,29 @@ reach:
 targets:
   - {name: AArch64, aliases: [arm64, apple, darwin], kin: [ARM]}
   - {name: AMDGPU, aliases: [amdgcn, r600, rocm], device: true}
-  - {name: ARC}
+  - {name: ARC, always_named: true}
   - {name: ARM, aliases: [armv, armhf, thumb, thumb2], kin: [AArch64]}
-  - {name: AVR}
-  - {name: BPF, aliases: [bpfel, bpfeb]}
-  - {name: CSKY}
+  - {name: AVR, always_named: true}
+  - {name: BPF, aliases: [bpfel, bpfeb], always_named: true}
+  - {name: CSKY, always_named: true}
   - {name: DirectX, aliases: [dxil], kin: [SPIRV], device: true}
-  - {name: Hexagon}
-  - {name: Lanai}
-  - {name: LoongArch}
-  - {name: M68k}
-  - {name: Mips}
-  - {name: MSP430}
+  - {name: Hexagon, always_named: true}
+  - {name: Lanai, always_named: true}
+  - {name: LoongArch, always_named: true}
+  - {name: M68k, always_named: true}
+  - {name: Mips, always_named: true}
+  - {name: MSP430, always_named: true}
   - {name: NVPTX, aliases: [cuda], device: true}
-  - {name: PowerPC, aliases: [ppc, aix]}
-  - {name: RISCV, aliases: [rv32, rv64]}
-  - {name: Sparc}
+  - {name: PowerPC, aliases: [ppc, aix], always_named: true}
+  - {name: RISCV, aliases: [rv32, rv64], always_named: true}
+  - {name: Sparc, always_named: true}
   - {name: SPIRV, aliases: [spir-v], kin: [DirectX], device: true}
-  - {name: SystemZ, aliases: [s390]}
-  - {name: VE}
-  - {name: WebAssembly, aliases: [wasm]}
+  - {name: SystemZ, aliases: [s390], always_named: true}
+  - {name: VE, always_named: true}
+  - {name: WebAssembly, aliases: [wasm], always_named: true}
   - {name: X86, aliases: [x86-64, x86_64, x64, i386, i686, amd64, apple, darwin]}
-  - {name: XCore}
-  - {name: Xtensa}
+  - {name: XCore, always_named: true}
+  - {name: Xtensa, always_named: true}
 
 # A source and a test that share a folder or file name need no entry.
 components:
@@ -343,9 +369,9 @@ components:
   - name: data formatters
     changed: ["lldb/source/{DataFormatters,Plugins/Language}/**"]
     tests: ["lldb/test/API/functionalities/data-formatter/**"]
-  - name: BOLT
-    changed: ["bolt/{lib,include,runtime}/**"]
-    tests: ["bolt/test/**"]
+  - name: BOLT's instrumentation
+    changed: ["bolt/runtime/**", "bolt/lib/{RuntimeLibs/**,Passes/Instrumentation*}"]
+    tests: ["bolt/test/runtime/**"]
 
 compilers:
   - {names: [clang, clang++, clang-cl], sources: ["{clang,llvm}/{lib,include}/**"]}
@@ -364,21 +390,21 @@ common_names: [
 # Read only in what the build says, never in a test's output. The first match wins.
 machine_trouble:
   - phrase: the disk was full
-    pattern: "(?i)no space left on device|not enough space on the disk|disk quota exceeded"
+    pattern: "(?i)no space left on device|not enough space on the disk|disk quota exceeded|insufficient disk space"
   - phrase: the disk failed
     pattern: "Input/output error|Read-only file system|Stale file handle"
   - phrase: the network failed
-    pattern: "Could not resolve host|Temporary failure in name resolution|fatal: unable to access '|fatal: early EOF|error: RPC failed|fatal: the remote end hung up|Failed to connect to [^ ]+ port"
+    pattern: "Could not resolve host|Temporary failure in name resolution|fatal: unable to access '|fatal: early EOF|error: RPC failed|fatal: the remote end hung up|fatal: (fetch-pack: invalid index-pack|Could not read from remote)|Failed to connect to [^ ]+ port"
   - phrase: the checkout was damaged or locked
     pattern: "Unable to create '[^']*\\.lock': File exists|fatal: (index file corrupt|bad object|loose object)"
   - phrase: the compiler cache failed
-    pattern: "^s?ccache: error: (?i:.*(server|timed out|connect|storage|cache|temporary file))"
+    pattern: "^s?ccache: (error|caused by): (?i:.*(server|timed out|connect|storage|cache|temporary file))"
   - phrase: a cached precompiled header was stale
     pattern: "has been modified since the (precompiled header|PCH file)"
   - phrase: the worker was lost
     pattern: "runner has received a shutdown signal|lost communication with the server|Connection to the other side was lost|remoteFailed: \\[Failure"
   - phrase: a file was locked
-    pattern: "being used by another process|Text file busy|LNK1104: cannot open file '[^']*\\.(exe|dll|pdb)'|(?i:failed to write output .*permission denied)"
+    pattern: "being used by another process|user-mapped section open|Text file busy|LNK1104: cannot open file '[^']*\\.(exe|dll|pdb)'|(?i:failed to write output .*permission denied)"
   - phrase: the machine ran out of memory
     pattern: "Cannot allocate memory|out of heap space|virtual memory exhausted|LLVM ERROR: out of memory|paging file is too small"
     hint: true

@@ -145,16 +145,17 @@ fn word_of(correction: &Correction, context: &Context) -> String {
 
 fn discount(why: Discount, of_issue: bool) -> &'static str {
     match why {
-        Discount::TooLate => "that was written too late to clear this pull request",
-        Discount::ClosedBefore => "that was closed before the tested base",
-        Discount::Weak => "the match is too weak to go by",
-        Discount::BlamesThis => "that issue names this pull request",
+        Discount::TooLate => "that issue was written too late to show that the failure was there before",
+        Discount::ClosedBefore => "that issue was already closed, so its fix should be in what was tested",
+        Discount::Weak => "that is too old or too loose a match to go by",
+        Discount::BlamesThis => "that issue names this pull request, so it is no independent evidence",
         Discount::FixedByThis => "this pull request says that it fixes that issue",
         Discount::SameAuthor if of_issue => "this pull request's author opened that issue",
-        Discount::SameAuthor => "that has the same author",
+        Discount::SameAuthor => "that pull request has the same author",
         Discount::DiffNotClear => "only in the kind of error, which this change could cause too",
         Discount::MayContainThis => "that build may have contained this change",
         Discount::Suspect => "that pull request may have caused it there",
+        Discount::Alone if of_issue => "that issue does not show the failure anywhere else",
         Discount::Alone => "one unmerged pull request is not enough to go by",
         Discount::OtherSymptom => "with a different error",
         Discount::MayBeFixed => "a revert or a fix may have landed in between",

@@ -7,7 +7,7 @@ use super::Pull;
 use super::reverts::{change_title, is_reland, references};
 use crate::profile::{Profile, Reach, Role, Target};
 use crate::report::junit_path;
-use crate::text::{file_name, same_login};
+use crate::text::{file_name, folder, same_login};
 
 pub struct Change<'a> {
     pub pull: &'a Pull,
@@ -55,6 +55,13 @@ impl<'a> Change<'a> {
 
     pub fn overlaps(&self, files: &[String]) -> bool {
         files.iter().any(|file| self.substance.contains(file.as_str()))
+    }
+
+    /// Whether both change sources in one area, such as `clang/lib/Sema`, and so can break the same tests.
+    pub fn shares_an_area(&self, files: &[String]) -> bool {
+        let area = |path| folder(path).split('/').take(3).collect::<Vec<_>>();
+        let ours: HashSet<_> = self.files.iter().filter(|file| file.is_source()).map(|file| area(file.path)).collect();
+        files.iter().any(|file| ours.contains(&area(file)))
     }
 
     pub fn is_by(&self, author: &str) -> bool {

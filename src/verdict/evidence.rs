@@ -283,7 +283,7 @@ pub enum Discount {
     MayContainThis,
     /// The other pull request was reverted or is to blame itself.
     Suspect,
-    /// One unmerged pull request alone: its author controls its log.
+    /// One unmerged pull request alone, whose author controls its log, or an issue that may be about this one.
     Alone,
     /// The same test, failing in another way.
     OtherSymptom,

@@ -100,7 +100,9 @@ pub struct IssueText {
 #[serde(rename_all = "snake_case")]
 pub enum IssueState {
     #[default]
+    #[serde(alias = "OPEN")]
     Open,
+    #[serde(alias = "CLOSED")]
     Closed,
 }
 

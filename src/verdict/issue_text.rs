@@ -3,6 +3,7 @@
 use super::likeness::Systems;
 use super::mention::{self, Mention, Spot};
 use super::pin::{self, Pin};
+use super::reverts::references;
 use crate::report::{Symptom, line, symptoms_in};
 use crate::text::{head, re};
 
@@ -28,6 +29,8 @@ pub struct IssueReading {
     pub topic: Topic,
     /// It says that the failure comes and goes.
     pub flaky: bool,
+    /// It points to more than one run on one pull request: to a builder, or to other pull requests.
+    pub widespread: bool,
     /// Its title says that something hangs.
     pub hangs: bool,
     /// Its title says that something does not work.
@@ -38,6 +41,8 @@ pub struct IssueReading {
     pub symptoms: Vec<Symptom>,
     /// Words that may be a builder's name, and `builders/N` from links.
     pub builders: Vec<String>,
+    /// The builds that it links to, as `builders/N/builds/M`.
+    pub builds: Vec<String>,
     pub pins: Vec<Pin>,
 }
 
@@ -57,15 +62,18 @@ impl IssueReading {
         Self {
             topic,
             flaky,
+            widespread: is_widespread(&prose),
             hangs: re!(r"(?i)(?-u:\b)(time[sd]? ?outs?|timing out|hang(s|ing)?)(?-u:\b)").is_match(title),
             outage: re!(
                 r"(?i)(?-u:\b)(fail|down|broken|offline|outage|red(?-u:\b)|stuck|flak|space|hang|time[sd]? ?out)"
             )
-            .is_match(title),
+            .is_match(title)
+                && references(title).is_empty(),
             systems: Systems::named_in(title),
             mentions: mentions(title, &prose, &logs),
             symptoms: symptoms_in(lines.iter().map(|text| &**text).chain(quoted)),
             builders: if topic == Topic::Ci { builders(&prose) } else { Vec::new() },
+            builds: builds(&prose),
             pins,
         }
     }
@@ -101,12 +109,26 @@ fn split(body: &str) -> (String, String) {
 }
 
 fn is_flaky(prose: &str) -> bool {
+    let denied_or_guessed = re!(concat!(
+        r"(?i-u)(\b(not|never|no longer|rather than)|n't)( (a|an|be|to|just|seem|look|appear|like|really))* ",
+        r"(flak|intermittent|sporadic|spurious|random|non-?determinis)[a-z]*|\b(broken|existing) or flak[a-z]*|\bflak[a-z]* or broken",
+    ));
     re!(concat!(
-        r"(?i-u)\b(flak|intermittent|sporadic|spurious|unstable|occasional|periodic|random(ly| fail| crash)|at random",
-        r"|non-?determinis|now and then|from time to time|on and off|at times|sometimes (fail|time|hang|crash)",
-        r"|(fails?|often|frequently|regularly) (often|frequently|regularly|sometimes|fail|times? out)|keeps failing|rare occasion)",
+        r"(?i-u)\b(flak|intermittent|sporadic|spurious|unstable|unreliable|occasional|periodic|transient|racy\b|randomly|at random",
+        r"|non-?determinis|now and then|from time to time|on and off|at times|once in a while|every so often|rare occasion",
+        r"|(random|sometimes|often|frequent(ly)?|regularly|rarely|keeps) ([a-z-]+ ){0,2}(fail|tim(e|ing)|hang|crash|segfault)",
+        r"|(fail(s|ing|ed)?|times out|timing out|hangs|crashes) ([a-z]+ )?(often|frequently|regularly|sometimes)",
+        r"|pass(es|ed) (on|after) (a )?re-?(run|try))",
     ))
-    .is_match(prose)
+    .is_match(&denied_or_guessed.replace_all(prose, ""))
+}
+
+fn is_widespread(prose: &str) -> bool {
+    let places = re!(concat!(
+        r"(?i-u)#/?builders/|\b(build ?bots?|bots|post-?commit)\b",
+        r"|\b(other|another|several|many|multiple|various|most|every|all)( [a-z,]+){0,2} (PRs?|pull requests?|patches|jobs)\b",
+    ));
+    places.is_match(prose) || !references(prose).is_empty()
 }
 
 fn topic(prose: &str, logs: &str, labels: &[String], flaky: bool) -> Topic {
@@ -121,11 +143,23 @@ fn topic(prose: &str, logs: &str, labels: &[String], flaky: bool) -> Topic {
     let title = prose.lines().next().unwrap_or("");
     if labelled(&["infrastructure", "flake"]) || ours.is_match(prose) || re!(r"(?-u)\bCI\b").is_match(title) {
         Topic::Ci
-    } else if flaky || labelled(&["test-suite"]) || tests.is_match(prose) || lit.is_match(logs) || lit.is_match(prose) {
+    } else if flaky
+        || labelled(&["test-suite"])
+        || tests.is_match(prose)
+        || lit.is_match(logs)
+        || lit.is_match(prose)
+        || is_about_a_failing_test(title)
+    {
         Topic::Tests
     } else {
         Topic::Other
     }
+}
+
+/// "`TestRope.py` times out", which never says "test".
+fn is_about_a_failing_test(title: &str) -> bool {
+    re!(r" :: |(?-u:\b)Test[A-Z]|Tests?\.[A-Za-z]|\.(ll|mir|mlir|test)(?-u:\b)|[A-Za-z]\.[A-Za-z]+/").is_match(title)
+        && re!(r"(?i-u)\b(fail|time[sd]? ?out|timing out|hang|crash|broke|unresolved)").is_match(title)
 }
 
 fn mentions(title: &str, prose: &str, logs: &str) -> Vec<Mention> {
@@ -181,4 +215,9 @@ fn builders(prose: &str) -> Vec<String> {
         }
     }
     builders
+}
+
+fn builds(prose: &str) -> Vec<String> {
+    let links = re!(r"(/staging/#/?)?builders/[0-9]+/builds/[0-9]+").find_iter(prose).map(|link| link.as_str());
+    links.filter(|link| link.starts_with("builders")).take(BUILDERS).map(str::to_owned).collect()
 }

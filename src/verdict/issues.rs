@@ -102,7 +102,7 @@ impl<'a> Trackers<'a> {
         let mut support = Support::default();
         for (position, (entry, fit, discount)) in found.into_iter().enumerate() {
             let (issue, open) = (entry.issue.number, entry.issue.state == IssueState::Open);
-            let earlier = !self.timeline.is_after_report(entry.issue.created_at);
+            let earlier = !self.timeline.is_since_report(entry.issue.created_at);
             support.family |=
                 fit.likeness == Likeness::Family && discount.is_none_or(|why| why == Discount::DiffNotClear);
             support.firm |= discount.is_none() && earlier && is_firm(&entry.reading, fit, site);
@@ -132,6 +132,7 @@ impl<'a> Trackers<'a> {
             (Discount::TooLate, !self.was_in_time(entry, fit, site)),
             (Discount::ClosedBefore, issue.state == IssueState::Closed && !closed_later),
             (fit.flaw.unwrap_or(Discount::Weak), fit.flaw.is_some() || self.is_weak(entry, fit, site, known)),
+            (Discount::Alone, self.may_be_about_this_run(entry, fit, site)),
             (Discount::DiffNotClear, fit.likeness == Likeness::Family && !(known.diff_is_clear)()),
         ];
         discounts.into_iter().find(|(_, applies)| *applies).map(|(discount, _)| discount)
@@ -167,6 +168,16 @@ impl<'a> Trackers<'a> {
             })
         };
         in_time(issue.created_at) && (issue.edited_at.is_none() || in_time(issue.edited_at) || matched_before_edit())
+    }
+
+    /// Whether all that the issue has seen may be this pull request's own failure, whoever wrote it down.
+    fn may_be_about_this_run(&self, entry: &Entry, fit: Fit, site: &Site) -> bool {
+        let (issue, reading) = (entry.issue, &entry.reading);
+        let older = issue.created_at.zip(self.change.pull.created_at).is_some_and(|(issue, pull)| issue < pull);
+        // The builder was green until this change, so a test that premerge fails every time was not broken on main.
+        let of_premerge = site.source.after_merge() && !reading.flaky && !older;
+        let independent = fit.likeness == Likeness::Pin || reading.widespread || names_builder(reading, site);
+        !independent && (of_premerge || self.timeline.is_since_report(issue.created_at))
     }
 
     fn is_weak(&self, entry: &Entry, fit: Fit, site: &Site, known: &Circumstances) -> bool {
@@ -270,7 +281,11 @@ fn free_form(reading: &IssueReading, site: &Site) -> Option<Fit> {
         let outage = died && (same || says_nothing && about_builder);
         Fit { flaw: (!outage).then_some(Discount::Weak), doubtful: !outage, ..fit(Likeness::Builder) }
     });
-    [by_name, by_symptom, by_family, by_builder]
+    let of_other_tests = failure.kind != Kind::Step && reading.mentions.iter().any(Mention::is_test);
+    let by_link = mention::build_link(site.source)
+        .filter(|link| reading.builds.contains(link) && !of_other_tests)
+        .map(|_| Fit { flaw: Some(Discount::Weak), ..fit(Likeness::Builder) });
+    [by_name, by_symptom, by_family, by_builder, by_link]
         .into_iter()
         .flatten()
         .max_by_key(|fit| (fit.flaw.is_none(), fit.likeness))
@@ -280,6 +295,8 @@ fn agreement(reading: &IssueReading, ours: Option<&Symptom>) -> Agreement {
     let quoted = reading.symptoms.iter().map(|theirs| Symptom::compare(ours, Some(theirs))).max();
     match ours.filter(|_| reading.hangs) {
         Some(ours) if ours.class == Class::Timeout => Agreement::Same,
+        // A test may keep its own time, and then ends in an error.
+        Some(ours) if re!(r"time[sd]? ?out").is_match(&ours.text) => quoted.unwrap_or(Agreement::Unknown),
         Some(_) => quoted.unwrap_or(Agreement::Conflict),
         None => quoted.unwrap_or(Agreement::Unknown),
     }

@@ -10,7 +10,7 @@ use crate::report::{Failure, Identity, Kind, Source, symptom};
 use crate::text::fingerprint;
 
 /// Raise it when any key changes, here or through the parser: the store then rebuilds its index.
-pub const VERSION: i64 = 1;
+pub const VERSION: i64 = 2;
 /// How many of the pull requests that a reland names are looked up.
 const EARLIER_LANDINGS: usize = 4;
 
@@ -65,7 +65,7 @@ pub fn issue_stored(issue: &Issue) -> Vec<Key> {
 
 pub(super) fn of_issue(reading: &IssueReading) -> Vec<Key> {
     let names = reading.mentions.iter().map(|mention| key("name", &mention.key));
-    let builders = reading.builders.iter().map(|builder| key("builder", builder));
+    let builders = reading.builders.iter().chain(&reading.builds).map(|builder| key("builder", builder));
     let symptoms =
         reading.symptoms.iter().filter(|symptom| symptom.distinctive).map(|symptom| key("symptom", &symptom.text));
     let families = reading.families().map(|family| key("family", &family));
@@ -77,7 +77,7 @@ pub fn issue_wanted(source: &Source, failure: &Failure) -> Vec<Key> {
     let name = mention::key_of(failure).map(|name| key("name", &name));
     let builders = if failure.kind == Kind::Test { Vec::new() } else { mention::builder_names(source) };
     let pins = pin::keys_of(failure).map(|name| key("pin", &name));
-    let builders = builders.iter().map(|builder| key("builder", builder));
+    let builders = builders.into_iter().chain(mention::build_link(source)).map(|builder| key("builder", &builder));
     sorted(name.into_iter().chain(builders).chain(of_symptom(failure)).chain(pins).collect())
 }
 

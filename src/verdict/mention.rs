@@ -52,6 +52,12 @@ pub fn builder_names(source: &Source) -> Vec<String> {
     [builder.clone()].into_iter().chain(build.iter().map(|build| format!("builders/{}", build.builder_id))).collect()
 }
 
+/// How a link to the very build ends.
+pub fn build_link(source: &Source) -> Option<String> {
+    let Source::Buildbot { build: Some(build), .. } = source else { return None };
+    Some(format!("builders/{}/builds/{}", build.builder_id, build.number))
+}
+
 fn split_extension(name: &str) -> (&str, Option<&str>) {
     let is_extension = |end: &str| (1..=5).contains(&end.len()) && end.starts_with(|c: char| c.is_ascii_alphabetic());
     match name.rsplit_once('.') {
@@ -84,7 +90,8 @@ pub fn read(text: &str, spot: Spot) -> Vec<Mention> {
     let mut previous = "";
     for piece in text.split("::") {
         let words = piece.strip_prefix(' ').unwrap_or(piece).split(|c| !is_part(c));
-        for (position, word) in words.enumerate().filter(|(_, word)| word.len() > 3 && !word.starts_with("//")) {
+        let is_path = |word: &str| !word.starts_with("//") || word.contains("/blob/") && word.contains("/test/");
+        for (position, word) in words.enumerate().filter(|(_, word)| word.len() > 3 && is_path(word)) {
             let before = (position == 0 && !previous.is_empty()).then_some(previous);
             mentions.extend(spellings(word.trim_end_matches(['.', '-']), before, spot));
         }
@@ -97,8 +104,13 @@ fn spellings(word: &str, before: Option<&str>, spot: Spot) -> impl Iterator<Item
     let bare = |key: String| Mention { key, extension: None, folders: Vec::new(), suite: None, spot };
     let word = [".obj", ".o"].iter().find_map(|suffix| word.strip_suffix(suffix)).unwrap_or(word);
     let (name, extension) = split_extension(file_name(word));
-    let is_file = extension
-        .is_some_and(|extension| re!(r"^([a-z+]+|[a-zF][0-9]+|[SF])$").is_match(extension) && extension != "h");
+    // `RopeTest.cpp` is a file, and `RopeTest.split` a case.
+    let extensions = if name.ends_with("Test") {
+        re!(r"^(c|cc|cpp|mm?|py|ll|s|exe|test)$")
+    } else {
+        re!(r"^([a-z+]+|[a-zF][0-9]+|[SF])$")
+    };
+    let is_file = extension.is_some_and(|extension| extensions.is_match(extension) && extension != "h");
     let is_stem = extension.is_none() && is_distinctive(name) && (is_python_test(name) || spot == Spot::Title);
     let file = (is_file || is_stem).then(|| {
         // `MLIR.Examples/standalone::test.toy` has a folder where lit has the suite.

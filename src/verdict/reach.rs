@@ -17,7 +17,9 @@ pub fn out_of_reach(change: &Change, site: &Site) -> Option<Evidence> {
     }
     let distances: Vec<_> = change.files.iter().map(|file| distance(file, site)).collect::<Option<_>>()?;
     let why = if distances.iter().all(|why| *why == distances[0]) { distances[0] } else { Distance::Mixed };
+    let spared = |place| change.files.iter().filter_map(|file| file.rule).any(|rule| rule.spares.matches(place));
     let place = match (&site.place, why) {
+        (Some(place), Distance::OtherProject) if spared(place) => place.clone(),
         (Some(place), Distance::OtherProject) => format!("{}/", project(place)),
         (Some(place), _) => format!("{}/", folder(place)),
         (None, _) => site.failure.label(),
@@ -82,7 +84,8 @@ fn affects(rule: &Reach, file: &ChangedFile, site: &Site, place: &str) -> bool {
         Within::Project => project(place) == project(file.path),
         Within::Repository => true,
     };
-    within && rule.affects.as_ref().is_none_or(|affects| affects.matches(place))
+    let spared = site.failure.kind == Kind::Test && rule.spares.matches(place);
+    within && !spared && rule.affects.as_ref().is_none_or(|affects| affects.matches(place))
 }
 
 /// A code generator spares the tests of another target, and those that are compiled for another machine.
@@ -95,12 +98,14 @@ fn spares_other_target(rule: &Reach, file: &ChangedFile, site: &Site, place: &st
     }
     let machine = site.machine();
     let known_machine = site.profile.targets().any(|host| !host.device && host.is_named_in(&machine));
-    let foreign = (target.device || known_machine) && !named_in(&machine);
+    let foreign = (target.device || target.always_named || known_machine) && !named_in(&machine);
     let of_another =
         suite.format == Format::File && site.profile.target_of(folder(place)).is_some_and(|other| !related(&other));
     let listed = rule.affects.as_ref().is_some_and(|affects| affects.matches(place));
+    // A test for a device has a part that runs on the machine.
+    let on_the_machine = suite.host || rule.spares.matches(place);
     // On a multi-stage builder the machine's own target compiles every tool.
-    !listed && (of_another && (foreign || !is_widened(rule, site)) || suite.host && foreign)
+    !listed && if on_the_machine { foreign } else { of_another && (foreign || !is_widened(rule, site)) }
 }
 
 fn summary(change: &Change, distances: &[Distance]) -> Vec<String> {

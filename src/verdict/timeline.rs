@@ -70,6 +70,10 @@ impl Timeline {
         self.age(moment).is_some_and(|age| age.is_negative())
     }
 
+    pub fn is_since_report(&self, moment: Option<Timestamp>) -> bool {
+        self.age(moment).is_some_and(|age| !age.is_positive())
+    }
+
     pub fn is_past_hindsight(&self, moment: Option<Timestamp>) -> bool {
         self.age(moment).is_some_and(|age| age < -HINDSIGHT)
     }

@@ -249,6 +249,7 @@ impl<'a> History<'a> {
         let thin = !proven
             && (!fresh && over
                 || likeness == Likeness::Name && is_distinctive(site.failure) && count < 2
+                || count < 2 && hits.iter().all(|hit| self.change.shares_an_area(&hit.seen().pull_request.files))
                 || self.change.is_reland && span <= FRESH);
         if !trusted || thin {
             let why = if trusted { Discount::Weak } else { Discount::Alone };

@@ -88,6 +88,7 @@ fn the_same_component_is_near_and_the_same_project_is_not() {
             &["llvm/lib/Target/NVPTX/A.cpp"],
             &["llvm/lib/Target/X86/A.cpp"],
         ),
+        ("BOLT :: runtime/count.c", &["bolt/runtime/instr.cpp"], &["bolt/lib/Profile/Reader.cpp"]),
         ("MemorySanitizer-X86_64 :: a.cpp", &["compiler-rt/lib/msan/a.cpp"], &["compiler-rt/lib/xray/a.cpp"]),
         (
             "LLVM-Unit :: ADT/./ADTTests/TileTest/Splits",
@@ -131,8 +132,9 @@ fn only_the_same_symptom_from_before_outweighs_nearness() {
     case(MISMATCH).issue(quoting(MISMATCH)).gives("unrelated: tracked name_and_symptom");
     case(MISMATCH).issue(flaky_issue()).gives("unclear: near, tracked name");
     case(TIMEOUT).issue(quoting(TIMEOUT)).gives("unclear: near, tracked name_and_symptom, hint");
-    case(MISMATCH)
-        .issue(Issue { created_at: day(1.0), ..quoting(MISMATCH) })
-        .gives("unclear: near, tracked name_and_symptom");
+    for days in [0.0, 1.0] {
+        let later = issue(days, "quiet-resume.test is flaky on the bots", &fenced(MISMATCH));
+        case(MISMATCH).issue(later).gives("unclear: near, tracked name_and_symptom");
+    }
     case(MISMATCH).finding(|found| found.passed_on_rerun = true).gives("unclear: near");
 }

@@ -20,6 +20,7 @@ fn a_test_is_recognised_in_every_spelling() {
                 r"clang\test\CXX\over.match\p9.cpp",
                 "over.match/p9.cpp.",
                 "Clang.CXX/over_match::p9.cpp",
+                "https://git.example/o/r/blob/main/clang/test/CXX/over.match/p9.cpp#L3",
             ],
             &["p9.cpp", "CXX/over.load/p9.cpp", "CXX/over.match/p9.c", "Clang::p9.cpp"],
         ),
@@ -38,6 +39,7 @@ fn a_test_is_recognised_in_every_spelling() {
             &["compiler-rt/test/fuzzer/spawn.test", "libFuzzer-x86_64 :: spawn.test"],
             &["spawn.test", "lld/test/spawn.test"],
         ),
+        ("LLVM-Unit :: ADT/./ADTTests/RopeTest/split", &["RopeTest.split"], &["RopeTest.join"]),
         ("libomp :: top_level.c", &["libomp.libomp/top_level.c"], &[]),
         (
             "LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits",
@@ -126,6 +128,7 @@ fn an_issue_from_after_the_merge_is_only_linked() {
     case().issue(opened(-0.01)).gives("unclear: linked too_late");
     case().issue(opened(1.0)).pull(|pull| pull.merged_at = None).gives("unclear: linked too_late");
     case().issue(Issue { created_at: None, ..flaky_issue() }).gives("unclear: linked too_late");
+    let opened = |days| Issue { body: "Seen on #55.".into(), ..opened(days) };
     open_case().issue(opened(1.0)).gives("unrelated: tracked name");
     open_case().issue(opened(8.0)).gives("unclear: linked too_late");
 }
@@ -191,6 +194,8 @@ fn a_builder_outage_covers_dead_steps_only() {
     case().issue(outage(-1.0)).gives("unclear");
     let of_a_test = issue(-1.0, &format!("TestRope fails on buildbot {BUILDER}"), "");
     Case::of(step("oops")).issue(of_a_test).gives("unclear");
+    let of_a_break = issue(-1.0, &format!("Buildbot {BUILDER} fails since #55"), "");
+    Case::of(step("oops")).issue(of_a_break).gives("unclear");
     let in_passing = issue(-1.0, "Make the buildbots faster", &format!("For example {BUILDER}."));
     Case::of(step("oops")).issue(in_passing).gives("unclear");
 }

@@ -9,6 +9,7 @@ mod reach;
 mod reports;
 mod trouble;
 mod witnesses;
+mod wording;
 
 use std::sync::Arc;
 
@@ -89,7 +90,7 @@ fn pull(number: u64, files: &[&str]) -> Pull {
 /// The report on another pull request, which changes nothing of interest.
 fn seen(number: u64, days: f64, report: Report) -> Sighting {
     let merged_at = day(days - 0.02).filter(|_| report.source.after_merge());
-    let pull = Pull { merged_at, ..pull(number, &[&format!("llvm/lib/Support/Other{number}.cpp")]) };
+    let pull = Pull { merged_at, ..pull(number, &[&format!("llvm/lib/Object/Other{number}.cpp")]) };
     Sighting { at: day(days), pull_request: Arc::new(pull), report, ..Sighting::default() }
 }
 

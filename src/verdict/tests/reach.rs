@@ -165,9 +165,12 @@ fn a_multi_stage_build_widens_the_toolchains_reach() {
         assert!(cleared(&test(name, ""), file), "{file}");
         assert!(!cleared(&test_on("clang-x86_64-2stage", name, ""), file), "{file}");
         assert!(!cleared(&test(name, "+ /b/stage2/bin/llc -O2"), file), "{file}");
+        assert!(cleared(&test(name, "+ /b/stage1/bin/llc -O2"), file), "{file}");
+        assert!(!cleared(&step_on(BUILDER, "stage 2 check", &format!("FAIL: {name} (1 of 2)")), file), "{file}");
     }
     assert!(cleared(&test_on("clang-x86_64-2stage", name, ""), "llvm/lib/Target/Mips/A.cpp"));
-    assert!(!cleared(&test_on("clang-2stage", name, ""), "llvm/lib/Target/Mips/A.cpp"));
+    assert!(!cleared(&test_on("clang-2stage", name, ""), "llvm/lib/Target/AArch64/A.cpp"));
+    assert!(cleared(&test_on("clang-2stage", name, ""), "llvm/lib/Target/Mips/A.cpp"), "its builders name it");
 }
 
 #[test]
@@ -225,4 +228,35 @@ fn a_fork_adds_a_suite_and_what_reaches_it() {
     // The built-in rules cannot know what a fork's project uses.
     assert_eq!(verdict("acme.cfg :: a.test", "clang/lib/Sema/A.cpp"), Verdict::Unclear);
     assert_eq!(verdict("acme.cfg :: a.test", "llvm/docs/Guide.rst"), Verdict::Unrelated);
+}
+
+/// Each row: a builder, its failed test, a changed file that cannot affect it, and one that can.
+#[test]
+fn a_part_of_a_project_reaches_only_the_tests_that_use_it() {
+    let (gpu, offload) = ("MLIR :: Integration/GPU/CUDA/sum.mlir", "libomptarget :: amdgcn-amd-amdhsa ::");
+    let rows = [
+        ("mlir-gpu", gpu, "llvm/lib/Target/RISCV/A.cpp", "llvm/lib/Target/X86/A.cpp"),
+        ("mlir-gpu", gpu, "llvm/lib/Target/AMDGPU/A.cpp", "llvm/lib/Target/NVPTX/A.cpp"),
+        ("offload", &format!("{offload} CUDA/a.cu"), "llvm/lib/Target/Mips/A.cpp", "llvm/lib/Target/X86/A.cpp"),
+        ("offload", &format!("{offload} api/a.c"), "flang/lib/Lower/A.cpp", "clang/lib/Sema/A.cpp"),
+        ("offload", &format!("{offload} api/a.c"), "mlir/lib/IR/A.cpp", "flang/cmake/caches/Bot.cmake"),
+        ("offload", &format!("{offload} fortran/a.f90"), "lldb/source/A.cpp", "flang/lib/Lower/A.cpp"),
+        (BUILDER, "Clang :: Analysis/a.c", "llvm/lib/Target/RISCV/A.cpp", "clang/lib/StaticAnalyzer/Core/A.cpp"),
+        (BUILDER, "Clang :: Analysis/asm.c", "clang/lib/CIR/CodeGen/A.cpp", "llvm/lib/Target/RISCV/A.cpp"),
+        (BUILDER, "Clang :: CIR/a.c", "llvm/utils/update_test_checks.py", "clang/lib/CIR/CodeGen/A.cpp"),
+        (BUILDER, "LLVM :: tools/UpdateTestChecks/a/b.test", "llvm/utils/git/a.py", "llvm/utils/UpdateTestChecks/a.py"),
+        (BUILDER, "LLVM :: Other/a.ll", "clang/lib/Sema/A.cpp", "clang/cmake/caches/Cross.cmake"),
+        (BUILDER, "lldb-api :: lang/c/TestRope.py", "lldb/tools/lldb-dap/A.cpp", "lldb/tools/lldb-server/A.cpp"),
+        (
+            BUILDER,
+            "lldb-api :: tools/lldb-dap/a/TestA.py",
+            "clang/lib/StaticAnalyzer/A.cpp",
+            "lldb/tools/lldb-dap/A.cpp",
+        ),
+    ];
+    for (builder, name, out, within) in rows {
+        let report = test_on(builder, name, "");
+        assert!(cleared(&report, out), "{out} cannot affect {name}");
+        assert!(!cleared(&report, within), "{within} can affect {name}");
+    }
 }

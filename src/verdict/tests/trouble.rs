@@ -112,3 +112,13 @@ fn trouble_in_a_touched_file_is_unclear() {
     let report = step(&format!("FAILED: tools/mlir/lib/IR/CMakeFiles/MLIRIR.dir/Op.cpp.o\n{FULL}"));
     Case::of(report).changing(&["mlir/lib/IR/Op.cpp"]).gives("unclear: touches, machine_trouble");
 }
+
+#[test]
+fn trouble_is_found_in_the_cause_that_a_tool_gives() {
+    for log in [
+        "sccache: error: failed to execute compile\nsccache: caused by: error reading compile response from server",
+        "error: unable to open output file 'a.obj': 'cannot be performed on a file with a user-mapped section open.'",
+    ] {
+        Case::of(step(&format!("FAILED: a.obj\n{log}"))).gives("unrelated: machine_trouble");
+    }
+}
