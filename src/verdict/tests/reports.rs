@@ -18,7 +18,7 @@ fn a_report_is_as_bad_as_its_worst_failure() {
     };
     assert_eq!(verdict("MLIR :: IR/a.mlir"), Verdict::Unrelated);
     assert_eq!(verdict("Novel :: a.test"), Verdict::Unclear);
-    assert_eq!(verdict("BOLT :: a.test"), Verdict::Related);
+    assert_eq!(verdict("BOLT :: X86/cfg.test"), Verdict::Related);
 }
 
 #[test]
