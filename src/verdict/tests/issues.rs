@@ -87,6 +87,8 @@ fn a_new_symptom_on_a_known_test_is_a_new_failure() {
 fn an_ordinary_bug_report_is_no_tracker() {
     let case = || Case::of(test(TEST, ASSERTION));
     case().issue(issue(-2.0, "Crash on this input", &fenced(ASSERTION))).gives("unclear");
+    let own_tests = issue(-6.0, "The tests of my program crash", &fenced(ASSERTION));
+    case().issue(own_tests).gives("unclear");
     case().issue(issue(-2.0, "Crash on the buildbots", &fenced(ASSERTION))).gives("unrelated: tracked symptom");
     case().issue(issue(-40.0, "Crash on the buildbots", &fenced(ASSERTION))).gives("unclear: linked weak");
 }

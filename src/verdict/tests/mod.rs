@@ -1,6 +1,7 @@
 //! Invented failures, pull requests and issues, and a short spelling of what is made of them.
 
 mod blame;
+mod families;
 mod issues;
 mod keys;
 mod later;

@@ -206,3 +206,11 @@ fn one_witness_that_changed_the_same_area_may_have_broken_the_same_test() {
     case().seen(Sighting { passed_on_rerun: true, ..neighbour(1) }).gives(SEEN);
     case().seen(neighbour(1)).seen(merged(2, -30.0)).gives(SEEN);
 }
+
+#[test]
+fn an_unmerged_copy_of_the_change_is_no_witness() {
+    let title = "[IR] Tidy the ropes";
+    let copy = Sighting { passed_on_rerun: true, ..unmerged(1, -9.0) }.with(|pull| pull.title = title.into());
+    let reland = open_case().pull(|pull| pull.title = format!("Reland {title}"));
+    reland.seen(copy).gives("unclear: discounted may_contain_this");
+}
