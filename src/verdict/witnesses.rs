@@ -246,10 +246,11 @@ impl<'a> History<'a> {
         // What fails every time, or on any test, has been fixed unless it was seen just now or keeps coming.
         let passing = is_deterministic(site.failure) || likeness == Likeness::Symptom;
         let over = passing && !(count >= SEVERAL && span > BREAK) || count >= 2 && span <= BREAK && !told;
+        let of_our_area = |hit: &Hit| self.change.shares_an_area(&hit.seen().pull_request.files);
         let thin = !proven
             && (!fresh && over
                 || likeness == Likeness::Name && is_distinctive(site.failure) && count < 2
-                || count < 2 && hits.iter().all(|hit| self.change.shares_an_area(&hit.seen().pull_request.files))
+                || !told && count < 2 && hits.iter().all(of_our_area)
                 || self.change.is_reland && span <= FRESH);
         if !trusted || thin {
             let why = if trusted { Discount::Weak } else { Discount::Alone };

@@ -201,10 +201,11 @@ fn a_family_needs_three_innocent_witnesses_and_a_clear_diff() {
 
 #[test]
 fn one_witness_that_changed_the_same_area_may_have_broken_the_same_test() {
-    let neighbour = |number| merged(number, -9.0).with(|pull| pull.files = strings(&["llvm/lib/Support/Knot.cpp"]));
-    case().seen(neighbour(1)).gives("unclear: discounted weak");
-    case().seen(Sighting { passed_on_rerun: true, ..neighbour(1) }).gives(SEEN);
-    case().seen(neighbour(1)).seen(merged(2, -30.0)).gives(SEEN);
+    let neighbour =
+        |output| seen(1, -9.0, test(TEST, output)).with(|pull| pull.files = strings(&["llvm/lib/Support/Knot.cpp"]));
+    case().seen(neighbour("")).gives("unclear: discounted weak");
+    case().seen(neighbour(MISMATCH)).gives(SEEN);
+    case().seen(Sighting { passed_on_rerun: true, ..neighbour("") }).gives("unrelated: seen_elsewhere name");
 }
 
 #[test]
