@@ -21,7 +21,7 @@ mod why;
 
 pub use answer::{Answer, Needs, NoRerun, answer};
 pub use context::Context;
-pub use inert::{code, visible};
+pub use inert::visible;
 pub use issue::issue;
 pub use marker::{Marker, Stage};
 pub use render::{html, terminal};

@@ -176,7 +176,9 @@ impl<'a> Trackers<'a> {
         let older = issue.created_at.zip(self.change.pull.created_at).is_some_and(|(issue, pull)| issue < pull);
         // The builder was green until this change, so a test that premerge fails every time was not broken on main.
         let of_premerge = site.source.after_merge() && !reading.flaky && !older;
-        let independent = fit.likeness == Likeness::Pin || reading.widespread || names_builder(reading, site);
+        // Without our number, a pull request that it names may be this one.
+        let widespread = reading.widespread && self.change.pull.number.is_some();
+        let independent = fit.likeness == Likeness::Pin || widespread || names_builder(reading, site);
         !independent && (of_premerge || self.timeline.is_since_report(issue.created_at))
     }
 

@@ -5,6 +5,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::*;
 use crate::profile::Profile;
+use crate::reply::inert::code;
 use crate::text::re;
 use crate::text::testing::{seeded, soup};
 use crate::verdict::judge;

@@ -51,6 +51,7 @@ fn an_issue_that_follows_the_report_must_show_the_failure_elsewhere() {
             case(days, body).gives("unrelated: tracked name");
         }
     }
+    case(1.0, "Seen on #100.").pull(|pull| pull.number = None).gives("unclear: linked alone");
     case(-1.0, "").gives("unrelated: tracked name");
 }
 
