@@ -13,8 +13,6 @@ use crate::store::{Store, StoredPull, StoredRepo, StoredReport};
 use crate::verdict::keys::{self, Key};
 use crate::verdict::{self, Correction, Facts, Findings, Judged, Pull, Sighting, Verdict};
 
-pub const STAGES: [Stage; 2] = [Stage::Premerge, Stage::Merged];
-
 /// All that is stored of one pull request.
 pub struct Dossier {
     pub repo: StoredRepo,
@@ -38,10 +36,6 @@ impl Case {
     }
 }
 
-pub fn stage_of(report: &StoredReport) -> Stage {
-    if report.after_merge() { Stage::Merged } else { Stage::Premerge }
-}
-
 impl Dossier {
     pub async fn load(store: &Store, repo: &StoredRepo, number: u64) -> Result<Self> {
         let mut pull = store.pull(repo.id, number).await?.unwrap_or_default();
@@ -55,13 +49,13 @@ impl Dossier {
     }
 
     fn is_outdated(&self, report: &StoredReport) -> bool {
-        let head = report.tested.as_ref().and_then(|tested| tested.head.as_ref());
-        !report.after_merge() && (head.is_none() || head != self.pull.head.as_ref())
+        report.is_outdated_by(self.pull.head.as_deref())
     }
 
     /// Why no failure stands on a stage.
     pub fn withdrawal(&self, stage: Stage) -> Withdrawal {
-        let mut standing = self.reports.iter().filter(|report| report.standing && stage_of(report) == stage);
+        let mut standing =
+            self.reports.iter().filter(|report| report.standing && Stage::of(&report.report.source) == stage);
         if standing.clone().any(StoredReport::failed) {
             Withdrawal::NewPush
         } else if standing.any(|report| report.report.outcome == Outcome::Passed) {
@@ -75,7 +69,7 @@ impl Dossier {
     pub async fn case(&self, memory: &Store, stage: Stage, profile: &Profile, now: Timestamp) -> Result<Case> {
         let mut case = Case { stage, positions: Vec::new(), judged: Vec::new() };
         for (position, report) in self.reports.iter().enumerate() {
-            if stage_of(report) == stage && self.is_current(report) {
+            if Stage::of(&report.report.source) == stage && self.is_current(report) {
                 let facts = self.facts(memory, report, now, Timestamp::MAX).await?;
                 case.positions.push(position);
                 case.judged.push(verdict::judge(report.report.clone(), facts, profile));
@@ -86,8 +80,10 @@ impl Dossier {
 
     /// Both stages, the one before the merge first.
     pub async fn cases(&self, memory: &Store, profile: &Profile, now: Timestamp) -> Result<[Case; 2]> {
-        let [premerge, merged] = STAGES;
-        Ok([self.case(memory, premerge, profile, now).await?, self.case(memory, merged, profile, now).await?])
+        Ok([
+            self.case(memory, Stage::Premerge, profile, now).await?,
+            self.case(memory, Stage::Merged, profile, now).await?,
+        ])
     }
 
     /// The facts around one report. Reports and issues that came after `until` are left out.
@@ -139,8 +135,7 @@ impl Dossier {
 
     /// Whether the report's commit had a report by then. A correction says nothing of a commit that came after it.
     fn had_failed_by(&self, report: &StoredReport, time: Option<Timestamp>) -> bool {
-        let head = |report: &StoredReport| report.tested.as_ref().and_then(|tested| tested.head.clone());
-        self.reports.iter().any(|other| other.failed() && Some(other.at) <= time && head(other) == head(report))
+        self.reports.iter().any(|other| other.failed() && Some(other.at) <= time && other.head() == report.head())
     }
 
     fn tested(&self, report: &StoredReport) -> Pull {

@@ -47,7 +47,7 @@ impl Writer<'_> {
     /// Posts or edits one stage's reply. `asked` means that a person asked for it.
     pub async fn reply(&self, thread: &mut Thread, case: &Case, text: &str, asked: bool) -> Result<()> {
         let (marker, verdict) = (Marker::Verdict(case.stage), case.verdict());
-        let stands = thread.ours.iter().any(|(known, _)| *known == marker);
+        let stands = thread.own(&marker).is_some();
         let before = if stands { told(&mut thread.dossier.pull.standing, case.stage).clone() } else { Told::default() };
         let findings = findings(thread, case);
         let cleared = findings.iter().filter(|it| it.verdict == Verdict::Unrelated).map(|it| it.hash).collect();

@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::commands::Order;
-use super::dossier::stage_of;
 use super::gather::Thread;
 use super::writer::Writer;
 use super::{Bot, Case, Later, review};
@@ -55,8 +54,12 @@ fn must_wait(error: &anyhow::Error) -> bool {
 
 /// Whether a stage has a reply, or a report that asks for one. Those that a back-fill read ask for none.
 fn is_due(thread: &Thread, stage: Stage) -> bool {
-    thread.ours.iter().any(|(marker, _)| *marker == Marker::Verdict(stage))
-        || thread.dossier.reports.iter().any(|report| report.live && report.failed() && stage_of(report) == stage)
+    thread.own(&Marker::Verdict(stage)).is_some()
+        || thread
+            .dossier
+            .reports
+            .iter()
+            .any(|report| report.live && report.failed() && Stage::of(&report.report.source) == stage)
 }
 
 /// One platform's failures do not clear a pull request while another's report is due.

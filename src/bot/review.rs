@@ -10,7 +10,7 @@ use crate::github::model::Role;
 use crate::reply::{self, Stage};
 use crate::store::{Job, Priority, Task};
 use crate::text::fingerprint;
-use crate::verdict::{Evidence, Verdict};
+use crate::verdict::{Ruling, Verdict};
 
 /// Registers the keys of the verdicts that news could change.
 pub async fn note_doubts(scope: &Scope<'_>, dossier: &Dossier, cases: &[&Case]) -> Result<()> {
@@ -18,8 +18,7 @@ pub async fn note_doubts(scope: &Scope<'_>, dossier: &Dossier, cases: &[&Case]) 
     for case in cases {
         for (&position, judged) in case.positions.iter().zip(&case.judged) {
             // Out of reach rests on the diff alone. Any other excuse rests on a witness or an issue, which can fall.
-            let is_out_of_reach = |evidence: &Evidence| matches!(evidence, Evidence::OutOfReach { .. });
-            if !judged.judgement.failures.iter().all(|ruling| ruling.evidence.iter().any(is_out_of_reach)) {
+            if !judged.judgement.failures.iter().all(Ruling::is_out_of_reach) {
                 let (sightings, issues) = dossier.keys(&dossier.reports[position]);
                 keys.extend(sightings.into_iter().chain(issues));
                 latest = latest.max(Some(dossier.reports[position].stored_at));

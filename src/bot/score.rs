@@ -30,11 +30,9 @@ pub async fn scorecard(store: &Store, repo: &StoredRepo, profile: &Profile, exte
 async fn replay_pull(store: &Store, mut dossier: Dossier, profile: &Profile, since: Timestamp) -> Result<ReplayedPull> {
     let (last_head, mut reports) = (dossier.pull.head.clone(), Vec::new());
     for report in dossier.reports.iter().filter(|report| report.failed() && report.at >= since) {
-        let head = report.tested.as_ref().and_then(|tested| tested.head.clone());
-        let (files_known, superseded) =
-            (head.is_some(), !report.after_merge() && (head.is_none() || head != last_head));
+        let (files_known, superseded) = (report.head().is_some(), report.is_outdated_by(last_head.as_deref()));
         // At that time the tested commit was the head.
-        dossier.pull.head = head;
+        dossier.pull.head = report.head().map(str::to_owned);
         let mut facts = dossier.facts(store, report, report.at, report.at).await?;
         let today = verdict::Pull { pushed_since: superseded, ..facts.pull_request.clone() };
         let findings = facts.findings.clone();

@@ -11,7 +11,7 @@ use crate::github::model::Issue;
 use crate::github::{self, Search};
 use crate::report::{Failure, Identity, Kind};
 use crate::text::{file_name, head, same_login};
-use crate::verdict::{Evidence, Ruling};
+use crate::verdict::Ruling;
 
 /// At most three searches for each and one for reverts stay within ten a minute.
 pub const FAILURES: usize = 3;
@@ -55,8 +55,7 @@ async fn search(scope: &mut Scope<'_>, thread: &Thread, wanted: &[(String, &Ruli
     }
     let mut found = Vec::new();
     // No witness can change a verdict that rests on the diff alone.
-    let is_open = |ruling: &Ruling| !ruling.evidence.iter().any(|it| matches!(it, Evidence::OutOfReach { .. }));
-    for (phrase, _) in wanted.iter().filter(|(_, ruling)| is_open(ruling)) {
+    for (phrase, _) in wanted.iter().filter(|(_, ruling)| !ruling.is_out_of_reach()) {
         found.push(scope.github().search(Search::PullComments(phrase), CANDIDATES).await?);
     }
     let witnesses = choose(found, &thread.pull.issue);

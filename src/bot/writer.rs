@@ -70,7 +70,7 @@ impl<'a> Writer<'a> {
         let (store, number, body) = (self.scope.store(), thread.dossier.number, format!("{marker}\n{text}"));
         let intent = Intent { repo: self.scope.repo.id, pull: Some(number), what: marker.to_string() };
         let (last, digest) = (store.attempt(&intent).await?, fingerprint(&[&body]));
-        if let Some((_, standing)) = thread.ours.iter().find(|(known, _)| *known == marker) {
+        if let Some(standing) = thread.own(&marker) {
             if post != Post::Once && standing.body.trim() != body.trim() {
                 unless_refused(self.turn(priority).await?.edit_comment(standing.id, &body).await)?;
             }
@@ -132,7 +132,7 @@ impl<'a> Writer<'a> {
     /// Deletes all but the first comment with each marker. A worker that was frozen in mid-POST can leave a second.
     pub async fn remove_doubles(&self, thread: &mut Thread) -> Result<()> {
         for (marker, comment) in std::mem::take(&mut thread.ours) {
-            if thread.ours.iter().any(|(known, _)| *known == marker) {
+            if thread.own(&marker).is_some() {
                 unless_refused(self.turn(Priority::Correction).await?.delete_comment(comment.id).await)?;
             } else {
                 thread.ours.push((marker, comment));

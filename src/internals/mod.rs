@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use crate::cli::serve::Args;
 pub use crate::cli::serve::Server;
-pub use crate::clock::Clock;
+pub use crate::clock::{Clock, days, hours, minutes, seconds};
 
 impl Server {
     /// Starts `alibi serve` with these flags, in this process.

@@ -96,6 +96,16 @@ impl StoredReport {
         self.report.source.after_merge()
     }
 
+    /// The commit that was tested, if that is known.
+    pub fn head(&self) -> Option<&str> {
+        self.tested.as_ref()?.head.as_deref()
+    }
+
+    /// Whether it is a premerge report that is not known to be about this head.
+    pub fn is_outdated_by(&self, head: Option<&str>) -> bool {
+        !self.after_merge() && (self.head().is_none() || self.head() != head)
+    }
+
     pub fn says(&self, body: &str) -> bool {
         self.body == kept(body)
     }

@@ -59,6 +59,12 @@ impl Ruling {
     }
 }
 
+impl Ruling {
+    pub fn is_out_of_reach(&self) -> bool {
+        self.evidence.iter().any(|evidence| matches!(evidence, Evidence::OutOfReach { .. }))
+    }
+}
+
 /// What could not be checked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]

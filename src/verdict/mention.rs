@@ -113,7 +113,7 @@ fn spellings(word: &str, before: Option<&str>, spot: Spot) -> impl Iterator<Item
     let is_file = extension.is_some_and(|extension| extensions.is_match(extension) && extension != "h");
     let is_stem = extension.is_none() && is_distinctive(name) && (is_python_test(name) || spot == Spot::Title);
     let file = (is_file || is_stem).then(|| {
-        // `MLIR.Examples/standalone::test.toy` has a folder where lit has the suite.
+        // `Suite.folder/below::file.ll` has a folder where lit has the suite.
         let (suite, above) =
             if before.is_some_and(|before| before.contains('/')) { (None, before) } else { (before, None) };
         let folders =

@@ -13,11 +13,11 @@ use super::writer::{Post, Writer, unless_refused};
 use crate::command::{Command, Name};
 use crate::github::Optional;
 use crate::github::model::Role;
+use crate::limits;
 use crate::reply::{self, Answer, Marker, Needs, Stage, Withdrawal};
 use crate::settings::Mode;
 use crate::store::{Priority, Request};
 use crate::text::{same_login, shorten};
-use crate::{limits, verdict};
 
 /// The requests that are answered in an hour. Beyond them a correction or a mute still counts, silently.
 const PER_PERSON: i64 = 10;
@@ -181,14 +181,12 @@ impl Writer<'_> {
 
 /// The answer to a bare `/alibi`. None is needed when the reply stands on the thread.
 fn judged(thread: &Thread, cases: &[Case; 2]) -> Option<Answer> {
-    let Some((stage, verdict)) =
-        cases.iter().rev().find_map(|case| Some((case.stage, verdict::overall(&case.judged)?)))
-    else {
+    let Some((stage, verdict)) = cases.iter().rev().find_map(|case| Some((case.stage, case.verdict()?))) else {
         let is_outdated = matches!(thread.dossier.withdrawal(Stage::Premerge), Withdrawal::NewPush);
         return Some(if is_outdated { Answer::Outdated } else { Answer::NoReports });
     };
     if thread.dossier.pull.standing.muted {
         return Some(Answer::Muted);
     }
-    thread.ours.iter().all(|(marker, _)| *marker != Marker::Verdict(stage)).then_some(Answer::Judged(verdict))
+    thread.own(&Marker::Verdict(stage)).is_none().then_some(Answer::Judged(verdict))
 }

@@ -84,6 +84,11 @@ impl Thread {
         scope.store().update_report(scope.repo.id, &before, report).await
     }
 
+    /// Our comment with this marker, if it stands on the thread.
+    pub fn own(&self, marker: &Marker) -> Option<&Comment> {
+        self.ours.iter().find(|(known, _)| known == marker).map(|(_, comment)| comment)
+    }
+
     /// The positions of the reports that `wanted` accepts.
     pub fn positions(&self, wanted: impl Fn(&StoredReport) -> bool) -> Vec<usize> {
         self.dossier.reports.iter().enumerate().filter(|(_, report)| wanted(report)).map(|(at, _)| at).collect()
@@ -148,8 +153,7 @@ impl Thread {
 
     /// Gives each failed report the files that it was about, while they can still be read.
     async fn tie_reports(&mut self, scope: &Scope<'_>) -> Result<()> {
-        let unread = |report: &StoredReport| report.tested.as_ref().is_none_or(|tested| tested.head.is_none());
-        for position in self.positions(|report| report.failed() && report.after_merge() && unread(report)) {
+        for position in self.positions(|report| report.failed() && report.after_merge() && report.head().is_none()) {
             self.tie_to_head(scope, position, None, self.pull.merged_at).await?;
         }
         self.tie_premerge(scope).await

@@ -1,24 +1,9 @@
 //! When things happen in the stand-ins.
 
+pub use alibi::internals::{days, hours, minutes, seconds};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::{Clock, Shared};
-
-pub const fn seconds(count: i64) -> SignedDuration {
-    SignedDuration::from_secs(count)
-}
-
-pub const fn minutes(count: i64) -> SignedDuration {
-    SignedDuration::from_mins(count)
-}
-
-pub const fn hours(count: i64) -> SignedDuration {
-    SignedDuration::from_hours(count)
-}
-
-pub const fn days(count: i64) -> SignedDuration {
-    hours(24 * count)
-}
 
 /// Dates what people and CI do. On a manual clock each of their acts takes one second, so that no two tie.
 #[derive(Clone)]
