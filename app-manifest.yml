@@ -16,3 +16,4 @@ default_events:
   - issues
   - pull_request
   - repository
+  - workflow_run

@@ -1,5 +1,8 @@
-//! Runs the real server against the tests' stand-in GitHub on loopback, delivers three real CI comments as signed
-//! webhooks, and prints each thread. With `--stay` it stays up to show the pages.
+//! Runs the real server against the tests' stand-ins for GitHub and Buildbot on loopback, delivers three real CI comments
+//! and a made-up one as signed webhooks, and prints each thread. With `--stay` it stays up to show the pages.
+
+#[path = "demo/shop.rs"]
+mod shop;
 
 use std::io::{self, Write};
 
@@ -16,19 +19,33 @@ struct Options {
 
 /// How much of a CI comment is printed.
 const REPORT_LINES: usize = 5;
+/// No comment and no issue tells of it. Only main's builds do.
+const FLAKY_ON_MAIN: &str = "MLIR :: Pass/pass-timing.mlir";
 
 #[tokio::main]
 async fn main() -> io::Result<()> {
     let options = Options::parse();
     let mut world = World::new().await;
+    // Reading a month of history takes a while on a busy machine.
+    world.patience *= 5;
     make_up_history(&world);
-    world.start().await;
+    let shop = shop::make_up(&world);
+    world.watch_buildbot().start().await;
 
-    let pulls = Example::ALL.map(|number| world.example(number));
+    let [timeout, crash, link_error] = Example::ALL.map(|number| world.example(number));
+    let unlucky = open_pull(&world, "llvm/lib/Support/Path.cpp");
+    unlucky.premerge(Premerge::linux([Failure::test(FLAKY_ON_MAIN)]));
     world.settle().await;
+    timeout.expect(Verdict::Unrelated);
+    crash.expect(Verdict::Unclear);
+    link_error.expect(Verdict::Unrelated);
+    unlucky.expect(Verdict::Unrelated).says("It is flaky on main");
+    let pulls = [timeout, crash, link_error, unlucky];
     let threads = pulls.each_ref().map(thread).concat();
     let mut out = io::stdout();
     write!(out, "{threads}")?;
+    let threads = shop::play(&world, &shop).await.each_ref().map(thread).concat();
+    write!(out, "Beyond LLVM: {}, a made-up pytest project with no settings.\n\n{threads}", shop.repo.name())?;
 
     if options.stay {
         let repository = world.app().url(&format!("/repos/{}", world.repo.name()));
@@ -60,7 +77,7 @@ fn thread(pull: &Pull) -> String {
     text + &format!("\nLabel: {}\n\n", if labels.is_empty() { "none".to_owned() } else { labels.join(", ") })
 }
 
-/// A month of invented pull requests: two flaky tests, a full disk, and two real breaks.
+/// A month of invented pull requests: three flaky tests, a full disk, and two real breaks.
 fn make_up_history(world: &World) {
     const FILES: [&str; 4] = [
         "llvm/lib/Support/StringMap.cpp",
@@ -68,6 +85,7 @@ fn make_up_history(world: &World) {
         "flang/lib/Lower/Bridge.cpp",
         "llvm/lib/Transforms/Scalar/SROA.cpp",
     ];
+    const BREAKS: [(i64, &str); 2] = [(20, "llvm/lib/Analysis/Loads.cpp"), (9, "clang/lib/Sema/SemaCast.cpp")];
     let tracked = Failure::timeout("lldb-api :: functionalities/attach/TestAttach.py");
     let untracked = Failure::test("Clang :: Modules/prune-cache.m");
     let full_disk = Failure::target("bin/clang", "ld.lld: error: failed to write output: No space left on device");
@@ -89,17 +107,30 @@ fn make_up_history(world: &World) {
             for _ in [15, 14, 14, 14, 13].into_iter().filter(|full| *full == day) {
                 open().premerge(Premerge::linux([full_disk.clone()]));
             }
+            let builder = world.builder("premerge-monolithic-linux");
+            builder.passes();
+            if day % 8 == 0 {
+                builder.fails([Failure::test(FLAKY_ON_MAIN)]);
+            }
+            builder.passes();
         });
+        for (_, file) in BREAKS.into_iter().filter(|(broken, _)| *broken == day) {
+            break_and_revert(world, file, days(day) - hours(3));
+        }
     }
-    for (day, file) in [(20, "llvm/lib/Analysis/Loads.cpp"), (9, "clang/lib/Sema/SemaCast.cpp")] {
-        let pull = world.time.ago(days(day), || {
-            let pull = open_pull(world, file);
-            let failure = Failure::compile(file, "unused variable 'Size' [-Werror,-Wunused-variable]");
-            world.builder("clang-ppc64le-rhel").reports(&pull, [failure]);
-            pull
-        });
-        world.time.ago(days(day) - hours(2), || pull.revert());
-    }
+}
+
+fn break_and_revert(world: &World, file: &str, age: jiff::SignedDuration) {
+    let builder = world.builder("clang-ppc64le-rhel");
+    let pull = world.time.ago(age, || {
+        let pull = open_pull(world, file);
+        builder.reports(&pull, [Failure::compile(file, "unused variable 'Size' [-Werror,-Wunused-variable]")]);
+        pull
+    });
+    world.time.ago(age - hours(2), || {
+        pull.revert();
+        builder.passes();
+    });
 }
 
 fn open_pull(world: &World, file: &str) -> Pull {

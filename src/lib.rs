@@ -5,15 +5,22 @@ mod buildbot;
 mod cli;
 mod clock;
 mod command;
+mod context;
 mod credentials;
 mod github;
+mod impact;
+mod incident;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+mod lazy_regex;
 mod limits;
+mod model;
+mod outbound;
+mod parse;
 mod profile;
+mod prose;
 mod reply;
-mod report;
 mod settings;
 mod store;
 mod text;

@@ -134,6 +134,13 @@ fn settings_choose_the_senders_and_the_suggested_commands() {
 }
 
 #[test]
+fn a_valid_settings_file_is_called_valid() {
+    let config = file("comment: decided\n");
+    let answer = stdout(triage(&["-", "--config", path(&config)], ""));
+    assert!(answer.starts_with(&format!("{} is valid.", path(&config))), "{answer}");
+}
+
+#[test]
 fn an_unknown_context_key_earns_one_warning() {
     let context =
         file(r#"{"pull_request": {"file": []}, "issues": [{"number": 1, "url": ""}, {"number": 2, "url": ""}]}"#);

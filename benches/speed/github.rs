@@ -14,7 +14,7 @@ fn broken_test() -> Failure {
 }
 
 fn figure(what: &'static str, value: usize, at_most: f64) -> Figure {
-    Figure { what, value: value as f64, target: Target::AtMost(at_most), readings: String::new() }
+    Figure { what: what.into(), value: value as f64, target: Target::AtMost(at_most), readings: String::new() }
 }
 
 pub async fn calls() -> Vec<Figure> {
@@ -39,7 +39,8 @@ pub async fn calls() -> Vec<Figure> {
     ]
 }
 
-/// Each pull request is within reach of the broken test, so only the others' failures can clear it.
+/// Each pull request is within reach of the broken test and main has no runs, so none is cleared, and each one's failure
+/// is news for all the others.
 fn break_main(world: &World) -> Vec<Pull> {
     let open = |number| {
         world.repo.pull([format!("llvm/lib/Support/Part{number}.cpp").as_str()]).by(&format!("author-{number}")).open()
@@ -62,14 +63,13 @@ pub async fn burst() -> Vec<Figure> {
     let posts = world.github.calls.writes().into_iter().filter(|call| call.path.ends_with("/comments"));
     let last = posts.map(|call| call.at).max().unwrap_or(began);
     let answered = pulls.iter().filter(|pull| pull.replies().len() == 1).count();
-    let labelled = pulls.iter().filter(|pull| pull.labels() == ["ci-probably-unrelated"]).count();
     vec![
         Figure {
-            what: "main breaks: simulated minutes until the last reply",
+            what: "main breaks: simulated minutes until the last reply".into(),
             value: last.duration_since(began).as_secs_f64() / 60.0,
             target: Target::AtMost(15.0),
             readings: format!(
-                "{labelled} cleared, {} writes, {} calls in two hours",
+                "{} writes, {} calls in two hours",
                 world.github.calls.writes().len(),
                 world.github.calls.all().len()
             ),
@@ -87,8 +87,12 @@ pub async fn memory() -> Result<Vec<Figure>> {
     let idle = peak_memory(server.id())?;
     let pulls = break_main(&world);
     world.until("every reply", || pulls.iter().all(|pull| !pull.replies().is_empty())).await;
-    let figure =
-        |what, value, at_most| Figure { what, value, target: Target::AtMost(at_most), readings: String::new() };
+    let figure = |what: &str, value, at_most| Figure {
+        what: what.into(),
+        value,
+        target: Target::AtMost(at_most),
+        readings: String::new(),
+    };
     Ok(vec![
         figure("memory when idle, MB", idle, 40.0),
         figure("peak memory in that burst, MB", peak_memory(server.id())?, 256.0),

@@ -80,11 +80,16 @@ pub fn measure() -> Result<Vec<Figure>> {
     let (ours, theirs) = (median(ours), median(theirs));
     Ok(vec![
         Figure {
-            what: "reading a 200 MB log, times ripgrep's time",
+            what: "reading a 200 MB log, times ripgrep's time".into(),
             value: ours.div_duration_f64(theirs),
-            target: Target::AtMost(5.0),
+            target: Target::AtMost(3.0),
             readings: format!("{ours:.0?} against {theirs:.0?}"),
         },
-        Figure { what: "memory for it, MB", value: memory, target: Target::AtMost(64.0), readings: String::new() },
+        Figure {
+            what: "memory for it, MB".into(),
+            value: memory,
+            target: Target::AtMost(64.0),
+            readings: String::new(),
+        },
     ])
 }

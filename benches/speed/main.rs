@@ -1,11 +1,15 @@
 //! Measures each speed target beside its baseline, and exits with 1 if one is missed.
 //!
 //! `cargo bench` runs all. `cargo bench -- log burst` runs some. It needs Linux and `rg`.
+//! `cargo test --bench speed -- year` tries one without an optimised build, at reduced sizes.
 
 mod github;
+mod growth;
+mod isolation;
 mod log;
-mod lookup;
+mod server;
 mod webhooks;
+mod year;
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -13,10 +17,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 const ALIBI: &str = env!("CARGO_BIN_EXE_alibi");
+const NAMES: [&str; 10] =
+    ["year", "reports", "files", "victims", "isolation", "calls", "log", "webhooks", "burst", "memory"];
 
 /// One measured figure and its target.
 struct Figure {
-    what: &'static str,
+    what: String,
     value: f64,
     target: Target,
     /// The readings that it was worked out from.
@@ -35,17 +41,26 @@ async fn main() -> Result<ExitCode> {
         return log::child(path.as_ref()).map(|()| ExitCode::SUCCESS);
     }
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if let Some(unknown) = chosen.iter().find(|word| !NAMES.contains(&word.as_str())) {
+        anyhow::bail!("there is no benchmark {unknown}; there are {}", NAMES.join(", "));
+    }
     let mut all_met = true;
-    for name in ["lookup", "log", "webhooks", "calls", "burst", "memory"] {
+    for name in NAMES {
+        let began = Instant::now();
         let figures = match name {
             _ if !chosen.is_empty() && !chosen.iter().any(|word| word == name) => continue,
-            "lookup" => lookup::measure().await?,
+            "year" => year::measure().await?,
+            "reports" => growth::reports().await?,
+            "files" => growth::files().await?,
+            "victims" => growth::victims().await?,
+            "isolation" => isolation::measure().await?,
             "log" => log::measure()?,
             "webhooks" => webhooks::measure().await?,
-            "calls" => github::calls().await,
+            "calls" => github::calls().await.into_iter().chain([isolation::sequence().await?]).collect(),
             "burst" => github::burst().await,
             _ => github::memory().await?,
         };
+        println!("{name}, in {:.0?}", began.elapsed());
         for Figure { what, value, target, readings } in figures {
             let (met, target) = match target {
                 Target::AtLeast(bound) => (value >= bound, format!("at least {bound}")),
@@ -56,6 +71,11 @@ async fn main() -> Result<ExitCode> {
         }
     }
     Ok(if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The full size, or the smaller one in a build that is not optimised.
+fn reduced(full: usize, smaller: usize) -> usize {
+    if cfg!(debug_assertions) { smaller } else { full }
 }
 
 fn median(mut times: Vec<Duration>) -> Duration {

@@ -1,4 +1,4 @@
-//! Reads a repository's past: its issues, its CI comments and the pull requests that they are about.
+//! Reads a repository's past: its issues, its CI comments, main's runs, the red jobs of its pull requests, and their logs.
 //!
 //! It never writes to GitHub. Each page is stored with its cursor, so an interrupted run resumes where it stopped.
 
@@ -7,23 +7,27 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::feeds::Walk;
 use super::gather::Thread;
-use super::record::{self, FRESH};
+use super::record::LIVE;
+use super::watch::LONGEST_QUEUE;
 use super::{Later, Scope};
 use crate::clock::{days, minutes, seconds};
-use crate::github::Feed;
 use crate::github::model::{Comment, Issue};
+use crate::github::{self, Feed};
 use crate::store::Cursor;
 
 /// Closed issues are indexed back to this age.
 const CLOSED_LATELY: SignedDuration = days(90);
 /// The calls that one step takes, unless a pull request is very large.
-const STEP_CALLS: u32 = 6;
+const STEP_CALLS: u32 = 16;
 const BEFORE_GITHUB: Timestamp = Timestamp::constant(1_000_000_000, 0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     Issues,
     Comments,
+    Builds,
+    Jobs,
+    Logs,
     Pulls,
 }
 
@@ -44,15 +48,21 @@ impl Pace<'_> {
     }
 
     /// Fails with [`Later`] when it is time to stop. `resumable` says whether stopping here keeps what was gained.
-    fn step(&mut self, scope: &Scope<'_>, phase: Phase, done: f64, resumable: bool) -> Result<()> {
+    pub(super) fn step(&mut self, scope: &Scope<'_>, phase: Phase, done: f64, resumable: bool) -> Result<()> {
         (self.progress)(phase, done.clamp(0.0, 1.0));
+        self.mind_the_rate_limit(scope)?;
+        self.steps = self.steps.saturating_sub(1);
+        if self.steps == 0 && resumable { Err(Later::at(scope.now())) } else { Ok(()) }
+    }
+
+    /// Fails with [`Later`] when too few calls are left for another step.
+    pub(super) fn mind_the_rate_limit(&self, scope: &Scope<'_>) -> Result<()> {
         let is_low = |limit: u32, left: u32| left < STEP_CALLS + if self.in_background { limit / 5 } else { 0 };
         if let Some(quota) = scope.client.quota().filter(|it| is_low(it.limit, it.remaining) && it.reset > scope.now())
         {
             return Err(Later::at(quota.reset + seconds(1)));
         }
-        self.steps = self.steps.saturating_sub(1);
-        if self.steps == 0 && resumable { Err(Later::at(scope.now())) } else { Ok(()) }
+        Ok(())
     }
 }
 
@@ -64,19 +74,14 @@ pub(super) async fn fill(scope: &Scope<'_>, pace: &mut Pace<'_>) -> Result<Times
         store.move_cursors(repo, &[(Cursor::FillBegan, began)]).await?;
         drain(scope, pace, Feed::OpenIssues, Cursor::FillOpen, BEFORE_GITHUB).await?;
         drain(scope, pace, Feed::Issues, Cursor::FillRecent, began - CLOSED_LATELY).await?;
-        let (issues, comments) = (began - minutes(10), began - FRESH);
-        let cursors = [
-            (Cursor::Polled, began),
-            (Cursor::Issues, issues),
-            (Cursor::Comments, comments),
-            (Cursor::Commits, comments),
-        ];
+        let (issues, comments) = (began - minutes(10), began - LIVE);
+        let cursors = [(Cursor::Polled, began), (Cursor::Issues, issues), (Cursor::Comments, comments)];
         store.move_cursors(repo, &cursors).await?;
     }
     Ok(began)
 }
 
-pub async fn run(scope: &Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -> Result<()> {
+pub async fn run(scope: &mut Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -> Result<()> {
     let (store, repo) = (scope.store(), scope.repo.id);
     // A run that reaches no further back than the last one continues it.
     let since = match store.cursor(repo, Cursor::BackfillSince).await? {
@@ -84,12 +89,8 @@ pub async fn run(scope: &Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -> Re
         _ => {
             let issues = if since < scope.now() - CLOSED_LATELY { since } else { scope.now() - minutes(10) };
             let issues = store.cursor(repo, Cursor::Issues).await?.map_or(issues, |polled| polled.min(issues));
-            let cursors = [
-                (Cursor::BackfillSince, since),
-                (Cursor::BackfillIssues, issues),
-                (Cursor::BackfillCommits, since),
-                (Cursor::BackfillComments, since),
-            ];
+            let cursors =
+                [(Cursor::BackfillSince, since), (Cursor::BackfillIssues, issues), (Cursor::BackfillComments, since)];
             store.move_cursors(repo, &cursors).await?;
             since
         }
@@ -97,19 +98,49 @@ pub async fn run(scope: &Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -> Re
     fill(scope, pace).await?;
     drain(scope, pace, Feed::Issues, Cursor::BackfillIssues, since).await?;
     // Before the reports: a reverted pull request must never pass for a witness.
-    let began = scope.now();
-    scope.read_reverts(store.cursor(repo, Cursor::BackfillCommits).await?.unwrap_or(since)).await?;
-    store.move_cursors(repo, &[(Cursor::BackfillCommits, began)]).await?;
+    scope.read_commits(since - LONGEST_QUEUE).await?;
     drain(scope, pace, Feed::Comments, Cursor::BackfillComments, since).await?;
-    let unread = store.failed_pulls(repo, since, true).await?;
-    for (done, &(number, _)) in unread.iter().enumerate() {
-        if let Some(at) = scope.sources.buildbot.as_ref().map(|it| it.has_room_at()).filter(|at| *at > scope.now()) {
-            return Err(Later::at(at + seconds(10)));
-        }
-        Thread::read_past(scope, number).await?;
-        pace.step(scope, Phase::Pulls, (done + 1) as f64 / unread.len() as f64, true)?;
+    // LLVM's reports bring LLVM's profile.
+    scope.reload().await?;
+    // Trouble with Buildbot is told at the end, since all the rest can be read without it.
+    let builds = match scope.backfill_builds(since, pace).await {
+        Err(error) if error.is::<Later>() => return Err(error),
+        builds => builds,
+    };
+    scope.backfill_workflow_runs(since, pace).await?;
+    // Before the pull requests: a job's log gives the base that an earlier commit is compared with.
+    scope.read_backlog(pace).await?;
+    let unreadable = read_pulls(scope, since, pace).await?;
+    if !scope.sources.watch.main {
+        scope.watch_builds().await?;
     }
-    scope.vet_pins().await
+    scope.read_backlog(pace).await?;
+    scope.vet_issues().await?;
+    builds.and(unreadable.map_or(Ok(()), Err))
+}
+
+/// Reads the pull requests that have failed. One that GitHub does not show holds up no other: its error is returned.
+async fn read_pulls(scope: &Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -> Result<Option<anyhow::Error>> {
+    let (unread, mut unreadable) = (scope.store().failed_pulls(scope.repo.id, since, true).await?, None);
+    for (done, &(number, _)) in unread.iter().enumerate() {
+        match Thread::read_past(scope, number).await {
+            Ok(()) => pace.step(scope, Phase::Pulls, (done + 1) as f64 / unread.len() as f64, true)?,
+            Err(error) if error.downcast_ref().is_some_and(github::Error::is_trouble) => {
+                // In an outage this fails too, and we do not press on.
+                scope.github().describe().await?;
+                unreadable = Some(error);
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(unreadable)
+}
+
+impl Scope<'_> {
+    /// How much of the way back to `since` lies behind a walk that has reached that time.
+    pub(super) fn share_since(&self, since: Timestamp, reached: Timestamp) -> f64 {
+        self.now().duration_since(reached).div_duration_f64(self.now().duration_since(since).max(seconds(1)))
+    }
 }
 
 /// Reads a feed to its end, from its cursor or else from `start`.
@@ -121,7 +152,7 @@ async fn drain(scope: &Scope<'_>, pace: &mut Pace<'_>, feed: Feed, cursor: Curso
             let Some(comments) = walk.page::<Comment>(scope).await? else { return Ok(()) };
             let reports = comments.iter().filter(|comment| scope.is_report(comment));
             let reports: Vec<_> =
-                reports.filter_map(|it| Some(record::new_report(it.thread()?, it, false, None))).collect();
+                reports.filter_map(|it| Some(scope.new_report(it.thread()?, it, false, None))).collect();
             store.save_reports(repo, &reports).await?;
             Phase::Comments
         } else {

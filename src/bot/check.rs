@@ -1,36 +1,172 @@
-//! Judges one live pull request for the command line. What it reads goes into a scratch store, and nowhere else.
+//! Judges one live pull request, or one run of it, for the command line. What it reads goes into a scratch store, and
+//! nowhere else.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use futures_util::future::try_join_all;
 
-use super::gather::Thread;
+use super::alarms::Raised;
+use super::gather::{Thread, Trouble};
 use super::search::{self, Shortfall};
-use super::{Case, Dossier, Scope};
+use super::watch::{Target, Urgency};
+use super::{Case, KnownPull, Outlook, Scope, Sources};
+use crate::buildbot::{self, Build};
+use crate::github::Optional;
+use crate::model::Run;
+use crate::prose::titles;
 use crate::store::Store;
 
+/// What to judge.
+pub enum Wanted {
+    /// The failures that stand on a pull request.
+    Pull(u64),
+    /// The red jobs of a run of Actions. Unless one job or attempt is named, each job's last attempt counts.
+    Jobs {
+        run: u64,
+        attempt: Option<u32>,
+        job: Option<u64>,
+    },
+    Build(Build),
+}
+
 pub struct Checked {
-    pub dossier: Dossier,
+    pub known: KnownPull,
     /// The stage before the merge first.
     pub cases: [Case; 2],
     /// Absent when the local database was the memory.
     pub searched: Option<Shortfall>,
 }
 
+/// A build of the configured Buildbot that has ended.
+pub async fn build(sources: &Sources, builder: u64, number: u64) -> Result<Build> {
+    let buildbot = sources.visit(Urgency::Live).context("no Buildbot is configured")?;
+    let build = match buildbot.build(builder, number).await {
+        Err(buildbot::Error::Missing) => anyhow::bail!("Buildbot has no build {number} of builder {builder}"),
+        other => other?,
+    };
+    ensure!(build.complete, "build {number} is still running");
+    Ok(build)
+}
+
 /// `local` is a database that knows the repository. It is only read.
-pub async fn check(scope: &mut Scope<'_>, number: u64, local: Option<&Store>) -> Result<Checked> {
-    let thread = Thread::read(scope, number).await?;
+pub async fn check(scope: &mut Scope<'_>, wanted: &Wanted, local: Option<&Store>) -> Result<Checked> {
+    let number = take_in(scope, wanted).await?;
+    let thread = Thread::read(scope, number, Trouble::Fails).await?;
     let mut thread = thread.with_context(|| format!("{} has no pull request {number}", scope.repo.name))?;
+    try_join_all(wanted.alarms(&thread.known).iter().map(|raised| scope.read_log(raised.log_of, Urgency::Live)))
+        .await?;
+    thread.reload(scope).await?;
     let mut searched = None;
     if let Some(local) = local {
         if let Some(known) = local.pull(scope.repo.id, number).await? {
-            thread.dossier.pull.corrections = known.corrections;
-            thread.dossier.pull.about.reverted_at = known.about.reverted_at;
+            thread.known.pull.corrections = known.corrections;
+            thread.known.pull.about.reverted_at = known.about.reverted_at;
         }
     } else {
-        let unaided = thread.judge(scope, scope.store()).await?;
+        let unaided = judge(scope, &thread.known, wanted, None).await?;
         searched = Some(search::learn(scope, &thread, &unaided).await?);
     }
-    let mut cases = thread.judge(scope, local.unwrap_or(scope.store())).await?;
+    let cases = judge(scope, &thread.known, wanted, local).await?;
+    Ok(Checked { known: thread.known, cases, searched })
+}
+
+async fn judge(scope: &Scope<'_>, known: &KnownPull, wanted: &Wanted, local: Option<&Store>) -> Result<[Case; 2]> {
     // Nobody will look at the next build.
-    cases.iter_mut().flat_map(|case| &mut case.judged).for_each(|judged| judged.facts.findings.watching = false);
-    Ok(Checked { dossier: thread.dossier, cases, searched })
+    let outlook = Outlook { following_at: None, ..scope.outlook() };
+    let mut cases = Case::both();
+    for raised in wanted.alarms(known) {
+        let mut facts = known.facts(&raised, outlook).await?;
+        if let Some(memory) = local {
+            let remembered = known.facts(&raised, Outlook { memory, ..outlook }).await?;
+            facts.issues = remembered.issues;
+            facts.history.absorb(remembered.history);
+        }
+        let judged = crate::verdict::judge(facts, outlook.profile);
+        Case::add(&mut cases, raised, judged);
+    }
+    Ok(cases)
+}
+
+/// Stores the run that is wanted, and returns the pull request to judge it for.
+async fn take_in(scope: &Scope<'_>, wanted: &Wanted) -> Result<u64> {
+    match *wanted {
+        Wanted::Pull(number) => Ok(number),
+        Wanted::Jobs { run: id, job, .. } => {
+            let run = scope.github().run(id).await.optional()?;
+            let run = run.with_context(|| format!("{} has no run {id}", scope.repo.name))?;
+            let mut jobs = scope.github().jobs(id).await?;
+            if let Some(job) = job {
+                let named =
+                    jobs.iter().find(|it| it.id == job).with_context(|| format!("run {id} has no job {job}"))?;
+                ensure!(named.conclusion.is_some(), "job {job} is still running");
+                // GitHub lists a job that was not run again under each later attempt too. Keep the one that is named.
+                let (name, span) = (named.name.clone(), named.span());
+                jobs.retain(|it| it.id == job || it.name != name || it.span() != span);
+            }
+            ensure!(job.is_some() || run.attempts_ended() > 0, "run {id} is still running");
+            let target = scope.target_of(&run, true).await?;
+            let (number, target) = match target {
+                Some(target @ (Target::Pull(number) | Target::Main { queued: Some(number) })) => (number, target),
+                Some(Target::Main { queued: None }) => {
+                    let number = pull_that_landed(scope, &run.head_sha).await?;
+                    (number, Target::Main { queued: Some(number) })
+                }
+                None => anyhow::bail!("run {id} tested neither a pull request nor the default branch"),
+            };
+            scope.take_jobs(&run, &jobs, target).await?;
+            Ok(number)
+        }
+        Wanted::Build(ref build) => {
+            let number = match build.pull_request() {
+                Some(number) => number,
+                None => pull_that_landed(scope, build.revision().context("the build names no commit")?).await?,
+            };
+            let buildbot = scope.buildbot(Urgency::Live).context("no Buildbot is configured")?;
+            scope.take_build_for(&buildbot, build, number).await?;
+            Ok(number)
+        }
+    }
+}
+
+async fn pull_that_landed(scope: &Scope<'_>, sha: &str) -> Result<u64> {
+    let commit = scope.github().commit(sha).await.optional()?;
+    let commit = commit.with_context(|| format!("{} has no commit {sha}", scope.repo.name))?;
+    if let Some(number) = titles::pull_number(commit.commit.title_and_body().0) {
+        return Ok(number);
+    }
+    let pulls = scope.github().pulls_of_commit(sha).await.optional()?.unwrap_or_default();
+    let merged = pulls.iter().find(|pull| pull.merged_at.is_some()).map(|pull| pull.issue.number);
+    merged.with_context(|| format!("it tested commit {sha}, which came from no pull request"))
+}
+
+impl Wanted {
+    fn alarms(&self, known: &KnownPull) -> Vec<Raised> {
+        let mut alarms = known.alarms();
+        if let Self::Pull(_) = self {
+            alarms.retain(|raised| raised.is_current);
+            return alarms;
+        }
+        alarms.retain(|raised| self.covers(&raised.alarm.run, known));
+        if alarms.is_empty() {
+            let on_main = known.runs.iter().filter(|it| it.run.is_on_main() && it.run.failed());
+            alarms.extend(on_main.filter(|it| self.covers(&it.run, known)).map(|it| known.alarm_of_run(it)));
+        }
+        // A comment can tell of the same build once more.
+        if let Self::Build(_) = self {
+            alarms.truncate(1);
+        }
+        alarms
+    }
+
+    fn covers(&self, run: &Run, known: &KnownPull) -> bool {
+        match (self, run.job, run.source.build()) {
+            (Self::Jobs { job: Some(id), .. }, Some(job), _) => job.id == *id,
+            (Self::Jobs { run: id, attempt, .. }, Some(job), _) if job.workflow_run == *id => {
+                let same_jobs = known.runs.iter().filter(|it| it.run.source == run.source).filter_map(|it| it.run.job);
+                let last = same_jobs.filter(|it| it.workflow_run == *id).map(|it| it.attempt).max();
+                attempt.or(last) == Some(job.attempt)
+            }
+            (Self::Build(build), _, Some(link)) => (link.builder_id, link.number) == (build.builderid, build.number),
+            _ => false,
+        }
+    }
 }

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
+use super::scope::repo_update;
 use super::{Bot, pause_until};
 use crate::github::model::{Installation, Repository};
 use crate::github::{self, Optional};
-use crate::store::{Cursor, Job, Priority, Task};
+use crate::store::{Cursor, Job, Priority, RepoUpdate, Task};
 
 impl Bot {
     pub(super) async fn discover(&self) -> Result<()> {
@@ -59,10 +60,11 @@ impl Bot {
         let unchanged = store.repo(repository.id).await?.is_some_and(|known| {
             (known.installation, &known.name) == (Some(installation), &repository.full_name)
                 && public.is_none_or(|public| public == known.public)
+                && (repository.default_branch.is_none() || repository.default_branch == known.default_branch)
         });
         if !unchanged {
             store.add_installation(installation, self.app.id).await?;
-            store.save_repo(repository.id, Some(installation), &repository.full_name, public).await?;
+            store.save_repo(&RepoUpdate { installation: Some(installation), ..repo_update(repository) }).await?;
         }
         if self.options.poll.is_some() || store.cursor(repository.id, Cursor::Polled).await?.is_none() {
             store.ensure(Job::new(Task::Sync { repo: repository.id }, Priority::Reply, self.now())).await?;

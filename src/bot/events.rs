@@ -8,9 +8,9 @@ use super::{Bot, Scope};
 use crate::command;
 use crate::github::event::{Action, Event, Happening};
 use crate::github::model::{Comment, Issue};
+use crate::parse::Report;
 use crate::reply::Marker;
-use crate::report::Report;
-use crate::store::{Job, Priority, Task};
+use crate::store::{Cursor, Job, Priority, Task};
 
 /// The job that an event becomes, if it can matter.
 pub fn job(event: &Event, delivery: Option<String>, now: Timestamp) -> serde_json::Result<Option<Job>> {
@@ -82,17 +82,37 @@ impl Bot {
                 let job = look(pull.number, Priority::Reply, self.after_burst());
                 self.on_comment(scope, action, &comment, &pull, job).await
             }
+            Happening::IssueComment { comment, issue } => {
+                scope.record_issue(&issue, Edit::default()).await?;
+                let Some(request) = scope.request(issue.number, &comment) else { return Ok(()) };
+                let job = Job::new(Task::Issue { repo, number: issue.number }, Priority::Command, self.now());
+                store.save_request(repo, &request, &job).await
+            }
             Happening::Issue { issue, .. } if issue.pull_request.is_some() => Ok(()),
             Happening::Issue { issue, before, editor } => scope.record_issue(&issue, Edit { before, editor }).await,
             Happening::IssueGone { number } => store.remove_issue(repo, number).await,
             Happening::Pull { pull, pushed } => {
                 scope.record_pull(&pull, pushed).await?;
-                if store.has_reports(repo, Some(pull.issue.number)).await? {
+                if pull.merged_at.is_some() {
+                    store.move_cursors(repo, &[(Cursor::SettingsOutdated, self.now())]).await?;
+                }
+                if store.has_alarms(repo, Some(pull.issue.number)).await? {
                     store.enqueue(&[look(pull.issue.number, Priority::Reply, self.now())]).await?;
                 }
                 Ok(())
             }
-            Happening::Changed | Happening::Deleted => Ok(()),
+            Happening::RunEnded { run }
+                if scope.settings.judges(&run.name) || scope.repo.settings.is_none() || run.may_have_failed() =>
+            {
+                let task = Task::WorkflowRun { repo, run: serde_json::to_string(&run)? };
+                store
+                    .enqueue(&[Job {
+                        delivery: delivery.map(str::to_owned),
+                        ..Job::new(task, Priority::Reply, self.now())
+                    }])
+                    .await
+            }
+            Happening::RunEnded { .. } | Happening::Changed | Happening::Deleted => Ok(()),
         }
     }
 
@@ -108,20 +128,32 @@ impl Bot {
         if scope.is_us(&comment.user.login) {
             return Ok(());
         }
-        // Who counts as CI is a setting, which may be unread or just changed.
-        if Report::opens(&comment.body) && (scope.repo.settings.is_none() || !scope.is_report(comment)) {
+        if Report::opens(&comment.body) && needs_fresh_settings(scope, comment).await? {
             scope.wait_if_paused()?;
             scope.read_settings().await?;
         }
         if action != Action::Deleted && scope.is_report(comment) {
             scope.record_pulls(&[record::pull_update(pull, None, None)], None).await?;
-            store.save_reports(repo, &[record::new_report(pull.number, comment, true, Some(job))]).await
+            store.save_reports(repo, &[scope.new_report(pull.number, comment, true, Some(job))]).await
         } else if let Some(request) = scope.request(pull.number, comment).filter(|_| action == Action::Created) {
             store.save_request(repo, &request, &Job { priority: Priority::Command, run_at: self.now(), ..job }).await
-        } else if scope.settings.is_ci(&comment.user.login) && store.has_reports(repo, Some(pull.number)).await? {
+        } else if scope.settings.is_ci(&comment.user.login) && store.has_alarms(repo, Some(pull.number)).await? {
             store.enqueue(&[job]).await
         } else {
             Ok(())
         }
     }
+}
+
+/// Who counts as CI is a setting, which may be unread or just changed. Anyone can paste a report, so a person's has
+/// the settings read again only if something was merged since. Polls and replies read them in any case.
+async fn needs_fresh_settings(scope: &Scope<'_>, comment: &Comment) -> Result<bool> {
+    if scope.repo.settings.is_none() {
+        return Ok(true);
+    }
+    if scope.is_report(comment) {
+        return Ok(false);
+    }
+    let is_outdated = scope.store().cursor(scope.repo.id, Cursor::SettingsOutdated).await?.is_some();
+    Ok(is_outdated || record::is_bot(&comment.user.login))
 }

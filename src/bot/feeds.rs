@@ -5,9 +5,8 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use super::Scope;
-use crate::clock::minutes;
-use crate::github::model::{Comment, Commit, Issue};
-use crate::github::{self, Feed, Optional};
+use crate::github::model::{Comment, Issue};
+use crate::github::{Feed, Optional, paging};
 
 pub trait Item: DeserializeOwned {
     fn changed_at(&self) -> Timestamp;
@@ -36,7 +35,7 @@ pub struct Walk {
 
 impl Walk {
     pub fn new(scope: &Scope<'_>, feed: Feed, since: Timestamp) -> Self {
-        Self { feed, since, advanced: false, next: Some(scope.github().feed(feed, since)) }
+        Self { feed, since, advanced: false, next: Some(scope.github().feed(feed, since, paging::LARGEST)) }
     }
 
     /// Pages overlap. Asking anew from the last time seen avoids GitHub's limit on deep paging, and skips nothing
@@ -47,26 +46,8 @@ impl Walk {
         let last = page.items.last().map_or(self.since, Item::changed_at);
         self.advanced = last.as_second() > self.since.as_second();
         self.since = self.since.max(last);
-        self.next = page.next.map(|link| if self.advanced { scope.github().feed(self.feed, last) } else { link });
+        let anew = |link: &str| scope.github().feed(self.feed, last, paging::size(link).unwrap_or(paging::LARGEST));
+        self.next = page.next.map(|link| if self.advanced { anew(&link) } else { link });
         Ok(Some(page.items))
-    }
-}
-
-impl Scope<'_> {
-    /// Records the reverts among the default branch's commits: not all come as pull requests.
-    pub(super) async fn read_reverts(&self, since: Timestamp) -> Result<()> {
-        let is_revert = |commit: &Commit| commit.commit.message.to_lowercase().contains("revert");
-        // A commit's date can be well before its push.
-        let commits = match self.github().commits(since - minutes(20), is_revert).await.optional() {
-            // An empty repository answers 409, and one whose contents we may not read 403.
-            Err(github::Error::Refused { .. }) => None,
-            other => other?,
-        };
-        let mut landed = Vec::new();
-        for commit in commits.iter().flatten().map(|commit| &commit.commit) {
-            let (title, body) = commit.message.split_once('\n').unwrap_or((&commit.message, ""));
-            landed.extend(commit.committer.date.map(|at| (title, body, at)));
-        }
-        self.record_reverts(landed).await
     }
 }

@@ -3,14 +3,18 @@
 //! A job works out the wanted state and writes only the difference, so repeats, reordering and crashes are harmless.
 //! Nothing here holds SQL or wording.
 
+mod alarms;
 pub mod backfill;
 pub mod check;
 mod commands;
 mod discover;
-mod dossier;
 pub mod events;
 mod feeds;
 mod gather;
+mod incident_jobs;
+pub mod incidents;
+mod issues;
+mod known;
 pub mod overview;
 mod pause;
 mod publish;
@@ -21,6 +25,8 @@ mod scope;
 pub mod score;
 pub mod search;
 mod sync;
+mod vet;
+mod watch;
 mod worker;
 mod writer;
 
@@ -28,12 +34,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
+pub use known::{Case, KnownPull, Outlook};
+pub use pause::pause_until;
+pub use scope::{Scope, Sources, Watching};
 use secrecy::SecretString;
 use tokio::sync::{Mutex, Notify};
-
-pub use dossier::{Case, Dossier};
-pub use pause::pause_until;
-pub use scope::{Scope, Sources};
 pub use worker::Workers;
 
 use crate::github::App;
@@ -43,6 +48,8 @@ use crate::store::Priority;
 #[derive(Clone, Debug)]
 pub struct Options {
     pub mode: Mode,
+    /// Where contributors reach the pages.
+    pub public_url: Option<url::Url>,
     pub write_interval: SignedDuration,
     /// Absent when polling is off.
     pub poll: Option<SignedDuration>,

@@ -1,114 +1,87 @@
-//! What a repository's page shows, from the store alone and with a bound on the work.
+//! What the pages and `alibi incidents` show, from the store alone and with a bound on the work.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::Dossier;
-use super::score::{self, Extent};
-use crate::clock::days;
+use crate::clock::{days, hours};
+use crate::incident::summary::{State, Summary};
 use crate::profile::Profile;
-use crate::report::{Failure, Kind};
-use crate::store::{Hit, Store, StoredRepo};
-use crate::verdict::replay::Scorecard;
-use crate::verdict::{self, Discount, Evidence, Issue};
+use crate::store::{MainRun, Store};
 
-pub const DAYS: usize = 30;
-/// The latest failures that are counted, and the latest pull requests that are scored.
-pub const HITS: u32 = 50_000;
-pub const SCORED_PULLS: usize = 300;
-const FAILURES: usize = 15;
-const BUILDERS: usize = 8;
-/// How many of the most frequent names are looked into, since some turn out to be bare steps.
-const CANDIDATES: usize = 2 * FAILURES;
+/// How long after it was last seen an incident is listed.
+pub const DAYS: i64 = 30;
+/// How many shared incidents are listed at most, and how many of the others.
+const INCIDENTS: u32 = 1000;
+pub const MATCHES: u32 = 50;
+/// Of an incident's builders, how many get a strip, and of each how many runs.
+const STRIPS: usize = 20;
+const RUNS_IN_A_STRIP: u32 = 200;
+/// How many runs a strip shows before an incident's first failure.
+const LEAD_IN: usize = 5;
 
-pub struct Overview {
-    pub failures: Vec<Recurring>,
-    pub builders: Vec<Tally>,
-    /// There were more than [`HITS`].
-    pub is_cut: bool,
-    pub scorecard: Scorecard,
+/// The incidents that concern more than one pull request's author, worst first.
+pub async fn shared_incidents(store: &Store, repo: u64, now: Timestamp) -> Result<Vec<Summary>> {
+    Ok(ranked(store.latest_incidents(repo, now - days(DAYS), true, INCIDENTS).await?, now))
 }
 
-/// How often a failure or a builder hit.
-pub struct Tally {
-    pub name: String,
-    pub pulls: usize,
-    pub reports: usize,
-    /// Pull requests hit in each 24 hours, the latest last.
-    pub daily: [usize; DAYS],
-    pub latest: Hit,
+/// Those too that only one pull request has had.
+pub async fn all_incidents(store: &Store, repo: u64, now: Timestamp) -> Result<Vec<Summary>> {
+    let mut incidents = store.latest_incidents(repo, now - days(DAYS), true, INCIDENTS).await?;
+    let listed: BTreeSet<_> = incidents.iter().map(|incident| incident.id).collect();
+    let others = store.latest_incidents(repo, now - days(DAYS), false, INCIDENTS).await?;
+    incidents.extend(others.into_iter().filter(|incident| !listed.contains(&incident.id)));
+    Ok(ranked(incidents, now))
 }
 
-pub struct Recurring {
-    pub tally: Tally,
-    /// As the latest report shows it.
-    pub failure: Failure,
-    pub issue: Option<Issue>,
+/// By a part of a test's name, of an error or of a builder's name.
+pub async fn find_incidents(store: &Store, repo: u64, text: &str, now: Timestamp) -> Result<Vec<Summary>> {
+    Ok(ranked(store.find_incidents(repo, now - days(DAYS), text, MATCHES).await?, now))
 }
 
-impl Overview {
-    pub async fn load(store: &Store, repo: &StoredRepo, profile: &Profile, now: Timestamp) -> Result<Self> {
-        let hits = store.hits(repo.id, now - days(DAYS as i64), HITS).await?;
-        let mut failures = Vec::new();
-        let recurring = ranked(&hits, now, |hit| hit.label.clone()).into_iter().filter(|tally| tally.pulls > 1);
-        for tally in recurring.take(CANDIDATES) {
-            if failures.len() < FAILURES {
-                failures.extend(look_into(store, repo, profile, tally, now).await?);
-            }
-        }
-        let mut builders = ranked(&hits, now, |hit| hit.source.builder());
-        builders.truncate(BUILDERS);
-        let extent = Extent { since: Timestamp::UNIX_EPOCH, pulls: SCORED_PULLS };
-        let scorecard = score::scorecard(store, repo, profile, extent).await?;
-        Ok(Self { failures, builders, is_cut: hits.len() >= HITS as usize, scorecard })
-    }
-}
-
-/// Groups hits, which come newest first, by name. Whatever hit the most pull requests leads.
-fn ranked(hits: &[Hit], now: Timestamp, name: impl Fn(&Hit) -> String) -> Vec<Tally> {
-    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for hit in hits {
-        groups.entry(name(hit)).or_default().push(hit);
-    }
-    let tally = |(name, hits): (String, Vec<&Hit>)| {
-        let day = |hit: &Hit| (DAYS - 1).saturating_sub((now.duration_since(hit.at).as_hours() / 24).max(0) as usize);
-        let mut daily = [0; DAYS];
-        for (day, _) in BTreeSet::from_iter(hits.iter().map(|hit| (day(hit), hit.pull))) {
-            daily[day] += 1;
-        }
-        let pulls = BTreeSet::from_iter(hits.iter().map(|hit| hit.pull)).len();
-        let reports = BTreeSet::from_iter(hits.iter().map(|hit| hit.report)).len();
-        Tally { name, pulls, reports, daily, latest: hits[0].clone() }
-    };
-    let mut tallies: Vec<_> = groups.into_iter().map(tally).collect();
-    tallies.sort_by_key(|tally| Reverse((tally.pulls, tally.latest.at)));
-    tallies
-}
-
-/// Judges the latest report of a failure, to learn its issue. `None` for a step, whose name identifies nothing.
-async fn look_into(
-    store: &Store,
-    repo: &StoredRepo,
-    profile: &Profile,
-    tally: Tally,
-    now: Timestamp,
-) -> Result<Option<Recurring>> {
-    let dossier = Dossier::load(store, repo, tally.latest.pull).await?;
-    let Some(report) = dossier.reports.iter().find(|report| report.id == tally.latest.report) else { return Ok(None) };
-    let judged =
-        verdict::judge(report.report.clone(), dossier.facts(store, report, now, Timestamp::MAX).await?, profile);
-    let ruling = judged.judgement.failures.into_iter().find(|ruling| ruling.failure.label() == tally.name);
-    let Some(ruling) = ruling.filter(|ruling| ruling.failure.kind != Kind::Step) else { return Ok(None) };
-    // An issue is about the failure even if it does not excuse that pull request.
-    let number = ruling.evidence.iter().find_map(|evidence| match evidence {
-        Evidence::Linked { why: Discount::Weak | Discount::OtherSymptom, .. } => None,
-        Evidence::Tracked { issue, .. } | Evidence::Linked { issue, .. } => Some(*issue),
-        Evidence::Corrected { correction } => correction.issue,
-        _ => None,
+/// Active ones first: what keeps a builder red, and then by the pull requests hit. The others follow, latest first.
+fn ranked(mut incidents: Vec<Summary>, now: Timestamp) -> Vec<Summary> {
+    incidents.sort_by_key(|it| {
+        let is_active = it.state(now) == State::Active;
+        let harm = is_active.then_some((it.keeps_a_builder_red(), it.pulls.len(), it.runs_on_main));
+        (Reverse((harm, it.last_seen)), it.id)
     });
-    let issue = judged.facts.issues.into_iter().find(|issue| Some(issue.number) == number);
-    Ok(Some(Recurring { tally, failure: ruling.failure, issue }))
+    incidents
+}
+
+/// One builder's runs of main, oldest first.
+pub struct Strip {
+    pub builder: String,
+    pub runs: Vec<MainRun>,
+}
+
+/// The runs around an incident, on each of its builders that is watched.
+pub async fn strips(store: &Store, repo: u64, profile: &Profile, incident: &Summary) -> Result<Vec<Strip>> {
+    let lasted = incident.last_seen.duration_since(incident.first_seen);
+    let ended = incident.fixed.as_ref().map_or(incident.last_seen, |fixed| fixed.green.at);
+    let until = ended + (lasted / 2).clamp(hours(6), days(2));
+    let mut builders = incident.builders.clone();
+    builders.insert(profile.twin(&incident.latest.source));
+    let mut strips = Vec::new();
+    for builder in builders.into_iter().take(STRIPS) {
+        let mut runs = store.main_runs(repo, &builder, until, RUNS_IN_A_STRIP, Some(incident.id)).await?;
+        // The same failure at another time is another incident.
+        for main in &mut runs {
+            main.has_incident &= (incident.first_seen..=incident.last_seen).contains(&main.run.ended_at);
+        }
+        strips.extend((!runs.is_empty()).then_some(Strip { builder, runs }));
+    }
+    let lead_in = |strip: &Strip| {
+        let before = strip.runs.partition_point(|main| main.run.ended_at < incident.first_seen);
+        Some(strip.runs.get(before.saturating_sub(LEAD_IN))?.position)
+    };
+    // All strips cover the same commits, so the busiest builder limits how far back they go.
+    let is_cut = |strip: &&Strip| strip.runs.len() == RUNS_IN_A_STRIP as usize;
+    let limit = strips.iter().filter(is_cut).map(|strip| strip.runs[0].position).max();
+    let from = strips.iter().filter_map(lead_in).min().max(limit);
+    strips.iter_mut().for_each(|strip| strip.runs.retain(|main| Some(main.position) >= from));
+    strips.retain(|strip| !strip.runs.is_empty());
+    Ok(strips)
 }

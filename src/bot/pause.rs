@@ -1,10 +1,11 @@
-//! How long to leave GitHub alone after a rate limit.
+//! How long to wait: after a rate limit, and between two looks at something that may change.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::watch::FOLLOW;
 use crate::clock::{hours, minutes, seconds};
 
 const FIRST: SignedDuration = minutes(1);
@@ -17,6 +18,12 @@ pub fn pause_until(now: Timestamp, retry_after: Option<u32>, reset: Option<Times
     let told =
         retry_after.map(|wait| seconds(wait.into())).or(reset.map(|reset| reset.duration_since(now) + seconds(1)));
     now + told.unwrap_or(FIRST).clamp(seconds(1), hours(2))
+}
+
+/// When to look again, after a pause that grows with the time since `began`. `None` once that is too long ago.
+pub fn follow_up(began: Timestamp, now: Timestamp, longest: SignedDuration) -> Option<Timestamp> {
+    let age = now.duration_since(began);
+    (age < FOLLOW).then(|| now + (age / 2).clamp(minutes(2), longest).min(FOLLOW - age))
 }
 
 /// Where GitHub names no time, it asks for pauses that double. By installation: the last one's end and length.

@@ -5,11 +5,13 @@ use anyhow::Result;
 use super::Case;
 use super::gather::Thread;
 use super::writer::{Post, Writer, unless_refused};
+use crate::github::model::State;
+use crate::model::subject;
 use crate::reply::{self, Marker, Stage};
 use crate::settings::When;
 use crate::store::{Priority, Standing, Told};
 use crate::text::fingerprint;
-use crate::verdict::{Evidence, Verdict, keys};
+use crate::verdict::{Evidence, Verdict, blocking};
 
 fn told(standing: &mut Standing, stage: Stage) -> &mut Told {
     match stage {
@@ -18,29 +20,68 @@ fn told(standing: &mut Standing, stage: Stage) -> &mut Told {
     }
 }
 
-/// Something that a reply gives a verdict on: a report, or one failure of the tested commit on one builder.
-struct Finding {
+/// What a reply says of one alarm, or of one failure of the tested commit on one builder.
+struct Statement {
     hash: i64,
     verdict: Verdict,
     /// A person's command decided it, so it is no news to the thread.
     by_command: bool,
 }
 
-fn findings(thread: &Thread, case: &Case) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (&position, judged) in case.positions.iter().zip(&case.judged) {
-        let (report, builder) = (&thread.dossier.reports[position], judged.report.source.builder());
-        let first = findings.len();
-        findings.extend(judged.judgement.failures.iter().map(|ruling| Finding {
-            hash: fingerprint(&[&thread.pull.head.sha, &builder, &keys::subject(&ruling.failure)]),
-            verdict: ruling.verdict,
-            by_command: ruling.evidence.iter().any(|evidence| matches!(evidence, Evidence::Corrected { .. })),
+fn statements(thread: &Thread, case: &Case) -> Vec<Statement> {
+    let mut statements = Vec::new();
+    for (raised, judged) in case.alarms.iter().zip(&case.judged) {
+        let (builder, first) = (judged.run.source.builder(), statements.len());
+        statements.extend(judged.failures.iter().map(|ruling| Statement {
+            hash: fingerprint(&[&thread.pull.head.sha, &builder, &subject(&ruling.failure)]),
+            // What is withheld has not been said.
+            verdict: if judged.is_withheld { Verdict::Unclear } else { ruling.verdict },
+            by_command: ruling.evidence().any(|evidence| matches!(evidence, Evidence::Corrected { .. })),
         }));
-        let verdict = judged.judgement.verdict.unwrap_or(Verdict::Unclear);
-        let by_command = findings[first..].iter().any(|finding| finding.by_command && finding.verdict == verdict);
-        findings.push(Finding { hash: report.id, verdict, by_command });
+        let by_command = statements[first..].iter().any(|it| it.by_command && it.verdict == judged.verdict);
+        // A report that a later job left standing was about another run.
+        let report = raised.report.as_ref().filter(|it| judged.run.is_on_main() || it.at >= judged.run.started_at);
+        let hash = report.map_or(judged.run.id, |report| report.id).0;
+        statements.push(Statement { hash, verdict: judged.verdict, by_command });
     }
-    findings
+    statements
+}
+
+/// How a reply has changed since people were last mailed about it.
+struct News {
+    /// A failure that it had cleared is no longer.
+    takes_back_an_excuse: bool,
+    /// None of the failures that a mail blamed is blamed any more.
+    takes_back_blame: bool,
+    turns_related: bool,
+}
+
+impl News {
+    fn of(case: &Case, statements: &[Statement], before: &Told) -> Self {
+        let news = || statements.iter().filter(|it| !it.by_command);
+        // A look-up that fails for a while is not worth a mail.
+        let is_only_withheld =
+            case.judged.iter().all(|judged| judged.is_withheld || judged.verdict == Verdict::Unrelated);
+        let is_no_longer_blamed =
+            |it: &Statement| it.verdict != Verdict::Related && before.blamed_by_mail.contains(&it.hash);
+        Self {
+            takes_back_an_excuse: !is_only_withheld
+                && news().any(|it| it.verdict != Verdict::Unrelated && before.cleared.contains(&it.hash)),
+            takes_back_blame: case.verdict() != Some(Verdict::Related) && news().any(is_no_longer_blamed),
+            turns_related: case.stage == Stage::Merged
+                && !before.has_blamed
+                && news().any(|it| it.verdict == Verdict::Related),
+        }
+    }
+}
+
+/// Whether main has recovered from all that an open pull request's base fails with. `None` if the base is sound, or if
+/// the author has a failure of their own to push a fix for.
+fn is_main_fixed(thread: &Thread, case: &Case) -> Option<bool> {
+    let is_victim = case.stage == Stage::Premerge && case.verdict() != Some(Verdict::Related);
+    let of_main: Vec<_> = blocking(&case.judged).filter(|ruling| ruling.is_known_to_fail_on_main()).collect();
+    (is_victim && thread.pull.issue.state == State::Open && !of_main.is_empty())
+        .then(|| of_main.iter().all(|ruling| ruling.recovery().is_some()))
 }
 
 impl Writer<'_> {
@@ -48,19 +89,25 @@ impl Writer<'_> {
     pub async fn reply(&self, thread: &mut Thread, case: &Case, text: &str, asked: bool) -> Result<()> {
         let (marker, verdict) = (Marker::Verdict(case.stage), case.verdict());
         let stands = thread.own(&marker).is_some();
-        let before = if stands { told(&mut thread.dossier.pull.standing, case.stage).clone() } else { Told::default() };
-        let findings = findings(thread, case);
-        let cleared = findings.iter().filter(|it| it.verdict == Verdict::Unrelated).map(|it| it.hash).collect();
-        let now = Told { verdict, cleared, has_blamed: before.has_blamed || verdict == Some(Verdict::Related) };
-        let news = || findings.iter().filter(|finding| !finding.by_command);
-        let takes_back = news().any(|it| it.verdict != Verdict::Unrelated && before.cleared.contains(&it.hash));
-        let turns_related = stands
-            && case.stage == Stage::Merged
-            && !before.has_blamed
-            && news().any(|it| it.verdict == Verdict::Related);
+        let before = if stands { told(&mut thread.known.pull.standing, case.stage).clone() } else { Told::default() };
+        let statements = statements(thread, case);
+        let news = News::of(case, &statements, &before);
+        let is_worse = stands && (news.takes_back_an_excuse || news.turns_related);
+        let corrects = (is_worse || news.takes_back_blame) && self.scope.settings.comment != When::Never;
+        let with = |verdict| statements.iter().filter(move |it| it.verdict == verdict).map(|it| it.hash);
+        let was_blamed = |hash: &i64| before.blamed_by_mail.contains(hash);
+        let is_withheld = !corrects && case.judged.iter().any(|judged| judged.is_withheld);
+        let is_main_fixed = is_main_fixed(thread, case);
+        let now = Told {
+            awaits_main: is_main_fixed == Some(false),
+            verdict,
+            cleared: with(Verdict::Unrelated).chain(before.cleared.iter().copied().filter(|_| is_withheld)).collect(),
+            blamed_by_mail: with(Verdict::Related).filter(|hash| !stands || corrects || was_blamed(hash)).collect(),
+            has_blamed: before.has_blamed || verdict == Some(Verdict::Related),
+        };
         let stops_excusing = before.verdict == Some(Verdict::Unrelated) && verdict != before.verdict;
         let priority = match () {
-            () if takes_back || turns_related || stops_excusing => Priority::Correction,
+            () if is_worse || stops_excusing => Priority::Correction,
             () if self.lease.hindsight => Priority::Hindsight,
             () => Priority::Reply,
         };
@@ -79,13 +126,18 @@ impl Writer<'_> {
         if !stands {
             return Ok(());
         }
-        let corrects = (takes_back || turns_related) && self.scope.settings.comment != When::Never;
-        if corrects && thread.pull.locked {
+        let tells_of_fix =
+            before.awaits_main && is_main_fixed == Some(true) && self.scope.settings.comment != When::Never;
+        if (corrects || tells_of_fix) && thread.pull.issue.locked {
             // It stays due until the thread is unlocked.
             return Ok(());
         }
         if corrects {
-            self.correct(thread, case, id, if takes_back { Some(Verdict::Unrelated) } else { before.verdict }).await?;
+            self.correct(thread, case, id, news.takes_back_an_excuse || news.takes_back_blame).await?;
+        } else if tells_of_fix {
+            let text = reply::main_is_fixed(&case.judged, &self.scope.sources.wording(&self.scope.repo));
+            let marker = Marker::MainFixed(fingerprint(&[&thread.pull.head.sha]));
+            self.comment(thread, marker, &text, Post::Once, Priority::Hindsight).await?;
         }
         self.save(thread, |standing| {
             *told(standing, case.stage) = now;
@@ -94,29 +146,26 @@ impl Writer<'_> {
         .await
     }
 
-    /// An edit mails nobody, so a change for the worse gets one new comment.
-    async fn correct(&self, thread: &mut Thread, case: &Case, reply: u64, was: Option<Verdict>) -> Result<()> {
+    /// An edit mails nobody, so a change for the worse, and blame that is taken back, get one new comment.
+    async fn correct(&self, thread: &mut Thread, case: &Case, reply: u64, takes_back: bool) -> Result<()> {
         let (sources, repo) = (self.scope.sources, &self.scope.repo);
-        let url = format!("{}/{}/pull/{}#issuecomment-{reply}", sources.web, repo.name, thread.dossier.number);
-        let text = reply::correction(&case.judged, was, &url, &sources.wording(repo));
-        let marker = Marker::Correction(thread.dossier.pull.standing.corrections_posted + 1);
+        let url = format!("{}/{}/pull/{}#issuecomment-{reply}", sources.web, repo.name, thread.known.number);
+        let text = reply::correction(&case.judged, takes_back, &url, &sources.wording(repo));
+        let marker = Marker::Correction(thread.known.pull.standing.corrections_posted + 1);
         self.comment(thread, marker, &text, Post::Once, Priority::Correction).await.map(drop)
     }
 
     async fn note_wait(&self, thread: &Thread, case: &Case) -> Result<()> {
-        let stored_at = case.positions.iter().map(|&position| thread.dossier.reports[position].stored_at).max();
+        let stored_at = case.alarms.iter().map(|raised| raised.stored_at).max();
         let waited = self.scope.now().duration_since(stored_at.unwrap_or(self.scope.now()));
-        self.scope
-            .store()
-            .save_wait(self.scope.repo.id, thread.dossier.number, case.stage == Stage::Merged, waited)
-            .await
+        self.scope.store().save_wait(self.scope.repo.id, thread.known.number, case.stage == Stage::Merged, waited).await
     }
 
     /// Labels are touched only when the wanted one changes, so one that a person removed stays off until then.
     pub async fn label(&self, thread: &mut Thread, verdict: Option<Verdict>) -> Result<()> {
-        let (labels, number) = (&self.scope.settings.labels, thread.dossier.number);
+        let (labels, number) = (&self.scope.settings.labels, thread.known.number);
         let wanted = verdict.and_then(|verdict| labels.of(verdict)).map(str::to_owned);
-        let Standing { label: given, label_unsettled, .. } = thread.dossier.pull.standing.clone();
+        let Standing { label: given, label_unsettled, .. } = thread.known.pull.standing.clone();
         if given == wanted && !label_unsettled {
             return Ok(());
         }
@@ -142,11 +191,11 @@ impl Writer<'_> {
 
     /// Changes the record of what we have done on the pull request.
     pub async fn save(&self, thread: &mut Thread, change: impl FnOnce(&mut Standing)) -> Result<()> {
-        let standing = &mut thread.dossier.pull.standing;
+        let standing = &mut thread.known.pull.standing;
         let before = standing.clone();
         change(standing);
         if *standing != before {
-            self.scope.store().save_standing(self.lease, self.scope.repo.id, thread.dossier.number, standing).await?;
+            self.scope.store().save_standing(self.lease, self.scope.repo.id, thread.known.number, standing).await?;
         }
         Ok(())
     }

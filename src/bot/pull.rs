@@ -1,50 +1,80 @@
 //! The job of one pull request, and so the only writer of its replies: gather, obey commands, judge, publish.
 
+use std::time::Duration;
+
 use anyhow::Result;
+use tokio::time::{Instant, sleep};
 
 use super::commands::Order;
-use super::gather::Thread;
+use super::gather::{Thread, Trouble};
+use super::record::LIVE;
 use super::writer::Writer;
-use super::{Bot, Case, Later, review};
+use super::{Bot, Case, Later, Scope};
 use crate::github;
+use crate::model::Source;
 use crate::reply::{self, Marker, Stage};
-use crate::settings::Mode;
-use crate::store::{Lease, Outcome, Priority, Said};
+use crate::settings::{Mode, Unreported};
+use crate::store::{Job, Lease, Outcome, Priority, Said, Task};
 use crate::text::fingerprint;
-use crate::verdict::Verdict;
+use crate::verdict::{Gap, Verdict};
+
+/// How long a reply waits for the logs of its runs. After that it says that they are being read.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// After this many tries at the changed files, the reply goes out without them.
+const TRIES_AT_FILES: u32 = 5;
 
 impl Bot {
     pub(super) async fn look_at_pull(&self, repo: u64, number: u64, lease: &Lease) -> Result<Outcome> {
         let Some(mut scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
         // Before the thread is read, so that it holds all that the writer of a command could see.
         let requests = scope.store().open_requests(repo, number).await?;
-        scope.read_settings().await?;
-        let Some(mut thread) = Thread::read(&mut scope, number).await? else { return Ok(Outcome::Done) };
+        let has_replied = !scope.store().said(repo, number).await?.is_empty();
+        let trouble = if lease.attempts <= TRIES_AT_FILES && !has_replied { Trouble::Fails } else { Trouble::IsAGap };
+        let Some(mut thread) = Thread::read(&mut scope, number, trouble).await? else { return Ok(Outcome::Done) };
+        self.wait_for_logs(&scope, &mut thread).await?;
         let writer = Writer { bot: self, scope: &scope, lease };
         let mut orders = Vec::new();
         for request in requests {
             orders.push(writer.accept(&mut thread, request, &orders).await?);
         }
-        thread.is_asked = !orders.is_empty();
-        let cases = thread.judge(&scope, scope.store()).await?;
-        let due: Vec<_> = cases.iter().filter(|case| is_due(&thread, case.stage)).collect();
-        review::note_doubts(&scope, &thread.dossier, &due).await?;
+        let cases = thread.known.cases(scope.outlook()).await?;
+        let is_asked = orders.iter().any(Order::asks_for_reply) || !thread.known.pull.corrections.is_empty();
+        let of_interest: Vec<_> =
+            cases.iter().filter(|case| is_asked && !case.alarms.is_empty() || is_news(&scope, &thread, case)).collect();
+        writer.publish(&mut thread, &cases, &of_interest, &orders, is_asked).await?;
 
-        let ripe: Vec<_> = due.iter().copied().filter(|case| !is_premature(&thread, case)).collect();
-        writer.publish(&mut thread, &cases, &ripe, &orders).await?;
-        // News that came while we judged found no doubts of ours to stir.
-        for case in &due {
-            let again = thread.dossier.case(scope.store(), case.stage, &scope.settings.profile, self.now()).await?;
-            if again.verdict() != case.verdict() {
-                thread.next_look = Some(self.after_burst());
-            }
+        let mut jobs = Vec::new();
+        if cases.iter().any(|case| case.verdict().is_some()) {
+            // News may have come while we judged, and found no verdict of ours to review.
+            jobs.push(Job::new(Task::Review { repo, number }, Priority::Label, self.now()));
         }
-        let follow_up = thread.next_look.filter(|_| !due.is_empty());
+        if cases.iter().flat_map(|case| &case.judged).any(|judged| judged.watching) {
+            scope.store().ensure(Job::new(Task::Watch { repo }, Priority::Label, self.now())).await?;
+        }
+        scope.store().enqueue(&jobs).await?;
+        let follow_up = thread.next_look.filter(|_| !of_interest.is_empty());
         Ok(follow_up.map_or(Outcome::Done, |at| Outcome::Again {
             at,
             priority: Some(Priority::Label),
             holds_from: None,
         }))
+    }
+
+    /// Logs are read by jobs of their own, so that a slow one holds up nothing.
+    async fn wait_for_logs(&self, scope: &Scope<'_>, thread: &mut Thread) -> Result<()> {
+        let (unread, repo) = (thread.unread_logs(), scope.repo.id);
+        if unread.is_empty() {
+            return Ok(());
+        }
+        let jobs = unread.iter().map(|run| Job::new(Task::Log { repo, run: run.0 }, Priority::Reply, self.now()));
+        scope.store().enqueue(&Vec::from_iter(jobs)).await?;
+        self.wake();
+        let began = Instant::now();
+        while began.elapsed() < PATIENCE && scope.store().is_reading_logs(&unread).await? {
+            // The pause grows, so that many replies that wait for slow logs do not keep the database busy.
+            sleep(Duration::from_millis(5) + began.elapsed() / 10).await;
+        }
+        thread.reload(scope).await
     }
 }
 
@@ -52,32 +82,63 @@ fn must_wait(error: &anyhow::Error) -> bool {
     error.is::<Later>() || matches!(error.downcast_ref(), Some(github::Error::RateLimited { .. }))
 }
 
-/// Whether a stage has a reply, or a report that asks for one. Those that a back-fill read ask for none.
-fn is_due(thread: &Thread, stage: Stage) -> bool {
-    thread.own(&Marker::Verdict(stage)).is_some()
-        || thread
-            .dossier
-            .reports
-            .iter()
-            .any(|report| report.live && report.failed() && Stage::of(&report.report.source) == stage)
+/// Whether a stage has a reply, or a failure that could get one. Those that a back-fill read get none.
+fn is_news(scope: &Scope<'_>, thread: &Thread, case: &Case) -> bool {
+    let has_live_report =
+        thread.known.failing_reports().any(|(report, reported)| report.live && Stage::of(&reported.run) == case.stage);
+    let has_live_job = case.alarms.iter().any(|raised| raised.report.is_none() && raised.alarm.at > scope.now() - LIVE);
+    let is_untold_culprit = case.stage == Stage::Merged && !thread.known.broke.is_empty();
+    thread.own(&Marker::Verdict(case.stage)).is_some() || has_live_report || has_live_job || is_untold_culprit
 }
 
-/// One platform's failures do not clear a pull request while another's report is due.
-fn is_premature(thread: &Thread, case: &Case) -> bool {
-    thread.awaits_report && case.stage == Stage::Premerge && case.verdict() == Some(Verdict::Unrelated)
+/// Whether a case that has no reply yet gets one unasked.
+fn earns_a_reply(scope: &Scope<'_>, case: &Case) -> bool {
+    // The end of the run brings another look, and perhaps a report.
+    if case.judged.iter().any(|judged| judged.gaps.contains(&Gap::JobsRunning))
+        && case.alarms.iter().all(|it| it.report.is_none())
+    {
+        return false;
+    }
+    // An author sees a red cross anyway, so without a comment from CI only the news that it is not theirs is worth a mail.
+    case.alarms.iter().any(|raised| {
+        let is_premerge = matches!(raised.alarm.run.source, Source::Premerge { .. });
+        let is_new_to_them = scope.repo.is_from_first_version && !is_premerge;
+        let default = if is_new_to_them { Unreported::Never } else { Unreported::Unrelated };
+        match scope.settings.runs_without_report.unwrap_or(default) {
+            _ if raised.report.is_some() => true,
+            _ if raised.stage() == Stage::Merged => {
+                scope.settings.tell_culprits && case.verdict() == Some(Verdict::Related)
+            }
+            Unreported::Always => true,
+            Unreported::Unrelated => case.verdict() == Some(Verdict::Unrelated),
+            Unreported::Never => false,
+        }
+    })
 }
 
 impl Writer<'_> {
-    /// Writes the replies of the `due` cases, the answers and the label, in the order of their urgency.
-    async fn publish(&self, thread: &mut Thread, cases: &[Case; 2], due: &[&Case], orders: &[Order]) -> Result<()> {
-        let publishes = self.is_live() && !thread.dossier.pull.standing.muted;
+    /// Writes the replies, the answers and the label, in the order of their urgency.
+    async fn publish(
+        &self,
+        thread: &mut Thread,
+        cases: &[Case; 2],
+        of_interest: &[&Case],
+        orders: &[Order],
+        is_asked: bool,
+    ) -> Result<()> {
+        let publishes = self.is_live() && !thread.known.pull.standing.muted;
         if self.is_live() {
             self.remove_doubles(thread).await?;
         }
-        for case in due.iter().rev() {
+        let mut label = None;
+        // After the merge the label follows the second reply.
+        for case in of_interest.iter().rev() {
             let text = self.record_verdict(thread, case).await?;
-            if publishes {
-                self.reply(thread, case, &text, orders.iter().any(Order::asks_for_reply)).await?;
+            if is_asked || thread.own(&Marker::Verdict(case.stage)).is_some() || earns_a_reply(self.scope, case) {
+                label = label.or(case.verdict());
+                if publishes {
+                    self.reply(thread, case, &text, orders.iter().any(Order::asks_for_reply)).await?;
+                }
             }
         }
         // A command that fails is tried again, and meanwhile holds up neither the next one nor the label.
@@ -89,8 +150,7 @@ impl Writer<'_> {
             }
         }
         if publishes {
-            // After the merge the label follows the second reply.
-            self.label(thread, due.iter().rev().find_map(|case| case.verdict())).await?;
+            self.label(thread, label).await?;
         }
         obeyed
     }
@@ -103,10 +163,10 @@ impl Writer<'_> {
     async fn record_verdict(&self, thread: &Thread, case: &Case) -> Result<String> {
         let text = match case.verdict() {
             Some(_) => reply::verdict(&case.judged, &self.scope.sources.wording(&self.scope.repo)),
-            None => reply::withdrawn(thread.dossier.withdrawal(case.stage)),
+            None => reply::withdrawn(thread.known.withdrawal(case.stage)),
         };
         let said = Said { merged: case.stage == Stage::Merged, verdict: case.verdict(), digest: fingerprint(&[&text]) };
-        self.scope.store().save_said(self.scope.repo.id, thread.dossier.number, &said).await?;
+        self.scope.store().save_said(self.scope.repo.id, thread.known.number, &said).await?;
         Ok(text)
     }
 }

@@ -6,14 +6,16 @@ use jiff::{SignedDuration, Timestamp};
 use super::Scope;
 use crate::command;
 use crate::github::model::{self, Comment, State};
-use crate::reply::Marker;
-use crate::report::Report;
+use crate::model::windows::RECENT_ISSUE;
+use crate::model::{Issue, IssueState, IssueText, Pull};
+use crate::parse::Report;
+use crate::prose::titles;
+use crate::reply::{Marker, without_summary};
 use crate::store::{Head, IssueUpdate, Job, NewReport, PullUpdate, Request};
 use crate::text::{head, same_login};
-use crate::verdict::{Issue, IssueState, IssueText, Pull, reverts};
 
-/// A report that we come across by ourselves gets a reply up to this age.
-pub const FRESH: SignedDuration = crate::clock::days(1);
+/// A failure that we come across by ourselves gets a reply up to this age.
+pub const LIVE: SignedDuration = crate::clock::days(1);
 const DESCRIPTION_BYTES: usize = 16 * 1024;
 
 /// An edit as a webhook describes it.
@@ -37,10 +39,6 @@ pub fn pull_update(issue: &model::Issue, merged_at: Option<Timestamp>, pushed_he
     PullUpdate { number: issue.number, about, open, updated_at, head: pushed_head }
 }
 
-pub fn new_report(pull: u64, comment: &Comment, live: bool, job: Option<Job>) -> NewReport {
-    NewReport { pull, comment: comment.id, at: comment.updated_at, body: comment.body.clone(), live, job }
-}
-
 pub fn is_bot(login: &str) -> bool {
     login.ends_with("[bot]")
 }
@@ -53,6 +51,11 @@ impl Scope<'_> {
     /// Only the configured logins write reports: anyone can paste one.
     pub(super) fn is_report(&self, comment: &Comment) -> bool {
         self.settings.is_ci(&comment.user.login) && !self.is_us(&comment.user.login) && Report::opens(&comment.body)
+    }
+
+    pub(super) fn new_report(&self, pull: u64, comment: &Comment, live: bool, job: Option<Job>) -> NewReport {
+        let (at, body, reads_builds) = (comment.updated_at, comment.body.clone(), self.sources.buildbot.is_some());
+        NewReport { pull, comment: comment.id, at, body, live, reads_builds, job }
     }
 
     /// A comment's commands. Bots and CI give none, since their text holds other people's.
@@ -78,7 +81,10 @@ impl Scope<'_> {
 
     pub(super) async fn record_pull(&self, pull: &model::Pull, pushed: bool) -> Result<()> {
         let head = Head { sha: pull.head.sha.clone(), pushed };
-        self.record_pulls(&[pull_update(&pull.issue, pull.merged_at, Some(head))], None).await
+        let mut update = pull_update(&pull.issue, pull.merged_at, Some(head));
+        // Before the merge, GitHub gives a trial merge here.
+        update.about.merge_commit = pull.merge_commit_sha.clone().filter(|_| pull.merged_at.is_some());
+        self.record_pulls(&[update], None).await
     }
 
     pub(super) async fn record_pulls(&self, pulls: &[PullUpdate], recheck_at: Option<Timestamp>) -> Result<()> {
@@ -88,16 +94,21 @@ impl Scope<'_> {
     }
 
     /// Takes the title, the description and the time of changes that landed.
-    pub(super) async fn record_reverts(&self, landed: Vec<(&str, &str, Timestamp)>) -> Result<()> {
+    async fn record_reverts(&self, landed: Vec<(&str, &str, Timestamp)>) -> Result<()> {
         let mut found = Vec::new();
         for (title, body, at) in landed {
-            found.extend(reverts::reverted(title, body).into_iter().map(|number| (number, at)));
+            found.extend(titles::reverted(title, body).into_iter().map(|number| (number, at)));
         }
         self.store().save_reverts(self.repo.id, &found).await
     }
 
     fn issue_update(&self, issue: &model::Issue, mut edit: Edit) -> IssueUpdate {
-        let mut author = issue.user.login.clone();
+        let (mut author, has_comments) = (issue.user.login.clone(), issue.comments > 0);
+        let body = without_summary(&issue.body).into_owned();
+        edit.before.iter_mut().for_each(|before| before.body = without_summary(&before.body).into_owned());
+        if edit.before.as_ref().is_some_and(|before| before.title == issue.title && before.body == body) {
+            edit = Edit::default();
+        }
         // An issue that was filed on request belongs to whoever asked. Only our own word vouches for its pin.
         if let Some(Marker::Filed { asker, .. }) = Marker::of(&issue.body).filter(|_| is_bot(&author)) {
             let filer = std::mem::replace(&mut author, asker);
@@ -106,7 +117,7 @@ impl Scope<'_> {
         let issue = Issue {
             number: issue.number,
             title: issue.title.clone(),
-            body: issue.body.clone(),
+            body,
             author,
             labels: issue.labels.iter().map(|label| label.name.clone()).collect(),
             state: if issue.state == State::Open { IssueState::Open } else { IssueState::Closed },
@@ -116,6 +127,8 @@ impl Scope<'_> {
             ..Issue::default()
         };
         let before = edit.before.map(|text| IssueText { title: text.title, body: text.body });
-        IssueUpdate { issue, before, editor: edit.editor }
+        let written = if before.is_some() { issue.updated_at } else { issue.created_at };
+        let is_recent = written.is_some_and(|written| written > self.now() - RECENT_ISSUE);
+        IssueUpdate { issue, before, editor: edit.editor, is_recent, has_comments }
     }
 }

@@ -1,67 +1,55 @@
-//! Hindsight: when a new issue or sighting may change a recent reply, judge again from the store alone, and ask
-//! GitHub only if the reply would differ.
-
-use std::collections::BTreeSet;
+//! Hindsight: when news may change a reply, judge again from the store alone, and ask GitHub only if the reply would differ.
 
 use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
 
-use super::{Bot, Case, Dossier, Scope};
-use crate::github::model::Role;
+use super::watch::FOLLOW;
+use super::{Bot, KnownPull};
+use crate::clock::{hours, minutes};
 use crate::reply::{self, Stage};
-use crate::store::{Job, Priority, Task};
+use crate::store::{Job, Outcome, Priority, Task};
 use crate::text::fingerprint;
-use crate::verdict::{Ruling, Verdict};
+use crate::verdict::{Judged, Verdict};
 
-/// Registers the keys of the verdicts that news could change.
-pub async fn note_doubts(scope: &Scope<'_>, dossier: &Dossier, cases: &[&Case]) -> Result<()> {
-    let (mut keys, mut latest) = (BTreeSet::new(), None);
-    for case in cases {
-        for (&position, judged) in case.positions.iter().zip(&case.judged) {
-            // Out of reach rests on the diff alone. Any other excuse rests on a witness or an issue, which can fall.
-            if !judged.judgement.failures.iter().all(Ruling::is_out_of_reach) {
-                let (sightings, issues) = dossier.keys(&dossier.reports[position]);
-                keys.extend(sightings.into_iter().chain(issues));
-                latest = latest.max(Some(dossier.reports[position].stored_at));
-            }
-        }
-    }
-    let decided = cases.iter().all(|case| case.verdict() != Some(Verdict::Unclear));
-    scope.store().save_doubts(scope.repo.id, dossier.number, &keys, latest.unwrap_or_default(), decided).await
-}
+/// A green run has no failure, and so makes no news. A verdict that one could change is looked at again after these.
+const WAITS_FOR_GREEN_RUNS: [SignedDuration; 4] = [minutes(30), hours(2), hours(12), FOLLOW];
 
 impl Bot {
-    /// An `unclear` reply is edited for any news. A decided one only when its verdict changes.
-    pub(super) async fn review(&self, repo: u64, number: u64) -> Result<()> {
-        let Some(scope) = self.scope(repo).await? else { return Ok(()) };
+    pub(super) async fn review(&self, repo: u64, number: u64) -> Result<Outcome> {
+        let Some(scope) = self.scope(repo).await? else { return Ok(Outcome::Done) };
         let store = scope.store();
-        let dossier = Dossier::load(store, &scope.repo, number).await?;
-        for said in store.said(repo, number).await?.into_iter().filter(|said| said.verdict.is_some()) {
-            let stage = if said.merged { Stage::Merged } else { Stage::Premerge };
-            let case = dossier.case(store, stage, &scope.settings.profile, self.now()).await?;
+        let said = store.said(repo, number).await?;
+        let cases = KnownPull::load(store, &scope.repo, number).await?.cases(scope.outlook()).await?;
+        // Where we have kept silent, other words for the same verdict are no reason to speak.
+        let has_posted = !store.posted(repo, number).await?.is_empty();
+        for case in &cases {
+            let Some(said) = said.iter().find(|said| said.merged == (case.stage == Stage::Merged)) else { continue };
             let text = || reply::verdict(&case.judged, &self.sources.wording(&scope.repo));
-            if case.verdict() != said.verdict
-                || said.verdict == Some(Verdict::Unclear) && fingerprint(&[&text()]) != said.digest
-            {
-                let priority =
-                    if said.verdict == Some(Verdict::Unrelated) { Priority::Correction } else { Priority::Hindsight };
+            let has_new_verdict = case.verdict() != said.verdict;
+            if has_new_verdict || has_posted && said.verdict.is_some() && fingerprint(&[&text()]) != said.digest {
+                let takes_back = has_new_verdict && said.verdict == Some(Verdict::Unrelated);
+                let priority = if takes_back { Priority::Correction } else { Priority::Hindsight };
                 store.enqueue(&[Job::new(Task::Pull { repo, number }, priority, self.after_burst())]).await?;
             }
         }
-        Ok(())
+        let moments = cases.iter().flat_map(|case| &case.judged).flat_map(later_looks);
+        Ok(moments.filter(|at| *at > self.now()).min().map_or(Outcome::Done, Outcome::again_at))
     }
 }
 
-impl Scope<'_> {
-    /// Learns for each new pin whether its writer has triage rights.
-    pub(super) async fn vet_pins(&self) -> Result<()> {
-        for (number, writer) in self.store().unvetted(self.repo.id).await? {
-            let role = match self.github().role(&writer).await {
-                // A personal token may not ask. The question is left for the App.
-                Err(crate::github::Error::Refused { .. }) if self.login.is_none() => return Ok(()),
-                other => other?,
-            };
-            self.store().vet(self.repo.id, number, &writer, role >= Role::Triager).await?;
-        }
-        Ok(())
+/// When a verdict may have changed with no news under its failures' keys.
+fn later_looks(judged: &Judged) -> Vec<Timestamp> {
+    // Before the merge, main's run of the tested base may still be to come. After it, the builder may stay green.
+    let awaits_green_runs = match judged.run.is_on_main() {
+        true => judged.verdict == Verdict::Unclear,
+        false => judged.verdict != Verdict::Related,
+    };
+    if judged.watching && !judged.has_run_again {
+        // A reply that promises to follow the builder must stop saying so when we do.
+        vec![judged.at + FOLLOW]
+    } else if awaits_green_runs {
+        WAITS_FOR_GREEN_RUNS.iter().map(|&wait| judged.at + wait).collect()
+    } else {
+        Vec::new()
     }
 }

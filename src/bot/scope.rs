@@ -4,39 +4,81 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+use url::Url;
 
-use super::{Bot, Later};
+use super::watch::Downloads;
+use super::{Bot, Later, Outlook};
 use crate::buildbot::Buildbot;
 use crate::clock::{Clock, minutes};
 use crate::github::model::Repository;
 use crate::github::{self, Client, Optional, Repo};
+use crate::profile::Base;
 use crate::reply;
 use crate::settings::{Mode, Settings};
-use crate::store::{Store, StoredRepo};
+use crate::store::{Cursor, RepoUpdate, Store, StoredRepo};
 
 const SETTINGS_FILE: &str = ".github/alibi.yml";
+
+/// How CI is watched.
+#[derive(Clone, Copy, Debug)]
+pub struct Watching {
+    /// Whether all of main's runs are taken in, or only those that follow a report.
+    pub main: bool,
+    /// Between two requests to Buildbot. Zero lifts all pacing.
+    pub buildbot_interval: SignedDuration,
+    /// How long Buildbot may send nothing before a request is given up.
+    pub buildbot_silence: std::time::Duration,
+}
+
+/// The text of the settings file, or why it cannot be read.
+type SettingsFile = Result<String, String>;
+
+pub(super) fn repo_update(shown: &Repository) -> RepoUpdate<'_> {
+    let (public, default_branch) = (shown.private.map(|private| !private), shown.default_branch.as_deref());
+    RepoUpdate { id: shown.id, installation: None, name: &shown.full_name, public, default_branch }
+}
+
+/// The profile that applies unless the settings name one.
+fn default_base(repo: &StoredRepo) -> Base {
+    if repo.has_llvm_reports { Base::Llvm } else { Base::by_name(&repo.name) }
+}
 
 /// Where facts come from, GitHub aside. The server and the command line share it.
 pub struct Sources {
     pub store: Store,
     pub clock: Clock,
     pub buildbot: Option<Buildbot>,
+    pub watch: Watching,
     /// The root of GitHub's pages.
     pub web: String,
-    /// By repository: the text of its settings, and what that compiles to.
-    compiled: Mutex<HashMap<u64, (String, Arc<Settings>)>>,
+    pub(super) downloads: Downloads,
+    /// By repository.
+    compiled: Mutex<HashMap<u64, Compiled>>,
+}
+
+/// The text of some settings, and what it compiles to on that base.
+struct Compiled {
+    text: String,
+    base: Base,
+    settings: Arc<Settings>,
 }
 
 impl Sources {
-    pub fn new(store: Store, clock: Clock, buildbot: Option<Buildbot>, web: String) -> Self {
-        Self { store, clock, buildbot, web, compiled: Mutex::default() }
+    pub fn new(store: Store, clock: Clock, buildbot: Option<Buildbot>, watch: Watching, web: String) -> Self {
+        Self { store, clock, buildbot, watch, web, downloads: Downloads::default(), compiled: Mutex::default() }
+    }
+
+    /// The same sources, with a Buildbot to ask.
+    pub fn with_buildbot(&self, url: &Url) -> Result<Self> {
+        let buildbot = Buildbot::new(url, self.clock.clone(), self.watch.buildbot_silence)?;
+        Ok(Self::new(self.store.clone(), self.clock.clone(), Some(buildbot), self.watch, self.web.clone()))
     }
 
     /// The last good settings, or shadow mode if there never were any.
     pub fn settings(&self, repo: &StoredRepo) -> Arc<Settings> {
-        let compiled = repo.settings.as_ref().and_then(|text| self.compile(repo.id, text).ok());
-        compiled.unwrap_or_else(|| Arc::new(Settings { mode: Mode::Shadow, ..Settings::default() }))
+        let compiled = repo.settings.as_ref().and_then(|text| self.compile(repo, text).ok());
+        compiled.unwrap_or_else(|| Arc::new(Settings { mode: Mode::Shadow, ..Settings::of(default_base(repo)) }))
     }
 
     pub fn wording(&self, repo: &StoredRepo) -> reply::Context {
@@ -49,13 +91,13 @@ impl Sources {
         }
     }
 
-    fn compile(&self, repo: u64, text: &str) -> Result<Arc<Settings>, String> {
-        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, settings)) = compiled.get(&repo).filter(|(known, _)| known == text) {
-            return Ok(settings.clone());
+    fn compile(&self, repo: &StoredRepo, text: &str) -> Result<Arc<Settings>, String> {
+        let (mut compiled, base) = (self.compiled.lock().unwrap_or_else(PoisonError::into_inner), default_base(repo));
+        if let Some(known) = compiled.get(&repo.id).filter(|known| known.text == text && known.base == base) {
+            return Ok(known.settings.clone());
         }
-        let settings = Arc::new(Settings::parse(text).map_err(|error| error.to_string())?);
-        compiled.insert(repo, (text.to_owned(), settings.clone()));
+        let settings = Arc::new(Settings::parse(text, base).map_err(|error| error.to_string())?);
+        compiled.insert(repo.id, Compiled { text: text.to_owned(), base, settings: settings.clone() });
         Ok(settings)
     }
 }
@@ -75,7 +117,7 @@ impl<'a> Scope<'a> {
         let found = Repo { client: &client, name }.describe().await.optional()?;
         let found =
             found.with_context(|| format!("GitHub shows no repository {name}. A private one needs GITHUB_TOKEN"))?;
-        sources.store.save_repo(found.id, None, &found.full_name, found.private.map(|private| !private)).await?;
+        sources.store.save_repo(&repo_update(&found)).await?;
         let repo = sources.store.repo(found.id).await?.context("the repository was removed meanwhile")?;
         let mut scope = Self { sources, client, settings: sources.settings(&repo), repo, login: None };
         scope.read_settings().await?;
@@ -94,17 +136,45 @@ impl<'a> Scope<'a> {
         self.sources.clock.now()
     }
 
+    /// What a verdict goes by today.
+    pub fn outlook(&self) -> Outlook<'_> {
+        let following_at = self.sources.buildbot.is_some().then(|| self.now());
+        Outlook { memory: self.store(), profile: &self.settings.profile, until: Timestamp::MAX, following_at }
+    }
+
+    pub(super) fn is_default_branch(&self, branch: &str) -> bool {
+        self.repo.default_branch.as_ref().map_or(matches!(branch, "main" | "master"), |default| default == branch)
+    }
+
+    /// Takes over what the store now says of the repository.
+    pub(super) async fn reload(&mut self) -> Result<()> {
+        if let Some(repo) = self.store().repo(self.repo.id).await? {
+            (self.settings, self.repo) = (self.sources.settings(&repo), repo);
+        }
+        Ok(())
+    }
+
     /// Reads the settings from the default branch. A file that is invalid or unreadable leaves the last good ones.
     pub(super) async fn read_settings(&mut self) -> Result<()> {
-        let text = match self.github().file(SETTINGS_FILE).await.optional() {
+        let file = self.fetch_settings().await;
+        self.adopt_settings(file).await?;
+        self.store().forget_cursor(self.repo.id, Cursor::SettingsOutdated).await
+    }
+
+    pub(super) async fn fetch_settings(&self) -> Result<SettingsFile> {
+        Ok(match self.github().file(SETTINGS_FILE).await.optional() {
             Ok(None) => Ok(String::new()),
             Ok(Some(file)) => file.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()).map_err(str::to_owned),
             Err(error @ github::Error::Refused { status: http::StatusCode::FORBIDDEN, .. }) => Err(error.to_string()),
             Err(error @ github::Error::Unclear { .. }) if self.repo.settings.is_some() => Err(error.to_string()),
             Err(error) => return Err(error.into()),
-        };
+        })
+    }
+
+    pub(super) async fn adopt_settings(&mut self, file: Result<SettingsFile>) -> Result<()> {
+        let text = file?;
         let before = (self.repo.settings.clone(), self.repo.settings_error.take());
-        match text.and_then(|text| self.sources.compile(self.repo.id, &text).map(|_| text)) {
+        match text.and_then(|text| self.sources.compile(&self.repo, &text).map(|_| text)) {
             Ok(text) => self.repo.settings = Some(text),
             Err(error) => self.repo.settings_error = Some(error),
         }
@@ -122,9 +192,10 @@ impl<'a> Scope<'a> {
     pub(super) async fn rename(&mut self, shown: &Repository) -> Result<()> {
         anyhow::ensure!(shown.id == self.repo.id, "{} is now the name of another repository", self.repo.name);
         let public = shown.private.map_or(self.repo.public, |private| !private);
-        if (&shown.full_name, public) != (&self.repo.name, self.repo.public) {
-            (self.repo.name, self.repo.public) = (shown.full_name.clone(), public);
-            self.store().save_repo(shown.id, None, &shown.full_name, Some(public)).await?;
+        let has_new_branch = shown.default_branch.is_some() && shown.default_branch != self.repo.default_branch;
+        if (&shown.full_name, public) != (&self.repo.name, self.repo.public) || has_new_branch {
+            self.store().save_repo(&repo_update(shown)).await?;
+            self.reload().await?;
         }
         Ok(())
     }

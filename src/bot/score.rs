@@ -1,52 +1,100 @@
-//! Replays a repository's stored reports. It reads the store and nothing else.
+//! Replays a repository's stored alarms. It reads the store and nothing else.
+
+use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
-use super::Dossier;
+use super::alarms::Raised;
+use super::{KnownPull, Outlook};
+use crate::model::Run;
+use crate::model::windows::LONGEST_UNSEEN_BREAK;
 use crate::profile::Profile;
 use crate::store::{Store, StoredRepo};
-use crate::verdict::replay::{self, Replayed, ReplayedPull, Scorecard, Sequel};
-use crate::verdict::{self, Verdict};
+use crate::verdict;
+use crate::verdict::replay::{Replayed, ReplayedPull, Scorecard};
+use crate::verdict::settle::Hindsight;
 
-/// Which reports a scorecard covers.
+/// How many pull requests are read side by side.
+const AT_ONCE: usize = 4;
+
+/// Which alarms a scorecard covers.
 #[derive(Clone, Copy)]
-pub struct Extent {
-    pub since: Timestamp,
-    /// Only this many pull requests, the latest to fail.
-    pub pulls: usize,
+pub enum Extent<'a> {
+    Since(Timestamp),
+    /// Those of the latest failed runs, of one builder or of all.
+    Latest {
+        runs: u32,
+        builder: Option<&'a str>,
+    },
 }
 
-pub async fn scorecard(store: &Store, repo: &StoredRepo, profile: &Profile, extent: Extent) -> Result<Scorecard> {
-    let failed = store.failed_pulls(repo.id, extent.since, false).await?;
-    let mut pulls = Vec::new();
-    for &(number, _) in &failed[failed.len().saturating_sub(extent.pulls)..] {
-        let dossier = Dossier::load(store, repo, number).await?;
-        pulls.push(replay_pull(store, dossier, profile, extent.since).await?);
-    }
+pub async fn scorecard(store: &Store, repo: &StoredRepo, profile: &Profile, extent: Extent<'_>) -> Result<Scorecard> {
+    let (failed, since, builder) = match extent {
+        Extent::Since(since) => (store.failed_pulls(repo.id, since, false).await?, since, None),
+        Extent::Latest { runs, builder } => {
+            let latest = store.latest_alarms(repo.id, builder, runs).await?;
+            let since = latest.last().map_or(Timestamp::UNIX_EPOCH, |&(_, at)| at);
+            (latest.into_iter().rev().collect(), since, builder)
+        }
+    };
+    let mut seen = BTreeSet::new();
+    let numbers: Vec<_> = failed.into_iter().map(|(number, _)| number).filter(|number| seen.insert(*number)).collect();
+    let today = Outlook { memory: store, profile, until: Timestamp::MAX, following_at: None };
+    let replays = stream::iter(numbers).map(|number| replay_pull(repo, number, today, since, builder));
+    let mut pulls: Vec<_> = replays.buffered(AT_ONCE).try_collect().await?;
+    pulls.retain(|pull| !pull.alarms.is_empty());
     Ok(Scorecard { pulls })
 }
 
-async fn replay_pull(store: &Store, mut dossier: Dossier, profile: &Profile, since: Timestamp) -> Result<ReplayedPull> {
-    let (last_head, mut reports) = (dossier.pull.head.clone(), Vec::new());
-    for report in dossier.reports.iter().filter(|report| report.failed() && report.at >= since) {
-        let (files_known, superseded) = (report.head().is_some(), report.is_outdated_by(last_head.as_deref()));
-        // At that time the tested commit was the head.
-        dossier.pull.head = report.head().map(str::to_owned);
-        let mut facts = dossier.facts(store, report, report.at, report.at).await?;
-        let today = verdict::Pull { pushed_since: superseded, ..facts.pull_request.clone() };
-        let findings = facts.findings.clone();
-        facts.pull_request.pushed_since = false;
-        let first = verdict::judge(report.report.clone(), replay::rewind(facts, report.at), profile);
-        reports.push(Replayed {
-            at: report.at,
-            comment: report.comment,
-            verdict: first.judgement.verdict.unwrap_or(Verdict::Unclear),
-            sequel: Sequel::of(&first, &today, &findings, profile),
-            superseded,
-            files_known,
-        });
+async fn replay_pull(
+    repo: &StoredRepo,
+    number: u64,
+    today: Outlook<'_>,
+    since: Timestamp,
+    builder: Option<&str>,
+) -> Result<ReplayedPull> {
+    let known = KnownPull::load(today.memory, repo, number).await?;
+    let (all, mut alarms, mut reports) = (known.alarms(), Vec::new(), HashSet::new());
+    for raised in &all {
+        let is_of_builder = builder.is_none_or(|builder| raised.alarm.run.source.builder() == builder);
+        if !is_of_builder || told_at(raised) < since {
+            continue;
+        }
+        let first = known.judge(raised, Outlook { until: told_at(raised), ..today }).await?;
+        let facts = known.facts(raised, today).await?;
+        let last = verdict::judge(facts.clone(), today.profile);
+        let on_main = today.profile.twin(&raised.alarm.run.source);
+        let others = all.iter().filter(|other| other.alarm.run.id != raised.alarm.run.id);
+        let hindsight = Hindsight {
+            facts: &facts,
+            judged: &last,
+            was_main_watched: was_watched(today.memory, repo, &on_main, raised.alarm.at).await?,
+            builder: on_main,
+            passed_after_push: passed_after_push(&known, &raised.alarm.run),
+            other_failures: others.flat_map(|other| &other.alarm.failures).map(|shown| &shown.failure).collect(),
+        };
+        // A comment that stood through two red jobs is one report.
+        let is_report = raised.report.as_ref().is_some_and(|report| reports.insert(report.id));
+        alarms.push(Replayed::new(&first, &hindsight, is_report));
     }
-    let about = dossier.pull.about;
-    Ok(ReplayedPull { number: dossier.number, title: about.title, reverted: about.reverted_at.is_some(), reports })
+    let about = known.pull.about;
+    Ok(ReplayedPull { number, title: about.title, reverted: about.reverted_at.is_some(), alarms })
+}
+
+fn told_at(raised: &Raised) -> Timestamp {
+    raised.report.as_ref().map_or(raised.alarm.at, |report| report.at.max(raised.alarm.at))
+}
+
+async fn was_watched(store: &Store, repo: &StoredRepo, builder: &str, at: Timestamp) -> Result<bool> {
+    let last = store.main_runs(repo.id, builder, at, 1, None).await?;
+    Ok(last.iter().any(|last| last.run.ended_at > at - LONGEST_UNSEEN_BREAK))
+}
+
+fn passed_after_push(known: &KnownPull, failed: &Run) -> bool {
+    known.jobs().map(|job| &job.run).any(|job| {
+        let is_later_commit = job.head() != failed.head() && job.started_at > failed.started_at;
+        job.source == failed.source && is_later_commit && job.got_through(&[])
+    })
 }

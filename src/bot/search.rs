@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::gather::Thread;
+use super::gather::{Thread, Trouble};
 use super::{Case, Scope};
 use crate::github::model::Issue;
 use crate::github::{self, Search};
-use crate::report::{Failure, Identity, Kind};
+use crate::model::{Failure, Identity, Kind};
 use crate::text::{file_name, head, same_login};
 use crate::verdict::Ruling;
 
@@ -36,7 +36,7 @@ pub struct Shortfall {
 /// Stores the issues and the other pull requests that name the failures of `cases`.
 pub async fn learn(scope: &mut Scope<'_>, thread: &Thread, cases: &[Case]) -> Result<Shortfall> {
     let judged = cases.iter().rev().flat_map(|case| &case.judged);
-    let mut rulings: Vec<_> = judged.flat_map(|judged| &judged.judgement.failures).collect();
+    let mut rulings: Vec<_> = judged.flat_map(|judged| &judged.failures).collect();
     rulings.sort_by_key(|ruling| Reverse(ruling.verdict));
     let mut known = BTreeSet::new();
     let wanted: Vec<_> = (rulings.into_iter())
@@ -67,9 +67,9 @@ async fn search(scope: &mut Scope<'_>, thread: &Thread, wanted: &[(String, &Ruli
         if let Some(quota) = scope.client.quota().filter(|quota| quota.remaining < SPARE_CALLS) {
             return Err(github::Error::RateLimited { retry_after: None, reset: Some(quota.reset) }.into());
         }
-        Thread::read(scope, number).await?;
+        Thread::read(scope, number, Trouble::IsAGap).await?;
     }
-    scope.vet_pins().await
+    scope.vet_issues().await
 }
 
 /// The pull requests most likely to be witnesses: of each search in turn, other authors' and older ones first.

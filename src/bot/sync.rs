@@ -7,20 +7,20 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::backfill::{self, Pace};
 use super::feeds::Walk;
-use super::record::{self, FRESH};
-use super::{Bot, Scope};
+use super::record::LIVE;
+use super::{Bot, Options, Scope};
 use crate::clock::{hours, minutes, seconds};
 use crate::github::Feed;
 use crate::github::model::{Comment, Issue};
 use crate::store::{Cursor, Job, Outcome, Priority, Task};
 
 /// A command that we come across by ourselves is run up to this age.
-const FRESH_COMMAND: SignedDuration = hours(1);
+const LIVE_COMMAND: SignedDuration = hours(1);
 /// Each poll reads this much again, since GitHub's lists lag behind its writes.
 const OVERLAP: SignedDuration = minutes(2);
 /// A poll that is this late means that we were down.
 const GAP: SignedDuration = minutes(2);
-/// A repository that has never had a report is polled this many times less often.
+/// A repository that has never had a failure is polled this many times less often.
 const QUIET: i32 = 10;
 /// After a gap this many pull requests are rechecked at once, and the rest this far apart. Each takes about five
 /// calls, so thousands at once would use up the rate limit, whose pause would be the next gap.
@@ -33,6 +33,12 @@ fn rechecks(repo: u64, pulls: Vec<u64>, now: Timestamp) -> Vec<Job> {
     pulls.into_iter().zip(1..).map(job).collect()
 }
 
+/// Absent when polling is off.
+pub(super) async fn poll_interval(scope: &Scope<'_>, options: &Options) -> Result<Option<SignedDuration>> {
+    let is_quiet = !scope.store().has_alarms(scope.repo.id, None).await?;
+    Ok(options.poll.map(|interval| if is_quiet { interval * QUIET } else { interval }))
+}
+
 impl Bot {
     pub(super) async fn sync(&self, repo: u64) -> Result<Outcome> {
         let Some(mut scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
@@ -42,20 +48,19 @@ impl Bot {
             store.ensure(Job::new(Task::Backfill { repo }, Priority::Hindsight, self.now())).await?;
         }
         backfill::fill(&scope, &mut Pace::slice(false)).await?;
-        let Some(mut interval) = self.options.poll else { return Ok(Outcome::Done) };
+        let Some(interval) = self.options.poll else { return Ok(Outcome::Done) };
+        store.ensure(Job::new(Task::Watch { repo }, Priority::Label, self.now())).await?;
         let last = store.cursor(repo, Cursor::Polled).await?.unwrap_or_default();
         let after_gap = self.now() > last + interval + GAP;
         self.poll(&scope, after_gap).await?;
-        if !store.has_reports(repo, None).await? {
-            interval *= QUIET;
-        }
+        let interval = poll_interval(&scope, &self.options).await?.unwrap_or(interval);
         let at = self.now() + interval;
         Ok(Outcome::Again { at, priority: None, holds_from: Some(at + GAP) })
     }
 
     pub(super) async fn backfill(&self, repo: u64) -> Result<()> {
-        let Some(scope) = self.online(repo).await? else { return Ok(()) };
-        backfill::run(&scope, self.now() - self.options.backfill, &mut Pace::slice(true)).await
+        let Some(mut scope) = self.online(repo).await? else { return Ok(()) };
+        backfill::run(&mut scope, self.now() - self.options.backfill, &mut Pace::slice(true)).await
     }
 
     async fn poll(&self, scope: &Scope<'_>, after_gap: bool) -> Result<()> {
@@ -65,7 +70,7 @@ impl Bot {
         while let Some(listed) = issues.page::<Issue>(scope).await? {
             scope.record_listed(&listed, Some(self.after_burst())).await?;
         }
-        scope.read_reverts(from(Cursor::Commits).await?).await?;
+        scope.read_commits(began - LIVE).await?;
         let mut comments = Walk::new(scope, Feed::Comments, from(Cursor::Comments).await?);
         while let Some(page) = comments.page::<Comment>(scope).await? {
             self.record_comments(scope, &page).await?;
@@ -76,7 +81,7 @@ impl Bot {
         // Never past what GitHub has shown, whatever our own clock says.
         let reached = |walk: &Walk| -> Timestamp { (walk.since + OVERLAP).min(began).max(walk.since) };
         let cursors = [(Cursor::Issues, reached(&issues)), (Cursor::Comments, reached(&comments))];
-        store.move_cursors(repo, &[&cursors[..], &[(Cursor::Commits, began), (Cursor::Polled, began)]].concat()).await
+        store.move_cursors(repo, &[&cursors[..], &[(Cursor::Polled, began)]].concat()).await
     }
 
     async fn record_comments(&self, scope: &Scope<'_>, comments: &[Comment]) -> Result<()> {
@@ -85,15 +90,18 @@ impl Bot {
         for (number, comment) in comments.iter().filter_map(|comment| Some((comment.thread()?, comment))) {
             let look = |priority| Job::new(Task::Pull { repo, number }, priority, self.after_burst());
             if scope.is_report(comment) {
-                let live = comment.updated_at >= now - FRESH;
+                let live = comment.updated_at >= now - LIVE;
                 let job = look(if live { Priority::Reply } else { Priority::Label });
-                reports.push(record::new_report(number, comment, live, Some(job)));
+                reports.push(scope.new_report(number, comment, live, Some(job)));
             } else if comment.updated_at == comment.created_at
-                && comment.created_at >= now - FRESH_COMMAND
+                && comment.created_at >= now - LIVE_COMMAND
                 && let Some(request) = scope.request(number, comment)
-                && store.issue(repo, number).await?.is_none()
             {
-                store.save_request(repo, &request, &look(Priority::Command)).await?;
+                let mut job = look(Priority::Command);
+                if store.issue(repo, number).await?.is_some() {
+                    job.task = Task::Issue { repo, number };
+                }
+                store.save_request(repo, &request, &job).await?;
             }
         }
         store.save_reports(repo, &reports).await

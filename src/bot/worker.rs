@@ -1,5 +1,6 @@
-//! The workers: each claims a job of its lane, keeps the lease alive while it runs, and records how it ended.
+//! The workers: one for each lane claims its jobs, keeps their leases alive while they run, and records how they ended.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,12 +11,23 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
+use super::watch::Urgency;
 use super::{Bot, Later, pause_until};
 use crate::clock::{hours, minutes, seconds};
-use crate::github;
+use crate::model::RunId;
 use crate::store::{Job, Lane, Lease, Outcome, Priority, Task};
+use crate::{buildbot, github};
 
-const LANES: [Lane; 5] = [Lane::Events, Lane::Pulls, Lane::Pulls, Lane::Pulls, Lane::Background];
+/// Each lane, with how many of its jobs run at once. Those that mostly wait for others have room for many slow ones.
+/// In a full lane each repository can still have one job running, so that slow repositories shut no other out.
+const LANES: [(Lane, usize); 6] = [
+    (Lane::Events, 1),
+    (Lane::Pulls, 32),
+    (Lane::Logs, 256),
+    (Lane::Background, 32),
+    (Lane::Watch, 4),
+    (Lane::Hindsight, 1),
+];
 /// How often an idle worker looks for jobs that became due, or that another replica queued.
 const IDLE: Duration = Duration::from_millis(500);
 const LONGEST_RUN: Duration = Duration::from_secs(3600);
@@ -37,7 +49,10 @@ impl Workers {
             .enqueue(&[Job::new(Task::Discover, Priority::Reply, now), Job::new(Task::Upkeep, Priority::Label, now)])
             .await?;
         let stop = CancellationToken::new();
-        Ok(Self { tasks: LANES.map(|lane| tokio::spawn(work(bot.clone(), lane, stop.clone()))).into(), stop })
+        Ok(Self {
+            tasks: LANES.map(|(lane, room)| tokio::spawn(work(bot.clone(), lane, room, stop.clone()))).into(),
+            stop,
+        })
     }
 
     pub fn are_alive(&self) -> bool {
@@ -58,25 +73,34 @@ impl Workers {
     }
 }
 
-async fn work(bot: Arc<Bot>, lane: Lane, stop: CancellationToken) {
+async fn work(bot: Arc<Bot>, lane: Lane, room: usize, stop: CancellationToken) {
+    let (mut running, mut repo_of_task) = (JoinSet::new(), HashMap::new());
     while !stop.is_cancelled() {
         let woken = bot.work.notified();
-        match bot.sources.store.claim(lane, bot.options.lease).await {
+        let is_full = running.len() >= room;
+        let must_wait = if is_full { repo_of_task.values().copied().collect() } else { BTreeSet::new() };
+        match bot.sources.store.claim(lane, &must_wait, bot.options.lease).await {
             Ok(Some(lease)) => {
                 let span = tracing::info_span!("job", job = lease.name, delivery = lease.delivery);
-                bot.attend(lease).instrument(span).await;
-                bot.wake();
+                let (bot, repo) = (bot.clone(), lease.repo);
+                let task = running.spawn(async move { bot.attend(lease).await }.instrument(span));
+                repo_of_task.insert(task.id(), repo);
                 continue;
             }
             Ok(None) => {}
             Err(error) => tracing::error!(error = format!("{error:#}"), "cannot claim a job"),
         }
         tokio::select! {
+            Some(ended) = running.join_next_with_id() => {
+                repo_of_task.remove(&ended.map_or_else(|panic| panic.id(), |(task, ())| task));
+                bot.wake();
+            }
             () = woken => {}
             () = sleep(IDLE) => {}
             () = stop.cancelled() => {}
         }
     }
+    running.join_all().await;
 }
 
 impl Bot {
@@ -103,16 +127,27 @@ impl Bot {
     async fn run(&self, lease: &Lease) -> Result<Outcome> {
         let task = lease.task.as_ref().map_err(|error| anyhow!("cannot read the job: {error}"))?;
         anyhow::ensure!(lease.attempts <= ATTEMPTS || recurs(task), "the process ended each time that it ran");
-        let again = |pause| Outcome::Again { at: self.now() + pause, priority: None, holds_from: None };
+        let again = |pause| Outcome::again_at(self.now() + pause);
         match *task {
             Task::Event { ref event, .. } => self.on_event(event, lease.delivery.as_deref()).await?,
             Task::Pull { repo, number } => return self.look_at_pull(repo, number, lease).await,
-            Task::Review { repo, number } => self.review(repo, number).await?,
+            Task::Issue { repo, number } => return self.look_at_issue(repo, number, lease).await,
+            Task::File { repo } => return self.file_unasked(repo, lease).await,
+            Task::Review { repo, number } => return self.review(repo, number).await,
+            Task::Incidents { repo } => return self.update_incidents(repo).await,
+            Task::Watch { repo } => return self.watch(repo).await,
+            Task::Backlog { repo } => return self.backlog(repo).await,
+            Task::WorkflowRun { repo, ref run } => self.take_ended_run(repo, run).await?,
+            Task::Log { repo, run } => {
+                if let Some(scope) = self.online(repo).await? {
+                    scope.read_log(RunId(run), Urgency::Live).await?;
+                }
+            }
             Task::Sync { repo } => return self.sync(repo).await,
             Task::Backfill { repo } => self.backfill(repo).await?,
             Task::Vet { repo } => {
                 if let Some(scope) = self.online(repo).await? {
-                    scope.vet_pins().await?;
+                    scope.vet_issues().await?;
                 }
             }
             Task::Discover => {
@@ -121,8 +156,7 @@ impl Bot {
             }
             Task::Upkeep => {
                 let store = &self.sources.store;
-                let more = store.rebuild_keys().await? || store.prune(self.options.retention).await?;
-                if more {
+                if store.prune(self.options.retention).await? {
                     return Ok(again(SignedDuration::ZERO));
                 }
                 // One more try, in case it was a long outage that parked them.
@@ -142,6 +176,9 @@ impl Bot {
         if let Some(&Later { at, priority }) = error.downcast_ref() {
             return Ok(Outcome::Again { at, priority, holds_from: None });
         }
+        if let Some(&buildbot::Error::NotBefore(at)) = error.downcast_ref() {
+            return Ok(Outcome::again_at(at));
+        }
         if let Some(&github::Error::RateLimited { retry_after, reset }) = error.downcast_ref() {
             let at = match (retry_after, reset) {
                 (None, None) => self.back_off.next(installation, self.now()),
@@ -151,10 +188,15 @@ impl Bot {
             if let Some(installation) = installation {
                 self.sources.store.pause(installation, at).await?;
             }
-            return Ok(Outcome::Again { at, priority: None, holds_from: None });
+            return Ok(Outcome::again_at(at));
         }
-        let (error, pause) = (format!("{error:#}"), seconds(1 << lease.attempts.min(ATTEMPTS)));
+        // A try that only met the rest after this one would begin the count of attempts anew.
+        let shortest_pause = if error.is::<buildbot::Error>() { buildbot::REST } else { SignedDuration::ZERO };
+        let (error, pause) = (format!("{error:#}"), seconds(1 << lease.attempts.min(ATTEMPTS)).max(shortest_pause));
         let retry_at = match &lease.task {
+            Ok(Task::Watch { .. }) if self.options.poll.is_none() && lease.attempts >= ATTEMPTS => {
+                return Ok(Outcome::Done);
+            }
             Ok(task) if recurs(task) => Some(self.now() + pause.min(minutes(5))),
             _ => (lease.attempts < ATTEMPTS).then(|| self.now() + pause),
         };
@@ -182,5 +224,5 @@ impl Bot {
 
 /// These are never parked.
 fn recurs(task: &Task) -> bool {
-    matches!(task, Task::Sync { .. } | Task::Discover | Task::Upkeep)
+    matches!(task, Task::Sync { .. } | Task::Watch { .. } | Task::Discover | Task::Upkeep)
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use http::StatusCode;
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::gather::Thread;
 use super::{Bot, Later, Scope};
@@ -20,6 +20,20 @@ pub struct Writer<'a> {
     pub bot: &'a Bot,
     pub scope: &'a Scope<'a>,
     pub lease: &'a Lease,
+}
+
+/// The comments of a pull request or an issue, as they were read.
+pub struct Conversation<'t> {
+    pub number: u64,
+    pub is_locked: bool,
+    pub read_at: Timestamp,
+    pub ours: &'t mut Vec<(Marker, Comment)>,
+}
+
+impl Conversation<'_> {
+    pub fn own(&self, marker: &Marker) -> Option<&Comment> {
+        self.ours.iter().find(|(known, _)| known == marker).map(|(_, comment)| comment)
+    }
 }
 
 /// When a comment that is not on the thread is posted.
@@ -67,7 +81,21 @@ impl<'a> Writer<'a> {
         post: Post,
         priority: Priority,
     ) -> Result<Option<u64>> {
-        let (store, number, body) = (self.scope.store(), thread.dossier.number, format!("{marker}\n{text}"));
+        let (number, is_locked, read_at) = (thread.known.number, thread.pull.issue.locked, thread.read_at);
+        let mut conversation = Conversation { number, is_locked, read_at, ours: &mut thread.ours };
+        self.comment_in(&mut conversation, marker, text, post, priority).await
+    }
+
+    /// The same on an issue.
+    pub async fn comment_in(
+        &self,
+        thread: &mut Conversation<'_>,
+        marker: Marker,
+        text: &str,
+        post: Post,
+        priority: Priority,
+    ) -> Result<Option<u64>> {
+        let (store, number, body) = (self.scope.store(), thread.number, format!("{marker}\n{text}"));
         let intent = Intent { repo: self.scope.repo.id, pull: Some(number), what: marker.to_string() };
         let (last, digest) = (store.attempt(&intent).await?, fingerprint(&[&body]));
         if let Some(standing) = thread.own(&marker) {
@@ -89,7 +117,7 @@ impl<'a> Writer<'a> {
             }
             _ => post != Post::Never,
         };
-        if !is_wanted || thread.pull.locked {
+        if !is_wanted || thread.is_locked {
             return Ok(None);
         }
         // GitHub's lists lag behind its writes, so a comment that the thread lacks may not be deleted.

@@ -7,10 +7,10 @@ use jiff::SignedDuration;
 use super::options::{self, Database, Identity, Services};
 use super::output;
 use crate::bot::backfill::{self, Pace, Phase};
-use crate::bot::{Later, Scope, pause_until};
+use crate::bot::{Later, Scope, incidents, pause_until};
 use crate::clock::{Clock, seconds};
 use crate::credentials::Saved;
-use crate::github;
+use crate::{buildbot, github};
 
 /// How often in a row a call that fails is tried again.
 const RETRIES: u32 = 4;
@@ -57,6 +57,9 @@ pub async fn run(args: Args) -> Result<()> {
         bar.set_message(match phase {
             Phase::Issues => "issues",
             Phase::Comments => "comments",
+            Phase::Builds => "builds",
+            Phase::Jobs => "jobs",
+            Phase::Logs => "logs",
             Phase::Pulls => "pull requests",
         });
         bar.set_position((done * BAR_LENGTH as f64) as u64);
@@ -64,7 +67,7 @@ pub async fn run(args: Args) -> Result<()> {
     let mut failures = 0;
     loop {
         let mut pace = Pace { steps: usize::MAX, in_background: app.is_some(), progress: &progress };
-        let Err(error) = backfill::run(&scope, since, &mut pace).await else { break };
+        let Err(error) = backfill::run(&mut scope, since, &mut pace).await else { break };
         // A run reads three pages again before it gains anything.
         failures = if usize::MAX - pace.steps > 5 { 1 } else { failures + 1 };
         let resume_at = match (error.downcast_ref(), error.downcast_ref()) {
@@ -75,7 +78,10 @@ pub async fn run(args: Args) -> Result<()> {
             (_, Some(github::Error::Unclear { .. })) if failures <= RETRIES => {
                 clock.now() + seconds(1 << (failures - 1))
             }
-            _ => return Err(error.context("the back-fill stopped; run it again to resume")),
+            _ => match error.downcast_ref() {
+                Some(&buildbot::Error::NotBefore(at)) if failures <= RETRIES => at,
+                _ => return Err(error.context("the back-fill stopped; run it again to resume")),
+            },
         };
         if resume_at > clock.now() + seconds(30) {
             let is_anonymous = app.is_none() && options::personal_token().is_none();
@@ -85,6 +91,8 @@ pub async fn run(args: Args) -> Result<()> {
         }
         clock.wait_until(resume_at).await;
     }
+    bar.set_message("incidents");
+    while incidents::take_news(&sources, &scope.repo).await? {}
     bar.finish_and_clear();
     let (name, count) = (&scope.repo.name, sources.store.failed_pulls(scope.repo.id, since, false).await?.len());
     sources.store.close().await;

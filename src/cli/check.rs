@@ -1,12 +1,14 @@
-//! `alibi check`: the verdict on a live pull request. It writes nothing, to GitHub or to disk.
+//! `alibi check`: the verdict on a live pull request, or on one run or build. It writes nothing, to GitHub or to disk.
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 
+use super::address::{Address, Page};
 use super::options::{self, Database, Services};
 use super::output::{self, Format, Summary};
-use crate::bot::check::{self, Checked};
-use crate::bot::{Case, Later, Scope, pause_until, search};
+use super::triage::DEFAULT_REPOSITORY;
+use crate::bot::check::{self, Checked, Wanted};
+use crate::bot::{Case, Later, Scope, Sources, pause_until, search};
 use crate::clock::Clock;
 use crate::github;
 use crate::reply::{self, Marker, Stage, Withdrawal};
@@ -16,9 +18,12 @@ use crate::verdict::Verdict;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The pull request's address, or owner/name#number
-    #[arg(value_parser = Target::parse)]
-    pull_request: Target,
+    /// The address of a pull request, an Actions run or job, or a Buildbot build; or owner/name#number
+    #[arg(value_parser = Address::parse)]
+    address: Address,
+    /// The repository of a Buildbot build [default: the one that the build cloned, or else llvm/llvm-project]
+    #[arg(long, value_name = "OWNER/NAME", value_parser = options::repository)]
+    repo: Option<String>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -26,25 +31,6 @@ pub struct Args {
     database: Database,
     #[command(flatten)]
     services: Services,
-}
-
-#[derive(Clone)]
-struct Target {
-    /// Only ever compared: calls, and the token with them, go to the configured API.
-    host: Option<String>,
-    repository: String,
-    number: u64,
-}
-
-impl Target {
-    fn parse(text: &str) -> Result<Self> {
-        let address =
-            re!(r"^(?:(?:https?://)?(?:[^/@]*@)?([^/]+)/)?([^/]+/[^/#]+)(?:/pulls?/|#)([0-9]{1,15})(?:[/?#].*)?$");
-        let found = address.captures(text.trim());
-        let found = found.ok_or(anyhow!("expected https://github.com/owner/name/pull/123 or owner/name#123"))?;
-        let host = found.get(1).map(|host| host.as_str().to_lowercase());
-        Ok(Self { host, repository: options::repository(&found[2])?, number: found[3].parse()? })
-    }
 }
 
 pub async fn run(args: Args) -> Result<()> {
@@ -58,13 +44,9 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 async fn check(args: &Args, local: Option<&Store>, clock: &Clock) -> Result<()> {
-    let Target { host, repository, number } = &args.pull_request;
     let sources = args.services.sources(Store::scratch(clock.clone()).await?, clock.clone())?;
-    let ours = sources.web.split_once("://").map_or("", |(_, host)| host);
-    if let Some(host) = host.as_ref().filter(|host| *host != ours && !host.ends_with(&format!(".{ours}"))) {
-        output::notice(&format!("note: asking {ours} and not {host}; ALIBI_GITHUB_API_URL chooses the server"));
-    }
-    let mut scope = Scope::named(&sources, args.services.personal_client()?.into(), repository).await?;
+    let (repository, wanted) = resolve(args, &sources).await?;
+    let mut scope = Scope::named(&sources, args.services.personal_client()?.into(), &repository).await?;
     if let Some(error) = &scope.repo.settings_error {
         output::notice(&format!("note: .github/alibi.yml cannot be used, so the defaults apply: {error}"));
     }
@@ -73,23 +55,61 @@ async fn check(args: &Args, local: Option<&Store>, clock: &Clock) -> Result<()> 
         // A database whose first reading has not ended knows too little.
         memory = local.cursor(scope.repo.id, Cursor::Polled).await?.map(|_| local);
     }
-    let checked = check::check(&mut scope, *number, memory).await?;
+    let checked = check::check(&mut scope, &wanted, memory).await?;
     let context = reply::Context { commands: Vec::new(), ..sources.wording(&scope.repo) };
+    let standing = Standing::of(&checked, &wanted);
+    let is_of_one_run = !matches!(wanted, Wanted::Pull(_));
     output::print(&match args.format {
-        Format::Json => serde_json::to_string_pretty(&Checkup::of(&checked))?,
-        Format::Markdown => stages(&checked, &context, |stage| Marker::Verdict(stage).to_string()),
-        Format::Text => reply::terminal(&stages(&checked, &context, |stage| format!("## {}", reply::heading(stage)))),
+        Format::Json => serde_json::to_string_pretty(&Checkup::of(&checked, standing))?,
+        _ if is_of_one_run && standing != Standing::Failed => "Nothing to judge: nothing failed in it.".into(),
+        Format::Markdown => stages(&checked, standing, &context, |stage| Marker::Verdict(stage).to_string()),
+        Format::Text => {
+            reply::terminal(&stages(&checked, standing, &context, |stage| format!("## {}", reply::heading(stage))))
+        }
     })?;
-    if Standing::of(&checked) == Standing::Failed {
+    if standing == Standing::Failed {
+        if is_of_one_run {
+            output::notice(&format!("note: judged for {}#{}", checked.known.repo.name, checked.known.number));
+        }
         note_memory(&checked, memory).await?;
     }
     Ok(())
 }
 
+/// The repository, and what to judge in it.
+async fn resolve(args: &Args, sources: &Sources) -> Result<(String, Wanted)> {
+    match &args.address {
+        Address::GitHub { host, repository, page } => {
+            let ours = sources.web.split_once("://").map_or("", |(_, host)| host);
+            if let Some(host) = host.as_ref().filter(|host| *host != ours && !host.ends_with(&format!(".{ours}"))) {
+                output::notice(&format!("note: asking {ours} and not {host}; ALIBI_GITHUB_API_URL chooses the server"));
+            }
+            let wanted = match *page {
+                Page::Pull(number) => Wanted::Pull(number),
+                Page::Run { id, attempt, job } => Wanted::Jobs { run: id, attempt, job },
+            };
+            Ok((repository.clone(), wanted))
+        }
+        Address::Build(link) => {
+            let is_configured = sources.buildbot.as_ref().is_some_and(|buildbot| buildbot.site == link.site);
+            ensure!(is_configured, "{} is not the configured Buildbot; ALIBI_BUILDBOT_URL chooses it", link.site);
+            let build = check::build(sources, link.builder_id, link.number).await?;
+            let cloned = build.repository().and_then(|address| re!(r"([^/:]+/[^/]+?)(\.git)?/?$").captures(address));
+            let cloned = cloned.and_then(|found| options::repository(&found[1]).ok());
+            Ok((args.repo.clone().or(cloned).unwrap_or_else(|| DEFAULT_REPOSITORY.into()), Wanted::Build(build)))
+        }
+    }
+}
+
 /// The reply of each stage that has a failure, or why there is none.
-fn stages(checked: &Checked, context: &reply::Context, opening: impl Fn(Stage) -> String) -> String {
-    let nothing = match Standing::of(checked) {
-        Standing::None => "the pull request has no Buildbot or premerge report",
+fn stages(
+    checked: &Checked,
+    standing: Standing,
+    context: &reply::Context,
+    opening: impl Fn(Stage) -> String,
+) -> String {
+    let nothing = match standing {
+        Standing::None => "the pull request has no red job and no CI report",
         Standing::Passed => "its CI reports say that the builds passed",
         Standing::Outdated => "its CI failures were reported before the last push",
         Standing::Failed => {
@@ -103,7 +123,7 @@ fn stages(checked: &Checked, context: &reply::Context, opening: impl Fn(Stage) -
 
 /// Says what the verdict could know of issues and other pull requests.
 async fn note_memory(checked: &Checked, memory: Option<&Store>) -> Result<()> {
-    let repo = &checked.dossier.repo;
+    let repo = &checked.known.repo;
     if let Some(memory) = memory {
         let read =
             memory.cursor(repo.id, Cursor::Polled).await?.max(memory.cursor(repo.id, Cursor::BackfillComments).await?);
@@ -161,9 +181,10 @@ enum Standing {
 }
 
 impl Standing {
-    fn of(Checked { dossier, cases, .. }: &Checked) -> Self {
-        match dossier.withdrawal(Stage::Premerge) {
+    fn of(Checked { known, cases, .. }: &Checked, wanted: &Wanted) -> Self {
+        match known.withdrawal(Stage::Premerge) {
             _ if cases.iter().any(|case| case.verdict().is_some()) => Self::Failed,
+            _ if !matches!(wanted, Wanted::Pull(_)) => Self::Passed,
             Withdrawal::NewPush => Self::Outdated,
             Withdrawal::Passed => Self::Passed,
             Withdrawal::Deleted => Self::None,
@@ -183,15 +204,15 @@ struct Checkup<'a> {
 }
 
 impl<'a> Checkup<'a> {
-    fn of(checked: &'a Checked) -> Self {
+    fn of(checked: &'a Checked, outcome: Standing) -> Self {
         let judged = || checked.cases.iter().rev().flat_map(|case| &case.judged);
         let mut known = std::collections::BTreeSet::new();
         Self {
-            repository: &checked.dossier.repo.name,
-            number: checked.dossier.number,
-            outcome: Standing::of(checked),
+            repository: &checked.known.repo.name,
+            number: checked.known.number,
+            outcome,
             verdict: checked.cases.iter().rev().find_map(Case::verdict),
-            issues: judged().flat_map(|it| &it.judgement.issues).copied().filter(|it| known.insert(*it)).collect(),
+            issues: judged().flat_map(|it| &it.issues).copied().filter(|it| known.insert(*it)).collect(),
             reports: judged().map(Summary::of).collect(),
         }
     }

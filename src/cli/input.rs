@@ -7,18 +7,19 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::output::notice;
-use crate::limits;
-use crate::report::Report;
+use crate::parse::Report;
+use crate::profile::Base;
 use crate::settings::Settings;
 use crate::text::shorten;
-use crate::verdict::Facts;
+use crate::{context, limits};
 
 const UNKNOWN_KEYS_SHOWN: usize = 10;
 
 /// The settings in a file, or the defaults.
-pub fn settings(path: Option<&Path>) -> Result<Settings> {
-    let Some(path) = path else { return Ok(Settings::default()) };
-    Settings::parse(&whole(path, limits::SETTINGS_BYTES)?).map_err(|error| anyhow!("{}: {error}", path.display()))
+pub fn settings(path: Option<&Path>, default_base: Base) -> Result<Settings> {
+    let Some(path) = path else { return Ok(Settings::of(default_base)) };
+    Settings::parse(&whole(path, limits::SETTINGS_BYTES)?, default_base)
+        .map_err(|error| anyhow!("{}: {error}", path.display()))
 }
 
 /// A saved comment or mail. `-` is standard input.
@@ -32,8 +33,17 @@ pub fn report(path: &Path, settings: &Settings) -> Result<Report> {
     Ok(Report { cut: report.cut || cut, ..report })
 }
 
+/// A raw log or a JUnit report. `-` is standard input.
+pub fn log(path: &Path) -> Result<Report> {
+    if path == Path::new("-") {
+        return Report::read_log(io::stdin()).context("cannot read standard input");
+    }
+    let read = || anyhow::Ok(Report::read_log(File::open(path)?)?);
+    read().with_context(|| format!("cannot read {}", path.display()))
+}
+
 /// A context file. Unknown keys earn a warning, since a misspelt one drops evidence.
-pub fn facts(path: &Path) -> Result<Facts> {
+pub fn context(path: &Path) -> Result<context::Context> {
     let text = whole(path, limits::CONTEXT_BYTES)?;
     let invalid = || format!("{} is not a valid context", path.display());
     ensure!(text.trim_start().starts_with('{'), "{}: expected a JSON object", invalid());

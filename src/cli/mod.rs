@@ -1,7 +1,9 @@
 //! The command line. Subcommands read input and print results; they decide nothing.
 
+mod address;
 mod backfill;
 mod check;
+mod incidents;
 mod input;
 mod options;
 mod output;
@@ -31,7 +33,9 @@ enum Command {
     Check(check::Args),
     /// Read a repository's past CI comments and issues into the database, and post nothing
     Backfill(backfill::Args),
-    /// Replay the stored reports, and set each first verdict against what happened later
+    /// List what is broken or flaky now, from the database
+    Incidents(incidents::Args),
+    /// Replay the stored alarms, and set each first verdict against how it turned out
     Score(score::Args),
 }
 
@@ -42,6 +46,7 @@ pub fn run() -> ExitCode {
         Command::Triage(args) => triage::run(&args),
         Command::Check(args) => online(check::run(args)),
         Command::Backfill(args) => online(backfill::run(args)),
+        Command::Incidents(args) => online(incidents::run(args)),
         Command::Score(args) => online(score::run(args)),
     };
     match result {

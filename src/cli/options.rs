@@ -8,12 +8,11 @@ use jiff::{SignedDuration, Span, SpanRelativeTo};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
-use crate::bot::Sources;
-use crate::buildbot::Buildbot;
+use crate::bot::{Sources, Watching};
 use crate::clock::{Clock, days};
 use crate::credentials::Saved;
-use crate::github::{Api, App, Client};
-use crate::store::{DatabaseUrl, Store};
+use crate::github::{Api, App, Client, SILENCE_IN_TIMEOUTS};
+use crate::store::{DatabaseUrl, Store, StoredRepo};
 use crate::text::re;
 
 #[derive(clap::Args)]
@@ -30,6 +29,16 @@ pub struct Database {
 }
 
 impl Database {
+    /// A repository that the database must know already, and the database for reading only.
+    pub async fn read_repo(&self, name: &str, clock: &Clock) -> Result<(Store, StoredRepo)> {
+        let advice = format!("run `alibi backfill {name}` first");
+        let store = self.read(clock).await?;
+        let store =
+            store.with_context(|| format!("there is no database at ALIBI_DATABASE_URL (--database-url); {advice}"))?;
+        let repo = store.repo_named(name).await?;
+        Ok((store, repo.with_context(|| format!("the database holds nothing of {name}; {advice}"))?))
+    }
+
     pub fn url(&self) -> Result<DatabaseUrl> {
         DatabaseUrl::parse(self.database_url.expose_secret()).context("invalid ALIBI_DATABASE_URL (--database-url)")
     }
@@ -38,9 +47,21 @@ impl Database {
         Store::open(&self.url()?, clock.clone()).await.context("cannot open ALIBI_DATABASE_URL (--database-url)")
     }
 
-    /// The database for reading only, if there is one.
+    /// The database for reading only, if there is one. One of an earlier version is brought up to date first.
     pub async fn read(&self, clock: &Clock) -> Result<Option<Store>> {
-        Store::read_only(&self.url()?, clock.clone()).await.context("cannot read ALIBI_DATABASE_URL (--database-url)")
+        let url = self.url()?;
+        let read = async || {
+            Store::read_only(&url, clock.clone()).await.context("cannot read ALIBI_DATABASE_URL (--database-url)")
+        };
+        match read().await? {
+            Some(store) if store.is_outdated().await => {
+                store.close().await;
+                super::output::notice("note: bringing the database up to date with this version");
+                self.open(clock).await?.close().await;
+                read().await
+            }
+            store => Ok(store),
+        }
     }
 }
 
@@ -58,6 +79,12 @@ pub struct Services {
     /// The Buildbot to follow builds on; LLVM's is https://lab.llvm.org/buildbot
     #[arg(long, env = "ALIBI_BUILDBOT_URL", value_name = "ALIBI_BUILDBOT_URL", value_parser = web_address)]
     pub buildbot_url: Option<Url>,
+    /// The least time between two requests to Buildbot, of all replicas together; 0 lifts all pacing
+    #[arg(long, env = "ALIBI_BUILDBOT_INTERVAL_MS", value_name = "ALIBI_BUILDBOT_INTERVAL_MS", default_value_t = 500, value_parser = clap::value_parser!(u32).range(..=60_000))]
+    buildbot_interval_ms: u32,
+    /// Take in every run of the default branch, and not only the builds that follow a report
+    #[arg(long, env = "ALIBI_WATCH_MAIN", value_name = "ALIBI_WATCH_MAIN", default_value_t = true, action = clap::ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new())]
+    watch_main: bool,
 }
 
 impl Services {
@@ -67,9 +94,16 @@ impl Services {
     }
 
     pub fn sources(&self, store: Store, clock: Clock) -> Result<Sources> {
-        let web = self.api().web();
-        let buildbot = self.buildbot_url.as_ref().map(|url| Buildbot::new(url, clock.clone())).transpose()?;
-        Ok(Sources::new(store, clock, buildbot, web))
+        let watch = Watching {
+            main: self.watch_main,
+            buildbot_interval: SignedDuration::from_millis(self.buildbot_interval_ms.into()),
+            buildbot_silence: self.api().timeout * SILENCE_IN_TIMEOUTS,
+        };
+        let sources = Sources::new(store, clock, None, watch, self.api().web());
+        match &self.buildbot_url {
+            Some(url) => sources.with_buildbot(url),
+            None => Ok(sources),
+        }
     }
 
     /// A client with the token in `GITHUB_TOKEN` or `GH_TOKEN`, or with none.
@@ -138,7 +172,7 @@ impl Identity {
     }
 }
 
-fn web_address(text: &str) -> Result<Url> {
+pub fn web_address(text: &str) -> Result<Url> {
     let url = Url::parse(text)?;
     ensure!(matches!(url.scheme(), "http" | "https"), "it must start with http:// or https://");
     Ok(url)

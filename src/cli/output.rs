@@ -5,9 +5,10 @@ use std::io::{self, ErrorKind, Write};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
+use crate::model::{Kind, Source};
+use crate::parse::Outcome;
 use crate::reply;
-use crate::report::{Kind, Outcome, Source};
-use crate::verdict::{Evidence, Gap, Judged, Ruling, Verdict};
+use crate::verdict::{Finding, Gap, Judged, Ruling, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -50,28 +51,40 @@ pub struct Summary {
 struct FailureSummary {
     kind: Kind,
     name: String,
+    file: Option<String>,
     verdict: Verdict,
     line: Option<String>,
     issues: Vec<u64>,
-    evidence: Vec<Evidence>,
+    evidence: Vec<Finding>,
     reproduce: Option<Vec<String>>,
     from_log: bool,
 }
 
 impl Summary {
-    pub fn of(Judged { report, judgement, .. }: &Judged) -> Self {
+    pub fn of(judged: &Judged) -> Self {
         Self {
-            source: match report.source {
+            verdict: Some(judged.verdict),
+            issues: judged.issues.clone(),
+            failures: judged.failures.iter().map(FailureSummary::of).collect(),
+            gaps: judged.gaps.clone(),
+            ..Self::without_failure(&judged.run.source, Outcome::Failed)
+        }
+    }
+
+    pub fn without_failure(source: &Source, outcome: Outcome) -> Self {
+        Self {
+            source: match source {
                 Source::Buildbot { .. } => "buildbot",
                 Source::Premerge { .. } => "premerge",
+                Source::Job { .. } => "job",
                 Source::Other => "other",
             },
-            builder: (report.source != Source::Other).then(|| report.source.builder()),
-            outcome: report.outcome,
-            verdict: judgement.verdict,
-            issues: judgement.issues.clone(),
-            failures: judgement.failures.iter().map(FailureSummary::of).collect(),
-            gaps: judgement.gaps.clone(),
+            builder: (*source != Source::Other).then(|| source.builder()),
+            outcome,
+            verdict: None,
+            issues: Vec::new(),
+            failures: Vec::new(),
+            gaps: Vec::new(),
         }
     }
 }
@@ -81,10 +94,11 @@ impl FailureSummary {
         Self {
             kind: ruling.failure.kind,
             name: ruling.failure.name.clone(),
+            file: ruling.failure.file.clone().or(ruling.source.clone()),
             verdict: ruling.verdict,
             line: ruling.failure.symptom.as_ref().map(|symptom| symptom.line.clone()),
             issues: ruling.issues.clone(),
-            evidence: ruling.evidence.clone(),
+            evidence: ruling.findings.clone(),
             reproduce: ruling.reproduce.clone(),
             from_log: ruling.from_log,
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
@@ -12,7 +12,8 @@ use crate::bot::score::{self, Extent};
 use crate::clock::Clock;
 use crate::reply::{self, scorecard};
 use crate::verdict::Verdict;
-use crate::verdict::replay::{Scorecard, Sequel};
+use crate::verdict::replay::{Opinion, Scorecard, Sequel, Settled};
+use crate::verdict::settle::Outcome;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,15 +33,9 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let (clock, name) = (Clock::system(), &args.repository);
-    let advice = format!("run `alibi backfill {name}` first");
-    let store = args.database.read(&clock).await?;
-    let store =
-        store.with_context(|| format!("there is no database at ALIBI_DATABASE_URL (--database-url); {advice}"))?;
-    let repo =
-        store.repo_named(name).await?.with_context(|| format!("the database holds nothing of {name}; {advice}"))?;
-    let extent =
-        Extent { since: args.since.map_or(Timestamp::UNIX_EPOCH, |since| clock.now() - since), pulls: usize::MAX };
+    let clock = Clock::system();
+    let (store, repo) = args.database.read_repo(&args.repository, &clock).await?;
+    let extent = Extent::Since(args.since.map_or(Timestamp::UNIX_EPOCH, |since| clock.now() - since));
     let sources = args.services.sources(store, clock)?;
     let card = score::scorecard(&sources.store, &repo, &sources.settings(&repo).profile, extent).await?;
     sources.store.close().await;
@@ -55,6 +50,8 @@ pub async fn run(args: Args) -> Result<()> {
 #[derive(Serialize)]
 struct Summary<'a> {
     repository: &'a str,
+    /// Alarms by how they turned out, and then by first verdict.
+    outcomes: BTreeMap<Outcome, BTreeMap<Verdict, usize>>,
     from: Option<Timestamp>,
     to: Option<Timestamp>,
     reports: usize,
@@ -63,6 +60,18 @@ struct Summary<'a> {
     counts: BTreeMap<Verdict, BTreeMap<Sequel, usize>>,
     cleared_then_reverted: Vec<Miss<'a>>,
     caveats: Vec<String>,
+    alarms: Vec<Alarm<'a>>,
+}
+
+/// A Buildbot comment, or a red job of a pull request.
+#[derive(Serialize)]
+struct Alarm<'a> {
+    url: String,
+    pull_request: u64,
+    first: &'a Opinion,
+    last: &'a Opinion,
+    outcome: Outcome,
+    failures: &'a [Settled],
 }
 
 #[derive(Serialize)]
@@ -84,16 +93,32 @@ impl<'a> Summary<'a> {
             earlier_commit: pull.cleared_only_earlier(),
             also_called_related: pull.was_blamed(),
         });
+        let pull_address = |number| format!("{}/{repository}/pull/{number}", context.web);
+        let alarms = card.by_pull().map(|(pull, alarm)| Alarm {
+            url: context.run_address(&alarm.run.source, alarm.run.job).unwrap_or_else(|| pull_address(pull.number)),
+            pull_request: pull.number,
+            first: &alarm.first,
+            last: &alarm.last,
+            outcome: alarm.outcome(),
+            failures: &alarm.failures,
+        });
+        let verdicts = [Verdict::Unrelated, Verdict::Unclear, Verdict::Related];
+        let settled = |outcome| {
+            let count = |verdict| card.settled(outcome).filter(|alarm| alarm.first.verdict == verdict).count();
+            (outcome, verdicts.map(|verdict| (verdict, count(verdict))).into())
+        };
         let (from, to) = card.period().unzip();
         Self {
             repository,
+            outcomes: [Outcome::FalseAlarm, Outcome::RealBreak, Outcome::Unsettled].map(settled).into(),
             from,
             to,
             reports: card.reports().count(),
-            pull_requests: card.pulls.len(),
-            counts: [Verdict::Unrelated, Verdict::Unclear, Verdict::Related].map(column).into(),
+            pull_requests: card.pulls.iter().filter(|pull| pull.reports().next().is_some()).count(),
+            counts: verdicts.map(column).into(),
             cleared_then_reverted: misses.collect(),
             caveats: scorecard::caveats(card),
+            alarms: alarms.collect(),
         }
     }
 }

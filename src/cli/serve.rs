@@ -44,6 +44,9 @@ pub struct Args {
     /// Whoever presents it sees private repositories on the pages and in the metrics
     #[arg(long, env = "ALIBI_OPERATOR_TOKEN", value_name = "ALIBI_OPERATOR_TOKEN", hide_env_values = true)]
     operator_token: Option<SecretString>,
+    /// Where contributors reach this server's pages, for the link in `/alibi help`
+    #[arg(long, env = "ALIBI_PUBLIC_URL", value_name = "ALIBI_PUBLIC_URL", value_parser = super::options::web_address)]
+    public_url: Option<url::Url>,
     /// The least time between two writes to GitHub
     #[arg(long, env = "ALIBI_WRITE_INTERVAL_MS", value_name = "ALIBI_WRITE_INTERVAL_MS", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(..=60_000))]
     write_interval_ms: u32,
@@ -65,6 +68,7 @@ impl Args {
     fn options(&self) -> Options {
         Options {
             mode: self.mode,
+            public_url: self.public_url.clone(),
             write_interval: SignedDuration::from_millis(self.write_interval_ms.into()),
             poll: (self.poll_seconds > 0).then(|| seconds(self.poll_seconds.into())),
             backfill: days(self.backfill_days.into()),
@@ -92,8 +96,6 @@ pub async fn run(args: Args) -> Result<()> {
 fn start_logging() -> Result<()> {
     let filter = std::env::var("ALIBI_LOG").unwrap_or_else(|_| "warn,alibi=info".into());
     let filter = EnvFilter::try_new(filter).context("invalid ALIBI_LOG")?;
-    // At finer levels octocrab prints addresses, of which some are secrets.
-    let filter = filter.add_directive("octocrab=warn".parse()?);
     let logger =
         tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
     if std::io::stderr().is_terminal() {
@@ -126,7 +128,7 @@ pub struct Server {
     address: SocketAddr,
     pub(crate) site: Arc<Site>,
     closing: CancellationToken,
-    routes: JoinHandle<std::io::Result<()>>,
+    routes: JoinHandle<()>,
 }
 
 impl Server {
@@ -160,9 +162,8 @@ impl Server {
             site.start(sources, app, secret).await?;
         }
         let (address, closing) = (listener.local_addr()?, CancellationToken::new());
-        let routes =
-            axum::serve(listener, web::router(site.clone())).with_graceful_shutdown(closing.clone().cancelled_owned());
-        Ok(Self { address, site, closing, routes: tokio::spawn(routes.into_future()) })
+        let routes = tokio::spawn(web::serve(listener, web::router(site.clone()), closing.clone()));
+        Ok(Self { address, site, closing, routes })
     }
 
     pub fn address(&self) -> SocketAddr {

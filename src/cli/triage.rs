@@ -1,24 +1,29 @@
-//! `alibi triage`: the verdict on a saved comment, from facts in a file.
+//! `alibi triage`: the verdict on a saved comment or log, from facts in a file.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use jiff::Timestamp;
 
 use super::input;
 use super::output::{self, Format, Summary};
-use crate::command::Name;
+use crate::model::{Failure, Kind, Source};
+use crate::parse::{Outcome, Report};
+use crate::profile::Base;
 use crate::reply::{self, Context, Marker, Stage};
-use crate::report::Outcome;
 use crate::verdict::{self, Judged};
 
 /// Where links lead unless the context says otherwise: the built-in profile is this repository's.
-const DEFAULT_REPOSITORY: &str = "llvm/llvm-project";
+pub const DEFAULT_REPOSITORY: &str = "llvm/llvm-project";
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A Buildbot or premerge comment, or a mail that holds one; `-` reads standard input
-    file: PathBuf,
+    #[arg(required_unless_present = "log")]
+    file: Option<PathBuf>,
+    /// Read a raw build or job log, or a JUnit XML report, in place of a comment; `-` reads standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "file")]
+    log: Option<PathBuf>,
     /// JSON with the pull request, known issues and earlier reports (see docs/triage.md)
     #[arg(long, value_name = "FILE")]
     context: Option<PathBuf>,
@@ -31,30 +36,61 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let settings = input::settings(args.config.as_deref())?;
-    let mut facts = args.context.as_deref().map(input::facts).transpose()?.unwrap_or_default();
-    facts.at = facts.at.or(facts.now).or_else(|| Some(Timestamp::now()));
-    let judged = verdict::judge(input::report(&args.file, &settings)?, facts, &settings.profile);
+    let mut context = args.context.as_deref().map(input::context).transpose()?.unwrap_or_default();
+    let log = args.log.as_deref().map(input::log).transpose()?;
+    let base = match (&log, &context.repository) {
+        (Some(_), Some(repository)) => Base::by_name(repository),
+        (Some(log), None) if !log.failures.iter().any(is_llvms) => Base::None,
+        _ => Base::Llvm,
+    };
+    let settings = input::settings(args.config.as_deref(), base)?;
+    let report = match log {
+        Some(log) => log,
+        None => input::report(args.file.as_deref().context("no file to read")?, &settings)?,
+    };
+    let repository = context.repository.take().or((base == Base::Llvm).then(|| DEFAULT_REPOSITORY.into()));
+    let has_failed = report.outcome == Outcome::Failed;
+    let judged = has_failed.then(|| verdict::judge(context.facts(&report, Timestamp::now()), &settings.profile));
 
+    let only_checks_settings = args.format == Format::Text && report.outcome == Outcome::None;
+    if let Some(config) = args.config.as_ref().filter(|_| only_checks_settings) {
+        return output::print(&format!("{} is valid. There is no CI report to judge with it.", config.display()));
+    }
+    let markdown = |commands| match &judged {
+        Some(judged) => reply_to(judged, &Context { repository: repository.clone(), commands, ..Context::default() }),
+        None => nothing_to_judge(&report).into(),
+    };
+    let summary =
+        || judged.as_ref().map_or_else(|| Summary::without_failure(&report.source, report.outcome), Summary::of);
     output::print(&match args.format {
-        Format::Json => serde_json::to_string_pretty(&Summary::of(&judged))?,
-        Format::Markdown => markdown(&judged, settings.commands),
+        Format::Json => serde_json::to_string_pretty(&summary())?,
+        Format::Markdown => markdown(settings.commands),
         // Slash commands are of no use in a terminal.
-        Format::Text => reply::terminal(&markdown(&judged, Vec::new())),
+        Format::Text => reply::terminal(&markdown(Vec::new())),
     })?;
-    if args.format == Format::Text && args.context.is_none() && judged.report.outcome == Outcome::Failed {
-        output::notice("note: judged from the comment alone; --context adds the changed files, issues and history");
+    if args.format == Format::Text && args.context.is_none() && has_failed {
+        let input = if args.log.is_some() { "log" } else { "comment" };
+        output::notice(&format!(
+            "note: judged from the {input} alone; --context adds the changed files, issues and history"
+        ));
     }
     Ok(())
 }
 
-fn markdown(judged: &Judged, commands: Vec<Name>) -> String {
-    let repository = judged.facts.repository.as_deref().unwrap_or(DEFAULT_REPOSITORY);
-    let context = Context { repository: Some(repository.into()), commands, ..Context::default() };
-    let marker = Marker::Verdict(Stage::of(&judged.report.source));
-    match judged.report.outcome {
-        Outcome::Failed => format!("{marker}\n{}", reply::verdict(std::slice::from_ref(judged), &context)),
-        Outcome::Passed => "Nothing to judge: the report says that the build passed.".into(),
-        Outcome::None => "Nothing to judge: the text does not open with a Buildbot or premerge report.".into(),
+/// A test of lit, or a target of ninja that was built in LLVM's tree.
+fn is_llvms(failure: &Failure) -> bool {
+    let is_of_lit_or_ninja = failure.command.is_none() && failure.kind != Kind::Step;
+    is_of_lit_or_ninja && (failure.kind == Kind::Test || failure.output.contains("llvm"))
+}
+
+fn reply_to(judged: &Judged, context: &Context) -> String {
+    format!("{}\n{}", Marker::Verdict(Stage::of(&judged.run)), reply::verdict(std::slice::from_ref(judged), context))
+}
+
+fn nothing_to_judge(report: &Report) -> &'static str {
+    match report.outcome {
+        Outcome::Passed if report.source == Source::Other => "Nothing to judge: the log shows no failure.",
+        Outcome::Passed => "Nothing to judge: the report says that the build passed.",
+        _ => "Nothing to judge: the text does not open with a Buildbot or premerge report.",
     }
 }

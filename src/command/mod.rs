@@ -20,13 +20,25 @@ pub enum Command {
     Judge,
     Why,
     Help,
-    Related { reason: String },
-    Unrelated { issue: Option<u64>, reason: String },
+    Related {
+        reason: String,
+    },
+    Unrelated {
+        issue: Option<u64>,
+        reason: String,
+    },
     File,
+    /// With words after it, which may name a builder or a test.
+    FileOne {
+        words: String,
+    },
     Rerun,
     Mute,
     Unmute,
-    Unknown { word: String, nearest: Option<Name> },
+    Unknown {
+        word: String,
+        nearest: Option<Name>,
+    },
 }
 
 /// A command without its arguments, as the settings spell it.
@@ -91,7 +103,7 @@ impl Command {
             Self::Help => Name::Help,
             Self::Related { .. } => Name::Related,
             Self::Unrelated { .. } => Name::Unrelated,
-            Self::File => Name::File,
+            Self::File | Self::FileOne { .. } => Name::File,
             Self::Rerun => Name::Rerun,
             Self::Mute => Name::Mute,
             Self::Unmute => Name::Unmute,
@@ -110,16 +122,25 @@ impl Command {
             Some(Name::Why) => Self::Why,
             Some(Name::Help) => Self::Help,
             Some(Name::Related) => Self::Related { reason: reason(rest) },
-            Some(Name::Unrelated) => match re!(r"^#([0-9]{1,18})\b[.,:;]?(.*)").captures(rest) {
-                Some(found) => Self::Unrelated { issue: found[1].parse().ok(), reason: reason(&found[2]) },
-                None => Self::Unrelated { issue: None, reason: reason(rest) },
-            },
-            Some(Name::File) => Self::File,
+            Some(Name::Unrelated) => {
+                let (issue, reason) = issue_and_reason(rest);
+                Self::Unrelated { issue, reason }
+            }
+            Some(Name::File) if rest.is_empty() => Self::File,
+            Some(Name::File) => Self::FileOne { words: reason(rest) },
             Some(Name::Rerun) => Self::Rerun,
             Some(Name::Mute) => Self::Mute,
             Some(Name::Unmute) => Self::Unmute,
             None => Self::Unknown { nearest: Name::nearest(bare), word },
         })
+    }
+}
+
+/// The issue that a text begins with, and the rest of it.
+pub fn issue_and_reason(text: &str) -> (Option<u64>, String) {
+    match re!(r"^#([0-9]{1,18})\b[.,:;]?(.*)").captures(text) {
+        Some(found) => (found[1].parse().ok(), reason(&found[2])),
+        None => (None, reason(text)),
     }
 }
 

@@ -3,13 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::Context;
-use jsonwebtoken::EncodingKey;
-use octocrab::Octocrab;
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::SecretString;
 use serde::Deserialize;
 use tokio::sync::{Mutex, OnceCell};
 
+use super::auth::{AppKey, Credentials, InstallationTokens};
 use super::client::Result;
 use super::model::{Conversion, Installation, Repository};
 use super::repo::encode;
@@ -17,31 +15,50 @@ use super::{Api, Client};
 
 pub struct App {
     pub id: u64,
+    key: Arc<AppKey>,
     client: Client,
-    login: OnceCell<String>,
+    identity: OnceCell<Identity>,
     /// One client each, since a client holds its token.
     installations: Mutex<HashMap<u64, Arc<Client>>>,
 }
 
+struct Identity {
+    login: String,
+    page: Option<String>,
+}
+
+/// Where to install the App that has this page on GitHub.
+pub fn install_url(page: &str) -> String {
+    format!("{page}/installations/new")
+}
+
 impl App {
     pub fn new(api: &Api, app_id: u64, private_key: &SecretString) -> anyhow::Result<Self> {
-        // An environment variable usually holds a key on one line.
-        let pem = private_key.expose_secret().replace("\\n", "\n");
-        let key = EncodingKey::from_rsa_pem(pem.as_bytes()).context("not an RSA private key in PEM form")?;
-        let header = jsonwebtoken::Header::new(jsonwebtoken::Algorithm::RS256);
-        jsonwebtoken::encode(&header, &(), &key).context("not a key that can sign")?;
-        let client = api.build(Octocrab::builder().app(app_id.into(), key))?;
-        Ok(Self { id: app_id, client, login: OnceCell::new(), installations: Mutex::default() })
+        let key = Arc::new(AppKey::new(app_id, private_key)?);
+        let client = Client::new(api, Credentials::App(key.clone()))?;
+        Ok(Self { id: app_id, key, client, identity: OnceCell::new(), installations: Mutex::default() })
     }
 
     /// The login under which our comments appear.
     pub async fn login(&self) -> Result<&str> {
+        Ok(&self.identity().await?.login)
+    }
+
+    pub async fn install_url(&self) -> Result<Option<String>> {
+        Ok(self.identity().await?.page.as_deref().map(install_url))
+    }
+
+    async fn identity(&self) -> Result<&Identity> {
         #[derive(Deserialize)]
-        struct Identity {
+        struct Answer {
             slug: String,
+            html_url: Option<String>,
         }
-        let ask = async || Ok(format!("{}[bot]", self.client.get::<Identity>("/app").await?.slug));
-        self.login.get_or_try_init(ask).await.map(String::as_str)
+        let ask = async || {
+            let Answer { slug, html_url } = self.client.get("/app").await?;
+            Ok(Identity { login: format!("{slug}[bot]"), page: html_url })
+        };
+        self.identity.get_or_try_init(ask).await
     }
 
     pub async fn installations(&self) -> Result<Vec<Installation>> {
@@ -64,7 +81,8 @@ impl App {
         if let Some(client) = clients.get(&id) {
             return Ok(client.clone());
         }
-        let client = Arc::new(Client::new(self.client.crab.installation(id.into())?, self.client.timeout));
+        let tokens = InstallationTokens::new(id, self.key.clone(), self.client.transport.for_another_caller());
+        let client = self.client.acting_as(Credentials::Installation(tokens));
         clients.insert(id, client.clone());
         Ok(client)
     }

@@ -1,36 +1,48 @@
 //! One way to call GitHub: with a deadline, a bound on the answer, and errors that the caller can tell apart.
 
-use std::sync::Mutex;
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::{Body, to_bytes};
+use axum::body::Bytes;
 use http::{HeaderMap, Method, StatusCode};
-use http_body_util::BodyExt;
 use jiff::Timestamp;
-use octocrab::service::middleware::retry::RetryConfig;
-use octocrab::{Octocrab, OctocrabBuilder};
 use secrecy::SecretString;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
-use crate::limits;
-use crate::text::{re, shorten};
+use super::auth::Credentials;
+use super::paging;
+use super::transport::{Call, Transport};
+use crate::text::re;
 
-const STREAM_TIMEOUT: Duration = Duration::from_secs(120);
+/// A download may be silent for this many times as long as a whole call may take: two minutes by default.
+pub const SILENCE_IN_TIMEOUTS: u32 = 6;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("GitHub's rate limit is reached")]
     RateLimited { retry_after: Option<u32>, reset: Option<Timestamp> },
-    #[error("GitHub answered 404 or 410 to {0}")]
-    Missing(String),
+    #[error("GitHub answered {1} to {0}")]
+    Missing(String, StatusCode),
     /// Asking again will not help.
     #[error("GitHub refused {call} with {status}: {message}")]
     Refused { call: String, status: StatusCode, message: String },
     /// A write may have happened all the same.
     #[error("{call} got no usable answer from GitHub: {cause}")]
-    Unclear { call: String, cause: String },
+    Unclear { call: String, cause: String, status: Option<StatusCode> },
+}
+
+impl Error {
+    /// Whether GitHub did not give what was asked for, though it may exist and no rate limit is in the way.
+    pub fn is_trouble(&self) -> bool {
+        matches!(self, Self::Refused { .. } | Self::Unclear { .. })
+    }
+
+    /// Whether the App lacks the permission for the call.
+    pub fn is_forbidden(&self) -> bool {
+        matches!(self, Self::Refused { status: StatusCode::FORBIDDEN, message, .. } if message.contains("not accessible"))
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -38,6 +50,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub trait Optional<T> {
     /// Reads "not found" as `None`.
     fn optional(self) -> Result<Option<T>>;
+    /// Reads "not found" and a permission that we lack as `None`, for a source that need not be there.
+    fn unless_forbidden(self) -> Result<Option<T>>;
     /// Reads every failure but a rate limit as `None`, for a look-up that a reply can do without.
     fn best_effort(self) -> Result<Option<T>>;
 }
@@ -45,14 +59,21 @@ pub trait Optional<T> {
 impl<T> Optional<T> for Result<T> {
     fn optional(self) -> Result<Option<T>> {
         match self {
-            Err(Error::Missing(_)) => Ok(None),
+            Err(Error::Missing(..)) => Ok(None),
             other => other.map(Some),
+        }
+    }
+
+    fn unless_forbidden(self) -> Result<Option<T>> {
+        match self {
+            Err(error) if error.is_forbidden() => Ok(None),
+            other => other.optional(),
         }
     }
 
     fn best_effort(self) -> Result<Option<T>> {
         match self.optional() {
-            Err(error @ (Error::Refused { .. } | Error::Unclear { .. })) => {
+            Err(error) if error.is_trouble() => {
                 tracing::warn!(%error, "a look-up failed");
                 Ok(None)
             }
@@ -73,16 +94,11 @@ pub struct Api {
 impl Api {
     /// A client with a personal token, or with none.
     pub fn client(&self, token: Option<SecretString>) -> anyhow::Result<Client> {
-        match token {
-            Some(token) => self.build(Octocrab::builder().personal_token(token)),
-            None => self.build(Octocrab::builder()),
-        }
+        Client::new(self, token.map_or(Credentials::None, Credentials::Personal))
     }
 
-    pub(super) fn build(&self, builder: Builder) -> anyhow::Result<Client> {
-        // By default octocrab repeats a failed POST at once, which doubles comments.
-        let builder = builder.base_uri(self.url.as_str().trim_end_matches('/'))?.add_retry_config(RetryConfig::None);
-        Ok(Client::new(builder.build()?, self.timeout))
+    pub fn is_enterprise_server(&self) -> bool {
+        self.url.path().trim_end_matches('/').ends_with("/api/v3")
     }
 
     /// The root of the pages that people see.
@@ -93,9 +109,6 @@ impl Api {
         }
     }
 }
-
-type Builder =
-    OctocrabBuilder<octocrab::NoSvc, octocrab::DefaultOctocrabBuilderConfig, octocrab::NoAuth, octocrab::NotLayerReady>;
 
 /// What is left of the hourly allowance, as of the last answer.
 #[derive(Clone, Copy, Debug)]
@@ -112,18 +125,23 @@ pub struct Page<T> {
 }
 
 pub struct Client {
-    pub(super) crab: Octocrab,
-    pub(super) timeout: Duration,
-    quota: Mutex<Option<Quota>>,
+    pub(super) transport: Transport,
+    credentials: Credentials,
+    timeout: Duration,
 }
 
 impl Client {
-    pub(super) fn new(crab: Octocrab, timeout: Duration) -> Self {
-        Self { crab, timeout, quota: Mutex::default() }
+    pub(super) fn new(api: &Api, credentials: Credentials) -> anyhow::Result<Self> {
+        Ok(Self { transport: Transport::new(&api.url)?, credentials, timeout: api.timeout })
+    }
+
+    /// A client for another caller, on the same connections.
+    pub(super) fn acting_as(&self, credentials: Credentials) -> Arc<Self> {
+        Arc::new(Self { transport: self.transport.for_another_caller(), credentials, timeout: self.timeout })
     }
 
     pub fn quota(&self) -> Option<Quota> {
-        *self.quota.lock().ok()?
+        self.transport.quota()
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
@@ -131,9 +149,38 @@ impl Client {
     }
 
     pub(super) async fn page<T: DeserializeOwned>(&self, route: &str) -> Result<Page<T>> {
-        let call = Call { method: Method::GET, route };
-        let (headers, bytes) = self.exchange(&call, None::<&()>).await?;
-        Ok(Page { items: serde_json::from_slice(&bytes).map_err(|error| call.unclear(error))?, next: next(&headers) })
+        let call = Call::get(route);
+        let (headers, bytes) = self.exchange(&call).await?;
+        Ok(Page { items: call.parse(&bytes)?, next: next(&headers) })
+    }
+
+    /// A page of a list that polling depends on. GitHub answers 5xx when a page takes it too long to put together,
+    /// so then a smaller one from the same item on is asked for. The next page has that size too.
+    pub(super) async fn page_or_smaller<T: DeserializeOwned>(&self, route: &str) -> Result<Page<T>> {
+        let mut route = route.to_owned();
+        loop {
+            match (self.page(&route).await, paging::smaller(&route)) {
+                (Err(Error::Unclear { status: Some(status), .. }), Some(smaller)) if status.is_server_error() => {
+                    route = smaller;
+                }
+                (outcome, _) => return outcome,
+            }
+        }
+    }
+
+    /// Every page of a list that polling depends on.
+    pub(super) async fn all_or_smaller<P: DeserializeOwned, T>(
+        &self,
+        route: String,
+        items: impl Fn(P) -> Vec<T>,
+    ) -> Result<Vec<T>> {
+        let (mut all, mut next) = (Vec::new(), Some(route));
+        while let Some(route) = next {
+            let page = self.page_or_smaller(&route).await?;
+            all.extend(items(page.items));
+            next = page.next;
+        }
+        Ok(all)
     }
 
     /// Every page of a list. `items` takes them out of a page's JSON.
@@ -152,139 +199,46 @@ impl Client {
     }
 
     pub(super) async fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
-        let call = Call { method: Method::POST, route };
-        let (_, bytes) = self.exchange(&call, Some(body)).await?;
-        serde_json::from_slice(&bytes).map_err(|error| call.unclear(error))
+        let call = Call::write(Method::POST, route, Some(body))?;
+        let (_, bytes) = self.exchange(&call).await?;
+        call.parse(&bytes)
     }
 
     /// A write whose answer does not matter.
     pub(super) async fn write(&self, method: Method, route: &str, body: Option<&impl Serialize>) -> Result<()> {
-        self.exchange(&Call { method, route }, body).await.map(drop)
+        self.exchange(&Call::write(method, route, body)?).await.map(drop)
     }
 
-    /// Hands the body to `read` in chunks, until that returns false.
+    /// Hands the body to `read` in chunks, until that returns false. It may take any time, as long as bytes keep coming.
     pub(super) async fn stream(&self, route: &str, mut read: impl FnMut(&[u8]) -> bool) -> Result<()> {
-        let call = Call { method: Method::GET, route };
-        let mut body = call.within(self.timeout, self.send(&call, None::<&()>)).await?.into_body();
-        let chunks = async {
-            while let Some(frame) = body.frame().await {
-                if frame.map_err(|error| call.unclear(error))?.data_ref().is_some_and(|chunk| !read(chunk)) {
-                    break;
-                }
+        let call = Call::get(route);
+        let mut response = call.within(self.timeout, self.send(&call)).await?;
+        loop {
+            let chunk = async { response.chunk().await.map_err(|error| call.broke(&error.without_url())) };
+            match call.within(self.timeout * SILENCE_IN_TIMEOUTS, chunk).await? {
+                Some(chunk) if read(&chunk) => {}
+                _ => return Ok(()),
             }
-            Ok(())
-        };
-        call.within(STREAM_TIMEOUT, chunks).await
-    }
-
-    async fn exchange(&self, call: &Call<'_>, body: Option<&impl Serialize>) -> Result<(HeaderMap, axum::body::Bytes)> {
-        call.within(self.timeout, async {
-            let (head, body) = self.send(call, body).await?.into_parts();
-            let bytes = to_bytes(body, limits::GITHUB_ANSWER_BYTES).await.map_err(|error| call.unclear(error))?;
-            Ok((head.headers, bytes))
-        })
-        .await
-    }
-
-    async fn send(&self, call: &Call<'_>, body: Option<&impl Serialize>) -> Result<http::Response<Body>> {
-        let request = http::Request::builder().method(call.method.clone()).uri(call.route);
-        let request = self.crab.build_request(request.header("accept", "application/vnd.github+json"), body);
-        let response = self.crab.execute(request.map_err(|error| call.failed(error))?).await;
-        let response = response.map_err(|error| call.failed(error))?.map(Body::new);
-        if let (Some(seen), Ok(mut quota)) = (quota(response.headers()), self.quota.lock()) {
-            *quota = Some(seen);
         }
-        if response.status().is_success() {
-            return Ok(response);
-        }
-        let (head, body) = response.into_parts();
-        let bytes = to_bytes(body, limits::LINE_BYTES).await.unwrap_or_default();
-        let problem: Problem = serde_json::from_slice(&bytes).unwrap_or_default();
-        Err(call.answered(head.status, &head.headers, &problem.to_string()))
-    }
-}
-
-/// The body of an error.
-#[derive(Default, Deserialize)]
-struct Problem {
-    message: String,
-    /// The causes of a 422, in no fixed shape.
-    errors: Option<serde_json::Value>,
-}
-
-impl std::fmt::Display for Problem {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{}", self.message)?;
-        self.errors.as_ref().map_or(Ok(()), |errors| write!(out, ": {errors}"))
-    }
-}
-
-struct Call<'a> {
-    method: Method,
-    route: &'a str,
-}
-
-impl Call<'_> {
-    fn name(&self) -> String {
-        // The code of the manifest flow is a secret.
-        let path = re!(r"\?.*|(/app-manifests/)[^/]+").replace_all(self.route, "$1");
-        format!("{} {path}", self.method)
     }
 
-    fn unclear(&self, cause: impl ToString) -> Error {
-        Error::Unclear { call: self.name(), cause: cause.to_string() }
+    async fn exchange(&self, call: &Call<'_>) -> Result<(HeaderMap, Bytes)> {
+        call.within(self.timeout, async { call.read(self.send(call).await?).await }).await
     }
 
-    async fn within<T>(&self, timeout: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
-        tokio::time::timeout(timeout, work).await.map_err(|_| self.unclear("timed out"))?
-    }
-
-    /// An error of the transport, or of octocrab's own request for a token.
-    fn failed(&self, error: octocrab::Error) -> Error {
-        if let octocrab::Error::GitHub { source, .. } = &error {
-            let headers = source.headers.clone().unwrap_or_default();
-            return match self.answered(source.status_code, &headers, &source.message) {
-                // The installation is gone, and with it all that it could see.
-                error @ (Error::RateLimited { .. } | Error::Missing(_)) => error,
-                _ => self.unclear(format!("no installation token: {} {}", source.status_code, source.message)),
-            };
-        }
-        // octocrab's own text holds a backtrace.
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-        self.unclear(causes.last().map(ToString::to_string).unwrap_or_default().lines().next().unwrap_or_default())
-    }
-
-    fn answered(&self, status: StatusCode, headers: &HeaderMap, message: &str) -> Error {
-        let retry_after = number(headers, "retry-after");
-        let spent = number(headers, "x-ratelimit-remaining") == Some(0);
-        let limited = retry_after.is_some() || spent || re!(r"(?i)rate limit|abuse detection").is_match(message);
-        match status.as_u16() {
-            404 | 410 => Error::Missing(self.name()),
-            403 | 429 if limited || status == StatusCode::TOO_MANY_REQUESTS => {
-                Error::RateLimited { retry_after, reset: reset(headers).filter(|_| spent) }
+    async fn send(&self, call: &Call<'_>) -> Result<reqwest::Response> {
+        let token = self.credentials.token(call).await?;
+        let outcome = self.transport.send(call, token.as_ref()).await;
+        let is_token_refused = matches!(outcome, Err(Error::Refused { status: StatusCode::UNAUTHORIZED, .. }));
+        match (&self.credentials, token) {
+            // GitHub does nothing for a token that it refuses, so even a write is safe to send again.
+            (Credentials::Installation(tokens), Some(refused)) if is_token_refused => {
+                let token = tokens.replace(&refused, call).await?;
+                self.transport.send(call, Some(&token)).await
             }
-            // A secondary limit in the guise of a validation error.
-            422 if message.contains("submitted too quickly") => Error::RateLimited { retry_after, reset: None },
-            400..=499 => Error::Refused { call: self.name(), status, message: shorten(message, 300).into() },
-            _ => self.unclear(status),
+            _ => outcome,
         }
     }
-}
-
-fn number(headers: &HeaderMap, name: &str) -> Option<u32> {
-    headers.get(name)?.to_str().ok()?.parse().ok()
-}
-
-fn reset(headers: &HeaderMap) -> Option<Timestamp> {
-    Timestamp::from_second(number(headers, "x-ratelimit-reset")?.into()).ok()
-}
-
-fn quota(headers: &HeaderMap) -> Option<Quota> {
-    headers.get("x-ratelimit-resource").is_none_or(|resource| resource == "core").then_some(Quota {
-        limit: number(headers, "x-ratelimit-limit")?,
-        remaining: number(headers, "x-ratelimit-remaining")?,
-        reset: reset(headers)?,
-    })
 }
 
 /// The next page's path and query. Its host is always ours.

@@ -5,7 +5,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
-use super::model::{Comment, Issue, IssueText, Pull, Repository, User};
+use super::model::{Comment, Issue, IssueText, Pull, Repository, User, WorkflowRun};
 use crate::text::or_default;
 
 /// Whether `signature`, the value of `X-Hub-Signature-256`, signs `body`. Takes constant time.
@@ -44,6 +44,11 @@ pub enum Happening {
         comment: Comment,
         pull: Issue,
     },
+    /// A new one, on an issue.
+    IssueComment {
+        comment: Comment,
+        issue: Issue,
+    },
     /// `editor` is whoever changed the body with this event.
     Issue {
         issue: Issue,
@@ -56,6 +61,9 @@ pub enum Happening {
     Pull {
         pull: Pull,
         pushed: bool,
+    },
+    RunEnded {
+        run: WorkflowRun,
     },
     /// Its name, owner or visibility changed.
     Changed,
@@ -76,6 +84,7 @@ pub enum Action {
     Labeled,
     Unlabeled,
     Unlocked,
+    Completed,
     #[default]
     #[serde(other)]
     Other,
@@ -92,6 +101,7 @@ struct Payload {
     issue: Option<Issue>,
     comment: Option<Comment>,
     pull_request: Option<Pull>,
+    workflow_run: Option<WorkflowRun>,
     #[serde(default, deserialize_with = "or_default")]
     changes: Changes,
     #[serde(default, alias = "repositories_added", deserialize_with = "or_default")]
@@ -125,6 +135,7 @@ impl Event {
             "issue_comment" => |payload| within(payload, comment),
             "issues" => |payload| within(payload, issue),
             "pull_request" => |payload| within(payload, pull),
+            "workflow_run" => |payload| within(payload, workflow_run),
             "repository" => |payload| within(payload, repository),
             _ => return serde_json::from_slice::<serde::de::IgnoredAny>(body).map(|_| None),
         };
@@ -147,7 +158,13 @@ fn within(mut payload: Payload, read: fn(Payload) -> Option<Happening>) -> Optio
 }
 
 fn comment(payload: Payload) -> Option<Happening> {
-    let pull = payload.issue.filter(|issue| issue.pull_request.is_some())?;
+    let pull = payload.issue?;
+    if pull.pull_request.is_none() {
+        return Some(match payload.comment.filter(|_| payload.action == Action::Created) {
+            Some(comment) => Happening::IssueComment { comment, issue: pull },
+            None => Happening::Issue { issue: pull, before: None, editor: None },
+        });
+    }
     let known = matches!(payload.action, Action::Created | Action::Edited | Action::Deleted);
     known.then_some(Happening::Comment { action: payload.action, comment: payload.comment?, pull })
 }
@@ -172,6 +189,10 @@ fn pull(payload: Payload) -> Option<Happening> {
     use Action::*;
     let known = matches!(payload.action, Edited | Closed | Reopened | Synchronize | Unlocked);
     known.then_some(Happening::Pull { pull: payload.pull_request?, pushed: payload.action == Synchronize })
+}
+
+fn workflow_run(payload: Payload) -> Option<Happening> {
+    (payload.action == Action::Completed).then_some(Happening::RunEnded { run: payload.workflow_run? })
 }
 
 fn repository(payload: Payload) -> Option<Happening> {

@@ -144,7 +144,12 @@ pub struct Issue {
     pub updated_at: Option<Timestamp>,
     #[serde(default, deserialize_with = "maybe_time")]
     pub closed_at: Option<Timestamp>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub locked: bool,
     pub pull_request: Option<PullLink>,
+    /// How many it has.
+    #[serde(default, deserialize_with = "or_default")]
+    pub comments: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -159,13 +164,12 @@ pub struct Pull {
     pub issue: Issue,
     #[serde(default, deserialize_with = "maybe_time")]
     pub merged_at: Option<Timestamp>,
-    #[serde(default, deserialize_with = "or_default")]
-    pub locked: bool,
     #[serde(default)]
     pub head: Branch,
     #[serde(default)]
     pub base: Branch,
     pub changed_files: Option<usize>,
+    pub merge_commit_sha: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -209,52 +213,121 @@ pub struct File {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Commit {
+    #[serde(default)]
+    pub sha: String,
     pub commit: GitCommit,
     #[serde(default, deserialize_with = "or_default")]
-    pub author: User,
+    author: User,
+    #[serde(default, deserialize_with = "or_default")]
+    pub parents: Vec<Parent>,
+    /// Lists of commits leave them out.
+    #[serde(default, deserialize_with = "or_default")]
+    pub files: Vec<File>,
+}
+
+impl Commit {
+    /// The author's login or, if GitHub ties the commit to no account, `Name <email>`.
+    pub fn author(&self) -> String {
+        let Signature { name, email, .. } = &self.commit.author;
+        if self.author.login.is_empty() { format!("{name} <{email}>") } else { self.author.login.clone() }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Parent {
+    pub sha: String,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct GitCommit {
     #[serde(default)]
-    pub message: String,
+    message: String,
+    #[serde(default, deserialize_with = "or_default")]
+    author: Signature,
     #[serde(default, deserialize_with = "or_default")]
     pub committer: Signature,
 }
 
+impl GitCommit {
+    pub fn title_and_body(&self) -> (&str, &str) {
+        self.message.split_once('\n').unwrap_or((&self.message, ""))
+    }
+}
+
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 pub struct Signature {
-    #[serde(default, deserialize_with = "maybe_time")]
+    #[serde(deserialize_with = "or_default")]
+    name: String,
+    #[serde(deserialize_with = "or_default")]
+    email: String,
+    #[serde(deserialize_with = "maybe_time")]
     pub date: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Comparison {
-    pub total_commits: usize,
-    /// How many commits of the first revision the second lacks.
-    #[serde(default)]
-    pub behind_by: usize,
-    pub commits: Vec<Commit>,
     #[serde(default)]
     pub files: Vec<File>,
 }
 
 /// How a run or a job of Actions ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Conclusion {
     Success,
     #[serde(alias = "timed_out")]
     Failure,
+    Cancelled,
+    /// Such as skipped, or waiting for approval.
     #[serde(other)]
     Other,
 }
 
+/// The event that started a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Trigger {
+    #[default]
+    #[serde(alias = "pull_request_target")]
+    PullRequest,
+    Push,
+    #[serde(alias = "workflow_dispatch")]
+    Schedule,
+    MergeGroup,
+    #[serde(other)]
+    Other,
+}
+
+impl Trigger {
+    /// Whether a run of a pull request's head is a check of that pull request.
+    pub fn tests_a_change(self) -> bool {
+        matches!(self, Self::PullRequest | Self::Push)
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
-pub struct Run {
+pub struct Workflow {
     pub id: u64,
     #[serde(default, deserialize_with = "or_default")]
     pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WorkflowRun {
+    pub id: u64,
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub event: Trigger,
+    #[serde(default, deserialize_with = "or_default")]
+    pub head_sha: String,
+    pub head_branch: Option<String>,
+    #[serde(default, deserialize_with = "if_whole")]
+    pub head_repository: Option<Repository>,
+    /// Empty for a pull request from a fork.
+    #[serde(default, deserialize_with = "or_default")]
+    pub pull_requests: Vec<RunsPull>,
     #[serde(default)]
     pub run_attempt: u32,
     /// Absent while it runs.
@@ -265,13 +338,87 @@ pub struct Run {
     pub updated_at: Timestamp,
 }
 
+/// A pull request as a run lists it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunsPull {
+    pub number: u64,
+    #[serde(default)]
+    pub base: RunsBranch,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct RunsBranch {
+    pub repo: Option<RunsRepository>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunsRepository {
+    pub id: u64,
+}
+
+impl WorkflowRun {
+    pub fn attempts_ended(&self) -> u32 {
+        self.run_attempt.max(1) - u32::from(self.conclusion.is_none())
+    }
+
+    /// Whether any of its attempts can have had a red job.
+    pub fn may_have_failed(&self) -> bool {
+        self.run_attempt > 1 || matches!(self.conclusion, Some(Conclusion::Failure))
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 pub struct Job {
     pub id: u64,
     pub name: String,
+    #[serde(default)]
+    pub run_attempt: u32,
     pub conclusion: Option<Conclusion>,
+    pub runner_name: Option<String>,
+    #[serde(default, deserialize_with = "maybe_time")]
+    pub started_at: Option<Timestamp>,
     #[serde(default, deserialize_with = "maybe_time")]
     pub completed_at: Option<Timestamp>,
+    #[serde(default, deserialize_with = "or_default")]
+    steps: Vec<JobStep>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct JobStep {
+    name: String,
+    conclusion: Option<Conclusion>,
+}
+
+impl Job {
+    /// When it began and ended.
+    pub fn span(&self) -> Option<(Timestamp, Timestamp)> {
+        self.started_at.zip(self.completed_at)
+    }
+
+    /// The first step that failed or was cut off.
+    pub fn failed_step(&self) -> Option<String> {
+        let ended_badly =
+            |step: &&JobStep| matches!(step.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled));
+        self.steps.iter().find(ended_badly).map(|step| step.name.clone())
+    }
+}
+
+/// A note on a job, by the runner or by one of the steps.
+#[derive(Deserialize)]
+pub struct Annotation {
+    #[serde(default, deserialize_with = "or_default")]
+    pub message: String,
+}
+
+#[derive(Deserialize)]
+pub struct Artifact {
+    pub id: u64,
+    #[serde(default)]
+    pub size_in_bytes: usize,
+    #[serde(default)]
+    pub expired: bool,
+    #[serde(default, deserialize_with = "maybe_time")]
+    pub created_at: Option<Timestamp>,
 }
 
 /// A new App, from the manifest flow.

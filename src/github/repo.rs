@@ -1,5 +1,7 @@
 //! The calls that concern one repository.
 
+use std::collections::BTreeMap;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::Method;
 use jiff::Timestamp;
@@ -9,11 +11,20 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::client::Result;
-use super::model::{Access, Comment, Commit, Comparison, File, Issue, Job, Pull, Repository, Role, Run};
+use super::model::{
+    Access, Annotation, Artifact, Comment, Commit, Comparison, File, Issue, Job, Pull, Repository, Role, Workflow,
+    WorkflowRun,
+};
 use super::{Client, Error, Optional, Page};
 use crate::limits;
 
 const NO_BODY: Option<&()> = None;
+const LISTED_RUNS: usize = 1000;
+
+#[derive(Deserialize)]
+struct RunListing {
+    workflow_runs: Vec<WorkflowRun>,
+}
 
 #[derive(Clone, Copy)]
 pub struct Repo<'a> {
@@ -90,17 +101,17 @@ impl Repo<'_> {
     }
 
     /// The route of a feed's first page.
-    pub fn feed(&self, feed: Feed, since: Timestamp) -> String {
+    pub fn feed(&self, feed: Feed, since: Timestamp, page_size: u64) -> String {
         let list = match feed {
             Feed::OpenIssues => "issues?state=open&",
             Feed::Issues => "issues?state=all&",
             Feed::Comments => "issues/comments?",
         };
-        self.route(format!("{list}sort=updated&direction=asc&per_page=100&since={}", time(since)))
+        self.route(format!("{list}sort=updated&direction=asc&per_page={page_size}&since={}", time(since)))
     }
 
     pub async fn page<T: DeserializeOwned>(&self, route: &str) -> Result<Page<Vec<T>>> {
-        self.client.page(route).await
+        self.client.page_or_smaller(route).await
     }
 
     /// The matches that changed last.
@@ -129,7 +140,11 @@ impl Repo<'_> {
     pub async fn issue(&self, number: u64) -> Result<Issue> {
         let route = self.route(format!("issues/{number}"));
         let issue: Issue = self.client.get(&route).await?;
-        if issue.number == number { Ok(issue) } else { Err(Error::Missing(format!("GET {route}"))) }
+        if issue.number == number {
+            Ok(issue)
+        } else {
+            Err(Error::Missing(format!("GET {route}"), http::StatusCode::NOT_FOUND))
+        }
     }
 
     pub async fn issues_by(&self, login: &str, since: Timestamp) -> Result<Vec<Issue>> {
@@ -141,6 +156,10 @@ impl Repo<'_> {
         self.client.post(&self.route("issues"), &json!({ "title": title, "body": body, "labels": labels })).await
     }
 
+    pub async fn edit_issue(&self, number: u64, body: &str) -> Result<()> {
+        self.client.write(Method::PATCH, &self.route(format!("issues/{number}")), Some(&json!({ "body": body }))).await
+    }
+
     pub async fn close_issue(&self, number: u64) -> Result<()> {
         let body = json!({ "state": "closed", "state_reason": "not_planned" });
         self.client.write(Method::PATCH, &self.route(format!("issues/{number}")), Some(&body)).await
@@ -150,11 +169,18 @@ impl Repo<'_> {
         self.client.get(&self.route(format!("pulls/{number}"))).await
     }
 
-    /// The open pull request that proposes a branch of this repository.
-    pub async fn pull_from(&self, branch: &str) -> Result<Option<u64>> {
-        let head = format!("{}:{branch}", self.name.split('/').next().unwrap_or_default());
-        let pulls: Vec<Pull> = self.client.get(&self.route(format!("pulls?state=open&head={}", encode(&head)))).await?;
-        Ok(pulls.iter().find(|pull| pull.head.name == branch).map(|pull| pull.issue.number))
+    /// The pull requests that propose a branch of this repository or of a fork, which is given by its full name.
+    pub async fn pulls_from(&self, repository: &str, branch: &str) -> Result<Vec<Pull>> {
+        let head = format!("{}:{branch}", repository.split('/').next().unwrap_or_default());
+        let mut pulls: Vec<Pull> =
+            self.client.get(&self.route(format!("pulls?state=all&head={}", encode(&head)))).await?;
+        pulls.retain(|pull| pull.head.name == branch);
+        Ok(pulls)
+    }
+
+    /// The pull requests that hold a commit, or that it merged.
+    pub async fn pulls_of_commit(&self, sha: &str) -> Result<Vec<Pull>> {
+        self.client.get(&self.route(format!("commits/{}/pulls", encode(sha)))).await
     }
 
     /// The changed files, with as many whole patches as our limit allows.
@@ -213,10 +239,9 @@ impl Repo<'_> {
         self.client.get(&self.route(format!("commits/{}", encode(sha)))).await
     }
 
-    /// The default branch's commits that `keep` accepts.
-    pub async fn commits(&self, since: Timestamp, keep: impl Fn(&Commit) -> bool) -> Result<Vec<Commit>> {
-        let route = self.route(format!("commits?per_page=100&since={}", time(since)));
-        self.client.all(route, |page: Vec<Commit>| page.into_iter().filter(&keep).collect()).await
+    /// The default branch's commits, newest first.
+    pub async fn commits(&self, since: Timestamp) -> Result<Vec<Commit>> {
+        self.client.all_or_smaller(self.route(format!("commits?per_page=100&since={}", time(since))), |page| page).await
     }
 
     pub async fn compare(&self, from: &str, to: &str) -> Result<Comparison> {
@@ -224,13 +249,42 @@ impl Repo<'_> {
     }
 
     /// A commit's runs of Actions. A run lists no pull request from a fork, so the commit is the way to it.
-    pub async fn runs(&self, sha: &str) -> Result<Vec<Run>> {
+    pub async fn runs(&self, sha: &str) -> Result<Vec<WorkflowRun>> {
+        let route = self.route(format!("actions/runs?per_page=100&head_sha={}", encode(sha)));
+        self.client.all(route, |page: RunListing| page.workflow_runs).await
+    }
+
+    pub async fn run(&self, id: u64) -> Result<WorkflowRun> {
+        self.client.get(&self.route(format!("actions/runs/{id}"))).await
+    }
+
+    /// The runs of one workflow, or of all, that were created in a span.
+    pub async fn runs_created(
+        &self,
+        workflow: Option<u64>,
+        from: Timestamp,
+        mut to: Timestamp,
+    ) -> Result<Vec<WorkflowRun>> {
+        let list = workflow.map_or("actions/runs".into(), |id| format!("actions/workflows/{id}/runs"));
+        let mut all = BTreeMap::new();
+        loop {
+            let route = self.route(format!("{list}?per_page=100&created={}..{}", time(from), time(to)));
+            let runs = self.client.all_or_smaller(route, |page: RunListing| page.workflow_runs).await?;
+            // GitHub stops a filtered list early. It comes newest first, so the rest is before its last.
+            let oldest =
+                runs.last().map(|run| run.created_at).filter(|oldest| runs.len() >= LISTED_RUNS && *oldest < to);
+            all.extend(runs.into_iter().map(|run| (run.id, run)));
+            let Some(oldest) = oldest else { return Ok(all.into_values().collect()) };
+            to = oldest;
+        }
+    }
+
+    pub async fn workflows(&self) -> Result<Vec<Workflow>> {
         #[derive(Deserialize)]
         struct Listing {
-            workflow_runs: Vec<Run>,
+            workflows: Vec<Workflow>,
         }
-        let route = self.route(format!("actions/runs?per_page=100&head_sha={}", encode(sha)));
-        self.client.all(route, |page: Listing| page.workflow_runs).await
+        self.client.all(self.route("actions/workflows?per_page=100"), |page: Listing| page.workflows).await
     }
 
     /// The jobs of all of a run's attempts.
@@ -245,6 +299,32 @@ impl Repo<'_> {
 
     pub async fn read_log(&self, job: u64, read: impl FnMut(&[u8]) -> bool) -> Result<()> {
         self.client.stream(&self.route(format!("actions/jobs/{job}/logs")), read).await
+    }
+
+    /// A job is a check run with the same id.
+    pub async fn annotations(&self, job: u64) -> Result<Vec<Annotation>> {
+        self.client.get(&self.route(format!("check-runs/{job}/annotations?per_page=100"))).await
+    }
+
+    /// Those of all jobs and attempts.
+    pub async fn artifacts(&self, run: u64) -> Result<Vec<Artifact>> {
+        #[derive(Deserialize)]
+        struct Listing {
+            artifacts: Vec<Artifact>,
+        }
+        let route = self.route(format!("actions/runs/{run}/artifacts?per_page=100"));
+        self.client.all(route, |page: Listing| page.artifacts).await
+    }
+
+    /// The zip file, or `None` if it is larger than `limit`.
+    pub async fn download(&self, artifact: u64, limit: usize) -> Result<Option<Vec<u8>>> {
+        let mut zip = Vec::new();
+        let keep = |chunk: &[u8]| {
+            zip.extend_from_slice(chunk);
+            zip.len() <= limit
+        };
+        self.client.stream(&self.route(format!("actions/artifacts/{artifact}/zip")), keep).await?;
+        Ok((zip.len() <= limit).then_some(zip))
     }
 
     pub async fn rerun_failed_jobs(&self, run: u64) -> Result<()> {

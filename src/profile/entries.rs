@@ -1,4 +1,6 @@
-//! The entries of a profile. `docs/evidence.md` describes them for those who write one.
+//! The entries of a profile. `docs/reach.md` describes them for those who write one.
+
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
@@ -10,16 +12,24 @@ use super::pattern::{Globs, Pattern, SuiteName};
 pub struct Premerge {
     /// The name of its runs.
     pub workflow: String,
+    /// The name of its jobs, with `{platform}` in it.
     job: String,
+    /// The other workflows that test a pull request.
+    #[serde(default)]
+    pub other_workflows: Vec<String>,
     /// The architecture of its runners.
     #[serde(default)]
     pub arch: String,
+    /// By platform, the Buildbot builder that runs the same on main.
+    #[serde(default)]
+    pub twins: BTreeMap<String, String>,
 }
 
 impl Premerge {
-    /// The name of the job that reports for a platform.
-    pub fn job(&self, platform: &str) -> String {
-        self.job.replace("{platform}", platform)
+    /// The platform that a job of this name builds on.
+    pub fn platform<'a>(&self, job: &'a str) -> Option<&'a str> {
+        let (before, after) = self.job.split_once("{platform}")?;
+        job.strip_prefix(before)?.strip_suffix(after)
     }
 }
 
@@ -78,6 +88,16 @@ pub struct Reach {
     pub within: Within,
     /// Where it can break anything.
     pub everything_when: Option<Condition>,
+    /// A later stage is built with it, so it can break anything unless the builder has a single stage.
+    #[serde(default)]
+    pub toolchain: bool,
+}
+
+impl Reach {
+    /// Whether its files can break no test and no source.
+    pub fn is_inert(&self) -> bool {
+        self.affects.as_ref().is_some_and(Globs::is_empty)
+    }
 }
 
 /// What the files of a rule are.
@@ -108,7 +128,7 @@ pub enum Within {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Condition {
-    /// For the names of the builder, the steps and a failed ninja target.
+    /// For the names of the builder, the steps, the CI system and a failed ninja target, one a line.
     pub job: Option<Pattern>,
     pub output: Option<Pattern>,
 }
@@ -143,6 +163,11 @@ impl Target {
     /// Whether a folder or file stem is named after it.
     pub fn is_called(&self, name: &str) -> bool {
         self.spellings().any(|spelling| spelling.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether `other` is this target or one of its kin.
+    pub fn is_kin_to(&self, other: &Self) -> bool {
+        other.name == self.name || self.kin.contains(&other.name)
     }
 
     /// Whether a word of `text`, which is in lower case, begins with one of its names.
@@ -180,6 +205,41 @@ pub struct Component {
 pub struct Compiler {
     pub names: Vec<String>,
     pub sources: Globs,
+}
+
+/// What is known of some builders.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Builders {
+    /// `*` stands for any text.
+    pub names: Vec<String>,
+    /// They compile the projects once, with the machine's own compiler.
+    #[serde(default)]
+    pub single_stage: bool,
+    /// Targets that they compile for, and that their names do not tell.
+    #[serde(default)]
+    pub arch: String,
+}
+
+/// Programs that start other programs.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Launcher {
+    pub names: Vec<String>,
+    /// Absent: any.
+    pub starts: Option<Vec<String>>,
+    /// Options with which they start none.
+    #[serde(default)]
+    pub unless: Vec<String>,
+}
+
+/// A program that writes code during the build.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Generator {
+    pub sources: Globs,
+    /// For the paths of the files that it writes, as an error spells them.
+    pub writes: Pattern,
 }
 
 /// A line that shows the machine to be at fault.

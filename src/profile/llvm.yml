@@ -1,6 +1,11 @@
-# What Alibi knows of llvm/llvm-project. docs/evidence.md describes the format.
+# What Alibi knows of llvm/llvm-project. docs/reach.md describes the format.
 
-premerge: {workflow: CI Checks, job: "Build and Test {platform}", arch: x86_64}
+premerge:
+  workflow: CI Checks
+  job: Build and Test {platform}
+  other_workflows: [Build and Test libc++]
+  arch: x86_64
+  twins: {Linux: premerge-monolithic-linux, Windows: premerge-monolithic-windows}
 
 # From the lit configurations of LLVM 23. The first match wins.
 suites:
@@ -108,6 +113,7 @@ build_paths:
   - {output: projects/compiler-rt/, source: compiler-rt/}
   - {output: projects/openmp/, source: openmp/}
   - {output: projects/libc/, source: libc/}
+  - {output: projects/cross-project-tests/, source: cross-project-tests/}
   - {output: compiler-rt/, source: compiler-rt/}
   - {output: libc/, source: libc/}
   - {output: libcxx/, source: libcxx/}
@@ -116,6 +122,10 @@ build_paths:
   - {output: openmp/, source: openmp/}
   - {output: offload/, source: offload/}
   - {output: flang-rt/, source: flang-rt/}
+  - {output: libclc/, source: libclc/}
+  - {output: libsycl/, source: libsycl/}
+  - {output: orc-rt/, source: orc-rt/}
+  - {output: examples/, source: llvm/examples/, confirm: true}
   - {output: lib/, source: llvm/lib/, confirm: true}
   - {output: tools/, source: llvm/tools/, confirm: true}
   - {output: unittests/, source: llvm/unittests/, confirm: true}
@@ -132,6 +142,9 @@ reach:
   # Tests. Their helpers, and those that the build compiles, fall through to the later rules.
   - changed: ["lldb/test/API/*/*/**"]
     except: ["**/lit.*", "**/[a-z]*.py", "**/*.h", "**/Inputs/**"]
+    kind: tests
+    within: folder
+  - changed: ["llvm/utils/lit/tests/**"]
     kind: tests
     within: folder
   - changed:
@@ -193,31 +206,9 @@ reach:
   - changed: [".github/**", "llvm/utils/{git,release}/**"]
     kind: tool
     affects: []
-    everything_when: {job: "^premerge "}
+    everything_when: {job: "(?m)^GitHub Actions$"}
 
-  # Tools that nothing else links or runs.
-  - changed: ["llvm/tools/{llvm-exegesis,llvm-reduce,llvm-cfi-verify,llvm-debuginfo-analyzer,llvm-gsymutil,llvm-ir2vec,llvm-remarkutil,llvm-tli-checker}/**"]
-    kind: tool
-    affects: ["llvm/tools/**", "llvm/{test,unittests}/{tools,DebugInfo}/**", "cross-project-tests/**"]
-  - changed: ["llvm/tools/{llvm-mca,llvm-diff,llvm-stress,bugpoint}/**"]
-    kind: tool
-    affects: ["llvm/{tools,test,unittests}/**", "cross-project-tests/**"]
-  - changed: ["clang/{lib/Format,include/clang/Format,tools/clang-format}/**"]
-    kind: tool
-    affects:
-      - "clang/{lib,tools,unittests}/**"
-      - "clang/test/{Format,Index,Tooling,Refactor}/**"
-      - "{clang-tools-extra,polly,lldb}/**"
-  - changed: ["clang/{lib,include/clang}/StaticAnalyzer/**"]
-    kind: tool
-    affects: ["{clang,clang-tools-extra,libc,libcxx,cross-project-tests}/**", "{lldb,flang}/{source,lib,tools,unittests}/**"]
-  - changed: ["clang/{lib,include/clang}/CIR/**"]
-    kind: tool
-    affects: ["{clang,clang-tools-extra,lldb,flang}/{source,lib,include,tools,unittests}/**", "clang/test/{CIR,Driver}/**"]
-    everything_when: &cir {job: "(?i)(^|[^a-z])cir([^a-z]|$)", output: "-fclangir|-emit-cir|clangCIR"}
-  - changed: ["lldb/{tools,packages/Python/lldbsuite/test/tools}/lldb-dap/**"]
-    kind: tool
-    affects: ["lldb/{tools,unittests}/**", "lldb/test/**/{lldb-dap,DAP}/**", "cross-project-tests/**"]
+  # Tools of tests that are scripts, whose commands cannot be read. llvm.tsv covers the others.
   - changed: ["llvm/utils/{update_*.py,UpdateTestChecks/**}"]
     kind: tool
     affects: ["{llvm,clang}/test/**/{UpdateTestChecks,update_*}/**"]
@@ -228,46 +219,51 @@ reach:
     affects: ["lldb/**/{postmortem,gdb_remote_client,disassemble,macosx}/**", "clang*/**/*asm*"]
     # These use no code generator but the machine's own, and any that they name.
     spares:
-      - "{clang-tools-extra,offload,flang-rt,llvm/utils/lit}/**"
+      - "{clang-tools-extra,offload/test,flang-rt,llvm/utils/lit}/**"
       - "clang/test/{Analysis,AST,ClangScanDeps,Format,Index,Interpreter,Lexer,Preprocessor,Tooling}/**"
-      - "llvm/{test/ExecutionEngine/{MCJIT,Orc,OrcLazy},unittests/{ADT,Support}}/**"
+      - "llvm/test/ExecutionEngine/{MCJIT,Orc,OrcLazy}/**"
       - "mlir/test/Integration/**/{CPU,CUDA,ROCM}/**"
-      - "lldb/unittests/{Host,DAP}/**"
-    everything_when: &multi_stage
-      job: "(?i)bootstrap|[23]-?stage|stage[ _-]?[23]|check 2|multi-?stage|sanitizer-|pgo|bolt|fuchsia|self-?host|(^|[^a-z])(thin)?lto|^ppc64le-lld|-lld-|^clang-x64-windows-msvc"
-      # Single-stage builders have a `stage1` folder too. A later stage runs its compiler.
-      output: '(?i)bootstrap|stage[_-]?[23]|stage-?1[._-]install|stage-?1[/\\]+bin[/\\]+(clang|ld|lld)|llvm_build[0_]'
+    toolchain: true
+
+  # Clang holds these and uses them only when it is asked to, which the tests that just compile and run a program never do.
+  - changed: ["clang/{lib,include/clang}/{Format,Index,ExtractAPI,*StaticAnaly*,CIR}/**"]
+    kind: tool
+    affects: &uses_clang ["{clang,clang-tools-extra,lldb,flang,bolt,polly,cross-project-tests}/**", &runtimes "{compiler-rt,libc,libcxx,libcxxabi,libunwind,openmp,offload,flang-rt,libclc,libsycl,orc-rt,llvm-libgcc,runtimes}/**"]
+    spares: ["{compiler-rt,offload,openmp}/**", "lldb/test/API/**"]
+    everything_when: &cir {job: "(?i)(^|[^a-z])cir([^a-z]|$)", output: "-fclangir|-emit-cir|clangCIR"}
 
   # Projects: what links them, what they compile, and whose tests run them.
   - changed: ["clang/**"]
-    affects: ["{clang,clang-tools-extra,lldb,flang,bolt,cross-project-tests}/**", &runtimes "{compiler-rt,libc,libcxx,libcxxabi,libunwind,openmp,offload,flang-rt,libclc,libsycl,orc-rt,llvm-libgcc,runtimes}/**"]
-    everything_when: *multi_stage
+    affects: *uses_clang
+    toolchain: true
   - changed: ["lld/**"]
-    affects: ["{lld,bolt,cross-project-tests,lldb,clang,flang}/**", "mlir/test/Integration/**", *runtimes]
-    everything_when: *multi_stage
+    affects: ["{lld,bolt,cross-project-tests,lldb,clang,flang}/**", "{mlir/test/Integration,llvm/test/tools}/**", *runtimes]
+    toolchain: true
   - changed: ["mlir/**"]
     affects: ["{mlir,flang,flang-rt,offload,openmp,cross-project-tests}/**", "clang/**/{CIR,cir-*}/**"]
-    spares: &not_fortran ["{offload,openmp}/**/*.{c,cpp,cu}"]
+    # Clang can be built with MLIR or Polly inside, and uses them only when it is asked to.
+    spares: [&not_fortran "{offload,openmp}/**/*.{c,cpp,cu}", &c_runtimes "{compiler-rt,libc,libcxx,libcxxabi,libunwind}/**"]
     everything_when: *cir
   - changed: ["flang/**", "flang-rt/**"]
     affects: ["{flang,flang-rt,offload,openmp}/**"]
-    spares: *not_fortran
+    spares: [*not_fortran]
   - changed: ["lldb/**"]
     affects: ["{lldb,cross-project-tests}/**"]
   - changed: ["clang-tools-extra/**"]
     affects: ["{clang-tools-extra,libc,libcxx}/**"]
   - changed: ["polly/**"]
     affects: ["{polly,llvm,clang,flang,lld}/**"]
+    spares: [*not_fortran, *c_runtimes]
     everything_when: {job: "(?i)polly"}
   - changed: ["compiler-rt/**"]
-    affects: ["{lldb,cross-project-tests,flang,bolt}/**", "clang/{test,unittests}/{Interpreter,Driver}/**", *runtimes]
-    everything_when: *multi_stage
+    affects: ["{lldb,cross-project-tests,bolt}/**", "clang/{test,unittests}/{Interpreter,Driver}/**", "flang/test/{Driver,Runtime,Integration}/**", *runtimes]
+    toolchain: true
   - changed: ["{libcxx,libcxxabi}/**"]
     affects: ["{lldb,cross-project-tests}/**", *runtimes]
-    everything_when: *multi_stage
+    toolchain: true
   - changed: ["libunwind/**"]
     affects: ["{lldb,lld,cross-project-tests}/**", *runtimes]
-    everything_when: *multi_stage
+    toolchain: true
   - changed: ["libc/**"]
     # LLVM's own floating-point code includes these.
     except: ["libc/{shared,src/__support,hdr,include}/**"]
@@ -276,16 +272,75 @@ reach:
     affects: ["{openmp,offload,libsycl,flang,flang-rt}/**", "mlir/test/Integration/**"]
   - changed: ["runtimes/**"]
     affects: ["{lldb,flang,cross-project-tests}/**", *runtimes]
-    everything_when: *multi_stage
+    toolchain: true
   - changed: ["bolt/**"]
     within: project
-    everything_when: {job: "(?i)bolt"}
+    everything_when: {job: "(?i)bolt|fuchsia"}
   - changed: ["{cross-project-tests,libclc,libsycl,orc-rt,llvm-libgcc}/**"]
     within: project
 
+# From llvm-zorg's list of builders. One that is not here may compile LLVM again with the compiler that it just built.
+builders:
+  - single_stage: true
+    names: [
+      "premerge *", aosp-O3-polly-before-vectorizer-unprofitable, arc-builder, clang-aarch64-global-isel, clang-aarch64-quick,
+      clang-aarch64-sve-vla, clang-aarch64-sve-vls, clang-aarch64-sve2-vla, clang-arm64-windows-msvc, clang-armv7-global-isel,
+      clang-armv8-quick, clang-cmake-x86_64-avx512-linux, clang-cmake-x86_64-avx512-win, clang-csky-hardfp, clang-csky-soft,
+      clang-debian-cpp20, clang-flang-ppc64-aix, clang-hexagon-elf, clang-loongarch64-linux, clang-m68k-linux,
+      clang-m68k-linux-cross, clang-mips64el-linux, clang-ppc64le-linux-test-suite, clang-ppc64le-rhel,
+      clang-rv64gc-qemu-user-single-stage, clang-s390x-linux, clang-s390x-linux-lnt, clang-solaris11-amd64, clang-solaris11-sparcv9,
+      clang-sparc64-linux, clang-x86_64-debian-fast, clang-x86_64-linux-abi-test, clang-xcore-ubuntu-20-x64, clangd-ubuntu-tsan,
+      cross-project-tests-sie-ubuntu, cross-project-tests-sie-ubuntu-dwarf5, flang-aarch64-dylib, flang-aarch64-latest-gcc,
+      flang-aarch64-libcxx, flang-aarch64-out-of-tree, flang-aarch64-rel-assert, flang-aarch64-release, flang-aarch64-sharedlibs,
+      flang-arm64-windows-msvc, flang-arm64-windows-msvc-testsuite, flang-runtime-cuda-gcc, flang-x86_64-knl-linux,
+      flang-x86_64-windows, intel-sycl-gpu, intel-sycl-gpu-win, libunwind-sphinx-docs, lld-sphinx-docs, lld-x86_64-ubuntu-fast,
+      lldb-aarch64-ubuntu, lldb-aarch64-windows, lldb-arm-ubuntu, lldb-x86_64-debian, lldb-x86_64-win, llvm-clang-aarch64-darwin,
+      llvm-clang-ubuntu-x-aarch64-pac-ret, llvm-clang-ubuntu-x-aarch64-pauthtest, llvm-clang-win-x-aarch64, llvm-clang-win-x-armv7l,
+      llvm-clang-x86_64-darwin, llvm-clang-x86_64-expensive-checks-debian, llvm-clang-x86_64-expensive-checks-ubuntu,
+      llvm-clang-x86_64-expensive-checks-win, llvm-clang-x86_64-gcc-ubuntu, llvm-clang-x86_64-gcc-ubuntu-no-asserts,
+      llvm-clang-x86_64-sie-ps5-fast, llvm-clang-x86_64-sie-ubuntu-fast, llvm-clang-x86_64-sie-win, llvm-clang-x86_64-win-fast,
+      llvm-nvptx-nvidia-ubuntu, llvm-nvptx-nvidia-win, llvm-nvptx64-nvidia-ubuntu, llvm-nvptx64-nvidia-win, llvm-s390x-zos,
+      llvm-x86_64-debian-dylib, llvm-x86_64-debugify-coverage, ml-opt-dev-x86-64, ml-opt-devrel-x86-64, mlir-nvidia,
+      mlir-nvidia-gcc7, mlir-rocm-mi200, mlir-s390x-linux, mlir-s390x-linux-werror, nvhpc-flang-x86_64-linux,
+      openmp-clang-x86_64-linux-debian, openmp-gcc-x86_64-linux-debian, openmp-offload-cuda-project, openmp-offload-cuda-runtime,
+      openmp-offload-rhel-8_8, openmp-offload-rhel-9_4, openmp-s390x-linux, polly-arm-linux, polly-sphinx-docs,
+      ppc64le-flang-rhel-clang, ppc64le-mlir-rhel-clang, premerge-monolithic-linux, premerge-monolithic-windows,
+      publish-doxygen-docs, publish-lnt-sphinx-docs, publish-runtimes-sphinx-docs, publish-sphinx-docs,
+      release-noassertions-warnings, reverse-iteration,
+    ]
+  - {names: [llvm-clang-x86_64-win-fast, aosp-O3-polly-before-vectorizer-unprofitable], arch: armv7}
+  - {names: ["llvm-clang-win-x-*", "llvm-clang-ubuntu-x-*", clang-m68k-linux-cross, clang-hexagon-elf, "clang-csky-*", arc-builder, polly-arm-linux], arch: x86_64}
+
+later_stage:
+  job: "(?i-u)stage[ _-]?[2-4]|check 2|bootstrap|test[ -]suite"
+  # Single-stage builders have a `stage1` folder too. A later stage runs its compiler.
+  output: '(?-u)bootstrap|[Ss]tage[_-]?[2-4]|stage-?1[._-]install|stage-?1[/\\]+bin[/\\]+(clang|ld|lld)|llvm_build[0_]'
+
+toolchain: [clang, lld, LTO, llvm-ar, llvm-nm, llvm-objcopy, llvm-profdata, llvm-symbolizer, llvm-bolt, merge-fdata, llvm-rc, llvm-mt, llvm-ml]
+
+# The programs whose sources start another. One that a command's arguments name counts as started anyway.
+launchers:
+  - names: [clang, flang]
+    unless: [-cc1, -cc1as, -fc1, "-###"]
+    starts: &driver_tools [
+      clang, flang, lld, LTO, llc, opt, llvm-mc, llvm-ml, llvm-as, llvm-link, llvm-ar, llvm-objcopy, llvm-ifs, llvm-lipo, dsymutil, llvm-dwarfdump,
+      clang-linker-wrapper, clang-nvlink-wrapper, clang-sycl-linker, clang-offload-bundler, llvm-offload-binary, offload-arch,
+    ]
+  - names: [clang-linker-wrapper, clang-nvlink-wrapper, clang-sycl-linker, clang-offload-bundler, llvm-rc, dsymutil, f18-parse-demo]
+    starts: *driver_tools
+  - {names: [mlir-opt], starts: [lld]}
+  - {names: [lli], starts: [lli-child-target]}
+  - {names: [llvm-jitlink], starts: [llvm-jitlink-executor]}
+  - names: [lldb, lldb-dap, lldb-server, lldb-test, lldb-mcp, clangd, llvm-reduce, mlir-reduce, reduce-chunk-list, fakeflang]
+
+generators:
+  - {sources: ["mlir/{lib,tools}/{TableGen,mlir-tblgen}/**"], writes: '\.(h|cpp)\.inc$'}
+  - {sources: ["clang/utils/TableGen/**"], writes: 'clang/.*\.inc$'}
+  - {sources: ["llvm/{lib,utils}/TableGen/**"], writes: 'Gen[A-Za-z]+\.inc$|llvm/(IR|TargetParser)/.*\.inc$'}
+
 targets:
   - {name: AArch64, aliases: [arm64, apple, darwin], kin: [ARM]}
-  - {name: AMDGPU, aliases: [amdgcn, r600, rocm], device: true}
+  - {name: AMDGPU, aliases: [amdgcn, r600, rocm, hip], device: true}
   - {name: ARC, always_named: true}
   - {name: ARM, aliases: [armv, armhf, thumb, thumb2], kin: [AArch64]}
   - {name: AVR, always_named: true}
@@ -298,11 +353,11 @@ targets:
   - {name: M68k, always_named: true}
   - {name: Mips, always_named: true}
   - {name: MSP430, always_named: true}
-  - {name: NVPTX, aliases: [cuda], device: true}
+  - {name: NVPTX, aliases: [cuda, nvidia], device: true}
   - {name: PowerPC, aliases: [ppc, aix], always_named: true}
   - {name: RISCV, aliases: [rv32, rv64], always_named: true}
   - {name: Sparc, always_named: true}
-  - {name: SPIRV, aliases: [spir-v], kin: [DirectX], device: true}
+  - {name: SPIRV, aliases: [spir-v, sycl], kin: [DirectX], device: true}
   - {name: SystemZ, aliases: [s390], always_named: true}
   - {name: VE, always_named: true}
   - {name: WebAssembly, aliases: [wasm], always_named: true}
@@ -360,9 +415,26 @@ components:
   - name: the sanitizers' shared runtime
     changed: ["compiler-rt/lib/{sanitizer_common,interception}/**"]
     tests: ["compiler-rt/test/*san/**"]
-  - name: sanitizer instrumentation
-    changed: ["llvm/lib/Transforms/Instrumentation/*Sanitizer*"]
-    tests: ["compiler-rt/test/*san/**"]
+  - {name: AddressSanitizer, changed: ["llvm/lib/Transforms/Instrumentation/AddressSanitizer*"], tests: ["compiler-rt/test/asan/**"]}
+  - {name: HWAddressSanitizer, changed: ["llvm/lib/Transforms/Instrumentation/HWAddress*"], tests: ["compiler-rt/test/hwasan/**"]}
+  - {name: MemorySanitizer, changed: ["llvm/lib/Transforms/Instrumentation/MemorySanitizer*"], tests: ["compiler-rt/test/msan/**"]}
+  - {name: ThreadSanitizer, changed: ["llvm/lib/Transforms/Instrumentation/ThreadSanitizer*"], tests: ["compiler-rt/test/tsan/**"]}
+  - {name: DataFlowSanitizer, changed: ["llvm/lib/Transforms/Instrumentation/DataFlow*"], tests: ["compiler-rt/test/dfsan/**"]}
+  - {name: TypeSanitizer, changed: ["llvm/lib/Transforms/Instrumentation/TypeSanitizer*"], tests: ["compiler-rt/test/tysan/**"]}
+  - {name: NumericalStabilitySanitizer, changed: ["llvm/lib/Transforms/Instrumentation/Numerical*"], tests: ["compiler-rt/test/nsan/**"]}
+  - {name: RealtimeSanitizer, changed: ["llvm/lib/Transforms/Instrumentation/Realtime*"], tests: ["compiler-rt/test/rtsan/**"]}
+  - name: instrumented profiles
+    changed: ["llvm/{lib,include/llvm}/{ProfileData,Transforms/Instrumentation}/InstrProf*"]
+    tests: ["compiler-rt/test/profile/**"]
+  - name: libc++ in the debugger
+    changed: ["libcxx/include/**"]
+    tests: ["lldb/test/API/{functionalities/data-formatter/data-formatter-stl,commands/expression/import-std-module}/**"]
+  - name: lldb's test harness
+    changed: ["lldb/packages/Python/lldbsuite/test/{*.py,builders/**,make/**}", "lldb/test/API/*.py"]
+    tests: ["lldb/test/API/**"]
+  - name: libc++'s test harness
+    changed: ["libcxx/utils/libcxx/test/**", "libcxx/test/configs/**"]
+    tests: ["{libcxx,libcxxabi,libunwind}/test/**"]
   - name: the expression evaluator
     changed: ["lldb/source/{Expression,Plugins/ExpressionParser,Plugins/TypeSystem}/**"]
     tests: ["lldb/test/{API/commands/expression,Shell/Expr}/**"]
@@ -386,31 +458,3 @@ common_names: [
   transforms, dialect, conversion, target, analysis, ir, support, common, core, generic, basic, main, config, cmakelists,
   linux, posix, windows, darwin, python, types, ops, passes, invalid, canonicalize,
 ]
-
-# Read only in what the build says, never in a test's output. The first match wins.
-machine_trouble:
-  - phrase: the disk was full
-    pattern: "(?i)no space left on device|not enough space on the disk|disk quota exceeded|insufficient disk space"
-  - phrase: the disk failed
-    pattern: "Input/output error|Read-only file system|Stale file handle"
-  - phrase: the network failed
-    pattern: "Could not resolve host|Temporary failure in name resolution|fatal: unable to access '|fatal: early EOF|error: RPC failed|fatal: the remote end hung up|fatal: (fetch-pack: invalid index-pack|Could not read from remote)|Failed to connect to [^ ]+ port"
-  - phrase: the checkout was damaged or locked
-    pattern: "Unable to create '[^']*\\.lock': File exists|fatal: (index file corrupt|bad object|loose object)"
-  - phrase: the compiler cache failed
-    pattern: "^s?ccache: (error|caused by): (?i:.*(server|timed out|connect|storage|cache|temporary file))"
-  - phrase: a cached precompiled header was stale
-    pattern: "has been modified since the (precompiled header|PCH file)"
-  - phrase: the worker was lost
-    pattern: "runner has received a shutdown signal|lost communication with the server|Connection to the other side was lost|remoteFailed: \\[Failure"
-  - phrase: a file was locked
-    pattern: "being used by another process|user-mapped section open|Text file busy|LNK1104: cannot open file '[^']*\\.(exe|dll|pdb)'|(?i:failed to write output .*permission denied)"
-  - phrase: the machine ran out of memory
-    pattern: "Cannot allocate memory|out of heap space|virtual memory exhausted|LLVM ERROR: out of memory|paging file is too small"
-    hint: true
-  - phrase: a process was killed
-    pattern: "Killed signal terminated program|unable to execute command: Killed|^Killed$"
-    hint: true
-  - phrase: it timed out
-    pattern: "seconds without output|command timed out|\\(timed out\\)|Reached timeout of|exceeded the maximum execution time|The test timed out"
-    hint: true

@@ -7,9 +7,10 @@ fn additions(yaml: &str) -> Result<Additions, String> {
 #[test]
 fn the_built_in_profile_passes_the_checks_that_additions_must() {
     let llvm = additions(include_str!("llvm.yml")).unwrap();
-    let profile = Profile::builtin().with(&llvm).unwrap();
-    assert_eq!(profile.premerge().workflow, "CI Checks");
-    assert_eq!(profile.premerge().job("Linux"), "Build and Test Linux");
+    let common = additions(include_str!("common.yml")).unwrap();
+    let profile = Profile::of(Base::None).with(&common).unwrap().with(&llvm).unwrap();
+    assert_eq!(profile.premerge().unwrap().workflow, "CI Checks");
+    assert_eq!(profile.premerge().unwrap().platform("Build and Test Linux"), Some("Linux"));
 }
 
 #[test]
@@ -56,4 +57,34 @@ fn an_entry_that_could_never_match_is_an_error() {
 fn a_wildcard_stands_for_any_text_and_nothing_else_is_special() {
     assert!(wildcard("a*c*e", "ab/cde") && wildcard("a[1]", "a[1]") && wildcard("*", ""));
     assert!(!wildcard("ab*ba", "aba") && !wildcard("a*c*e", "ae") && !wildcard("a?", "ab"));
+}
+
+#[test]
+fn a_glob_matches_whichever_way_it_starts() {
+    let matches = |glob, path| serde_saphyr::from_str::<Globs>(&format!("['{glob}']")).unwrap().matches(path);
+    for glob in ["a/b/**", "**/c.h", "{x,a}/*/c.h", "{x,a*}/b/*", "{x,{y,a}}/**", "[a,]/**", "?/b/c.h", r"\a/**"] {
+        assert!(matches(glob, "a/b/c.h"), "{glob}");
+        assert!(!matches(glob, "zz/b/d.h"), "{glob}");
+    }
+}
+
+#[test]
+fn the_table_is_small_and_in_order_and_knows_the_profiles_programs() {
+    let text = include_str!("llvm.tsv");
+    assert!(text.len() <= 200_000 && text.lines().is_sorted());
+    let profile = Profile::builtin();
+    let launchers = profile.launchers().flat_map(|it| it.names.iter().chain(it.starts.iter().flatten()));
+    for name in launchers.chain(profile.all(|layer| &layer.toolchain)) {
+        assert!(profile.table().program(name).is_some(), "{name}");
+    }
+}
+
+#[test]
+fn a_row_is_found_by_its_whole_key() {
+    let table = Table("program a\t1\nprogram a-b\t4\nprogram c\t7\nset 0\t0-2 7\nsources x/y\t0\nunbuilt x/y\tB.cpp\n");
+    let programs = table.programs_of("x/y/A.cpp").unwrap();
+    let included = ["a", "a-b", "c"].map(|name| programs.includes(table.program(name).unwrap()));
+    assert_eq!(included, [true, false, true]);
+    assert!(["", "a-", "b", "z"].iter().all(|name| table.program(name).is_none()));
+    assert!(["x/y/B.cpp", "x/y/A.h", "x/A.cpp", "x/y/z/A.cpp"].iter().all(|file| table.programs_of(file).is_none()));
 }

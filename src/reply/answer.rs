@@ -1,14 +1,24 @@
 //! Answers to slash commands.
 
 use super::Context;
-use super::inert::code_up_to;
+use super::context::link;
+use super::inert::{code, code_up_to};
+use super::page::bullets;
+use super::reland::{Broke, reland};
 use super::verdict::word;
 use crate::command::Name;
+use crate::model::Source;
 use crate::verdict::Verdict;
+
+/// How many of the failures that a correction covers are listed.
+const COVERED: usize = 10;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
-    Help,
+    /// With the address of the page for contributors, if the server has one.
+    Help(Option<String>),
+    Reland(Vec<Broke>),
+    NotOnIssues(Name),
     NoReports,
     Judged(Verdict),
     Typo {
@@ -21,6 +31,13 @@ pub enum Answer {
         needs: Needs,
     },
     NothingToCorrect,
+    /// The first word nearly names a builder or a test that failed.
+    NoSuchFailure {
+        word: String,
+        meant: String,
+    },
+    /// A bare `unrelated` has overruled a `related`, and covers these.
+    ClearedAll(Vec<Covered>),
     NoSuchIssue(u64),
     /// The author called the failures unrelated, without triage rights.
     Claimed,
@@ -39,6 +56,13 @@ pub enum Answer {
     TooMany,
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub struct Covered {
+    pub failure: String,
+    pub source: Source,
+    pub was_related: bool,
+}
+
 /// Who may give a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Needs {
@@ -54,9 +78,14 @@ pub enum NoRerun {
     StillRunning,
     Related,
     Twice,
+    /// The base is broken, and main still is.
     NeedsUpdate,
+    /// The base is broken, and main has been fixed since.
+    NeedsUpdateNow,
     NoPermission,
     TooOld,
+    /// The run waits for a maintainer's approval, or ended in another way than by failing.
+    NotFailed,
 }
 
 pub fn answer(answer: &Answer, context: &Context) -> String {
@@ -66,8 +95,12 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
         false => String::new(),
     };
     match answer {
-        Answer::Help => help(context),
-        Answer::NoReports => "This pull request has no CI failure report to judge.".into(),
+        Answer::Help(address) => format!("{}{}", help(context), way_to_guide(address, context)),
+        Answer::Reland(broken) => reland(broken, context),
+        Answer::NotOnIssues(name) => {
+            format!("`{name}` works only on pull requests.{}", then(Name::Judge, "shows what this issue matches"))
+        }
+        Answer::NoReports => "This pull request has no CI failure to judge.".into(),
         Answer::Judged(verdict) => {
             format!("Judged again: {}.{}", word(*verdict), then(Name::Why, "shows the evidence"))
         }
@@ -84,6 +117,14 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
         Answer::NothingToCorrect => {
             "There is no verdict to overrule: no CI failure stands on this pull request.".into()
         }
+        Answer::NoSuchFailure { word, meant } => {
+            format!(
+                "No builder or test called {} failed here, so nothing was changed. Did you mean {}?",
+                code(word),
+                code(meant)
+            )
+        }
+        Answer::ClearedAll(covered) => cleared_all(covered, context),
         Answer::NoSuchIssue(number) => format!("This repository has no issue {number}, so nothing was changed."),
         Answer::Claimed => {
             format!(
@@ -114,9 +155,22 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
     }
 }
 
+fn cleared_all(covered: &[Covered], context: &Context) -> String {
+    let line = |it: &Covered| {
+        let remark = if it.was_related { ", which looked related" } else { "" };
+        format!("{} on {}{remark}", code(&it.failure), context.place(&it.source, None))
+    };
+    let more = (covered.len() > COVERED).then(|| format!("and {} more", covered.len() - COVERED));
+    let way_back = context
+        .offer(Name::Related)
+        .map(|command| format!("\n\nTo take one back, follow {command} with its builder or test."));
+    let lines = bullets(covered.iter().take(COVERED).map(line).chain(more));
+    format!("That clears all {} failures:\n{lines}{}", covered.len(), way_back.unwrap_or_default())
+}
+
 fn no_rerun(why: NoRerun) -> &'static str {
     match why {
-        NoRerun::NothingFailed => "no premerge job has failed on the current commit.",
+        NoRerun::NothingFailed => "no job has failed on the current commit.",
         NoRerun::NotOpen => {
             "this pull request is no longer open. After a merge, Buildbot goes on to later commits by itself."
         }
@@ -128,8 +182,14 @@ fn no_rerun(why: NoRerun) -> &'static str {
         NoRerun::NeedsUpdate => {
             "the failure comes from main, and a re-run keeps the old base. Update the branch once main is fixed."
         }
+        NoRerun::NeedsUpdateNow => {
+            "the failure came from main, and a re-run keeps the old base. Main is fixed, so update the branch."
+        }
         NoRerun::NoPermission => {
             "Alibi has no permission to re-run jobs here. Someone with write access can, from the Checks tab."
+        }
+        NoRerun::NotFailed => {
+            "the run has not failed. If it awaits approval, a maintainer can give that in the Checks tab."
         }
         NoRerun::TooOld => "GitHub no longer re-runs this run. Update the branch to start a new one.",
     }
@@ -144,21 +204,41 @@ fn help(context: &Context) -> String {
     }
     for name in names {
         let (arguments, does, who) = match name {
-            Name::Judge => ("", "Judges the reports again", "anyone"),
+            Name::Judge => {
+                ("", "Judges again. On a reland, lists what broke last time; on an issue, what it matches", "anyone")
+            }
             Name::Why => ("", "Shows all the evidence, and what could not be checked", "anyone"),
             Name::Help => ("", "Shows this list", "anyone"),
-            Name::Related => (" [reason]", "Overrules the verdict", "author, triage"),
+            Name::Related => (" [builder or test] [reason]", "Overrules the verdict", "author, triage"),
             Name::Unrelated => (
-                " [#issue] [reason]",
+                " [builder or test] [#issue] [reason]",
                 "Overrules the verdict and links the issue",
                 "triage; the author's word is noted",
             ),
-            Name::File => ("", "Opens an issue for the failure, unless there is one", "author, triage"),
-            Name::Rerun => ("", "Re-runs the failed premerge jobs", "write; the author, twice a commit"),
+            Name::File => {
+                (" [builder or test]", "Opens an issue for the failure's cause, unless there is one", "author, triage")
+            }
+            Name::Rerun => ("", "Re-runs the failed jobs", "write; the author, twice a commit"),
             Name::Mute => ("", "Stops replies and labels on this pull request", "author, triage"),
             Name::Unmute => ("", "Resumes replies and labels", "author, triage"),
         };
         text += &format!("\n| `{name}{arguments}` | {does} | {who} |");
     }
     text
+}
+
+/// The title and the text of the page for contributors.
+pub fn guide() -> (&'static str, &'static str) {
+    let (title, text) = include_str!("../../docs/contributors.md").split_once('\n').unwrap_or_default();
+    (title.trim_start_matches('#').trim(), text.trim())
+}
+
+/// A server without a public address brings the page along, unless that would speak of commands that are off.
+fn way_to_guide(address: &Option<String>, context: &Context) -> String {
+    let (title, text) = guide();
+    match address {
+        Some(_) => format!("\n\nNew to Alibi? Read {}.", link(title.into(), address.clone())),
+        None if context.commands.len() < Name::ALL.len() => String::new(),
+        None => format!("\n\n<details>\n<summary>{title}</summary>\n\n{text}\n\n</details>"),
+    }
 }

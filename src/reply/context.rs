@@ -2,8 +2,9 @@
 
 use super::inert::code_up_to;
 use crate::command::Name;
-use crate::report::Source;
-use crate::text::re;
+use crate::incident::summary::{CommitRef, Range, RunRef};
+use crate::model::{JobLink, Source};
+use crate::text::{head, re};
 use crate::verdict::Witness;
 
 const GITHUB: &str = "https://github.com";
@@ -52,19 +53,54 @@ impl Context {
         self.pull(witness.pull_request, witness.comment_id)
     }
 
-    /// The builder, linked to the reported build, or the premerge platform.
-    pub(super) fn place(&self, source: &Source) -> String {
-        match source {
-            Source::Buildbot { builder, build } => link(
-                code_up_to(builder, 100),
-                build.as_ref().and_then(|build| self.build_address(source, build.number)),
-            ),
+    /// The builder or job, linked to the build or job that failed.
+    pub(super) fn place(&self, source: &Source, job: Option<JobLink>) -> String {
+        let name = match source {
+            Source::Buildbot { builder, .. } => code_up_to(builder, 100),
             Source::Premerge { platform } if matches!(platform.as_str(), "Linux" | "Windows" | "Darwin" | "macOS") => {
                 format!("{platform} premerge")
             }
             Source::Premerge { platform } => format!("{} premerge", code_up_to(platform, 100)),
+            Source::Job { .. } => code_up_to(&source.builder(), 160),
             Source::Other => "an unknown builder".into(),
+        };
+        link(name, self.run_address(source, job))
+    }
+
+    /// A run of main, with its builder unless that is the one which is being judged.
+    pub(super) fn run(&self, run: &RunRef, judged: &Source) -> String {
+        let name = run.source.build().map_or("a run".into(), |build| format!("build {}", build.number));
+        let name = link(name, self.run_address(&run.source, run.job));
+        let builder = run.source.builder();
+        if builder == judged.builder() { name } else { format!("{name} of {}", code_up_to(&builder, 100)) }
+    }
+
+    /// By its pull request, or else by its hash.
+    pub(super) fn commit(&self, commit: &CommitRef) -> String {
+        match &commit.sha {
+            Some(sha) if commit.pull_request.is_none() => {
+                link(format!("commit {}", code_up_to(head(sha, 10), 20)), self.address(&format!("commit/{sha}")))
+            }
+            _ => self.pull(commit.pull_request, None),
         }
+    }
+
+    pub(super) fn range(&self, range: &Range) -> String {
+        let text = if range.commits == 1 { "this range".into() } else { format!("these {} commits", range.commits) };
+        link(text, self.address(&format!("compare/{}...{}", range.good, range.bad)))
+    }
+
+    /// The page of a build or a job.
+    pub fn run_address(&self, source: &Source, job: Option<JobLink>) -> Option<String> {
+        if let Some(build) = source.build() {
+            return self.build_address(source, build.number);
+        }
+        let JobLink { workflow_run, id, .. } = job.filter(|job| job.workflow_run != 0)?;
+        Some(format!(
+            "{}/{}/actions/runs/{workflow_run}/job/{id}",
+            self.web.trim_end_matches('/'),
+            self.plain_repository()?
+        ))
     }
 
     /// Another build of the report's builder.
@@ -79,9 +115,13 @@ impl Context {
         Some(format!("{site}/#/builders/{}/builds/{number}", build.builder_id))
     }
 
-    fn address(&self, path: &str) -> Option<String> {
+    fn plain_repository(&self) -> Option<&str> {
         let name = re!(r"^[A-Za-z0-9_-]{1,100}/[A-Za-z0-9_.-]{1,100}$");
-        let repository = self.repository.as_deref().filter(|repository| name.is_match(repository))?;
+        self.repository.as_deref().filter(|repository| name.is_match(repository))
+    }
+
+    fn address(&self, path: &str) -> Option<String> {
+        let repository = self.plain_repository()?;
         let web = self.web.trim_end_matches('/');
         Some(format!("{}/{repository}/{path}", if web == GITHUB { QUIET_GITHUB } else { web }))
     }

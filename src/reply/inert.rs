@@ -28,16 +28,17 @@ pub fn fence(text: &str) -> String {
     format!("```text\n{}\n```", defuse(visible(&shorten(text, FENCE_BYTES)).trim_end(), ZERO_WIDTH_SPACE))
 }
 
-/// A command to paste into a shell. Absent if it cannot be shown as it is.
-pub fn shell(words: &[String]) -> Option<String> {
+/// Commands to paste into a shell. Absent if one cannot be shown as it is.
+pub fn shell(commands: &[&[String]]) -> Option<String> {
     let quoted = |word: &String| {
         // Empty quotes break up a word for other bots and leave it whole for the shell.
         let inside = defuse(&word.replace('\'', r"'\''"), "''");
         if re!(r"^[A-Za-z0-9_+,./:=-]+$").is_match(&inside) { inside } else { format!("'{inside}'") }
     };
-    let line = words.iter().map(quoted).collect::<Vec<_>>().join(" ");
-    let shown = !line.is_empty() && line.len() <= FENCE_BYTES && !line.contains('\n') && visible(&line) == line;
-    shown.then(|| format!("```sh\n{line}\n```"))
+    let lines: Vec<_> = commands.iter().map(|words| Vec::from_iter(words.iter().map(quoted)).join(" ")).collect();
+    let can_be_shown =
+        |line: &String| !line.is_empty() && line.len() <= FENCE_BYTES && !line.contains('\n') && visible(line) == *line;
+    lines.iter().all(can_be_shown).then(|| format!("```sh\n{}\n```", lines.join("\n")))
 }
 
 /// A phrase from the profile: as it is if it is plain words, else as code.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::report::Source;
+use crate::model::Run;
 use crate::text::{head, re};
 
 /// A pull request has one reply for each stage.
@@ -13,8 +13,8 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub fn of(source: &Source) -> Self {
-        if source.after_merge() { Self::Merged } else { Self::Premerge }
+    pub fn of(run: &Run) -> Self {
+        if run.is_on_main() { Self::Merged } else { Self::Premerge }
     }
 }
 
@@ -23,6 +23,14 @@ pub enum Marker {
     Verdict(Stage),
     /// With a key for what was corrected.
     Correction(i64),
+    /// Main is fixed. With a key for the commit that was waiting for that.
+    MainFixed(i64),
+    /// On an issue: what it matches.
+    Matches,
+    /// On an issue: its failure is back. With the second in which it was closed.
+    CameBack(i64),
+    /// On an issue: its failure has gone quiet.
+    GoneQuiet,
     /// With the id of the comment that it answers.
     Answer(u64),
     /// An issue, with a key for its failure and the login that asked for it.
@@ -40,6 +48,10 @@ impl Marker {
             ("verdict", "premerge", None) => Some(Self::Verdict(Stage::Premerge)),
             ("verdict", "merged", None) => Some(Self::Verdict(Stage::Merged)),
             ("correction", key, None) => key.parse().ok().map(Self::Correction),
+            ("fixed", key, None) => key.parse().ok().map(Self::MainFixed),
+            ("issue", "matches", None) => Some(Self::Matches),
+            ("issue", "quiet", None) => Some(Self::GoneQuiet),
+            ("back", closed, None) => closed.parse().ok().map(Self::CameBack),
             ("answer", id, None) => id.parse().ok().map(Self::Answer),
             ("filed", key, Some(asker)) => Some(Self::Filed { key: key.parse().ok()?, asker: asker.as_str().into() }),
             _ => None,
@@ -53,6 +65,10 @@ impl fmt::Display for Marker {
             Self::Verdict(Stage::Premerge) => f.write_str("<!-- alibi verdict premerge -->"),
             Self::Verdict(Stage::Merged) => f.write_str("<!-- alibi verdict merged -->"),
             Self::Correction(key) => write!(f, "<!-- alibi correction {key} -->"),
+            Self::MainFixed(key) => write!(f, "<!-- alibi fixed {key} -->"),
+            Self::Matches => f.write_str("<!-- alibi issue matches -->"),
+            Self::GoneQuiet => f.write_str("<!-- alibi issue quiet -->"),
+            Self::CameBack(closed) => write!(f, "<!-- alibi back {closed} -->"),
             Self::Answer(id) => write!(f, "<!-- alibi answer {id} -->"),
             Self::Filed { key, asker } => {
                 let login = re!(r"[^A-Za-z0-9_\[\]-]").replace_all(head(asker, 110), "");

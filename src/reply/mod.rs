@@ -5,26 +5,34 @@
 
 mod answer;
 mod context;
+mod impact;
 mod inert;
 mod issue;
+mod jobs;
+pub mod listing;
 mod marker;
 mod next;
 mod page;
+mod reland;
 mod render;
 mod row;
 pub mod scorecard;
 mod sentence;
 #[cfg(test)]
 mod tests;
+mod tracker;
 mod verdict;
 mod why;
 
-pub use answer::{Answer, Needs, NoRerun, answer};
+pub use answer::{Answer, Covered, Needs, NoRerun, answer, guide};
 pub use context::Context;
 pub use inert::visible;
-pub use issue::issue;
+pub use issue::{Draft, issue, summary, with_summary, without_summary};
+pub use jobs::{RedJob, red_jobs};
 pub use marker::{Marker, Stage};
+pub use reland::{Broke, Retest};
 pub use render::{html, terminal};
 pub use row::short_name;
-pub use verdict::{Withdrawal, correction, heading, verdict, withdrawn, word};
+pub use tracker::{Miss, came_back, gone_quiet, matches};
+pub use verdict::{Withdrawal, correction, heading, main_is_fixed, verdict, withdrawn, word};
 pub use why::{evidence, unchecked, why};

@@ -4,8 +4,10 @@ use super::inert::shell;
 use super::row::Row;
 use super::{Context, Stage};
 use crate::command::Name;
-use crate::report::Kind;
-use crate::verdict::{BuildResult, Evidence, Judged, Likeness, Ruling, Verdict, blocking};
+use crate::incident::Likeness;
+use crate::incident::likeness::{Nature, nature};
+use crate::model::{Class, Failure, Kind, Run};
+use crate::verdict::{Evidence, Finding, Gap, Judged, Ruling, Side, Strength, Verdict, blocking};
 
 /// What gets a pull request past a failure that it did not cause. Each also does for the ones before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,49 +16,115 @@ enum Remedy {
     Rerun,
     /// It may be a flake or a break on main.
     RerunFirst,
+    /// Main is known to be fixed.
+    UpdateNow,
     Update,
     UpdateWhenFixed,
 }
 
 /// `rows` are worst first.
 pub fn next(verdict: Verdict, stage: Stage, reports: &[Judged], rows: &[Row], context: &Context) -> String {
+    // The command re-runs jobs of Actions, and no builds of Buildbot.
+    let can_rerun = context.can_rerun && reports.iter().any(|judged| !judged.run.source.is_buildbot());
+    let context = &Context { can_rerun, ..context.clone() };
     let step = match (verdict, rows.first().filter(|row| row.ruling.verdict == verdict)) {
         (Verdict::Unrelated, _) => get_past(stage, reports, context) + &file(rows, context),
-        (Verdict::Related, worst) => fix(stage) + &worst.map(|row| reproduce(row, rows)).unwrap_or_default(),
+        (Verdict::Related, _) => fix(stage, rows),
         (Verdict::Unclear, Some(worst)) => settle(stage, worst, reports, context) + &reproduce(worst, rows),
+        (Verdict::Unclear, None) if is_waiting(reports) => {
+            "nothing yet; Alibi will look again, for up to two days, and update this reply.".into()
+        }
         (Verdict::Unclear, None) => "read the full log to see all that failed.".into(),
     };
     format!("**Next:** {step}")
 }
 
-fn fix(stage: Stage) -> String {
-    match stage {
-        Stage::Premerge => "push a fix.".into(),
-        Stage::Merged => "land a fix, or revert if that will take a while.".into(),
-    }
+fn is_waiting(reports: &[Judged]) -> bool {
+    let is_awaited = |gap: &Gap| gap.withholds_unrelated() && *gap != Gap::Cut;
+    reports.iter().flat_map(|judged| &judged.gaps).any(is_awaited)
+}
+
+fn fix(stage: Stage, rows: &[Row]) -> String {
+    let related = || rows.iter().filter(|row| row.ruling.verdict == Verdict::Related);
+    let Some(worst) = related().find(|row| stage == Stage::Premerge || !is_over(row)) else {
+        return match related().any(was_reverted) {
+            true => "this change was reverted. Fix the failure before you reland it.".into(),
+            false => "nothing for you to do: main is green again.".into(),
+        };
+    };
+    let is_against =
+        |row: &Row| row.ruling.findings.iter().any(|it| it.side == Side::Against && it.strength > Strength::Weak);
+    let step = match stage {
+        // Nearness alone is too little to ask for a revert.
+        _ if !related().any(is_against) => "check whether this change is the cause.",
+        Stage::Premerge => "push a fix.",
+        Stage::Merged => "land a fix, or revert if that will take a while.",
+    };
+    format!("{step}{}", reproduce(worst, rows))
+}
+
+/// Whether main no longer has a failure that came after the merge.
+fn is_over(row: &Row) -> bool {
+    row.recovery().is_some() || row.judged.was_reverted
+}
+
+fn was_reverted(row: &Row) -> bool {
+    row.judged.was_reverted || row.recovery().is_some_and(|fixed| fixed.is_revert)
 }
 
 fn settle(stage: Stage, row: &Row, reports: &[Judged], context: &Context) -> String {
-    let findings = &row.judged.facts.findings;
-    let has_run_again =
-        findings.passed_on_rerun || findings.later_builds.iter().any(|build| build.result != BuildResult::Void);
-    let repeats = row.ruling.failure.kind == Kind::Compile;
-    let base_is_broken = blocking(reports).chain([row.ruling]).any(Ruling::shows_broken_base);
+    let Judged { has_run_again, watching, was_reverted, .. } = *row.judged;
+    let of_the_base: Vec<_> = blocking(reports).chain([row.ruling]).filter(|it| it.shows_broken_base()).collect();
     match stage {
-        Stage::Merged if findings.watching && !has_run_again => {
+        Stage::Merged if was_reverted => "this change was reverted. Look into the failure before you reland it.".into(),
+        Stage::Merged if watching && !has_run_again => {
             "wait for the builder's next build; Alibi will update its reply.".into()
         }
-        Stage::Premerge if base_is_broken => "update the branch once main is fixed, and see what still fails.".into(),
-        _ if has_run_again || repeats => "check whether it also fails without this change.".into(),
+        Stage::Premerge if of_the_base.iter().any(|ruling| ruling.recovery().is_none()) => {
+            "update the branch once main is fixed, and see what still fails.".into()
+        }
+        Stage::Premerge if !of_the_base.is_empty() => {
+            "update the branch, since main is fixed, and see what still fails.".into()
+        }
+        _ if has_run_again || comes_every_time(row.ruling) => "check whether it also fails without this change.".into(),
         Stage::Merged => "see whether the builder's next build passes.".into(),
         Stage::Premerge => format!("{}; a pass points to a flake.", rerun(context)),
     }
 }
 
+/// Whether a re-run is sure to fail again. A link error is not: a race in the build can cause one.
+fn comes_every_time(ruling: &Ruling) -> bool {
+    let is_compile_error = ruling.failure.kind == Kind::Compile && nature(&ruling.failure) != Nature::MayBeMachine;
+    is_compile_error || ruling.failure.class() == Some(Class::Cmake)
+}
+
 fn reproduce(row: &Row, rows: &[Row]) -> String {
-    let Some(command) = row.ruling.reproduce.as_deref().and_then(shell) else { return String::new() };
-    let what = if rows.len() > 1 { "the first failure" } else { "it" };
-    format!(" To reproduce {what}:\n\n{command}")
+    let what = match (rows.len(), row.members.len()) {
+        (1, 1) => "it",
+        (1, _) => "the first",
+        _ => "the first failure",
+    };
+    let Ruling { failure, findings, reproduce, .. } = row.ruling;
+    // No command fills a worker's disk.
+    let blames_the_machine = |finding: &Finding| match finding.evidence {
+        Evidence::MachineTrouble { .. } | Evidence::Outage { .. } => true,
+        Evidence::Hint { .. } => nature(failure) == Nature::MayBeMachine,
+        _ => false,
+    };
+    let block = commands(&row.judged.run, failure, reproduce.as_deref());
+    let block = block.filter(|_| !findings.iter().any(blames_the_machine));
+    block.map(|block| format!(" To reproduce {what}:\n\n{block}")).unwrap_or_default()
+}
+
+/// The commands that configure a build as the run did, and fail the same way.
+pub fn commands(run: &Run, failure: &Failure, reproduce: Option<&[String]>) -> Option<String> {
+    let options = &run.steps.cmake_options;
+    let configure = [&["cmake".to_owned()], &options[..], &["build".to_owned()]].concat();
+    let configure = Some(&configure[..]).filter(|_| !options.is_empty());
+    match reproduce {
+        Some(command) => configure.and_then(|configure| shell(&[configure, command])).or_else(|| shell(&[command])),
+        None => shell(&[configure.filter(|_| failure.class() == Some(Class::Cmake))?]),
+    }
 }
 
 fn rerun(context: &Context) -> String {
@@ -69,6 +137,7 @@ fn get_past(stage: Stage, reports: &[Judged], context: &Context) -> String {
         None | Some(Remedy::None) => "nothing for you to do.".into(),
         Some(Remedy::Rerun) => format!("{}.", rerun(context)),
         Some(Remedy::RerunFirst) => format!("{}. If that fails too, update the branch.", rerun(context)),
+        Some(Remedy::UpdateNow) => "update the branch, since main is fixed. A re-run keeps the old base.".into(),
         Some(Remedy::Update) => "update the branch, since main may have the fix. A re-run keeps the old base.".into(),
         Some(Remedy::UpdateWhenFixed) => "update the branch once main is fixed. A re-run keeps the old base.".into(),
     }
@@ -76,11 +145,16 @@ fn get_past(stage: Stage, reports: &[Judged], context: &Context) -> String {
 
 /// By the most telling evidence of a cause.
 fn remedy(ruling: &Ruling) -> Remedy {
-    let causes = ruling.evidence.iter().filter_map(|evidence| match evidence {
+    let causes = ruling.evidence().filter_map(|evidence| match evidence {
         Evidence::PassedOnRerun => Some((0, Remedy::None)),
-        Evidence::MachineTrouble { .. } => Some((3, Remedy::Rerun)),
+        Evidence::MachineTrouble { .. } | Evidence::Outage { .. } | Evidence::FlakyOnMain { .. } => {
+            Some((3, Remedy::Rerun))
+        }
+        Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. } if ruling.recovery().is_some() => {
+            Some((1, Remedy::UpdateNow))
+        }
         Evidence::BrokenOnMain { reverted: true, .. } => Some((1, Remedy::Update)),
-        Evidence::BrokenOnMain { .. } => Some((2, Remedy::UpdateWhenFixed)),
+        Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. } => Some((2, Remedy::UpdateWhenFixed)),
         Evidence::Tracked { likeness: Likeness::Family, .. }
         | Evidence::SeenElsewhere { likeness: Likeness::Family, .. } => Some((4, Remedy::Rerun)),
         Evidence::Tracked { issue, open: false, .. } if ruling.issues.first() == Some(issue) => {
@@ -88,14 +162,15 @@ fn remedy(ruling: &Ruling) -> Remedy {
         }
         _ => None,
     });
-    let unknown = if ruling.failure.kind == Kind::Compile { Remedy::UpdateWhenFixed } else { Remedy::RerunFirst };
+    let unknown = if comes_every_time(ruling) { Remedy::UpdateWhenFixed } else { Remedy::RerunFirst };
     causes.min().map_or(unknown, |(_, remedy)| remedy)
 }
 
 /// How to get a tracker, if a failure has none and no known culprit.
 fn file(rows: &[Row], context: &Context) -> String {
-    let has_culprit = |row: &Row| row.ruling.evidence.iter().any(|it| matches!(it, Evidence::BrokenOnMain { .. }));
-    let untracked = rows.iter().filter(|row| row.ruling.issues.is_empty() && !has_culprit(row)).count();
+    let has_culprit = |row: &Row| row.ruling.culprit().is_some() || row.ruling.fixed().is_some();
+    let has_an_issue = |row: &Row| !row.ruling.issues.is_empty() || row.ruling.tracker.is_some();
+    let untracked = rows.iter().filter(|row| !has_an_issue(row) && !has_culprit(row)).count();
     let lacks = match untracked {
         0 => return String::new(),
         _ if rows.len() == 1 => "No known issue tracks it",

@@ -32,6 +32,10 @@ impl Page {
         }
     }
 
+    pub fn holds(&self, text: &str) -> bool {
+        self.text.contains(text)
+    }
+
     /// The text, with a last block that is never left out. That block must hold no text from outside.
     pub fn finish(mut self, last: &str) -> String {
         if !last.is_empty() {
@@ -61,14 +65,25 @@ pub fn bullets(sentences: impl IntoIterator<Item = String>) -> String {
     sentences.into_iter().map(|sentence| format!("- {sentence}")).collect::<Vec<_>>().join("\n")
 }
 
-/// `a`, `a and b`, `a, b and c`, or those three "and others".
+/// `a`, `a and b`, `a, b and c`, or those three "and 5 others".
 pub fn list(items: impl IntoIterator<Item = String>) -> String {
-    let mut items: Vec<String> = items.into_iter().take(4).collect();
-    if let Some(fourth) = items.get_mut(3) {
-        *fourth = "others".into();
+    list_up_to(3, items)
+}
+
+pub fn list_up_to(most: usize, items: impl IntoIterator<Item = String>) -> String {
+    let mut rest = items.into_iter();
+    let mut items: Vec<String> = rest.by_ref().take(most).collect();
+    match rest.count() {
+        0 => {}
+        others => items.push(counted(others, "other")),
     }
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
+/// "1 test" or "60 tests".
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 pub fn small_print(sentences: impl IntoIterator<Item = String>) -> String {

@@ -4,6 +4,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::Marker;
 use super::inert::visible;
+use crate::lazy_regex::LazyRegex;
 use crate::text::re;
 
 fn events(markdown: &str) -> Parser<'_> {
@@ -84,7 +85,7 @@ impl Terminal {
     }
 }
 
-fn our_tags() -> &'static regex::Regex {
+fn our_tags() -> &'static LazyRegex {
     re!(r"<(/?)(details|summary|sub)>")
 }
 

@@ -1,134 +1,231 @@
-//! Gathers the reports' failures into rows: one for each failure, however many builders show it.
+//! Gathers the alarms' failures into rows: one for each cause, however many tests and builders show it.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::Context;
 use super::inert::{code, fence};
-use super::page::list;
-use super::sentence;
-use crate::report::{Agreement, Class, Failure, Kind, Source, Symptom};
+use super::page::{counted, list};
+use super::{Context, sentence};
+use crate::incident::IncidentId;
+use crate::incident::keys::{self, Key};
+use crate::incident::likeness::{Nature, nature};
+use crate::incident::summary::Fixed;
+use crate::model::{Agreement, Class, Failure, Kind, Run, Symptom};
 use crate::text::re;
-use crate::verdict::{Evidence, Gap, Judged, Ruling, Side, Verdict};
+use crate::verdict::{Evidence, Finding, Gap, Judged, Ruling, Side, Verdict};
+
+/// How many of a row's failures are named as examples.
+const EXAMPLES: usize = 3;
 
 pub struct Row<'a> {
-    /// The report in which the failure looks worst for the pull request, and its ruling there.
+    /// The failure that stands for the row, and the alarm in which it looks worst for the pull request.
     pub judged: &'a Judged,
     pub ruling: &'a Ruling,
-    sources: Vec<&'a Source>,
+    /// One for each failure of the row, that one included.
+    pub members: Vec<&'a Ruling>,
+    runs: Vec<&'a Run>,
 }
 
-/// Worst first, and otherwise in the reports' order.
+/// What failures must share to be one row.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Cause {
+    Break(IncidentId),
+    /// One assertion, or one error of a compiler, a linker or a sanitizer, even if it is a common one.
+    Message(String),
+    Error(Key),
+}
+
+impl Cause {
+    fn of(ruling: &Ruling) -> Self {
+        let is_of_a_break = ruling.culprit().is_some() || ruling.is_known_to_fail_on_main();
+        ruling.incident.filter(|_| is_of_a_break).map_or_else(|| Self::in_the_log(&ruling.failure), Self::Break)
+    }
+
+    fn in_the_log(failure: &Failure) -> Self {
+        let is_code_error = |symptom: &&Symptom| symptom.class >= Class::Cmake && !symptom.is_vague();
+        match failure.symptom.as_ref().filter(is_code_error).filter(|_| nature(failure) != Nature::MayBeMachine) {
+            Some(symptom) => Self::Message(symptom.text.clone()),
+            None => Self::Error(keys::cause(failure)),
+        }
+    }
+}
+
+/// Worst first, and otherwise in the alarms' order.
 pub fn rows(reports: &[Judged]) -> Vec<Row<'_>> {
     let mut rows: Vec<Row> = Vec::new();
-    let mut by_label: HashMap<String, Vec<usize>> = HashMap::new();
-    for judged in reports {
-        for ruling in &judged.judgement.failures {
-            let namesakes = by_label.entry(ruling.failure.label()).or_default();
-            if let Some(&at) = namesakes.iter().find(|&&at| rows[at].takes(ruling)) {
-                rows[at].add(judged, ruling);
-            } else {
-                namesakes.push(rows.len());
-                rows.push(Row::new(judged, ruling));
-            }
+    let mut by_cause = BTreeMap::new();
+    for row in one_for_each_failure(reports) {
+        let at = *by_cause.entry((row.ruling.verdict, Cause::of(row.ruling))).or_insert(rows.len());
+        match rows.get_mut(at) {
+            Some(known) => known.join(row),
+            None => rows.push(row),
         }
     }
     rows.sort_by_key(|row| Reverse(row.ruling.verdict));
     rows
 }
 
+fn one_for_each_failure(reports: &[Judged]) -> Vec<Row<'_>> {
+    let mut rows: Vec<Row> = Vec::new();
+    let mut by_label: HashMap<String, Vec<usize>> = HashMap::new();
+    for judged in reports {
+        for ruling in &judged.failures {
+            let namesakes = by_label.entry(ruling.failure.label()).or_default();
+            if let Some(&at) = namesakes.iter().find(|&&at| rows[at].is_same_failure(ruling)) {
+                rows[at].add_repeat(judged, ruling);
+            } else {
+                namesakes.push(rows.len());
+                rows.push(Row::new(judged, ruling));
+            }
+        }
+    }
+    rows
+}
+
 /// What could not be checked in any of the reports.
 pub fn gaps(reports: &[Judged]) -> BTreeSet<Gap> {
-    reports.iter().flat_map(|judged| judged.judgement.gaps.iter().copied()).collect()
+    reports.iter().flat_map(|judged| judged.gaps.iter().copied()).collect()
 }
 
 /// Reports of a failure that name none.
 pub fn without_details(reports: &[Judged]) -> impl Iterator<Item = &Judged> {
-    reports.iter().filter(|judged| judged.judgement.verdict.is_some() && judged.judgement.failures.is_empty())
+    reports.iter().filter(|judged| judged.failures.is_empty())
 }
 
 impl<'a> Row<'a> {
     pub fn new(judged: &'a Judged, ruling: &'a Ruling) -> Self {
-        Self { judged, ruling, sources: vec![&judged.report.source] }
+        Self { judged, ruling, members: vec![ruling], runs: vec![&judged.run] }
     }
 
-    fn takes(&self, other: &Ruling) -> bool {
+    fn is_same_failure(&self, other: &Ruling) -> bool {
         Symptom::compare(self.ruling.failure.symptom.as_ref(), other.failure.symptom.as_ref()) != Agreement::Conflict
     }
 
-    fn add(&mut self, judged: &'a Judged, ruling: &'a Ruling) {
-        let source = &judged.report.source;
-        if self.sources.iter().all(|known| known.builder() != source.builder()) {
-            self.sources.push(source);
-        }
+    /// Adds the same failure on another builder.
+    fn add_repeat(&mut self, judged: &'a Judged, ruling: &'a Ruling) {
+        self.add_run(&judged.run);
         if ruling.verdict > self.ruling.verdict {
-            (self.judged, self.ruling) = (judged, ruling);
+            (self.judged, self.ruling, self.members) = (judged, ruling, vec![ruling]);
         }
+    }
+
+    /// Adds another failure with the same cause. The one with the most evidence stands for all.
+    fn join(&mut self, other: Self) {
+        other.runs.iter().for_each(|run| self.add_run(run));
+        self.members.extend(other.members);
+        if other.ruling.evidence().count() > self.ruling.evidence().count() {
+            (self.judged, self.ruling) = (other.judged, other.ruling);
+        }
+    }
+
+    fn add_run(&mut self, run: &'a Run) {
+        if self.runs.iter().all(|known| known.source.builder() != run.source.builder()) {
+            self.runs.push(run);
+        }
+    }
+
+    fn failures(&self) -> impl Iterator<Item = &'a Failure> {
+        self.members.iter().map(|ruling| &ruling.failure)
+    }
+
+    /// "60 tests". Absent for a row of one.
+    fn total(&self) -> Option<String> {
+        let kind = self.ruling.failure.kind;
+        let is_of_one_sort = self.failures().all(|failure| noun(failure.kind) == noun(kind));
+        (self.members.len() > 1).then(|| counted(self.members.len(), if is_of_one_sort { noun(kind) } else { "item" }))
     }
 
     pub fn name(&self) -> String {
-        code(&short_name(&self.ruling.failure))
+        let name = code(&short_name(&self.ruling.failure));
+        self.total().map_or(name.clone(), |total| format!("{total}, such as {name}"))
     }
 
     pub fn places(&self, context: &Context) -> String {
-        list(self.sources.iter().map(|source| context.place(source)))
+        list(self.runs.iter().map(|run| context.place(&run.source, run.job)))
     }
 
     /// "`x` timed out on `y`."
     pub fn what_happened(&self, context: &Context) -> String {
-        let failure = &self.ruling.failure;
-        let step = if failure.kind == Kind::Step { "Step " } else { "" };
-        let hidden = if self.ruling.from_log { " Only the full log shows it." } else { "" };
-        format!("{step}{} {} on {}.{hidden}", self.name(), outcome(failure), self.places(context))
+        let (failure, places) = (&self.ruling.failure, self.places(context));
+        let Some(total) = self.total() else {
+            let step = if failure.kind == Kind::Step { "Step " } else { "" };
+            let hidden = if self.ruling.from_log { " Only the full log shows it." } else { "" };
+            return format!("{step}{} {} on {places}.{hidden}", self.name(), outcome(failure));
+        };
+        let is_alike = self.failures().all(|other| outcome(other) == outcome(failure));
+        let others = self.failures().filter(|other| !std::ptr::eq(*other, failure));
+        let names = list([failure].into_iter().chain(others).take(EXAMPLES).map(|it| code(&short_name(it))));
+        let lead = if self.members.len() > EXAMPLES { ", among them" } else { ":" };
+        format!("{total} {} on {places}{lead} {names}.", if is_alike { outcome(failure) } else { "failed" })
     }
 
     pub fn decisive_line(&self) -> String {
         self.ruling.failure.symptom.as_ref().map(|symptom| fence(&symptom.line)).unwrap_or_default()
     }
 
-    pub fn say(&self, evidence: &Evidence, context: &Context) -> String {
-        sentence::evidence(evidence, &self.judged.report.source, context)
+    /// Whether the error says more of what failed than the name does.
+    pub fn is_known_by_its_error(&self) -> bool {
+        let is_one_error =
+            self.failures().all(|other| Cause::in_the_log(other) == Cause::in_the_log(&self.ruling.failure));
+        self.members.len() > 1 && is_one_error || self.ruling.failure.class() == Some(Class::Cmake)
     }
 
-    /// The evidence that a reader should see first, and the rest. The first part is led by what decided, and holds
+    pub fn say(&self, finding: &Finding, context: &Context) -> String {
+        sentence::finding(finding, &self.judged.run.source, context)
+    }
+
+    /// How main recovered from all of the row's failures, if it has.
+    pub fn recovery(&self) -> Option<&'a Fixed> {
+        let all: Option<Vec<_>> = self.members.iter().map(|ruling| ruling.recovery()).collect();
+        all?.into_iter().max_by_key(|fixed| fixed.green.at)
+    }
+
+    /// What has happened since that no finding tells: main has recovered, or the failure has got an issue.
+    pub fn sequel(&self, context: &Context) -> Vec<String> {
+        let ruling = self.ruling;
+        // That a flake or a machine passed again is evidence, and has its own sentence.
+        let ends_a_break = ruling.verdict == Verdict::Related || ruling.shows_broken_base();
+        let recovery = self.recovery().filter(|fixed| ends_a_break || fixed.is_revert);
+        let recovery = recovery.map(|fixed| sentence::recovery(fixed, &self.judged.run.source, context));
+        let filed = ruling.tracker.filter(|issue| !ruling.issues.contains(issue));
+        recovery.into_iter().chain(filed.map(|issue| format!("It is reported in {}.", context.issue(issue)))).collect()
+    }
+
+    /// The findings that a reader should see first, and the rest. The first part is led by what decided, and holds
     /// the best issue, the strongest point of the other side and the author's claim.
-    pub fn split_evidence(&self) -> (Vec<&'a Evidence>, Vec<&'a Evidence>) {
-        let mut all: Vec<&Evidence> = self.ruling.evidence.iter().collect();
+    pub fn split_findings(&self) -> (Vec<&'a Finding>, Vec<&'a Finding>) {
+        let all = &self.ruling.findings;
         let leading = if self.ruling.verdict == Verdict::Unrelated { Side::For } else { Side::Against };
-        all.sort_by_key(|evidence| (evidence.side() == Side::Neither, evidence.side() != leading));
-        let first = |wanted: &dyn Fn(&Evidence) -> bool| all.iter().copied().find(|evidence| wanted(evidence));
+        let first = |wanted: &dyn Fn(&Finding) -> bool| all.iter().find(|finding| wanted(finding));
+        // Nearness is not worth a reader's time once something stronger has cleared the failure.
+        let is_outweighed =
+            |finding: &Finding| leading == Side::For && matches!(finding.evidence, Evidence::Near { .. });
         let best_issue = self.ruling.issues.first().copied();
         let essential = [
-            first(&|evidence| evidence.side() == Side::For),
-            first(&|evidence| evidence.side() == Side::Against),
-            first(&|evidence| best_issue.is_some() && issue_of(evidence) == best_issue),
-            first(&|evidence| matches!(evidence, Evidence::Claimed { .. })),
+            first(&|finding| finding.counts_on() == Some(Side::For)),
+            first(&|finding| finding.counts_on() == Some(Side::Against) && !is_outweighed(finding)),
+            first(&|finding| best_issue.is_some() && finding.issue() == best_issue),
+            first(&|finding| matches!(finding.evidence, Evidence::Claimed { .. })),
         ];
         let (mut shown, mut rest) = (Vec::new(), Vec::new());
-        for evidence in all.iter().copied() {
-            let decides = evidence.side() == leading || self.ruling.verdict == Verdict::Unclear;
-            let has_room = shown.len() < 3 && issue_of(evidence).is_none();
-            if essential.contains(&Some(evidence)) || decides && has_room { &mut shown } else { &mut rest }
-                .push(evidence);
+        for finding in all {
+            let decides = finding.counts_on() == Some(leading) || self.ruling.verdict == Verdict::Unclear;
+            let has_room = shown.len() < 3 && finding.issue().is_none();
+            if essential.contains(&Some(finding)) || decides && has_room { &mut shown } else { &mut rest }
+                .push(finding);
         }
         (shown, rest)
-    }
-}
-
-pub fn issue_of(evidence: &Evidence) -> Option<u64> {
-    match evidence {
-        Evidence::Tracked { issue, .. } | Evidence::Linked { issue, .. } => Some(*issue),
-        Evidence::Corrected { correction } | Evidence::Claimed { correction } => correction.issue,
-        _ => None,
     }
 }
 
 /// A ninja rule goes by its first output, and a googletest shard by the case that failed.
 pub fn short_name(failure: &Failure) -> Cow<'_, str> {
     match (failure.kind, &failure.case) {
-        (Kind::Test, Some(case)) => re!(r"(/[._]/[^/]+)/[0-9]+/[0-9]+$")
-            .replace(&failure.name, |found: &regex::Captures| format!("{}/{case}", &found[1])),
+        (Kind::Test, Some(case)) => {
+            let program = re!(r"^(.*/[._]/[^/]+)/[0-9]+/[0-9]+$").captures(&failure.name);
+            program.map_or(failure.name.as_str().into(), |found| format!("{}/{case}", &found[1]).into())
+        }
         (Kind::Test | Kind::Step, _) => failure.name.as_str().into(),
         (Kind::Compile | Kind::Link | Kind::Build, _) => failure.name.split(' ').next().unwrap_or("").into(),
     }
@@ -144,5 +241,13 @@ pub fn outcome(failure: &Failure) -> &'static str {
         (Kind::Compile, _) => "failed to compile",
         (Kind::Link, _) => "failed to link",
         (Kind::Build, _) => "failed to build",
+    }
+}
+
+pub fn noun(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Test => "test",
+        Kind::Compile | Kind::Link | Kind::Build => "target",
+        Kind::Step => "step",
     }
 }

@@ -1,34 +1,92 @@
-//! The scorecard: first verdicts against what happened later, and what the figures cannot show.
+//! The scorecard: first verdicts against how the alarms were settled, and what the figures cannot show.
 
 use super::Context;
 use super::inert::code;
 use super::page::bullets;
+pub use super::page::counted;
 use super::render::terminal;
 use super::verdict::word;
 use crate::verdict::Verdict;
-use crate::verdict::replay::{ReplayedPull, Scorecard, Sequel};
+use crate::verdict::replay::{Replayed, ReplayedPull, Scorecard};
+use crate::verdict::settle::{Outcome, Proof};
 
 const VERDICTS: [Verdict; 3] = [Verdict::Unrelated, Verdict::Unclear, Verdict::Related];
 
+/// One of the three figures that the scorecard leads with.
+pub struct Figure {
+    pub name: &'static str,
+    pub count: usize,
+    pub of: usize,
+}
+
+impl Figure {
+    /// "9 of 12 (75%)"
+    pub fn value(&self) -> String {
+        let share = percent(self.count, self.of).map(|share| format!(" ({share})")).unwrap_or_default();
+        format!("{} of {}{share}", self.count, self.of)
+    }
+}
+
+/// Rounding never turns some into none or into all.
+pub fn percent(count: usize, of: usize) -> Option<String> {
+    let rounded = (count * 100 + of / 2).checked_div(of)?;
+    Some(match rounded {
+        0 if count > 0 => "<1%".into(),
+        100 if count < of => ">99%".into(),
+        _ => format!("{rounded}%"),
+    })
+}
+
+pub fn figures(card: &Scorecard) -> [Figure; 3] {
+    let cleared = |name, outcome| Figure {
+        name,
+        count: card.settled(outcome).filter(|alarm| alarm.first.verdict == Verdict::Unrelated).count(),
+        of: card.settled(outcome).count(),
+    };
+    let unsettled = card.settled(Outcome::Unsettled).count();
+    [
+        cleared("False alarms cleared", Outcome::FalseAlarm),
+        cleared("Real breaks excused", Outcome::RealBreak),
+        Figure { name: "Alarms still unsettled", count: unsettled, of: card.alarms().count() },
+    ]
+}
+
 /// As Markdown. It is for people to paste, so it has no bound on its length.
 pub fn markdown(card: &Scorecard, context: &Context) -> String {
+    if card.pulls.is_empty() {
+        return opening(card, context);
+    }
+    format!("{}\n\n{}", lead(card), details(card, context))
+}
+
+/// All that follows the three figures, as Markdown.
+pub fn details(card: &Scorecard, context: &Context) -> String {
     let mut rows: Vec<_> = table(card).iter().map(|row| format!("| {} |", row.join(" | "))).collect();
     rows.insert(1, format!("|---|{}", "--:|".repeat(VERDICTS.len())));
     [opening(card, context), rows.join("\n"), closing(card, context)].join("\n\n")
 }
 
 pub fn text(card: &Scorecard, context: &Context) -> String {
+    let opening = terminal(&opening(card, context));
+    if card.pulls.is_empty() {
+        return opening;
+    }
     let rows: Vec<_> = table(card).iter().map(|row| row.join("   ")).collect();
-    format!("{}\n{}\n\n{}", terminal(&opening(card, context)), rows.join("\n"), terminal(&closing(card, context)))
+    format!("{}\n{opening}\n{}\n\n{}", terminal(&lead(card)), rows.join("\n"), terminal(&closing(card, context)))
 }
 
-pub fn sequel(sequel: Sequel) -> &'static str {
-    match sequel {
-        Sequel::CorrectedToRelated => "a person said related",
-        Sequel::CorrectedToUnrelated => "a person said unrelated",
-        Sequel::Reverted => "reverted",
-        Sequel::PassedAgain => "passed again",
-        Sequel::Unknown => "unknown",
+/// How an alarm turned out, in a few words.
+pub fn settlement(proof: Option<Proof>) -> &'static str {
+    match proof {
+        Some(Proof::PersonSaidUnrelated) => "false: a person said so",
+        Some(Proof::MainWasBroken) => "false: main was broken",
+        Some(Proof::Outage) => "false: an outage",
+        Some(Proof::PassedAgain) => "false: passed again",
+        Some(Proof::Flake) => "false: flaky on main",
+        Some(Proof::PersonSaidRelated) => "real: a person said so",
+        Some(Proof::BrokeMain) => "real: broke main",
+        Some(Proof::FixedByPush) => "real: fixed by a push",
+        None => "unsettled",
     }
 }
 
@@ -36,69 +94,83 @@ pub fn sequel(sequel: Sequel) -> &'static str {
 pub fn caveats(card: &Scorecard) -> Vec<String> {
     let mut caveats = Vec::from(
         [
-            "A revert does not prove that this failure was the reason, and a break that was fixed forward counts as \
-             unknown.",
-            "Passed again means that the builder's next build or a re-run passed, with no revert or fix between.",
-            "A back-fill cannot see premerge failures that were later overwritten by a success, nor what an issue or a \
-             description said before it was edited.",
+            "An alarm is a real break if one of its failures is, and false if all are. Only builds, re-runs and a \
+             person's word settle a failure.",
+            "The unsettled alarms are no fair sample: an abandoned pull request, or a test that failed once and passed \
+             after a push, stays unsettled.",
+            "A revert settles a failure only if main's builds show that it cured it.",
+            "A back-fill cannot see logs that have expired, nor what an issue or a description said before it was \
+             edited.",
         ]
         .map(String::from),
     );
-    let blind = card.reports().filter(|report| !report.files_known).count();
+    let blind = card.alarms().filter(|alarm| !alarm.files_known).count();
     caveats.extend((blind > 0).then(|| {
-        format!("The changed files of {} are unknown, mostly because of a later push.", counted(blind, "report"))
+        format!("The changed files of {} are unknown, mostly because of a later push.", counted(blind, "alarm"))
     }));
     caveats
 }
 
+fn lead(card: &Scorecard) -> String {
+    bullets(figures(card).map(|figure| format!("**{}:** {}", figure.name, figure.value())))
+}
+
 fn opening(card: &Scorecard, context: &Context) -> String {
     let repository = code(context.repository.as_deref().unwrap_or_default());
-    let Some((first, last)) = card.period() else { return format!("No CI failure of {repository} is stored.") };
+    let times = || card.alarms().map(|alarm| alarm.at);
+    let Some((first, last)) = times().min().zip(times().max()) else {
+        return format!("No CI failure of {repository} is stored.");
+    };
     format!(
-        "{} of a CI failure on {} of {repository}, from {} to {}. Each is counted under its first verdict, which uses \
-         only what was known when it was posted.",
-        counted(card.reports().count(), "report"),
+        "{} on {} of {repository}, from {} to {}. Each is counted under its first verdict, which uses only what was \
+         known when it was raised.",
+        counted(card.alarms().count(), "alarm"),
         counted(card.pulls.len(), "pull request"),
         first.strftime("%F"),
         last.strftime("%F"),
     )
 }
 
-/// A column for each first verdict and a row for each sequel, padded to line up.
+/// A column for each first verdict and a row for each way in which an alarm was settled, padded to line up.
 fn table(card: &Scorecard) -> Vec<Vec<String>> {
     let row = |name: &str, cell: &dyn Fn(Verdict) -> String| {
         let cells = VERDICTS.map(|verdict| format!("{:>1$}", cell(verdict), word(verdict).len()));
         [format!("{name:23}")].into_iter().chain(cells).collect()
     };
-    let total = |verdict| card.reports().filter(|report| report.verdict == verdict).count();
-    let mut rows = vec![row("What happened later", &|verdict| word(verdict).into())];
-    rows.extend(Sequel::ALL.map(|later| row(sequel(later), &|verdict| card.count(verdict, later).to_string())));
-    rows.push(row("all reports", &|verdict| total(verdict).to_string()));
+    let counts = |name: &str, wanted: &dyn Fn(&Replayed) -> bool| {
+        row(name, &|verdict| card.alarms().filter(|it| it.first.verdict == verdict && wanted(it)).count().to_string())
+    };
+    let mut proofs: Vec<_> = card.alarms().map(Replayed::proof).collect();
+    proofs.sort_by_key(|proof| (proof.is_none(), *proof));
+    proofs.dedup();
+    let mut rows = vec![row("How it turned out", &|verdict| word(verdict).into())];
+    rows.extend(proofs.into_iter().map(|proof| counts(settlement(proof), &|alarm| alarm.proof() == proof)));
+    rows.push(counts("all alarms", &|_| true));
     rows
 }
 
 fn closing(card: &Scorecard, context: &Context) -> String {
-    let misses: Vec<_> = card.cleared_then_reverted().map(|pull| miss(pull, context)).collect();
-    let misses = match misses.len() {
-        0 => "**Cleared and then reverted:** none.".into(),
-        count => format!("**Cleared and then reverted:** {}.\n{}", counted(count, "pull request"), bullets(misses)),
-    };
-    format!("{misses}\n\nHow to read this:\n{}", bullets(caveats(card)))
+    let excused = card.excused().map(|(pull, alarm)| {
+        let (place, how) = (context.place(&alarm.run.source, alarm.run.job), settlement(alarm.proof()));
+        format!("{}: {}, on {place} ({how}).", context.pull(Some(pull.number), alarm.comment), code(&pull.title))
+    });
+    let reverted = card.cleared_then_reverted().map(|pull| miss(pull, context));
+    let lists =
+        [("The real breaks that were excused", excused.collect()), ("Cleared and then reverted", reverted.collect())];
+    let lists = lists.map(|(title, items): (_, Vec<_>)| match items.is_empty() {
+        true => format!("**{title}:** none."),
+        false => format!("**{title}:**\n{}", bullets(items)),
+    });
+    format!("{}\n\nHow to read this:\n{}", lists.join("\n\n"), bullets(caveats(card)))
 }
 
 fn miss(pull: &ReplayedPull, context: &Context) -> String {
-    let cleared = pull.cleared().min_by_key(|report| report.superseded).map(|report| report.comment);
+    let cleared = pull.cleared().min_by_key(|report| report.superseded).and_then(|report| report.comment);
     let remarks = [
-        (
-            pull.cleared_only_earlier(),
-            " What was cleared is an earlier commit, so the table does not count the revert.",
-        ),
+        (pull.cleared_only_earlier(), " What was cleared is an earlier commit."),
+        (pull.cleared().all(|it| it.outcome() == Outcome::FalseAlarm), " What was cleared was a false alarm."),
         (pull.was_blamed(), " Another of its reports was called related."),
     ];
     let remarks: String = remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark).collect();
     format!("{}: {}.{remarks}", context.pull(Some(pull.number), cleared), code(&pull.title))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,24 +1,58 @@
 //! One plain sentence for each kind of evidence, and for each thing that could not be checked.
 
 use super::Context;
+use super::impact::{nearness, out_of_reach, touch};
 use super::inert::{code, code_up_to, phrase};
-use super::page::list;
-use crate::report::{Advice, Source};
-use crate::verdict::{Correction, Discount, Distance, Evidence, Gap, Likeness, Nearness, Touch, Witness};
+use super::page::{counted, list};
+use crate::incident::Likeness;
+use crate::incident::summary::{Fixed, Rate};
+use crate::model::{Advice, Correction, Source};
+use crate::verdict::{Discount, Evidence, Finding, Gap, Witness};
 
 pub const NO_EVIDENCE: &str = "Nothing known points to this pull request, and nothing rules it out.";
 
-pub fn evidence(evidence: &Evidence, source: &Source, context: &Context) -> String {
+/// `source` is the builder or job that is being judged.
+pub fn finding(finding: &Finding, source: &Source, context: &Context) -> String {
+    let said = evidence(&finding.evidence, source, context);
+    match finding.discount {
+        Some(why) => format!("{}, but {}.", said.trim_end_matches('.'), discount(why, false)),
+        None => said,
+    }
+}
+
+fn evidence(evidence: &Evidence, source: &Source, context: &Context) -> String {
     let build = |number: &u64| context.build(source, *number);
     match evidence {
         Evidence::OutOfReach { changed, place, why } => out_of_reach(changed, place, *why),
-        Evidence::SeenElsewhere { witnesses, likeness } => {
-            let pulls = list(witnesses.iter().map(|witness| testimony(witness, context)));
-            format!("It also failed on {pulls}{}.", caveat(*likeness))
+        Evidence::FlakyOnMain { first, rate, likeness } => {
+            let rate = rate.as_ref().map(|rate| format!("{}, ", share(rate, source))).unwrap_or_default();
+            let (day, first) = (first.at.strftime("%-d %B"), context.run(first, source));
+            format!("It is flaky on main, without this change: {rate}first on {day} in {first}{}.", caveat(*likeness))
         }
-        Evidence::BrokenOnMain { began_with, reverted, likeness } => {
-            let reverted = if *reverted { " (since reverted)" } else { "" };
-            format!("It began on main with {}{reverted}{}.", context.witness(began_with), caveat(*likeness))
+        Evidence::BrokenOnMain { culprit, reverted, likeness, fixed, pull_requests, .. } => {
+            let reverted = if *reverted && fixed.is_none() { " (since reverted)" } else { "" };
+            let (culprit, hit) = (context.commit(culprit), victims(*pull_requests));
+            format!("It began on main with {culprit}{reverted}{hit}{}.", caveat(*likeness))
+        }
+        Evidence::FailsOnMain { run, range, likeness, pull_requests, .. } => {
+            let range =
+                range.as_ref().map(|range| format!(" It began within {}.", context.range(range))).unwrap_or_default();
+            let (run, hit) = (context.run(run, source), victims(*pull_requests));
+            format!("It fails on main without this change, in {run}{hit}{}.{range}", caveat(*likeness))
+        }
+        Evidence::Outage { run, worker } => {
+            let machine =
+                worker.as_ref().map_or("The builder".into(), |worker| format!("Worker {}", code_up_to(worker, 100)));
+            format!("{machine} fails with this error whatever it builds: on main too, in {}.", context.run(run, source))
+        }
+        Evidence::SeenElsewhere { witnesses, likeness, pull_requests } => {
+            let pulls = list(witnesses.iter().map(|witness| witness_of(witness, context)));
+            let total = if *pull_requests > witnesses.len() {
+                format!("{pull_requests} pull requests, among them ")
+            } else {
+                String::new()
+            };
+            format!("It also failed on {total}{pulls}{}.", caveat(*likeness))
         }
         Evidence::Tracked { issue, open, likeness } => {
             format!("Tracked in {} ({}){}.", context.issue(*issue), state(*open), caveat(*likeness))
@@ -30,19 +64,40 @@ pub fn evidence(evidence: &Evidence, source: &Source, context: &Context) -> Stri
         Evidence::MachineTrouble { trouble, line } => {
             format!("The log shows machine trouble ({}): {}.", phrase(trouble), code_up_to(line, 160))
         }
-        Evidence::PassedAgain { build: next } => format!("It passed in {}, the builder's next.", build(next)),
+        Evidence::PassedAgain { build: next } => {
+            format!("It passed in {}, the builder's next, with no revert or fix between.", build(next))
+        }
         Evidence::PassedOnRerun => "The same commit passed when it was run again.".into(),
+        Evidence::PassedOnMain { run } => {
+            format!("It was merged as tested, and main passed with it in {}.", context.run(run, source))
+        }
 
+        Evidence::PassesAtBase { run } => {
+            format!("Main passed at the tested base, in {}.", context.run(run, source))
+        }
+        Evidence::PassedBefore { run } => {
+            format!(
+                "Main passed before this change, in {}, and has not failed this way without it.",
+                context.run(run, source)
+            )
+        }
+        Evidence::SeenOnce => "It has failed in one build only and gives no reason, as a rare flake would.".into(),
         Evidence::Touches { file, what } => format!("This pull request changes {}.", touch(file, what)),
         Evidence::Again { landing } => {
             format!("An earlier landing of this change, {}, failed the same way.", context.witness(landing))
         }
         Evidence::Near { file, how } => format!("This pull request changes {}, {}.", code(file), nearness(how)),
         Evidence::OnlyHere { builders } => {
-            let builders = list(builders.iter().map(|builder| code_up_to(builder, 100)));
-            format!("It fails the same way on {builders}, and on no other known pull request.")
+            format!(
+                "It fails the same way on {}, so it is no flake.",
+                list(builders.iter().map(|it| code_up_to(it, 100)))
+            )
         }
+        Evidence::FailedOnRerun => "It failed the same way when the job was run again.".into(),
         Evidence::StaysRed { build: later } => format!("It still fails the same way in {}.", build(later)),
+        Evidence::Culprit { runs, .. } => {
+            format!("Main passed before this change, and failed this way in {} with it.", counted(*runs, "build"))
+        }
         Evidence::CameBack { build: later } => {
             format!("It began with this change and came back in {}, so it may be a new flake.", build(later))
         }
@@ -76,23 +131,36 @@ pub fn gap(gap: Gap) -> &'static str {
         Gap::LogUnavailable => "The full log could not be read yet.",
         Gap::LogGone => "The full log is not available, so it was not checked.",
         Gap::FilesIncomplete => "The changed files are not fully known.",
+        Gap::FilesUnavailable => "The changed files could not be read yet.",
+        Gap::JobsUnavailable => "The commit's other jobs could not be read yet.",
+        Gap::JobsRunning => "Other jobs are still running.",
         Gap::UnknownPlace => "It is not known which files can affect what failed.",
     }
 }
 
-fn out_of_reach(changed: &[String], place: &str, why: Distance) -> String {
-    let (changed, place) = (list(changed.iter().map(|path| code_up_to(path, 120))), code(place));
-    let what = match why {
-        Distance::Prose => format!("documentation ({changed})"),
-        Distance::OtherTests => format!("other tests ({changed})"),
-        Distance::OtherTool => format!("another tool ({changed})"),
-        Distance::OtherTarget => format!("another target ({changed})"),
-        Distance::OtherProject | Distance::Mixed => changed,
-    };
-    format!("This pull request changes only {what}, which {place} does not depend on.")
+pub fn share(rate: &Rate, source: &Source) -> String {
+    let whose = if rate.builder == source.builder() { "this builder".into() } else { code_up_to(&rate.builder, 100) };
+    format!("{} of {whose}'s last {} builds", rate.failed, rate.runs)
 }
 
-fn testimony(witness: &Witness, context: &Context) -> String {
+fn victims(pull_requests: usize) -> String {
+    if pull_requests > 1 { format!(", and has hit {pull_requests} pull requests") } else { String::new() }
+}
+
+/// How a break or an outage ended.
+pub fn recovery(Fixed { green, by, is_revert }: &Fixed, source: &Source, context: &Context) -> String {
+    let since = if green.source.builder() == source.builder() { "the builder" } else { "main" };
+    let green = context.run(green, source);
+    match by {
+        Some(by) => {
+            let how = if *is_revert { "Reverted" } else { "Fixed" };
+            format!("{how} in {}; {since} has been green since {green}.", context.commit(by))
+        }
+        None => format!("That is over: {since} has been green since {green}."),
+    }
+}
+
+fn witness_of(witness: &Witness, context: &Context) -> String {
     let pull = context.witness(witness);
     match &witness.cleared_by {
         Some(triager) => format!("{pull} (where {} called it unrelated)", code_up_to(triager, 100)),
@@ -116,26 +184,6 @@ fn caveat(likeness: Likeness) -> &'static str {
     }
 }
 
-fn touch(file: &str, what: &Touch) -> String {
-    let file = code(file);
-    match what {
-        Touch::Test => format!("the test itself, {file}"),
-        Touch::Source => format!("{file}, the file that does not compile"),
-        Touch::NamedFile => format!("{file}, which the failure names"),
-        Touch::Symbol(symbol) => format!("{}, which the error names, in {file}", code_up_to(symbol, 160)),
-    }
-}
-
-fn nearness(how: &Nearness) -> String {
-    match how {
-        Nearness::Component(component) => format!("in the same component ({})", code_up_to(component, 100)),
-        Nearness::Crashed(program) => format!("a part of {}, which crashed", code_up_to(program, 100)),
-        Nearness::BuildFile => "and a build file can cause this kind of error".into(),
-        Nearness::Referrer => "which needs the missing symbol".into(),
-        Nearness::CiScripts => "which helps to run CI".into(),
-    }
-}
-
 fn word_of(correction: &Correction, context: &Context) -> String {
     let verdict = if correction.related { "related" } else { "unrelated" };
     let issue = correction.issue.map(|issue| format!(" and points to {}", context.issue(issue))).unwrap_or_default();
@@ -156,9 +204,14 @@ fn discount(why: Discount, of_issue: bool) -> &'static str {
         Discount::MayContainThis => "that build may have contained this change",
         Discount::Suspect => "that pull request may have caused it there",
         Discount::Alone if of_issue => "that issue does not show the failure anywhere else",
-        Discount::Alone => "one unmerged pull request is not enough to go by",
+        Discount::Alone => "an unmerged pull request is not enough to go by",
         Discount::OtherSymptom => "with a different error",
         Discount::MayBeFixed => "a revert or a fix may have landed in between",
         Discount::BuildError => "someone may have fixed the build in between",
+        Discount::ComesEveryTime => "a flake does not explain a failure that comes every time",
+        Discount::MayBeBaseOrMachine => "a broken base or machine would do that too",
+        Discount::Disproved => "main's builds show otherwise",
+        Discount::NotOnMain => "main would then fail this way too, and has not so far",
+        Discount::KnownBefore => "the failure is known from before this change",
     }
 }

@@ -6,13 +6,15 @@ mod wording;
 
 use super::*;
 use crate::command::Name;
-use crate::report::{Advice, BuildLink, Class, Failure, Identity, Kind, Outcome, Report, Source, Symptom};
-use crate::verdict::{
-    Correction, Discount, Distance, Evidence, Facts, Gap, Judged, Judgement, Likeness, Nearness, Ruling, Touch,
-    Verdict, Witness,
+use crate::impact::{Distance, Nearness, Touch};
+use crate::incident::summary::{CommitRef, Fixed, Range, Rate, RunRef, Summary};
+use crate::incident::{IncidentId, IncidentKind, Likeness};
+use crate::model::{
+    Advice, BuildLink, Class, Correction, Failure, Identity, Kind, OccurrenceId, Run, Source, Symptom, Tree,
 };
+use crate::verdict::{Discount, Evidence, Finding, Gap, Judged, Ruling, Strength, Verdict, Witness};
 
-const GAPS: [Gap; 9] = {
+const GAPS: [Gap; 12] = {
     use Gap::*;
     [
         Cut,
@@ -23,9 +25,16 @@ const GAPS: [Gap; 9] = {
         LogUnavailable,
         LogGone,
         FilesIncomplete,
+        FilesUnavailable,
+        JobsUnavailable,
+        JobsRunning,
         UnknownPlace,
     ]
 };
+
+fn day() -> jiff::Timestamp {
+    "2030-05-06T07:08:09Z".parse().unwrap()
+}
 
 fn context() -> Context {
     Context { repository: Some("acme/toy".into()), can_rerun: true, ..Context::default() }
@@ -58,23 +67,114 @@ fn carry() -> Failure {
     test("Toy/carry.ll", "carry.ll:9:10: error: CHECK: expected string not found in input\n; CHECK: addc r1, r2")
 }
 
+/// The evidence on its usual side.
+fn finding(evidence: Evidence) -> Finding {
+    use Evidence::*;
+    match evidence {
+        Claimed { .. } | Linked { .. } | Discounted { .. } | PassedLater { .. } | Hint { .. } => {
+            Finding::for_it(Strength::Nothing, evidence)
+        }
+        SeenOnce => Finding::for_it(Strength::Weak, evidence),
+        Near { .. } | PassesAtBase { .. } => Finding::against_it(Strength::Weak, evidence),
+        Touches { .. }
+        | Again { .. }
+        | OnlyHere { .. }
+        | FailedOnRerun
+        | StaysRed { .. }
+        | Culprit { .. }
+        | CameBack { .. } => Finding::against_it(Strength::Strong, evidence),
+        _ => Finding::for_it(Strength::Strong, evidence),
+    }
+}
+
 fn ruling(failure: Failure, verdict: Verdict, evidence: Vec<Evidence>) -> Ruling {
-    let issues = evidence.iter().filter_map(row::issue_of).collect();
+    let findings: Vec<_> = evidence.into_iter().map(finding).collect();
     let reproduce = failure
         .test_path()
         .map(|(_, path)| vec!["build/bin/llvm-lit".into(), "-v".into(), format!("llvm/test/{path}")]);
-    Ruling { failure, verdict, evidence, issues, from_log: false, source: None, reproduce }
+    Ruling {
+        id: OccurrenceId::new(&Source::Other, &failure, 0),
+        issues: findings.iter().filter_map(Finding::issue).collect(),
+        incident: None,
+        tracker: None,
+        green_again: None,
+        from_log: false,
+        source: None,
+        failure,
+        verdict,
+        findings,
+        reproduce,
+    }
 }
 
 fn judged(source: Source, failures: Vec<Ruling>, gaps: &[Gap]) -> Judged {
-    let verdict = failures.iter().map(|ruling| ruling.verdict).max().unwrap_or(Verdict::Unclear);
-    let mut facts = Facts { at: "2030-05-06T07:08:09Z".parse().ok(), ..Facts::default() };
-    facts.pull_request.number = Some(100);
+    let tree = if source.is_buildbot() { Tree::Main { commit: None } } else { Tree::default() };
     Judged {
-        report: Report { source, outcome: Outcome::Failed, ..Report::default() },
-        facts,
-        judgement: Judgement { verdict: Some(verdict), failures, issues: Vec::new(), gaps: gaps.into() },
+        run: Run { source, tree, pull: Some(100), ..Run::default() },
+        at: day(),
+        verdict: failures.iter().map(|ruling| ruling.verdict).max().unwrap_or(Verdict::Unclear),
+        is_withheld: false,
+        issues: Vec::new(),
+        gaps: gaps.into(),
+        passed_on_rerun: false,
+        has_run_again: false,
+        watching: false,
+        was_reverted: false,
+        failures,
     }
+}
+
+fn build_of(name: &str) -> RunRef {
+    RunRef { source: builder(name), job: None, at: day() }
+}
+
+fn commit(number: u64) -> CommitRef {
+    CommitRef { sha: Some("0123456789abcdef".into()), pull_request: Some(number), title: "Carry the one".into() }
+}
+
+fn mended(is_revert: bool) -> Fixed {
+    Fixed { green: build_of("toy-linux"), by: Some(commit(97)), is_revert }
+}
+
+fn broken(reverted: bool, fixed: Option<Fixed>) -> Evidence {
+    let (began_with, likeness) = (witness(91), Likeness::NameAndSymptom);
+    Evidence::BrokenOnMain { began_with, reverted, likeness, culprit: commit(91), fixed, pull_requests: 30 }
+}
+
+/// With `text` wherever outside text can stand.
+fn incident(kind: IncidentKind, failure: &Failure, text: &str) -> Summary {
+    Summary {
+        id: IncidentId(1),
+        kind,
+        failures: [failure.name.clone()].into(),
+        example: failure.clone(),
+        latest: build_of(text),
+        trouble: None,
+        builders: [text.to_owned()].into(),
+        workers: [text.to_owned()].into(),
+        pulls: (70..100).collect(),
+        runs_on_main: 7,
+        first_seen: day() - crate::clock::days(20),
+        last_seen: day(),
+        quiet_at: day(),
+        fixed: (kind == IncidentKind::Break).then(|| mended(true)),
+        culprit: (kind == IncidentKind::Break).then(|| commit(91)),
+        range: None,
+        is_still_red: false,
+        rate: (kind == IncidentKind::Flake).then(|| Rate { builder: text.into(), failed: 7, runs: 412 }),
+        issue: None,
+    }
+}
+
+fn filed(judged: &Judged, incident: &Summary, asker: &str) -> crate::model::IssueText {
+    let Ruling { failure, reproduce, .. } = &judged.failures[0];
+    let (run, reproduce, incident, asker) = (&judged.run, reproduce.clone(), Some(incident), Some(asker));
+    issue(&Draft { run, failure, reproduce, incident, others: &[], asker }, &context())
+}
+
+fn all_misses(text: &str) -> [Miss; 6] {
+    use Miss::*;
+    [NamesNothing, PinRefused, PinUntrusted, OtherError(text.into()), TooLoose(text.into()), NotSeen]
 }
 
 fn one(source: Source, verdict: Verdict, evidence: Vec<Evidence>) -> [Judged; 1] {
@@ -97,7 +197,8 @@ fn tracked() -> Evidence {
 }
 
 fn seen() -> Evidence {
-    Evidence::SeenElsewhere { witnesses: vec![witness(91), witness(95)], likeness: Likeness::NameAndSymptom }
+    let witnesses = vec![witness(91), witness(95)];
+    Evidence::SeenElsewhere { witnesses, likeness: Likeness::NameAndSymptom, pull_requests: 30 }
 }
 
 fn touches() -> Evidence {
@@ -116,12 +217,22 @@ fn all_evidence(text: &str) -> Vec<Evidence> {
         issue: Some(42),
         reason: text(),
         comment_id: None,
-        covers: None,
+        ..Correction::default()
     };
+    let (run, likeness) = (|| build_of(&text()), Likeness::NameAndSymptom);
+    let range = Range { good: "0a".into(), bad: "0b".into(), commits: 4 };
     vec![
         Evidence::OutOfReach { changed: vec![text(), text()], place: text(), why: Distance::OtherTests },
-        Evidence::SeenElsewhere { witnesses: vec![other(), witness(95)], likeness: Likeness::Name },
-        Evidence::BrokenOnMain { began_with: other(), reverted: true, likeness: Likeness::Symptom },
+        Evidence::SeenElsewhere { witnesses: vec![other(), witness(95)], likeness: Likeness::Name, pull_requests: 2 },
+        broken(true, None),
+        Evidence::FlakyOnMain { first: run(), rate: Some(Rate { builder: text(), failed: 7, runs: 412 }), likeness },
+        Evidence::FailsOnMain { run: run(), range: Some(range), likeness, fixed: None, pull_requests: 1 },
+        Evidence::Outage { run: run(), worker: Some(text()) },
+        Evidence::PassedOnMain { run: run() },
+        Evidence::FailedOnRerun,
+        Evidence::PassesAtBase { run: run() },
+        Evidence::SeenOnce,
+        Evidence::Culprit { commit: commit(100), runs: 3, fixed: Some(mended(false)) },
         Evidence::Tracked { issue: 42, open: false, likeness: Likeness::Family },
         Evidence::AlreadyFailing { advice: Advice::Flaky },
         Evidence::MachineTrouble { trouble: text(), line: text() },
@@ -131,7 +242,7 @@ fn all_evidence(text: &str) -> Vec<Evidence> {
         Evidence::Again { landing: other() },
         Evidence::Near { file: text(), how: Nearness::Component(text()) },
         Evidence::Near { file: text(), how: Nearness::Crashed(text()) },
-        Evidence::OnlyHere { builders: vec![text(), text()] },
+        Evidence::OnlyHere { builders: [text(), text()].into() },
         Evidence::StaysRed { build: 82 },
         Evidence::CameBack { build: 85 },
         Evidence::Corrected { correction: word(true) },
@@ -146,7 +257,18 @@ fn all_evidence(text: &str) -> Vec<Evidence> {
 fn all_answers(word: &str) -> Vec<Answer> {
     use NoRerun::*;
     let mut answers = vec![
-        Answer::Help,
+        Answer::Help(Some("https://ci.example/help".into())),
+        Answer::Reland(Vec::from(
+            [Retest::Passed(build_of(word)), Retest::Failed(build_of(word)), Retest::NotRun].map(|retest| Broke {
+                landing: 91,
+                run: build_of(word),
+                failures: [word.to_owned()].into(),
+                retest,
+            }),
+        )),
+        Answer::NotOnIssues(Name::Rerun),
+        Answer::NoSuchFailure { word: word.into(), meant: word.into() },
+        Answer::ClearedAll(vec![Covered { failure: word.into(), source: builder(word), was_related: true }]),
         Answer::NoReports,
         Answer::Judged(Verdict::Unrelated),
         Answer::Typo { word: word.into(), nearest: Some(Name::Why) },
@@ -167,7 +289,19 @@ fn all_answers(word: &str) -> Vec<Answer> {
         Answer::TooMany,
     ];
     answers.extend(
-        [NothingFailed, NotOpen, StillRunning, Related, Twice, NeedsUpdate, NoPermission, TooOld].map(Answer::Rerun),
+        [
+            NothingFailed,
+            NotOpen,
+            StillRunning,
+            Related,
+            Twice,
+            NeedsUpdate,
+            NeedsUpdateNow,
+            NoPermission,
+            TooOld,
+            NotFailed,
+        ]
+        .map(Answer::Rerun),
     );
     answers
 }
@@ -187,6 +321,10 @@ fn a_marker_is_found_again_only_at_the_very_start() {
         Marker::Verdict(Stage::Merged),
         Marker::Correction(i64::MIN),
         Marker::Answer(u64::MAX),
+        Marker::MainFixed(-1),
+        Marker::Matches,
+        Marker::CameBack(1),
+        Marker::GoneQuiet,
         Marker::Filed { key: 5, asker: "old--name-".into() },
         Marker::Filed { key: 5, asker: "helper[bot]".into() },
     ] {

@@ -3,10 +3,10 @@
 use super::context::link;
 use super::next::next;
 use super::page::{Page, bullets, list, small_print};
-use super::row::{self, Row, issue_of};
-use super::{Context, Stage, sentence};
+use super::row::{self, Row};
+use super::{Context, Stage, jobs, sentence};
 use crate::command::Name;
-use crate::verdict::{Evidence, Gap, Judged, Verdict, overall};
+use crate::verdict::{Evidence, Finding, Gap, Judged, Verdict, overall};
 
 const TABLE_ROWS: usize = 8;
 /// Failures whose evidence the fold holds.
@@ -33,6 +33,7 @@ pub fn verdict(reports: &[Judged], context: &Context) -> String {
         _ => page.add(table(&rows, context)),
     }
     page.add(unknowns(reports, verdict, context));
+    page.add(jobs::not_yet_named(reports, &page, context));
     page.add(next(verdict, stage_of(reports), reports, &rows, context));
     match &rows[..] {
         [only] => page.fold("More evidence", [more_evidence(only, context)]),
@@ -52,17 +53,18 @@ pub fn withdrawn(why: Withdrawal) -> String {
     .into()
 }
 
-/// The one new comment for a change that people must hear of, since an edit mails nobody.
-pub fn correction(reports: &[Judged], was: Option<Verdict>, reply_url: &str, context: &Context) -> String {
+/// The one new comment for a change that people must hear of, since an edit mails nobody. `takes_back` means that
+/// the reply had said otherwise of this very failure; a further failure is only an update.
+pub fn correction(reports: &[Judged], takes_back: bool, reply_url: &str, context: &Context) -> String {
     let (verdict, rows) = (verdict_of(reports), row::rows(reports));
     let mut page = Page::default();
-    let opening = if was == Some(Verdict::Unrelated) { "Correction" } else { "Update" };
+    let opening = if takes_back { "Correction" } else { "Update" };
     let news = match verdict {
         Verdict::Related => "this pull request probably caused a CI failure",
         Verdict::Unclear => "this pull request may have caused a CI failure",
         Verdict::Unrelated => "this pull request probably did not cause the CI failure",
     };
-    let after_all = if was == Some(Verdict::Unrelated) { " after all" } else { "" };
+    let after_all = if takes_back { " after all" } else { "" };
     page.add(format!("**{opening}: {news}{after_all}**"));
     page.extend(
         rows.first().filter(|row| row.ruling.verdict == verdict).into_iter().flat_map(|row| account(row, context)),
@@ -70,6 +72,19 @@ pub fn correction(reports: &[Judged], was: Option<Verdict>, reply_url: &str, con
     page.add(unknowns(reports, verdict, context));
     page.add(next(verdict, stage_of(reports), reports, &rows, context));
     page.finish(&small_print([format!("The {} is up to date.", link("earlier reply".into(), Some(reply_url.into())))]))
+}
+
+/// The one new comment for an open pull request that was waiting for main to be fixed.
+pub fn main_is_fixed(reports: &[Judged], context: &Context) -> String {
+    let mut page = Page::default();
+    page.add("**Main is fixed: update your branch**");
+    let rows = row::rows(reports);
+    let lines = rows.iter().filter(|row| row.ruling.is_known_to_fail_on_main()).filter_map(|row| {
+        let recovery = sentence::recovery(row.recovery()?, &row.judged.run.source, context);
+        Some(format!("{} That came from main. {recovery}", row.what_happened(context)))
+    });
+    page.extend(lines.take(TABLE_ROWS));
+    page.finish("Merge main into your branch, or rebase it. A re-run would keep the old base.")
 }
 
 pub fn headline(verdict: Verdict) -> &'static str {
@@ -101,43 +116,45 @@ fn verdict_of(reports: &[Judged]) -> Verdict {
 }
 
 fn stage_of(reports: &[Judged]) -> Stage {
-    reports.first().map_or(Stage::Premerge, |judged| Stage::of(&judged.report.source))
+    reports.first().map_or(Stage::Premerge, |judged| Stage::of(&judged.run))
 }
 
 /// What failed and the main reasons, with the decisive line for whoever must look into it.
 fn account(row: &Row, context: &Context) -> [String; 3] {
-    let line = if row.ruling.verdict == Verdict::Unrelated { String::new() } else { row.decisive_line() };
-    let (shown, _) = row.split_evidence();
-    let reasons =
-        if shown.is_empty() { bullets([sentence::NO_EVIDENCE.into()]) } else { evidence(row, &shown, context) };
-    [row.what_happened(context), line, reasons]
+    let shows_line = row.ruling.verdict != Verdict::Unrelated || row.is_known_by_its_error();
+    let (shown, _) = row.split_findings();
+    let none = shown.is_empty().then(|| sentence::NO_EVIDENCE.to_owned());
+    let reasons = none.into_iter().chain(sentences(row, &shown, context)).chain(row.sequel(context));
+    [row.what_happened(context), if shows_line { row.decisive_line() } else { String::new() }, bullets(reasons)]
 }
 
 fn more_evidence(row: &Row, context: &Context) -> String {
-    let (_, mut rest) = row.split_evidence();
+    let (_, mut rest) = row.split_findings();
     // Once the verdict is clear, a mere hint is not worth a click.
-    rest.retain(|it| row.ruling.verdict == Verdict::Unclear || !matches!(it, Evidence::Hint { .. }));
-    evidence(row, &rest, context)
+    rest.retain(|it| row.ruling.verdict == Verdict::Unclear || !matches!(it.evidence, Evidence::Hint { .. }));
+    bullets(sentences(row, &rest, context))
 }
 
 fn full_account(row: &Row, context: &Context) -> [String; 3] {
-    let (shown, rest) = row.split_evidence();
-    [row.what_happened(context), row.decisive_line(), evidence(row, &[shown, rest].concat(), context)]
+    let (shown, rest) = row.split_findings();
+    [row.what_happened(context), row.decisive_line(), bullets(sentences(row, &[shown, rest].concat(), context))]
 }
 
-fn evidence(row: &Row, evidence: &[&Evidence], context: &Context) -> String {
-    bullets(evidence.iter().take(FOLDED_EVIDENCE).map(|evidence| row.say(evidence, context)))
+fn sentences(row: &Row, evidence: &[&Finding], context: &Context) -> Vec<String> {
+    evidence.iter().take(FOLDED_EVIDENCE).map(|evidence| row.say(evidence, context)).collect()
 }
 
 fn table(rows: &[Row], context: &Context) -> String {
     let mut table = String::from("| Failure | On | Verdict | Why |\n|---|---|---|---|");
     for row in rows.iter().take(TABLE_ROWS) {
         let (name, places, verdict) = (row.name(), row.places(context), word(row.ruling.verdict));
-        table += &format!("\n| {name} | {places} | {verdict} | {} |", in_brief(row, context));
+        let why = [vec![in_brief(row, context)], row.sequel(context)].concat().join(" ");
+        table += &format!("\n| {name} | {places} | {verdict} | {why} |");
     }
     if let Some(rest) = rows.get(TABLE_ROWS..).filter(|rest| !rest.is_empty()) {
         let tally = [Verdict::Related, Verdict::Unclear, Verdict::Unrelated].into_iter().filter_map(|verdict| {
-            let count = rest.iter().filter(|row| row.ruling.verdict == verdict).count();
+            let count: usize =
+                rest.iter().filter(|row| row.ruling.verdict == verdict).map(|row| row.members.len()).sum();
             (count > 0).then(|| format!("{count} {}", word(verdict)))
         });
         table += &format!("\n\nNot in the table: {}.", list(tally));
@@ -147,31 +164,39 @@ fn table(rows: &[Row], context: &Context) -> String {
 
 /// The main reason and the issue. For an unclear failure, one point from each side.
 fn in_brief(row: &Row, context: &Context) -> String {
-    let (shown, _) = row.split_evidence();
+    let (shown, _) = row.split_findings();
     let Some((first, others)) = shown.split_first() else { return "No evidence either way.".into() };
-    let other_side = others.iter().find(|it| row.ruling.verdict == Verdict::Unclear && it.side() != first.side());
-    let issue = others.iter().find(|it| issue_of(it).is_some() && Some(*it) != other_side);
+    let other_side =
+        others.iter().find(|it| row.ruling.verdict == Verdict::Unclear && it.counts_on() != first.counts_on());
+    let issue = others.iter().find(|it| it.issue().is_some() && Some(*it) != other_side);
     let brief = [Some(first), other_side, issue].into_iter().flatten();
     brief.map(|evidence| row.say(evidence, context)).collect::<Vec<_>>().join(" ")
 }
 
 /// What is missing that keeps the verdict from being clear.
 fn unknowns(reports: &[Judged], verdict: Verdict, context: &Context) -> String {
-    let places = list(row::without_details(reports).map(|judged| context.place(&judged.report.source)));
-    let unnamed =
-        (!places.is_empty()).then(|| format!("CI failed on {places}, and the report does not say what failed."));
+    let places = list(row::without_details(reports).map(|judged| context.place(&judged.run.source, judged.run.job)));
+    let outage = row::without_details(reports).find_map(|judged| judged.issues.first());
+    let outage =
+        outage.map(|&issue| format!(" It may be the trouble in {}.", context.issue(issue))).unwrap_or_default();
+    let unnamed = (!places.is_empty())
+        .then(|| format!("CI failed on {places}, and the report does not say what failed.{outage}"));
     let matters = |gap: &Gap| match gap {
         Gap::NoDetails => false,
         Gap::Cut | Gap::UnnamedFailures => true,
+        _ if gap.withholds_unrelated() => verdict == Verdict::Unclear,
         Gap::FilesIncomplete | Gap::UnknownPlace => verdict == Verdict::Unclear && places.is_empty(),
         _ => false,
     };
     let gaps = row::gaps(reports).into_iter().filter(matters).map(|gap| sentence::gap(gap).to_owned());
-    unnamed.into_iter().chain(gaps).collect::<Vec<_>>().join(" ")
+    let is_withheld =
+        verdict == Verdict::Unclear && reports.iter().all(|it| it.is_withheld || it.verdict == Verdict::Unrelated);
+    let otherwise = is_withheld.then(|| "Otherwise this would be probably unrelated.".to_owned());
+    unnamed.into_iter().chain(gaps).chain(otherwise).collect::<Vec<_>>().join(" ")
 }
 
 fn may_hide_failures(gap: Gap) -> bool {
-    matches!(gap, Gap::FirstFailureOnly | Gap::MayHideBuildErrors | Gap::LogUnavailable | Gap::LogGone)
+    matches!(gap, Gap::FirstFailureOnly | Gap::MayHideBuildErrors | Gap::LogGone)
 }
 
 fn invitations(verdict: Verdict, context: &Context) -> impl Iterator<Item = String> {

@@ -1,5 +1,7 @@
 //! The answer to `/alibi why`: all the evidence, for and against, and what could not be checked.
 
+use std::collections::HashSet;
+
 use super::inert::fence;
 use super::page::{Page, bullets};
 use super::row::{self, Row};
@@ -7,7 +9,7 @@ use super::verdict::word;
 use super::{Answer, Context, answer, sentence};
 use crate::verdict::{Judged, Ruling, Side};
 
-/// Of one side of one failure.
+/// Of one side of one row.
 const MOST_EVIDENCE: usize = 20;
 
 pub fn why(reports: &[Judged], settings_error: Option<&str>, context: &Context) -> String {
@@ -16,17 +18,18 @@ pub fn why(reports: &[Judged], settings_error: Option<&str>, context: &Context) 
         page.add("**`.github/alibi.yml` cannot be used.** Alibi keeps the last good settings, or else shadow mode.");
         page.add(fence(error));
     }
-    if reports.iter().all(|judged| judged.judgement.verdict.is_none()) {
+    if reports.is_empty() {
         page.add(answer(&Answer::NoReports, context));
     }
-    let mut rows: Vec<Row> = reports
-        .iter()
-        .flat_map(|judged| judged.judgement.failures.iter().map(move |ruling| Row::new(judged, ruling)))
-        .collect();
+    // The same failure can have other evidence on another builder, so each alarm has its own rows.
+    let mut rows: Vec<Row> = reports.iter().flat_map(|judged| row::rows(std::slice::from_ref(judged))).collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.ruling.verdict));
     page.extend(rows.iter().flat_map(|row| both_sides(row, context)));
     for judged in row::without_details(reports) {
-        page.add(format!("**Verdict: unclear.** The build failed on {}.", context.place(&judged.report.source)));
+        page.add(format!(
+            "**Verdict: unclear.** The build failed on {}.",
+            context.place(&judged.run.source, judged.run.job)
+        ));
     }
     page.finish(&unchecked(reports))
 }
@@ -45,15 +48,18 @@ fn both_sides(row: &Row, context: &Context) -> Vec<String> {
     let opening = format!("**Verdict: {}.** {}", word(row.ruling.verdict), row.what_happened(context));
     let mut blocks = vec![opening, row.decisive_line()];
     let sides = [
-        (Side::Against, "Points to this pull request"),
-        (Side::For, "Points elsewhere"),
-        (Side::Neither, "Decides nothing"),
+        (Some(Side::Against), "Points to this pull request"),
+        (Some(Side::For), "Points elsewhere"),
+        (None, "Decides nothing"),
     ];
     for (side, title) in sides {
-        let evidence = row.ruling.evidence.iter().filter(|evidence| evidence.side() == side).take(MOST_EVIDENCE);
-        blocks.push(titled(title, evidence.map(|evidence| row.say(evidence, context)).collect()));
+        let all = [row.ruling].into_iter().chain(row.members.iter().copied()).flat_map(|ruling| &ruling.findings);
+        let mut said = HashSet::new();
+        let sentences = all.filter(|finding| finding.counts_on() == side).map(|finding| row.say(finding, context));
+        blocks.push(titled(title, sentences.filter(|it| said.insert(it.clone())).take(MOST_EVIDENCE).collect()));
     }
-    blocks.extend(row.ruling.evidence.is_empty().then(|| sentence::NO_EVIDENCE.into()));
+    blocks.push(titled("Since then", row.sequel(context)));
+    blocks.extend(row.ruling.findings.is_empty().then(|| sentence::NO_EVIDENCE.into()));
     blocks
 }
 

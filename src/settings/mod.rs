@@ -4,15 +4,17 @@
 mod tests;
 
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use serde::de::{self, value::MapAccessDeserializer};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self};
 use serde::{Deserialize, Deserializer};
 use serde_saphyr::{MessageFormatter, Spanned, UserMessageFormatter};
 
 use crate::command::Name;
 use crate::limits;
-use crate::profile::{Additions, Profile};
+use crate::profile::{Additions, Base, Profile};
 use crate::text::{re, same_login, shorten};
 use crate::verdict::Verdict;
 
@@ -27,7 +29,25 @@ pub struct Settings {
     pub issue_labels: Vec<String>,
     /// The commands that are on.
     pub commands: Vec<Name>,
+    /// When a red run that no CI comment covers gets a new comment. Absent unless the file says.
+    pub runs_without_report: Option<Unreported>,
+    /// The names of the workflows to judge. Absent for all.
+    pub workflows: Option<Vec<String>>,
+    /// Whether a proved culprit that CI did not tell gets a reply.
+    pub tell_culprits: bool,
+    /// How many pull requests an incident hits before it is filed unasked. Absent for never.
+    pub file_after: Option<NonZeroUsize>,
+    /// How many issues are filed unasked in a day.
+    pub file_per_day: usize,
     pub profile: Arc<Profile>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unreported {
+    Unrelated,
+    Always,
+    Never,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -101,6 +121,14 @@ impl Labels {
 
 impl Default for Settings {
     fn default() -> Self {
+        Self::of(Base::Llvm)
+    }
+}
+
+impl Settings {
+    /// The settings of a repository that has no file.
+    pub fn of(base: Base) -> Self {
+        let profile = Profile::of(base);
         Self {
             mode: Mode::default(),
             comment: When::default(),
@@ -108,19 +136,20 @@ impl Default for Settings {
             ci_logins: vec!["llvm-ci".into(), "github-actions[bot]".into()],
             issue_labels: vec!["infrastructure".into()],
             commands: Name::ALL.into(),
-            profile: Profile::builtin(),
+            runs_without_report: None,
+            tell_culprits: false,
+            file_after: None,
+            file_per_day: 3,
+            workflows: testing_workflows(&profile),
+            profile,
         }
     }
-}
 
-impl Settings {
-    pub fn parse(text: &str) -> Result<Self, SettingsError> {
+    /// `default_base` applies when the file names no base for its profile.
+    pub fn parse(text: &str, default_base: Base) -> Result<Self, SettingsError> {
         let file = File::parse(text)?;
-        let default = Self::default();
-        let profile = |additions: Spanned<Additions>| match Profile::builtin().with(&additions.value) {
-            Ok(profile) => Ok(Arc::new(profile)),
-            Err(error) => Err(SettingsError::at("profile", &additions, format!("{error:#}"))),
-        };
+        let default = Self::of(default_base);
+        let profile = file.profile.map_or(Ok(default.profile), |written| profile(&written, default_base))?;
         Ok(Self {
             mode: file.mode.unwrap_or_default(),
             comment: file.comment.unwrap_or_default(),
@@ -130,13 +159,29 @@ impl Settings {
                 names.iter().map(|name| label("issue_labels", name, &name.value)).collect()
             })?,
             commands: file.commands.unwrap_or(default.commands),
-            profile: file.profile.map_or(Ok(default.profile), profile)?,
+            runs_without_report: file.runs_without_report,
+            tell_culprits: file.tell_culprits.unwrap_or(default.tell_culprits),
+            file_after: file.file_after,
+            file_per_day: file.file_per_day.unwrap_or(default.file_per_day),
+            workflows: file.workflows.or_else(|| testing_workflows(&profile)),
+            profile,
         })
+    }
+
+    pub fn judges(&self, workflow: &str) -> bool {
+        self.workflows.as_ref().is_none_or(|names| names.iter().any(|name| name == workflow))
     }
 
     pub fn is_ci(&self, login: &str) -> bool {
         self.ci_logins.iter().any(|known| same_login(known, login))
     }
+}
+
+/// A project with a premerge workflow has many others, for labels and formatting, that test nothing.
+fn testing_workflows(profile: &Profile) -> Option<Vec<String>> {
+    profile
+        .premerge()
+        .map(|premerge| [&premerge.workflow].into_iter().chain(&premerge.other_workflows).cloned().collect())
 }
 
 /// The file as it is written.
@@ -150,7 +195,12 @@ struct File {
     ci_logins: Option<Vec<Spanned<String>>>,
     issue_labels: Option<Vec<Spanned<String>>>,
     commands: Option<Vec<Name>>,
-    profile: Option<Spanned<Additions>>,
+    runs_without_report: Option<Unreported>,
+    workflows: Option<Vec<String>>,
+    tell_culprits: Option<bool>,
+    file_after: Option<NonZeroUsize>,
+    file_per_day: Option<usize>,
+    profile: Option<Spanned<WrittenProfile>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -233,6 +283,46 @@ impl<'de, T: Deserialize<'de>> de::Visitor<'de> for OrNone<T> {
 
     fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self, A::Error> {
         T::deserialize(MapAccessDeserializer::new(map)).map(|value| Self(Some(value)))
+    }
+}
+
+/// The value of `profile:`. The name of a base is short for `{base: name}`.
+enum WrittenProfile {
+    Base(Base),
+    Additions(Box<Additions>),
+}
+
+impl<'de> Deserialize<'de> for WrittenProfile {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ProfileVisitor)
+    }
+}
+
+struct ProfileVisitor;
+
+impl<'de> de::Visitor<'de> for ProfileVisitor {
+    type Value = WrittenProfile;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("`llvm`, `none` or the entries of a profile")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<WrittenProfile, E> {
+        Base::deserialize(de::value::StrDeserializer::new(text)).map(WrittenProfile::Base)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<WrittenProfile, A::Error> {
+        Box::deserialize(MapAccessDeserializer::new(map)).map(WrittenProfile::Additions)
+    }
+}
+
+fn profile(written: &Spanned<WrittenProfile>, default_base: Base) -> Result<Arc<Profile>, SettingsError> {
+    match &written.value {
+        WrittenProfile::Base(base) => Ok(Profile::of(*base)),
+        WrittenProfile::Additions(additions) => Profile::of(additions.base.unwrap_or(default_base))
+            .with(additions)
+            .map(Arc::new)
+            .map_err(|error| SettingsError::at("profile", written, format!("{error:#}"))),
     }
 }
 

@@ -5,15 +5,16 @@ use proptest::prelude::*;
 use super::{Labels, Mode, Settings, When};
 use crate::command::Name;
 use crate::limits;
+use crate::profile::Base;
 use crate::text::testing::{seeded, soup};
 use crate::verdict::Verdict;
 
 fn good(text: &str) -> Settings {
-    Settings::parse(text).unwrap_or_else(|error| panic!("{text:?}: {error}"))
+    Settings::parse(text, Base::Llvm).unwrap_or_else(|error| panic!("{text:?}: {error}"))
 }
 
 fn bad(text: &str) -> String {
-    Settings::parse(text).err().unwrap_or_else(|| panic!("{text:?} was accepted")).to_string()
+    Settings::parse(text, Base::Llvm).err().unwrap_or_else(|| panic!("{text:?} was accepted")).to_string()
 }
 
 #[test]
@@ -55,6 +56,27 @@ fn labels_can_be_turned_off_together_or_singly() {
 }
 
 #[test]
+fn the_file_chooses_the_profiles_base_or_else_the_caller_does() {
+    let rows = [
+        ("", Base::Llvm, true),
+        ("", Base::None, false),
+        ("profile:", Base::Llvm, true),
+        ("profile: {common_names: [a]}", Base::Llvm, true),
+        ("profile: {common_names: [a]}", Base::None, false),
+        ("profile: none", Base::Llvm, false),
+        ("profile: {base: none}", Base::Llvm, false),
+        ("profile: llvm", Base::None, true),
+        ("profile: {base: llvm}", Base::None, true),
+    ];
+    for (text, default_base, is_llvm) in rows {
+        let profile = Settings::parse(text, default_base).unwrap().profile;
+        assert_eq!(profile.suite("Clang").is_some(), is_llvm, "{text}");
+        assert_eq!(profile.premerge().is_some(), is_llvm, "{text}");
+        assert!(profile.machine_trouble().next().is_some(), "{text}");
+    }
+}
+
+#[test]
 fn a_mistake_is_reported_with_its_key_and_line() {
     for (text, place, problem) in [
         ("mode: live\ncoment: never", "`coment` on line 2", "unknown field"),
@@ -68,6 +90,9 @@ fn a_mistake_is_reported_with_its_key_and_line() {
         ("ci_logins:\n  - '@someone'", "`ci_logins` on line 2", "not a GitHub login"),
         ("issue_labels: ['']", "`issue_labels` on line 1", "a label is"),
         ("mode: live\nmode: shadow", "`mode` on line 2", "duplicate"),
+        ("profile: rust", "`profile` on line 1", "llvm"),
+        ("profile:\n  base: rust", "`profile.base` on line 2", "llvm"),
+        ("profile:\n  reach:\n    - changed: ['a/[']", "`profile.reach.changed` on line 3", "unclosed"),
         ("profile:\n  sweets: {}", "`profile.sweets` on line 2", "unknown field"),
     ] {
         let error = bad(text);
@@ -114,6 +139,6 @@ proptest! {
 
     #[test]
     fn any_file_is_accepted_or_explained(text in soup(PIECES, 12)) {
-        prop_assert!(Settings::parse(&text).err().is_none_or(|error| !error.to_string().is_empty()));
+        prop_assert!(Settings::parse(&text, Base::Llvm).err().is_none_or(|error| !error.to_string().is_empty()));
     }
 }

@@ -1,27 +1,24 @@
 //! Statements over many keys at once. Only numbers are ever written into their text.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
 use sqlx::{Any, AssertSqlSafe};
 
 use super::Tx;
-use crate::verdict::keys::Key;
 
-/// SQLite allows 500 parts in a union.
-const PER_STATEMENT: usize = 100;
+/// Well within what both databases allow of rows and parameters in one statement.
+pub const PER_STATEMENT: usize = 100;
 
 /// A statement that will not come again, and so is not kept prepared.
 pub fn once(sql: String) -> Query<'static, Any, AnyArguments> {
     sqlx::query(AssertSqlSafe(sql)).persistent(false)
 }
 
-/// Each key's query, joined into as few unions as possible.
-pub fn unions(keys: &BTreeSet<Key>, select: impl Fn(Key) -> String) -> Vec<String> {
-    let selects: Vec<_> = keys.iter().copied().map(select).collect();
-    selects.chunks(PER_STATEMENT).map(|selects| selects.join(" UNION ")).collect()
+/// Numbers with commas between, in as few lists as statements can take.
+pub fn list(numbers: impl Iterator<Item = i64>) -> Vec<String> {
+    let numbers: Vec<_> = numbers.map(|number| number.to_string()).collect();
+    numbers.chunks(10 * PER_STATEMENT).map(|numbers| numbers.join(", ")).collect()
 }
 
 /// `into` is a table with its columns. Rows that are there already stay.

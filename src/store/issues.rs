@@ -6,11 +6,13 @@ use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 
-use super::bulk::{insert_all, once, unions};
+use super::bulk::{insert_all, list, once};
 use super::jobs::enqueue;
+use super::news::Topic;
 use super::{Columns, Job, Priority, Store, Task, Tx, id, json, ms, text};
-use crate::verdict::keys::{self, Key};
-use crate::verdict::{Issue, IssueText, pin};
+use crate::incident::keys::{self, Key};
+use crate::incident::{comments, pin};
+use crate::model::{Issue, IssueComment, IssueText};
 
 /// For each key, this many of the newest issues.
 const NEWEST: i64 = 50;
@@ -22,21 +24,25 @@ pub struct IssueUpdate {
     pub before: Option<IssueText>,
     /// Who changed its body with this update, if the update says.
     pub editor: Option<String>,
+    /// It is new enough for its writer's rights to matter, with or without a pin.
+    pub is_recent: bool,
+    pub has_comments: bool,
 }
 
 impl IssueUpdate {
-    /// The issue with its history, and whoever wrote a pin that is new.
+    /// The issue with its history, and whoever wrote a new text whose weight depends on their rights.
     fn apply(&self, known: Option<&Issue>) -> (Issue, Option<String>) {
         let mut issue = self.issue.clone();
         let text_of = |issue: &Issue| IssueText { title: issue.title.clone(), body: issue.body.clone() };
         let earlier = known.map(text_of).filter(|text| *text != text_of(&issue)).or(self.before.clone());
         issue.edited_at = if earlier.is_some() { issue.updated_at } else { known.and_then(|known| known.edited_at) };
         issue.original = known.and_then(|known| known.original.clone()).or(earlier);
+        issue.comments = known.filter(|_| self.has_comments).map(|known| known.comments.clone()).unwrap_or_default();
         let new_body = self.editor.is_some() || known.is_none_or(|known| known.body != issue.body);
         issue.trusted = !new_body && known.is_some_and(|known| known.trusted);
         // Only its author and people with write access can edit an issue, so the author's rights are a lower bound.
-        let writer =
-            (new_body && pin::has_pin(&issue.body)).then(|| self.editor.as_ref().unwrap_or(&issue.author).clone());
+        let rights_matter = || pin::has_pin(&issue.body) || self.is_recent && !keys::of_issue(&issue).is_empty();
+        let writer = (new_body && rights_matter()).then(|| self.editor.as_ref().unwrap_or(&issue.author).clone());
         (issue, writer)
     }
 }
@@ -50,7 +56,7 @@ async fn known_issue(tx: &mut Tx, repo: u64, number: u64) -> Result<Option<Optio
 impl Store {
     /// Keeps the newer account of each issue.
     pub async fn save_issues(&self, repo: u64, updates: &[IssueUpdate]) -> Result<()> {
-        let mut tx = self.begin_on_issues(repo).await?;
+        let mut tx = self.begin_in(repo).await?;
         for update in updates {
             let number = update.issue.number;
             let known = match known_issue(&mut tx, repo, number).await? {
@@ -62,9 +68,12 @@ impl Store {
             if known.as_ref() == Some(&issue) && writer.is_none() {
                 continue;
             }
+            let has_unread_comments = update.has_comments && comments::are_wanted(&issue);
             sqlx::query(
-                "INSERT INTO issues (repo, number, closed_at, rules, unvetted, issue) VALUES ($1, $2, $3, $4, $5, $6)
-                 ON CONFLICT (repo, number) DO UPDATE SET closed_at = $3, unvetted = COALESCE($5, issues.unvetted), issue = $6",
+                "INSERT INTO issues (repo, number, closed_at, rules, unvetted, issue, has_unread_comments)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7)
+                 ON CONFLICT (repo, number) DO UPDATE SET closed_at = $3, has_unread_comments = $7,
+                     unvetted = COALESCE($5, issues.unvetted), issue = $6",
             )
             .bind(id(repo))
             .bind(id(number))
@@ -72,9 +81,10 @@ impl Store {
             .bind(keys::VERSION)
             .bind(writer.as_deref().map(text))
             .bind(json(&issue)?)
+            .bind(i64::from(has_unread_comments))
             .execute(&mut *tx)
             .await?;
-            if writer.is_some() {
+            if writer.is_some() || has_unread_comments {
                 enqueue(&mut tx, &Job::new(Task::Vet { repo }, Priority::Reply, self.clock.now())).await?;
             }
             if known.is_none_or(|known| Issue { updated_at: issue.updated_at, ..known } != issue) {
@@ -86,9 +96,9 @@ impl Store {
 
     /// Forgets all of a deleted issue but its number.
     pub async fn remove_issue(&self, repo: u64, number: u64) -> Result<()> {
-        let mut tx = self.begin_on_issues(repo).await?;
+        let mut tx = self.begin_in(repo).await?;
         let sql = "INSERT INTO issues (repo, number, closed_at, rules) VALUES ($1, $2, $3, $4)
-                   ON CONFLICT (repo, number) DO UPDATE SET closed_at = $3, unvetted = NULL, issue = NULL";
+                   ON CONFLICT (repo, number) DO UPDATE SET closed_at = $3, unvetted = NULL, has_unread_comments = 0, issue = NULL";
         sqlx::query(sql).bind(id(repo)).bind(id(number)).bind(self.now()).bind(keys::VERSION).execute(&mut *tx).await?;
         let filed = sqlx::query("DELETE FROM intents WHERE repo = $1 AND pull = 0 AND created = $2");
         filed.bind(id(repo)).bind(id(number)).execute(&mut *tx).await?;
@@ -102,32 +112,33 @@ impl Store {
         query.fetch_optional(&self.reader).await?.map_or(Ok(None), |row| row.json("issue"))
     }
 
-    /// The newest issues under these keys, of those opened by `until`.
+    /// The newest issues under these keys, as they were at `until`.
     pub async fn issues(&self, repo: u64, wanted: &BTreeSet<Key>, until: Timestamp) -> Result<Vec<Issue>> {
         let (repo, mut found) = (id(repo), BTreeMap::new());
-        let newest = |Key(key): Key| {
-            let under = format!("SELECT number FROM issue_keys WHERE repo = {repo} AND key = {key}");
-            format!("SELECT * FROM ({under} ORDER BY number DESC LIMIT {NEWEST}) newest")
-        };
-        for newest in unions(wanted, newest) {
-            let query = once(format!("SELECT number, issue FROM issues WHERE repo = {repo} AND number IN ({newest})"));
+        for keys in list(wanted.iter().map(|key| key.0)) {
+            let query = once(format!(
+                "SELECT number, issue FROM issues WHERE repo = {repo} AND number IN (
+                     SELECT number FROM (SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
+                                         FROM issue_keys WHERE repo = {repo} AND key IN ({keys})) under
+                     WHERE place <= {NEWEST})"
+            ));
             for row in query.fetch_all(&self.reader).await? {
                 found.insert(row.id("number")?, row.json::<Issue>("issue")?);
             }
         }
-        Ok(found.into_values().filter(|issue| issue.created_at.is_none_or(|opened| opened <= until)).collect())
+        Ok(found.into_values().filter_map(|issue| issue.rewound_to(until)).collect())
     }
 
-    /// The issues with a pin, each with the writer whose rights are not known yet.
+    /// The issues that wait to be vetted, each with the writer whose rights are not known yet.
     pub async fn unvetted(&self, repo: u64) -> Result<Vec<(u64, String)>> {
         let query = sqlx::query("SELECT number, unvetted FROM issues WHERE repo = $1 AND unvetted IS NOT NULL");
         let rows = query.bind(id(repo)).fetch_all(&self.reader).await?;
         rows.iter().map(|row| Ok((row.id("number")?, row.try_get("unvetted")?))).collect()
     }
 
-    /// Notes whether the writer of a pin has triage rights, unless someone else has rewritten it since.
+    /// Notes whether the writer of an issue has triage rights, unless someone else has rewritten it since.
     pub async fn vet(&self, repo: u64, number: u64, writer: &str, trusted: bool) -> Result<()> {
-        let mut tx = self.begin_on_issues(repo).await?;
+        let mut tx = self.begin_in(repo).await?;
         let Some(Some(issue)) = known_issue(&mut tx, repo, number).await? else { return Ok(()) };
         let issue = Issue { trusted, ..issue };
         let query = sqlx::query(
@@ -138,26 +149,42 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    /// Replicas take turns on a repository's issues. An issue that is new has no row to lock.
-    async fn begin_on_issues(&self, repo: u64) -> Result<Tx> {
-        let mut tx = self.begin().await?;
-        if self.postgres {
-            sqlx::query("SELECT id FROM repos WHERE id = $1 FOR NO KEY UPDATE")
-                .bind(id(repo))
-                .execute(&mut *tx)
-                .await?;
-        }
-        Ok(tx)
+    /// The issues whose comments wait to be read, as they are known now.
+    pub async fn with_unread_comments(&self, repo: u64) -> Result<Vec<Issue>> {
+        let query = sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND has_unread_comments = 1");
+        query.bind(id(repo)).fetch_all(&self.reader).await?.iter().map(|row| row.json("issue")).collect()
     }
 
-    /// Replaces an issue's keys, and has the verdicts under the old and the new ones reviewed.
+    /// They stay unread if the issue has changed since `read` was taken.
+    pub async fn save_comments(&self, repo: u64, read: &Issue, comments: Vec<IssueComment>) -> Result<()> {
+        let mut tx = self.begin_in(repo).await?;
+        let Some(Some(known)) = known_issue(&mut tx, repo, read.number).await? else { return Ok(()) };
+        let (is_news, has_changed) = (known.comments != comments, known.updated_at != read.updated_at);
+        let issue = Issue { comments, ..known };
+        let query =
+            sqlx::query("UPDATE issues SET has_unread_comments = $3, issue = $4 WHERE repo = $1 AND number = $2");
+        let query = query.bind(id(repo)).bind(id(issue.number)).bind(i64::from(has_changed)).bind(json(&issue)?);
+        query.execute(&mut *tx).await?;
+        if is_news {
+            self.index_issue(&mut tx, repo, issue.number, Some(&issue)).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
+    /// Replaces an issue's keys, and notes news under the old and the new ones.
     pub(super) async fn index_issue(&self, tx: &mut Tx, repo: u64, number: u64, issue: Option<&Issue>) -> Result<()> {
         let clear = sqlx::query_scalar("DELETE FROM issue_keys WHERE repo = $1 AND number = $2 RETURNING key");
         let old: Vec<i64> = clear.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
-        let mut keys = BTreeSet::from_iter(issue.map(keys::issue_stored).unwrap_or_default());
+        let mut keys = issue.map(keys::of_issue).unwrap_or_default();
         let rows = Vec::from_iter(keys.iter().map(|key| [id(repo), key.0, id(number)]));
         insert_all(tx, "issue_keys (repo, key, number)", &rows).await?;
-        keys.extend(old.into_iter().map(Key));
-        self.stir(tx, repo, number, &keys).await
+        let filed = sqlx::query_scalar("SELECT cause FROM filed_causes WHERE repo = $1 AND number = $2");
+        let filed: Vec<i64> = filed.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
+        keys.extend(old.into_iter().chain(filed).map(Key));
+        let followed = sqlx::query("SELECT number FROM followed_issues WHERE repo = $1 AND number = $2");
+        if followed.bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await?.is_some() {
+            enqueue(tx, &Job::new(Task::Issue { repo, number }, Priority::Hindsight, self.clock.now())).await?;
+        }
+        self.note_news(tx, repo, Topic::Issue(&keys)).await
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Leases go by the system's clock: they are about whether a process is alive.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -28,12 +29,43 @@ pub enum Task {
         repo: u64,
         number: u64,
     },
+    /// Make what we have written on an issue match the facts.
+    Issue {
+        repo: u64,
+        number: u64,
+    },
+    /// File the incidents that `file_after` asks for.
+    File {
+        repo: u64,
+    },
     /// See, without asking GitHub, whether news changes what we said on a pull request.
     Review {
         repo: u64,
         number: u64,
     },
-    /// Learn whether the writers of new pins have triage rights.
+    /// Take in the jobs of a run of Actions that has ended. It is JSON that the store does not read.
+    WorkflowRun {
+        repo: u64,
+        run: String,
+    },
+    /// Read the log of a run that a reply waits for.
+    Log {
+        repo: u64,
+        run: i64,
+    },
+    /// Take in what main and the pull requests' workflows have done since the last look.
+    Watch {
+        repo: u64,
+    },
+    /// Read the logs and the commits' files that no reply waits for.
+    Backlog {
+        repo: u64,
+    },
+    /// Bring incidents up to date with the news, and have the verdicts that rest on them reviewed.
+    Incidents {
+        repo: u64,
+    },
+    /// Learn whether the writers of new issues have triage rights.
     Vet {
         repo: u64,
     },
@@ -54,6 +86,11 @@ pub enum Lane {
     Events = 0,
     Pulls = 1,
     Background = 2,
+    /// Downloads that a reply waits for.
+    Logs = 3,
+    Watch = 4,
+    /// Work on the store alone.
+    Hindsight = 5,
 }
 
 /// The order in which jobs run and the write budget is spent.
@@ -71,7 +108,10 @@ impl Task {
         use Task::*;
         match *self {
             Event { repo, .. } | Pull { repo, .. } | Review { repo, .. } => Some(repo),
+            WorkflowRun { repo, .. } | Log { repo, .. } => Some(repo),
+            Watch { repo } | Backlog { repo } | Incidents { repo } => Some(repo),
             Vet { repo } | Sync { repo } | Backfill { repo } => Some(repo),
+            Issue { repo, .. } | File { repo } => Some(repo),
             Discover | Upkeep => None,
         }
     }
@@ -80,7 +120,14 @@ impl Task {
         match self {
             Self::Event { event, .. } => format!("event {:x}", fingerprint(&[event])),
             Self::Pull { repo, number } => format!("pull {repo} {number}"),
+            Self::Issue { repo, number } => format!("issue {repo} {number}"),
+            Self::File { repo } => format!("file {repo}"),
             Self::Review { repo, number } => format!("review {repo} {number}"),
+            Self::WorkflowRun { repo, run } => format!("workflow run {repo} {:x}", fingerprint(&[run])),
+            Self::Log { repo, run } => format!("log {repo} {run}"),
+            Self::Watch { repo } => format!("watch {repo}"),
+            Self::Backlog { repo } => format!("backlog {repo}"),
+            Self::Incidents { repo } => format!("incidents {repo}"),
             Self::Vet { repo } => format!("vet {repo}"),
             Self::Sync { repo } => format!("sync {repo}"),
             Self::Backfill { repo } => format!("backfill {repo}"),
@@ -92,8 +139,12 @@ impl Task {
     fn lane(&self) -> Lane {
         match self {
             Self::Event { .. } => Lane::Events,
-            Self::Pull { .. } | Self::Review { .. } => Lane::Pulls,
-            _ => Lane::Background,
+            Self::Pull { .. } | Self::Issue { .. } | Self::File { .. } => Lane::Pulls,
+            Self::Log { .. } => Lane::Logs,
+            Self::Watch { .. } | Self::Backlog { .. } | Self::Backfill { .. } => Lane::Watch,
+            Self::Review { .. } | Self::Incidents { .. } => Lane::Hindsight,
+            Self::WorkflowRun { .. } | Self::Vet { .. } | Self::Sync { .. } => Lane::Background,
+            Self::Discover | Self::Upkeep => Lane::Background,
         }
     }
 
@@ -123,6 +174,8 @@ impl Job {
 #[derive(Clone, Debug)]
 pub struct Lease {
     pub name: String,
+    /// 0 for a job of no repository.
+    pub repo: u64,
     /// An error if this version cannot read it.
     pub task: Result<Task, String>,
     pub delivery: Option<String>,
@@ -149,6 +202,12 @@ pub enum Outcome {
         error: String,
         retry_at: Option<Timestamp>,
     },
+}
+
+impl Outcome {
+    pub fn again_at(at: Timestamp) -> Self {
+        Self::Again { at, priority: None, holds_from: None }
+    }
 }
 
 /// With `$1` as the time and `$2` as the system's time.
@@ -209,22 +268,36 @@ impl Store {
         Ok(())
     }
 
-    pub async fn claim(&self, lane: Lane, length: Duration) -> Result<Option<Lease>> {
+    /// Leases the lane's most urgent job that is not of one of the repositories in `except`.
+    pub async fn claim(&self, lane: Lane, except: &BTreeSet<u64>, length: Duration) -> Result<Option<Lease>> {
+        let others: String = except.iter().map(|&repo| format!(" AND repo <> {}", id(repo))).collect();
+        let next = format!(
+            "SELECT name FROM jobs WHERE lane = $3 AND {}{others} ORDER BY priority, run_at, asked_at LIMIT 1",
+            runnable()
+        );
+        let is_prepared = except.len() <= 1;
+        // Most looks find nothing, and those should not queue for the writer.
+        let look = sqlx::query(AssertSqlSafe(next.clone())).persistent(is_prepared);
+        let look = look.bind(self.now()).bind(system_ms(Duration::ZERO)).bind(lane as i64);
+        if look.fetch_optional(&self.reader).await?.is_none() {
+            return Ok(None);
+        }
         let lock = if self.postgres { "FOR UPDATE SKIP LOCKED" } else { "" };
         let sql = format!(
             "UPDATE jobs SET owner = $4, lease_until = $5, attempts = attempts + 1
-             WHERE name = (SELECT name FROM jobs WHERE lane = $3 AND {} ORDER BY priority, run_at, asked_at LIMIT 1 {lock})
-             RETURNING name, task, delivery, attempts, priority, wakes",
-            runnable()
+             WHERE name = ({next} {lock})
+             RETURNING name, repo, task, delivery, attempts, priority, wakes"
         );
         let owner = getrandom::u64().map_err(anyhow::Error::msg)?.cast_signed();
-        let query = sqlx::query(AssertSqlSafe(sql)).bind(self.now()).bind(system_ms(Duration::ZERO)).bind(lane as i64);
+        let query = sqlx::query(AssertSqlSafe(sql)).persistent(is_prepared);
+        let query = query.bind(self.now()).bind(system_ms(Duration::ZERO)).bind(lane as i64);
         // `fetch_all` runs the statement to its end, which is when SQLite commits it.
         let Some(row) = query.bind(owner).bind(system_ms(length)).fetch_all(&self.writer).await?.pop() else {
             return Ok(None);
         };
         Ok(Some(Lease {
             name: row.try_get("name")?,
+            repo: row.id("repo")?,
             task: serde_json::from_str(row.try_get("task")?).map_err(|error| error.to_string()),
             delivery: row.try_get("delivery")?,
             attempts: row.id("attempts")? as u32,

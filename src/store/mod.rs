@@ -2,40 +2,57 @@
 //!
 //! Every row belongs to a repository, and no query crosses from one to another.
 
+mod browse;
 mod budget;
 mod bulk;
 mod commands;
-mod hindsight;
+mod commits;
+mod culprits;
+mod followed;
+mod heads;
+mod history;
+mod incidents;
 mod intents;
 mod issues;
 mod jobs;
+mod migrations;
+mod news;
+mod occurrences;
 mod pulls;
 mod reports;
 mod repos;
-mod sightings;
+mod runs;
 mod statistics;
+mod upgrade;
 mod upkeep;
+mod watch;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+pub use browse::MainRun;
+pub use budget::Slot;
+pub use commands::{Answered, Request};
+pub use followed::{Coverage, FiledCause, Followed};
+pub use heads::{ChangedFiles, StoredHead};
+pub use history::Around;
+pub use incidents::IncidentChange;
+pub use intents::{Attempt, Intent};
+pub use issues::IssueUpdate;
 use jiff::Timestamp;
+pub use jobs::{Job, Lane, Lease, Outcome, Priority, Task};
+pub use pulls::{Checks, Head, PullUpdate, Rerun, Said, Standing, StoredPull, Told};
+pub use reports::{NewReport, StoredReport};
+pub use repos::{Cursor, RepoUpdate, StoredRepo};
+pub use runs::StoredRun;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::any::{AnyPoolOptions, AnyRow};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Any, AnyPool, Executor, Row, Transaction};
-
-pub use budget::Slot;
-pub use commands::Request;
-pub use intents::{Attempt, Intent};
-pub use issues::IssueUpdate;
-pub use jobs::{Job, Lane, Lease, Outcome, Priority, Task};
-pub use pulls::{Head, PullUpdate, Rerun, Said, Standing, StoredPull, Told};
-pub use reports::{Followed, NewReport, StoredReport, Tested};
-pub use repos::{Cursor, StoredRepo};
-pub use statistics::{Hit, Parked, Totals};
+pub use statistics::{Freshness, Parked, Totals, WAIT_BOUNDS};
+pub use watch::{Allowance, TakenIn, Turn};
 
 use crate::clock::{Clock, from_millis};
 
@@ -84,7 +101,9 @@ impl Store {
     /// Creates the database, or brings it up to date.
     pub async fn open(url: &DatabaseUrl, clock: Clock) -> Result<Self> {
         let store = Self::connect(url, clock).await?;
-        sqlx::migrate!().run(&store.writer).await.context("cannot bring the database up to date")?;
+        migrations::all().run(&store.writer).await.context("cannot bring the database up to date")?;
+        store.upgrade_reports().await.context("cannot bring the stored reports up to date")?;
+        while store.rebuild_issue_keys().await? || store.rebuild_occurrence_keys().await? {}
         Ok(store)
     }
 
@@ -138,6 +157,23 @@ impl Store {
         Ok(self.writer.begin_with(if self.postgres { "BEGIN" } else { "BEGIN IMMEDIATE" }).await?)
     }
 
+    /// A transaction in which every query sees the database as the first one did.
+    async fn begin_reading(&self) -> Result<Tx> {
+        let begin = if self.postgres { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" } else { "BEGIN" };
+        Ok(self.reader.begin_with(begin).await?)
+    }
+
+    /// Writers of one repository's facts take turns. Each touches many rows of news, in an order of its own, and what
+    /// is new has no row to lock.
+    async fn begin_in(&self, repo: u64) -> Result<Tx> {
+        let mut tx = self.begin().await?;
+        if self.postgres {
+            let lock = sqlx::query("SELECT id FROM repos WHERE id = $1 FOR NO KEY UPDATE");
+            lock.bind(id(repo)).execute(&mut *tx).await?;
+        }
+        Ok(tx)
+    }
+
     fn now(&self) -> i64 {
         ms(self.clock.now())
     }
@@ -168,6 +204,7 @@ fn json(value: &impl Serialize) -> Result<String> {
 /// Reads a row's columns as our types.
 trait Columns {
     fn id(&self, column: &str) -> Result<u64>;
+    fn maybe_id(&self, column: &str) -> Result<Option<u64>>;
     fn flag(&self, column: &str) -> Result<bool>;
     fn time(&self, column: &str) -> Result<Timestamp>;
     fn maybe_time(&self, column: &str) -> Result<Option<Timestamp>>;
@@ -178,6 +215,10 @@ trait Columns {
 impl Columns for AnyRow {
     fn id(&self, column: &str) -> Result<u64> {
         Ok(self.try_get::<i64, _>(column)?.cast_unsigned())
+    }
+
+    fn maybe_id(&self, column: &str) -> Result<Option<u64>> {
+        Ok(self.try_get::<Option<i64>, _>(column)?.map(i64::cast_unsigned))
     }
 
     fn flag(&self, column: &str) -> Result<bool> {

@@ -7,9 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 
+use super::heads::note_head;
 use super::jobs::enqueue;
+use super::news::Topic;
 use super::{Columns, Job, Lease, Priority, Store, Task, Tx, id, json, ms, text};
-use crate::verdict::{Correction, Pull, Verdict};
+use crate::model::{Correction, Pull};
+use crate::verdict::Verdict;
 
 /// A pull request as GitHub showed it at some time.
 pub struct PullUpdate {
@@ -34,6 +37,16 @@ pub struct StoredPull {
     pub pushed_at: Option<Timestamp>,
     pub corrections: Vec<Correction>,
     pub standing: Standing,
+    pub checks: Checks,
+}
+
+/// What the last look at a pull request's jobs could not settle.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checks {
+    pub are_unavailable: bool,
+    /// The first attempt at one of the head's runs is under way.
+    pub are_running: bool,
 }
 
 /// What we have done on a pull request. Only its job writes this.
@@ -58,8 +71,12 @@ pub struct Told {
     pub verdict: Option<Verdict>,
     /// Hashes of the failures and reports that it calls unrelated.
     pub cleared: BTreeSet<i64>,
+    /// Hashes of the failures that a mail has called related, and that no later one has taken back.
+    pub blamed_by_mail: BTreeSet<i64>,
     /// It has said `related` at some time.
     pub has_blamed: bool,
+    /// It says to wait until main is fixed.
+    pub awaits_main: bool,
 }
 
 /// A re-run that a command asked for.
@@ -69,6 +86,9 @@ pub struct Rerun {
     pub head: String,
     /// The attempt that had failed.
     pub attempt: u32,
+    /// Absent in what the first version stored, which knew one workflow.
+    #[serde(default)]
+    pub run: Option<u64>,
 }
 
 /// The verdict that stands on one stage of a pull request, whether or not it is published.
@@ -94,9 +114,19 @@ impl Store {
     /// Keeps the newer account of each pull request. With `recheck_at`, a changed one that carries a verdict from
     /// before the merge is looked at again then.
     pub async fn save_pulls(&self, repo: u64, pulls: &[PullUpdate], recheck_at: Option<Timestamp>) -> Result<()> {
-        let mut tx = self.begin().await?;
+        let mut tx = self.begin_in(repo).await?;
         for pull in pulls {
             let head = pull.head.as_ref();
+            let known = sqlx::query("SELECT open, head, about FROM pulls WHERE repo = $1 AND number = $2");
+            let known = known.bind(id(repo)).bind(id(pull.number)).fetch_optional(&mut *tx).await?;
+            let (mut about, mut has_moved) = (pull.about.clone(), false);
+            if let Some(known) = &known {
+                // The lists of issues do not give the commit.
+                about.merge_commit = about.merge_commit.or(known.json::<Pull>("about")?.merge_commit);
+                let known_head: Option<String> = known.try_get("head")?;
+                let is_pushed = head.zip(known_head).is_some_and(|(head, known)| head.sha != known);
+                has_moved = is_pushed || known.flag("open")? != pull.open;
+            }
             let changed = sqlx::query(
                 "INSERT INTO pulls (repo, number, open, updated_at, about, head, pushed_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
                  ON CONFLICT (repo, number) DO UPDATE SET
@@ -108,20 +138,16 @@ impl Store {
             .bind(id(pull.number))
             .bind(i64::from(pull.open))
             .bind(ms(pull.updated_at))
-            .bind(json(&pull.about)?)
+            .bind(json(&about)?)
             .bind(head.map(|head| text(&head.sha)))
             .bind(head.filter(|head| head.pushed).map(|_| ms(pull.updated_at)))
             .execute(&mut *tx)
             .await?;
-            if head.is_some_and(|head| head.pushed) {
-                // The files that these reports were about can no longer be read.
-                let sql = "UPDATE reports SET tested = '{}' WHERE repo = $1 AND pull = $2 AND tested IS NULL AND at + 0 <= $3";
-                sqlx::query(sql)
-                    .bind(id(repo))
-                    .bind(id(pull.number))
-                    .bind(ms(pull.updated_at))
-                    .execute(&mut *tx)
-                    .await?;
+            if let Some(head) = head.filter(|head| head.pushed) {
+                note_head(&mut tx, repo, pull.number, &head.sha, pull.updated_at).await?;
+            }
+            if has_moved {
+                self.note_news(&mut tx, repo, Topic::Pull(pull.number)).await?;
             }
             if let Some(at) = recheck_at.filter(|_| changed.rows_affected() == 1) {
                 let judged = sqlx::query(
@@ -150,14 +176,30 @@ impl Store {
             pushed_at: row.maybe_time("pushed_at")?,
             corrections: row.json("corrections")?,
             standing: row.json("standing")?,
+            checks: row.json("checks")?,
         }))
+    }
+
+    /// Notes that the files and jobs of a pull request were read at that time.
+    pub async fn save_checks(&self, repo: u64, number: u64, checks: &Checks, at: Timestamp) -> Result<()> {
+        let query = sqlx::query("UPDATE pulls SET checks = $3, read_at = $4 WHERE repo = $1 AND number = $2");
+        query.bind(id(repo)).bind(id(number)).bind(json(checks)?).bind(ms(at)).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    /// The pull request whose head this commit is or was.
+    pub async fn pull_of_head(&self, repo: u64, sha: &str) -> Result<Option<u64>> {
+        let query = sqlx::query("SELECT pull FROM heads WHERE repo = $1 AND sha = $2 ORDER BY pull DESC LIMIT 1");
+        query.bind(id(repo)).bind(text(sha)).fetch_optional(&self.reader).await?.map(|row| row.id("pull")).transpose()
     }
 
     /// Removes a pull request that GitHub no longer has.
     pub async fn remove_pull(&self, repo: u64, number: u64) -> Result<()> {
-        let mut tx = self.begin().await?;
+        let mut tx = self.begin_in(repo).await?;
         for sql in [
             "DELETE FROM reports WHERE repo = $1 AND pull = $2",
+            "DELETE FROM runs WHERE repo = $1 AND pull = $2",
+            "DELETE FROM heads WHERE repo = $1 AND pull = $2",
             "DELETE FROM commands WHERE repo = $1 AND pull = $2",
             "DELETE FROM intents WHERE repo = $1 AND pull = $2",
             "DELETE FROM pulls WHERE repo = $1 AND number = $2",
@@ -184,7 +226,7 @@ impl Store {
         let mut tx = self.begin_under(lease).await?;
         let query = sqlx::query("UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2");
         query.bind(id(repo)).bind(id(number)).bind(json(&corrections)?).execute(&mut *tx).await?;
-        self.stir_by_pull(&mut tx, repo, number).await?;
+        self.note_news(&mut tx, repo, Topic::Pull(number)).await?;
         Ok(tx.commit().await?)
     }
 
@@ -193,11 +235,12 @@ impl Store {
         for &(number, at) in reverts {
             let sql = "INSERT INTO reverts (repo, pull, at) VALUES ($1, $2, $3)
                        ON CONFLICT (repo, pull) DO UPDATE SET at = $3 WHERE reverts.at > $3";
-            let mut tx = self.begin().await?;
+            let mut tx = self.begin_in(repo).await?;
             if sqlx::query(sql).bind(id(repo)).bind(id(number)).bind(ms(at)).execute(&mut *tx).await?.rows_affected()
                 == 1
             {
-                self.stir_by_pull(&mut tx, repo, number).await?;
+                self.note_news(&mut tx, repo, Topic::Pull(number)).await?;
+                self.note_news(&mut tx, repo, Topic::Commits { from: at, to: at }).await?;
             }
             tx.commit().await?;
         }

@@ -22,6 +22,21 @@ pub struct StoredRepo {
     pub suspended: bool,
     pub can_rerun: bool,
     pub paused_until: Timestamp,
+    pub default_branch: Option<String>,
+    /// The first version knew it, which commented only where CI had.
+    pub is_from_first_version: bool,
+    /// A comment of LLVM's Buildbot or premerge has been seen in it.
+    pub has_llvm_reports: bool,
+}
+
+/// A repository as GitHub showed it. What is absent stays as it was.
+#[derive(Default)]
+pub struct RepoUpdate<'a> {
+    pub id: u64,
+    pub installation: Option<u64>,
+    pub name: &'a str,
+    pub public: Option<bool>,
+    pub default_branch: Option<&'a str>,
 }
 
 /// A point in time up to which something has been read.
@@ -39,8 +54,24 @@ pub enum Cursor {
     /// From when on the back-fill under way, or the last one, reads.
     BackfillSince,
     BackfillIssues,
-    BackfillCommits,
     BackfillComments,
+    /// The default branch's commits are stored from this time on.
+    CommitsSince,
+    /// Runs of Actions that were created before then have all been taken in, back to `WorkflowRunsSince`.
+    WorkflowRuns,
+    WorkflowRunsSince,
+    /// The highest and the lowest id of Buildbot's builds that were listed, as milliseconds.
+    NewestBuild,
+    OldestBuild,
+    /// When the oldest of those began, and when the newest that has ended did.
+    BuildsSince,
+    LastBuild,
+    /// When Buildbot's latest builds were last found to be of another repository.
+    LookedForBuilds,
+    /// When the newest run of Actions on main ended.
+    LastJob,
+    /// When a merge may have changed the settings. Reading them removes it.
+    SettingsOutdated,
 }
 
 impl Cursor {
@@ -55,8 +86,17 @@ impl Cursor {
             Self::Commits => "commits",
             Self::BackfillSince => "backfill since",
             Self::BackfillIssues => "backfill issues",
-            Self::BackfillCommits => "backfill commits",
             Self::BackfillComments => "backfill comments",
+            Self::CommitsSince => "commits since",
+            Self::WorkflowRuns => "workflow runs",
+            Self::WorkflowRunsSince => "workflow runs since",
+            Self::NewestBuild => "newest build",
+            Self::OldestBuild => "oldest build",
+            Self::BuildsSince => "builds since",
+            Self::LastBuild => "last build",
+            Self::LookedForBuilds => "looked for builds",
+            Self::LastJob => "last job",
+            Self::SettingsOutdated => "settings outdated",
         }
     }
 }
@@ -75,6 +115,9 @@ fn repo(row: &AnyRow) -> Result<StoredRepo> {
         suspended: row.flag("suspended")?,
         can_rerun: row.flag("can_rerun")?,
         paused_until: row.maybe_time("paused_until")?.unwrap_or_default(),
+        default_branch: row.try_get("default_branch")?,
+        is_from_first_version: row.flag("is_from_first_version")?,
+        has_llvm_reports: row.flag("has_llvm_reports")?,
     })
 }
 
@@ -95,23 +138,19 @@ impl Store {
         query.fetch_all(&self.reader).await?.iter().map(repo).collect()
     }
 
-    /// Adds a repository, or brings its name and visibility up to date. What is absent stays as it was.
-    pub async fn save_repo(
-        &self,
-        repo: u64,
-        installation: Option<u64>,
-        name: &str,
-        public: Option<bool>,
-    ) -> Result<()> {
+    /// Adds a repository, or brings it up to date.
+    pub async fn save_repo(&self, repo: &RepoUpdate<'_>) -> Result<()> {
         sqlx::query(
-            "INSERT INTO repos (id, installation, name, public) VALUES ($1, $2, $3, COALESCE($4, 0))
+            "INSERT INTO repos (id, installation, name, public, default_branch) VALUES ($1, $2, $3, COALESCE($4, 0), $5)
              ON CONFLICT (id) DO UPDATE
-             SET installation = COALESCE($2, repos.installation), name = $3, public = COALESCE($4, repos.public)",
+             SET installation = COALESCE($2, repos.installation), name = $3, public = COALESCE($4, repos.public),
+                 default_branch = COALESCE($5, repos.default_branch)",
         )
-        .bind(id(repo))
-        .bind(installation.map(id))
-        .bind(text(name))
-        .bind(public.map(i64::from))
+        .bind(id(repo.id))
+        .bind(repo.installation.map(id))
+        .bind(text(repo.name))
+        .bind(repo.public.map(i64::from))
+        .bind(repo.default_branch.map(text))
         .execute(&self.writer)
         .await?;
         Ok(())
@@ -166,6 +205,22 @@ impl Store {
     pub async fn cursor(&self, repo: u64, cursor: Cursor) -> Result<Option<Timestamp>> {
         let query = sqlx::query_scalar("SELECT at FROM cursors WHERE repo = $1 AND name = $2");
         Ok(query.bind(id(repo)).bind(cursor.name()).fetch_optional(&self.reader).await?.map(from_millis))
+    }
+
+    pub async fn forget_cursor(&self, repo: u64, cursor: Cursor) -> Result<()> {
+        let query = sqlx::query("DELETE FROM cursors WHERE repo = $1 AND name = $2");
+        query.bind(id(repo)).bind(cursor.name()).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    /// Moves a cursor, but never back.
+    pub async fn advance_cursor(&self, repo: u64, cursor: Cursor, at: Timestamp) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO cursors (repo, name, at) VALUES ($1, $2, $3)
+             ON CONFLICT (repo, name) DO UPDATE SET at = $3 WHERE cursors.at < $3",
+        );
+        query.bind(id(repo)).bind(cursor.name()).bind(ms(at)).execute(&self.writer).await?;
+        Ok(())
     }
 
     pub async fn move_cursors(&self, repo: u64, cursors: &[(Cursor, Timestamp)]) -> Result<()> {

@@ -4,22 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use sqlx::Row;
+use sqlx::{AssertSqlSafe, Row};
 
-use super::{Columns, Store, id, ms};
-use crate::report::Source;
+use super::{Columns, Cursor, Store, Task};
 use crate::verdict::Verdict;
 
-/// One failure in one report.
-#[derive(Clone)]
-pub struct Hit {
-    /// The same for all spellings of the failure's name.
-    pub label: String,
-    pub pull: u64,
-    pub report: i64,
-    pub at: Timestamp,
-    pub source: Source,
-}
+/// In seconds.
+pub const WAIT_BOUNDS: [u64; 7] = [5, 15, 60, 180, 900, 3600, 14400];
 
 /// A job that has failed too often to be tried again by itself.
 pub struct Parked {
@@ -34,42 +25,41 @@ pub struct Totals {
     pub jobs_parked: u64,
     pub oldest_due: Option<Timestamp>,
     pub verdicts: BTreeMap<Verdict, u64>,
-    /// How long each first reply took, in milliseconds.
-    pub waits: Vec<u64>,
+    /// How many first replies took at most each of [`WAIT_BOUNDS`].
+    pub replies_within: [u64; WAIT_BOUNDS.len()],
+    pub replies: u64,
+    pub waited_ms: u64,
     pub calls_left: Option<i64>,
 }
 
-impl Store {
-    /// The latest failures since then, newest first.
-    pub async fn hits(&self, repo: u64, since: Timestamp, limit: u32) -> Result<Vec<Hit>> {
-        let query = sqlx::query(
-            "SELECT label, pull, report, at, source FROM reports JOIN failures ON report = reports.id
-             WHERE repo = $1 AND at >= $2 ORDER BY at DESC LIMIT $3",
-        );
-        let hit = |row: &sqlx::any::AnyRow| {
-            Ok(Hit {
-                label: row.try_get("label")?,
-                pull: row.id("pull")?,
-                report: row.try_get("report")?,
-                at: row.time("at")?,
-                source: row.json("source")?,
-            })
-        };
-        query
-            .bind(id(repo))
-            .bind(ms(since))
-            .bind(i64::from(limit))
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(hit)
-            .collect()
-    }
+/// When a repository was last heard of.
+#[derive(Clone, Default)]
+pub struct Freshness {
+    pub polled_at: Option<Timestamp>,
+    /// When the newest run of main ended, on Buildbot and on Actions.
+    pub last_build: Option<Timestamp>,
+    pub last_job: Option<Timestamp>,
+    /// Why polling or watching fails at present.
+    pub errors: Vec<String>,
+}
 
+impl Store {
     pub async fn parked(&self) -> Result<Vec<Parked>> {
         let sql = "SELECT name, COALESCE(error, '') FROM jobs WHERE run_at IS NULL ORDER BY name LIMIT 100";
         let rows: Vec<(String, String)> = sqlx::query_as(sql).fetch_all(&self.reader).await?;
         Ok(rows.into_iter().map(|(name, error)| Parked { name, error }).collect())
+    }
+
+    pub async fn freshness(&self, repo: u64) -> Result<Freshness> {
+        let errors =
+            sqlx::query_scalar("SELECT error FROM jobs WHERE name IN ($1, $2) AND error IS NOT NULL ORDER BY name");
+        let errors = errors.bind(Task::Sync { repo }.name()).bind(Task::Watch { repo }.name());
+        Ok(Freshness {
+            polled_at: self.cursor(repo, Cursor::Polled).await?,
+            last_build: self.cursor(repo, Cursor::LastBuild).await?,
+            last_job: self.cursor(repo, Cursor::LastJob).await?,
+            errors: errors.fetch_all(&self.reader).await?,
+        })
     }
 
     /// By repository id.
@@ -84,12 +74,24 @@ impl Store {
             (repo.jobs_due, repo.jobs_parked, repo.oldest_due) =
                 (row.id("due")?, row.id("parked")?, row.maybe_time("oldest")?);
         }
-        for row in sqlx::query("SELECT repo, verdict, waited_ms FROM verdicts").fetch_all(&self.reader).await? {
+        let within =
+            WAIT_BOUNDS.map(|bound| format!("COUNT(CASE WHEN waited_ms <= {bound}000 THEN 1 END) AS within_{bound}"));
+        let verdicts = format!(
+            "SELECT repo, verdict, COUNT(*) AS standing, COUNT(waited_ms) AS replies,
+                    CAST(SUM(CASE WHEN waited_ms > 0 THEN waited_ms ELSE 0 END) AS BIGINT) AS waited_ms, {}
+             FROM verdicts GROUP BY repo, verdict",
+            within.join(", ")
+        );
+        for row in sqlx::query(AssertSqlSafe(verdicts)).fetch_all(&self.reader).await? {
             let repo = totals.entry(row.id("repo")?).or_default();
             if let Some(verdict) = row.json("verdict")? {
-                *repo.verdicts.entry(verdict).or_default() += 1;
+                repo.verdicts.insert(verdict, row.id("standing")?);
             }
-            repo.waits.extend(row.try_get::<Option<i64>, _>("waited_ms")?.map(|waited| waited.max(0).cast_unsigned()));
+            repo.replies += row.id("replies")?;
+            repo.waited_ms += row.id("waited_ms")?;
+            for (count, bound) in repo.replies_within.iter_mut().zip(WAIT_BOUNDS) {
+                *count += row.id(&format!("within_{bound}"))?;
+            }
         }
         let quotas =
             sqlx::query("SELECT repos.id, calls_left FROM repos JOIN installations ON installations.id = installation");

@@ -3,8 +3,10 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Columns, Store, StoredReport, hindsight, json, ms};
-use crate::verdict::{Issue, keys};
+use super::{Columns, Store, ms};
+use crate::clock::days;
+use crate::incident::keys;
+use crate::model::Issue;
 
 const BATCH: i64 = 200;
 
@@ -13,41 +15,48 @@ impl Store {
     pub async fn prune(&self, retention: SignedDuration) -> Result<bool> {
         let now = self.clock.now();
         let before = ms(now.checked_sub(retention).unwrap_or(Timestamp::UNIX_EPOCH));
-        let reports =
-            sqlx::query("DELETE FROM reports WHERE id IN (SELECT id FROM reports WHERE stored_at < $1 LIMIT $2)");
-        if reports.bind(before).bind(BATCH).execute(&self.writer).await?.rows_affected() > 0 {
-            return Ok(true);
+        for sql in [
+            "DELETE FROM reports WHERE id IN (SELECT id FROM reports WHERE stored_at < $1 LIMIT $2)",
+            "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE stored_at < $1 LIMIT $2)",
+        ] {
+            if sqlx::query(sql).bind(before).bind(BATCH).execute(&self.writer).await?.rows_affected() > 0 {
+                return Ok(true);
+            }
         }
         for (sql, before) in [
-            ("DELETE FROM doubts WHERE at < $1", ms(now - hindsight::RECENT)),
+            ("DELETE FROM running_builds WHERE stored_at < $1", ms(now - days(3))),
+            ("DELETE FROM workflow_runs WHERE stored_at < $1", before),
+            ("DELETE FROM outlines WHERE stored_at < $1", before),
+            ("DELETE FROM commits WHERE at < $1", before),
+            ("DELETE FROM incidents WHERE last_seen < $1", before),
             ("DELETE FROM issues WHERE closed_at < $1", before),
             ("DELETE FROM commands WHERE done_at < $1", before),
             ("DELETE FROM intents WHERE at < $1", before),
             ("DELETE FROM reverts WHERE at < $1", before),
             (
                 "DELETE FROM pulls WHERE updated_at < $1 AND (open = 0 OR standing IS NULL)
-                 AND NOT EXISTS (SELECT 1 FROM reports WHERE reports.repo = pulls.repo AND reports.pull = pulls.number)",
+                 AND NOT EXISTS (SELECT 1 FROM reports WHERE reports.repo = pulls.repo AND reports.pull = pulls.number)
+                 AND NOT EXISTS (SELECT 1 FROM runs WHERE runs.repo = pulls.repo AND runs.pull = pulls.number)",
                 before,
             ),
         ] {
             sqlx::query(sql).bind(before).execute(&self.writer).await?;
         }
+        for sql in [
+            "DELETE FROM heads WHERE NOT EXISTS (SELECT 1 FROM pulls WHERE pulls.repo = heads.repo AND number = pull)",
+            "DELETE FROM moved_incidents AS moved
+             WHERE NOT EXISTS (SELECT 1 FROM incidents WHERE incidents.repo = moved.repo AND incidents.id = moved.moved_to)
+             AND NOT EXISTS (SELECT 1 FROM moved_incidents next WHERE next.repo = moved.repo AND next.id = moved.moved_to)",
+        ] {
+            sqlx::query(sql).execute(&self.writer).await?;
+        }
         Ok(false)
     }
 
-    /// Reads some older reports and issues again from their text. Returns whether more may be left.
-    pub async fn rebuild_keys(&self) -> Result<bool> {
+    /// Reads some issues that older rules indexed again. Returns whether more may be left.
+    pub(super) async fn rebuild_issue_keys(&self) -> Result<bool> {
         let mut tx = self.begin().await?;
         let stale = |sql| sqlx::query(sql).bind(keys::VERSION).bind(BATCH);
-        let reports = stale("SELECT * FROM reports WHERE rules < $1 LIMIT $2").fetch_all(&mut *tx).await?;
-        for row in &reports {
-            let report = StoredReport::read(row)?;
-            self.reindex(&mut tx, row.id("repo")?, &report).await?;
-            let mark =
-                sqlx::query("UPDATE reports SET rules = $2, source = $3, failed = $4 WHERE id = $1").bind(report.id);
-            let mark = mark.bind(keys::VERSION).bind(json(&report.report.source)?).bind(i64::from(report.failed()));
-            mark.execute(&mut *tx).await?;
-        }
         let issues = stale("SELECT * FROM issues WHERE rules < $1 LIMIT $2").fetch_all(&mut *tx).await?;
         for row in &issues {
             let (repo, number) = (row.id("repo")?, row.id("number")?);
@@ -56,6 +65,6 @@ impl Store {
             mark.bind(super::id(repo)).bind(super::id(number)).bind(keys::VERSION).execute(&mut *tx).await?;
         }
         tx.commit().await?;
-        Ok(!reports.is_empty() || !issues.is_empty())
+        Ok(!issues.is_empty())
     }
 }

@@ -1,100 +1,14 @@
-//! What a judgement is made of. `reply/` has a sentence for each kind of evidence.
+//! What a finding says. `reply/sentence.rs` has one sentence for each kind, and the kinds are part of the JSON output.
+
+use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Correction, Facts};
-use crate::report::{Advice, Failure, Report};
-
-/// Ordered from harmless to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Unrelated,
-    Unclear,
-    Related,
-}
-
-/// A report, the facts around it and what follows from them.
-#[derive(Clone, Debug)]
-pub struct Judged {
-    pub report: Report,
-    pub facts: Facts,
-    pub judgement: Judgement,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Judgement {
-    /// Absent unless the report is of a failure.
-    pub verdict: Option<Verdict>,
-    /// The report's failures in its order, then those that only the full log shows.
-    pub failures: Vec<Ruling>,
-    /// Best first.
-    pub issues: Vec<u64>,
-    pub gaps: Vec<Gap>,
-}
-
-/// The verdict on one failure.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Ruling {
-    pub failure: Failure,
-    pub verdict: Verdict,
-    /// The most telling first.
-    pub evidence: Vec<Evidence>,
-    /// Best first.
-    pub issues: Vec<u64>,
-    /// The report does not show it; the full log does.
-    pub from_log: bool,
-    /// The test's file in the repository, if the profile knows it.
-    pub source: Option<String>,
-    /// The words of a command that reproduces it from the root of a checkout.
-    pub reproduce: Option<Vec<String>>,
-}
-
-impl Ruling {
-    pub fn shows_broken_base(&self) -> bool {
-        self.evidence.iter().any(|it| {
-            matches!(it, Evidence::BrokenOnMain { .. } | Evidence::AlreadyFailing { advice: Advice::FailingAtBase })
-        })
-    }
-}
-
-impl Ruling {
-    pub fn is_out_of_reach(&self) -> bool {
-        self.evidence.iter().any(|evidence| matches!(evidence, Evidence::OutOfReach { .. }))
-    }
-}
-
-/// What could not be checked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Gap {
-    /// The report or log is beyond our limits, or breaks off.
-    Cut,
-    /// The report names no failure.
-    NoDetails,
-    /// It counts more failed tests than it names.
-    UnnamedFailures,
-    /// Buildbot's comment shows a step's first failure only, and the build was not read.
-    FirstFailureOnly,
-    /// A premerge list of tests can hide a build error, and the log was not read.
-    MayHideBuildErrors,
-    LogUnavailable,
-    LogGone,
-    /// The changed files are unknown, cut, or lack those of a parent pull request.
-    FilesIncomplete,
-    /// The profile does not know a suite or build path.
-    UnknownPlace,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Side {
-    For,
-    Against,
-    /// Worth knowing, and decides nothing.
-    Neither,
-}
+use crate::impact::{Distance, Nearness, Touch};
+use crate::incident::Likeness;
+use crate::incident::summary::{CommitRef, Fixed, Range, Rate, RunRef};
+use crate::model::{Advice, Correction};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -105,15 +19,39 @@ pub enum Evidence {
         place: String,
         why: Distance,
     },
-    /// At most three witnesses, the nearest in time, so that a reply is not edited for each new one.
-    SeenElsewhere {
-        witnesses: Vec<Witness>,
+    /// Main's own runs show that it comes and goes. `first` is the earliest of those without this change.
+    FlakyOnMain {
+        first: RunRef,
+        rate: Option<Rate>,
         likeness: Likeness,
     },
+    /// Main had it at the tested base, and the commit that began it is proved.
     BrokenOnMain {
         began_with: Witness,
         reverted: bool,
         likeness: Likeness,
+        culprit: CommitRef,
+        fixed: Option<Fixed>,
+        pull_requests: usize,
+    },
+    /// Main had it at the tested base, and nobody is proved to have begun it.
+    FailsOnMain {
+        run: RunRef,
+        range: Option<Range>,
+        likeness: Likeness,
+        fixed: Option<Fixed>,
+        pull_requests: usize,
+    },
+    /// The builder failed with this error on main, without this change, at about the same time.
+    Outage {
+        run: RunRef,
+        worker: Option<String>,
+    },
+    /// At most three witnesses, the nearest in time, of `pull_requests` in all.
+    SeenElsewhere {
+        witnesses: Vec<Witness>,
+        likeness: Likeness,
+        pull_requests: usize,
     },
     Tracked {
         issue: u64,
@@ -132,6 +70,10 @@ pub enum Evidence {
         build: u64,
     },
     PassedOnRerun,
+    /// The tested commit was merged, and main passed with it.
+    PassedOnMain {
+        run: RunRef,
+    },
 
     Touches {
         file: String,
@@ -145,10 +87,25 @@ pub enum Evidence {
         how: Nearness,
     },
     OnlyHere {
-        builders: Vec<String>,
+        builders: Arc<[String]>,
+    },
+    FailedOnRerun,
+    /// It comes every time, and main, which passed in this run, has not shown it without this change.
+    PassedBefore {
+        run: RunRef,
+    },
+    /// Main did not have the failure at the tested base.
+    PassesAtBase {
+        run: RunRef,
     },
     StaysRed {
         build: u64,
+    },
+    /// Main's runs prove that this change began it.
+    Culprit {
+        commit: CommitRef,
+        runs: usize,
+        fixed: Option<Fixed>,
     },
     /// It began with this change and came back after a green build.
     CameBack {
@@ -169,16 +126,18 @@ pub enum Evidence {
         open: bool,
         why: Discount,
     },
-    /// A sighting that matches and excuses nothing.
+    /// Another pull request that had the failure, which excuses nothing.
     Discounted {
         witness: Witness,
         why: Discount,
     },
-    /// The next build passed, and that excuses nothing.
+    /// A later build passed, and that excuses nothing.
     PassedLater {
         build: u64,
         why: Discount,
     },
+    /// A crash or a hang that gives no reason, in one build of a builder that is watched.
+    SeenOnce,
     /// A timeout or a kill, which a change can cause too.
     Hint {
         trouble: String,
@@ -186,23 +145,8 @@ pub enum Evidence {
     },
 }
 
-impl Evidence {
-    pub fn side(&self) -> Side {
-        use Evidence::*;
-        match self {
-            OutOfReach { .. } | SeenElsewhere { .. } | BrokenOnMain { .. } | Tracked { .. } => Side::For,
-            AlreadyFailing { .. } | MachineTrouble { .. } | PassedAgain { .. } | PassedOnRerun => Side::For,
-            Touches { .. } | Again { .. } | Near { .. } | OnlyHere { .. } => Side::Against,
-            StaysRed { .. } | CameBack { .. } => Side::Against,
-            Corrected { correction } if correction.related => Side::Against,
-            Corrected { .. } => Side::For,
-            Claimed { .. } | Linked { .. } | Discounted { .. } | PassedLater { .. } | Hint { .. } => Side::Neither,
-        }
-    }
-}
-
-/// A report of the same failure on another pull request.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// The same failure on another pull request.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Witness {
     pub pull_request: Option<u64>,
     pub comment_id: Option<u64>,
@@ -213,69 +157,15 @@ pub struct Witness {
     pub cleared_by: Option<String>,
 }
 
-/// How a sighting or an issue resembles the failure, the weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Likeness {
-    /// An outage of the same builder.
-    Builder,
-    /// The same tool, error and platform, on another target or symbol.
-    Family,
-    /// The same name, with no symptom to compare.
-    Name,
-    /// A distinctive symptom, under another name.
-    Symptom,
-    NameAndSymptom,
-    Pin,
-}
-
-/// Why no changed file can affect the failure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Distance {
-    Prose,
-    OtherTests,
-    OtherTool,
-    OtherTarget,
-    OtherProject,
-    /// Several of these together.
-    Mixed,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Touch {
-    Test,
-    /// The file that does not compile.
-    Source,
-    /// A file in the error, the assertion or the top frames.
-    NamedFile,
-    Symbol(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Nearness {
-    Component(String),
-    /// The program that crashed.
-    Crashed(String),
-    /// A build file, beside a link or CMake error.
-    BuildFile,
-    /// The file that needs the missing symbol.
-    Referrer,
-    /// The scripts that run CI.
-    CiScripts,
-}
-
-/// Why a match excuses nothing.
+/// Why a finding counts for less, or for nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Discount {
-    /// The issue was opened, or its matching text written, after the merge or long after the report.
+    /// The issue was opened, or its matching text written, after the merge or long after the alarm.
     TooLate,
     /// The issue was closed before the tested base.
     ClosedBefore,
-    /// The issue is old and silent, or matches by name alone.
+    /// It is old, or matches by name alone.
     Weak,
     /// The issue names this pull request.
     BlamesThis,
@@ -287,9 +177,9 @@ pub enum Discount {
     DiffNotClear,
     /// The other tested tree may contain this change.
     MayContainThis,
-    /// The other pull request was reverted or is to blame itself.
+    /// The other pull request was reverted, is to blame itself, or was pushed to until the failure went away.
     Suspect,
-    /// One unmerged pull request alone, whose author controls its log, or an issue that may be about this one.
+    /// A pull request that is not known to be innocent, or an issue that may be about this one.
     Alone,
     /// The same test, failing in another way.
     OtherSymptom,
@@ -297,4 +187,14 @@ pub enum Discount {
     MayBeFixed,
     /// A compile or link error may have been fixed anywhere.
     BuildError,
+    /// A flake does not explain a failure that comes every time.
+    ComesEveryTime,
+    /// A broken base or a sick machine fails every time too.
+    MayBeBaseOrMachine,
+    /// Main's runs contradict what the changed files suggest.
+    Disproved,
+    /// Main's runs would have to show the failure, and have not.
+    NotOnMain,
+    /// The failure is known from before the change.
+    KnownBefore,
 }

@@ -1,140 +1,137 @@
-//! Judges a whole report: which failures there are, what each one's verdict is, and what was not checked.
+//! Judges a whole alarm: each failure by the rules, and what could not be checked.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::sync::Arc;
 
-use super::change::Change;
-use super::decide::Court;
-use super::issues::Trackers;
-use super::site::Site;
-use super::timeline::Timeline;
-use super::witnesses::History;
-use super::{Evidence, Facts, Gap, Judged, Judgement, Log, Ruling, Verdict};
+use super::decide::{Verdict, decide};
+use super::evidence::Evidence;
+use super::facts::Facts;
+use super::finding::{Finding, Side};
+use super::independence::{Independence, Relation};
+use super::judgement::{Gap, Judged, Ruling};
+use super::subject::{BuilderLists, Subject};
+use super::{aftermath, offsets, rules};
+use crate::impact::{self, Change, Site};
+use crate::incident::comments::with_comments;
+use crate::incident::tracker::Trackers;
+use crate::incident::{self, Hit, Index};
 use crate::limits;
+use crate::model::{Alarm, Failure, Kind, LogState, RunResult, Shown, Source};
 use crate::profile::Profile;
-use crate::report::{Agreement, Failure, Identity, Kind, Outcome, Report, Symptom};
 
-pub fn judge(report: Report, facts: Facts, profile: &Profile) -> Judged {
-    let judgement =
-        if report.outcome == Outcome::Failed { judgement(&report, &facts, profile) } else { Judgement::default() };
-    Judged { report, facts, judgement }
-}
+pub fn judge(facts: Facts, profile: &Profile) -> Judged {
+    let Facts { mut alarm, tested, mut history, issues, mut gaps, watching } = facts;
+    gaps.extend((alarm.failures.len() > limits::FAILURES).then_some(Gap::Cut));
+    alarm.failures.truncate(limits::FAILURES);
+    let tested = Arc::new(tested);
+    history.insert(&alarm, tested.clone());
+    history.drop_doubles();
+    history.add_reported_commits();
 
-/// The verdict of one reply to several reports: the worst of theirs.
-pub fn overall(judged: &[Judged]) -> Option<Verdict> {
-    judged.iter().filter_map(|judged| judged.judgement.verdict).max()
-}
-
-/// The failures that turn a premerge job red. Those that the advisor explains do not.
-pub fn blocking(judged: &[Judged]) -> impl Iterator<Item = &Ruling> {
-    let is_explained = |ruling: &Ruling| ruling.evidence.iter().any(|it| matches!(it, Evidence::AlreadyFailing { .. }));
-    judged.iter().flat_map(|judged| &judged.judgement.failures).filter(move |ruling| !is_explained(ruling))
-}
-
-fn judgement(report: &Report, facts: &Facts, profile: &Profile) -> Judgement {
-    let change = Change::new(&facts.pull_request, profile);
-    let timeline = Timeline::of(&report.source, facts);
-    let court = Court {
-        change: &change,
-        history: History::new(&facts.history, &change, timeline, profile),
-        trackers: Trackers::new(&facts.issues, &change, timeline),
-        findings: &facts.findings,
-    };
-    let mut all = with_log(report, facts.findings.log.as_ref());
-    let overflowed = all.len() > limits::FAILURES;
-    all.truncate(limits::FAILURES);
-
-    let (mut failures, mut unknown_place) = (Vec::new(), false);
-    for (failure, from_log) in all {
-        let site = Site::new(profile, &report.source, &failure);
-        let (verdict, evidence) = court.decide(&site);
-        unknown_place |= verdict == Verdict::Unclear && site.place.is_none() && failure.kind != Kind::Step;
-        let (source, reproduce) = (site.test_file(), site.reproduce());
-        failures.push(Ruling { verdict, issues: issues(&evidence), evidence, from_log, source, reproduce, failure });
+    let change = Change::new(&tested.pull, profile);
+    let issues = with_comments(&issues);
+    let (index, trackers) = (Index::new(&history, profile), Trackers::new(&issues));
+    let independence = Independence::new(&alarm, &change, &history);
+    let builder_lists = BuilderLists::default();
+    let mut failures = Vec::with_capacity(alarm.failures.len());
+    for shown in &alarm.failures {
+        let site = Site::new(profile, &alarm.run.source, &shown.failure);
+        let hits = index.hits(&shown.failure);
+        let was_earlier = |hit: &Hit| hit.run.ended_at <= alarm.at && independence.of(hit.run) == Relation::Independent;
+        let seen_lately = hits.iter().any(|hit| hit.likeness().is_some() && was_earlier(hit));
+        let subject = Subject {
+            alarm: &alarm,
+            id: shown.id,
+            tested: &tested,
+            change: &change,
+            index: &index,
+            independence: &independence,
+            incidents: incident::incidents(&index, &site, &hits),
+            issues: trackers.candidates(&site, alarm.at, seen_lately),
+            touch: impact::touches(&change, &site),
+            site,
+            hits,
+            diff_is_clear: OnceCell::new(),
+            builder_lists: &builder_lists,
+        };
+        let ruling = rule_on(shown, &subject);
+        let is_unplaced =
+            subject.site.place.is_none() && shown.failure.kind != Kind::Step && profile.premerge().is_some();
+        gaps.extend((ruling.verdict == Verdict::Unclear && is_unplaced).then_some(Gap::UnknownPlace));
+        failures.push(ruling);
     }
 
-    let mut gaps = gaps(report, facts.findings.log.as_ref(), &failures);
     let worst = failures.iter().map(|ruling| ruling.verdict).max().unwrap_or(Verdict::Unclear);
-    gaps.extend(overflowed.then_some(Gap::Cut));
+    gaps.extend(gaps_of(&alarm));
     gaps.extend((worst == Verdict::Unclear && !change.is_complete()).then_some(Gap::FilesIncomplete));
-    gaps.extend(unknown_place.then_some(Gap::UnknownPlace));
     gaps.sort();
     gaps.dedup();
-    let verdict = if gaps.contains(&Gap::Cut) { worst.max(Verdict::Unclear) } else { worst };
-    Judgement { verdict: Some(verdict), issues: best_issues(&failures), failures, gaps }
-}
-
-/// The report's failures, with what the full log adds to them, and then those that only the log shows.
-fn with_log(report: &Report, log: Option<&Log>) -> Vec<(Failure, bool)> {
-    let mut all: Vec<_> = report.failures.iter().map(|failure| (failure.clone(), false)).collect();
-    let Some(Log::Read(scan)) = log else { return all };
-    let told: Vec<_> = scan.failures.iter().filter(|logged| !is_bare(logged) || adds_a_step(logged, report)).collect();
-    // A step that the report could say nothing about is explained by what failed in it.
-    let explains = |logged: &Failure, step: &Failure| {
-        !is_bare(logged) && (logged.steps.is_empty() || logged.steps.contains(&step.name) || step.name == "annotate")
-    };
-    all.retain(|(failure, _)| !is_bare(failure) || !told.iter().any(|logged| explains(logged, failure)));
-
-    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-    for (at, (failure, _)) in all.iter().enumerate() {
-        by_name.entry(failure.label()).or_default().push(at);
-        by_name.entry(failure.name.clone()).or_default().push(at);
+    let is_withheld = worst == Verdict::Unrelated && gaps.iter().any(|gap| gap.withholds_unrelated());
+    let builder_runs = if alarm.run.is_on_main() { index.runs_of(&alarm.run.source.builder()) } else { &[] };
+    let mut later_runs = builder_runs.iter().skip_while(|run| run.id != alarm.run.id).skip(1);
+    let failed_again = failures.iter().flat_map(|it| &it.findings).any(|it| it.evidence == Evidence::FailedOnRerun);
+    Judged {
+        verdict: if is_withheld { Verdict::Unclear } else { worst },
+        is_withheld,
+        issues: if failures.is_empty() { outages(&alarm, &trackers, profile) } else { best_issues(&failures) },
+        passed_on_rerun: tested.passed_on_rerun,
+        has_run_again: tested.passed_on_rerun || failed_again || later_runs.any(|run| run.result != RunResult::Void),
+        watching,
+        was_reverted: tested.pull.reverted_at.is_some(),
+        failures,
+        gaps,
+        at: alarm.at,
+        run: alarm.run.clone(),
     }
-    for logged in told {
-        let name = if matches!(logged.identity, Identity::Shard { .. }) { logged.name.clone() } else { logged.label() };
-        let agrees =
-            |at: &usize| Symptom::compare(all[*at].0.symptom.as_ref(), logged.symptom.as_ref()) != Agreement::Conflict;
-        match by_name.get(&name).into_iter().flatten().copied().find(agrees) {
-            Some(at) => {
-                let known = &mut all[at].0;
-                if known.symptom.is_none() && (logged.symptom.is_some() || logged.output.len() > known.output.len()) {
-                    *known = Failure {
-                        name: known.name.clone(),
-                        steps: known.steps.clone(),
-                        advice: known.advice,
-                        ..logged.clone()
-                    };
-                }
-            }
-            None => all.push((Failure { advice: None, ..logged.clone() }, true)),
-        }
+}
+
+fn rule_on(shown: &Shown, subject: &Subject) -> Ruling {
+    let mut findings: Vec<Finding> = rules::ALL.iter().flat_map(|rule| rule(subject)).collect();
+    offsets::apply(&mut findings);
+    // A finding is large, and a pull request may have thousands of rulings.
+    findings.shrink_to_fit();
+    let verdict = decide(&findings);
+    let deciding = if verdict == Verdict::Unrelated { Side::For } else { Side::Against };
+    findings.sort_by_key(|finding| (finding.counts_on() != Some(deciding), finding.counts_on().is_none()));
+    let is_linked = |finding: &&Finding| !matches!(finding.evidence, Evidence::Claimed { .. });
+    let open = subject.issues.iter().filter(|it| it.tracker.issue.is_open() && it.tracks(subject.alarm.at));
+    Ruling {
+        id: shown.id,
+        failure: shown.failure.clone(),
+        verdict,
+        incident: subject.incident().map(|incident| incident.id),
+        issues: distinct(findings.iter().filter(is_linked).filter_map(Finding::issue)),
+        tracker: open.map(|candidate| candidate.tracker.issue.number).next(),
+        green_again: aftermath::recovery(subject, &findings),
+        findings,
+        from_log: shown.only_in_log,
+        source: subject.site.test_file(),
+        reproduce: subject.site.reproduce(),
     }
-    all
 }
 
-fn is_bare(failure: &Failure) -> bool {
-    failure.kind == Kind::Step && failure.symptom.is_none()
-}
-
-/// Whether a step about which the log says nothing is more than the report's failures over again.
-fn adds_a_step(step: &Failure, report: &Report) -> bool {
-    let shown = |failure: &Failure| {
-        failure.kind != Kind::Step && (!report.source.after_merge() || failure.steps.contains(&step.name))
-    };
-    !report.failures.iter().any(shown)
-}
-
-fn gaps(report: &Report, log: Option<&Log>, failures: &[Ruling]) -> Vec<Gap> {
-    let scan = if let Some(Log::Read(scan)) = log { Some(scan) } else { None };
-    let lists_tests = report.failures.iter().any(|failure| failure.kind == Kind::Test);
-    let from_log = failures.iter().filter(|ruling| ruling.from_log).count();
+fn gaps_of(alarm: &Alarm) -> impl Iterator<Item = Gap> {
+    let (run, reported) = (&alarm.run, alarm.run.reported.unwrap_or_default());
+    let lists_tests = !run.log.was_read() && alarm.failures.iter().any(|shown| shown.failure.kind == Kind::Test);
+    let only_in_log = alarm.failures.iter().filter(|shown| shown.only_in_log).count();
     let gaps = [
-        (Gap::Cut, report.cut || scan.is_some_and(|scan| scan.cut)),
-        (Gap::NoDetails, failures.is_empty()),
-        (Gap::UnnamedFailures, report.unnamed > from_log),
-        (Gap::FirstFailureOnly, scan.is_none() && lists_tests && report.source.after_merge()),
-        (Gap::MayHideBuildErrors, scan.is_none() && lists_tests && !report.source.after_merge()),
-        (Gap::LogUnavailable, log == Some(&Log::Unavailable)),
-        (Gap::LogGone, log == Some(&Log::Gone)),
+        (Gap::Cut, reported.cut || run.log == LogState::Cut),
+        (Gap::NoDetails, alarm.failures.is_empty()),
+        (Gap::UnnamedFailures, reported.unnamed > only_in_log),
+        (Gap::FirstFailureOnly, lists_tests && run.source.is_buildbot()),
+        (Gap::MayHideBuildErrors, lists_tests && matches!(run.source, Source::Premerge { .. })),
+        (Gap::LogUnavailable, run.log.is_awaited()),
+        (Gap::LogGone, run.log == LogState::Gone),
     ];
-    gaps.into_iter().filter(|(_, open)| *open).map(|(gap, _)| gap).collect()
+    gaps.into_iter().filter(|(_, is_open)| *is_open).map(|(gap, _)| gap)
 }
 
-fn issues(evidence: &[Evidence]) -> Vec<u64> {
-    distinct(evidence.iter().filter_map(|evidence| match evidence {
-        Evidence::Tracked { issue, .. } | Evidence::Linked { issue, .. } => Some(*issue),
-        Evidence::Corrected { correction } => correction.issue,
-        _ => None,
-    }))
+/// The issues about the builder or job itself, for a report that does not say what failed.
+fn outages<'a>(alarm: &Alarm, trackers: &'a Trackers<'a>, profile: &Profile) -> Vec<u64> {
+    let unnamed = Failure::default();
+    let candidates = trackers.candidates(&Site::new(profile, &alarm.run.source, &unnamed), alarm.at, false);
+    distinct(candidates.iter().filter(|it| it.is_worth_a_link).map(|it| it.tracker.issue.number))
 }
 
 /// Each failure's best issue, and then the others.

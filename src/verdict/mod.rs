@@ -1,32 +1,27 @@
-//! Decides whether a pull request caused a failure: a pure function of a report and its facts.
+//! Decides whether a pull request caused a failure: a pure function of an alarm and its facts.
 //!
-//! Nothing here does I/O or reads a clock. Missing data means "unclear".
+//! Each file in `rules/` emits findings, `offsets` lets findings discount one another, and `decide` is a table over
+//! what is left. Nothing here does I/O or reads a clock. Missing data means "unclear".
 
-mod change;
+mod aftermath;
 mod decide;
 mod evidence;
 mod facts;
-mod issue_text;
-mod issues;
+mod finding;
+mod independence;
 mod judge;
-pub mod keys;
-mod later;
-mod likeness;
-mod mention;
-mod near;
-pub mod pin;
-mod reach;
+mod judgement;
+mod offsets;
 pub mod replay;
-pub mod reverts;
-mod site;
-mod symbols;
+mod rules;
+pub mod settle;
+mod subject;
 #[cfg(test)]
 mod tests;
-mod timeline;
-mod touch;
-mod trouble;
-mod witnesses;
 
-pub use evidence::*;
-pub use facts::*;
-pub use judge::{blocking, judge, overall};
+pub use decide::Verdict;
+pub use evidence::{Discount, Evidence, Witness};
+pub use facts::Facts;
+pub use finding::{Finding, Side, Strength};
+pub use judge::judge;
+pub use judgement::{Gap, Judged, Ruling, blocking, overall};

@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-const HEADERS: [(&str, &str); 4] = [
+pub const HEADERS: [(&str, &str); 4] = [
     (
         "content-security-policy",
         "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
@@ -14,7 +14,18 @@ const HEADERS: [(&str, &str); 4] = [
     ("cache-control", "private, no-store"),
 ];
 
+/// What a group of pages adds to the document's head and to the bar at the top.
+#[derive(Default)]
+pub struct Frame {
+    pub head: Markup,
+    pub navigation: Markup,
+}
+
 pub fn page(status: StatusCode, title: &str, content: Markup) -> Response {
+    framed(status, title, Frame::default(), content)
+}
+
+pub fn framed(status: StatusCode, title: &str, frame: Frame, content: Markup) -> Response {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -23,10 +34,11 @@ pub fn page(status: StatusCode, title: &str, content: Markup) -> Response {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 link rel="icon" href="data:,";
                 title { (title) " · Alibi" }
+                (frame.head)
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
-                header { a href="/" { "Alibi" } }
+                header { a href="/" { "Alibi" } (frame.navigation) }
                 main { h1 { (title) } (content) }
             }
         }

@@ -1,28 +1,31 @@
 //! The routes. They store, show and check; they decide nothing.
 
 mod access;
+mod guide;
 mod health;
 mod layout;
 mod metrics;
 mod pages;
+mod server;
 mod setup;
+mod uploads;
 mod webhook;
 
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use secrecy::SecretString;
 
+pub use self::server::serve;
 pub use self::setup::Setup;
+use self::uploads::Uploads;
 use self::webhook::Intake;
 use crate::bot::{Bot, Options, Sources, Workers};
 use crate::github::App;
-use crate::limits;
 
 /// What the routes share.
 pub struct Site {
@@ -30,8 +33,9 @@ pub struct Site {
     options: Options,
     operator_token: Option<SecretString>,
     setup: Option<Setup>,
+    uploads: Uploads,
     intake: Intake,
-    pages: pages::Cache,
+    pages: pages::Kept,
     /// Absent until there are credentials.
     running: OnceLock<Running>,
 }
@@ -54,8 +58,9 @@ impl Site {
             options,
             operator_token,
             setup,
+            uploads: Uploads::default(),
             intake,
-            pages: pages::Cache::default(),
+            pages: pages::Kept::default(),
             running: OnceLock::new(),
         }
     }
@@ -78,15 +83,13 @@ impl Site {
 
 pub fn router(site: Arc<Site>) -> Router {
     Router::new()
-        .route("/webhook", post(webhook::receive).layer(DefaultBodyLimit::max(limits::WEBHOOK_BYTES)))
+        .route("/webhook", post(webhook::receive))
         .route("/healthz", get(health::check))
         .route("/metrics", get(metrics::show))
+        .route("/help", get(guide::show))
         .route("/setup", get(setup::begin))
         .route("/setup/done", get(setup::finish))
-        .route("/", get(pages::home::show))
-        .route("/login", get(pages::home::login))
-        .route("/repos/{owner}/{repo}", get(pages::repository::show))
-        .route("/repos/{owner}/{repo}/pull/{number}", get(pages::pull::show))
+        .merge(pages::routes())
         .fallback(pages::not_found)
         .with_state(site)
 }

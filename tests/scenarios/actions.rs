@@ -1,4 +1,4 @@
-//! A premerge report is tied to its run and commit, and its job's log is read where it could hide something.
+//! A premerge report is tied to its run and commit, and its job's log is read.
 
 use alibi_kit::*;
 
@@ -30,9 +30,22 @@ async fn a_report_is_tied_to_its_own_job_from_a_fork_or_a_branch() {
     for pull in pulls {
         let reply = pull.expect(Verdict::Related).body();
         let row = reply.lines().find(|line| line.contains("| probably related |")).unwrap();
-        assert!(row.contains("Relocation.cpp") && row.contains("| Windows premerge |"), "{row}");
+        assert!(row.contains("Relocation.cpp") && row.contains("| [Windows premerge]("), "{row}");
     }
     other.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
+async fn a_rerun_that_passes_is_no_copy_of_the_failed_job_even_in_the_same_second() {
+    let world = World::started().await;
+    let pull = world.repo.pull([BOLT_FILE]).open();
+    world.time.at_once(|| pull.premerge(failing()));
+    world.settle().await;
+    pull.expect(Verdict::Unrelated);
+
+    world.time.at_once(|| pull.premerge(Premerge::passed()));
+    world.settle().await;
+    assert_eq!((pull.reply().verdict(), pull.labels().len()), (None, 0));
 }
 
 #[tokio::test]
@@ -43,7 +56,8 @@ async fn a_rerun_that_fails_with_the_same_text_leaves_the_reply_standing() {
     world.pass(hours(1)).await;
     pull.premerge(failing());
     world.pass(hours(1)).await;
-    assert_eq!(pull.expect(Verdict::Unrelated).edits(), 0);
+    // Its link goes to the second attempt now.
+    assert_eq!((pull.expect(Verdict::Unrelated).edits(), pull.replies().len()), (1, 1));
 }
 
 #[tokio::test]
@@ -73,9 +87,6 @@ async fn one_platform_clears_nothing_while_the_other_may_have_failed_as_before()
     pull.end_run(&[failing(), broken]);
     pull.write_report(&failing());
     world.settle().await;
-    pull.reply().says("Outdated");
-    assert_eq!(pull.labels(), [""; 0]);
-    world.pass(minutes(6)).await;
     pull.expect(Verdict::Related).says("canonicalize").says("Relocation.cpp");
 }
 
@@ -99,7 +110,7 @@ async fn a_report_that_is_slow_to_follow_its_run_is_not_taken_for_a_repeat() {
     let result = Premerge::linux([Failure::test("BOLT :: X86/reloc.s")]);
     pull.end_run(std::slice::from_ref(&result));
     world.pass(minutes(3)).await;
-    pull.reply().says("Outdated");
+    pull.reply().says("reloc.s").lacks("canonicalize");
     pull.write_report(&result);
     world.pass(hours(1)).await;
     pull.reply().says("reloc.s").lacks("canonicalize");
@@ -152,14 +163,43 @@ async fn neither_a_new_commit_nor_a_green_job_with_failures_is_a_passed_rerun() 
 }
 
 #[tokio::test]
-async fn the_log_is_read_once_and_only_before_an_excuse() {
+async fn a_green_rerun_of_premerge_is_no_witness_until_its_log_is_read() {
+    let world = World::started().await;
+    let witness = failed(&world, WITNESS_FILE).await;
+    let pull = failed(&world, SUPPORT_FILE).await;
+    world.github.faults.always(LOG, Fault::Status(502));
+    witness.premerge(Premerge::passed());
+    world.settle().await;
+    pull.expect(Verdict::Unclear).lacks("re-run passed");
+
+    world.github.faults.forget();
+    world.pass(hours(1)).await;
+    pull.expect(Verdict::Unrelated).says("re-run passed");
+    witness.replies();
+}
+
+#[tokio::test]
+async fn each_red_jobs_log_is_read_once() {
     let world = World::started().await;
     failed(&world, TEST_FILE).await.expect(Verdict::Related);
     failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear);
-    assert_eq!(world.github.calls.to(LOG).len(), 0);
+    assert_eq!(world.github.calls.to(LOG).len(), 2);
     let pull = failed(&world, BOLT_FILE).await;
     order(&world, &pull, STRANGER, "/alibi").await;
     pull.expect(Verdict::Unrelated).lacks("not checked");
+    assert_eq!(world.github.calls.to(LOG).len(), 3);
+}
+
+#[tokio::test]
+async fn a_slow_log_is_not_downloaded_again_for_the_reply() {
+    let world = World::started().await;
+    world.github.faults.always(LOG, Fault::Hang);
+    let pull = world.repo.pull([BOLT_FILE]).open();
+    pull.premerge(failing());
+    world.until("a reply without the log", || !pull.replies().is_empty()).await;
+    world.github.faults.release();
+    world.settle().await;
+    pull.expect(Verdict::Unrelated);
     assert_eq!(world.github.calls.to(LOG).len(), 1);
 }
 
@@ -178,17 +218,23 @@ async fn a_report_without_details_is_judged_by_its_log() {
 }
 
 #[tokio::test]
-async fn a_failed_look_up_is_owned_up_to_and_tried_again() {
+async fn a_failed_look_up_withholds_the_excuse_and_is_tried_again() {
     for route in [LOG, "GET /actions/runs", "GET /runs/*/jobs"] {
         let world = World::started().await;
         world.github.faults.always(route, Fault::Status(502));
-        let pull = failed_with(&world, BOLT_FILE, Premerge::linux([failure(), hidden_error()])).await;
-        pull.expect(Verdict::Unrelated).says("the log was not checked").says("could not be read yet");
+        let pull = world.repo.pull([BOLT_FILE]).open();
+        let result = Premerge::linux([failure(), hidden_error()]);
+        pull.end_run(std::slice::from_ref(&result));
+        // The run's own event would spare the App the list of runs.
+        world.github.webhooks.take();
+        pull.write_report(&result);
+        world.settle().await;
+        pull.expect(Verdict::Unclear).says("the log was not checked").says("could not be read yet");
 
         world.github.faults.clear();
         world.pass(minutes(5)).await;
         pull.expect(Verdict::Related);
-        pull.new_reply().says("Correction");
+        pull.reply();
     }
 }
 

@@ -26,15 +26,21 @@ fn hit(world: &World, repo: &Repo, file: &str, age: jiff::SignedDuration) -> Pul
     })
 }
 
+/// The rows of the commits whose files have been read.
+const READ: &str = "heads WHERE files IS NOT NULL";
+
 async fn count(world: &World, rows: &str) -> usize {
     world.database.query(&format!("SELECT COUNT(*) FROM {rows}")).await[0][0].parse().expect("a count")
 }
 
 /// All that was learned, without the times at which it was read.
 async fn learned(world: &World) -> BTreeMap<String, Vec<Vec<String>>> {
-    world.database.query("UPDATE reports SET stored_at = 0").await;
+    for table in ["reports", "runs", "outlines", "workflow_runs"] {
+        world.database.query(&format!("UPDATE {table} SET stored_at = 0")).await;
+    }
+    world.database.query("UPDATE pulls SET read_at = 0 WHERE read_at IS NOT NULL").await;
     let mut dump = world.database.dump().await;
-    dump.remove("cursors");
+    dump.retain(|table, _| !["cursors", "jobs", "buildbot_load"].contains(&table.as_str()));
     dump
 }
 
@@ -50,7 +56,8 @@ async fn it_reads_as_far_back_as_asked_and_never_posts() {
     assert_eq!(learned(&world).await, first);
     let further = world.cli(BINARY).args(["backfill", "llvm/llvm-project", "--since", "8w"]).run().await.success();
     assert!(further.contains("with CI failures: 3."), "{further}");
-    assert_eq!((world.github.calls.writes().len(), count(&world, "jobs").await), (0, 0));
+    let for_a_server = count(&world, "jobs WHERE name NOT LIKE 'incidents %'").await;
+    assert_eq!((world.github.calls.writes().len(), for_a_server), (0, 0));
 }
 
 #[tokio::test]
@@ -58,11 +65,11 @@ async fn it_waits_out_a_rate_limit_and_a_bad_gateway() {
     let world = World::on_system_clock().await;
     hit(&world, &world.repo, BOLT_FILE, days(2));
     world.github.faults.once(COMMENTS, Fault::PrimaryLimit(seconds(1)));
-    world.github.faults.once("GET /files", Fault::SecondaryLimit(seconds(1)));
+    world.github.faults.once("GET /pulls/*", Fault::SecondaryLimit(seconds(1)));
     world.github.faults.once("GET /issues", Fault::Html(502));
     backfill(&world).without_app().run().await.success();
     assert!(world.github.faults.are_spent());
-    assert_eq!((world.github.violations(), count(&world, "reports WHERE tested IS NOT NULL").await), (0, 1));
+    assert_eq!((world.github.violations(), count(&world, READ).await), (0, 1));
 }
 
 #[tokio::test]
@@ -87,7 +94,7 @@ async fn a_new_installation_learns_its_past_in_the_background() {
     let pull = repo.pull([SUPPORT_FILES[1]]).open();
     pull.premerge(Premerge::linux([Failure::test(TEST)]));
     world.settle().await;
-    pull.expect(Verdict::Unrelated).says(&format!("/pull/{}#", past[2].number));
+    pull.expect(Verdict::Unrelated).says(&format!("/pull/{}", past[2].number));
 }
 
 #[tokio::test]
@@ -141,14 +148,14 @@ async fn in_the_background_it_leaves_a_fifth_of_the_rate_limit_to_live_work() {
     world.github.enforce_limits();
     world.github.set_hourly_calls(50);
     world.start().await;
-    assert!(count(&world, "reports WHERE tested IS NULL").await > 0);
+    assert!(count(&world, READ).await < 12);
     world.github.webhooks.turn_on();
     let pull = world.repo.pull([BOLT_FILE]).open();
     world.builder("mlir-linux").reports(&pull, [Failure::test(TEST)]);
     world.settle().await;
     pull.expect(Verdict::Unrelated);
-    world.pass(hours(3)).await;
-    assert_eq!((count(&world, "reports WHERE tested IS NULL").await, world.github.violations()), (0, 0));
+    world.pass(hours(8)).await;
+    assert_eq!((count(&world, READ).await, world.github.violations()), (13, 0));
 }
 
 /// Half of the issues are closed, and one comment in a hundred is a report. Many share their second.
@@ -179,7 +186,7 @@ async fn a_killed_back_fill_ends_like_an_unbroken_one(issues: usize, comments: u
     assert_eq!((count(&world, "issues").await, count(&world, "reports").await), (issues, comments / 100));
     let (unbroken, calls) = (learned(&world).await, world.github.calls.all());
     world.database.query("DELETE FROM repos").await;
-    assert!(world.database.dump().await.values().all(Vec::is_empty));
+    assert!(learned(&world).await.values().all(Vec::is_empty));
 
     // Halfway through each phase, while it stores what it has just been told.
     for route in ["GET /issues", COMMENTS, "GET /files"] {

@@ -1,45 +1,115 @@
 //! The pages in headless Chromium. Screenshots go to `target/screenshots`.
 
-use std::path::{Path, PathBuf};
+mod chromium;
 
 use alibi_kit::*;
+use serde_json::{Value, json};
+
+use self::chromium::Chromium;
+use crate::broken_now::{Month, REPOSITORY, scored};
 
 const SCRIPT: &str = "<script>document.body.dataset.ran = 'yes'</script><img src=x>";
 /// How a browser writes out a text node that holds it.
 const AS_TEXT: &str = "&lt;script&gt;document.body.dataset.ran = 'yes'&lt;/script&gt;&lt;img src=x&gt;";
-const FLAGS: [&str; 9] = [
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--hide-scrollbars",
-    "--window-size=1100,1300",
-];
+const INSTALL_URL: &str = "https://github.com/apps/alibi/installations/new";
 
-fn screenshots() -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("screenshots");
-    std::fs::create_dir_all(&folder).expect("a writable target folder");
-    folder
+/// Takes a page's pictures, and returns its document as the browser built it.
+async fn open(world: &World, path: &str, name: &str) -> String {
+    let mut browser = Chromium::start().await;
+    browser.open(&world.app().url(path)).await;
+    assert!(browser.photograph(name).await, "{path} is wider than the screen");
+    browser.document().await
 }
 
-/// Takes a page's picture, and returns its document as the browser built it.
-async fn open(world: &World, path: &str, name: &str) -> String {
-    let (profile, picture) =
-        (tempfile::tempdir().expect("a temporary folder"), screenshots().join(format!("{name}.png")));
-    let _ = std::fs::remove_file(&picture);
-    // Chromium's sandbox refuses to run as root.
-    let is_root = std::process::Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n");
-    let browser = (world.cli("chromium").env("PATH", std::env::var_os("PATH").unwrap_or_default()))
-        .env("HOME", profile.path())
-        .args(FLAGS.into_iter().chain(is_root.then_some("--no-sandbox")))
-        .args([format!("--user-data-dir={}", profile.path().display()), format!("--screenshot={}", picture.display())])
-        .args(["--dump-dom", &world.app().url(path)]);
-    let document = browser.run().await.success();
-    assert!(std::fs::read(&picture).expect("a screenshot").starts_with(b"\x89PNG"));
-    document
+/// A server without credentials, and a browser on the link that it printed.
+async fn begin_setup() -> (World, Chromium) {
+    let mut world = World::new().await;
+    world.repo.uninstall();
+    world.use_sqlite().forget_credentials();
+    world.start().await;
+    let mut browser = Chromium::start().await;
+    browser.open(&world.setup_link().unwrap()).await;
+    (world, browser)
+}
+
+/// Presses the summary's button and plays GitHub's part. Returns the path of GitHub's page, and the manifest.
+async fn create_app(world: &World, browser: &mut Chromium) -> (String, Value) {
+    let visit = browser.leave_by("Create the App on GitHub").await;
+    let (_, manifest) =
+        url::form_urlencoded::parse(visit.body.as_bytes()).find(|(name, _)| name == "manifest").unwrap();
+    let (_, state) = visit.url.query_pairs().find(|(name, _)| name == "state").unwrap();
+    let back = world.github.register_app(&manifest, &state);
+    let seen = (visit.url.path().to_owned(), serde_json::from_str(&manifest).unwrap());
+    browser.redirect(visit, back.as_str()).await;
+    seen
+}
+
+async fn install_and_expect_a_reply(world: &World, browser: &mut Chromium) {
+    world.repo.install();
+    world.settle().await;
+    let pull = world.example(148009);
+    world.settle().await;
+    pull.expect(Verdict::Unrelated);
+    browser.open(&world.app().url("/")).await;
+    browser.expect("llvm/llvm-project").await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn a_user_sets_up_with_the_defaults_and_installs_from_the_home_page() {
+    let (world, mut browser) = begin_setup().await;
+    assert!(browser.photograph("setup").await);
+    browser.press("Continue").await;
+    browser.expect("Your own account").await;
+    assert!(browser.photograph("setup-user").await);
+
+    let (page, manifest) = create_app(&world, &mut browser).await;
+    assert_eq!(page, "/settings/apps/new");
+    assert_eq!(manifest["hook_attributes"]["active"], false);
+    assert_eq!(manifest["default_permissions"]["actions"], "read");
+    let installing = browser.visit().await;
+    assert_eq!(installing.url.as_str(), INSTALL_URL);
+
+    // The user goes back without installing.
+    browser.redirect(installing, &world.app().url("/")).await;
+    browser.loaded().await;
+    assert!(browser.photograph("home-empty").await);
+    let installing = browser.leave_by("Install the App").await;
+    assert_eq!(installing.url.as_str(), INSTALL_URL);
+    browser.redirect(installing, &world.app().url("/")).await;
+    browser.loaded().await;
+    install_and_expect_a_reply(&world, &mut browser).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_organisation_keeps_its_choices_through_a_mistake_a_change_and_a_retry() {
+    let (world, mut browser) = begin_setup().await;
+    browser.fill("Organisation", "llvm").await;
+    browser.fill("public address", "htps://ci.example").await;
+    browser.press("Continue").await;
+    browser.expect("“htps://”").await;
+    assert!(browser.photograph("setup-mistake").await);
+    browser.fill("public address", "https://ci.example/webhook").await;
+    browser.press("Continue").await;
+    browser.press("Change these choices").await;
+    browser.tick("Allow re-runs").await;
+    browser.press("Continue").await;
+    browser.expect("The organisation llvm").await;
+    assert!(browser.photograph("setup-organisation").await);
+
+    world.github.faults.once("POST /conversions", Fault::Status(503));
+    let (page, manifest) = create_app(&world, &mut browser).await;
+    assert_eq!(page, "/organizations/llvm/settings/apps/new");
+    assert_eq!(manifest["hook_attributes"], json!({ "url": "https://ci.example/webhook", "active": true }));
+    assert_eq!(manifest["default_permissions"]["actions"], "write");
+    browser.loaded().await;
+    assert!(browser.photograph("setup-retry").await);
+    let installing = browser.leave_by("Try again").await;
+    assert_eq!(installing.url.as_str(), INSTALL_URL);
+    browser.redirect(installing, &world.app().url("/")).await;
+    browser.loaded().await;
+    install_and_expect_a_reply(&world, &mut browser).await;
 }
 
 #[tokio::test]
@@ -73,4 +143,32 @@ async fn a_script_tag_in_a_log_a_title_or_a_name_shows_as_text() {
             assert!(!document.contains(markup), "{markup} in {document}");
         }
     }
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn whoever_is_on_duty_gets_from_the_repository_to_every_page_and_each_fits_a_phone() {
+    let mut world = World::new().await;
+    let month = Month::play(&mut world);
+    world.start().await;
+    scored(&world, REPOSITORY).await;
+    scored(&world, &format!("{REPOSITORY}/builders/premerge%20Linux")).await;
+    let mut browser = Chromium::start().await;
+    browser.open(&world.app().url(REPOSITORY)).await;
+    assert!(browser.photograph("broken-now").await);
+    for (link, text, name) in [
+        ("broken-one.mlir", "3 pull requests hit", "incident"),
+        (&format!("#{}", month.victims[0].number), "Next:", "victim"),
+        ("premerge Linux", "False, of those settled", "builder"),
+        ("llvm/llvm-project", "Broken now", "broken-now"),
+        ("details", "How it turned out", "scorecard"),
+    ] {
+        browser.press(link).await;
+        browser.expect(text).await;
+        assert!(browser.photograph(name).await, "{name} is wider than the screen");
+    }
+    browser.fill("Find a test", "transfer").await;
+    browser.press("Find").await;
+    browser.expect("active flake").await;
+    assert!(browser.photograph("search").await);
 }

@@ -74,7 +74,7 @@ async fn a_build_of_another_builder_is_not_read() {
     builder.rename("libc-riscv");
     world.pass(days(1)).await;
     pull.expect(Verdict::Unclear).says("The full log is not available");
-    assert_eq!(world.buildbot.calls.all().len(), 1, "{:#?}", world.buildbot.calls.all());
+    assert_eq!(world.buildbot.calls.to("GET /steps").len(), 0);
 }
 
 #[tokio::test]
@@ -117,17 +117,12 @@ async fn a_pass_after_what_could_be_the_fix_excuses_nothing() {
 
 #[tokio::test]
 async fn a_pass_on_a_revision_without_the_change_excuses_nothing() {
-    for is_compared in [true, false] {
-        let world = watching().await;
-        let before = world.repo.commit("Update the release notes", ["flang/docs/ReleaseNotes.md"]);
-        let (pull, builder) = doubtful(&world).await;
-        if !is_compared {
-            world.github.faults.always("GET /compare/*", Fault::Status(404));
-        }
-        builder.passes_on(&before);
-        world.pass(minutes(5)).await;
-        pull.expect(Verdict::Unclear).says("It passed in");
-    }
+    let world = watching().await;
+    let before = world.repo.commit("Update the release notes", ["flang/docs/ReleaseNotes.md"]);
+    let (pull, builder) = doubtful(&world).await;
+    builder.passes_on(&before);
+    world.pass(minutes(5)).await;
+    pull.expect(Verdict::Unclear).lacks("It passed in");
 }
 
 #[tokio::test]
@@ -200,8 +195,9 @@ async fn the_pauses_grow_and_the_follow_up_ends_after_two_days() {
     let world = watching().await;
     let (pull, _) = doubtful(&world).await;
     let began = world.time.now();
+    world.buildbot.calls.clear();
     world.pass(days(4)).await;
-    let looks = world.buildbot.calls.to("GET /builders/*/builds");
+    let looks = world.buildbot.calls.to("GET /v2/builds");
     let pauses: Vec<_> = looks.windows(2).map(|pair| pair[1].at.duration_since(pair[0].at)).collect();
     // The last pause is cut to end on time.
     assert!(pauses[..pauses.len() - 1].is_sorted() && pauses[0] == minutes(2) && looks.len() < 30, "{pauses:?}");
@@ -239,18 +235,46 @@ async fn requests_are_named_and_nothing_finished_is_read_twice() {
 }
 
 #[tokio::test]
-async fn a_flood_of_logs_keeps_to_the_rate_and_is_read_in_the_end() {
-    let world = watching().await;
-    let (pull, builder) = reported(&world, BOLT_FILE, &[failure()]).await;
-    for _ in 0..10 {
-        builder.fails((0..12).map(|index| Failure::test(&format!("MLIR :: IR/case{index}.mlir"))));
-    }
+async fn a_flood_of_logs_keeps_to_the_interval_across_two_replicas_and_is_read_in_the_end() {
+    let mut world = World::new().await;
+    world.set("--buildbot-interval-ms", 3000).watch_buildbot().add_replica().await;
+    world.start().await;
+    world.pass(minutes(1)).await;
     world.buildbot.calls.clear();
+    let pulls = ["linux", "windows", "mac", "arm"].map(|system| {
+        let (pull, builder) = (world.repo.pull([BOLT_FILE]).merged(), world.builder(&format!("mlir-{system}")));
+        builder.reports(&pull, [failure()]);
+        builder.fails((0..3).map(|index| Failure::test(&format!("MLIR :: IR/{system}{index}.mlir"))));
+        pull
+    });
+    let reported = world.time.now();
+    world.settle().await;
+    // The manual clock has moved only by what the requests waited for.
+    let (calls, waited) = (world.buildbot.calls.all(), world.time.now().duration_since(reported));
+    assert!(calls.len() > 30 && waited >= seconds(3) * (calls.len() as i32 - 1), "{waited:#} for {calls:#?}");
     world.pass(minutes(15)).await;
-    let calls = world.buildbot.calls.all();
-    assert!(calls.chunk_by(|one, next| one.at == next.at).all(|burst| burst.len() <= 121));
-    assert!(world.buildbot.calls.to("GET /raw").len() >= 10 * 13);
-    pull.expect(Verdict::Unrelated);
+    assert!(world.buildbot.calls.to("GET /raw").len() >= 4 * (1 + 3));
+    for pull in pulls {
+        pull.expect(Verdict::Unrelated);
+    }
+}
+
+#[tokio::test]
+async fn comments_on_three_pull_requests_are_no_single_break_while_the_green_builds_are_unknown() {
+    let world = watching().await;
+    world.buildbot.faults.always("GET /v2/builds", Fault::Status(502));
+    let mut pulls = Vec::new();
+    for system in ["linux", "windows", "mac"] {
+        let pull = world.repo.pull([format!("llvm/lib/Support/{system}.cpp")]).merged();
+        world.builder(&format!("mlir-{system}")).reports(&pull, [failure()]);
+        world.settle().await;
+        pulls.push(pull);
+    }
+    world.pass(minutes(5)).await;
+    pulls[0].expect(Verdict::Unclear);
+    for pull in pulls {
+        pull.reply().lacks("no flake").lacks("began on main with");
+    }
 }
 
 #[tokio::test]
@@ -277,14 +301,35 @@ async fn an_odd_buildbot_changes_no_verdict_and_is_asked_again_later() {
 }
 
 #[tokio::test]
-async fn a_buildbot_that_hangs_holds_up_one_reply_and_is_then_left_alone() {
+async fn a_slow_log_withholds_its_own_excuse_and_holds_up_no_other() {
     let world = watching().await;
-    world.buildbot.faults.always("*", Fault::Hang);
-    for _ in 0..2 {
-        let (pull, _) = reported(&world, BOLT_FILE, &[failure()]).await;
-        pull.expect(Verdict::Unrelated).says("The full log could not be read yet");
-    }
-    assert_eq!(world.buildbot.calls.all().len(), 1);
+    // The failed step's log and the configure step's are read side by side.
+    world.buildbot.faults.times(2, "GET /raw", Fault::Hang);
+    let [slow, quick] = [(); 2].map(|()| world.repo.pull([BOLT_FILE]).open());
+    world.builder("mlir-linux").reports(&slow, [failure()]);
+    world.until("the first reply", || !slow.replies().is_empty()).await;
+    slow.expect(Verdict::Unclear).says("Otherwise this would be probably unrelated");
+
+    world.builder("mlir-windows").reports(&quick, [Failure::test("MLIR :: IR/parser.mlir")]);
+    world.until("the other's label", || !quick.labels().is_empty()).await;
+    quick.expect(Verdict::Unrelated);
+    world.buildbot.faults.release();
+    world.settle().await;
+    assert_eq!(slow.expect(Verdict::Unrelated).id, slow.reply().id);
+}
+
+#[tokio::test]
+async fn a_log_that_we_give_up_on_does_not_rest_the_client() {
+    let mut world = World::new().await;
+    world.set("--github-timeout-ms", 3000).watch_buildbot().start().await;
+    world.buildbot.faults.always("GET /raw", Fault::Hang);
+    let (silent, _) = reported(&world, BOLT_FILE, &[failure()]).await;
+    silent.expect(Verdict::Unclear).says("The full log could not be read yet");
+    world.buildbot.faults.clear();
+    let (next, _) = reported(&world, BOLT_FILE, &[Failure::test("MLIR :: IR/parser.mlir")]).await;
+    next.expect(Verdict::Unrelated);
+    world.pass(minutes(5)).await;
+    silent.expect(Verdict::Unrelated);
 }
 
 #[tokio::test]
@@ -293,7 +338,7 @@ async fn a_buildbot_that_never_answers_is_given_up_on() {
     world.buildbot.faults.always("*", Fault::Status(503));
     let (pull, _) = reported(&world, BOLT_FILE, &[failure()]).await;
     world.pass(days(2) + hours(1)).await;
-    pull.expect(Verdict::Unrelated).says("The full log is not available");
+    pull.expect(Verdict::Unclear).says("Otherwise this would be probably unrelated");
     world.buildbot.calls.clear();
     world.pass(days(2)).await;
     assert_eq!(world.buildbot.calls.all().len(), 0);

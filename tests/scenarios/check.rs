@@ -159,9 +159,11 @@ async fn it_says_why_there_is_nothing_to_judge() {
     quiet.comment(STRANGER, &Premerge::linux([Failure::test(TEST)]).comment());
     passed.premerge(Premerge::passed());
     pushed.push([TEST_FILE]);
-    for (pull, outcome, reason) in
-        [(quiet, "none", "no Buildbot or premerge"), (passed, "passed", "passed"), (pushed, "outdated", "last push")]
-    {
+    for (pull, outcome, reason) in [
+        (quiet, "none", "no red job and no CI report"),
+        (passed, "passed", "passed"),
+        (pushed, "outdated", "last push"),
+    ] {
         let text = check(&world, &pull.url()).run().await.success();
         assert!(text.starts_with("Nothing to judge") && text.contains(reason), "{text}");
         let result = result(&world, &pull).await;

@@ -24,7 +24,7 @@ async fn the_bare_command_judges_reports_from_before_the_installation() {
 async fn the_bare_command_says_when_there_is_nothing_to_judge() {
     let world = World::started().await;
     let pull = world.repo.pull([BOLT_FILE]).open();
-    ask(&world, &pull, STRANGER, "/alibi").await.says("no CI failure report");
+    ask(&world, &pull, STRANGER, "/alibi").await.says("no CI failure to judge");
     pull.premerge(failing());
     pull.update_branch();
     ask(&world, &pull, STRANGER, "/alibi").await.says("about an earlier commit");
@@ -46,7 +46,10 @@ async fn the_bare_command_brings_back_a_deleted_reply() {
 async fn why_gives_both_sides_and_what_was_not_checked() {
     let world = World::started().await;
     let issue = tracker(&world.repo).open();
-    let pull = failed(&world, TEST_FILE).await;
+    let pull = world.repo.pull([TEST_FILE]).open();
+    pull.premerge(failing());
+    pull.expire_logs();
+    world.settle().await;
     let answer = ask(&world, &pull, STRANGER, "/alibi why").await;
     answer.says("Points to this pull request").says("the test itself").says("Points elsewhere").says(&link(&issue));
     answer.says("Not checked");
@@ -71,7 +74,7 @@ async fn talk_about_a_command_runs_nothing() {
     pull.comment(MAINTAINER, "Looks good.").edit(MAINTAINER, "/alibi help");
     pull.comment("other-app[bot]", "/alibi help");
     pull.comment(BUILDBOT_LOGIN, "/alibi help");
-    world.repo.issue("A question", "").open().comment(MAINTAINER, "/alibi help");
+    world.repo.issue("A question", "").open().comment(MAINTAINER, "Try /alibi help");
     world.settle().await;
     assert_eq!(world.github.calls.writes().len(), 0);
 }

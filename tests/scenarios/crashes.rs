@@ -96,9 +96,9 @@ async fn a_server_that_was_stopped_past_its_lease_finds_doubles_that_answered_50
 async fn a_server_that_was_stopped_past_its_lease_posts_and_overwrites_nothing() {
     let world = world().await;
     let mut frozen = world.cli(BINARY).serve().await;
-    world.github.faults.once("GET /logs", Fault::Hang);
+    world.github.faults.once("GET /files", Fault::Hang);
     let pull = failed(&world.repo);
-    world.until("the job's last read", || world.github.faults.are_spent()).await;
+    world.until("the job's read", || world.github.faults.are_spent()).await;
     freeze(&world, &mut frozen).await;
     let _successor = world.cli(BINARY).serve().await;
     world.until_done().await;
@@ -108,7 +108,8 @@ async fn a_server_that_was_stopped_past_its_lease_posts_and_overwrites_nothing()
     world.github.calls.clear();
     world.github.faults.release();
     frozen.resume();
-    world.until("the job's end", || frozen.stderr().contains("taken the job over")).await;
+    // A job that ends without its lease asks for one more look.
+    world.until("the job's end", || !world.github.calls.to("GET /issues/*/comments").is_empty()).await;
     pull.premerge(Premerge::passed());
     world.until_done().await;
     expect_one_reply(&pull);

@@ -36,11 +36,11 @@ async fn the_app_and_triage_write_the_same_reply_on_the_same_facts() {
         (SUPPORT_FILE, true, false, Verdict::Unrelated),
         (SUPPORT_FILE, false, true, Verdict::Unrelated),
         (NEAR_FILE, false, false, Verdict::Related),
-        (TEST_FILE, true, true, Verdict::Unclear),
+        (TEST_FILE, true, true, Verdict::Related),
     ];
     // The two differ in where they link to.
-    let address = regex::Regex::new(r"\]\([^)]*\)").unwrap();
-    let without_links = |text: &str| address.replace_all(text, "]").into_owned();
+    let address = regex::Regex::new(r"\[([^]]*)\]\([^)]*\)").unwrap();
+    let without_links = |text: &str| address.replace_all(text, "$1").into_owned();
     for (file, is_tracked, was_seen, verdict) in cases {
         let world = World::started().await;
         let (mut issues, mut history) = (Vec::new(), Vec::new());
@@ -70,7 +70,7 @@ async fn the_app_and_triage_write_the_same_reply_on_the_same_facts() {
         let context = json!({
             "at": world.time.now(), "repository": world.repo.name(), "issues": issues, "history": history,
             "pull_request": { "number": pull.number, "author": pull.author(), "created_at": created_at, "files": [file] },
-            "findings": { "log": (verdict == Verdict::Unrelated).then(|| json!({ "read": { "failures": [] } })) },
+            "findings": { "log": { "read": { "failures": [] } } },
         });
         world.settle().await;
 
@@ -104,12 +104,11 @@ async fn a_failure_that_others_had_is_a_flake_unless_its_error_is_new() {
 }
 
 #[tokio::test]
-async fn a_break_on_main_names_the_pull_request_that_began_it() {
+async fn a_break_on_main_that_one_report_shows_clears_and_has_no_culprit_yet() {
     let world = World::started().await;
     let culprit = witness(&world, TEST_FILE).await;
     let pull = failed(&world, SUPPORT_FILE).await;
-    let began = format!("It began on main with {}", named(&culprit));
-    pull.expect(Verdict::Unrelated).says(&began).says("update the branch once main is fixed");
+    pull.expect(Verdict::Unrelated).says("It fails on main without this change").lacks("It began on main");
     culprit.expect(Verdict::Related);
 }
 
@@ -128,7 +127,7 @@ async fn a_reland_that_fails_as_its_first_landing_did_is_related() {
 }
 
 #[tokio::test]
-async fn a_report_that_was_edited_away_is_still_a_sighting() {
+async fn a_failure_that_went_with_a_push_is_remembered_and_clears_nobody() {
     let world = World::started().await;
     for file in [WITNESS_FILE, "llvm/lib/Support/Path.cpp"] {
         let other = failed(&world, file).await;
@@ -137,14 +136,14 @@ async fn a_report_that_was_edited_away_is_still_a_sighting() {
         world.settle().await;
         other.reply().says("Resolved");
     }
-    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unrelated).says("It also failed on");
+    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear).says("It also failed on");
 }
 
 #[tokio::test]
 async fn one_unmerged_pull_request_is_no_witness() {
     let world = World::started().await;
     failed(&world, BOLT_FILE).await.expect(Verdict::Unrelated);
-    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear).says("one unmerged pull request is not enough");
+    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear).says("an unmerged pull request is not enough");
 }
 
 #[tokio::test]
@@ -308,7 +307,7 @@ async fn hindsight_reaches_back_a_week() {
 }
 
 #[tokio::test]
-async fn one_piece_of_news_edits_the_twenty_newest_replies() {
+async fn one_piece_of_news_edits_every_reply_that_it_bears_on() {
     let world = World::started().await;
     // They share a file, so none is a witness for another.
     let oldest = failed(&world, SUPPORT_FILE).await;
@@ -317,7 +316,7 @@ async fn one_piece_of_news_edits_the_twenty_newest_replies() {
     world.settle().await;
     tracker(&world.repo).open();
     world.pass(hours(1)).await;
-    oldest.expect(Verdict::Unclear);
+    oldest.expect(Verdict::Unrelated);
     for pull in newest {
         pull.expect(Verdict::Unrelated);
     }

@@ -201,7 +201,7 @@ async fn a_deleted_pull_request_takes_its_data_along() {
     world.github.webhooks.put(deliveries);
     world.settle().await;
     let dump = world.database.dump().await;
-    assert_eq!(["pulls", "reports", "failures", "commands"].map(|table| dump[table].len()), [0; 4]);
+    assert_eq!(["pulls", "reports", "runs", "occurrences", "heads", "commands"].map(|table| dump[table].len()), [0; 6]);
     assert_eq!(world.github.calls.writes().len(), 0);
 }
 
@@ -275,7 +275,9 @@ async fn an_uninstall_or_a_removal_leaves_no_data_even_with_late_deliveries() {
 
 async fn expect_nothing_stored(world: &World) {
     let mut dump = world.database.dump().await;
-    dump.retain(|table, rows| !rows.is_empty() && !["installations", "writes", "jobs"].contains(&table.as_str()));
+    dump.retain(|table, rows| {
+        !rows.is_empty() && !["installations", "writes", "jobs", "buildbot_load"].contains(&table.as_str())
+    });
     assert!(dump.is_empty(), "{dump:#?}");
     assert_eq!(world.database.query("SELECT name FROM jobs").await, [["upkeep"]]);
 }
@@ -316,7 +318,9 @@ async fn a_delivery_outlasts_a_long_outage_of_github() {
     world.github.faults.always("*", Fault::Html(503));
     let pull = asked_to_file(&world.repo);
     world.pass(hours(8)).await;
-    assert!(world.github.calls.all().len() < 100, "it must not press on");
+    let calls = world.github.calls.all();
+    let repeats = |call: &Call| calls.iter().filter(|other| other.path == call.path).count();
+    assert!(calls.len() < 200 && calls.iter().all(|call| repeats(call) < 50), "it must not press on: {calls:#?}");
 
     world.github.faults.clear();
     world.pass(hours(6)).await;

@@ -2,18 +2,13 @@
 
 use alibi_kit::*;
 
+use crate::troubles::only_issue;
 use crate::vector::*;
 
 const OPEN_ISSUE: &str = "POST /repos/*/*/issues";
 
-fn only_issue(world: &World) -> Thread {
-    let mut issues = world.repo.filed_issues();
-    assert_eq!(issues.len(), 1);
-    issues.remove(0)
-}
-
 #[tokio::test]
-async fn the_issue_has_the_failure_its_sightings_and_a_pin_and_the_reply_links_it() {
+async fn the_issue_has_the_failure_a_summary_and_a_pin_and_the_reply_links_it() {
     let world = World::started().await;
     let other = world.repo.pull([WITNESS_FILE]).merged();
     world.builder("mlir-linux").reports(&other, [failure()]);
@@ -35,6 +30,7 @@ async fn a_triagers_issue_clears_later_pull_requests() {
     let first = failed(&world, SUPPORT_FILE).await;
     ask(&world, &first, TRIAGER, "/alibi file").await;
     world.pass(days(30)).await;
+    only_issue(&world).reply().says("has gone quiet");
     let tracked = format!("Tracked in {}", link(&only_issue(&world)));
     failed(&world, SUPPORT_FILE).await.expect(Verdict::Unrelated).says(&tracked);
 }

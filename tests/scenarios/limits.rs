@@ -133,7 +133,8 @@ async fn a_log_of_buildbot_beyond_the_limit_excuses_nothing() {
 async fn nul_in_any_text_is_harmless() {
     let world = World::started().await;
     let failure = Failure::test(TEST).saying("opt: Value.cpp:9: void drop(): Assertion `uses\0 == 0' failed.");
-    let issue = world.repo.issue(&format!("{TEST} is flaky in CI\0"), &failure.output()).label("a\0b").open();
+    let issue =
+        world.repo.issue(&format!("{TEST} is flaky in CI\0"), &failure.output()).label("a\0b").by(TRIAGER).open();
     let pull = world.repo.pull([File::patched(SHARED_FILE, "+\0"), "bolt/\0".into()]).title("\0").body("\0").open();
     pull.premerge(Premerge::linux([failure]));
     world.settle().await;
@@ -204,8 +205,9 @@ async fn retention_prunes_what_is_old_and_keeps_the_rest() {
         );
     }
     assert_eq!(world.database.query("SELECT number FROM issues").await, [[open.number.to_string()]]);
+    // The recent failure, as its report and as its job tell it.
     let dump = world.database.dump().await;
-    assert_eq!(["failures", "commands", "issue_keys"].map(|table| dump[table].len()), [1, 0, 0]);
+    assert_eq!(["occurrences", "commands", "issue_keys"].map(|table| dump[table].len()), [2, 0, 0]);
 }
 
 #[tokio::test]
@@ -217,15 +219,18 @@ async fn keys_are_rebuilt_when_the_rules_have_grown() {
     expect_one_reply(&earlier);
     world.stop().await;
     let before = world.database.dump().await;
-    for change in
-        ["reports SET rules = 0", "issues SET rules = 0", "failure_keys SET key = -key", "issue_keys SET key = -key"]
-    {
+    for change in [
+        "occurrences SET rules = 0",
+        "issues SET rules = 0",
+        "occurrence_keys SET key = -key",
+        "issue_keys SET key = -key",
+    ] {
         world.database.query(&format!("UPDATE {change}")).await;
     }
 
     world.start().await;
     let after = world.database.dump().await;
-    for table in ["reports", "failures", "failure_keys", "issues", "issue_keys"] {
+    for table in ["occurrences", "occurrence_keys", "issues", "issue_keys"] {
         assert!(!after[table].is_empty() && after[table] == before[table], "{table}");
     }
     let pull = failed_with(&world.repo, SHARED_FILE);

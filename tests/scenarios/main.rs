@@ -1,31 +1,49 @@
 //! The App from the outside: one module per area, all in one test binary. `tests/kit/src/lib.rs` has the vocabulary.
 
 mod actions;
+mod aftermath;
+mod any_job;
+mod any_project;
 mod backfill;
+mod broken_now;
 mod browser;
 mod builds;
 mod check;
+mod check_runs;
 mod commands;
 mod crashes;
 mod evidence;
 mod faults;
 mod filing;
+mod fork_buildbot;
+mod isolation;
+mod issue_faults;
 mod limits;
+mod look_ups;
 mod oddities;
 mod operations;
+mod overruling;
 mod pages;
 mod polling;
 mod real_buildbot;
 mod receiver;
+mod replay;
 mod replicas;
 mod replies;
 mod rerun;
 mod score;
 mod settings;
+mod settling;
 mod setup;
+mod silence;
 mod stand_ins;
+mod trackers;
+mod troubles;
 mod upgrade;
 mod vector;
+mod watch_faults;
+mod watching;
+mod week;
 mod workload;
 
 /// The real binary, for `World::cli`.

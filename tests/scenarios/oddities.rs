@@ -25,10 +25,11 @@ async fn a_command_that_keeps_failing_holds_up_neither_the_label_nor_the_next_co
 async fn a_label_that_could_not_be_taken_off_goes_at_the_next_look() {
     let world = World::started().await;
     let pull = failed(&world, BOLT_FILE).await;
-    world.github.faults.once("DELETE /labels/*", Fault::Status(403));
+    world.github.faults.always("DELETE /labels/*", Fault::Status(403));
     pull.premerge(Premerge::passed());
     world.settle().await;
     assert_eq!(pull.labels().len(), 1);
+    world.github.faults.clear();
     pull.set_title(&pull.author(), "A better title");
     world.settle().await;
     pull.reply().says("Resolved");

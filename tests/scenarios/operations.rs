@@ -55,6 +55,7 @@ async fn a_database_that_cannot_be_opened_is_named_without_its_password() {
 #[tokio::test]
 async fn metrics_show_the_queue_the_verdicts_the_wait_and_the_rate_limit() {
     let world = World::started().await;
+    let left_at_first = metric(&world, "rate_limit_remaining", "").await;
     world.github.faults.always("GET /files", Fault::Hang);
     let pulls = world.time.at_once(|| [FAR_FILE, TEST_FILE].map(|file| failed_with(&world.repo, file)));
     world.until("both jobs", || world.github.calls.to("GET /files").len() == 2).await;
@@ -79,7 +80,7 @@ async fn metrics_show_the_queue_the_verdicts_the_wait_and_the_rate_limit() {
     ] {
         assert_eq!(metric(&world, name, labels).await, value, "{name}{labels}");
     }
-    assert!((4900.0..5000.0).contains(&metric(&world, "rate_limit_remaining", "").await));
+    assert!((left_at_first - 100.0..left_at_first).contains(&metric(&world, "rate_limit_remaining", "").await));
 }
 
 #[tokio::test]
@@ -113,7 +114,7 @@ async fn a_job_that_keeps_failing_is_parked_in_sight_and_blocks_nothing() {
     let mut world = World::new().await;
     world.set("--operator-token", OPERATOR_TOKEN).start().await;
     let cursed = failed(&world.repo);
-    let route = format!("GET /pulls/{}/files", cursed.number);
+    let route = format!("GET /issues/{}/comments", cursed.number);
     world.github.faults.always(&route, Fault::Status(500));
     for span in [seconds(0), hours(2), hours(1)] {
         let pull = failed(&world.repo);

@@ -2,6 +2,8 @@
 
 use alibi_kit::*;
 
+use crate::broken_now::{rows, scored};
+
 const HOME: &str = "/";
 const REPOSITORY: &str = "/repos/llvm/llvm-project";
 const BOLT_FILE: &str = "bolt/lib/Core/Relocation.cpp";
@@ -27,45 +29,27 @@ fn page_of(pull: &Pull) -> String {
     format!("/repos/{}/pull/{}", pull.repo.name(), pull.number)
 }
 
-/// The rows of the table that follows a heading.
-fn rows<'a>(page: &'a Page, heading: &str) -> Vec<&'a str> {
-    let (_, rest) = page.says(heading).body.split_once(heading).unwrap();
-    rest.split("</table>").next().unwrap().split("<tr>").skip(2).collect()
-}
-
 #[tokio::test]
-async fn failures_and_builders_are_ranked_by_pull_requests_hit() {
-    let mut world = new_world().await;
-    let [tracked, untracked, single] = [TEST, "MLIR :: IR/untracked.mlir", "MLIR :: IR/single.mlir"].map(Failure::test);
-    let title = format!("{TEST} is flaky on the buildbots");
-    let issue = world.time.ago(days(20), || world.repo.issue(&title, &tracked.output()).open());
-    for age in [9, 5, 2] {
-        world.time.ago(days(age), || hit(&world, "noisy", &untracked));
-    }
-    world.time.ago(days(3), || {
-        let pull = hit(&world, "quiet", &tracked);
-        (0..4).for_each(|_| drop(world.builder("quiet").reports(&pull, [tracked.clone()])));
-        pull.comment(BUILDBOT_LOGIN, &world.builder("quiet").fails_on(&pull, [single]));
-        world.repo.pull([BOLT_FILE]).open().premerge(Premerge::linux([tracked.clone()]));
-    });
-    world.start().await;
-    world.app().get(HOME).await.says(&format!("href=\"{REPOSITORY}\""));
-    let page = world.app().get(REPOSITORY).await;
-    let [first, second] = rows(&page, "Recurring failures")[..] else { panic!("{}", page.body) };
-    assert!(first.contains("untracked.mlir") && first.contains(">3<") && first.contains(">untracked<"), "{first}");
-    assert!(first.contains("on 3 of the last 30 days"), "{first}");
-    assert!(second.contains(">2<") && second.contains(&format!("/issues/{}\"", issue.number)), "{second}");
-    assert!(rows(&page, "Noisiest builders")[0].contains("noisy"));
-    page.says("10 reports of a CI failure on 5 pull requests").says("300 at most").lacks("<script");
-}
-
-#[tokio::test]
-async fn a_bare_step_is_no_recurring_failure() {
+async fn a_bare_step_on_two_builders_is_no_common_cause() {
     let mut world = new_world().await;
     world.time.ago(days(2), || ["one", "two"].map(|builder| hit(&world, builder, &Failure::step("exit code 1"))));
     world.start().await;
-    let page = world.app().get(REPOSITORY).await;
-    assert_eq!(rows(page.says("No failure has hit more than one"), "Noisiest builders").len(), 2);
+    world.app().get(HOME).await.says(&format!("href=\"{REPOSITORY}\""));
+    let page = scored(&world, REPOSITORY).await;
+    assert_eq!(rows(page.lacks("2 builders"), "Noisiest builders").len(), 2);
+}
+
+#[tokio::test]
+async fn a_pull_requests_page_has_the_next_step_and_then_the_deciding_failure() {
+    let mut world = new_world().await;
+    world.start().await;
+    let pull = world.repo.pull(["bolt/test/X86/edited.s"]).open();
+    pull.premerge(Premerge::linux([TEST, "BOLT :: X86/edited.s"].map(Failure::test)));
+    world.settle().await;
+    let page = world.app().get(&page_of(&pull)).await;
+    let places = ["push a fix", "Verdict: probably related", "Verdict: probably unrelated"]
+        .map(|text| page.says(text).body.find(text));
+    assert!(places.is_sorted(), "{}", page.body);
 }
 
 #[tokio::test]
@@ -91,12 +75,20 @@ async fn a_pull_requests_page_has_every_failure_with_its_evidence() {
 async fn a_page_is_kept_for_a_while() {
     let mut world = new_world().await;
     world.start().await;
-    world.app().get(REPOSITORY).await.lacks("Noisiest builders");
+    let pages = [REPOSITORY.to_owned(), format!("{REPOSITORY}/scorecard")];
+    let shown = async || [world.app().get(&pages[0]).await, world.app().get(&pages[1]).await];
+    let expect_nothing = |[incidents, scorecard]: [Page; 2]| {
+        incidents.says("No incident is active");
+        scorecard.lacks("False alarms");
+    };
+    expect_nothing(shown().await);
     world.time.at_once(|| hit(&world, "mlir-linux", &Failure::test(TEST)));
     world.settle().await;
-    world.app().get(REPOSITORY).await.lacks("Noisiest builders");
+    expect_nothing(shown().await);
     world.pass(minutes(10)).await;
-    world.app().get(REPOSITORY).await.says("Noisiest builders");
+    let [incidents, scorecard] = shown().await;
+    incidents.says(TEST);
+    scorecard.says("False alarms");
 }
 
 #[tokio::test]
@@ -166,9 +158,21 @@ async fn only_the_operator_sees_parked_jobs_and_settings_errors() {
 }
 
 #[tokio::test]
-async fn odd_addresses_are_not_found() {
+async fn an_unknown_address_says_what_is_missing() {
     let world = World::started().await;
-    for end in ["/pull/1", "/pull/-1", "/pull/18446744073709551615", "/pull/99999999999999999999999", "%00x", "/x"] {
-        assert_eq!(world.app().get(&format!("{REPOSITORY}{end}")).await.status, 404, "{end}");
+    for (end, missing) in [
+        ("/pull/1", "no CI failure on pull request 1."),
+        ("/pull/18446744073709551615", "no CI failure on pull request"),
+        ("/pull/-1", "is not a pull request's number"),
+        ("/pull/99999999999999999999999", "is not a pull request's number"),
+        ("/incidents/00ff", "There is no incident"),
+        ("/incidents/%3Cb%3E", "There is no incident <code>&lt;b&gt;"),
+        ("/builders/no%2Fsuch%00", "builder or job called <code>no/such<"),
+        ("/builders/%FF", "no page at"),
+        ("%00x", "no public repository of this name"),
+        ("/x", "no page at <code>/repos/llvm/llvm-project/x<"),
+    ] {
+        let page = world.app().get(&format!("{REPOSITORY}{end}")).await;
+        assert!(page.status == 404 && page.body.contains(missing), "{end}: {} {}", page.status, page.body);
     }
 }

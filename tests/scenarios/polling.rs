@@ -31,7 +31,10 @@ fn open_tracker(world: &World) -> Thread {
 }
 
 async fn cursors(world: &World) -> Vec<Vec<String>> {
-    world.database.query("SELECT name, at FROM cursors ORDER BY name").await
+    world
+        .database
+        .query("SELECT name, at FROM cursors WHERE name IN ('issues', 'comments', 'polled') ORDER BY name")
+        .await
 }
 
 #[tokio::test]

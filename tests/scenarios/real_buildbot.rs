@@ -65,6 +65,8 @@ impl Lab {
         self.builds += 1;
         let route = format!("builders/1/builds/{}", self.builds);
         self.wait_for(&route, |answer| answer["builds"][0]["complete"] == true).await;
+        // Buildbot and GitHub give times in whole seconds, and what follows must be later.
+        tokio::time::sleep(Duration::from_secs(1)).await;
         self.builds
     }
 
@@ -87,14 +89,13 @@ impl Lab {
         let comment = world.builder("mlir-linux").fails_on(&pull, [Failure::test(failing[0])]);
         let link = regex::Regex::new(r"/builds/\d+").unwrap();
         pull.comment(BUILDBOT_LOGIN, &link.replace(&comment, format!("/builds/{number}")));
-        world.pass(minutes(5)).await;
         pull
     }
 
+    /// Builds a commit that can break nothing.
     async fn build_next(&mut self, world: &World, failing: &[&str]) {
-        world.repo.commit("Update the release notes", ["flang/docs/ReleaseNotes.md"]);
+        world.repo.commit_release_notes();
         self.build(world, failing).await;
-        world.pass(minutes(15)).await;
     }
 }
 
@@ -103,27 +104,65 @@ fn lit_output(test: &str) -> String {
     format!("FAIL: {test} (1 of 9)\n{stars} TEST '{test}' FAILED {stars}\n{output}\n{stars}\n")
 }
 
+/// Buildbot dates its builds by the system's clock, so the App goes by that too, and polls often.
+async fn watched_lab() -> (World, Lab) {
+    let mut world = World::on_system_clock().await;
+    let mut lab = Lab::start(&world).await;
+    world.set("--buildbot-url", &lab.url).set("--poll-seconds", 1).start().await;
+    lab.build_next(&world, &[]).await;
+    (world, lab)
+}
+
+/// Waits for a reply that says `text`, and checks its verdict.
+async fn expect(world: &World, pull: &Pull, verdict: Verdict, text: &str) -> Comment {
+    let says_it = || pull.replies().first().is_some_and(|reply| reply.body().contains(text));
+    world.until(text, || says_it() && pull.labels() == Vec::from_iter(verdict.label())).await;
+    pull.expect(verdict)
+}
+
+fn fails_premerge(world: &World, file: &str, test: &str) -> Pull {
+    let pull = world.repo.pull([file]).open();
+    pull.premerge(Premerge::linux([Failure::test(test)]));
+    pull
+}
+
 #[tokio::test]
 #[ignore = "needs Buildbot"]
 async fn a_real_buildbot_shows_hidden_failures_and_later_builds() {
-    let mut world = World::new().await;
-    let mut lab = Lab::start(&world).await;
-    world.set("--buildbot-url", &lab.url).start().await;
-    lab.build_next(&world, &[]).await;
-
+    let (world, mut lab) = watched_lab().await;
     let flaky = lab.report(&world, SUPPORT_FILE, &[TEST, "MLIR :: IR/parser.mlir"]).await;
-    flaky.expect(Verdict::Unclear).says("parser.mlir");
+    expect(&world, &flaky, Verdict::Unclear, "parser.mlir").await;
     lab.build_next(&world, &[]).await;
-    flaky.expect(Verdict::Unrelated).says("It passed in [build 3]");
-
-    // From here on, the commits between two builds come from Buildbot's own list.
-    world.github.faults.always("GET /compare/*", Fault::Status(404));
-    let flaky = lab.report(&world, WITNESS_FILE, &["MLIR :: IR/region.mlir"]).await;
-    lab.build_next(&world, &[]).await;
-    flaky.expect(Verdict::Unrelated).says("It passed in [build 5]");
+    expect(&world, &flaky, Verdict::Unrelated, "It passed in [build 3]").await;
 
     let broken = lab.report(&world, "llvm/lib/Support/Path.cpp", &["MLIR :: IR/locations.mlir"]).await;
+    expect(&world, &broken, Verdict::Unclear, "locations.mlir").await;
     lab.build_next(&world, &["MLIR :: IR/locations.mlir"]).await;
-    broken.expect(Verdict::Related).says("It still fails the same way in [build 7]");
-    broken.new_reply().says("this pull request probably caused");
+    expect(&world, &broken, Verdict::Related, "It still fails the same way in [build 5]").await;
+    broken.replies()[1].says("this pull request probably caused");
+}
+
+#[tokio::test]
+#[ignore = "needs Buildbot"]
+async fn watching_a_real_buildbot_finds_a_flake_and_a_break_in_a_batch() {
+    const BROKEN: &str = "MLIR :: IR/locations.mlir";
+    let (world, mut lab) = watched_lab().await;
+    lab.build_next(&world, &[TEST]).await;
+    lab.build_next(&world, &[]).await;
+    let unlucky = fails_premerge(&world, SUPPORT_FILE, TEST);
+    expect(&world, &unlucky, Verdict::Unrelated, "It is flaky on main").await.says("/builders/1/builds/2)");
+
+    // One build takes both, so Buildbot would tell neither, and either may be the cause.
+    let batch = ["llvm/lib/Support/Path.cpp", "llvm/lib/Support/APInt.cpp"].map(|it| world.repo.pull([it]).merged());
+    lab.build(&world, &[BROKEN]).await;
+    lab.build_next(&world, &[BROKEN]).await;
+    lab.build_next(&world, &[BROKEN]).await;
+    let victim = fails_premerge(&world, WITNESS_FILE, BROKEN);
+    let reply = expect(&world, &victim, Verdict::Unrelated, "It began within").await;
+    reply.says("It fails on main without this change").lacks("It began on main with");
+
+    batch[0].revert();
+    lab.build(&world, &[]).await;
+    let reply = expect(&world, &victim, Verdict::Unrelated, "It began on main with").await;
+    reply.says(&format!("/pull/{})", batch[0].number)).lacks(&format!("/pull/{})", batch[1].number));
 }

@@ -80,6 +80,65 @@ async fn a_body_beyond_what_github_sends_gets_413() {
 }
 
 #[tokio::test]
+async fn what_the_headers_rule_out_is_refused_before_any_of_the_body() {
+    let world = World::started().await;
+    let (_, report) = held_report(&world).await;
+    let signed = |signature: Option<&str>| Delivery { signature: signature.map(str::to_owned), ..report.clone() };
+    for (delivery, length, status) in
+        [(signed(None), 1000, 401), (signed(Some("sha256=")), 1000, 401), (report.clone(), 26 << 20, 413)]
+    {
+        let mut upload = Upload::begin(&world.app(), &delivery, &format!("content-length: {length}")).await;
+        assert_eq!(upload.status().await, Some(status));
+    }
+}
+
+#[tokio::test]
+async fn a_body_of_no_stated_length_is_taken_up_to_the_same_bound() {
+    let world = World::started().await;
+    let (pull, report) = held_report(&world).await;
+    let chunk = |text: &str| format!("{:x}\r\n{text}\r\n", text.len());
+    let mut endless = Upload::begin(&world.app(), &report, "transfer-encoding: chunked").await;
+    endless.send(chunk(&" ".repeat(1 << 20)).repeat(26)).await;
+    assert_eq!(endless.status().await, Some(413));
+
+    let mut real = Upload::begin(&world.app(), &report, "transfer-encoding: chunked").await;
+    real.send([&report.body[..7], &report.body[7..], ""].map(chunk).concat()).await;
+    assert_eq!(real.status().await, Some(202));
+    world.settle().await;
+    pull.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
+async fn a_body_that_stops_coming_gets_408() {
+    let world = World::started().await;
+    let (_, report) = held_report(&world).await;
+    let mut upload = Upload::begin(&world.app(), &report, &format!("content-length: {}", report.body.len())).await;
+    upload.send(&report.body[..100]).await;
+    assert_eq!(upload.status().await, Some(408));
+}
+
+#[tokio::test]
+async fn unfinished_bodies_make_way_for_real_deliveries() {
+    let world = World::started().await;
+    let (pull, report) = held_report(&world).await;
+    let (start, rest) = report.body.split_at(100);
+    let mut unfinished = vec![Upload::unfinished(&world.app()).await, Upload::unfinished(&world.app()).await];
+    let mut under_way = Upload::begin(&world.app(), &report, &format!("content-length: {}", report.body.len())).await;
+    under_way.send(start).await;
+    for _ in 0..3 {
+        unfinished.push(Upload::unfinished(&world.app()).await);
+    }
+    under_way.send(rest).await;
+    assert_eq!(under_way.status().await, Some(202));
+    assert_eq!(unfinished[0].status().await, Some(503));
+
+    let large = Delivery::new("issue_comment", report.body.clone() + &" ".repeat(20 << 20));
+    assert_eq!(world.deliver(&large).await, Some(202));
+    world.settle().await;
+    pull.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
 async fn unknown_events_and_actions_are_acknowledged_and_ignored() {
     let world = World::started().await;
     let (_, report) = held_report(&world).await;

@@ -35,7 +35,8 @@ async fn a_rerun_takes_write_access_or_the_author() {
 #[tokio::test]
 async fn the_author_reruns_a_commit_twice() {
     let world = allowed().await;
-    let pull = failed(&world, SUPPORT_FILE).await;
+    // Were it within reach, a second failure would make it related.
+    let pull = failed(&world, BOLT_FILE).await;
     for attempt in [2, 3] {
         order(&world, &pull, &pull.author(), RERUN).await;
         assert_eq!(pull.run_attempts(), attempt);
@@ -65,7 +66,7 @@ async fn only_the_current_commits_failed_jobs_are_rerun() {
     pull.update_branch();
     refused(&world, &pull, MAINTAINER, "still running").await;
     pull.premerge(Premerge::passed());
-    refused(&world, &pull, MAINTAINER, "no premerge job has failed").await;
+    refused(&world, &pull, MAINTAINER, "no job has failed").await;
     assert_eq!(world.github.calls.to("POST /rerun-failed-jobs").len(), 0);
 }
 

@@ -116,11 +116,19 @@ async fn an_issue_that_was_closed_later_was_open_then() {
 #[tokio::test]
 async fn nothing_that_happens_to_a_witness_later_changes_a_first_verdict() {
     let mut world = new_world().await;
-    let witnesses = [(20, "llvm/lib/Support/APInt.cpp"), (10, SUPPORT_FILES[1])]
-        .map(|(age, file)| world.time.ago(days(age), || broke_a_builder(&world, file, TEST)));
+    let witnesses = [(20, "llvm/lib/Support/APInt.cpp"), (10, SUPPORT_FILES[1])].map(|(age, file)| {
+        world.time.ago(days(age), || {
+            let pull = broke_a_builder(&world, file, TEST);
+            world.builder(&format!("linux-{}", pull.number)).passes();
+            pull
+        })
+    });
     world.start().await;
     failed_premerge(&world, SUPPORT_FILES[0]);
-    assert_eq!(cells(&world).await, ["unclear, unknown: 1", "unrelated, unknown: 2"]);
+    assert_eq!(
+        cells(&world).await,
+        ["unclear, passed_again: 1", "unrelated, passed_again: 1", "unrelated, unknown: 1"]
+    );
     witnesses[0].revert();
     witnesses[1].comment(TRIAGER, "/alibi related");
     witnesses[1].revert();

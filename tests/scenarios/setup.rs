@@ -7,6 +7,8 @@ use url::{Position, Url};
 use crate::BINARY;
 
 const CREDENTIALS: &str = "alibi-credentials.json";
+/// What a browser sends when nothing is filled in.
+const DEFAULTS: &str = "&org=&url=";
 
 async fn without_credentials() -> World {
     let mut world = World::new().await;
@@ -16,6 +18,11 @@ async fn without_credentials() -> World {
 
 fn path_of(url: &str) -> String {
     Url::parse(url).unwrap()[Position::BeforePath..].to_owned()
+}
+
+/// The page behind the printed link, with `choices` added to its query.
+async fn setup_page(world: &World, choices: &str) -> Page {
+    world.app().get(&(path_of(&world.setup_link().unwrap()) + choices)).await
 }
 
 /// The form that a browser would post to GitHub.
@@ -34,9 +41,9 @@ impl Form {
         Self { action, manifest: attribute(r#"name="manifest" value=""#) }
     }
 
-    /// The form behind the printed link, with `choices` added to its query.
+    /// The form on the summary of `choices`.
     async fn open(world: &World, choices: &str) -> Self {
-        Self::on(&world.app().get(&(path_of(&world.setup_link().unwrap()) + choices)).await)
+        Self::on(&setup_page(world, if choices.is_empty() { DEFAULTS } else { choices }).await)
     }
 
     fn manifest(&self) -> Value {
@@ -127,9 +134,73 @@ async fn a_failed_conversion_can_be_tried_again() {
     let world = without_credentials().await;
     let back = Form::open(&world, "").await.submit(&world);
     world.github.faults.once("POST /conversions", Fault::Status(503));
-    assert_eq!(world.app().get(&back).await.status, 502);
+    let failed = world.app().get(&back).await;
+    assert!(failed.status == 502 && failed.body.contains("Try again"), "{failed:?}");
     assert!(!world.folder().join(CREDENTIALS).exists());
     assert_eq!(world.app().get(&back).await.status, 303);
+}
+
+#[tokio::test]
+async fn credentials_that_could_not_be_saved_are_kept_for_a_retry() {
+    let world = without_credentials().await;
+    let (back, file) = (Form::open(&world, "").await.submit(&world), world.folder().join(CREDENTIALS));
+    std::fs::create_dir(&file).unwrap();
+    let failed = world.app().get(&back).await;
+    assert!(failed.status == 500 && failed.body.contains(CREDENTIALS) && failed.body.contains("Try again"));
+    std::fs::remove_dir(&file).unwrap();
+    assert_eq!(world.app().get(&back).await.status, 303);
+    assert_eq!(world.github.calls.to("POST /conversions").len(), 1);
+}
+
+#[tokio::test]
+async fn no_page_has_both_a_choice_to_make_and_the_button_that_creates_the_app() {
+    let world = without_credentials().await;
+    setup_page(&world, "").await.says(r#"name="org""#).says("owner of the repository").lacks("manifest");
+    setup_page(&world, "&org=llvm&edit=true").await.says(r#"value="llvm""#).lacks("manifest");
+    let summary = setup_page(&world, "&org=llvm").await;
+    summary.says("manifest").lacks(r#"type="text""#).lacks(r#"type="checkbox""#);
+    assert_eq!(summary.body.matches("<button").count(), 1);
+}
+
+#[tokio::test]
+async fn every_mistake_is_named_and_what_was_typed_stays_as_text() {
+    let world = without_credentials().await;
+    for (org, cause) in
+        [("llvm/llvm-project", "“llvm”"), ("https://github.com/llvm", "“llvm”"), ("a b", "not the login")]
+    {
+        let page = setup_page(&world, &format!("&org={org}&url=<b>://ci.example&rerun=true")).await;
+        assert_eq!(page.lacks("manifest").lacks("<b>").status, 400);
+        for text in [cause, &format!(r#"value="{org}""#), "“&lt;b&gt;://”", "checked"] {
+            assert!(page.body.contains(text), "expected {text} in {}", page.body);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_choice_belongs_to_the_tab_that_made_it() {
+    for follows in [true, false] {
+        let mut world = World::new().await;
+        // The Buildbot that the server is given takes precedence, so the real one is never asked.
+        world.use_sqlite().watch_buildbot().forget_credentials().start().await;
+        let chosen = Form::open(&world, &format!("&buildbot={follows}")).await;
+        Form::open(&world, &format!("&buildbot={}", !follows)).await;
+        assert_eq!(world.app().get(&chosen.submit(&world)).await.status, 303);
+        let saved = std::fs::read_to_string(world.folder().join(CREDENTIALS)).unwrap();
+        assert_eq!(saved.contains("lab.llvm.org"), follows);
+    }
+}
+
+#[tokio::test]
+async fn the_home_page_links_to_installing_until_there_is_a_repository() {
+    let mut world = World::new().await;
+    world.repo.uninstall();
+    world.start().await;
+    world.github.faults.once("GET /app", Fault::Status(500));
+    world.app().get("/").await.says("Install the App");
+    world.app().get("/").await.says(r#"href="https://github.com/apps/alibi/installations/new""#);
+    world.repo.install();
+    world.settle().await;
+    world.app().get("/").await.says("llvm/llvm-project").lacks("Install the App");
 }
 
 #[tokio::test]
@@ -141,6 +212,7 @@ async fn the_manifest_asks_for_no_more_than_was_chosen() {
     let plain = Form::open(&world, "").await;
     assert_eq!(plain.action.path(), "/settings/apps/new");
     assert_eq!(plain.manifest()["default_permissions"], permissions);
+    assert!(plain.manifest()["default_events"].as_array().unwrap().contains(&json!("workflow_run")));
     assert_eq!(plain.manifest()["hook_attributes"]["active"], false, "GitHub cannot reach loopback");
 
     let chosen = Form::open(&world, "&org=llvm&rerun=true&url=https://ci.example/").await;
@@ -160,7 +232,7 @@ async fn the_binary_prints_a_link_that_works_and_logs_no_secret() {
         Some(text[text.find("/setup?token=")?..].split(['"', ' ', '\n']).next()?.to_owned())
     };
     world.until("the set-up link", || link().is_some()).await;
-    let form = Form::on(&server.get(&link().unwrap()).await);
+    let form = Form::on(&server.get(&(link().unwrap() + DEFAULTS)).await);
     assert_eq!(server.get(&form.submit(&world)).await.status, 303);
     assert!(!printed().contains(WEBHOOK_SECRET) && !printed().contains("PRIVATE KEY"), "{}", printed());
 }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use alibi_kit::*;
 use jiff::Timestamp;
-use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use reqwest::{Method, Response};
 use serde_json::{Value, json};
 
@@ -19,9 +18,7 @@ async fn json_of(response: Response) -> Value {
 
 fn jwt(issuer: u64, lifetime: i64) -> String {
     let now = Timestamp::now().as_second();
-    let claims = json!({ "iss": issuer, "iat": now - 60, "exp": now + lifetime });
-    let key = EncodingKey::from_rsa_pem(private_key().as_bytes()).unwrap();
-    jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key).unwrap()
+    signed_jwt(&json!({ "iss": issuer, "iat": now - 60, "exp": now + lifetime }))
 }
 
 #[tokio::test]

@@ -7,6 +7,8 @@ use alibi_kit::*;
 use crate::workload::*;
 
 const DUMP: &str = include_str!("first_version.sql");
+/// As the comments in the dump name it.
+const WORKER: &str = "worker-1";
 const FLAKY: &str = "MLIR :: Pass/timing.mlir";
 
 /// What happened before the dump was made.
@@ -15,6 +17,8 @@ struct Past {
     corrected: Pull,
     muted: Pull,
     followed: Pull,
+    /// An issue was filed for its failure.
+    filed: Pull,
     /// Its job waits for another try.
     waiting: Pull,
     /// Its command is still an event that no worker has read.
@@ -35,13 +39,13 @@ async fn play_the_past(world: &mut World) -> Past {
     for age in [20, 12, 4] {
         world.time.ago(days(age), || {
             let witness = world.repo.pull([FAR_FILE]).merged();
-            world.builder(&format!("mlir-{age}")).reports(&witness, [Failure::test(FLAKY)]);
+            world.builder(&format!("mlir-{age}")).on_worker(WORKER).reports(&witness, [Failure::test(FLAKY)]);
         });
     }
     let tracker = tracker(&world.repo);
     tracker.set_body(MAINTAINER, &format!("{}\n\nStill happens.", tracker.body()));
     let (followed, builder) = (world.repo.pull([SHARED_FILE]).merged(), world.builder("mlir-linux"));
-    builder.reports(&followed, [Failure::test("MLIR :: IR/region.mlir")]);
+    builder.on_worker(WORKER).reports(&followed, [Failure::test("MLIR :: IR/region.mlir")]);
     builder.passes();
     builder.fails([Failure::compile("mlir/lib/IR/Block.cpp", "expected ';'")]);
     world.repo.pull([FAR_FILE]).merged().revert();
@@ -65,7 +69,7 @@ async fn play_the_past(world: &mut World) -> Past {
     for number in 1..=other.number {
         world.repo.thread(number).replies();
     }
-    Past { tracker, corrected, muted, followed, waiting, unheard }
+    Past { tracker, corrected, muted, followed, filed: other, waiting, unheard }
 }
 
 #[tokio::test]
@@ -79,7 +83,7 @@ async fn a_database_of_the_first_version_opens_whole() {
     world.start().await;
 
     let (flaky, tracked) = (fails(&world, SHARED_FILE, FLAKY), fails(&world, SHARED_FILE, TEST));
-    for pull in [&past.corrected, &past.muted, &past.followed] {
+    for pull in [&past.corrected, &past.muted, &past.followed, &past.filed] {
         pull.set_title(MAINTAINER, "Look at it again");
     }
     world.pass(minutes(5)).await;
@@ -90,6 +94,16 @@ async fn a_database_of_the_first_version_opens_whole() {
     past.followed.expect(Verdict::Unrelated);
     expect_one_reply(&past.waiting);
     past.unheard.expect(Verdict::Related);
+    let commented = Vec::from_iter(world.github.calls.to(POST_COMMENT).into_iter().map(|call| call.path));
+    let is_new =
+        |path: &String| [&flaky, &tracked, &past.waiting].iter().any(|it| path.contains(&format!("/{}/", it.number)));
+    assert!(commented.len() == 3 && commented.iter().all(is_new), "only first replies are posted: {commented:?}");
+
+    let again = fails(&world, FAR_FILE, "MLIR :: IR/locations.mlir");
+    again.comment(MAINTAINER, "/alibi file");
+    world.pass(minutes(1)).await;
+    expect_one_issue(&world.repo, [&again]);
+    assert_eq!((world.github.calls.to(POST_ISSUE).len(), past.filed.run_attempts()), (0, 2));
 
     for number in world.database.query("SELECT DISTINCT pull FROM reports").await.concat() {
         assert_eq!(world.app().get(&format!("/repos/llvm/llvm-project/pull/{number}")).await.status, 200);

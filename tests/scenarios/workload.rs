@@ -60,3 +60,8 @@ pub fn expect_one_issue<'a>(repo: &Repo, asked: impl IntoIterator<Item = &'a Pul
         pull.new_reply().says(&link(&open[0]));
     }
 }
+
+/// How many faults strike each seeded scenario, at the least.
+pub fn faults_wanted() -> usize {
+    std::env::var("ALIBI_TEST_FAULTS").map_or(40, |count| count.parse().expect("a number of faults"))
+}

@@ -1,37 +1,35 @@
-//! `/alibi file`: one issue for each failure in a repository, however many people ask and whatever goes wrong.
+//! `/alibi file`: chooses the failure that the asker means, and files its incident.
 
 use anyhow::Result;
 
 use super::Order;
-use crate::bot::record::Edit;
-use crate::bot::writer::{SETTLED, Writer, unless_refused};
-use crate::bot::{Case, Later};
-use crate::clock::{minutes, seconds};
-use crate::github::model::{self, Role};
-use crate::github::{self, Optional};
-use crate::reply::{self, Answer, Marker};
-use crate::store::{Attempt, Intent, Priority};
+use super::select::{Selection, select};
+use crate::bot::Case;
+use crate::bot::issues::{Filing, Opened};
+use crate::bot::writer::Writer;
+use crate::github::model::Role;
+use crate::incident::keys;
+use crate::incident::summary::Summary;
+use crate::model::windows::MEMORY;
+use crate::model::{Run, subject};
+use crate::reply::Answer;
+use crate::store::Intent;
 use crate::text::{fingerprint, same_login};
-use crate::verdict::{Discount, Evidence, IssueState, Judged, Ruling, Verdict, keys};
-
-fn open_tracker(judged: &Judged, ruling: &Ruling) -> Option<u64> {
-    let is_open =
-        |number: &u64| judged.facts.issues.iter().any(|it| it.number == *number && it.state == IssueState::Open);
-    // A new symptom on a known test is a new failure.
-    let is_of_another_error =
-        |issue: u64| ruling.evidence.contains(&Evidence::Linked { issue, open: true, why: Discount::OtherSymptom });
-    ruling.issues.iter().copied().filter(is_open).find(|&issue| !is_of_another_error(issue))
-}
+use crate::verdict::{Ruling, Verdict};
 
 impl Writer<'_> {
     /// Files the first failure that no open issue tracks. One that the pull request caused counts only if all are so.
-    pub(super) async fn file(&self, cases: &[Case; 2], order: &Order) -> Result<Answer> {
+    pub(super) async fn file(&self, cases: &[Case; 2], order: &Order, words: &str) -> Result<Answer> {
         let all = cases.iter().rev().flat_map(|case| &case.judged);
-        let mut rulings: Vec<_> =
-            all.flat_map(|judged| judged.judgement.failures.iter().map(move |it| (judged, it))).collect();
-        rulings.sort_by_key(|(judged, ruling)| {
-            (ruling.verdict == Verdict::Related, open_tracker(judged, ruling).is_some())
-        });
+        let mut rulings: Vec<_> = all.flat_map(|judged| judged.failures.iter().map(move |it| (judged, it))).collect();
+        match select(words, rulings.iter().map(|(judged, ruling)| (&judged.run.source, &ruling.failure))) {
+            Selection::Nearly { word, meant } => return Ok(Answer::NoSuchFailure { word, meant }),
+            Selection::Named { name, .. } => {
+                rulings.retain(|(judged, ruling)| name.means(&judged.run.source, &ruling.failure))
+            }
+            Selection::All => {}
+        }
+        rulings.sort_by_key(|(_, ruling)| (ruling.verdict == Verdict::Related, ruling.tracker.is_some()));
         let _turn = self.bot.filing.lock().await;
         // An earlier run of this job may have filed its issue and failed before answering.
         let receipt = Intent {
@@ -40,97 +38,43 @@ impl Writer<'_> {
             what: format!("file {}", order.request.comment),
         };
         let begun = self.scope.store().attempt(&receipt).await?;
-        let key = |ruling: &Ruling| fingerprint(&[&keys::subject(&ruling.failure)]);
+        let key = |ruling: &Ruling| fingerprint(&[&subject(&ruling.failure)]);
         let chosen = rulings.iter().find(|(_, ruling)| begun.is_none_or(|begun| begun.digest == key(ruling)));
         let Some(&(judged, ruling)) = chosen else { return Ok(Answer::NothingToFile) };
-        let intent = Intent { repo: self.scope.repo.id, pull: None, what: key(ruling).to_string() };
+
+        let (asker, incident) = (&order.request.author, self.incident_of(&judged.run, ruling).await?);
+        let filing = Filing::new(self.scope, &judged.run, &ruling.failure, incident, Some(asker)).await?;
         let counts = order.asker.role >= Role::Triager && !order.asker.is_author;
-        let last = self.scope.store().attempt(&intent).await?;
-        if let Some(issue) = self.filed(&intent, last).await? {
-            let is_askers = begun.is_some() && same_login(&issue.author, &order.request.author);
-            return Ok(if is_askers {
-                Answer::Filed { issue: issue.number, counts }
-            } else {
-                Answer::AlreadyTracked(issue.number)
-            });
+        match (self.filed_already(&filing).await?, ruling.tracker) {
+            (Some(issue), _) if begun.is_some() && same_login(&issue.author, asker) => {
+                return Ok(Answer::Filed { issue: issue.number, counts });
+            }
+            (Some(issue), _) => return Ok(Answer::AlreadyTracked(issue.number)),
+            (None, Some(issue)) => return Ok(Answer::AlreadyTracked(issue)),
+            (None, None) => {}
         }
-        if let Some(issue) = open_tracker(judged, ruling) {
-            return Ok(Answer::AlreadyTracked(issue));
-        }
-        let text = reply::issue(judged, ruling, &order.request.author, &self.scope.sources.wording(&self.scope.repo));
-        let body =
-            format!("{}\n{}", Marker::Filed { key: key(ruling), asker: order.request.author.clone() }, text.body);
         self.scope.store().begin_attempt(&receipt, begun, key(ruling)).await?;
-        Ok(match self.open_once(&intent, last, &text.title, &body).await? {
-            Some(issue) => Answer::Filed { issue, counts },
-            None => Answer::CannotFile,
+        Ok(match self.open_issue(&filing).await? {
+            Opened::Issue(issue) => Answer::Filed { issue, counts },
+            Opened::Refused => Answer::CannotFile,
         })
     }
 
-    /// The open issue that was filed for a failure. After an unclear POST, it is looked for by its marker.
-    async fn filed(&self, intent: &Intent, last: Option<Attempt>) -> Result<Option<crate::verdict::Issue>> {
-        let store = self.scope.store();
-        let Some(last) = last else { return Ok(None) };
-        let issue = match last.created {
-            Some(number) => match self.scope.github().issue(number).await.optional()? {
-                // We missed its deletion, so the verdicts at hand may still cite it.
-                None => return store.remove_issue(intent.repo, number).await.and(Err(Later::at(self.scope.now()))),
-                found => found,
-            },
-            None if self.scope.now() < last.at + SETTLED => return Err(Later::at(last.at + SETTLED)),
-            None => self.marked(intent, last).await?.into_iter().next(),
+    /// The stored incident, or else the cause's latest on this pull request: a verdict can be ahead of the store.
+    async fn incident_of(&self, run: &Run, ruling: &Ruling) -> Result<Option<Summary>> {
+        let (store, repo) = (self.scope.store(), self.scope.repo.id);
+        if let Some(id) = ruling.incident
+            && let Some(found) = store.incident(repo, id).await?
+        {
+            return Ok(Some(found));
+        }
+        let of_cause = store.incidents_of(repo, keys::cause(&ruling.failure), self.scope.now() - MEMORY).await?;
+        let has_hit_it = |it: &Summary| {
+            run.pull.is_some_and(|pull| it.pulls.contains(&pull)) && it.builders.contains(&run.source.builder())
         };
-        let Some(issue) = issue else { return Ok(None) };
-        store.confirm(intent, issue.number, 0).await?;
-        self.scope.record_issue(&issue, Edit::default()).await?;
-        Ok(store.issue(intent.repo, issue.number).await?.filter(|issue| issue.state == IssueState::Open))
-    }
-
-    /// Our open issues for a failure that may stem from an attempt or a later one, oldest first.
-    async fn marked(&self, intent: &Intent, attempt: Attempt) -> Result<Vec<model::Issue>> {
-        let login = self.scope.login.unwrap_or_default();
-        let mut issues = self.scope.github().issues_by(login, attempt.at - minutes(5)).await?;
-        issues.retain(|issue| {
-            self.scope.is_us(&issue.user.login)
-                && issue.state == model::State::Open
-                && matches!(Marker::of(&issue.body), Some(Marker::Filed { key, .. }) if key.to_string() == intent.what)
-        });
-        issues.sort_by_key(|issue| issue.number);
-        Ok(issues)
-    }
-
-    /// `None` if the repository takes no issues from us.
-    async fn open_once(&self, intent: &Intent, last: Option<Attempt>, title: &str, body: &str) -> Result<Option<u64>> {
-        let store = self.scope.store();
-        let github = self.turn(Priority::Command).await?;
-        // Another replica may have begun since we looked.
-        let begun = store.begin_attempt(intent, last, 0).await?.ok_or(Later::at(self.scope.now() + seconds(2)))?;
-        let opened = unless_refused(github.open_issue(title, body, &self.scope.settings.issue_labels).await.optional());
-        match &opened {
-            Ok(Some(Some(issue))) => return self.keep_one(intent, issue).await.map(Some),
-            Err(github::Error::Unclear { .. }) if store.leave_open(intent, begun).await? => {}
-            // We were overtaken, so nobody else will look for what our POST did.
-            Err(github::Error::Unclear { .. }) => {
-                self.scope.sources.clock.wait_until(self.scope.now() + SETTLED).await;
-                for issue in self.marked(intent, begun).await? {
-                    self.keep_one(intent, &issue).await?;
-                }
-            }
-            _ => store.abandon(intent, begun).await?,
+        match of_cause.into_iter().filter(has_hit_it).max_by_key(|it| it.last_seen) {
+            Some(part) => store.incident(repo, part.id).await,
+            None => Ok(None),
         }
-        Ok(opened.map(|_| None)?)
-    }
-
-    /// Records an issue of ours, or closes it if another worker filed the failure while we were frozen in mid-POST.
-    /// Returns the one that stands.
-    async fn keep_one(&self, intent: &Intent, issue: &model::Issue) -> Result<u64> {
-        let standing = self.scope.store().confirm(intent, issue.number, 0).await?;
-        if standing == issue.number {
-            self.scope.record_issue(issue, Edit::default()).await?;
-        } else {
-            // Our lease may be gone, so no turn is taken.
-            self.scope.github().close_issue(issue.number).await?;
-        }
-        Ok(standing)
     }
 }

@@ -3,7 +3,9 @@
 
 mod correct;
 mod file;
+mod reland;
 mod rerun;
+mod select;
 
 use anyhow::Result;
 
@@ -16,13 +18,17 @@ use crate::github::model::Role;
 use crate::limits;
 use crate::reply::{self, Answer, Marker, Needs, Stage, Withdrawal};
 use crate::settings::Mode;
-use crate::store::{Priority, Request};
+use crate::store::{Answered, Priority, Request};
 use crate::text::{same_login, shorten};
 
 /// The requests that are answered in an hour. Beyond them a correction or a mute still counts, silently.
 const PER_PERSON: i64 = 10;
 const PER_THREAD: i64 = 20;
 const PER_REPOSITORY: i64 = 100;
+
+pub fn room_for_answers(answered: &Answered) -> i64 {
+    (PER_PERSON - answered.to_person).min(PER_THREAD - answered.on_thread).min(PER_REPOSITORY - answered.in_repo)
+}
 
 /// A request that has been accepted, and what is left to do for it.
 pub struct Order {
@@ -43,7 +49,8 @@ enum Step {
     Say(Answer),
     Judge,
     Why,
-    File,
+    /// With the words that follow the command.
+    File(String),
     Rerun,
 }
 
@@ -86,9 +93,7 @@ impl Writer<'_> {
             answered.on_thread += 1;
             answered.in_repo += 1;
         }
-        let room = (PER_PERSON - answered.to_person)
-            .min(PER_THREAD - answered.on_thread)
-            .min(PER_REPOSITORY - answered.in_repo);
+        let room = room_for_answers(&answered);
         if room <= 0 {
             steps = Vec::from_iter((room == 0).then_some(Step::Say(Answer::TooMany)));
         }
@@ -99,7 +104,7 @@ impl Writer<'_> {
         }
         let order = Order { request, asker, steps };
         if order.asks_for_reply() {
-            self.wake_reports(thread).await?;
+            thread.wake_reports(self.scope).await?;
         }
         Ok(order)
     }
@@ -115,10 +120,11 @@ impl Writer<'_> {
         }
         Ok(match command {
             Command::Unknown { word, nearest } => Step::Say(Answer::Typo { word: word.clone(), nearest: *nearest }),
-            Command::Help => Step::Say(Answer::Help),
+            Command::Help => Step::Say(self.help()),
             Command::Judge => Step::Judge,
             Command::Why => Step::Why,
-            Command::File => Step::File,
+            Command::File => Step::File(String::new()),
+            Command::FileOne { words } => Step::File(words.clone()),
             Command::Rerun => Step::Rerun,
             Command::Related { reason } => self.overrule(thread, request, asker, true, None, reason).await?,
             Command::Unrelated { issue, reason } => {
@@ -139,11 +145,23 @@ impl Writer<'_> {
             let answer = match step {
                 Step::Acknowledge => None,
                 Step::Say(answer) => Some(answer.clone()),
-                Step::Judge => judged(thread, cases),
-                Step::File => {
+                Step::Judge => {
+                    let broken = self.scope.broken_last_time(&thread.known).await?;
+                    let answer = judged(thread, cases).filter(|it| *it != Answer::NoReports || broken.is_empty());
+                    if let Some(answer) = &answer {
+                        let jobs = reply::red_jobs(&self.scope.red_jobs(&thread.pull.head.sha).await?, &wording);
+                        texts.push(format!("{}\n\n{jobs}", reply::answer(answer, &wording)).trim_end().to_owned());
+                    }
+                    match broken.is_empty() {
+                        true if answer.is_some() => continue,
+                        true => None,
+                        false => Some(Answer::Reland(broken)),
+                    }
+                }
+                Step::File(words) => {
                     // The reply can then link the issue.
                     thread.next_look = Some(self.scope.now());
-                    Some(self.file(cases, order).await?)
+                    Some(self.file(cases, order, words).await?)
                 }
                 Step::Rerun => self.rerun(thread, &cases[0], order).await?.map(Answer::Rerun),
                 Step::Why => {
@@ -160,18 +178,15 @@ impl Writer<'_> {
             let text = shorten(&texts.join("\n\n---\n\n"), limits::REPLY_BYTES + 4000).into_owned();
             self.comment(thread, Marker::Answer(comment), &text, Post::Once, Priority::Command).await?;
         }
-        if acknowledge && !thread.pull.locked {
+        if acknowledge && !thread.pull.issue.locked {
             unless_refused(self.turn(Priority::Command).await?.react(comment).await.optional())?;
         }
         self.scope.store().close_request(self.scope.repo.id, &order.request, !order.steps.is_empty()).await
     }
 
-    /// Lets older reports ask for a reply too.
-    async fn wake_reports(&self, thread: &mut Thread) -> Result<()> {
-        for position in thread.positions(|report| report.standing) {
-            thread.update(self.scope, position, |report| report.live = true).await?;
-        }
-        Ok(())
+    pub fn help(&self) -> Answer {
+        let site = self.bot.options.public_url.as_ref();
+        Answer::Help(site.map(|site| format!("{}/help", site.as_str().trim_end_matches('/'))))
     }
 
     fn lacks_settings(&self) -> bool {
@@ -182,10 +197,10 @@ impl Writer<'_> {
 /// The answer to a bare `/alibi`. None is needed when the reply stands on the thread.
 fn judged(thread: &Thread, cases: &[Case; 2]) -> Option<Answer> {
     let Some((stage, verdict)) = cases.iter().rev().find_map(|case| Some((case.stage, case.verdict()?))) else {
-        let is_outdated = matches!(thread.dossier.withdrawal(Stage::Premerge), Withdrawal::NewPush);
+        let is_outdated = matches!(thread.known.withdrawal(Stage::Premerge), Withdrawal::NewPush);
         return Some(if is_outdated { Answer::Outdated } else { Answer::NoReports });
     };
-    if thread.dossier.pull.standing.muted {
+    if thread.known.pull.standing.muted {
         return Some(Answer::Muted);
     }
     thread.own(&Marker::Verdict(stage)).is_none().then_some(Answer::Judged(verdict))

@@ -1,5 +1,7 @@
 //! `/alibi rerun`. It re-runs the current head only: an older run would cancel the current one.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use jiff::SignedDuration;
 
@@ -9,10 +11,10 @@ use crate::bot::gather::Thread;
 use crate::bot::writer::Writer;
 use crate::clock::days;
 use crate::github;
-use crate::github::model::{Conclusion, Role, Run, State};
+use crate::github::model::{Conclusion, Role, State, WorkflowRun};
 use crate::reply::NoRerun;
 use crate::store::{Priority, Rerun};
-use crate::verdict::{self, Ruling, Verdict};
+use crate::verdict::{self, Verdict};
 
 /// GitHub re-runs nothing older.
 const OLDEST: SignedDuration = days(30);
@@ -25,13 +27,34 @@ impl Writer<'_> {
         if thread.pull.issue.state != State::Open {
             return Ok(Some(NoRerun::NotOpen));
         }
-        let runs = match self.scope.premerge_runs(&thread.pull.head.sha).await {
+        let mut runs = match self.scope.judged_runs(&thread.pull.head.sha).await {
             Err(error) => return refusal(error).map(Some),
-            Ok(runs) => runs,
+            Ok(None) => return Ok(Some(NoRerun::NoPermission)),
+            Ok(Some(runs)) => runs,
         };
-        let Some(run) = runs.first() else { return Ok(Some(NoRerun::NothingFailed)) };
+        // They come newest first, and only the newest of each workflow counts.
+        let mut workflows = BTreeSet::new();
+        runs.retain(|run| workflows.insert(run.name.clone()));
+        let mut refusals = Vec::new();
+        for run in &runs {
+            refusals.push(self.rerun_one(thread, case, order, run).await?);
+        }
+        // It is enough that one was re-run.
+        let refusals: Option<Vec<_>> = refusals.into_iter().collect();
+        Ok(refusals
+            .map(|all| all.into_iter().find(|why| *why != NoRerun::NothingFailed).unwrap_or(NoRerun::NothingFailed)))
+    }
+
+    async fn rerun_one(
+        &self,
+        thread: &mut Thread,
+        case: &Case,
+        order: &Order,
+        run: &WorkflowRun,
+    ) -> Result<Option<NoRerun>> {
         let (comment, head) = (order.request.comment, thread.pull.head.sha.clone());
-        let begun = thread.dossier.pull.standing.reruns.iter().find(|rerun| rerun.comment == comment);
+        let is_this = |rerun: &Rerun| rerun.comment == comment && rerun.run.is_none_or(|id| id == run.id);
+        let begun = thread.known.pull.standing.reruns.iter().find(|rerun| is_this(rerun));
         // An earlier run of this job got through.
         if begun.is_some_and(|it| it.head != head || it.attempt != run.run_attempt || run.conclusion.is_none()) {
             return Ok(None);
@@ -41,30 +64,34 @@ impl Writer<'_> {
         }
         let github = self.turn(Priority::Command).await?;
         self.save(thread, |standing| {
-            standing.reruns.retain(|rerun| rerun.head == head && rerun.comment != comment);
-            standing.reruns.push(Rerun { comment, head, attempt: run.run_attempt });
+            standing.reruns.retain(|rerun| rerun.head == head && !is_this(rerun));
+            standing.reruns.push(Rerun { comment, head, attempt: run.run_attempt, run: Some(run.id) });
         })
         .await?;
         let Err(error) = github.rerun_failed_jobs(run.id).await else { return Ok(None) };
         let reason = refusal(error)?;
-        self.save(thread, |standing| standing.reruns.retain(|rerun| rerun.comment != comment)).await?;
+        self.save(thread, |standing| standing.reruns.retain(|rerun| !is_this(rerun))).await?;
         Ok(Some(reason))
     }
 
-    fn objection(&self, thread: &Thread, case: &Case, order: &Order, run: &Run) -> Option<NoRerun> {
+    fn objection(&self, thread: &Thread, case: &Case, order: &Order, run: &WorkflowRun) -> Option<NoRerun> {
         let is_limited = order.asker.role < Role::Writer;
-        let reruns = thread.dossier.pull.standing.reruns.iter();
-        let count = reruns.filter(|it| it.head == thread.pull.head.sha && it.comment != order.request.comment).count();
+        let reruns = thread.known.pull.standing.reruns.iter();
+        let earlier = reruns.filter(|it| it.head == thread.pull.head.sha && it.comment != order.request.comment);
+        let count = earlier.map(|rerun| rerun.comment).collect::<BTreeSet<_>>().len();
         // A re-run keeps the old base, and so what was broken in it.
-        let base_is_broken = verdict::blocking(&case.judged).any(Ruling::shows_broken_base);
+        let of_the_base: Vec<_> = verdict::blocking(&case.judged).filter(|it| it.shows_broken_base()).collect();
         Some(match run.conclusion {
             None => NoRerun::StillRunning,
             Some(Conclusion::Success) => NoRerun::NothingFailed,
+            // Re-running a run that awaits approval may start a stranger's code on the project's runners.
+            Some(Conclusion::Other) => NoRerun::NotFailed,
             _ if !self.scope.repo.can_rerun => NoRerun::NoPermission,
             _ if run.created_at < self.scope.now() - OLDEST => NoRerun::TooOld,
             _ if is_limited && case.verdict() == Some(Verdict::Related) => NoRerun::Related,
             _ if is_limited && count >= PER_COMMIT => NoRerun::Twice,
-            _ if base_is_broken => NoRerun::NeedsUpdate,
+            _ if of_the_base.iter().any(|ruling| ruling.recovery().is_none()) => NoRerun::NeedsUpdate,
+            _ if !of_the_base.is_empty() => NoRerun::NeedsUpdateNow,
             _ => return None,
         })
     }
@@ -77,7 +104,7 @@ fn refusal(error: github::Error) -> Result<NoRerun> {
         Refused { status: http::StatusCode::UNAUTHORIZED, .. } => return Err(error.into()),
         Refused { message, .. } if message.contains("running") => NoRerun::StillRunning,
         Refused { message, .. } if message.contains("not accessible") => NoRerun::NoPermission,
-        Refused { .. } | Missing(_) => NoRerun::TooOld,
+        Refused { .. } | Missing(..) => NoRerun::TooOld,
         _ => return Err(error.into()),
     })
 }

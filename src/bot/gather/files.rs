@@ -1,76 +1,99 @@
-//! The files that a pull request's head changes, with those of the pull requests that it is stacked on.
-
-use std::collections::BTreeMap;
+//! The files that a pull request's commit changes, with those of the pull requests that it is stacked on.
+//!
+//! A list that could not be read is not stored, so it is asked for again and clears nothing meanwhile.
 
 use anyhow::Result;
 
 use crate::bot::{Later, Scope};
-use crate::github::model::{Pull, State};
-use crate::github::{self, Optional};
-use crate::store::Tested;
+use crate::github::Optional;
+use crate::github::model::{File, Pull, State};
+use crate::store::ChangedFiles;
 
 /// A deeper stack counts as a list of files that is incomplete.
 const PARENTS: usize = 5;
-/// GitHub lists no more.
+/// GitHub lists no more of a pull request's files, and of a comparison's.
 const LISTED_FILES: usize = 3000;
+const COMPARED_FILES: usize = 300;
 
-pub struct Change {
-    pub tested: Tested,
-    pub patches: BTreeMap<String, String>,
-}
-
-impl Change {
-    pub async fn read(scope: &Scope<'_>, pull: &Pull) -> Result<Self> {
-        let tested = Tested { head: Some(pull.head.sha.clone()), changed_files: Some(0), ..Tested::default() };
-        let mut change = Self { tested, patches: BTreeMap::new() };
-        change.add(scope, pull).await?;
+impl Scope<'_> {
+    /// The files of the present head. `None` if GitHub does not give them all.
+    pub(super) async fn head_files(&self, pull: &Pull) -> Result<Option<ChangedFiles>> {
+        let mut changed = ChangedFiles { changed_files: Some(0), ..ChangedFiles::default() };
+        if !self.add_files(&mut changed, pull).await? {
+            return Ok(None);
+        }
         // GitHub lists the files of whatever the head is by now.
-        if pull.issue.state == State::Open && scope.github().pull(pull.issue.number).await?.head.sha != pull.head.sha {
-            return Err(Later::at(scope.now()));
+        if pull.issue.state == State::Open && self.github().pull(pull.issue.number).await?.head.sha != pull.head.sha {
+            return Err(Later::at(self.now()));
         }
         let mut top = pull.clone();
-        while is_stacked(&top) {
-            let parent = scope.github().pull_from(&top.base.name).await.optional()?.flatten();
-            let Some(parent) = parent.filter(|_| change.tested.parents.len() < PARENTS) else {
-                change.tested.stacked = true;
+        while self.is_stacked(&top) {
+            let parents =
+                self.github().pulls_from(&self.repo.name, &top.base.name).await.optional()?.unwrap_or_default();
+            let parent = parents.iter().find(|parent| parent.issue.state == State::Open);
+            let Some(parent) = parent.filter(|_| changed.parents.len() < PARENTS) else {
+                changed.stacked = true;
                 break;
             };
-            top = scope.github().pull(parent).await?;
-            change.tested.parents.push(parent);
-            change.add(scope, &top).await?;
+            top = self.github().pull(parent.issue.number).await?;
+            changed.parents.push(top.issue.number);
+            if !self.add_files(&mut changed, &top).await? {
+                return Ok(None);
+            }
         }
-        Ok(change)
+        Ok(Some(changed))
     }
 
-    async fn add(&mut self, scope: &Scope<'_>, pull: &Pull) -> Result<()> {
-        let files = match scope.github().files(pull.issue.number).await.optional() {
-            // The diff is too large for GitHub.
-            Err(github::Error::Refused { status: http::StatusCode::UNPROCESSABLE_ENTITY, .. }) => None,
+    /// The files of a commit that is no longer the head, against the base that it was tested on.
+    pub(super) async fn earlier_files(
+        &self,
+        pull: &Pull,
+        base: Option<&str>,
+        head: &str,
+    ) -> Result<Option<ChangedFiles>> {
+        let compared = self.github().compare(base.unwrap_or(&pull.base.sha), head).await.best_effort()?;
+        let Some(files) = compared.map(|it| it.files).filter(|files| !files.is_empty()) else { return Ok(None) };
+        let mut changed =
+            ChangedFiles { changed_files: Some(0), stacked: self.is_stacked(pull), ..ChangedFiles::default() };
+        let unlisted = usize::from(files.len() >= COMPARED_FILES);
+        add(&mut changed, files, unlisted);
+        Ok(Some(changed))
+    }
+
+    /// Returns whether GitHub gave all the files that it can.
+    async fn add_files(&self, changed: &mut ChangedFiles, pull: &Pull) -> Result<bool> {
+        let files = match self.github().files(pull.issue.number).await.optional() {
+            Err(crate::github::Error::Refused { status: http::StatusCode::UNPROCESSABLE_ENTITY, .. }) => None,
             other => other?,
         };
-        let files = files.unwrap_or_default();
-        let suspect = usize::from(files.is_empty() || files.len() >= LISTED_FILES);
-        let unlisted = pull.changed_files.map_or(suspect, |count| count.saturating_sub(files.len()));
-        let known = self.tested.files.len();
-        for file in files {
-            let is_new = !self.tested.files[..known].contains(&file.filename);
-            // A file that two pull requests change has a whole patch only if both give theirs.
-            match (file.patch, self.patches.remove(&file.filename)) {
-                (Some(patch), None) if is_new => self.patches.insert(file.filename.clone(), patch),
-                (Some(patch), Some(other)) => self.patches.insert(file.filename.clone(), format!("{patch}\n{other}")),
-                _ => None,
-            };
-            self.tested.files.extend(is_new.then_some(file.filename).into_iter().chain(file.previous_filename));
-        }
-        let added = self.tested.files.len() - known + unlisted;
-        self.tested.changed_files = self.tested.changed_files.map(|count| count + added);
-        Ok(())
+        let Some(files) = files else { return Ok(false) };
+        let is_at_the_limit = files.len() >= LISTED_FILES;
+        let unlisted =
+            pull.changed_files.map_or(usize::from(is_at_the_limit), |count| count.saturating_sub(files.len()));
+        let is_whole = is_at_the_limit || unlisted == 0 && (!files.is_empty() || pull.changed_files == Some(0));
+        add(changed, files, unlisted);
+        Ok(is_whole)
+    }
+
+    /// Whether it is open against a branch that is neither the default one nor a release's.
+    fn is_stacked(&self, pull: &Pull) -> bool {
+        let base = pull.base.name.as_str();
+        !base.is_empty() && !self.is_default_branch(base) && !base.starts_with("release/")
     }
 }
 
-/// Whether it is open against a branch that is neither the default one nor a release's.
-fn is_stacked(pull: &Pull) -> bool {
-    let default = pull.base.repo.as_ref().and_then(|repo| repo.default_branch.as_deref()).unwrap_or("main");
-    let base = pull.base.name.as_str();
-    !base.is_empty() && base != default && !base.starts_with("release/")
+fn add(changed: &mut ChangedFiles, files: Vec<File>, unlisted: usize) {
+    let known = changed.files.len();
+    for file in files {
+        let is_new = !changed.files[..known].contains(&file.filename);
+        // A file that two pull requests change has a whole patch only if both give theirs.
+        match (file.patch, changed.patches.remove(&file.filename)) {
+            (Some(patch), None) if is_new => changed.patches.insert(file.filename.clone(), patch),
+            (Some(patch), Some(other)) => changed.patches.insert(file.filename.clone(), format!("{patch}\n{other}")),
+            _ => None,
+        };
+        changed.files.extend(is_new.then_some(file.filename).into_iter().chain(file.previous_filename));
+    }
+    let added = changed.files.len() - known + unlisted;
+    changed.changed_files = changed.changed_files.map(|count| count + added);
 }

@@ -1,87 +1,112 @@
-//! Brings the store up to date on one pull request, from GitHub and Buildbot. It writes to neither.
+//! Brings the store up to date on one pull request: its comments, its jobs and its files. It writes nothing to GitHub.
 
-mod actions;
-mod builds;
 mod files;
+mod jobs;
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
+use futures_util::future::OptionFuture;
 use jiff::{SignedDuration, Timestamp};
 
-use self::actions::Runs;
-use self::builds::Depth;
-use super::record::{self, FRESH};
-use super::{Case, Dossier, Scope};
-use crate::clock::{days, minutes};
-use crate::github::Optional;
-use crate::github::model::{self, Comment};
-use crate::reply::Marker;
-use crate::store::{StoredReport, Tested};
+use self::jobs::HeadRuns;
+use super::record::LIVE;
+use super::{KnownPull, Scope, pause};
+use crate::clock::{hours, minutes};
+use crate::github::model::{self, Comment, State};
+use crate::github::{self, Optional};
+use crate::model::{LogState, RunId};
+use crate::parse::Report;
+use crate::reply::{Marker, Stage};
 
-/// How long a report is followed up.
-const FOLLOW: SignedDuration = days(2);
+/// How many of a pull request's earlier commits have their files read at one look.
+const EARLIER_HEADS: usize = 10;
 
 /// A pull request as it is on GitHub now.
 pub struct Thread {
     pub pull: model::Pull,
-    pub dossier: Dossier,
+    pub known: KnownPull,
     /// Our own comments, oldest first. Anyone can paste a marker, so the author counts too.
     pub ours: Vec<(Marker, Comment)>,
     /// Just before its comments were listed.
     pub read_at: Timestamp,
     /// When something that we wait for should be looked at again.
     pub next_look: Option<Timestamp>,
-    /// A command waits for its answer.
-    pub is_asked: bool,
-    /// A job of the head has just failed, and its report is still about an earlier commit.
-    pub awaits_report: bool,
-    runs: Runs,
-    change: Option<files::Change>,
+}
+
+/// What to do when GitHub gives no usable answer for the changed files.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trouble {
+    /// Fail, since another try follows within seconds.
+    Fails,
+    /// Go on without them.
+    IsAGap,
 }
 
 impl Thread {
-    /// Reads the pull request and its comments, and ties each report to the change that it is about.
+    /// Reads the settings, the pull request and its comments, and then its jobs and files, each group side by side.
     /// `None` if GitHub no longer has the pull request.
-    pub async fn read(scope: &mut Scope<'_>, number: u64) -> Result<Option<Self>> {
-        let Some(mut thread) = Self::open(scope, number).await? else { return Ok(None) };
+    pub async fn read(scope: &mut Scope<'_>, number: u64, trouble: Trouble) -> Result<Option<Self>> {
+        let read_at = scope.now();
+        // Our comments show under another login once the App is renamed.
+        let posted = scope.store().posted(scope.repo.id, number).await?;
+        let may_matter =
+            |it: &Comment| scope.is_us(&it.user.login) || posted.contains(&it.id) || Report::opens(&it.body);
+        let github = scope.github();
+        // The command line has no login of its own, and reads the settings once.
+        let settings = OptionFuture::from(scope.login.map(|_| scope.fetch_settings()));
+        let (settings, pull, comments) =
+            tokio::join!(settings, github.pull(number), github.comments(number, may_matter));
+        if let Some(settings) = settings {
+            scope.adopt_settings(settings).await?;
+        }
+        let Some(mut thread) = Self::open(scope, pull.optional()?, number, read_at).await? else { return Ok(None) };
         if let Some(repository) = &thread.pull.base.repo {
             scope.rename(repository).await?;
-            thread.dossier.repo = scope.repo.clone();
         }
-        thread.read_comments(scope).await?;
-        thread.tie_reports(scope).await?;
-        thread.catch_repeats(scope).await?;
+        thread.take_comments(scope, comments?, &posted).await?;
+        // The first of LLVM's reports brings LLVM's profile.
+        scope.reload().await?;
+        thread.read_runs(scope, trouble).await?;
         Ok(Some(thread))
     }
 
-    /// Learns what a replay needs of reports that are stored already, with as few calls as possible.
+    /// Learns what a replay needs of failures that are stored already, with as few calls as possible.
     pub async fn read_past(scope: &Scope<'_>, number: u64) -> Result<()> {
-        let Some(mut thread) = Self::open(scope, number).await? else { return Ok(()) };
-        thread.tie_reports(scope).await?;
-        thread.follow_builds(scope, Depth::NextBuild).await
-    }
-
-    /// Judges both stages, after the look-ups that their verdicts call for. `memory` is as in [`Dossier::case`].
-    pub async fn judge(&mut self, scope: &Scope<'_>, memory: &crate::store::Store) -> Result<[Case; 2]> {
-        self.follow_builds(scope, Depth::Watch).await?;
-        let profile = &scope.settings.profile;
-        let cases = self.dossier.cases(memory, profile, scope.now()).await?;
-        if self.read_logs(scope, &cases[0]).await? {
-            return self.dossier.cases(memory, profile, scope.now()).await;
+        let pull = scope.github().pull(number).await.optional()?;
+        let Some(mut thread) = Self::open(scope, pull, number, scope.now()).await? else { return Ok(()) };
+        // Nothing comes back to it later, so its files get a second try now.
+        match thread.read_runs(scope, Trouble::Fails).await {
+            Err(error) if error.downcast_ref().is_some_and(github::Error::is_trouble) => {
+                thread.read_runs(scope, Trouble::IsAGap).await
+            }
+            other => other,
         }
-        Ok(cases)
     }
 
-    /// Changes one report, here and in the store.
-    pub async fn update(
-        &mut self,
-        scope: &Scope<'_>,
-        position: usize,
-        change: impl FnOnce(&mut StoredReport),
-    ) -> Result<()> {
-        let report = &mut self.dossier.reports[position];
-        let before = report.clone();
-        change(report);
-        scope.store().update_report(scope.repo.id, &before, report).await
+    /// The runs whose logs have not been tried yet: those of standing alarms, and green jobs of the head that may hide
+    /// a failure.
+    pub fn unread_logs(&self) -> Vec<RunId> {
+        let current = self.known.alarms().into_iter().filter(|raised| raised.is_current);
+        let of_alarms = current.filter(|raised| raised.alarm.run.log == LogState::Pending).map(|raised| raised.log_of);
+        let of_head = self.known.jobs().map(|job| &job.run).filter(|run| run.head() == Some(&self.pull.head.sha));
+        let green = of_head.filter(|run| !run.failed() && run.log == LogState::Pending);
+        of_alarms.chain(green.map(|run| run.id)).collect()
+    }
+
+    pub async fn reload(&mut self, scope: &Scope<'_>) -> Result<()> {
+        self.known = KnownPull::load(scope.store(), &scope.repo, self.known.number).await?;
+        self.take_head();
+        Ok(())
+    }
+
+    /// Lets older reports ask for a reply too.
+    pub async fn wake_reports(&mut self, scope: &Scope<'_>) -> Result<()> {
+        for report in self.known.reports.iter_mut().filter(|report| report.standing && !report.live) {
+            report.live = true;
+            scope.store().update_report(report).await?;
+        }
+        Ok(())
     }
 
     /// Our comment with this marker, if it stands on the thread.
@@ -89,44 +114,37 @@ impl Thread {
         self.ours.iter().find(|(known, _)| known == marker).map(|(_, comment)| comment)
     }
 
-    /// The positions of the reports that `wanted` accepts.
-    pub fn positions(&self, wanted: impl Fn(&StoredReport) -> bool) -> Vec<usize> {
-        self.dossier.reports.iter().enumerate().filter(|(_, report)| wanted(report)).map(|(at, _)| at).collect()
-    }
-
-    async fn open(scope: &Scope<'_>, number: u64) -> Result<Option<Self>> {
-        let read_at = scope.now();
-        let Some(pull) = scope.github().pull(number).await.optional()? else {
+    async fn open(
+        scope: &Scope<'_>,
+        pull: Option<model::Pull>,
+        number: u64,
+        read_at: Timestamp,
+    ) -> Result<Option<Self>> {
+        let Some(pull) = pull else {
             scope.store().remove_pull(scope.repo.id, number).await?;
             return Ok(None);
         };
         scope.record_pull(&pull, false).await?;
-        let mut dossier = Dossier::load(scope.store(), &scope.repo, number).await?;
-        if dossier.pull.head.as_ref() != Some(&pull.head.sha) {
-            (dossier.pull.head, dossier.pull.pushed_at) = (Some(pull.head.sha.clone()), None);
+        let known = KnownPull::load(scope.store(), &scope.repo, number).await?;
+        let mut thread = Self { pull, known, ours: Vec::new(), read_at, next_look: None };
+        thread.take_head();
+        Ok(Some(thread))
+    }
+
+    /// What GitHub shows now counts, even if the store has an account with a later date.
+    fn take_head(&mut self) {
+        let stored = &mut self.known.pull;
+        if stored.head.as_ref() != Some(&self.pull.head.sha) {
+            (stored.head, stored.pushed_at) = (Some(self.pull.head.sha.clone()), None);
         }
-        Ok(Some(Self {
-            pull,
-            dossier,
-            ours: Vec::new(),
-            read_at,
-            next_look: None,
-            is_asked: false,
-            awaits_report: false,
-            runs: Runs::Unread,
-            change: None,
-        }))
     }
 
     /// The thread decides which reports stand: events can be missed, and come in any order.
-    async fn read_comments(&mut self, scope: &Scope<'_>) -> Result<()> {
-        let number = self.dossier.number;
-        // Our comments show under another login once the App is renamed.
-        let posted = scope.store().posted(scope.repo.id, number).await?;
+    async fn take_comments(&mut self, scope: &Scope<'_>, mut comments: Vec<Comment>, posted: &[u64]) -> Result<()> {
         let keep = |it: &Comment| scope.is_us(&it.user.login) || posted.contains(&it.id) || scope.is_report(it);
-        let mut comments = scope.github().comments(number, keep).await?;
+        comments.retain(keep);
         // The list can lag behind an event, so a report is given up only when GitHub says so of that very comment.
-        for report in self.dossier.reports.iter().filter(|report| report.standing) {
+        for report in self.known.reports.iter().filter(|report| report.standing) {
             let is_abreast = |it: &Comment| it.updated_at >= report.at || report.says(&it.body);
             if !comments.iter().any(|it| it.id == report.comment && is_abreast(it)) {
                 comments.retain(|it| it.id != report.comment);
@@ -135,60 +153,112 @@ impl Thread {
         }
         let (reports, ours): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| scope.is_report(comment));
         self.ours = ours.into_iter().filter_map(|comment| Some((Marker::of(&comment.body)?, comment))).collect();
-        let known: Vec<_> = self.dossier.reports.iter().map(|report| report.id).collect();
+        let known_before: Vec<_> = self.known.reports.iter().map(|report| report.id).collect();
         let new =
-            |comment: &Comment| record::new_report(number, comment, comment.updated_at >= self.read_at - FRESH, None);
+            |comment| scope.new_report(self.known.number, comment, comment.updated_at >= self.read_at - LIVE, None);
         scope.store().save_reports(scope.repo.id, &Vec::from_iter(reports.iter().map(new))).await?;
-        self.dossier.reports = scope.store().reports(scope.repo.id, number).await?;
+        let stored = scope.store().reports(scope.repo.id, self.known.number).await?;
         let shown = |comment: &Comment| {
-            self.dossier.reports.iter().rposition(|report| report.comment == comment.id && report.says(&comment.body))
+            stored.iter().rfind(|report| report.comment == comment.id && report.says(&comment.body))
         };
-        let standing: Vec<_> = reports.iter().filter_map(shown).collect();
+        let standing: Vec<_> = reports.iter().filter_map(shown).map(|report| report.id).collect();
         // A report that an event brought while we read is left to the run that this event has asked for.
-        for position in self.positions(|report| known.contains(&report.id)).into_iter().chain(standing.clone()) {
-            self.update(scope, position, |report| report.standing = standing.contains(&position)).await?;
+        for report in stored.iter().filter(|report| known_before.contains(&report.id) || standing.contains(&report.id))
+        {
+            if report.standing != standing.contains(&report.id) {
+                let mut report = report.clone();
+                report.standing = !report.standing;
+                scope.store().update_report(&report).await?;
+            }
         }
-        Ok(())
+        self.reload(scope).await
     }
 
-    /// Gives each failed report the files that it was about, while they can still be read.
-    async fn tie_reports(&mut self, scope: &Scope<'_>) -> Result<()> {
-        for position in self.positions(|report| report.failed() && report.after_merge() && report.head().is_none()) {
-            self.tie_to_head(scope, position, None, self.pull.merged_at).await?;
-        }
-        self.tie_premerge(scope).await
-    }
-
-    async fn tie_to_head(
-        &mut self,
-        scope: &Scope<'_>,
-        position: usize,
-        job: Option<u64>,
-        base_at: Option<Timestamp>,
-    ) -> Result<()> {
-        let change = match self.change.take() {
-            Some(change) => change,
-            None => files::Change::read(scope, &self.pull).await?,
+    async fn read_runs(&mut self, scope: &Scope<'_>, trouble: Trouble) -> Result<()> {
+        let (store, repo, number, head) = (scope.store(), scope.repo.id, self.known.number, self.pull.head.sha.clone());
+        let began = scope.now();
+        let has_failed = self.known.runs.iter().chain(&self.known.broke).any(|stored| stored.run.failed());
+        let jobs = async {
+            if self.needs_jobs(scope) { scope.read_jobs(number, &head).await } else { Ok(HeadRuns::default()) }
         };
-        self.update(scope, position, |report| {
-            report.tested = Some(Tested { job, base_at, ..change.tested.clone() });
-            report.patches = change.patches.clone();
-        })
-        .await?;
-        self.change = Some(change);
+        let files = async { if has_failed { self.read_head_files(scope, trouble).await } else { Ok(()) } };
+        let (head_runs, ()) = tokio::try_join!(jobs, files)?;
+        store.save_checks(repo, number, &head_runs.checks, scope.now()).await?;
+        self.reload(scope).await?;
+        if self.name_premerge_jobs(scope).await? {
+            self.reload(scope).await?;
+        }
+        if self.tie_reports(scope, &head_runs).await? {
+            self.reload(scope).await?;
+        }
+        let alarms = self.known.alarms();
+        if !has_failed && !alarms.is_empty() {
+            self.read_head_files(scope, trouble).await?;
+        }
+        self.read_earlier_files(scope).await?;
+        self.reload(scope).await?;
+
+        let lacks_files = !self.has_files(&head);
+        let stored_at = alarms.iter().map(|raised| raised.stored_at).max().unwrap_or(began);
+        if head_runs.checks.are_unavailable || lacks_files && alarms.iter().any(|raised| raised.is_current) {
+            self.look_again(scope, stored_at, hours(4));
+        }
+        // When a new commit fails with the very same text, the comment does not change, and the App may get no event.
+        let is_outdated = alarms.iter().any(|it| it.stage() == Stage::Premerge) && self.pull.issue.state == State::Open;
+        let pushed_at = self.known.pull.pushed_at.or(self.pull.issue.updated_at).unwrap_or_default();
+        let may_yet_run =
+            head_runs.runs.is_empty() && pushed_at > began - hours(1) && !alarms.iter().any(|it| it.is_current);
+        let running_since =
+            head_runs.runs.iter().filter(|run| run.attempts_ended() == 0).map(|run| run.created_at).max();
+        if let Some(since) = running_since.or(may_yet_run.then_some(pushed_at)).filter(|_| is_outdated) {
+            self.look_again(scope, since, minutes(15));
+        }
         Ok(())
     }
 
-    /// Asks for another look after a pause that grows with the time since `began`. False once that is too long ago.
-    fn look_again(&mut self, scope: &Scope<'_>, began: Timestamp, longest: SignedDuration) -> bool {
-        let age = scope.now().duration_since(began);
-        if age < FOLLOW {
-            self.look_at(scope.now() + (age / 2).clamp(minutes(2), longest).min(FOLLOW - age));
-        }
-        age < FOLLOW
+    /// The jobs of a closed pull request that were read once do not change.
+    fn needs_jobs(&self, scope: &Scope<'_>) -> bool {
+        let is_recent = |stored_at: Timestamp| stored_at > scope.now() - hours(1);
+        let mut before_merge = self.known.runs.iter().filter(|stored| !stored.run.is_on_main());
+        let is_unsettled = before_merge.any(|stored| is_recent(stored.stored_at) || stored.run.head().is_none());
+        self.pull.issue.state == State::Open || is_unsettled || self.known.pull.checks != Default::default()
     }
 
-    fn look_at(&mut self, time: Timestamp) {
-        self.next_look = Some(self.next_look.map_or(time, |earlier| earlier.min(time)));
+    fn has_files(&self, head: &str) -> bool {
+        self.known.heads.get(head).is_some_and(|head| head.files.is_some())
+    }
+
+    async fn read_head_files(&self, scope: &Scope<'_>, trouble: Trouble) -> Result<()> {
+        let head = &self.pull.head.sha;
+        if self.has_files(head) {
+            return Ok(());
+        }
+        match scope.head_files(&self.pull).await {
+            Ok(Some(files)) => scope.store().save_files(scope.repo.id, self.known.number, head, &files).await,
+            Ok(None) => Ok(()),
+            Err(error) if trouble == Trouble::IsAGap && error.downcast_ref().is_some_and(github::Error::is_trouble) => {
+                tracing::warn!(pull = self.known.number, error = format!("{error:#}"), "cannot read the changed files");
+                Ok(())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The commits that failed and were replaced before we looked.
+    async fn read_earlier_files(&self, scope: &Scope<'_>) -> Result<()> {
+        let failed = self.known.jobs().map(|job| &job.run).filter(|run| run.failed());
+        let mut heads: BTreeMap<_, _> = failed.filter_map(|run| Some((run.head()?, run.main_commit()))).collect();
+        heads.retain(|head, _| *head != self.pull.head.sha && !self.has_files(head));
+        for (head, base) in heads.into_iter().take(EARLIER_HEADS) {
+            if let Some(files) = scope.earlier_files(&self.pull, base, head).await? {
+                scope.store().save_files(scope.repo.id, self.known.number, head, &files).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Asks for another look after a pause that grows with the time since `began`.
+    fn look_again(&mut self, scope: &Scope<'_>, began: Timestamp, longest: SignedDuration) {
+        self.next_look = pause::follow_up(began, scope.now(), longest).into_iter().chain(self.next_look).min();
     }
 }

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::*;
+use crate::parse::Report;
 use crate::profile::Profile;
 use crate::reply::inert::code;
 use crate::text::re;
@@ -21,8 +22,17 @@ fn all_replies(text: &str, failures: usize) -> Vec<String> {
     let in_full = [judged(builder_at(text, text), vec![failure(0, &evidence)], &GAPS)];
     let rows = (0..failures).map(|n| failure(n, &evidence[n % evidence.len()..])).collect();
     let table = [judged(premerge(text), rows, &GAPS)];
-    let filed = issue(&in_full[0], &in_full[0].judgement.failures[0], text, &context());
-    let mut replies = vec![filed.title, filed.body, format!("| a |\n|---|\n| {} |", code(text))];
+    let mut replies = Vec::new();
+    for kind in [IncidentKind::Unknown, IncidentKind::Flake, IncidentKind::Outage, IncidentKind::Break] {
+        let incident = incident(kind, &in_full[0].failures[0].failure, text);
+        let filed = filed(&in_full[0], &incident, text);
+        let body = filed.body.replacen(issue::SUMMARY_OPENS, "", 1).replacen(issue::SUMMARY_CLOSES, "", 1);
+        assert!(filed.title.chars().count() <= 256, "the title is too long: {}", filed.title);
+        replies.extend([filed.title, body, came_back(&incident.latest, &incident, &context())]);
+        replies.extend([gone_quiet(&incident, &context()), matches(&[incident], &Miss::NotSeen, &context())]);
+    }
+    replies.extend(all_misses(text).map(|miss| matches(&[], &miss, &context())));
+    replies.push(format!("| a |\n|---|\n| {} |", code(text)));
     for reports in [&in_full, &table] {
         let elsewhere = Context { repository: Some(text.into()), ..context() };
         replies.extend([
@@ -30,7 +40,7 @@ fn all_replies(text: &str, failures: usize) -> Vec<String> {
             verdict(reports, &elsewhere),
             why(reports, Some(text), &context()),
         ]);
-        replies.push(correction(reports, None, text, &context()));
+        replies.extend([correction(reports, false, text, &context()), main_is_fixed(reports, &context())]);
     }
     replies.extend(all_answers(text).iter().map(|kind| answer(kind, &context())));
     replies
@@ -141,7 +151,8 @@ proptest! {
             "pull_request": { "title": text, "body": text, "files": [format!("llvm/test/{name}")] },
             "issues": [{ "number": 1, "title": format!("{name} is flaky {text}"), "body": comment, "created_at": at }],
         });
-        let reports = [judge(Report::parse(&comment), serde_json::from_value(facts).unwrap(), &Profile::builtin())];
+        let known: crate::context::Context = serde_json::from_value(facts).unwrap();
+        let reports = [judge(known.facts(&Report::parse(&comment), day()), &Profile::builtin())];
         for reply in [verdict(&reports, &context()), why(&reports, None, &context())] {
             let live = format!("{:?}", outside_code(&reply));
             prop_assert!(!re!(r"@|#12|GH-|evil|img|gear").is_match(&live) && !commands_a_bot(&reply), "{}", reply);
@@ -150,8 +161,8 @@ proptest! {
 
     #[test]
     fn a_command_to_reproduce_stays_in_its_block(word in soup(PIECES, 8)) {
-        let harmless = inert::shell(&["lit".into()]).unwrap();
-        if let Some(block) = inert::shell(&["lit".into(), word.clone(), word]) {
+        let harmless = inert::shell(&[&["lit".into()]]).unwrap();
+        if let Some(block) = inert::shell(&[&["lit".into(), word.clone()], &[word]]) {
             prop_assert_eq!(outside_code(&block), outside_code(&harmless));
             prop_assert!(!commands_a_bot(&block), "{}", block);
         }
@@ -166,8 +177,9 @@ proptest! {
 
 #[test]
 fn a_command_means_the_same_to_the_shell() {
-    let shown =
-        |word: &str| inert::shell(&["lit".into(), word.into()]).map(|block| block.lines().nth(1).unwrap().to_owned());
+    let shown = |word: &str| {
+        inert::shell(&[&["lit".into(), word.into()]]).map(|block| block.lines().nth(1).unwrap().to_owned())
+    };
     assert_eq!(shown("libc++/a-b.cpp").unwrap(), "lit libc++/a-b.cpp");
     assert_eq!(shown("$(id); it's").unwrap(), r"lit '$(id); it'\''s'");
     assert_eq!(shown("a/cherry-pick.ll").unwrap(), "lit 'a/''cherry-pick.ll'");
@@ -182,7 +194,6 @@ fn paths_stay_fit_for_copying() {
 #[test]
 fn the_largest_input_leaves_room_for_a_marker_and_closes_its_fold() {
     let replies = all_replies(&"| /a".repeat(700), 100);
-    assert!(replies[0].chars().count() <= 256, "the title is too long");
     assert!(replies.iter().any(|reply| reply.contains("The rest does not fit")));
     for reply in replies {
         assert!(reply.len() + 200 <= limits::REPLY_BYTES, "{} bytes", reply.len());

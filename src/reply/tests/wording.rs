@@ -26,7 +26,7 @@ fn related_gives_the_decisive_line_and_a_command() {
 fn unclear_gives_both_sides_and_what_would_settle_it() {
     let near = Evidence::Near { file: "llvm/lib/Toy/Add.cpp".into(), how: Nearness::Component("Toy".into()) };
     let mut reports = one(builder("toy-linux"), Verdict::Unclear, vec![tracked(), near]);
-    reports[0].facts.findings.watching = true;
+    reports[0].watching = true;
     assert_snapshot!(verdict(&reports, &context()));
 }
 
@@ -44,8 +44,8 @@ fn several_failures_are_a_table_with_the_worst_first() {
 fn a_correction_stands_by_itself() {
     let reports = one(builder("toy-linux"), Verdict::Related, vec![Evidence::StaysRed { build: 81 }]);
     let reply = "https://github.com/acme/toy/pull/100#issuecomment-5";
-    assert_snapshot!(correction(&reports, Some(Verdict::Unrelated), reply, &context()));
-    assert!(correction(&reports, Some(Verdict::Unclear), reply, &context()).starts_with("**Update: "));
+    assert_snapshot!(correction(&reports, true, reply, &context()));
+    assert!(correction(&reports, false, reply, &context()).starts_with("**Update: "));
 }
 
 #[test]
@@ -55,15 +55,40 @@ fn why_has_a_sentence_for_all_evidence_and_every_gap() {
 }
 
 #[test]
-fn a_filed_issue_has_the_failure_its_sightings_and_a_pin() {
+fn a_filed_issue_has_the_failure_a_summary_and_a_pin() {
     let [report] = one(premerge("Linux"), Verdict::Unrelated, vec![seen()]);
-    let text = issue(&report, &report.judgement.failures[0], "someone", &context());
+    let text = filed(&report, &incident(IncidentKind::Flake, &carry(), "toy-linux"), "someone");
     assert_snapshot!(format!("{}\n\n{}", text.title, text.body));
 }
 
 #[test]
+fn an_issue_hears_what_it_matches_and_what_became_of_it() {
+    let incident = incident(IncidentKind::Break, &carry(), "toy-linux");
+    let mut texts = vec![came_back(&incident.latest, &incident, &context()), gone_quiet(&incident, &context())];
+    texts.push(matches(&[incident], &Miss::NotSeen, &context()));
+    texts.extend(all_misses("a.ll").map(|miss| matches(&[], &miss, &context())));
+    assert_snapshot!(texts.join("\n\n---\n\n"));
+}
+
+#[test]
+fn a_change_that_is_out_of_main_is_not_asked_for_a_fix() {
+    let culprit = |fixed| Evidence::Culprit { commit: commit(100), runs: 3, fixed };
+    let reports = |evidence| one(builder("toy-linux"), Verdict::Related, vec![evidence]);
+    assert!(next_step(&reports(culprit(None)), &context()).starts_with("land a fix"));
+    assert_eq!(
+        next_step(&reports(culprit(Some(mended(false)))), &context()),
+        "nothing for you to do: main is green again."
+    );
+    let mut unwatched = reports(touches());
+    unwatched[0].was_reverted = true;
+    for reverted in [reports(culprit(Some(mended(true)))), unwatched] {
+        assert_eq!(next_step(&reverted, &context()), "this change was reverted. Fix the failure before you reland it.");
+    }
+}
+
+#[test]
 fn every_command_has_its_answer() {
-    let answers = all_answers("wyh").into_iter().map(|kind| format!("[{kind:?}]\n{}\n\n", answer(&kind, &context())));
+    let answers = all_answers("wyh").into_iter().map(|kind| format!("{}\n\n---\n\n", answer(&kind, &context())));
     assert_snapshot!(answers.collect::<String>());
 }
 
@@ -76,28 +101,29 @@ fn a_withdrawn_reply_states_no_verdict() {
 
 #[test]
 fn the_next_step_fits_the_cause() {
-    let broken = |reverted| Evidence::BrokenOnMain { began_with: witness(91), reverted, likeness: Likeness::Name };
     let disk = Evidence::MachineTrouble { trouble: "the disk was full".into(), line: "No space left".into() };
     for (evidence, step) in [
         (disk, "re-run the failed jobs with `/alibi rerun`. No known issue tracks it; `/alibi file` opens one."),
         (tracked(), "re-run the failed jobs with `/alibi rerun`. If that fails too, update the branch."),
-        (broken(false), "update the branch once main is fixed. A re-run keeps the old base."),
-        (broken(true), "update the branch, since main may have the fix. A re-run keeps the old base."),
+        (broken(true, Some(mended(true))), "update the branch, since main is fixed. A re-run keeps the old base."),
+        (broken(false, None), "update the branch once main is fixed. A re-run keeps the old base."),
+        (broken(true, None), "update the branch, since main may have the fix. A re-run keeps the old base."),
     ] {
         assert_eq!(next_step(&one(premerge("Linux"), Verdict::Unrelated, vec![evidence]), &context()), step);
     }
-    for evidence in [Evidence::PassedOnRerun, Evidence::AlreadyFailing { advice: Advice::FailingAtBase }] {
-        let reports = one(premerge("Linux"), Verdict::Unrelated, vec![evidence, tracked()]);
+    let passed = one(premerge("Linux"), Verdict::Unrelated, vec![Evidence::PassedOnRerun, tracked()]);
+    let mut advised = one(premerge("Linux"), Verdict::Unrelated, vec![tracked()]);
+    advised[0].failures[0].failure.advice = Some(Advice::FailingAtBase);
+    for reports in [passed, advised] {
         assert_eq!(next_step(&reports, &context()), "nothing for you to do.");
     }
 }
 
 #[test]
 fn no_rerun_is_suggested_on_a_broken_base() {
-    let broken = Evidence::BrokenOnMain { began_with: witness(91), reverted: false, likeness: Likeness::Name };
     let flaky = Evidence::Tracked { issue: 42, open: true, likeness: Likeness::Family };
     for kind in [Verdict::Unrelated, Verdict::Unclear] {
-        let reports = one(premerge("Linux"), kind, vec![flaky.clone(), broken.clone()]);
+        let reports = one(premerge("Linux"), kind, vec![flaky.clone(), broken(false, None)]);
         assert!(next_step(&reports, &context()).starts_with("update the branch once main is fixed"));
     }
 }
@@ -105,7 +131,7 @@ fn no_rerun_is_suggested_on_a_broken_base() {
 #[test]
 fn cleared_failures_do_not_hide_why_the_reply_is_unclear() {
     let mut report = judged(premerge("Linux"), vec![ruling(carry(), Verdict::Unrelated, vec![tracked()])], &[Gap::Cut]);
-    report.judgement.verdict = Some(Verdict::Unclear);
+    report.verdict = Verdict::Unclear;
     let text = verdict(&[report], &context());
     assert!(
         text.starts_with("**Unclear") && text.contains("there may be more failures.\n\n**Next:** read the full log"),
@@ -121,7 +147,10 @@ fn a_command_that_would_not_work_is_never_suggested() {
         assert!(!(verdict(&reports, &silent) + &why(&reports, None, &silent)).contains("/alibi"));
         assert!(!verdict(&one(premerge("Linux"), kind, vec![]), &Context::default()).contains("/alibi rerun"));
     }
-    for kind in all_answers("wyh").iter().filter(|kind| !matches!(kind, Answer::Off(_) | Answer::Refused { .. })) {
+    for kind in all_answers("wyh")
+        .iter()
+        .filter(|kind| !matches!(kind, Answer::Off(_) | Answer::Refused { .. } | Answer::NotOnIssues(_)))
+    {
         assert!(!answer(kind, &silent).contains("/alibi"), "{kind:?}");
     }
 }
@@ -141,9 +170,9 @@ fn links_lead_only_to_the_repository_and_a_trusted_buildbot() {
 }
 
 #[test]
-fn the_passing_of_time_does_not_change_a_reply() {
-    let mut reports = one(builder("toy-linux"), Verdict::Unclear, all_evidence("text"));
-    let before = verdict(&reports, &context());
-    reports[0].facts.now = "2031-01-01T00:00:00Z".parse().ok();
-    assert_eq!(verdict(&reports, &context()), before);
+fn help_brings_the_guide_along_if_it_cannot_link_to_it() {
+    let (title, text) = guide();
+    let help = answer(&Answer::Help(None), &context());
+    assert!(help.contains(&format!("<summary>{title}</summary>")) && help.contains(text), "{help}");
+    assert_eq!(crate::command::read(&help), []);
 }

@@ -24,7 +24,7 @@ fn a_family_has_one_tool_one_error_and_one_platform() {
 fn witnesses_on_another_platform_make_no_family() {
     let witnessed = |platform: &str| {
         let sighting = |number| {
-            let source = crate::report::Source::Premerge { platform: platform.into() };
+            let source = crate::model::Source::Premerge { platform: platform.into() };
             let report = Report { source, ..link_error("other", &format!("symbol{number}")) };
             Sighting { passed_on_rerun: true, ..seen(number, -9.0, report) }
         };

@@ -167,6 +167,30 @@ fn an_old_silent_issue_needs_a_symptom_or_a_recent_sighting() {
 }
 
 #[test]
+fn an_old_open_issue_is_linked_if_it_names_the_test_and_our_builder() {
+    let linked = |builder| {
+        let title = format!("Watch/quiet-resume.test fails on the {builder} buildbot");
+        case().issue(issue(-400.0, &title, "")).judged().issues
+    };
+    assert_eq!(linked(BUILDER), [900]);
+    assert!(linked("another-builder").is_empty());
+}
+
+#[test]
+fn an_old_open_issue_about_another_builder_is_linked_while_the_test_keeps_failing() {
+    let old = || issue(-400.0, "Watch/quiet-resume.test fails on the another-builder buildbot", "");
+    let seen_lately = || case().seen(seen(1, -9.0, premerge("")));
+    seen_lately().issue(old()).gives("unclear: linked weak, discounted alone");
+    assert!(
+        seen_lately()
+            .issue(Issue { state: IssueState::Closed, closed_at: day(-20.0), ..old() })
+            .judged()
+            .issues
+            .is_empty()
+    );
+}
+
+#[test]
 fn a_name_alone_does_not_carry_over_to_another_system() {
     case().issue(issue(-20.0, "quiet-resume.test is flaky on Windows", "")).gives("unclear: linked weak");
     case().issue(issue(-20.0, "quiet-resume.test is flaky on Windows and Linux", "")).gives("unrelated: tracked name");
@@ -214,7 +238,8 @@ fn a_family_counts_only_with_an_open_flaky_issue_and_a_clear_diff() {
         "llvm/tools/tool/Main.cpp",
         "llvm/include/llvm/Config/Targets.def.in",
     ] {
-        case(file, "+int Tidy;").issue(wandering()).gives("unclear: linked diff_not_clear");
+        let said = case(file, "+int Tidy;").issue(wandering()).says();
+        assert_eq!(said.replace("near, ", ""), "unclear: linked diff_not_clear", "{file}");
     }
     case(FAR, "").issue(wandering()).gives("unclear: linked diff_not_clear");
     case(FAR, "+LLVMInitializeLanaiTarget();").issue(wandering()).gives("related: touches");
@@ -236,4 +261,20 @@ fn a_stale_issue_ranks_after_one_that_was_just_closed() {
     let stale = Issue { created_at: day(-400.0), ..flaky_issue() };
     let closed = Issue { number: 901, state: IssueState::Closed, closed_at: day(-1.0), ..flaky_issue() };
     assert_eq!(case().issue(stale).issue(closed).judged().issues, [901, 900]);
+}
+
+#[test]
+fn an_issue_that_quotes_the_same_trouble_is_linked_whatever_its_builder() {
+    let hung = |target| format!("command timed out: 1200 seconds without output running [b'ninja', b'{target}']");
+    let quoting = |target| issue(-9.0, "Flake on the other-builder bot", &fenced(&hung(target)));
+    assert_eq!(Case::of(step(&hung("check-toy"))).issue(quoting("check-toy")).judged().issues, [900]);
+    assert!(Case::of(step(&hung("check-toy"))).issue(quoting("check-all")).judged().issues.is_empty());
+}
+
+#[test]
+fn a_report_without_details_is_linked_to_its_jobs_outage_and_not_excused() {
+    let with = |title| Case::of(Report { failures: Vec::new(), ..premerge("") }).issue(issue(-1.0, title, "")).judged();
+    let judged = with("Premerge fails on Linux");
+    assert_eq!((judged.verdict, judged.issues), (Verdict::Unclear, vec![900]));
+    assert!(with("Premerge fails on Windows").issues.is_empty());
 }

@@ -1,12 +1,15 @@
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::verdict::issue_text::IssueReading;
-use crate::verdict::keys::*;
-use crate::verdict::site::Site;
-use crate::verdict::{issues, likeness};
+use crate::impact::Site;
+use crate::incident::keys::{self, Key};
+use crate::incident::likeness;
+use crate::incident::tracker::Tracker;
+use crate::model::subject;
 
 const NAMES: &[&str] = &[
     TEST,
@@ -51,8 +54,8 @@ fn sightings() -> impl Strategy<Value = Sighting> {
     (1..6u64, -100.0..3.0, reports()).prop_map(|(number, days, report)| seen(number, days, report))
 }
 
-fn share(a: &[Key], b: &[Key]) -> bool {
-    a.iter().any(|key| b.contains(key))
+fn share(one: &BTreeSet<Key>, other: &BTreeSet<Key>) -> bool {
+    !one.is_disjoint(other)
 }
 
 proptest! {
@@ -60,17 +63,15 @@ proptest! {
 
     #[test]
     fn failures_that_match_share_a_key(ours in reports(), theirs in reports()) {
-        let wanted = sighting_wanted(&ours.source, &ours.failures[0], &pull(1, &[]));
-        let stored = sighting_stored(&theirs.source, &theirs.failures[0], &pull(2, &[]));
+        let (wanted, stored) = (keys::of_failure(&ours.failures[0]), keys::of_failure(&theirs.failures[0]));
         prop_assert!(likeness::compare(&ours.failures[0], &theirs.failures[0]).is_none() || share(&wanted, &stored));
     }
 
     #[test]
     fn an_issue_that_matches_shares_a_key(report in reports(), issue in issues()) {
-        let (profile, failure) = (Profile::builtin(), &report.failures[0]);
-        let reading = IssueReading::new(&issue.title, &issue.body, &issue.labels);
-        let fits = issues::fit(&reading, true, &Site::new(&profile, &report.source, failure)).is_some();
-        prop_assert!(!fits || share(&issue_wanted(&report.source, failure), &issue_stored(&issue)));
+        let (profile, failure) = (Profile::of(Base::Llvm), &report.failures[0]);
+        let fits = Tracker::new(&issue).fit(&Site::new(&profile, &report.source, failure)).is_some();
+        prop_assert!(!fits || share(&keys::of_trackers(&report.source, failure), &keys::of_issue(&issue)));
     }
 
     #[test]
@@ -80,15 +81,15 @@ proptest! {
         history in prop::collection::vec(sightings(), 0..8),
     ) {
         let mut case = Case::of(report);
-        case.facts.issues = issues.into_iter().zip(900..).map(|(issue, number)| Issue { number, ..issue }).collect();
-        case.facts.history = history;
-        let everything = case.judged();
+        case.context.issues = issues.into_iter().zip(900..).map(|(issue, number)| Issue { number, ..issue }).collect();
+        case.context.history = history;
+        let everything = case.says();
 
-        let wanted = issue_wanted(&case.report.source, case.failure());
-        case.facts.issues.retain(|issue| share(&wanted, &issue_stored(issue)));
-        let wanted = sighting_wanted(&case.report.source, case.failure(), &case.facts.pull_request);
-        case.facts.history.retain(|seen| share(&wanted, &sighting_stored(&seen.report.source, &seen.report.failures[0], &seen.pull_request)));
-        prop_assert_eq!(case.judged(), everything);
+        let wanted = keys::of_trackers(&case.report.source, case.failure());
+        case.context.issues.retain(|issue| share(&wanted, &keys::of_issue(issue)));
+        let wanted = keys::of_failure(case.failure());
+        case.context.history.retain(|seen| share(&wanted, &keys::of_failure(&seen.report.failures[0])));
+        prop_assert_eq!(case.says(), everything);
     }
 
     #[test]
@@ -99,27 +100,22 @@ proptest! {
         let report = [test(&format!("LLVM :: {text}"), &text), step(&format!("FAILED: {text}")), link_error("tool", &text)][shape as usize].clone();
         let case = Case::of(report.clone()).patching(&text, &text).pull(|pull| pull.title = text.clone());
         let case = case.issue(issue(-1.0, &format!("flaky {text}"), &text)).seen(seen(1, -1.0, report));
-        prop_assert!(case.judged().verdict.is_some());
+        prop_assert_eq!(case.judged().failures.len(), case.report.failures.len());
     }
 }
 
 #[test]
 fn a_reland_has_a_key_that_only_its_earlier_landing_has() {
-    let report = test(TEST, MISMATCH);
-    let titled = |number, title: &str| Pull { title: title.into(), ..pull(number, &[]) };
-    let stored = |pull| sighting_stored(&report.source, &report.failures[0], &pull);
-    let (first, stranger) = (stored(titled(1, "Tidy the ropes")), stored(titled(2, "Something else")));
-    for title in ["Reapply \"Tidy the ropes\"", "Reland #1"] {
-        let wanted = sighting_wanted(&report.source, &report.failures[0], &titled(3, title));
-        assert!(wanted.iter().any(|key| first.contains(key) && !stranger.contains(key)), "{title}");
-    }
+    let reland = keys::of_title("Reapply \"Tidy the ropes\"");
+    assert_eq!(reland, keys::of_title("Tidy the ropes"));
+    assert_ne!(reland, keys::of_title("Something else"));
 }
 
 #[test]
 fn an_issue_has_few_keys_and_none_if_it_is_not_about_ci() {
-    assert_eq!(issue_stored(&issue(0.0, "Crash in Ledger.cpp", &fenced(ASSERTION))), []);
+    assert!(keys::of_issue(&issue(0.0, "Crash in Ledger.cpp", &fenced(ASSERTION))).is_empty());
     let listing: String = (0..5000).map(|n| format!("LLVM :: Other/t{n}.ll on bot-{n}\n")).collect();
-    assert!(issue_stored(&issue(0.0, "The bots fail", &listing)).len() <= 100);
+    assert!(keys::of_issue(&issue(0.0, "The bots fail", &listing)).len() <= 100);
 }
 
 #[test]

@@ -5,22 +5,23 @@ mod families;
 mod issues;
 mod keys;
 mod later;
+mod main_runs;
+mod outsiders;
 mod pins;
-mod reach;
 mod reports;
-mod trouble;
 mod witnesses;
 mod wording;
-
-use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::*;
-use crate::profile::Profile;
-use crate::report::{Failure, Report};
+use crate::context::{Aftermath, Commit, Context, LaterBuild, Log, Sighting};
+use crate::incident::{Likeness, pin};
+use crate::model::{Correction, Failure, Issue, IssueState, IssueText, Pull, RunResult};
+use crate::parse::Report;
+use crate::profile::{Base, Profile};
 
-const BUILDER: &str = "clang-x86_64-debian";
+const BUILDER: &str = "clang-x86_64-debian-fast";
 const TEST: &str = "lldb-shell :: Watch/quiet-resume.test";
 const TEST_FILE: &str = "lldb/test/Shell/Watch/quiet-resume.test";
 /// A file that can affect `TEST` and is not near it, and one that is.
@@ -90,14 +91,14 @@ fn pull(number: u64, files: &[&str]) -> Pull {
 
 /// The report on another pull request, which changes nothing of interest.
 fn seen(number: u64, days: f64, report: Report) -> Sighting {
-    let merged_at = day(days - 0.02).filter(|_| report.source.after_merge());
+    let merged_at = day(days - 0.02).filter(|_| report.source.is_buildbot());
     let pull = Pull { merged_at, ..pull(number, &[&format!("llvm/lib/Object/Other{number}.cpp")]) };
-    Sighting { at: day(days), pull_request: Arc::new(pull), report, ..Sighting::default() }
+    Sighting { at: day(days), pull_request: pull, report, ..Sighting::default() }
 }
 
 impl Sighting {
     fn with(mut self, edit: impl FnOnce(&mut Pull)) -> Self {
-        edit(Arc::make_mut(&mut self.pull_request));
+        edit(&mut self.pull_request);
         self
     }
 }
@@ -122,22 +123,21 @@ fn fenced(log: &str) -> String {
 }
 
 fn correction(related: bool, triager: bool) -> Correction {
-    let (by, reason) = ("maintainer".into(), String::new());
-    Correction { by, at: day(0.1), related, triager, issue: None, reason, comment_id: None, covers: None }
+    Correction { by: "maintainer".into(), at: day(0.1), related, triager, ..Correction::default() }
 }
 
 #[derive(Clone)]
 struct Case {
     report: Report,
-    facts: Facts,
+    context: Context,
 }
 
 impl Case {
     /// A report on pull request 100, which changes `FAR`.
     fn of(report: Report) -> Self {
-        let merged_at = day(-0.02).filter(|_| report.source.after_merge());
+        let merged_at = day(-0.02).filter(|_| report.source.is_buildbot());
         let pull_request = Pull { created_at: day(-5.0), merged_at, ..pull(100, &[FAR]) };
-        Self { report, facts: Facts { at: day(0.0), pull_request, ..Facts::default() } }
+        Self { report, context: Context { at: day(0.0), pull_request, ..Context::default() } }
     }
 
     fn changing(self, files: &[&str]) -> Self {
@@ -149,22 +149,22 @@ impl Case {
     }
 
     fn pull(mut self, edit: impl FnOnce(&mut Pull)) -> Self {
-        edit(&mut self.facts.pull_request);
+        edit(&mut self.context.pull_request);
         self
     }
 
-    fn finding(mut self, edit: impl FnOnce(&mut Findings)) -> Self {
-        edit(&mut self.facts.findings);
+    fn finding(mut self, edit: impl FnOnce(&mut Aftermath)) -> Self {
+        edit(&mut self.context.findings);
         self
     }
 
     fn issue(mut self, issue: Issue) -> Self {
-        self.facts.issues.push(issue);
+        self.context.issues.push(issue);
         self
     }
 
     fn seen(mut self, sighting: Sighting) -> Self {
-        self.facts.history.push(sighting);
+        self.context.history.push(sighting);
         self
     }
 
@@ -172,21 +172,23 @@ impl Case {
         &self.report.failures[0]
     }
 
-    fn judged(&self) -> Judgement {
-        judge(self.report.clone(), self.facts.clone(), &Profile::builtin()).judgement
+    fn judged(&self) -> Judged {
+        judge(self.context.clone().facts(&self.report, Timestamp::MAX), &Profile::of(Base::Llvm))
     }
 
-    /// The verdict and the first failure's evidence, such as `unclear: linked too_late`.
+    /// The verdict and the first failure's findings, such as `unclear: linked too_late`. One that another finding
+    /// has discounted stands in brackets.
     fn says(&self) -> String {
-        let judgement = self.judged();
-        let spell = |evidence| {
-            let value = serde_json::to_value(evidence).unwrap();
-            let words = ["kind", "why", "likeness"].iter().filter_map(|key| value[key].as_str());
-            words.collect::<Vec<_>>().join(" ")
+        let judged = self.judged();
+        let spell = |finding: &Finding| {
+            let value = serde_json::to_value(finding).unwrap();
+            let words: Vec<_> = ["kind", "why", "likeness"].iter().filter_map(|key| value[key].as_str()).collect();
+            let is_discounted = finding.discount.is_some() && finding.counts_on().is_none();
+            if is_discounted { format!("({})", words.join(" ")) } else { words.join(" ") }
         };
-        let evidence: Vec<_> = judgement.failures[0].evidence.iter().map(spell).collect();
-        let verdict = format!("{:?}", judgement.verdict.unwrap()).to_lowercase();
-        if evidence.is_empty() { verdict } else { format!("{verdict}: {}", evidence.join(", ")) }
+        let findings: Vec<_> = judged.failures[0].findings.iter().map(spell).collect();
+        let verdict = format!("{:?}", judged.verdict).to_lowercase();
+        if findings.is_empty() { verdict } else { format!("{verdict}: {}", findings.join(", ")) }
     }
 
     #[track_caller]

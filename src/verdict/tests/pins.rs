@@ -37,7 +37,7 @@ fn a_broad_or_malformed_pin_is_refused() {
         "test: *\nerror: resumed twice",
         "test: lldb-shell :: Watch/*\nerror: CHECK: expected string not found in input",
         "error: lld-link: error: undefined symbol",
-        "builder: clang-x86_64-debian\nerror: timeout",
+        "builder: clang-x86_64-debian-fast\nerror: timeout",
         "tests: Watch/quiet-resume.test\nerror: the ledger was closed twice today",
     ];
     for lines in refused {
@@ -89,7 +89,8 @@ fn the_block_that_we_write_pins_its_own_failure() {
     ] {
         let case = Case::of(report);
         let body = pin::block(case.failure(), &case.report.source);
-        let evidence = &case.issue(Issue { body, ..pinned("") }).judged().failures[0].evidence;
+        let judged = case.issue(Issue { body, ..pinned("") }).judged();
+        let evidence: Vec<_> = judged.failures[0].evidence().collect();
         assert!(
             evidence.iter().any(|evidence| matches!(evidence, Evidence::Tracked { likeness: Likeness::Pin, .. })),
             "{evidence:?}"

@@ -1,12 +1,13 @@
 use super::*;
-use crate::report::{Advice, Scan};
+use crate::model::Advice;
+use crate::parse::Scan;
 
 fn bolt_only(report: Report) -> Case {
     Case::of(report).changing(&["bolt/lib/Core/Cfg.cpp"])
 }
 
 fn with_log(case: Case, report: Report) -> Case {
-    case.finding(|found| found.log = Some(Log::Read(Scan { failures: report.failures, cut: false })))
+    case.finding(|found| found.log = Some(Log::Read(Scan { failures: report.failures, ..Scan::default() })))
 }
 
 #[test]
@@ -14,7 +15,7 @@ fn a_report_is_as_bad_as_its_worst_failure() {
     let verdict = |second: &str| {
         let mut report = test(TEST, "");
         report.failures.extend(test(second, "").failures);
-        bolt_only(report).judged().verdict.unwrap()
+        bolt_only(report).judged().verdict
     };
     assert_eq!(verdict("MLIR :: IR/a.mlir"), Verdict::Unrelated);
     assert_eq!(verdict("Novel :: a.test"), Verdict::Unclear);
@@ -23,27 +24,27 @@ fn a_report_is_as_bad_as_its_worst_failure() {
 
 #[test]
 fn a_reply_is_as_bad_as_its_worst_report() {
-    let judged = |report| judge(report, bolt_only(Report::default()).facts, &Profile::builtin());
-    assert_eq!(overall(&[judged(Report::default())]), None);
-    assert_eq!(overall(&[judged(Report::default()), judged(premerge(""))]), Some(Verdict::Unrelated));
+    let judged = |report| bolt_only(report).judged();
+    assert_eq!(overall(&[]), None);
+    assert_eq!(overall(&[judged(premerge(""))]), Some(Verdict::Unrelated));
     assert_eq!(overall(&[judged(step("oops")), judged(premerge(""))]), Some(Verdict::Unclear));
 }
 
 #[test]
 fn what_was_cut_or_names_no_failure_is_never_unrelated() {
     bolt_only(Report { cut: true, ..premerge("") }).gives("unclear: out_of_reach other_project");
-    let cut_log = |found: &mut Findings| found.log = Some(Log::Read(Scan { cut: true, ..Scan::default() }));
+    let cut_log = |found: &mut Aftermath| found.log = Some(Log::Read(Scan { cut: true, ..Scan::default() }));
     bolt_only(premerge("")).finding(cut_log).gives("unclear: out_of_reach other_project");
     let empty = bolt_only(Report { failures: Vec::new(), ..premerge("") }).judged();
-    assert_eq!((empty.verdict, empty.gaps), (Some(Verdict::Unclear), vec![Gap::NoDetails]));
+    assert_eq!((empty.verdict, empty.gaps), (Verdict::Unclear, vec![Gap::NoDetails]));
 }
 
 #[test]
-fn what_was_not_checked_is_a_gap_and_keeps_the_verdict() {
-    let judged =
-        bolt_only(Report { unnamed: 2, ..premerge("") }).finding(|found| found.log = Some(Log::Unavailable)).judged();
-    assert_eq!(judged.verdict, Some(Verdict::Unrelated));
-    assert_eq!(judged.gaps, [Gap::UnnamedFailures, Gap::MayHideBuildErrors, Gap::LogUnavailable]);
+fn a_log_that_is_gone_keeps_the_verdict_and_one_that_is_awaited_withholds_it() {
+    let judged = |log| bolt_only(Report { unnamed: 2, ..premerge("") }).finding(|found| found.log = Some(log)).judged();
+    assert_eq!(judged(Log::Gone).verdict, Verdict::Unrelated);
+    assert_eq!(judged(Log::Gone).gaps, [Gap::UnnamedFailures, Gap::MayHideBuildErrors, Gap::LogGone]);
+    assert_eq!(judged(Log::Unavailable).verdict, Verdict::Unclear);
     assert_eq!(bolt_only(test(TEST, "")).judged().gaps, [Gap::FirstFailureOnly]);
     assert_eq!(with_log(bolt_only(test(TEST, "")), test(TEST, "")).judged().gaps, []);
 }
@@ -59,9 +60,9 @@ fn a_failure_that_only_the_log_shows_is_judged_too() {
 #[test]
 fn the_log_replaces_a_bare_step_and_completes_a_cut_test() {
     let judged = with_log(bolt_only(step_on(BUILDER, "test", "oops")), test(TEST, "")).judged();
-    assert_eq!((judged.verdict, judged.failures.len()), (Some(Verdict::Unrelated), 1));
+    assert_eq!((judged.verdict, judged.failures.len()), (Verdict::Unrelated, 1));
     let other_step = with_log(bolt_only(step("oops")), test(TEST, "")).judged();
-    assert_eq!((other_step.verdict, other_step.failures.len()), (Some(Verdict::Unclear), 2));
+    assert_eq!((other_step.verdict, other_step.failures.len()), (Verdict::Unclear, 2));
     let flaky = Case::of(test(TEST, "")).issue(Issue { body: fenced(MISMATCH), ..flaky_issue() });
     with_log(flaky, test(TEST, ASSERTION)).gives("unclear: linked other_symptom");
 }
@@ -70,7 +71,7 @@ fn the_log_replaces_a_bare_step_and_completes_a_cut_test() {
 fn the_advisor_clears_all_but_what_is_touched() {
     let mut report = premerge(MISMATCH);
     report.failures[0].advice = Some(Advice::FailingAtBase);
-    Case::of(report.clone()).changing(&[NEAR]).gives("unrelated: already_failing");
+    Case::of(report.clone()).changing(&[NEAR]).gives("unrelated: already_failing, near");
     Case::of(report).changing(&[TEST_FILE]).gives("unclear: touches, already_failing");
 }
 
@@ -84,7 +85,7 @@ fn a_correction_wins_if_it_covers_the_failure_and_only_a_triager_clears() {
     said(&[Correction { at: day(0.2), ..correction(true, false) }, correction(false, true)])
         .gives("related: corrected, touches");
     let covering = |output| Correction {
-        covers: Some(vec![crate::verdict::keys::subject(&test(TEST, output).failures[0])]),
+        covers: Some(vec![crate::model::subject(&test(TEST, output).failures[0])]),
         ..correction(false, true)
     };
     said(&[covering(MISMATCH)]).gives("unrelated: corrected, touches");
@@ -117,6 +118,6 @@ fn a_revert_names_what_it_takes_out_and_nothing_else() {
         ("Do not revert to the old layout (#1)", "", &[]),
     ];
     for (title, body, expected) in rows {
-        assert_eq!(reverts::reverted(title, body), *expected, "{title}");
+        assert_eq!(crate::prose::titles::reverted(title, body), *expected, "{title}");
     }
 }

@@ -39,7 +39,7 @@ fn a_new_symptom_on_a_flaky_test_is_a_new_failure() {
 fn a_step_name_or_an_exit_code_identifies_nothing() {
     for log in ["error: command failed with exit code 1", "command timed out: 1200 seconds without output"] {
         let case = Case::of(step(log)).seen(seen(1, -1.0, step(log))).seen(seen(2, -9.0, step(log)));
-        assert_eq!(case.judged().verdict, Some(Verdict::Unclear));
+        assert_eq!(case.judged().verdict, Verdict::Unclear);
     }
     let shard = || test("LLVM-Unit :: ADT/./ADTTests/3/9", "");
     Case::of(shard()).changing(&["cmake/A.cmake"]).seen(seen(1, -9.0, shard())).gives("unclear");
@@ -53,16 +53,16 @@ fn another_suites_variant_needs_the_same_symptom() {
 }
 
 #[test]
-fn one_unmerged_author_is_no_witness() {
+fn unmerged_pull_requests_are_no_witnesses() {
     open_case().seen(unmerged(1, -9.0)).gives("unclear: discounted alone");
     open_case()
         .seen(unmerged(1, -9.0))
         .seen(unmerged(2, -1.0).with(|pull| pull.author = "Dev1".into()))
         .gives("unclear: discounted alone");
-    open_case().seen(unmerged(1, -9.0)).seen(unmerged(2, -1.0)).gives(SEEN);
+    open_case().seen(unmerged(1, -9.0)).seen(unmerged(2, -1.0)).gives("unclear: discounted alone");
     let landed = |pushed| unmerged(1, -9.0).with(|pull| (pull.merged_at, pull.pushed_since) = (day(-8.0), pushed));
     open_case().seen(landed(false)).gives(SEEN);
-    open_case().seen(landed(true)).gives("unclear: discounted alone");
+    open_case().seen(landed(true)).gives("unclear: discounted suspect");
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn a_tree_that_may_contain_the_change_never_excuses_it() {
 
 #[test]
 fn later_sightings_count_for_a_week_and_only_until_the_merge() {
-    let later = |days| open_case().seen(unmerged(1, days)).seen(unmerged(2, days));
+    let later = |days| open_case().seen(Sighting { passed_on_rerun: true, ..unmerged(1, days) });
     later(1.0).gives(SEEN);
     later(8.0).gives("unclear");
     later(1.0).seen(merged(100, 0.5)).gives("unclear: discounted may_contain_this");
@@ -116,8 +116,8 @@ fn a_reverted_or_blamed_pull_request_is_no_witness_of_a_flake() {
 }
 
 #[test]
-fn a_break_on_main_names_its_culprit_until_the_revert_is_in_the_base() {
-    let broken = "unrelated: broken_on_main name_and_symptom";
+fn a_break_that_one_comment_shows_names_nobody_and_counts_until_the_revert_is_in_the_base() {
+    let broken = "unrelated: fails_on_main name_and_symptom, discounted suspect";
     open_case().seen(culprit(-1.0)).gives(broken);
     let reverted = || open_case().seen(culprit(-1.0).with(|pull| pull.reverted_at = day(-0.2)));
     reverted().gives("unclear: discounted suspect");
@@ -127,10 +127,10 @@ fn a_break_on_main_names_its_culprit_until_the_revert_is_in_the_base() {
 
 #[test]
 fn the_victims_of_an_old_break_are_no_witnesses() {
-    let victims = |output| open_case().seen(seen(2, -29.9, premerge(output))).seen(seen(3, -29.8, premerge(output)));
-    victims(MISMATCH).gives(SEEN);
-    victims("").gives("unclear: discounted weak");
-    victims(MISMATCH).seen(culprit(-30.0)).gives("unclear: discounted suspect");
+    let victim = |number| unmerged(number, -29.9).with(|pull| pull.merged_at = day(-29.0));
+    let victims = || open_case().seen(victim(2)).seen(victim(3));
+    victims().gives(SEEN);
+    assert_eq!(victims().seen(culprit(-30.0)).judged().verdict, Verdict::Unclear);
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn an_earlier_landing_that_failed_the_same_way_blames_the_reland() {
 #[test]
 fn those_who_met_the_first_landing_never_excuse_the_reland() {
     let reland = || case().pull(|pull| pull.title = "Reland \"Tidy the ropes\"".into());
-    reland().seen(unmerged(2, -2.0)).seen(unmerged(3, -1.0)).gives("unclear: discounted weak");
+    reland().seen(unmerged(2, -2.0)).seen(unmerged(3, -1.0)).gives("unclear: discounted may_contain_this");
     let first = merged(1, -2.5).with(|pull| pull.title = "Tidy the ropes".into());
     reland()
         .seen(first)
@@ -178,7 +178,7 @@ fn those_who_met_the_first_landing_never_excuse_the_reland() {
 fn several_builders_and_nobody_else_blame_it() {
     let twice = || case().seen(seen(100, 0.1, test_on("other-builder", TEST, MISMATCH)));
     twice().gives("related: only_here");
-    twice().seen(merged(1, -9.0)).gives(SEEN);
+    twice().seen(merged(1, -9.0)).gives("unclear: only_here, seen_elsewhere name_and_symptom");
     let windows = || seen(100, 0.0, premerge_on("Windows", TEST, MISMATCH));
     open_case().seen(windows()).gives("related: only_here");
     open_case().seen(windows().with(|pull| pull.pushed_since = true)).gives("unclear");

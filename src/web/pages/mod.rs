@@ -1,45 +1,64 @@
 //! The pages that show what is stored. A repository that the visitor may not see answers as an unknown one does.
 
+mod builder;
 mod cache;
+mod exports;
+mod freshness;
 pub mod home;
-pub mod pull;
-pub mod repository;
+mod incident;
+mod parts;
+mod pull;
+mod repository;
+mod scorecard;
+mod search;
+mod strip;
+mod visit;
 
-use axum::http::StatusCode;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::http::{StatusCode, Uri};
 use axum::response::Response;
-use maud::{Markup, PreEscaped, html};
+use axum::routing::get;
+use maud::{Markup, html};
 
-pub use self::cache::Cache;
-use super::access::Visitor;
+use self::cache::Cache;
 use super::{Site, layout};
-use crate::reply;
 use crate::store::StoredRepo;
-use crate::verdict::Verdict;
 
-pub async fn not_found() -> Response {
-    let reason = html! { p { "Alibi has nothing to show at this address. " a href="/" { "See its repositories." } } };
-    layout::page(StatusCode::NOT_FOUND, "Not found", reason)
+/// What has been worked out lately. Scorecards are slow, so they queue apart from the rest.
+#[derive(Default)]
+pub struct Kept {
+    texts: Cache<String>,
+    scorecards: Cache<Arc<scorecard::Scored>>,
 }
 
-async fn visible_repo(site: &Site, visitor: Visitor, owner: &str, name: &str) -> anyhow::Result<Option<StoredRepo>> {
-    Ok(site.sources.store.repo_named(&format!("{owner}/{name}")).await?.filter(|repo| visitor.may_see(repo)))
+/// Each answers with a slash at its end too.
+pub fn routes() -> Router<Arc<Site>> {
+    let routes = [
+        ("/login", get(home::login)),
+        ("/repos", get(home::show)),
+        ("/repos/{owner}/{repo}", get(repository::show)),
+        ("/repos/{owner}/{repo}/incidents", get(repository::show_all)),
+        ("/repos/{owner}/{repo}/incidents/{item}", get(incident::show)),
+        ("/repos/{owner}/{repo}/builders/{item}", get(builder::show)),
+        ("/repos/{owner}/{repo}/pull/{item}", get(pull::show)),
+        ("/repos/{owner}/{repo}/scorecard", get(scorecard::show)),
+        ("/repos/{owner}/{repo}/search", get(search::show)),
+        ("/repos/{owner}/{repo}/incidents.atom", get(exports::feed)),
+        ("/api/repos/{owner}/{repo}/incidents", get(exports::json)),
+    ];
+    routes.into_iter().fold(Router::new().route("/", get(home::show)), |router, (path, handler)| {
+        router.route(path, handler.clone()).route(&format!("{path}/"), handler)
+    })
 }
 
-fn markdown(text: &str) -> Markup {
-    PreEscaped(reply::html(text))
-}
-
-fn badge(verdict: Verdict) -> Markup {
-    let class = match verdict {
-        Verdict::Unrelated => "unrelated",
-        Verdict::Unclear => "unclear",
-        Verdict::Related => "related",
+pub async fn not_found(address: Uri) -> Response {
+    let reason = html! {
+        p { "Alibi has no page at " code { (parts::line(address.path())) } "." }
+        p { a href="/" { "See its repositories." } }
     };
-    html! { span.badge.(class) { (reply::word(verdict)) } }
-}
-
-fn moment(time: jiff::Timestamp) -> Markup {
-    html! { time datetime=(time) { (time.strftime("%F %H:%M UTC")) } }
+    layout::page(StatusCode::NOT_FOUND, "No such page", reason)
 }
 
 fn settings_error(repo: &StoredRepo) -> Markup {

@@ -1,112 +1,137 @@
-//! `GET /repos/{owner}/{repo}/pull/{number}`: every failure and piece of evidence, judged from what is stored today.
+//! `GET /repos/{owner}/{repo}/pull/{number}`: the reply as it would read today, and then all the evidence.
 
-use std::sync::Arc;
+use std::cmp::Reverse;
 
 use anyhow::Result;
-use axum::extract::{Path, State};
-use axum::http::StatusCode;
 use axum::response::Response;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::{badge, markdown, moment};
-use crate::bot::{Dossier, Sources};
+use super::parts::{self, badge, line, markdown, moment};
+use super::visit::Visit;
+use crate::bot::{Case, KnownPull, Outlook};
 use crate::reply::{self, Context};
-use crate::store::{StoredRepo, StoredReport};
+use crate::settings::Mode;
 use crate::text::shorten;
-use crate::verdict::{self, Judged, Ruling};
-use crate::web::access::Visitor;
-use crate::web::{Fault, Site, layout};
+use crate::verdict::{Judged, Ruling};
+use crate::web::Fault;
 
-/// Of the reports that no longer stand, the latest that are shown.
-const EARLIER_REPORTS: usize = 10;
-/// Of a report's failures, the first that are shown with their output.
+/// Of the alarms that no longer stand, the latest that are shown.
+const EARLIER_ALARMS: usize = 10;
+/// Of an alarm's failures, the first that are shown with their output.
 const OUTPUTS: usize = 50;
 const OUTPUT_BYTES: usize = 8000;
 
-pub async fn show(
-    State(site): State<Arc<Site>>,
-    visitor: Visitor,
-    Path((owner, name, number)): Path<(String, String, String)>,
-) -> Result<Response, Fault> {
-    let repo = super::visible_repo(&site, visitor, &owner, &name).await?;
-    let Some((repo, number)) = repo.zip(number.parse().ok()) else { return Ok(super::not_found().await) };
-    if !site.sources.store.has_reports(repo.id, Some(number)).await? {
-        return Ok(super::not_found().await);
+pub async fn show(visit: Visit) -> Result<Response, Fault> {
+    let Ok(number) = visit.item.parse() else {
+        return Ok(visit.missing(
+            "No such pull request",
+            html! { code { (line(&visit.item)) } " is not a pull request's number." },
+        ));
+    };
+    if !visit.store().has_alarms(visit.repo.id, Some(number)).await? {
+        let reason = html! {
+            "Alibi has seen no CI failure on pull request " (number) ". "
+            a href=(visit.on_github(&format!("pull/{number}"))) { "See it on GitHub." }
+        };
+        return Ok(visit.missing("No failure on this pull request", reason));
     }
-    let title = format!("Pull request {number}");
-    let content =
-        site.pages.get((repo.id, Some(number)), &site.sources.clock, build(site.sources.clone(), repo, number));
-    Ok(layout::page(StatusCode::OK, &title, content.await?))
+    let content = visit.kept(format!("pull/{number}"), |visit| build(visit, number));
+    Ok(visit.page(&format!("Pull request {number}"), content.await?))
 }
 
-async fn build(sources: Arc<Sources>, repo: StoredRepo, number: u64) -> Result<Markup> {
-    let (store, now, settings) = (&sources.store, sources.clock.now(), sources.settings(&repo));
-    let dossier = Dossier::load(store, &repo, number).await?;
-    let cases = dossier.cases(store, &settings.profile, now).await?;
-    let past: Vec<_> = dossier.reports.iter().filter(|report| report.failed() && !dossier.is_current(report)).collect();
+async fn build(visit: Visit, number: u64) -> Result<Markup> {
+    let (store, settings) = (visit.store(), visit.site.sources.settings(&visit.repo));
+    let known = KnownPull::load(store, &visit.repo, number).await?;
+    let outlook = Outlook { memory: store, profile: &settings.profile, until: Timestamp::MAX, following_at: None };
+    let cases = known.cases(outlook).await?;
+    let past: Vec<_> = known.alarms().into_iter().filter(|raised| !raised.is_current).collect();
     let mut earlier = Vec::new();
-    for &report in past.iter().rev().take(EARLIER_REPORTS) {
-        let facts = dossier.facts(store, report, now, Timestamp::MAX).await?;
-        earlier.push((report, verdict::judge(report.report.clone(), facts, &settings.profile)));
+    for raised in past.iter().rev().take(EARLIER_ALARMS) {
+        earlier.push(known.judge(raised, outlook).await?);
     }
-    let page = Page { url: format!("{}/{}/pull/{number}", sources.web, repo.name), context: sources.wording(&repo) };
+    let mut context = visit.context.clone();
+    // In shadow mode a command would get no answer.
+    if visit.site.options.mode == Mode::Shadow || settings.mode == Mode::Shadow {
+        context.commands.clear();
+    }
+    let page = Page { visit: &visit, url: visit.on_github(&format!("pull/{number}")), context };
     Ok(html! {
-        (page.about(&dossier))
+        (page.about(&known))
         @if cases.iter().all(|case| case.verdict().is_none()) { p { "No failure stands on this pull request." } }
-        @for case in cases.iter().rev() {
-            @if let Some(verdict) = case.verdict() {
-                h2 { (reply::heading(case.stage)) " " (badge(verdict)) }
-                @for (&position, judged) in case.positions.iter().zip(&case.judged) {
-                    (page.report(&dossier.reports[position], judged))
-                }
-            }
-        }
+        @for case in cases.iter().rev() { (page.case(case)) }
         @if !earlier.is_empty() {
             h2 {
                 "Earlier reports " small { "that were replaced or are about an earlier commit" }
                 @if past.len() > earlier.len() { small { ": the latest " (earlier.len()) " of " (past.len()) } }
             }
-            @for (report, judged) in &earlier { (page.report(report, judged)) }
+            @for judged in &earlier { (page.alarm(judged)) }
         }
-        p { small { "Judged with what was known at " (moment(now)) "." } }
+        p { small { "Judged with what was known at " (moment(visit.now)) "." } }
     })
 }
 
-struct Page {
+struct Page<'a> {
+    visit: &'a Visit,
     /// The pull request on GitHub.
     url: String,
     context: Context,
 }
 
-impl Page {
-    fn about(&self, dossier: &Dossier) -> Markup {
-        let (name, about) = (&dossier.repo.name, &dossier.pull.about);
+impl Page<'_> {
+    fn about(&self, known: &KnownPull) -> Markup {
+        let about = &known.pull.about;
         html! {
             p {
                 strong { (reply::visible(&about.title)) } br;
                 small {
-                    a href={ "/repos/" (name) } { (name) }
+                    a href=(self.url) { "On GitHub" }
                     @if !about.author.is_empty() { " · by " (about.author) }
                     @if let Some(merged) = about.merged_at { " · merged " (moment(merged)) }
                     @if let Some(reverted) = about.reverted_at { " · reverted " (moment(reverted)) }
-                    " · " a href=(self.url) { "on GitHub" }
                 }
             }
         }
     }
 
-    fn report(&self, report: &StoredReport, judged: &Judged) -> Markup {
+    fn case(&self, case: &Case) -> Markup {
+        let Some(verdict) = case.verdict() else { return html! {} };
+        let mut alarms = Vec::from_iter(&case.judged);
+        alarms.sort_by_key(|judged| Reverse(judged.verdict));
+        html! {
+            h2 { (reply::heading(case.stage)) " " (badge(verdict)) }
+            section.reply { (markdown(&reply::verdict(&case.judged, &self.context))) }
+            @for judged in alarms { (self.alarm(judged)) }
+        }
+    }
+
+    /// The failure that decides comes first.
+    fn alarm(&self, judged: &Judged) -> Markup {
+        let mut rulings = Vec::from_iter(&judged.failures);
+        rulings.sort_by_key(|ruling| Reverse(ruling.verdict));
         html! {
             section {
                 h3 {
-                    (reply::visible(&report.report.source.builder())) " "
-                    small { a href={ (self.url) "#issuecomment-" (report.comment) } { (moment(report.at)) } }
+                    (parts::builder(self.visit, &judged.run.source.builder())) " "
+                    small {
+                        (moment(judged.at))
+                        @if let Some(address) = self.context.run_address(&judged.run.source, judged.run.job) {
+                            " · " a href=(address) { "run" }
+                        }
+                        @if let Some(comment) = judged.run.comment() {
+                            " · " a href={ (self.url) "#issuecomment-" (comment) } { "report" }
+                        }
+                    }
                 }
-                @if judged.judgement.failures.is_empty() { p { "The report names no failure." } }
-                @for (position, ruling) in judged.judgement.failures.iter().enumerate() {
-                    (markdown(&reply::evidence(judged, ruling, &self.context)))
-                    @if position < OUTPUTS { (output(ruling)) }
+                @if rulings.is_empty() { p { "The report names no failure." } }
+                @for (position, ruling) in rulings.into_iter().enumerate() {
+                    .failure {
+                        (markdown(&reply::evidence(judged, ruling, &self.context)))
+                        @if let Some(incident) = ruling.incident {
+                            p { a href=(self.visit.incident_path(incident)) { "Where else it has failed" } }
+                        }
+                        @if position < OUTPUTS { (output(ruling)) }
+                    }
                 }
                 (markdown(&reply::unchecked(std::slice::from_ref(judged))))
             }

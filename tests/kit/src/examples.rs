@@ -75,7 +75,11 @@ impl Example {
         let pull = time.ago(hours(2), || draft.open());
         if facts.merged_at.is_some() {
             time.ago(hours(1), || pull.merge());
-            self.builder(buildbot).replay(&pull, self.number_after("/builds/"), &self.comment);
+            self.builder(buildbot).on_worker(self.between("running on `", "`")).replay(
+                &pull,
+                self.number_after("/builds/"),
+                &self.comment,
+            );
             pull.comment(BUILDBOT_LOGIN, &self.comment);
         } else {
             pull.premerge(self.premerge());

@@ -20,6 +20,9 @@
 //! | Configure, rename, uninstall | [`Repo`]; [`GitHub::create_repo`] and [`Repo::install`] for a second one |
 //! | Fail before the merge | [`Pull::premerge`] with a [`Premerge`] of [`Failure`]s; again for a re-run |
 //! | Fail after it | [`World::builder`], then [`Builder::reports`], [`Builder::passes`], [`Builder::fails`] |
+//! | Build main | [`Builder::passes_times`], [`Builder::fails`], [`Builder::fails_at`], [`Repo::run_on_main`] |
+//! | Run other workflows | [`Pull::run`] with [`Job`]s; [`Premerge::beside`]; [`Repo::remove_premerge`] |
+//! | Be a project that is not LLVM | [`Shop`] |
 //! | Play a real comment | [`World::example`], [`Example`] |
 //! | Make history | `world.time.ago(days(3), \|\| ...)`: [`Time`] |
 //! | Read the App's work | [`Thread::expect`], [`Thread::reply`], [`Thread::new_reply`], [`Thread::expect_silence`] |
@@ -31,8 +34,8 @@
 //! | Run the binary | [`World::on_system_clock`], [`World::cli`], then [`Cli::run`] or [`Cli::serve`]; [`Process`] |
 //! | Look into the database | `world.database`: [`Database`] |
 //!
-//! Unless a test [sets](World::set) them, the App neither polls nor spaces its writes. A test fails if the App panics,
-//! or if it ends with a comment of the App that it never read. Every wait has a deadline. Each world has its own SQLite
+//! Unless a test [sets](World::set) them, the App neither polls nor spaces its requests. A test fails if the App
+//! panics, or if it ends with a comment of the App that it never read. Every wait has a deadline. Each world has its own SQLite
 //! file, or its own PostgreSQL database when `ALIBI_TEST_POSTGRES` holds a server's URL. A failed test prints the App's
 //! warnings; `RUST_LOG=alibi=debug` shows more.
 
@@ -42,6 +45,7 @@ mod examples;
 mod github;
 mod harness;
 mod shared;
+mod shop;
 mod time;
 mod wire;
 
@@ -49,10 +53,11 @@ pub use alibi::internals::Clock;
 pub use fastrand::Rng;
 
 pub use self::buildbot::{Buildbot, Builder};
-pub use self::ci::{Failure, Platform, Premerge};
+pub use self::ci::{Conclusion, Failure, Job, Platform, Premerge};
 pub use self::examples::Example;
 pub use self::github::*;
 pub use self::harness::*;
 use self::shared::Shared;
+pub use self::shop::Shop;
 pub use self::time::{Time, days, hours, minutes, seconds};
 pub use self::wire::{Call, Calls, Fault, Faults};

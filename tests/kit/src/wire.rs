@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use crate::Shared;
 
 /// One request that a stand-in received.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Call {
     pub at: Timestamp,
     pub method: String,
@@ -23,6 +23,14 @@ pub struct Call {
     pub user_agent: String,
     /// Absent until it is answered.
     pub status: Option<u16>,
+    /// The length of the longest chain of requests, each made after the one before was answered, that ends with it.
+    pub round: usize,
+}
+
+impl std::fmt::Debug for Call {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} {} {}?{} {:?}", self.at, self.method, self.path, self.query, self.status)
+    }
 }
 
 impl Call {
@@ -50,6 +58,7 @@ pub struct Calls(Shared<Log>);
 struct Log {
     calls: Vec<Call>,
     forgotten: usize,
+    answered_rounds: usize,
 }
 
 impl Calls {
@@ -69,7 +78,7 @@ impl Calls {
     /// Forgets the calls so far.
     pub fn clear(&self) {
         let mut log = self.0.lock();
-        log.forgotten = log.calls.len();
+        (log.forgotten, log.answered_rounds) = (log.calls.len(), 0);
     }
 }
 
@@ -91,6 +100,8 @@ pub enum Fault {
     Replace(&'static str, &'static str),
     /// Does nothing, and answers with this status and JSON.
     Json(u16, &'static str),
+    /// Answers 502 if a page of more items than this is asked for.
+    TooLargeAbove(usize),
     /// Answers with an empty list, as a list that lags behind may.
     EmptyList,
     /// Does what was asked, but answers only after [`Faults::release`].
@@ -107,6 +118,7 @@ pub enum Fault {
 #[derive(Clone, Default)]
 pub struct Faults {
     planned: Shared<Vec<Planned>>,
+    struck: Shared<usize>,
     released: watch::Sender<()>,
 }
 
@@ -140,9 +152,19 @@ impl Faults {
         self.planned.lock().iter().all(|planned| planned.left == 0)
     }
 
+    /// How many faults have struck.
+    pub fn struck(&self) -> usize {
+        *self.struck.lock()
+    }
+
     /// Lets the requests that hang go on.
     pub fn release(&self) {
         self.released.send_replace(());
+    }
+
+    /// Lets no more faults strike. Requests that hang go on hanging.
+    pub fn forget(&self) {
+        self.planned.lock().clear();
     }
 
     /// Ends all faults.
@@ -155,6 +177,7 @@ impl Faults {
         for planned in self.planned.lock().iter_mut().filter(|planned| planned.left > 0 && call.is(&planned.route)) {
             if planned.spared == 0 {
                 planned.left -= 1;
+                *self.struck.lock() += 1;
                 return Some(planned.fault);
             }
             planned.spared -= 1;
@@ -177,9 +200,11 @@ pub(crate) async fn exchange(
         query: request.uri.query().unwrap_or("").to_owned(),
         user_agent: header_text(request, header::USER_AGENT).unwrap_or("").to_owned(),
         status: None,
+        round: calls.0.lock().answered_rounds + 1,
     };
     let mut released = faults.released.subscribe();
     let fault = faults.next(&call);
+    let page_size = call.query.split('&').find_map(|parameter| parameter.strip_prefix("per_page=")?.parse().ok());
     let position = {
         let mut log = calls.0.lock();
         log.calls.push(call);
@@ -193,6 +218,7 @@ pub(crate) async fn exchange(
     let response = match fault {
         Some(Fault::Status(status)) => error(status, "Injected fault"),
         Some(Fault::Html(status)) => (code(status), Html("<html><h1>One moment, please</h1></html>")).into_response(),
+        Some(Fault::TooLargeAbove(largest)) if page_size > Some(largest) => error(502, "Server Error"),
         Some(Fault::EmptyList) => json_response(200, json!([])),
         Some(Fault::Json(status, body)) => json_response(status, serde_json::from_str(body).expect("valid JSON")),
         Some(Fault::Padded(spaces)) => reworded(respond(None), |body| body + &" ".repeat(spaces)).await,
@@ -206,7 +232,9 @@ pub(crate) async fn exchange(
     if let Some(Fault::DoneThenHang) = fault {
         released.changed().await.expect("the faults outlive the request");
     }
-    calls.0.lock().calls[position].status = Some(response.status().as_u16());
+    let mut log = calls.0.lock();
+    log.calls[position].status = Some(response.status().as_u16());
+    log.answered_rounds = log.answered_rounds.max(log.calls[position].round);
     response
 }
 

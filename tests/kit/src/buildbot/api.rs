@@ -6,12 +6,12 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use super::build::{Build, Log, Step};
-use super::{Buildbot, State};
-use crate::github::Commit;
+use super::{Buildbot, BuilderData, State};
 use crate::wire::{self, Fault};
 
 /// A step's id is its build's, times this, plus its position. So is a log's id to its step's.
 const ID_FACTOR: u64 = 100;
+const FOREIGN_COMMIT: &str = "f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0f0";
 
 type Params = [(String, String)];
 
@@ -56,8 +56,15 @@ fn route(state: &State, path: &[&str], params: &Params) -> Option<Response> {
             let build = build(id, number)?;
             ("steps", (build.id * ID_FACTOR..).zip(&build.steps).map(|(id, step)| step_json(id, step)).collect())
         }
-        ["builders", id, "builds", number, "changes"] => {
-            ("changes", build(id, number)?.changes.iter().rev().map(change_json).collect())
+        ["builds"] => {
+            let of_builder = |(id, builder): (&u64, &BuilderData)| {
+                Vec::from_iter(builder.builds.iter().map(|build| build_json(&id.to_string(), build, params)))
+            };
+            ("builds", state.builders.iter().flat_map(of_builder).collect())
+        }
+        ["workers", id] => {
+            let id: usize = id.parse().ok()?;
+            ("workers", vec![json!({ "workerid": id, "name": state.workers.get(id.checked_sub(1)?)? })])
         }
         ["steps", id, "logs"] => {
             let id = id.parse().ok()?;
@@ -92,13 +99,13 @@ fn select(mut items: Vec<Value>, params: &Params) -> Result<Vec<Value>, &str> {
                 }
             }
             "complete" => items.retain(|item| item["complete"] == (value == "true")),
-            "results" | "number" | "number__gt" | "number__ge" | "number__lt" | "number__le" => {
+            // Given more than once, it admits any of the values.
+            "buildid" => items.retain(|item| params.contains(&(name.clone(), item["buildid"].to_string()))),
+            "results" | "number" | "number__gt" | "number__lt" | "buildid__gt" | "buildid__lt" => {
                 let ((field, test), wanted) = (name.split_once("__").unwrap_or((name, "eq")), Some(number()?));
                 items.retain(|item| match (item[field].as_u64(), test) {
                     (found, "gt") => found > wanted,
-                    (found, "ge") => found >= wanted,
                     (found, "lt") => found < wanted,
-                    (found, "le") => found <= wanted,
                     (found, _) => found == wanted,
                 });
             }
@@ -109,19 +116,21 @@ fn select(mut items: Vec<Value>, params: &Params) -> Result<Vec<Value>, &str> {
 }
 
 fn build_json(builder: &str, build: &Build, params: &Params) -> Value {
-    let asked =
-        |property: &&str| params.iter().any(|(name, value)| name == "property" && [*property, "*"].contains(&&**value));
-    let properties = ["revision", "got_revision"].into_iter().filter(asked);
+    let asked = |property| params.iter().any(|(name, value)| name == "property" && [property, "*"].contains(&&**value));
+    // Builders that check out more than one repository report the last one's commit as `got_revision`.
+    let all = [("revision", &*build.revision), ("got_revision", FOREIGN_COMMIT), ("branch", &build.branch)];
+    let properties = all.into_iter().filter(|(name, _)| asked(*name));
     json!({
         "buildid": build.id,
         "builderid": builder.parse::<u64>().ok(),
+        "workerid": build.worker,
         "number": build.number,
         "complete": build.outcome.is_some(),
         "results": build.outcome.map(|outcome| outcome as u8),
         "state_string": if build.outcome.is_some() { "finished" } else { "building" },
         "started_at": build.started_at.as_second(),
         "complete_at": build.outcome.map(|_| build.ended_at.as_second()),
-        "properties": properties.map(|name| (name, json!([build.revision, "Build"]))).collect::<Value>(),
+        "properties": properties.map(|(name, value)| (name, json!([value, "Build"]))).collect::<Value>(),
     })
 }
 
@@ -148,16 +157,5 @@ fn log_json(id: u64, log: &Log) -> Value {
         "type": if log.name == "stdio" { "s" } else { "t" },
         "num_lines": log.text.lines().count(),
         "complete": true,
-    })
-}
-
-fn change_json(commit: &Commit) -> Value {
-    json!({
-        "revision": commit.sha,
-        "author": format!("{} <nobody@example.com>", commit.author),
-        "comments": commit.message,
-        "files": commit.files.iter().map(|file| file.path.as_str()).collect::<Value>(),
-        "branch": "main",
-        "when_timestamp": commit.at.as_second(),
     })
 }

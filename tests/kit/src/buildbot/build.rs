@@ -23,7 +23,9 @@ pub struct Build {
     /// Counted over all builders, unlike `number`.
     pub id: u64,
     pub number: u64,
+    pub worker: u64,
     pub revision: String,
+    pub branch: String,
     pub changes: Vec<Commit>,
     /// Absent while it runs.
     pub outcome: Option<Outcome>,
@@ -108,13 +110,13 @@ impl Step {
 }
 
 impl Build {
-    pub fn comment(&self, builder_id: u64, builder: &str) -> String {
+    pub fn comment(&self, builder_id: u64, builder: &str, worker: &str) -> String {
         let step = self.steps.iter().find(|step| step.outcome == Outcome::Failure).expect("at least one failure");
         let files = self.changes.iter().flat_map(|commit| &commit.files);
         let projects: BTreeSet<_> = files.map(|it| it.path.split_once('/').map_or("llvm-project", |it| it.0)).collect();
         let Step { number, name, .. } = step;
         format!(
-            "LLVM Buildbot has detected a new failure on builder `{builder}` running on `worker-1` while building \
+            "LLVM Buildbot has detected a new failure on builder `{builder}` running on `{worker}` while building \
              `{projects}` at step {number} \"{name}\".\n\n\
              Full details are available at: https://lab.llvm.org/buildbot/#/builders/{builder_id}/builds/{build}\n\n\
              <details>\n<summary>Here is the relevant piece of the build log for the reference</summary>\n\n\

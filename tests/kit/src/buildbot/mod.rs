@@ -11,7 +11,7 @@ use self::build::{Build, Outcome, Step};
 use crate::ci::Failure;
 use crate::github::{BUILDBOT_LOGIN, Comment, Commit, Pull, Repo};
 use crate::wire::{self, Calls, Faults};
-use crate::{Shared, minutes};
+use crate::{Shared, seconds};
 
 #[derive(Clone)]
 pub struct Buildbot {
@@ -25,14 +25,28 @@ pub struct Buildbot {
 #[derive(Default)]
 struct State {
     builders: BTreeMap<u64, BuilderData>,
+    /// In the order of their ids, which begin at 1.
+    workers: Vec<String>,
     last_id: u64,
 }
 
 struct BuilderData {
     name: String,
+    worker: String,
     /// What a build that passes runs.
     green_steps: Vec<Step>,
     builds: Vec<Build>,
+}
+
+impl State {
+    fn worker_id(&mut self, name: String) -> u64 {
+        let known = self.workers.iter().position(|worker| *worker == name);
+        let position = known.unwrap_or_else(|| {
+            self.workers.push(name);
+            self.workers.len() - 1
+        });
+        position as u64 + 1
+    }
 }
 
 impl Buildbot {
@@ -60,7 +74,12 @@ impl Buildbot {
     }
 
     pub(crate) fn builder_with_id(&self, id: u64, name: &str) -> Builder {
-        let new = || BuilderData { name: name.to_owned(), green_steps: Step::all(&[]), builds: Vec::new() };
+        let new = || BuilderData {
+            name: name.to_owned(),
+            worker: format!("worker-{id}"),
+            green_steps: Step::all(&[]),
+            builds: Vec::new(),
+        };
         self.state.lock().builders.entry(id).or_insert_with(new);
         Builder { buildbot: self.clone(), id }
     }
@@ -84,12 +103,56 @@ impl Builder {
     /// As [`Builder::reports`], but returns the comment's text instead of posting it.
     pub fn fails_on(&self, pull: &Pull, failures: impl IntoIterator<Item = Failure>) -> String {
         self.turn_red(pull, self.next_number() + 1, Step::all(&Vec::from_iter(failures)));
-        self.change(|builder| builder.builds.last().expect("the new build").comment(self.id, &builder.name))
+        self.change(|builder| {
+            builder.builds.last().expect("the new build").comment(self.id, &builder.name, &builder.worker)
+        })
+    }
+
+    /// Builds the head of an open pull request, as a fork's Buildbot may, and fails. Returns the comment's text.
+    pub fn fails_before_the_merge(&self, pull: &Pull, failures: impl IntoIterator<Item = Failure>) -> String {
+        let steps = Step::all(&Vec::from_iter(failures));
+        self.add(self.next_number(), pull.head(), Vec::new(), Some(Outcome::Failure), steps);
+        self.change(|builder| {
+            let build = builder.builds.last_mut().expect("the new build");
+            build.branch = format!("refs/pull/{}/merge", pull.number);
+            build.comment(self.id, &builder.name, &builder.worker)
+        })
+    }
+
+    /// The address of its newest build on the stand-in.
+    pub fn last_build_url(&self) -> String {
+        format!("{}/#/builders/{}/builds/{}", self.buildbot.url, self.id, self.next_number() - 1)
     }
 
     /// The next build passes.
     pub fn passes(&self) {
         self.build_tip(Some(Outcome::Success), self.change(|builder| builder.green_steps.clone()));
+    }
+
+    /// That many builds pass, one after the other.
+    pub fn passes_times(&self, count: usize) {
+        (0..count).for_each(|_| self.passes());
+    }
+
+    /// The next build is of this commit, and fails. Nobody is told.
+    pub fn fails_at(&self, commit: &Commit, failures: impl IntoIterator<Item = Failure>) {
+        let steps = Step::all(&Vec::from_iter(failures));
+        self.add(self.next_number(), commit.sha.clone(), vec![commit.clone()], Some(Outcome::Failure), steps);
+    }
+
+    /// The command line at the top of the log of its last build's configure step.
+    pub fn was_configured_with(&self, command: &str) {
+        self.change(|builder| {
+            let steps = &mut builder.builds.last_mut().expect("a build").steps;
+            let step = steps.iter_mut().find(|step| step.name == "cmake-configure").expect("a configure step");
+            step.logs[0].text.insert_str(0, &format!("{command}\n in dir /b/build (timeout 1200 secs)\n"));
+        });
+    }
+
+    /// Its builds from now on run on that worker. At first each builder has one of its own.
+    pub fn on_worker(&self, name: &str) -> &Self {
+        self.change(|builder| builder.worker = name.to_owned());
+        self
     }
 
     /// Someone forces a build of an older commit, and it passes.
@@ -108,7 +171,7 @@ impl Builder {
         self.build_tip(Some(Outcome::Exception), Vec::new());
     }
 
-    /// The next build starts. The next of the three calls above ends it.
+    /// The next build starts. The next call that passes or fails a build ends it.
     pub fn starts(&self) {
         self.build_tip(None, Vec::new());
     }
@@ -139,13 +202,16 @@ impl Builder {
 
     fn build_tip(&self, outcome: Option<Outcome>, steps: Vec<Step>) {
         let repo = &self.buildbot.repo;
+        if let Some(running) = self.change(|builder| builder.builds.pop_if(|build| build.outcome.is_none())) {
+            let ended = Build { outcome, steps, ended_at: repo.github.time.tick(), ..running };
+            return self.change(|builder| builder.builds.push(ended));
+        }
         let (last, last_green) = self.change(|builder| {
-            builder.builds.pop_if(|build| build.outcome.is_none());
             let green = builder.builds.iter().rfind(|build| build.outcome == Some(Outcome::Success));
             (builder.builds.last().map(|build| build.revision.clone()), green.map(|build| build.revision.clone()))
         });
         if last == Some(repo.tip().sha) {
-            repo.commit("Update the release notes", ["flang/docs/ReleaseNotes.md"]);
+            repo.commit_release_notes();
         }
         let tip = repo.tip();
         // Buildbot's list of changes reaches back to the last build that passed.
@@ -159,13 +225,15 @@ impl Builder {
 
     fn add(&self, number: u64, revision: String, changes: Vec<Commit>, outcome: Option<Outcome>, steps: Vec<Step>) {
         let ended_at = self.buildbot.repo.github.time.tick();
-        let id = {
+        let worker = self.change(|builder| builder.worker.clone());
+        let (id, worker) = {
             let mut state = self.buildbot.state.lock();
             state.last_id += 1;
-            state.last_id
+            (state.last_id, state.worker_id(worker))
         };
-        let started_at = changes.last().map_or(ended_at - minutes(1), |commit| commit.at);
-        let build = Build { id, number, revision, changes, outcome, steps, started_at, ended_at };
+        let started_at = ended_at - seconds(1);
+        let branch = "main".to_owned();
+        let build = Build { id, number, worker, revision, branch, changes, outcome, steps, started_at, ended_at };
         self.change(|builder| builder.builds.push(build));
     }
 

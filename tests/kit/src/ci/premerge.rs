@@ -3,10 +3,9 @@
 use std::fmt::Write;
 
 use axum::body::Bytes;
-use jiff::Timestamp;
 
 use super::failure::Kind;
-use super::{Failure, lit_log, ninja_log};
+use super::{Conclusion, Failure, Job};
 
 const FOOTER: &str = "If these failures are unrelated to your changes (for example tests are broken or flaky at HEAD), \
     please open an issue at https://github.com/llvm/llvm-project/issues and add the `infrastructure` label.";
@@ -19,6 +18,10 @@ pub enum Platform {
 
 impl Platform {
     pub(crate) const ALL: [Self; 2] = [Self::Linux, Self::Windows];
+
+    pub(crate) fn job_name(self) -> String {
+        format!("Build and Test {self:?}")
+    }
 
     pub(crate) fn marker(self) -> String {
         format!("<!--PREMERGE ADVISOR COMMENT: {self:?}-->")
@@ -33,11 +36,15 @@ pub struct Premerge {
     detailed: bool,
     comment: Option<String>,
     log: Option<Bytes>,
+    other_jobs: Vec<Job>,
 }
 
 impl Premerge {
+    pub const WORKFLOW: &str = "CI Checks";
+
     fn new(platform: Platform, failures: impl IntoIterator<Item = Failure>) -> Self {
-        Self { platform, failures: failures.into_iter().collect(), detailed: true, comment: None, log: None }
+        let failures = failures.into_iter().collect();
+        Self { platform, failures, detailed: true, comment: None, log: None, other_jobs: Vec::new() }
     }
 
     pub fn linux(failures: impl IntoIterator<Item = Failure>) -> Self {
@@ -65,6 +72,12 @@ impl Premerge {
     /// The job's log is exactly this.
     pub fn with_log(self, log: impl Into<Bytes>) -> Self {
         Self { log: Some(log.into()), ..self }
+    }
+
+    /// The same run has this job too, which writes no report.
+    pub fn beside(mut self, job: Job) -> Self {
+        self.other_jobs.push(job);
+        self
     }
 
     /// The platform's result among `results`, or else its success.
@@ -127,20 +140,14 @@ impl Premerge {
         text
     }
 
-    /// The job's log as Actions keeps it: after a byte order mark, each line opens with a time.
-    pub(crate) fn log(&self, at: Timestamp) -> Bytes {
-        self.log.clone().unwrap_or_else(|| {
-            let mut text = ninja_log(&self.failures);
-            if self.failures.iter().any(Failure::is_test) {
-                text += &lit_log(&self.failures);
-            }
-            if self.job_fails() {
-                text += "##[error]Process completed with exit code 1.\n";
-            }
-            let time = format!("{at:.7} ");
-            let lines = text.lines().flat_map(|line| [&time, line, "\n"]);
-            std::iter::once("\u{feff}").chain(lines).collect::<String>().into()
-        })
+    /// Its own job, and those beside it.
+    pub(crate) fn jobs(&self) -> Vec<Job> {
+        let conclusion = if self.job_fails() { Conclusion::Failure } else { Conclusion::Success };
+        let mut own = Job::new(&self.platform.job_name(), conclusion).showing(&self.failures);
+        if let Some(log) = &self.log {
+            own = own.with_log(log.clone());
+        }
+        std::iter::once(own).chain(self.other_jobs.clone()).collect()
     }
 }
 

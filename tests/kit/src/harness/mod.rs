@@ -3,6 +3,7 @@
 mod database;
 mod endpoint;
 mod process;
+mod upload;
 mod watch;
 mod world;
 
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 pub use self::database::Database;
 pub use self::endpoint::{Endpoint, Page, http_client};
 pub use self::process::{Cli, Output, Process};
+pub use self::upload::Upload;
 pub use self::world::World;
 
 /// How long any one wait may take in real time, unless [`World::patience`] is changed.

@@ -69,6 +69,7 @@ impl World {
             ("--webhook-secret", WEBHOOK_SECRET),
             ("--private-key-file", &key_file.display().to_string()),
             ("--write-interval-ms", "0"),
+            ("--buildbot-interval-ms", "0"),
             ("--poll-seconds", "0"),
         ];
         Self {
@@ -87,7 +88,7 @@ impl World {
     }
 
     /// Sets a flag of `alibi serve` for whatever starts from now on. Unlike the App's own defaults,
-    /// `--write-interval-ms` and `--poll-seconds` begin as 0.
+    /// `--write-interval-ms`, `--buildbot-interval-ms` and `--poll-seconds` begin as 0.
     pub fn set(&mut self, flag: &str, value: impl ToString) -> &mut Self {
         self.settings.insert(flag.to_owned(), value.to_string());
         self
@@ -253,7 +254,8 @@ impl World {
         self.deliver_until("all jobs to end", is_done).await;
     }
 
-    async fn deliver_until(&self, what: &str, mut condition: impl AsyncFnMut() -> bool) {
+    /// As [`World::until`], for a condition that has to ask.
+    pub async fn deliver_until(&self, what: &str, mut condition: impl AsyncFnMut() -> bool) {
         self.servers.iter().for_each(Server::wake);
         let met = wait_for(self.patience, async || {
             for delivery in self.github.webhooks.take() {

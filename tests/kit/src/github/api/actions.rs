@@ -1,25 +1,48 @@
 //! Workflow runs, their jobs and logs.
 
+use std::collections::BTreeSet;
+
 use axum::Router;
 use axum::extract::{Path, State as With};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::get;
+use jiff::Timestamp;
 use serde_json::json;
 
 use super::created;
-use super::request::{Answer, Caller, NOT_FOUND, Refusal, Request};
+use super::request::{Answer, Caller, INVALID, NOT_FOUND, Refusal, Request};
+use crate::ci::{Conclusion, Premerge};
 use crate::github::GitHub;
-use crate::github::model::{Act, Conclusion, Job, Repository, shape};
+use crate::github::model::{Act, JobData, Repository, Run, shape};
 
-pub fn runs(repo: &Repository, request: &Request) -> Answer {
-    let (sha, branch) = (request.param("head_sha"), request.param("branch"));
-    let runs =
-        repo.runs.values().rev().filter(|run| {
-            sha.is_none_or(|sha| sha == run.head_sha) && branch.is_none_or(|branch| branch == run.head_ref)
-        });
-    let total = runs.clone().count();
-    request.page(repo.id, runs)?.counted("workflow_runs", total, |run| shape::run(repo, run))
+/// GitHub gives no more of a list that is filtered.
+const MOST_FILTERED_RUNS: usize = 1000;
+
+pub fn workflows(repo: &Repository, request: &Request) -> Answer {
+    let premerge = (!repo.lacks_premerge).then_some(Premerge::WORKFLOW);
+    let names: BTreeSet<_> = repo.runs.values().map(|run| run.workflow.as_str()).chain(premerge).collect();
+    let shown = |name| json!({ "id": shape::id_of(name), "name": name, "state": "active" });
+    request.page(repo.id, names.iter().copied())?.counted("workflows", names.len(), shown)
+}
+
+/// Those of one workflow or of all, newest first.
+pub fn runs(repo: &Repository, request: &Request, workflow: Option<u64>) -> Answer {
+    let time = |text: &str| text.parse::<Timestamp>().map_err(|_| INVALID);
+    let created = match request.param("created") {
+        Some(span) => span.split_once("..").ok_or(INVALID).and_then(|(from, to)| Ok(time(from)?..=time(to)?))?,
+        None => Timestamp::MIN..=Timestamp::MAX,
+    };
+    let is_wanted = |run: &&Run| {
+        request.param("head_sha").is_none_or(|sha| sha == run.tree.sha)
+            && request.param("branch").is_none_or(|branch| branch == run.tree.branch)
+            && workflow.is_none_or(|id| id == u64::from(shape::id_of(&run.workflow)))
+            && created.contains(&run.created_at)
+    };
+    let mut runs = Vec::from_iter(repo.runs.values().filter(is_wanted));
+    runs.sort_by_key(|run| std::cmp::Reverse((run.created_at, run.id)));
+    let page = request.page(repo.id, runs.iter().take(MOST_FILTERED_RUNS))?;
+    page.counted("workflow_runs", runs.len(), |run| shape::run(repo, run))
 }
 
 pub fn jobs(repo: &Repository, request: &Request, id: u64) -> Answer {
@@ -29,7 +52,7 @@ pub fn jobs(repo: &Repository, request: &Request, id: u64) -> Answer {
     request.page(repo.id, jobs)?.counted("jobs", total, |job| shape::job(repo, run, job))
 }
 
-fn find_job(repo: &Repository, id: u64) -> Result<&Job, Refusal> {
+fn find_job(repo: &Repository, id: u64) -> Result<&JobData, Refusal> {
     repo.runs.values().flat_map(|run| &run.jobs).find(|job| job.id == id).ok_or(NOT_FOUND)
 }
 
@@ -37,8 +60,31 @@ pub fn log_link(repo: &Repository, storage: &str, request: &Request, id: u64) ->
     if request.caller == Caller::Anonymous {
         return Err(Refusal(403, "Must have admin rights to Repository."));
     }
+    if find_job(repo, id)?.extras.lost_its_log {
+        return Err(NOT_FOUND);
+    }
     find_job(repo, id)?.log.as_ref().ok_or(Refusal(410, "Gone"))?;
     let link = format!("{storage}/logs/{}/{id}?sig=stand-in-link-signature", repo.id);
+    Ok((StatusCode::FOUND, [(header::LOCATION, link)]).into_response())
+}
+
+pub fn annotations(repo: &Repository, id: u64) -> Answer {
+    let notes = find_job(repo, id)?.extras.note.iter();
+    super::ok(notes.map(|note| json!({ "annotation_level": "failure", "message": note })).collect())
+}
+
+/// Each has the id of the job that uploaded it.
+pub fn artifacts(repo: &Repository, id: u64) -> Answer {
+    let shown = |job: &JobData| {
+        let (size, at) = (job.extras.artifact.as_ref()?.len(), job.end?.1);
+        Some(json!({ "id": job.id, "name": "reports", "size_in_bytes": size, "expired": false, "created_at": at }))
+    };
+    let artifacts = Vec::from_iter(repo.runs.get(&id).ok_or(NOT_FOUND)?.jobs.iter().filter_map(shown));
+    super::ok(json!({ "total_count": artifacts.len(), "artifacts": artifacts }))
+}
+
+pub fn artifact_link(repo: &Repository, storage: &str, id: u64) -> Answer {
+    let link = format!("{storage}/artifacts/{}/{id}?sig=stand-in-link-signature", repo.id);
     Ok((StatusCode::FOUND, [(header::LOCATION, link)]).into_response())
 }
 
@@ -52,7 +98,12 @@ pub fn storage() -> Router<GitHub> {
         let log = find_job(state.repositories.get(&repo).ok_or(NOT_FOUND)?, job)?.log.clone().ok_or(NOT_FOUND)?;
         Ok(([(header::CONTENT_TYPE, "text/plain")], log).into_response())
     }
-    Router::new().route("/logs/{repo}/{job}", get(log))
+    async fn artifact(With(github): With<GitHub>, Path((repo, job)): Path<(u64, u64)>) -> Answer {
+        let state = github.state.lock();
+        let job = find_job(state.repositories.get(&repo).ok_or(NOT_FOUND)?, job)?;
+        Ok(job.extras.artifact.clone().ok_or(NOT_FOUND)?.into_response())
+    }
+    Router::new().route("/logs/{repo}/{job}", get(log)).route("/artifacts/{repo}/{job}", get(artifact))
 }
 
 pub fn rerun_failed(act: &mut Act, id: u64) -> Answer {

@@ -34,6 +34,8 @@ struct Budget {
 struct Pause {
     until: Timestamp,
     primary: bool,
+    /// The second in which a fault began it. Calls of that second may have been on their way.
+    sprung_at: Option<Timestamp>,
 }
 
 impl Budgets {
@@ -52,10 +54,12 @@ impl Budgets {
         if self.enforced && budget.pause.is_none() {
             budget.pause = budget.overdraft(request, limit);
         }
-        self.violations += usize::from(budget.pause.is_some());
+        self.violations += usize::from(budget.pause.is_some_and(|pause| pause.sprung_at != Some(now)));
         budget.pause = match fault {
-            Some(Fault::PrimaryLimit(span)) => Some(Pause { until: now + span, primary: true }),
-            Some(Fault::SecondaryLimit(span)) => Some(Pause { until: now + span, primary: false }),
+            Some(Fault::PrimaryLimit(span)) => Some(Pause { until: now + span, primary: true, sprung_at: Some(now) }),
+            Some(Fault::SecondaryLimit(span)) => {
+                Some(Pause { until: now + span, primary: false, sprung_at: Some(now) })
+            }
             _ => budget.pause,
         };
         match budget.pause {
@@ -78,7 +82,7 @@ impl Budgets {
     pub fn report(&self, request: &Request, headers: &mut HeaderMap) {
         let (budget, limit) = (&self.by_caller[&request.caller], self.hourly_calls(&request.caller));
         let (used, resets_at) = match budget.pause {
-            Some(Pause { until, primary: true }) => (limit, until),
+            Some(Pause { until, primary: true, .. }) => (limit, until),
             _ if self.enforced => (budget.used.min(limit), budget.resets_at),
             _ => (budget.used.min(limit / 10), budget.resets_at),
         };
@@ -94,10 +98,14 @@ impl Budget {
     /// The pause that this request earns by going over a limit.
     fn overdraft(&self, request: &Request, limit: u64) -> Option<Pause> {
         if self.used >= limit {
-            return Some(Pause { until: self.resets_at, primary: true });
+            return Some(Pause { until: self.resets_at, primary: true, sprung_at: None });
         }
         let free_at =
             WRITE_LIMITS.iter().filter_map(|(count, span)| Some(*self.writes.get(count - 1)? + *span)).max()?;
-        (request.is_write() && request.now < free_at).then_some(Pause { until: free_at, primary: false })
+        (request.is_write() && request.now < free_at).then_some(Pause {
+            until: free_at,
+            primary: false,
+            sprung_at: None,
+        })
     }
 }

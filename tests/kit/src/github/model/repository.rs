@@ -28,6 +28,8 @@ pub struct Repository {
     /// The default branch's files that have any content.
     pub contents: HashMap<String, Vec<u8>>,
     pub runs: BTreeMap<u64, Run>,
+    /// No push starts the premerge workflow.
+    pub lacks_premerge: bool,
 }
 
 /// Someone's rights in a repository.
@@ -63,8 +65,6 @@ pub struct PullData {
     pub base_ref: String,
     pub base_sha: String,
     pub merge: Option<Commit>,
-    /// The run of the head commit.
-    pub run: u64,
 }
 
 pub struct CommentData {

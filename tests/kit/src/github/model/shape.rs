@@ -3,9 +3,8 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{
-    CommentData, Commit, Conclusion, DEFAULT_BRANCH, File, Installation, Job, PullData, Repository, Run, ThreadData,
-};
+use super::{CommentData, Commit, DEFAULT_BRANCH, File, Installation, JobData, PullData, Repository, Run, ThreadData};
+use crate::ci::Conclusion;
 use crate::github::{APP_ID, APP_SLUG};
 
 /// The keys of both objects.
@@ -16,7 +15,7 @@ pub fn merged(mut first: Value, second: Value) -> Value {
     first
 }
 
-fn id_of(name: &str) -> u32 {
+pub fn id_of(name: &str) -> u32 {
     let digest = Sha256::digest(name);
     u32::from_be_bytes([0, digest[0], digest[1], digest[2]])
 }
@@ -124,14 +123,19 @@ pub fn issue(repo: &Repository, data: &ThreadData) -> Value {
     issue
 }
 
+/// The repository itself, or that owner's fork of it.
+fn copy_of(repo: &Repository, owner: &str) -> Value {
+    if owner == repo.owner() {
+        return short_repository(repo);
+    }
+    let full_name = repo.full_name.replacen(repo.owner(), owner, 1);
+    merged(short_repository(repo), json!({ "id": id_of(&full_name), "full_name": full_name }))
+}
+
 /// A pull request as lists show it: without `merged` and `changed_files`.
 pub fn short_pull(repo: &Repository, data: &ThreadData, pull: &PullData) -> Value {
     let end = |owner: &str, branch: &str, sha: &str| {
-        let mut holder = short_repository(repo);
-        if owner != repo.owner() {
-            let full_name = repo.full_name.replacen(repo.owner(), owner, 1);
-            holder = merged(holder, json!({ "id": id_of(&full_name), "full_name": full_name }));
-        }
+        let holder = copy_of(repo, owner);
         json!({ "label": format!("{owner}:{branch}"), "ref": branch, "sha": sha, "user": user(owner), "repo": holder })
     };
     let mut base = end(repo.owner(), &pull.base_ref, &pull.base_sha);
@@ -215,12 +219,13 @@ fn status(conclusion: Option<Conclusion>) -> &'static str {
 pub fn run(repo: &Repository, run: &Run) -> Value {
     json!({
         "id": run.id,
-        "name": "CI Checks",
-        "path": ".github/workflows/premerge.yaml",
-        "event": "pull_request",
+        "name": run.workflow,
+        "workflow_id": id_of(&run.workflow),
+        "event": run.event,
         "html_url": format!("https://github.com/{}/actions/runs/{}", repo.full_name, run.id),
-        "head_sha": run.head_sha,
-        "head_branch": run.head_ref,
+        "head_sha": run.tree.sha,
+        "head_branch": run.tree.branch,
+        "head_repository": copy_of(repo, &run.tree.owner),
         // Empty for pull requests from forks, so nothing may depend on it.
         "pull_requests": [],
         "run_attempt": run.attempt,
@@ -232,18 +237,23 @@ pub fn run(repo: &Repository, run: &Run) -> Value {
     })
 }
 
-pub fn job(repo: &Repository, run: &Run, job: &Job) -> Value {
+pub fn job(repo: &Repository, run: &Run, job: &JobData) -> Value {
     json!({
         "id": job.id,
         "run_id": run.id,
-        "name": format!("Build and Test {:?}", job.platform),
+        "name": job.name,
         "html_url": format!("https://github.com/{}/actions/runs/{}/job/{}", repo.full_name, run.id, job.id),
-        "head_sha": run.head_sha,
+        "head_sha": run.tree.sha,
         "head_branch": null,
         "run_attempt": job.attempt,
         "status": status(job.conclusion()),
         "conclusion": job.conclusion(),
         "started_at": job.started_at,
         "completed_at": job.end.map(|(_, at)| at),
+        "runner_name": format!("runner-{}", job.id),
+        "steps": [
+            { "number": 1, "name": "Checkout", "status": "completed", "conclusion": Conclusion::Success },
+            { "number": 2, "name": "Build and Test", "status": status(job.conclusion()), "conclusion": job.conclusion() },
+        ],
     })
 }

@@ -3,6 +3,7 @@
 mod comment;
 mod pull;
 mod repo;
+mod runs;
 mod thread;
 
 pub use self::comment::{Comment, Verdict};

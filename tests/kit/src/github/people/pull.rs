@@ -2,12 +2,11 @@
 
 use std::ops::Deref;
 
-use axum::body::Bytes;
 use serde_json::json;
 
 use super::{Comment, MAINTAINER, PREMERGE_LOGIN, Repo, Thread};
-use crate::ci::{Platform, Premerge};
-use crate::github::model::{Act, Conclusion, DEFAULT_BRANCH, PullData, Run, ThreadData};
+use crate::ci::{Job, Platform, Premerge};
+use crate::github::model::{Act, DEFAULT_BRANCH, PullData, Run, ThreadData, Tree};
 use crate::github::{Commit, File};
 
 /// A pull request that is yet to be opened. By default it comes from a fork, and each has an author of its own.
@@ -77,9 +76,9 @@ impl NewPull {
             if !self.from_fork {
                 act.move_branch(&head_ref, &head);
             }
-            let run = act.start_run(&head.sha, &head_ref);
-            let pull = PullData { head_owner, head_ref, head_sha: head.sha, base_ref, base_sha, merge: None, run };
+            let pull = PullData { head_owner, head_ref, head_sha: head.sha, base_ref, base_sha, merge: None };
             act.open(ThreadData { number, title, body: self.body, pull: Some(pull), ..ThreadData::default() });
+            start_premerge(act, number);
         });
         Pull(self.repo.thread(number))
     }
@@ -117,17 +116,17 @@ impl Pull {
     pub fn push(&self, files: impl IntoIterator<Item = impl Into<File>>) {
         self.repo.act(&self.author(), |act| {
             let old = act.repo.pull(self.number);
-            let (before, old_run, branch) = (old.head_sha.clone(), old.run, old.head_ref.clone());
+            let (before, branch) = (old.head_sha.clone(), old.head_ref.clone());
             let base_sha = act.repo.branches[&old.base_ref].clone();
             let head = act.commit(Some(base_sha.clone()), "Address comments", File::list(files));
             if act.repo.branches.contains_key(&branch) {
                 act.move_branch(&branch, &head);
             }
-            cancel(act, old_run);
-            let run = act.start_run(&head.sha, &branch);
             let pull = act.repo.pull_mut(self.number);
-            (pull.head_sha, pull.base_sha, pull.run) = (head.sha.clone(), base_sha, run);
+            (pull.head_sha, pull.base_sha) = (head.sha.clone(), base_sha);
             act.changed(self.number, "synchronize", json!({ "before": before, "after": head.sha }));
+            act.cancel_runs(&before);
+            start_premerge(act, self.number);
         });
     }
 
@@ -143,9 +142,9 @@ impl Pull {
             let commit = act.land(message.trim_end(), files);
             let pull = act.repo.pull_mut(self.number);
             assert!(pull.merge.replace(commit).is_none(), "#{} is merged already", self.number);
-            let run = pull.run;
-            cancel(act, run);
+            let head = pull.head_sha.clone();
             act.set_closed(self.number, true);
+            act.cancel_runs(&head);
         });
     }
 
@@ -161,8 +160,24 @@ impl Pull {
     }
 }
 
-fn cancel(act: &mut Act, run: u64) {
-    act.end_run(run, |_| (Conclusion::Cancelled, Bytes::new()));
+fn start_premerge(act: &mut Act, number: u64) {
+    if !act.repo.lacks_premerge {
+        let tree = Tree::of_pull(act.repo.pull(number));
+        act.start_run(Premerge::WORKFLOW, tree, Platform::ALL.map(Platform::job_name));
+    }
+}
+
+/// Any workflow.
+impl Pull {
+    /// The head's run of a workflow ends with these jobs, and nobody comments. Any other job of it passes. If that run
+    /// had already ended, this is a re-run of the same commit.
+    pub fn run(&self, workflow: &str, jobs: impl IntoIterator<Item = Job>) {
+        self.repo.run(workflow, |repo| Tree::of_pull(repo.pull(self.number)), &Vec::from_iter(jobs));
+    }
+
+    pub fn head(&self) -> String {
+        self.repo.look(|repo| repo.pull(self.number).head_sha.clone())
+    }
 }
 
 /// The premerge workflow.
@@ -183,17 +198,7 @@ impl Pull {
 
     /// The first half of [`Pull::premerge`]: the run ends, and no report is written yet.
     pub fn end_run(&self, results: &[Premerge]) {
-        let run = self.look_at_run(|run| run.id);
-        if !self.is_running() {
-            self.rerun();
-        }
-        self.repo.act(PREMERGE_LOGIN, |act| {
-            let at = act.at;
-            act.end_run(run, |platform| {
-                let result = Premerge::on(platform, results);
-                (if result.job_fails() { Conclusion::Failure } else { Conclusion::Success }, result.log(at))
-            });
-        });
+        self.run(Premerge::WORKFLOW, results.iter().flat_map(Premerge::jobs));
     }
 
     /// The second half: the platform's comment is edited, or created if something failed.
@@ -239,6 +244,6 @@ impl Pull {
     }
 
     fn look_at_run<T>(&self, look: impl FnOnce(&Run) -> T) -> T {
-        self.repo.look(|repo| look(&repo.runs[&repo.pull(self.number).run]))
+        self.repo.look(|repo| look(repo.run_of(Premerge::WORKFLOW, &repo.pull(self.number).head_sha).expect("a run")))
     }
 }

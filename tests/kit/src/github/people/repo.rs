@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{MAINTAINER, NewIssue, NewPull, Thread};
-use crate::github::model::{Act, Ids, Installation, Repository, State, shape};
+use super::{MAINTAINER, NewIssue, NewPull, PREMERGE_LOGIN, Thread};
+use crate::ci::{Conclusion, Job};
+use crate::github::model::{Act, Ids, Installation, Repository, State, Tree, shape};
 use crate::github::{BOT, Commit, File, GitHub, Role};
 
 const SETTINGS: &str = ".github/alibi.yml";
@@ -46,6 +47,40 @@ impl Repo {
     /// Pushes a commit straight to the default branch.
     pub fn commit(&self, message: &str, files: impl IntoIterator<Item = impl Into<File>>) -> Commit {
         self.act(MAINTAINER, |act| act.land(message, File::list(files)))
+    }
+
+    /// A run of a workflow on the default branch's tip ends with these jobs. If the tip has had one, another commit
+    /// lands first.
+    pub fn run_on_main(&self, workflow: &str, jobs: impl IntoIterator<Item = Job>) {
+        if self.look(|repo| repo.run_of(workflow, &repo.tip().sha).is_some()) {
+            self.commit_release_notes();
+        }
+        self.run_at(&self.tip(), workflow, jobs);
+    }
+
+    /// The same on any commit of the default branch. If that has had a run, this is a re-run.
+    pub fn run_at(&self, commit: &Commit, workflow: &str, jobs: impl IntoIterator<Item = Job>) {
+        self.run(workflow, |repo| Tree::of_main(repo, commit), &Vec::from_iter(jobs));
+    }
+
+    /// From now on a push starts no premerge run, as in a project with workflows of its own.
+    pub fn remove_premerge(&self) {
+        self.change(|repo| repo.lacks_premerge = true);
+    }
+
+    pub(super) fn run(&self, workflow: &str, tree: impl Fn(&Repository) -> Tree, jobs: &[Job]) {
+        let going = self.look(|repo| {
+            repo.run_of(workflow, &tree(repo).sha).filter(|run| run.conclusion().is_none()).map(|run| run.id)
+        });
+        let id = going.unwrap_or_else(|| self.act(MAINTAINER, |act| act.start_attempt(workflow, tree(act.repo), jobs)));
+        self.act(PREMERGE_LOGIN, |act| act.end_run(id, jobs, Conclusion::Success));
+    }
+
+    /// Lands a commit that can break nothing. With a title, author and file of its own, it looks like no other's fix.
+    pub fn commit_release_notes(&self) {
+        let count = self.look(|repo| repo.commits.len());
+        let files = File::list([format!("flang/docs/ReleaseNotes{count}.md")]);
+        self.act(&format!("writer-{count}"), |act| act.land(&format!("Add note {count} to the release"), files));
     }
 
     /// Commits `.github/alibi.yml`.

@@ -1,0 +1,198 @@
+//! All that is stored of one pull request, and its alarms judged from the store alone.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::alarms::Raised;
+use super::watch::FOLLOW;
+use crate::incident::keys;
+use crate::model::windows::MEMORY;
+use crate::model::{Failure, Pull, Run, RunId, TestedPull};
+use crate::profile::Profile;
+use crate::prose::titles;
+use crate::reply::Stage;
+use crate::store::{Around, Store, StoredHead, StoredPull, StoredRepo, StoredReport, StoredRun};
+use crate::verdict::{self, Facts, Gap, Judged, Verdict};
+
+/// How many of the pull requests that a reland names are looked up.
+const EARLIER_LANDINGS: usize = 8;
+
+pub struct KnownPull {
+    pub repo: StoredRepo,
+    pub number: u64,
+    pub pull: StoredPull,
+    /// Every version, oldest first.
+    pub reports: Vec<StoredReport>,
+    /// Those that its comments and Actions told of.
+    pub runs: Vec<StoredRun>,
+    /// By report, the build that it links to.
+    pub builds: HashMap<RunId, StoredRun>,
+    pub heads: BTreeMap<String, StoredHead>,
+    /// The runs of main that it is proved to have turned red, and that CI did not tell it of.
+    pub broke: Vec<StoredRun>,
+}
+
+/// The alarms that stand on one stage of a pull request, judged.
+pub struct Case {
+    pub stage: Stage,
+    pub alarms: Vec<Raised>,
+    /// One for each of `alarms`.
+    pub judged: Vec<Judged>,
+}
+
+impl Case {
+    /// Both stages without alarms, the one before the merge first.
+    pub fn both() -> [Self; 2] {
+        [Stage::Premerge, Stage::Merged].map(|stage| Self { stage, alarms: Vec::new(), judged: Vec::new() })
+    }
+
+    pub fn add(cases: &mut [Self; 2], raised: Raised, judged: Judged) {
+        let case = &mut cases[usize::from(raised.stage() == Stage::Merged)];
+        case.alarms.push(raised);
+        case.judged.push(judged);
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        verdict::overall(&self.judged)
+    }
+}
+
+/// What a judgement goes by, beside the pull request.
+#[derive(Clone, Copy)]
+pub struct Outlook<'a> {
+    /// It holds the issues and the other runs.
+    pub memory: &'a Store,
+    pub profile: &'a Profile,
+    /// Whatever happened later is left out. [`Timestamp::MAX`] for all that is known.
+    pub until: Timestamp,
+    /// The present, if builders are being followed.
+    pub following_at: Option<Timestamp>,
+}
+
+impl KnownPull {
+    pub async fn load(store: &Store, repo: &StoredRepo, number: u64) -> Result<Self> {
+        let mut pull = store.pull(repo.id, number).await?.unwrap_or_default();
+        pull.about.number = Some(number);
+        let runs = store.runs_of_pull(repo.id, number).await?;
+        let linked = runs.iter().filter(|it| it.run.reported.is_some()).filter_map(|it| {
+            let link = it.run.source.build()?;
+            Some((it.run.id, RunId::of_build(repo.id, link.builder_id, link.number)))
+        });
+        let linked: Vec<_> = linked.collect();
+        let builds = store.runs(&Vec::from_iter(linked.iter().map(|&(_, build)| build))).await?;
+        let build_of =
+            |&(report, id): &(RunId, RunId)| Some((report, builds.iter().find(|it| it.run.id == id)?.clone()));
+        Ok(Self {
+            repo: repo.clone(),
+            number,
+            pull,
+            reports: store.reports(repo.id, number).await?,
+            builds: linked.iter().filter_map(build_of).collect(),
+            runs,
+            heads: store.heads(repo.id, number).await?,
+            broke: store.runs_broken_by(repo.id, number).await?,
+        })
+    }
+
+    /// Both stages, the one before the merge first.
+    pub async fn cases(&self, outlook: Outlook<'_>) -> Result<[Case; 2]> {
+        let mut cases = Case::both();
+        for raised in self.alarms().into_iter().filter(|raised| raised.is_current).chain(self.untold()) {
+            let judged = self.judge(&raised, outlook).await?;
+            Case::add(&mut cases, raised, judged);
+        }
+        Ok(cases)
+    }
+
+    pub async fn judge(&self, raised: &Raised, outlook: Outlook<'_>) -> Result<Judged> {
+        let mut judged = verdict::judge(self.facts(raised, outlook).await?, outlook.profile);
+        // An issue that we filed belongs to its whole incident, whatever its text matches. That excuses nothing.
+        let causes = judged.failures.iter().map(|ruling| keys::cause(&ruling.failure)).collect();
+        let mut filed = outlook.memory.filed_for(self.repo.id, &causes).await?;
+        filed.retain(|it| it.issue.clone().rewound_to(outlook.until).is_some_and(|issue| issue.is_open()));
+        let builder = outlook.profile.twin(&judged.run.source);
+        for ruling in judged.failures.iter_mut().filter(|_| !filed.is_empty()) {
+            let cause = keys::cause(&ruling.failure);
+            ruling.tracker.take_if(|issue| filed.iter().any(|it| it.rules_out(*issue, cause, &builder)));
+            ruling.tracker =
+                ruling.tracker.or(filed.iter().find(|it| it.covers(cause, &builder)).map(|it| it.issue.number));
+        }
+        Ok(judged)
+    }
+
+    pub async fn facts(&self, raised: &Raised, outlook: Outlook<'_>) -> Result<Facts> {
+        let (Outlook { memory, until, .. }, alarm) = (outlook, &raised.alarm);
+        let (tested, has_files) = self.tested(raised, until);
+        let around = self.around(raised, &tested.pull, outlook);
+        let unnamed = alarm.failures.is_empty().then(Failure::default);
+        let failures = alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed);
+        let wanted = failures.flat_map(|failure| keys::of_trackers(&alarm.run.source, failure)).collect();
+        let (history, issues) =
+            tokio::try_join!(memory.history(self.repo.id, &around), memory.issues(self.repo.id, &wanted, until))?;
+        let checks =
+            Some(&self.pull.checks).filter(|_| raised.is_current && !alarm.run.is_on_main() && until == Timestamp::MAX);
+        let gaps = [
+            (Gap::FilesUnavailable, !has_files),
+            (Gap::JobsUnavailable, checks.is_some_and(|checks| checks.are_unavailable)),
+            (Gap::JobsRunning, checks.is_some_and(|checks| checks.are_running)),
+        ];
+        let can_be_followed = alarm.run.source.is_buildbot()
+            && alarm.run.is_on_main()
+            && (alarm.run.log.was_read() || alarm.run.log.is_awaited());
+        Ok(Facts {
+            alarm: alarm.clone(),
+            tested,
+            history,
+            issues,
+            gaps: gaps.into_iter().filter(|(_, is_open)| *is_open).map(|(gap, _)| gap).collect(),
+            watching: can_be_followed && outlook.following_at.is_some_and(|now| now < alarm.at + FOLLOW),
+        })
+    }
+
+    /// The commit that an alarm is about.
+    pub fn head_of<'a>(&'a self, raised: &'a Raised) -> Option<&'a str> {
+        if raised.alarm.run.is_on_main() { self.pull.head.as_deref() } else { raised.alarm.run.head() }
+    }
+
+    /// The pull request as the alarm's run tested it and as it stood at `until`, and whether its files are known.
+    pub fn tested(&self, raised: &Raised, until: Timestamp) -> (TestedPull, bool) {
+        let (head, about) = (self.head_of(raised), self.pull.about.clone().rewound_to(until));
+        let is_known_by_then = until == Timestamp::MAX || about.merged_at.is_some();
+        let about = Pull { pushed_since: head != self.pull.head.as_deref() && is_known_by_then, ..about };
+        let files = head.and_then(|head| self.heads.get(head)?.files.clone());
+        // A correction says nothing of a commit that failed only after it was written.
+        let is_of_commit = |run: &&Run| run.head() == head || run.is_on_main() && head == self.pull.head.as_deref();
+        let failed = self.runs.iter().map(|stored| &stored.run).filter(|run| run.failed());
+        let first_failure = failed.filter(is_of_commit).map(|run| run.ended_at).min();
+        let mut corrections = self.pull.corrections.clone();
+        corrections.retain(|correction| correction.at >= first_failure && correction.at <= Some(until));
+        let passed_on_rerun = raised.passed_on_rerun && until == Timestamp::MAX;
+        let has_files = files.is_some();
+        (TestedPull { pull: files.unwrap_or_default().of(about), passed_on_rerun, corrections }, has_files)
+    }
+
+    fn around(&self, raised: &Raised, pull: &Pull, outlook: Outlook<'_>) -> Around {
+        let (alarm, is_reland) = (&raised.alarm, titles::is_reland(&pull.title));
+        let builder = outlook.profile.twin(&alarm.run.source);
+        // Before the merge, main's runs of the tested base may begin as late as the alarm.
+        let before_merge = [Some(alarm.at), pull.merged_at].into_iter().flatten().filter(|_| !alarm.run.is_on_main());
+        let moments = before_merge.chain([alarm.run.started_at]);
+        let named = titles::references(&pull.title).into_iter().chain(titles::references(&pull.body));
+        Around {
+            keys: alarm.failures.iter().flat_map(|shown| keys::of_matches(&shown.failure)).collect(),
+            // An earlier landing counts however long ago it was.
+            since: if is_reland { Timestamp::UNIX_EPOCH } else { alarm.at - MEMORY },
+            until: outlook.until,
+            at: alarm.at,
+            moments: moments.map(|moment| (builder.clone(), moment)).collect(),
+            tail: SignedDuration::ZERO,
+            shas: alarm.run.main_commit().into_iter().chain(pull.merge_commit.as_deref()).map(str::to_owned).collect(),
+            pulls: named.filter(|_| is_reland).take(EARLIER_LANDINGS).chain([self.number]).collect(),
+            titles: BTreeSet::from_iter(
+                [&pull.title, &format!("Revert {}", pull.title)].into_iter().filter_map(|it| keys::of_title(it)),
+            ),
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Lists Buildbot's builds and stores them as runs, passes included. Their logs are read later.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::{FOLLOW, Urgency};
+use crate::bot::Scope;
+use crate::bot::backfill::{Pace, Phase};
+use crate::buildbot::{Build, PAGE, Visit};
+use crate::clock::{days, from_millis};
+use crate::model::{BuildLink, LogState, Run, RunId, RunResult, Source, Tree};
+use crate::store::Cursor;
+
+/// A build may test a commit that is this much older than itself.
+pub const LONGEST_QUEUE: SignedDuration = days(1);
+
+impl Scope<'_> {
+    /// Takes in the builds that are new.
+    pub(in crate::bot) async fn watch_builds(&self) -> Result<()> {
+        let Some(buildbot) = self.buildbot(Urgency::Background) else { return Ok(()) };
+        if self.watches_the_lab(&buildbot).await? {
+            return self.take_new_builds(&buildbot).await;
+        }
+        let reported = self.store().reported_builds(self.repo.id, self.now() - FOLLOW).await?;
+        self.follow_builders(&buildbot, &reported).await
+    }
+
+    /// Takes in the builds that began since then, going back from the oldest that is known.
+    pub(in crate::bot) async fn backfill_builds(&self, since: Timestamp, pace: &mut Pace<'_>) -> Result<()> {
+        let (store, repo) = (self.store(), self.repo.id);
+        let Some(buildbot) = self.buildbot(Urgency::Background) else { return Ok(()) };
+        if !self.watches_the_lab(&buildbot).await? {
+            return Ok(());
+        }
+        self.take_new_builds(&buildbot).await?;
+        while store.cursor(repo, Cursor::BuildsSince).await?.is_some_and(|reached| reached > since) {
+            let page = buildbot.builds_before(self.build_id(Cursor::OldestBuild).await?).await?;
+            let reached = self.take_older_builds(&buildbot, &page, since).await?;
+            pace.step(self, Phase::Builds, self.share_since(since, reached), true)?;
+        }
+        Ok(())
+    }
+
+    /// A server has one Buildbot and may serve many repositories. The builds belong to the one whose commits they build.
+    async fn watches_the_lab(&self, buildbot: &Visit<'_>) -> Result<bool> {
+        let (store, repo) = (self.store(), self.repo.id);
+        if !self.sources.watch.main || self.build_id(Cursor::NewestBuild).await?.is_some() {
+            return Ok(self.sources.watch.main);
+        }
+        if !store.reported_builds(repo, Timestamp::UNIX_EPOCH).await?.is_empty()
+            || self.repo.name.ends_with("/llvm-project")
+        {
+            return Ok(true);
+        }
+        let looked_at = store.cursor(repo, Cursor::LookedForBuilds).await?;
+        if looked_at.is_some_and(|at| at > self.now() - days(1)) {
+            return Ok(false);
+        }
+        let latest = buildbot.builds_before(None).await?;
+        self.read_commits(self.now() - FOLLOW).await?;
+        let revisions = latest.iter().filter_map(Build::revision).collect();
+        let ours = store.commits(repo, &revisions).await?;
+        if ours.is_empty() {
+            store.move_cursors(repo, &[(Cursor::LookedForBuilds, self.now())]).await?;
+        }
+        Ok(!ours.is_empty())
+    }
+
+    async fn take_new_builds(&self, buildbot: &Visit<'_>) -> Result<()> {
+        let (store, repo) = (self.store(), self.repo.id);
+        let Some(mut newest) = self.build_id(Cursor::NewestBuild).await? else {
+            let page = buildbot.builds_before(None).await?;
+            self.take_older_builds(buildbot, &page, Timestamp::UNIX_EPOCH).await?;
+            return self
+                .move_build_id(Cursor::NewestBuild, page.iter().map(|build| build.buildid).max().unwrap_or(0))
+                .await;
+        };
+        for ids in store.running_builds(repo).await?.chunks(PAGE) {
+            self.take_listed(buildbot, &buildbot.ended_builds(ids).await?).await?;
+        }
+        loop {
+            let page = buildbot.builds_after(newest).await?;
+            let Some(last) = page.iter().map(|build| build.buildid).max().filter(|&last| last > newest) else {
+                return Ok(());
+            };
+            self.take_listed(buildbot, &page).await?;
+            newest = last;
+            self.move_build_id(Cursor::NewestBuild, newest).await?;
+            if page.len() < PAGE {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Stores a page that goes back in time. Returns how far back the builds are now known.
+    async fn take_older_builds(&self, buildbot: &Visit<'_>, page: &[Build], since: Timestamp) -> Result<Timestamp> {
+        let is_wanted = |build: &&Build| build.started_at().is_none_or(|started| started >= since);
+        let wanted: Vec<_> = page.iter().take_while(is_wanted).cloned().collect();
+        self.take_listed(buildbot, &wanted).await?;
+        let before = self.build_id(Cursor::OldestBuild).await?;
+        let oldest = wanted
+            .iter()
+            .map(|build| build.buildid)
+            .min()
+            .filter(|&oldest| before.is_none_or(|before| oldest < before));
+        let reached = match wanted.iter().filter_map(Build::started_at).min().filter(|_| oldest.is_some()) {
+            _ if wanted.len() < page.len() => since,
+            Some(started) if page.len() == PAGE => started,
+            _ => Timestamp::UNIX_EPOCH,
+        };
+        if let Some(oldest) = oldest {
+            self.move_build_id(Cursor::OldestBuild, oldest).await?;
+        }
+        self.store().move_cursors(self.repo.id, &[(Cursor::BuildsSince, reached)]).await?;
+        Ok(reached)
+    }
+
+    async fn take_listed(&self, buildbot: &Visit<'_>, builds: &[Build]) -> Result<()> {
+        if builds.is_empty() {
+            return Ok(());
+        }
+        self.take_builds(buildbot, builds).await?;
+        let ids = |complete| Vec::from_iter(builds.iter().filter(|it| it.complete == complete).map(|it| it.buildid));
+        self.store().note_builds(self.repo.id, &ids(false), &ids(true)).await?;
+        Ok(())
+    }
+
+    /// Without watching all of main, takes in what the builders of recent reports have built since.
+    async fn follow_builders(&self, buildbot: &Visit<'_>, reported: &[Run]) -> Result<()> {
+        let mut followed = BTreeMap::new();
+        for run in reported.iter().filter(|run| run.log.was_read()) {
+            followed.extend(
+                run.source
+                    .build()
+                    .filter(|it| !followed.contains_key(&it.builder_id))
+                    .map(|it| (it.builder_id, (run, it.number))),
+            );
+        }
+        for (builder, (run, reported)) in followed {
+            // Builds that run side by side end in any order, so the last few are asked for again.
+            let latest = self.store().runs_before(self.repo.id, &run.source.builder(), Timestamp::MAX, 8).await?;
+            let known = latest.last().and_then(|stored| stored.run.source.build()).map_or(0, |build| build.number);
+            self.take_builds(buildbot, &buildbot.builds_of(builder, known.max(reported), PAGE).await?).await?;
+        }
+        Ok(())
+    }
+
+    /// Stores those that have ended and are of the default branch, and the commits that they built.
+    pub(super) async fn take_builds(&self, buildbot: &Visit<'_>, builds: &[Build]) -> Result<Vec<Run>> {
+        let (store, repo) = (self.store(), self.repo.id);
+        let mut runs = Vec::new();
+        for build in
+            builds.iter().filter(|it| it.complete && it.branch().is_none_or(|branch| self.is_default_branch(branch)))
+        {
+            runs.extend(self.run_of_build(buildbot, build).await?);
+        }
+        runs.sort_by_key(|run| (run.started_at, run.source.build().map(|build| build.number)));
+        let revisions: BTreeSet<_> = runs.iter().filter_map(Run::main_commit).collect();
+        let known = store.commits(repo, &revisions).await?;
+        if let Some(first) = runs.first().filter(|_| known.len() < revisions.len()) {
+            self.read_commits(first.started_at - LONGEST_QUEUE).await?;
+        }
+        // A green build that ends a failure counts once its steps show that it ran what had failed.
+        let mut was_red = BTreeMap::new();
+        for run in runs.iter_mut().filter(|run| run.result != RunResult::Void) {
+            let builder = run.source.builder();
+            let follows_red = match was_red.insert(builder.clone(), run.failed()) {
+                Some(was_red) => was_red,
+                None => store.runs_before(repo, &builder, run.started_at, 1).await?.iter().any(|it| it.run.failed()),
+            };
+            if follows_red {
+                run.log = LogState::Pending;
+            }
+        }
+        store.add_runs(repo, &runs).await?;
+        if let Some(last) = runs.iter().map(|run| run.ended_at).max() {
+            store.advance_cursor(repo, Cursor::LastBuild, last).await?;
+        }
+        Ok(runs)
+    }
+
+    pub(super) async fn run_of_build(&self, buildbot: &Visit<'_>, build: &Build) -> Result<Option<Run>> {
+        let Some((started_at, ended_at)) = build.started_at().zip(build.ended_at()) else { return Ok(None) };
+        let link =
+            BuildLink { site: buildbot.buildbot.site.clone(), builder_id: build.builderid, number: build.number };
+        let has_more_to_tell = build.result() == RunResult::Failed || build.has_warnings();
+        Ok(Some(Run {
+            id: RunId::of_build(self.repo.id, build.builderid, build.number),
+            source: Source::Buildbot { builder: buildbot.builder_name(build.builderid).await?, build: Some(link) },
+            worker: match build.workerid {
+                Some(worker) => buildbot.worker_name(worker).await?,
+                None => None,
+            },
+            tree: Tree::Main { commit: build.revision().map(str::to_owned) },
+            started_at,
+            ended_at,
+            result: build.result(),
+            log: if has_more_to_tell { LogState::Pending } else { LogState::NotAsked },
+            ..Run::default()
+        }))
+    }
+
+    async fn build_id(&self, cursor: Cursor) -> Result<Option<u64>> {
+        Ok(self.store().cursor(self.repo.id, cursor).await?.map(|stored| stored.as_millisecond().cast_unsigned()))
+    }
+
+    async fn move_build_id(&self, cursor: Cursor, id: u64) -> Result<()> {
+        self.store().move_cursors(self.repo.id, &[(cursor, from_millis(id.cast_signed()))]).await
+    }
+}

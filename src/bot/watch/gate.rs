@@ -1,0 +1,80 @@
+//! Keeps all replicas together within what a guest may ask of someone's Buildbot.
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+
+use crate::bot::{Scope, Sources};
+use crate::buildbot::{self, Gate, Visit};
+use crate::clock::minutes;
+use crate::store::{Allowance, Turn};
+
+/// What watching may download in an hour. Live reports may go on to twice as much.
+const BYTES_AN_HOUR: i64 = 512 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Urgency {
+    /// A reply waits for it, so it goes first.
+    Live,
+    Background,
+}
+
+struct Budget<'a> {
+    sources: &'a Sources,
+    urgency: Urgency,
+}
+
+impl<'a> Scope<'a> {
+    /// `None` if no Buildbot is configured.
+    pub(in crate::bot) fn buildbot(&self, urgency: Urgency) -> Option<Visit<'a>> {
+        self.sources.visit(urgency)
+    }
+}
+
+impl Sources {
+    pub(in crate::bot) fn visit(&self, urgency: Urgency) -> Option<Visit<'_>> {
+        Some(Visit { buildbot: self.buildbot.as_ref()?, gate: Box::new(Budget { sources: self, urgency }) })
+    }
+}
+
+impl Budget<'_> {
+    async fn wait_for_a_turn(&self) -> Result<(), buildbot::Error> {
+        let (Sources { store, clock, watch, .. }, is_live) = (self.sources, self.urgency == Urgency::Live);
+        let bytes_an_hour = if is_live { 2 * BYTES_AN_HOUR } else { BYTES_AN_HOUR };
+        let allowance = Allowance { interval: watch.buildbot_interval, may_queue: is_live, bytes_an_hour };
+        while !allowance.interval.is_zero() {
+            match store
+                .take_buildbot_turn(&allowance)
+                .await
+                .map_err(|error| buildbot::Error::Unusable(format!("{error:#}")))?
+            {
+                Turn::At(time) => {
+                    clock.wait_until(time).await;
+                    break;
+                }
+                Turn::NotBefore(time) if time > clock.now() + minutes(1) => {
+                    return Err(buildbot::Error::NotBefore(time));
+                }
+                Turn::NotBefore(time) => clock.wait_until(time).await,
+            }
+        }
+        Ok(())
+    }
+
+    async fn count(&self, bytes: usize) {
+        if !self.sources.watch.buildbot_interval.is_zero()
+            && let Err(error) = self.sources.store.count_buildbot_bytes(bytes).await
+        {
+            tracing::warn!(error = format!("{error:#}"), "cannot count what was read of Buildbot");
+        }
+    }
+}
+
+impl Gate for Budget<'_> {
+    fn enter(&self) -> BoxFuture<'_, Result<(), buildbot::Error>> {
+        self.wait_for_a_turn().boxed()
+    }
+
+    fn leave(&self, bytes: usize) -> BoxFuture<'_, ()> {
+        self.count(bytes).boxed()
+    }
+}

@@ -1,0 +1,83 @@
+//! Takes in runs: Buildbot's builds, the jobs of Actions, their logs, and the commits of main that they built.
+//!
+//! Nothing here writes to GitHub, and no reply waits for any of it but the log of its own run.
+
+mod actions;
+mod builds;
+mod commits;
+mod downloads;
+mod gate;
+mod job_log;
+mod logs;
+
+use anyhow::Result;
+use jiff::SignedDuration;
+
+pub use self::actions::Target;
+pub use self::builds::LONGEST_QUEUE;
+pub use self::downloads::Downloads;
+pub use self::gate::Urgency;
+use super::backfill::Pace;
+use super::sync::poll_interval;
+use super::{Bot, Scope, pause};
+use crate::buildbot;
+use crate::clock::{days, hours};
+use crate::github::model::{Conclusion, WorkflowRun};
+use crate::store::{Job, Outcome, Priority, Task};
+
+/// How long the builder of a report is followed, and a look-up that failed is tried again.
+pub const FOLLOW: SignedDuration = days(2);
+
+impl Bot {
+    /// One look at what is new. Without polling, it comes back only while a report is being followed.
+    pub(super) async fn watch(&self, repo: u64) -> Result<Outcome> {
+        let Some(scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
+        // Trouble with one system keeps us from neither the other nor the logs that are due.
+        let builds = scope.watch_builds().await;
+        let jobs = match self.options.poll {
+            Some(_) => scope.poll_workflow_runs(self.after_burst()).await,
+            None => Ok(()),
+        };
+        scope.wake_backlog().await?;
+        match builds {
+            // The next look comes soon enough.
+            Err(error) if error.is::<buildbot::Error>() => {
+                tracing::warn!(error = format!("{error:#}"), "cannot list Buildbot's builds");
+            }
+            other => other?,
+        }
+        jobs?;
+        let reported = scope.store().reported_builds(repo, self.now() - FOLLOW).await?;
+        let newest_report = reported.last().filter(|_| self.sources.buildbot.is_some()).map(|run| run.ended_at);
+        let following = newest_report.and_then(|at| pause::follow_up(at, self.now(), hours(4)));
+        let polling = poll_interval(&scope, &self.options).await?.map(|interval| self.now() + interval);
+        Ok(polling.or(following).map_or(Outcome::Done, Outcome::again_at))
+    }
+
+    pub(super) async fn take_ended_run(&self, repo: u64, run: &str) -> Result<()> {
+        let Some(mut scope) = self.online(repo).await? else { return Ok(()) };
+        let run: WorkflowRun = serde_json::from_str(run)?;
+        // The settings may have changed, and no event tells us of that.
+        if scope.repo.settings.is_none() || run.conclusion != Some(Conclusion::Success) {
+            scope.read_settings().await?;
+        }
+        scope.take_workflow_run(&run, Some(self.after_burst())).await?;
+        scope.wake_backlog().await
+    }
+
+    pub(super) async fn backlog(&self, repo: u64) -> Result<Outcome> {
+        let Some(scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
+        Ok(scope.read_backlog(&mut Pace::slice(true)).await?.map_or(Outcome::Done, Outcome::again_at))
+    }
+}
+
+impl Scope<'_> {
+    pub(super) async fn wake_backlog(&self) -> Result<()> {
+        let (store, repo) = (self.store(), self.repo.id);
+        let has_logs = !store.logs_to_read(repo, 1).await?.0.is_empty();
+        if has_logs || !store.commits_without_files(repo, 1).await?.is_empty() {
+            store.enqueue(&[Job::new(Task::Backlog { repo }, Priority::Label, self.now())]).await?;
+        }
+        Ok(())
+    }
+}

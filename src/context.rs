@@ -1,0 +1,272 @@
+//! The context that `alibi triage` reads, and how it becomes the facts that the rules take.
+//!
+//! Its keys are a promise to other programs, so it is kept apart from the engine's types. `docs/triage.md` lists them.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use crate::model::{
+    self, Alarm, BuildLink, Correction, Failure, History, Issue, LogState, Occurrence, Pull, Run, RunId, RunResult,
+    Source, Steps, TICK, TestedPull, Tree,
+};
+use crate::parse::{LogReader, Report, Scan};
+use crate::prose::titles;
+use crate::text::or_default;
+use crate::verdict::Facts;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Context {
+    /// When the report was posted.
+    pub at: Option<Timestamp>,
+    /// When it is judged. It stands in for `at`.
+    pub now: Option<Timestamp>,
+    /// `owner/name`.
+    pub repository: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub pull_request: Pull,
+    #[serde(deserialize_with = "or_default")]
+    pub issues: Vec<Issue>,
+    /// Other reports, this pull request's own included, in any order.
+    #[serde(deserialize_with = "or_default")]
+    pub history: Vec<Sighting>,
+    #[serde(deserialize_with = "or_default")]
+    pub findings: Aftermath,
+    #[serde(deserialize_with = "or_default")]
+    pub main: Main,
+}
+
+/// Another report.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Sighting {
+    pub at: Option<Timestamp>,
+    #[serde(deserialize_with = "or_default")]
+    pub pull_request: Pull,
+    #[serde(rename = "comment", deserialize_with = "report_of_text")]
+    pub report: Report,
+    pub comment_id: Option<u64>,
+    pub passed_on_rerun: bool,
+    pub corrections: Vec<Correction>,
+}
+
+fn report_of_text<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Report, D::Error> {
+    Ok(Report::parse(&or_default::<D, String>(deserializer)?))
+}
+
+/// What was learned about the report after it was posted.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Aftermath {
+    pub corrections: Vec<Correction>,
+    /// Absent when nobody looked.
+    pub log: Option<Log>,
+    /// The builder's following builds, the very next first, without a gap.
+    pub later_builds: Vec<LaterBuild>,
+    pub watching: bool,
+    pub passed_on_rerun: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Log {
+    Read(Scan),
+    Unavailable,
+    Gone,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct LaterBuild {
+    pub number: u64,
+    pub at: Option<Timestamp>,
+    pub result: RunResult,
+    pub failures: Vec<Failure>,
+    /// The steps that ran and passed. Absent when all did.
+    pub passed_steps: Option<Vec<String>>,
+    /// Every commit since the build before it. Absent when they are not all known.
+    pub commits: Option<Vec<Commit>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Commit {
+    /// Only those of `main` need a hash and a time.
+    pub sha: String,
+    pub at: Option<Timestamp>,
+    pub message: String,
+    /// A login or a name, whichever is known.
+    pub author: String,
+    pub files: Vec<String>,
+}
+
+/// What the default branch did.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Main {
+    /// Oldest first, without a gap.
+    pub commits: Vec<Commit>,
+    pub runs: Vec<MainRun>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct MainRun {
+    pub builder: String,
+    pub number: u64,
+    pub worker: Option<String>,
+    pub commit: Option<String>,
+    /// When it ended.
+    pub at: Timestamp,
+    pub result: RunResult,
+    /// What the step that failed printed.
+    #[serde(default, deserialize_with = "or_default")]
+    pub log: String,
+}
+
+impl Context {
+    /// `present` is the time of a report that the context does not date.
+    pub fn facts(self, report: &Report, present: Timestamp) -> Facts {
+        let at = self.at.or(self.now).unwrap_or(present);
+        let (log, logged) = Log::split(self.findings.log);
+        let mut run = Run { log, ..run_of(report, RunId(0), &self.pull_request, None, at) };
+        let mut history = History::default();
+        add_main(&mut history, &self.main, &mut run);
+        for (sighting, id) in self.history.into_iter().zip(1..) {
+            add_sighting(&mut history, sighting, RunId(id), at);
+        }
+        let first_id = history.runs.len() as i64 + 1;
+        let ids = |place: usize, _| RunId(i64::MAX - first_id - place as i64);
+        let later = later_builds(&run, &self.findings.later_builds, ids);
+        history.runs.extend(later.runs);
+        history.occurrences.extend(later.occurrences);
+        history.commits.extend(later.commits);
+
+        let Aftermath { corrections, passed_on_rerun, watching, .. } = self.findings;
+        Facts {
+            alarm: Alarm::new(run, at, &report.failures, &logged),
+            tested: TestedPull { pull: self.pull_request, passed_on_rerun, corrections },
+            history,
+            issues: self.issues,
+            gaps: Vec::new(),
+            watching,
+        }
+    }
+}
+
+impl Log {
+    /// The state of a log, and the failures in it.
+    pub fn split(log: Option<Self>) -> (LogState, Vec<Failure>) {
+        match log {
+            None => (LogState::NotAsked, Vec::new()),
+            Some(Self::Unavailable) => (LogState::Unavailable, Vec::new()),
+            Some(Self::Gone) => (LogState::Gone, Vec::new()),
+            Some(Self::Read(scan)) => (if scan.cut { LogState::Cut } else { LogState::Read }, scan.failures),
+        }
+    }
+}
+
+fn run_of(report: &Report, id: RunId, pull: &Pull, comment: Option<u64>, at: Timestamp) -> Run {
+    let mut run = report.run(id, pull.number, comment, at);
+    if let Tree::Pull { base, base_at, .. } = &mut run.tree {
+        (*base, *base_at) = (pull.base.clone(), pull.base_at);
+    }
+    run
+}
+
+fn add_sighting(history: &mut History, sighting: Sighting, id: RunId, judged_at: Timestamp) {
+    let Sighting { at, pull_request: mut pull, report, comment_id, passed_on_rerun, corrections } = sighting;
+    // A report of unknown time may have been built on anything.
+    pull.stacked |= at.is_none();
+    history.runs.insert(id, run_of(&report, id, &pull, comment_id, at.unwrap_or(judged_at)));
+    history.pulls.insert(id, Arc::new(TestedPull { pull, passed_on_rerun, corrections }));
+    history.occurrences.extend(report.failures.into_iter().map(|failure| Occurrence::new(id, failure)));
+}
+
+/// Also gives the judged run its commit, if it is one of main's.
+fn add_main(history: &mut History, main: &Main, judged: &mut Run) {
+    let (mut parent, mut at) = (None, Timestamp::UNIX_EPOCH);
+    for commit in &main.commits {
+        at = commit.at.unwrap_or(at).max(at.checked_add(TICK).unwrap_or(at));
+        let commit = commit_of(commit, commit.sha.clone(), parent.replace(commit.sha.clone()), at);
+        history.commits.insert(commit.sha.clone(), commit);
+    }
+    for (given, place) in main.runs.iter().zip(1..) {
+        let (id, builder) = (RunId(-place), given.builder.clone());
+        let build = judged.source.build().filter(|_| judged.source.builder() == builder).cloned();
+        let is_judged = build.as_ref().is_some_and(|build| build.number == given.number);
+        let build = BuildLink { number: given.number, ..build.unwrap_or_default() };
+        let mut reader = LogReader::new(usize::MAX);
+        reader.push(given.log.as_bytes());
+        let failures =
+            if given.result == RunResult::Failed { reader.finish(Some("build")).failures } else { Vec::new() };
+        let run = Run {
+            id,
+            source: Source::Buildbot { builder: builder.clone(), build: Some(build) },
+            worker: given.worker.clone(),
+            tree: Tree::Main { commit: given.commit.clone() },
+            started_at: given.at,
+            ended_at: given.at,
+            result: given.result,
+            ..Run::default()
+        };
+        if is_judged {
+            (judged.tree, judged.started_at) = (run.tree.clone(), run.started_at);
+        }
+        history.runs.insert(id, run);
+        history.occurrences.extend(failures.into_iter().map(|failure| Occurrence::new(id, failure)));
+        if given.result == RunResult::Passed && given.at > judged.ended_at {
+            *history.later_passes.entry(builder.clone()).or_default() += 1;
+        }
+        *history.run_counts.entry(builder).or_default() += 1;
+    }
+}
+
+/// The runs and commits of the builds that followed a Buildbot report. `id` takes a build's place and number.
+pub fn later_builds(reported: &Run, builds: &[LaterBuild], id: impl Fn(usize, u64) -> RunId) -> History {
+    let mut history = History::default();
+    let Source::Buildbot { builder, build: link } = &reported.source else { return history };
+    let first = reported.main_commit().map_or_else(|| model::Commit::name_for(reported), str::to_owned);
+    let (mut tip, mut at) = (first.clone(), reported.ended_at);
+    // A commit without a message is one that nothing is known of.
+    let unknown = [Commit::default()];
+    for (place, build) in builds.iter().enumerate() {
+        for commit in build.commits.as_deref().unwrap_or(&unknown) {
+            at = at.checked_add(TICK).unwrap_or(at);
+            let sha = format!("{first}/{}/{}", reported.id.0, history.commits.len());
+            let parent = std::mem::replace(&mut tip, sha.clone());
+            history.commits.insert(sha.clone(), commit_of(commit, sha, Some(parent), at));
+        }
+        at = at.checked_add(TICK).unwrap_or(at).max(build.at.unwrap_or(at));
+        let link = BuildLink { number: build.number, ..link.clone().unwrap_or_default() };
+        let run = Run {
+            id: id(place, build.number),
+            source: Source::Buildbot { builder: builder.clone(), build: Some(link) },
+            tree: Tree::Main { commit: Some(tip.clone()) },
+            started_at: at,
+            ended_at: at,
+            result: build.result,
+            steps: Steps { passed: build.passed_steps.clone(), ..Steps::default() },
+            ..Run::default()
+        };
+        history.occurrences.extend(build.failures.iter().map(|failure| Occurrence::new(run.id, failure.clone())));
+        history.runs.insert(run.id, run);
+    }
+    history
+}
+
+fn commit_of(commit: &Commit, sha: String, parent: Option<String>, at: Timestamp) -> model::Commit {
+    let (title, body) = commit.message.split_once('\n').unwrap_or((&commit.message, ""));
+    let change = Pull {
+        number: titles::pull_number(title),
+        title: title.to_owned(),
+        body: body.to_owned(),
+        author: commit.author.clone(),
+        files: commit.files.clone(),
+        // Whoever gives a commit's message vouches for its files, even for none.
+        changed_files: (!commit.message.is_empty()).then_some(commit.files.len()),
+        ..Pull::default()
+    };
+    model::Commit { sha, parent, at, change }
+}

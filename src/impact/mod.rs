@@ -1,0 +1,24 @@
+//! What a change can affect: whether it touches a failure, is near it or cannot reach it.
+//!
+//! Nothing here does I/O, reads a clock or weighs one finding against another.
+
+mod back_end;
+mod change;
+mod near;
+mod reach;
+mod shell;
+mod site;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod touch;
+mod trouble;
+mod usage;
+
+pub use change::Change;
+pub use near::{Nearness, near};
+pub use reach::{Distance, out_of_reach};
+pub use site::Site;
+pub use symbols::diff_is_clear;
+pub use touch::{Touch, touches};
+pub use trouble::machine_trouble;

@@ -1,0 +1,227 @@
+//! Near it: the change is in the same component as the failure, or in the compiler that crashed.
+
+use std::cell::OnceCell;
+
+use serde::Serialize;
+
+use super::change::{Change, ChangedFile, project};
+use super::reach;
+use super::site::Site;
+use super::touch::holds_the_case;
+use crate::model::{Class, Identity, Kind};
+use crate::profile::{Component, Format, Generator, Role};
+use crate::text::{file_name, folder, stem};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Nearness {
+    Component(String),
+    /// The program that crashed.
+    Crashed(String),
+    /// A build file, beside a link or CMake error.
+    BuildFile,
+    /// The file that needs the missing symbol.
+    Referrer,
+    /// The scripts that run CI.
+    CiScripts,
+    /// The program that the failure runs.
+    Tool(String),
+    /// lit's configuration for the test.
+    Configuration,
+    /// The build file of the folder that does not build.
+    OwnBuildFile,
+    /// The generator of this file in the error.
+    Generator(String),
+}
+
+/// The closest tie between a changed file and the failure.
+pub fn near(change: &Change, site: &Site) -> Option<(String, Nearness)> {
+    let ties = Ties { files: &change.files, site, around: site.surroundings(), updates_sibling: OnceCell::new() };
+    let kinds = [
+        Ties::referrer,
+        Ties::build_file,
+        Ties::own_build_file,
+        Ties::generator,
+        Ties::configuration,
+        Ties::unit_program,
+        Ties::target,
+        Ties::listed,
+        Ties::namesake,
+        Ties::crashed,
+        Ties::tool,
+        Ties::named,
+        Ties::sibling,
+        Ties::ci_script,
+    ];
+    kinds.iter().find_map(|tie| {
+        change.files.iter().filter(|file| file.role() != Role::Prose).find_map(|file| {
+            let how = tie(&ties, file).filter(|_| reach::distance(file, site).is_none())?;
+            Some((file.path.to_owned(), how))
+        })
+    })
+}
+
+/// What a change can share with a failure.
+pub struct Surroundings<'a> {
+    /// The failure's place, or the tests that a step such as `check-offload` runs.
+    place: String,
+    /// The telling names of its folders and file, each with the form in which names are compared.
+    names: Vec<(String, String)>,
+    components: Vec<&'a Component>,
+    /// The targets that its folders, its suite or the files in its error are named after.
+    targets: Vec<&'a str>,
+    /// The generated files in its error, by name.
+    generated: Vec<(&'a str, &'a Generator)>,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn of(site: &Site<'a>) -> Self {
+        let profile = site.profile;
+        let checked = || site.checked_project().map(|project| format!("{project}/test/"));
+        let place = site.place.clone().or_else(checked).unwrap_or_default();
+        let parts =
+            folder(&place).split('/').skip(1).chain([stem(&place)]).filter(|part| !profile.is_common_name(part));
+        let names = parts.map(|part| (part.to_owned(), comparable(part))).filter(|(_, name)| name.len() >= 3).collect();
+        let components = profile.components().filter(|component| component.tests.matches(&place)).collect();
+        let in_errors = site.failure.files.iter().filter(|_| site.failure.kind != Kind::Test);
+        let generated = in_errors
+            .filter_map(|file| Some((file_name(file), profile.generators().find(|it| it.writes.matches(file))?)))
+            .collect();
+        Self { names, components, targets: targets(site, &place), generated, place }
+    }
+}
+
+struct Ties<'a, 's> {
+    files: &'a [ChangedFile<'a>],
+    site: &'a Site<'s>,
+    around: &'a Surroundings<'s>,
+    updates_sibling: OnceCell<bool>,
+}
+
+impl Ties<'_, '_> {
+    fn referrer(&self, file: &ChangedFile) -> Option<Nearness> {
+        self.site.failure.referrers.iter().any(|referrer| referrer == file.name).then_some(Nearness::Referrer)
+    }
+
+    fn build_file(&self, file: &ChangedFile) -> Option<Nearness> {
+        let failure = self.site.failure;
+        let of_the_build = failure.kind == Kind::Link || matches!(failure.class(), Some(Class::Linker | Class::Cmake));
+        let same_project = || {
+            project(&self.around.place) == project(file.path)
+                || self.site.everything_said().contains(project(file.path))
+        };
+        (file.is_build_file && of_the_build && same_project()).then_some(Nearness::BuildFile)
+    }
+
+    fn own_build_file(&self, file: &ChangedFile) -> Option<Nearness> {
+        let is_beside = self.site.place.as_deref().is_some_and(|place| folder(place) == folder(file.path));
+        (file.is_build_file && self.site.failure.kind != Kind::Test && is_beside).then_some(Nearness::OwnBuildFile)
+    }
+
+    fn generator(&self, file: &ChangedFile) -> Option<Nearness> {
+        let (name, _) = self.around.generated.iter().find(|(_, generator)| generator.sources.matches(file.path))?;
+        Some(Nearness::Generator((*name).to_owned()))
+    }
+
+    /// A lit configuration holds for all the tests in its folder and below.
+    fn configuration(&self, file: &ChangedFile) -> Option<Nearness> {
+        let is_configuration = file.name.starts_with("lit.") && file.name.contains(".cfg");
+        let is_above = || self.around.place.strip_prefix(folder(&file.junit)).is_some_and(|rest| rest.starts_with('/'));
+        (is_configuration && self.site.suite.is_some() && is_above()).then_some(Nearness::Configuration)
+    }
+
+    /// The file goes into a program that the failure runs, from a folder that the program is named after:
+    /// `tools/llvm-nm` for `llvm-nm`, or `lib/Format` for `clang-format`.
+    fn tool(&self, file: &ChangedFile) -> Option<Nearness> {
+        let runs = &self.site.usage().runs;
+        if runs.is_empty() || !file.is_source() {
+            return None;
+        }
+        let folders = || folder(file.path).split('/').skip(1).filter(|name| !self.site.profile.is_common_name(name));
+        let is_named_after = |name: &str| {
+            let is_a_part = |folder: &str| name.split('-').any(|part| part.eq_ignore_ascii_case(folder));
+            folders().any(|folder| folder == name || is_a_part(folder))
+        };
+        let (name, _) =
+            runs.iter().find(|(name, program)| is_named_after(name) && file.may_go_into.includes(*program))?;
+        Some(Nearness::Tool(name.clone()))
+    }
+
+    fn unit_program(&self, file: &ChangedFile) -> Option<Nearness> {
+        let tie = || Nearness::Component(file_name(folder(file.path)).to_owned());
+        if self.site.format() != Some(Format::Unit) {
+            return (file.role() == Role::Tests && holds_the_case(file, self.site)).then(tie);
+        }
+        // A program at the top of a suite holds all of its tests, so there only a crash of the whole program is near.
+        let own_folder = self.site.suite.is_some_and(|suite| suite.dir != folder(&self.around.place));
+        let whole = matches!(self.site.failure.identity, Identity::Shard { .. });
+        let inside = file.path.strip_prefix(folder(&self.around.place)).is_some_and(|rest| rest.starts_with('/'));
+        (inside && (own_folder || whole) || file.is_source() && holds_the_case(file, self.site)).then(tie)
+    }
+
+    fn target(&self, file: &ChangedFile) -> Option<Nearness> {
+        let target =
+            file.target.filter(|target| file.is_source() && self.around.targets.contains(&target.name.as_str()))?;
+        Some(Nearness::Component(target.name.clone()))
+    }
+
+    fn listed(&self, file: &ChangedFile) -> Option<Nearness> {
+        let component = self.around.components.iter().find(|component| component.changed.matches(file.path))?;
+        Some(Nearness::Component(component.name.clone()))
+    }
+
+    fn namesake(&self, file: &ChangedFile) -> Option<Nearness> {
+        if !file.is_source() || project(file.path) != project(&self.around.place) {
+            return None;
+        }
+        let own = comparable(stem(file.name));
+        let folders: Vec<_> = folder(file.path).split('/').skip(1).map(comparable).collect();
+        let shared = |(_, name): &&(String, String)| {
+            own == *name || name.len() >= 6 && own.contains(name) || folders.contains(name)
+        };
+        self.around.names.iter().find(shared).map(|(name, _)| Nearness::Component(name.clone()))
+    }
+
+    fn crashed(&self, file: &ChangedFile) -> Option<Nearness> {
+        let program = self.site.crashed_here()?;
+        self.site.profile.compiler(program)?.sources.matches(file.path).then(|| Nearness::Crashed(program.to_owned()))
+    }
+
+    /// A header that the compiler quotes, or an input on the test's command line.
+    fn named(&self, file: &ChangedFile) -> Option<Nearness> {
+        let named = self.site.says(file.name) && file.path.contains('/') && self.site.output().contains(file.path);
+        named.then(|| Nearness::Component(file_name(folder(file.path)).to_owned()))
+    }
+
+    /// A change that updates the tests beside this one has altered what they exercise.
+    fn sibling(&self, file: &ChangedFile) -> Option<Nearness> {
+        let beside =
+            |file: &ChangedFile| self.site.suite.is_some() && folder(&file.junit) == folder(&self.around.place);
+        let updates_sibling = || *self.updates_sibling.get_or_init(|| self.files.iter().any(beside));
+        let tied = file.is_source() && updates_sibling();
+        tied.then(|| Nearness::Component(file_name(folder(&self.around.place)).to_owned()))
+    }
+
+    fn ci_script(&self, file: &ChangedFile) -> Option<Nearness> {
+        (self.site.failure.kind == Kind::Step && self.site.profile.is_ci_script(file.path))
+            .then_some(Nearness::CiScripts)
+    }
+}
+
+fn targets<'a>(site: &Site<'a>, place: &str) -> Vec<&'a str> {
+    let failure = site.failure;
+    let by_folder = [place].into_iter().chain(failure.files.iter().map(String::as_str));
+    // Only the end of a path in the log is the repository's: its start names the builder.
+    let last_folders = by_folder.flat_map(|path| folder(path).rsplit('/').take(3));
+    let mut targets: Vec<_> = last_folders.filter_map(|folder| site.profile.target_of(folder)).collect();
+    // A compiler that crashes on real code, or code that crashes, was compiled for the machine's own target.
+    let miscompiled = failure.kind != Kind::Test && matches!(failure.class(), Some(Class::Crash | Class::Sanitizer));
+    targets.extend(site.machine_targets().iter().filter(|target| target.device || miscompiled));
+    targets.into_iter().map(|target| target.name.as_str()).collect()
+}
+
+/// A name without case, punctuation, plural and the word "test".
+fn comparable(name: &str) -> String {
+    let name: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    name.trim_start_matches("test").trim_end_matches('s').trim_end_matches("test").to_owned()
+}

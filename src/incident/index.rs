@@ -1,0 +1,124 @@
+//! A history, sorted once for all the failures that are looked up in it.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::keys::{self, Key};
+use super::likeness::{Likeness, Match, compare};
+use crate::impact::Change;
+use crate::model::{Commit, Failure, History, Identity, Occurrence, Run, RunId, Source};
+use crate::profile::Profile;
+
+pub struct Index<'a> {
+    pub history: &'a History,
+    pub profile: &'a Profile,
+    groups: Vec<Group<'a>>,
+    /// Places in `groups`.
+    by_key: HashMap<Key, Vec<usize>>,
+    /// Each builder's runs of main, in the order in which they began.
+    builders: HashMap<String, Vec<&'a Run>>,
+    of_commits: HashMap<&'a str, OnceCell<Change<'a>>>,
+    of_pulls: HashMap<RunId, OnceCell<Change<'a>>>,
+}
+
+/// The occurrences that share one failure, which is then compared once for all of them.
+struct Group<'a> {
+    failure: &'a Failure,
+    seen: Vec<(&'a Run, &'a Occurrence)>,
+}
+
+/// A run that has a failure, or one like it.
+#[derive(Clone, Copy)]
+pub struct Hit<'a> {
+    pub run: &'a Run,
+    pub occurrence: &'a Occurrence,
+    pub found: Match,
+}
+
+impl Hit<'_> {
+    /// `None` unless it is the same failure.
+    pub fn likeness(&self) -> Option<Likeness> {
+        if let Match::Same(likeness) = self.found { Some(likeness) } else { None }
+    }
+}
+
+impl<'a> Index<'a> {
+    pub fn new(history: &'a History, profile: &'a Profile) -> Self {
+        let groups = groups(history);
+        let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
+        for (place, group) in groups.iter().enumerate() {
+            keys::of_matches(group.failure).into_iter().for_each(|key| by_key.entry(key).or_default().push(place));
+        }
+        let mut builders: HashMap<_, Vec<_>> = HashMap::new();
+        for run in history.runs.values().filter(|run| run.is_on_main()) {
+            builders.entry(run.source.builder()).or_default().push(run);
+        }
+        for runs in builders.values_mut() {
+            runs.sort_by_key(|run| (run.started_at, run.source.build().map(|build| build.number), run.id));
+        }
+        let of_commits = history.commits.keys().map(|sha| (sha.as_str(), OnceCell::new())).collect();
+        let of_pulls = history.pulls.keys().map(|&run| (run, OnceCell::new())).collect();
+        Self { history, profile, groups, by_key, builders, of_commits, of_pulls }
+    }
+
+    /// The best match in each run, the earliest run first.
+    pub fn hits(&self, failure: &Failure) -> Vec<Hit<'a>> {
+        let mut hits: Vec<_> = self.all_hits(failure).collect();
+        hits.sort_by_key(|hit| (hit.run.ended_at, hit.run.id, Reverse(hit.found)));
+        hits.dedup_by_key(|hit| hit.run.id);
+        hits
+    }
+
+    /// Every occurrence that matches, in no order.
+    pub fn all_hits(&self, failure: &Failure) -> impl Iterator<Item = Hit<'a>> {
+        let keys = keys::of_matches(failure);
+        let sharing_a_key: BTreeSet<_> = keys.iter().filter_map(|key| self.by_key.get(key)).flatten().collect();
+        let groups = sharing_a_key.into_iter().map(|&place| &self.groups[place]);
+        let matching = groups.filter_map(|group| Some((group, compare(failure, group.failure)?)));
+        matching
+            .flat_map(|(group, found)| group.seen.iter().map(move |&(run, occurrence)| Hit { run, occurrence, found }))
+    }
+
+    pub fn runs_of(&self, builder: &str) -> &[&'a Run] {
+        self.builders.get(builder).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the failure went away with no change at all: on a retry in the same run, or on a re-run.
+    pub fn passed_on_same_tree(&self, hit: &Hit) -> bool {
+        hit.occurrence.passed_on_retry || self.history.pulls.get(&hit.run.id).is_some_and(|it| it.passed_on_rerun)
+    }
+
+    /// What a commit of the history changes.
+    pub fn change(&self, commit: &'a Commit) -> Option<&Change<'a>> {
+        Some(self.of_commits.get(commit.sha.as_str())?.get_or_init(|| Change::new(&commit.change, self.profile)))
+    }
+
+    /// What the pull request that was shown a run changes, if its files are known.
+    pub fn change_in(&self, run: &Run) -> Option<&Change<'a>> {
+        let tested = self.history.pulls.get(&run.id)?;
+        Some(self.of_pulls.get(&run.id)?.get_or_init(|| Change::new(&tested.pull, self.profile)))
+    }
+
+    /// The builder that does on main what this one does: a premerge job's twin, or else itself.
+    pub fn on_main(&self, source: &Source) -> String {
+        self.profile.twin(source)
+    }
+}
+
+fn groups(history: &History) -> Vec<Group<'_>> {
+    let (mut groups, mut known_shards) = (Vec::new(), HashSet::new());
+    for alike in history.alike_occurrences() {
+        let failure = &*alike[0].failure;
+        let symptom = failure.symptom.as_ref().map_or(&failure.output, |symptom| &symptom.text);
+        // A program's shards differ only in their numbers, so one stands for all that fail alike in a run.
+        let is_news = |occurrence: &&Occurrence| match &failure.identity {
+            Identity::Shard { path, .. } => known_shards.insert((occurrence.run, path, symptom)),
+            _ => true,
+        };
+        let seen: Vec<_> =
+            alike.iter().filter(is_news).filter_map(|it| Some((history.runs.get(&it.run)?, it))).collect();
+        groups.extend((!seen.is_empty()).then_some(Group { failure, seen }));
+    }
+    groups
+}

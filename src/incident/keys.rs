@@ -1,0 +1,98 @@
+//! The keys under which occurrences, issues and commits are stored and looked up.
+//!
+//! Whatever can match a failure shares a key with it. Keys do not depend on the profile, which a repository may change.
+
+use std::collections::BTreeSet;
+
+use super::comments::with_comments;
+use super::likeness::{family, is_distinctive, machine_error, trouble_of, trouble_words};
+use super::pin;
+use super::tracker::Tracker;
+use crate::model::{Failure, Identity, Issue, Kind, Source};
+use crate::prose::{mention, test_name, titles};
+use crate::text::fingerprint;
+
+/// Raise it when any key changes, here or through the parser: the index is then rebuilt.
+pub const VERSION: i64 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key(pub i64);
+
+fn key(kind: &str, text: &str) -> Key {
+    Key(fingerprint(&[kind, text]))
+}
+
+/// Equal for the occurrences that incidents are made of together: those with one error from the machine, with one
+/// distinctive symptom, or else with one name and symptom.
+pub fn cause(failure: &Failure) -> Key {
+    let symptom = failure.symptom.as_ref().map_or("", |symptom| &symptom.text);
+    match machine_error(failure) {
+        Some(error) => key("machine", &error),
+        None if is_distinctive(failure) => key("symptom", symptom),
+        None => Key(fingerprint(&["failure", name(failure), symptom])),
+    }
+}
+
+/// All that a failure is stored under.
+pub fn of_failure(failure: &Failure) -> BTreeSet<Key> {
+    of_matches(failure).into_iter().chain([cause(failure)]).collect()
+}
+
+/// The keys that two failures which match have one of in common.
+pub fn of_matches(failure: &Failure) -> BTreeSet<Key> {
+    // Every kind of trouble fails the same step, so a step's name finds nothing.
+    let name = (failure.identity != Identity::Step).then(|| key("path", name(failure)));
+    let goes_by_its_error = name.is_none() || machine_error(failure).is_some();
+    name.into_iter().chain(goes_by_its_error.then(|| cause(failure))).chain(of_symptom(failure)).collect()
+}
+
+fn name(failure: &Failure) -> &str {
+    match &failure.identity {
+        Identity::Test { path, .. } | Identity::Shard { path, .. } | Identity::Target(path) => path,
+        Identity::Step => &failure.name,
+    }
+}
+
+fn of_symptom(failure: &Failure) -> impl Iterator<Item = Key> {
+    let distinctive = failure.symptom.as_ref().filter(|symptom| symptom.distinctive);
+    let by_text = distinctive.map(|symptom| key("symptom", &symptom.text));
+    by_text.into_iter().chain(family(failure).map(|family| key("family", &family)))
+}
+
+/// The keys of the issues that can match a failure.
+pub fn of_trackers(source: &Source, failure: &Failure) -> BTreeSet<Key> {
+    let name = match failure.is_test_of_another_tool() {
+        true => Some(key("test", test_name::own_name(&failure.name))),
+        false => mention::key_of(failure).map(|name| key("name", &name)),
+    };
+    let builders = if failure.kind == Kind::Test { Vec::new() } else { mention::builder_names(source) };
+    let builders = builders.into_iter().chain(mention::build_link(source)).map(|builder| key("builder", &builder));
+    let pins = pin::keys_of(failure).map(|name| key("pin", &name));
+    let trouble = trouble_of(failure).map(|words| key("trouble", &words));
+    name.into_iter().chain(builders).chain(of_symptom(failure)).chain(trouble).chain(pins).collect()
+}
+
+/// The keys of an issue's present text, of its original one and of its comments.
+pub fn of_issue(issue: &Issue) -> BTreeSet<Key> {
+    let original = Tracker::original(issue);
+    let accounts = with_comments(std::slice::from_ref(issue));
+    original.into_iter().chain(accounts.iter().map(Tracker::new)).flat_map(|tracker| of_tracker(&tracker)).collect()
+}
+
+pub(super) fn of_tracker(tracker: &Tracker) -> BTreeSet<Key> {
+    let reading = &tracker.reading;
+    let names = reading.mentions.iter().map(|mention| key("name", &mention.key));
+    let names = names.chain(reading.tests.iter().map(|test| key("test", &test.own)));
+    let builders = reading.builders.iter().chain(&reading.builds).map(|builder| key("builder", builder));
+    let distinctive = reading.symptoms.iter().filter(|symptom| symptom.distinctive);
+    let symptoms = distinctive.map(|symptom| key("symptom", &symptom.text));
+    let families = reading.families().map(|family| key("family", &family));
+    let pins = tracker.pins.iter().map(|pin| key("pin", pin.key()));
+    let troubles = reading.symptoms.iter().filter_map(trouble_words).map(|words| key("trouble", &words));
+    names.chain(builders).chain(symptoms).chain(troubles).chain(families).chain(pins).collect()
+}
+
+/// Equal for all landings of one change.
+pub fn of_title(title: &str) -> Option<Key> {
+    titles::change_title(title).map(|title| key("title", &title))
+}

@@ -1,0 +1,159 @@
+//! Whether two failures are the same one. No other module decides that.
+
+use serde::Serialize;
+
+use crate::model::{Agreement, Class, Failure, Identity, Kind, Symptom, mask};
+use crate::parse::line;
+use crate::text::{head, re};
+
+/// How an occurrence or an issue resembles a failure, the weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Likeness {
+    /// An outage of the same builder.
+    Builder,
+    /// The same tool, error and platform, on another target or symbol.
+    Family,
+    /// The same name, with no symptom to compare.
+    Name,
+    /// The same error under another name: a distinctive symptom, or one that comes from the machine.
+    Symptom,
+    NameAndSymptom,
+    Pin,
+}
+
+/// How one failure resembles another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Match {
+    /// The same test, failing in another way.
+    OtherSymptom,
+    /// Link errors that may be one flake that wanders.
+    Family,
+    Same(Likeness),
+}
+
+/// What kind of cause a failure can have, going by its own text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    /// A test, or a step that hung. It may come and go.
+    MayFlake,
+    /// An error in the code or the build files. It comes every time, until someone fixes it.
+    Deterministic,
+    /// A build or step that died with no error in the code. The machine may be at fault, whatever it was building.
+    MayBeMachine,
+}
+
+pub fn nature(failure: &Failure) -> Nature {
+    let is_test = failure.kind == Kind::Test;
+    let line = failure.symptom.as_ref().map_or("", |symptom| &symptom.line);
+    // The C library's words for a failed system call. A compiler reports them as it does its own faults.
+    let system_error = re!(r"No space left|Input/output error|Read-only file system|Stale file handle|quota exceeded");
+    match failure.class() {
+        Some(Class::Linker | Class::Cmake | Class::UnexpectedPass) => Nature::Deterministic,
+        _ if is_test => Nature::MayFlake,
+        Some(Class::Timeout) => Nature::MayFlake,
+        None | Some(Class::Tool | Class::Expectation) => Nature::MayBeMachine,
+        _ if system_error.is_match(line) => Nature::MayBeMachine,
+        _ => Nature::Deterministic,
+    }
+}
+
+pub fn compare(ours: &Failure, theirs: &Failure) -> Option<Match> {
+    let agreement = Symptom::compare(ours.symptom.as_ref(), theirs.symptom.as_ref());
+    let has_same_symptom = agreement == Agreement::Same;
+    let by_name = match (&ours.identity, &theirs.identity) {
+        (Identity::Test { suite, path }, Identity::Test { suite: other_suite, path: other }) if path == other => {
+            match agreement {
+                Agreement::Same => Some(Match::Same(Likeness::NameAndSymptom)),
+                // Under another sanitizer or for another device, it is the same failure only if it looks the same.
+                _ if suite != other_suite => None,
+                Agreement::Unknown => Some(Match::Same(Likeness::Name)),
+                Agreement::Conflict => Some(Match::OtherSymptom),
+            }
+        }
+        (Identity::Shard { path: ours_path, .. }, Identity::Shard { path: other, .. })
+        | (Identity::Target(ours_path), Identity::Target(other)) => {
+            (ours_path == other && has_same_symptom && says_why(ours)).then_some(Match::Same(Likeness::NameAndSymptom))
+        }
+        (Identity::Step, Identity::Step) => {
+            let hung = ours.class() == Some(Class::Timeout);
+            let is_same = ours.name == theirs.name && has_same_symptom && (hung || says_why(ours));
+            is_same.then_some(Match::Same(Likeness::NameAndSymptom))
+        }
+        _ => None,
+    };
+    let by_error = || {
+        let is_one_fault = has_same_symptom && is_distinctive(ours) && is_distinctive(theirs);
+        let is_one_machine = || machine_error(ours).is_some_and(|error| machine_error(theirs) == Some(error));
+        (is_one_fault || is_one_machine()).then_some(Match::Same(Likeness::Symptom))
+    };
+    let by_family = || (family(ours)? == family(theirs)?).then_some(Match::Family);
+    by_name.or_else(by_error).or_else(by_family)
+}
+
+/// Whether its symptom tells one fault from all others, even under another test's name.
+pub fn is_distinctive(failure: &Failure) -> bool {
+    failure.symptom.as_ref().is_some_and(|symptom| symptom.distinctive)
+}
+
+/// Whether its symptom tells more than that it crashed or hung.
+pub fn says_why(failure: &Failure) -> bool {
+    failure.symptom.as_ref().is_some_and(|symptom| !symptom.is_vague())
+}
+
+/// The linker and the error of a link that failed in the build itself.
+pub fn family(failure: &Failure) -> Option<String> {
+    failure.symptom.as_ref().filter(|_| failure.test_path().is_none())?.family()
+}
+
+/// What a sick machine would say again on any other target: the error, or else the last words, without file names.
+pub fn machine_error(failure: &Failure) -> Option<String> {
+    if nature(failure) != Nature::MayBeMachine {
+        return None;
+    }
+    let said = match (&failure.symptom, last_words(failure)) {
+        (Some(symptom), _) => symptom.text.clone(),
+        (None, Some(words)) => mask(words),
+        (None, None) if failure.kind == Kind::Step => failure.name.clone(),
+        (None, None) => return None,
+    };
+    Some(without_files(&said))
+}
+
+fn without_files(text: &str) -> String {
+    re!(r"[^ '\x22]*\.(o|obj|s|d|a|lib|exe|tmp|c|cc|cpp|h)(?-u:\b)").replace_all(text, "#").into_owned()
+}
+
+/// What someone would quote of a build or step that died: a tool's error, or the command that hung.
+pub fn trouble_words(symptom: &Symptom) -> Option<String> {
+    match symptom.class {
+        Class::Tool => Some(without_files(&symptom.text)),
+        Class::Timeout => symptom.line.split_once("without output running").map(|(_, command)| mask(command)),
+        _ => None,
+    }
+}
+
+/// The [`trouble_words`] of a failure that is not a test's.
+pub fn trouble_of(failure: &Failure) -> Option<String> {
+    failure.symptom.as_ref().filter(|_| failure.kind != Kind::Test).and_then(trouble_words)
+}
+
+fn last_words(failure: &Failure) -> Option<&str> {
+    let mut said = failure.output.lines().rev().map(str::trim);
+    said.find(|text| !text.is_empty() && !line::is_command(text)).map(|text| head(text, 300))
+}
+
+/// As much of a failure as [`compare`] reads, for keeping many in memory.
+pub fn outline(failure: &Failure) -> Failure {
+    let needs_last_words = failure.symptom.is_none() && failure.kind != Kind::Test;
+    Failure {
+        kind: failure.kind,
+        name: failure.name.clone(),
+        identity: failure.identity.clone(),
+        case: failure.case.clone(),
+        steps: failure.steps.clone(),
+        symptom: failure.symptom.clone(),
+        output: last_words(failure).filter(|_| needs_last_words).unwrap_or_default().to_owned(),
+        ..Failure::default()
+    }
+}

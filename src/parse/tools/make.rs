@@ -1,0 +1,67 @@
+//! Errors of gcc, clang, MSVC, tsc and the linkers, and the line on which make gives up.
+//!
+//! A recipe that fails with no such error is left to its step: make says nothing about it but its exit code.
+
+use super::{Found, Reader};
+use crate::text::re;
+
+pub const CUES: &str = r"ndefined |: \*\*\* ";
+
+#[derive(Default)]
+pub struct Make;
+
+impl Reader for Make {
+    fn read(&mut self, line: &str, found: &mut Found) -> bool {
+        if let Some(target) = failed_target(line) {
+            let is_cmake = line.contains("CMakeFiles");
+            found.build_failed(target, if is_cmake { &["cmake", "--build", "build"] } else { &["make"] });
+        } else if is_link_error(line) {
+            found.link_error(line);
+            if let Some((target, _)) = line.split_once(" : fatal error LNK1120") {
+                found.build_failed(crate::text::file_name(target), &[]);
+            }
+        } else if line.contains("error") {
+            compile_error(line, found);
+        }
+        false
+    }
+
+    fn is_inside(&self) -> bool {
+        false
+    }
+
+    fn close(&mut self, _: &mut Found) {}
+}
+
+/// The target in `make[2]: *** [Makefile:3: target] Error 1`.
+fn failed_target(line: &str) -> Option<&str> {
+    let (rule, status) = line.split_once(": *** [")?.1.rsplit_once("] ")?;
+    (!status.ends_with("(ignored)")).then(|| rule.rsplit(": ").next())?
+}
+
+fn is_link_error(line: &str) -> bool {
+    let phrases = [
+        "undefined reference to",
+        "multiple definition of",
+        "error: undefined symbol",
+        "error: duplicate symbol",
+        "ld: cannot find",
+        "ld: library ",
+        "Undefined symbols for architecture",
+        "error LNK",
+        "ld returned 1 exit status",
+        "linker command failed",
+    ];
+    phrases.iter().any(|phrase| line.contains(phrase))
+}
+
+fn compile_error(line: &str, found: &mut Found) {
+    // MSBuild puts the project's number before a line, and its file after it.
+    let error = re!(concat!(
+        r"^ *(?:[0-9]+>)?(((?:[A-Za-z]:)?[^ :(][^:(]*\.(?:c|cc|cpp|cxx|h|hh|hpp|inc|mm?|cu|tsx?))",
+        r"(?:(?::[0-9]+){1,2}|\([0-9,]+\)) ?: (?:fatal )?error(?: [A-Z]+[0-9]+)? ?: (.+?))(?: \[[^\]]+proj\])?$",
+    ));
+    if let Some(parts) = error.captures(line) {
+        found.compile_error(&parts[2], &parts[1], &parts[3]);
+    }
+}

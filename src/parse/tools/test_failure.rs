@@ -1,0 +1,79 @@
+//! Makes a failure of what a tool says about one of its tests.
+
+use crate::limits;
+use crate::model::{Class, Failure, Identity, Kind, Symptom};
+use crate::parse::path::located_in;
+use crate::text::{head, re, shorten};
+
+/// Lines of a test's error that are shown and compared.
+const ERROR_LINES: usize = 4;
+const FILES: usize = 8;
+
+#[derive(Default)]
+pub struct TestFailure {
+    pub tool: &'static str,
+    /// The same from run to run.
+    pub name: String,
+    pub file: Option<String>,
+    /// The lines that say what went wrong.
+    pub error: Option<String>,
+    /// Empty if the tool's command is unknown.
+    pub command: Vec<String>,
+    pub output: String,
+}
+
+impl From<TestFailure> for Failure {
+    fn from(test: TestFailure) -> Self {
+        let name = head(&test.name, limits::NAME_BYTES).to_owned();
+        let mut files: Vec<String> = Vec::new();
+        for file in located_in(&test.output) {
+            if files.len() < FILES && !files.contains(&file) {
+                files.push(file);
+            }
+        }
+        // The log chooses a test's name, which must not become one of the command's options.
+        let is_option = name.starts_with('-');
+        Self {
+            kind: Kind::Test,
+            identity: Identity::Test { suite: test.tool.to_owned(), path: name.clone() },
+            name,
+            file: test.file,
+            command: Some(if is_option { Vec::new() } else { test.command }),
+            symptom: test.error.as_deref().and_then(symptom),
+            files,
+            output: test.output,
+            ..Self::default()
+        }
+    }
+}
+
+/// The first lines that are not blank, as many as an error shows.
+pub fn opening_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Option<String> {
+    let lines: Vec<_> = lines.map(str::trim).filter(|line| !line.is_empty()).take(ERROR_LINES).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+pub fn words(words: &[&str]) -> Vec<String> {
+    words.iter().map(|&word| word.to_owned()).collect()
+}
+
+fn symptom(error: &str) -> Option<Symptom> {
+    let error = opening_lines(error.lines())?;
+    let first = error.lines().next()?;
+    let timeout =
+        re!(r"^(Failed: )?Timeout( \(?>|$)|Exceeded timeout of|(Test|Hook|test) timed out (in|after) |^TIMEOUT$");
+    let crash = re!(
+        r"^(SIG[A-Z]+|Exception: (SegFault|Illegal|Numerical|Other)|Subprocess [a-z]+|The test crashed)$|\(signal: |^Fatal Python error|^worker '.*' crashed"
+    );
+    let (class, meaning) = if timeout.is_match(first) {
+        (Class::Timeout, "timeout".into())
+    } else if crash.is_match(first) {
+        (Class::Crash, "crash".into())
+    } else {
+        // Measured values, generated ids and temporary names differ each time.
+        let varying = re!(r"[0-9]+\.[0-9]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{12,}|tmp[a-z0-9_]{8}");
+        (Class::Expectation, varying.replace_all(&error, "#"))
+    };
+    let shown: Vec<_> = error.lines().map(|line| shorten(line, 400)).collect();
+    Some(Symptom { line: shown.join("\n"), ..Symptom::new(class, first, &meaning, false) })
+}

@@ -1,0 +1,270 @@
+//! Reads the [`History`] around some failures: all their occurrences, main's runs around those, and the commits
+//! between. Its cost follows how often those failures happened, not how much is stored.
+//!
+//! `CROSS JOIN` makes SQLite keep the order of a join. It would otherwise begin with a large table.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::bulk::{PER_STATEMENT, list, once};
+use super::commits::Commits;
+use super::heads::ChangedFiles;
+use super::occurrences::outlines_under;
+use super::runs::{IS_GREEN, RUN, builder_key, read_run};
+use super::{Columns, Store, Tx, id, ms};
+use crate::incident::keys::Key;
+use crate::model::windows::{BUILDS_TO_COME_BACK, RATE_SPAN};
+use crate::model::{Correction, History, Pull, RunId, TestedPull};
+
+/// What to read.
+pub struct Around {
+    pub keys: BTreeSet<Key>,
+    /// Older occurrences are left out.
+    pub since: Timestamp,
+    /// Whatever happened later is left out, so that the past can be replayed.
+    pub until: Timestamp,
+    /// Each builder's runs are counted up to then, and its passes from then on.
+    pub at: Timestamp,
+    /// Builders, each with a time around which its runs are wanted even if they passed.
+    pub moments: Vec<(String, Timestamp)>,
+    /// How long after a green run the builder's runs are still wanted.
+    pub tail: SignedDuration,
+    /// Commits that are wanted wherever they lie: by hash, by pull request and by title.
+    pub shas: BTreeSet<String>,
+    pub pulls: BTreeSet<u64>,
+    pub titles: BTreeSet<Key>,
+}
+
+/// A builder's runs that began from one time to another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Stretch {
+    builder: i64,
+    from: i64,
+    to: i64,
+}
+
+impl Store {
+    /// It is read as of one moment. Otherwise a run whose log came in between would seem to pass the test that it failed.
+    pub async fn history(&self, repo: u64, around: &Around) -> Result<History> {
+        let mut tx = self.begin_reading().await?;
+        let occurrences = outlines_under(&mut tx, repo, &around.keys, (around.since, around.until)).await?;
+        let mut reading = Reading { tx, repo, around, history: History { occurrences, ..History::default() } };
+        let mut stretches = reading.failed_runs().await?;
+        stretches.extend(reading.stretches_at_moments().await?);
+        let stretches = merged(stretches);
+        reading.pulls().await?;
+        reading.runs_in(&stretches).await?;
+        reading.commits(&stretches).await?;
+        reading.run_counts().await?;
+        reading.later_passes().await?;
+        reading.tx.commit().await?;
+        Ok(reading.history)
+    }
+}
+
+/// A history that is being read. Each method adds one part.
+struct Reading<'a> {
+    tx: Tx,
+    repo: u64,
+    around: &'a Around,
+    history: History,
+}
+
+impl Reading<'_> {
+    /// The runs of the occurrences. Returns the stretch around each that is main's.
+    async fn failed_runs(&mut self) -> Result<Vec<Stretch>> {
+        let failed: BTreeSet<_> = self.history.occurrences.iter().map(|occurrence| occurrence.run.0).collect();
+        let mut stretches = Vec::new();
+        for ids in list(failed.into_iter()) {
+            let query =
+                once(format!("SELECT {RUN}, builder, watched, {} FROM runs r WHERE id IN ({ids})", self.greens()));
+            for row in query.fetch_all(&mut *self.tx).await? {
+                let run = read_run(&row)?;
+                if row.flag("watched")? {
+                    stretches.push(stretch(&row, self.around)?);
+                }
+                self.history.runs.insert(run.id, run);
+            }
+        }
+        Ok(stretches)
+    }
+
+    async fn stretches_at_moments(&mut self) -> Result<Vec<Stretch>> {
+        let moments =
+            self.around.moments.iter().map(|(builder, at)| format!("({}, {})", builder_key(builder), ms(*at)));
+        let mut stretches = Vec::new();
+        for moments in Vec::from_iter(moments).chunks(PER_STATEMENT) {
+            let query = once(format!(
+                "WITH r (builder, started_at) AS (VALUES {}) SELECT builder, {} FROM r",
+                moments.join(", "),
+                self.greens()
+            ));
+            for row in query.fetch_all(&mut *self.tx).await? {
+                stretches.push(stretch(&row, self.around)?);
+            }
+        }
+        Ok(stretches)
+    }
+
+    async fn runs_in(&mut self, stretches: &[Stretch]) -> Result<()> {
+        let (repo, until) = (id(self.repo), ms(self.around.until));
+        for stretches in stretches.chunks(PER_STATEMENT) {
+            let values = Vec::from_iter(stretches.iter().map(|it| format!("({}, {}, {})", it.builder, it.from, it.to)));
+            let query = once(format!(
+                "WITH wanted (builder, first, last) AS (VALUES {})
+                 SELECT {RUN} FROM wanted CROSS JOIN runs
+                 WHERE repo = {repo} AND runs.builder = wanted.builder AND watched = 1
+                       AND started_at BETWEEN first AND last AND ended_at <= {until}",
+                values.join(", ")
+            ));
+            for row in query.fetch_all(&mut *self.tx).await? {
+                if let Entry::Vacant(unread) = self.history.runs.entry(RunId(row.try_get("id")?)) {
+                    unread.insert(read_run(&row)?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The pull request of each run that has one, as it was tested and as it stood at `until`.
+    async fn pulls(&mut self) -> Result<()> {
+        let (repo, until) = (id(self.repo), ms(self.around.until));
+        let with_pull = self.history.runs.values().filter(|run| run.pull.is_some()).map(|run| run.id.0);
+        for ids in list(with_pull) {
+            // Many builders report on one commit, and its files are read once for all of them.
+            let query = once(format!(
+                "SELECT tested.*, about, pulls.head AS last_head, corrections, files, reverts.at AS reverted_at
+                 FROM (SELECT pull, on_main, head, pushes, passes, '[' || string_agg(CAST(id AS TEXT), ',') || ']' AS runs
+                       FROM (SELECT id, pull, on_main, head,
+                                 (SELECT COUNT(*) FROM heads later WHERE later.repo = {repo} AND later.pull = r.pull
+                                      AND later.sha <> r.head AND later.pushed_at > r.started_at
+                                      AND later.pushed_at <= {until}) AS pushes,
+                                 (SELECT COUNT(*) FROM runs again WHERE again.repo = {repo} AND again.pull = r.pull
+                                      AND r.on_main = 0 AND again.head = r.head AND again.builder = r.builder
+                                      AND again.workflow_run = r.workflow_run AND {IS_GREEN}
+                                      AND again.ended_at > r.ended_at AND again.ended_at <= {until}) AS passes
+                             FROM runs r WHERE id IN ({ids}) AND watched = 0) each_run
+                       GROUP BY pull, on_main, head, pushes, passes) tested
+                 CROSS JOIN pulls CROSS JOIN heads
+                 LEFT JOIN reverts ON reverts.repo = {repo} AND reverts.pull = tested.pull
+                 WHERE pulls.repo = {repo} AND pulls.number = tested.pull AND heads.repo = {repo} AND heads.pull = tested.pull
+                     AND heads.sha = CASE WHEN on_main = 1 THEN pulls.head ELSE tested.head END AND files IS NOT NULL"
+            ));
+            for row in query.fetch_all(&mut *self.tx).await? {
+                let (runs, tested) = (row.json::<Vec<i64>>("runs")?, Arc::new(tested_pull(&row, self.around.until)?));
+                self.history.pulls.extend(runs.into_iter().map(|run| (RunId(run), tested.clone())));
+            }
+        }
+        Ok(())
+    }
+
+    async fn commits(&mut self, stretches: &[Stretch]) -> Result<()> {
+        let (around, runs) = (self.around, &self.history.runs);
+        let built = runs.values().filter_map(|run| run.main_commit());
+        let mut commits = Commits::new(self.repo, around.until);
+        commits.add_by_hash(&mut self.tx, &built.chain(around.shas.iter().map(String::as_str)).collect()).await?;
+        commits.add_named(&mut self.tx, &around.pulls, &around.titles).await?;
+        // From the first commit that a stretch built to the last.
+        let mut spans: BTreeMap<usize, (Timestamp, Timestamp)> = BTreeMap::new();
+        for run in runs.values().filter(|run| run.is_on_main()) {
+            let Some(commit) = run.main_commit().and_then(|sha| commits.by_hash.get(sha)) else { continue };
+            let place = (builder_key(&run.source.builder()), ms(run.started_at));
+            let stretch = stretches.partition_point(|stretch| (stretch.builder, stretch.from) <= place);
+            let span = spans.entry(stretch).or_insert((commit.at, commit.at));
+            *span = (span.0.min(commit.at), span.1.max(commit.at));
+        }
+        commits.add_within(&mut self.tx, spans.into_values().collect()).await?;
+        self.history.commits = commits.by_hash;
+        Ok(())
+    }
+
+    /// Of each builder that had a failure on main.
+    async fn run_counts(&mut self) -> Result<()> {
+        let failed: BTreeSet<_> = self.history.occurrences.iter().map(|occurrence| occurrence.run).collect();
+        let failed = failed.iter().filter_map(|run| self.history.runs.get(run));
+        let builders = failed.filter(|run| run.is_on_main() && run.reported.is_none()).map(|run| run.source.builder());
+        let builders: BTreeMap<_, _> = builders.map(|builder| (builder_key(&builder), builder)).collect();
+        let (repo, from, to) = (id(self.repo), ms(self.around.at - RATE_SPAN), ms(self.around.at));
+        for keys in list(builders.keys().copied()) {
+            let query = once(format!(
+                "SELECT builder, COUNT(*) AS runs FROM runs WHERE repo = {repo} AND builder IN ({keys}) AND watched = 1
+                 AND started_at BETWEEN {from} AND {to} AND ended_at <= {to} AND result <> 0 GROUP BY builder"
+            ));
+            for row in query.fetch_all(&mut *self.tx).await? {
+                let (builder, runs) = (builders.get(&row.try_get("builder")?), row.id("runs")? as usize);
+                self.history.run_counts.extend(builder.map(|builder| (builder.clone(), runs)));
+            }
+        }
+        for builder in builders.into_values() {
+            self.history.run_counts.entry(builder).or_default();
+        }
+        Ok(())
+    }
+
+    /// Of each builder that is asked about.
+    async fn later_passes(&mut self) -> Result<()> {
+        let (repo, at, until) = (id(self.repo), ms(self.around.at), ms(self.around.until));
+        for builder in BTreeSet::from_iter(self.around.moments.iter().map(|(builder, _)| builder)) {
+            let query = once(format!(
+                "SELECT COUNT(*) AS passes FROM (
+                     SELECT 1 FROM runs WHERE repo = {repo} AND builder = {} AND watched = 1 AND {IS_GREEN}
+                     AND started_at > {at} AND ended_at <= {until} LIMIT {BUILDS_TO_COME_BACK}) later",
+                builder_key(builder)
+            ));
+            self.history.later_passes.insert(builder.clone(), query.fetch_one(&mut *self.tx).await?.id("passes")?);
+        }
+        Ok(())
+    }
+
+    /// Two columns for a row `r`: when its builder's nearest green runs before and after it began.
+    fn greens(&self) -> String {
+        let (repo, until) = (id(self.repo), ms(self.around.until));
+        let green = format!(
+            "SELECT started_at FROM runs WHERE repo = {repo} AND builder = r.builder AND watched = 1
+             AND {IS_GREEN} AND ended_at <= {until}"
+        );
+        format!(
+            "({green} AND started_at < r.started_at ORDER BY started_at DESC LIMIT 1) AS green_before,
+             ({green} AND started_at > r.started_at ORDER BY started_at LIMIT 1) AS green_after"
+        )
+    }
+}
+
+fn stretch(row: &AnyRow, around: &Around) -> Result<Stretch> {
+    let from = row.maybe_time("green_before")?.unwrap_or(around.since);
+    let to = row.maybe_time("green_after")?.map_or(Timestamp::MAX, |green| green + around.tail);
+    Ok(Stretch { builder: row.try_get("builder")?, from: ms(from), to: ms(to) })
+}
+
+/// In order, with none that overlap.
+fn merged(mut stretches: Vec<Stretch>) -> Vec<Stretch> {
+    stretches.sort();
+    stretches.dedup_by(|next, kept| {
+        let overlaps = next.builder == kept.builder && next.from <= kept.to;
+        if overlaps {
+            kept.to = kept.to.max(next.to);
+        }
+        overlaps
+    });
+    stretches
+}
+
+fn tested_pull(row: &AnyRow, until: Timestamp) -> Result<TestedPull> {
+    let about =
+        Pull { number: Some(row.id("pull")?), reverted_at: row.maybe_time("reverted_at")?, ..row.json("about")? };
+    let about = about.rewound_to(until);
+    // Only a run or an event dates a push. A merge shows that it had happened by then.
+    let is_not_the_last = row.try_get::<Option<String>, _>("head")? != row.try_get::<Option<String>, _>("last_head")?;
+    let is_known_to_be_replaced = is_not_the_last && (until == Timestamp::MAX || about.merged_at.is_some());
+    let pushed_since = !row.flag("on_main")? && (row.flag("pushes")? || is_known_to_be_replaced);
+    let mut corrections: Vec<Correction> = row.json("corrections")?;
+    corrections.retain(|correction| correction.at.is_none_or(|at| at <= until));
+    let pull = row.json::<ChangedFiles>("files")?.of(Pull { pushed_since, ..about });
+    Ok(TestedPull { pull, passed_on_rerun: row.flag("passes")?, corrections })
+}

@@ -1,0 +1,137 @@
+//! Says what changed: each write notes the keys that it bears on, in its own transaction, and asks for the job that
+//! reads them. What follows from the news is that job's to decide.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use sqlx::{AssertSqlSafe, Row};
+
+use super::bulk::{list, once};
+use super::jobs::enqueue;
+use super::runs::{IS_GREEN, builder_key};
+use super::{Columns, Job, Priority, Store, Task, Tx, id, ms};
+use crate::clock::days;
+use crate::incident::keys::Key;
+use crate::model::RunId;
+use crate::verdict::Verdict;
+
+/// What a write was about.
+pub(super) enum Topic<'a> {
+    Run(RunId),
+    /// A builder's runs of main that began in this span. They bear on the red runs since its last green one.
+    Builder {
+        builder: &'a str,
+        from: Timestamp,
+        to: Timestamp,
+    },
+    /// Commits that landed in this span. They bear on the failures of main around it.
+    Commits {
+        from: Timestamp,
+        to: Timestamp,
+    },
+    /// A pull request's files have been read, so its runs can be told from others.
+    NewWitness(u64),
+    /// It was merged, pushed to, reverted or corrected, or passed on a re-run.
+    Pull(u64),
+    /// An issue under these keys changed.
+    Issue(&'a BTreeSet<Key>),
+}
+
+/// A key under which something has changed.
+#[derive(Clone, Copy)]
+pub struct News {
+    pub key: Key,
+    /// It is a cause, and nothing but further runs has come under it.
+    pub is_only_runs: bool,
+    version: i64,
+}
+
+impl Store {
+    pub(super) async fn note_news(&self, tx: &mut Tx, repo: u64, topic: Topic<'_>) -> Result<()> {
+        let of_runs = |runs: &str| format!("run IN (SELECT id FROM runs WHERE repo = $1 AND {runs})");
+        let (condition, values) = match topic {
+            Topic::Run(run) => ("run = $3".to_owned(), vec![run.0]),
+            Topic::NewWitness(pull) | Topic::Pull(pull) => (of_runs("pull = $3"), vec![id(pull)]),
+            Topic::Commits { from, to } => {
+                let runs = "result = 2 AND watched = 1 AND ended_at BETWEEN $3 AND $4";
+                (of_runs(runs), vec![ms(from - days(1)), ms(to + days(1))])
+            }
+            Topic::Builder { builder, from, to } => {
+                let watched = "builder = $3 AND watched = 1";
+                let last_green = format!(
+                    "SELECT started_at FROM runs WHERE repo = $1 AND {watched} AND {IS_GREEN} AND started_at < $4
+                     ORDER BY started_at DESC LIMIT 1"
+                );
+                let runs =
+                    format!("{watched} AND result = 2 AND started_at BETWEEN COALESCE(({last_green}), 0) AND $5");
+                (of_runs(&runs), vec![builder_key(builder), ms(from), ms(to)])
+            }
+            Topic::Issue(keys) if keys.is_empty() => return Ok(()),
+            Topic::Issue(keys) => {
+                let keys = list(keys.iter().map(|key| key.0)).join(", ");
+                (format!("repo = $1 AND key IN ({keys})"), Vec::new())
+            }
+        };
+        let is_only_runs = !matches!(topic, Topic::Pull(_) | Topic::Issue(_));
+        let (column, table) = if is_only_runs { ("cause", "occurrences") } else { ("key", "occurrence_keys") };
+        let query = sqlx::query(AssertSqlSafe(format!(
+            "INSERT INTO news (repo, key, only_runs) SELECT DISTINCT $1, {column}, $2 FROM {table} WHERE {condition}
+             ON CONFLICT (repo, key) DO UPDATE SET only_runs = news.only_runs * $2, version = news.version + 1"
+        )));
+        let query = query.persistent(!values.is_empty()).bind(id(repo)).bind(i64::from(is_only_runs));
+        if values.into_iter().fold(query, |query, value| query.bind(value)).execute(&mut **tx).await?.rows_affected()
+            > 0
+        {
+            enqueue(tx, &Job::new(Task::Incidents { repo }, Priority::Correction, self.clock.now())).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn news(&self, repo: u64, limit: u32) -> Result<Vec<News>> {
+        let query = sqlx::query("SELECT * FROM news WHERE repo = $1 ORDER BY key LIMIT $2");
+        let rows = query.bind(id(repo)).bind(i64::from(limit)).fetch_all(&self.reader).await?;
+        let news = |row: &sqlx::any::AnyRow| {
+            Ok(News {
+                key: Key(row.try_get("key")?),
+                is_only_runs: row.flag("only_runs")?,
+                version: row.try_get("version")?,
+            })
+        };
+        rows.iter().map(news).collect()
+    }
+
+    /// Forgets news that has been dealt with. What came meanwhile stays.
+    pub async fn close_news(&self, repo: u64, news: &[News]) -> Result<()> {
+        let mut tx = self.begin_in(repo).await?;
+        for News { key, version, .. } in news {
+            let query = sqlx::query("DELETE FROM news WHERE repo = $1 AND key = $2 AND version = $3");
+            query.bind(id(repo)).bind(key.0).bind(version).execute(&mut *tx).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
+    /// The pull requests that have had a failure under these keys since then, each with a verdict that stands on it.
+    pub async fn verdicts_under(
+        &self,
+        repo: u64,
+        keys: &BTreeSet<Key>,
+        since: Timestamp,
+    ) -> Result<BTreeSet<(u64, Verdict)>> {
+        let mut found = BTreeSet::new();
+        for keys in list(keys.iter().map(|key| key.0)) {
+            let (repo, since) = (id(repo), ms(since));
+            let runs =
+                format!("SELECT run FROM occurrence_keys WHERE repo = {repo} AND key IN ({keys}) AND at >= {since}");
+            let query = once(format!(
+                "SELECT pull, verdict FROM verdicts WHERE repo = {repo} AND verdict IS NOT NULL AND pull IN (
+                     SELECT pull FROM runs WHERE id IN ({runs}) UNION SELECT pull FROM culprits WHERE run IN ({runs}))"
+            ));
+            for row in query.fetch_all(&self.reader).await? {
+                let pull = row.id("pull")?;
+                found.extend(row.json::<Option<Verdict>>("verdict")?.map(|verdict| (pull, verdict)));
+            }
+        }
+        Ok(found)
+    }
+}

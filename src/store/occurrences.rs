@@ -1,0 +1,125 @@
+//! What failed in each run, and the keys under which that is found again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use sqlx::Row;
+
+use super::bulk::{insert_all, list, once};
+use super::runs::read_run;
+use super::{Columns, Store, Tx, id, json, ms};
+use crate::incident::keys::{self, Key};
+use crate::incident::likeness::outline;
+use crate::model::{Failure, Occurrence, Run, RunId};
+use crate::text::fingerprint;
+
+impl Store {
+    /// Replaces what had failed in a run.
+    pub(super) async fn write_occurrences(
+        &self,
+        tx: &mut Tx,
+        repo: u64,
+        run: &Run,
+        occurrences: &[Occurrence],
+    ) -> Result<()> {
+        for sql in ["DELETE FROM occurrence_keys WHERE run = $1", "DELETE FROM occurrences WHERE run = $1"] {
+            sqlx::query(sql).bind(run.id.0).execute(&mut **tx).await?;
+        }
+        let mut key_rows = Vec::new();
+        for (Occurrence { failure, passed_on_retry, .. }, position) in occurrences.iter().zip(0i64..) {
+            let (cause, retried) = (keys::cause(failure).0, i64::from(*passed_on_retry));
+            let insert = sqlx::query(
+                "INSERT INTO occurrences (run, position, cause, retried, rules, failure) VALUES ($1, $2, $3, $4, $5, $6)",
+            );
+            let insert = insert.bind(run.id.0).bind(position).bind(cause).bind(retried).bind(keys::VERSION);
+            insert.bind(json(failure)?).execute(&mut **tx).await?;
+
+            let outline = json(&outline(failure))?;
+            let outline_id = fingerprint(&[&format!("{cause} {retried}"), &outline]);
+            let insert = sqlx::query(
+                "INSERT INTO outlines (repo, id, cause, retried, outline, stored_at) VALUES ($1, $2, $3, $4, $5, $6)
+                 ON CONFLICT (repo, id) DO UPDATE SET stored_at = $6 WHERE outlines.stored_at < $6",
+            );
+            let insert = insert.bind(id(repo)).bind(outline_id).bind(cause).bind(retried).bind(outline);
+            insert.bind(self.now()).execute(&mut **tx).await?;
+
+            let keys = keys::of_failure(failure).into_iter().chain(keys::of_trackers(&run.source, failure));
+            key_rows.extend(keys.map(|key| [id(repo), key.0, outline_id, ms(run.ended_at), run.id.0]));
+        }
+        insert_all(tx, "occurrence_keys (repo, key, outline, at, run)", &key_rows).await
+    }
+
+    /// One occurrence of a cause, whole: the latest. It stands for all of them.
+    pub async fn example_of(&self, repo: u64, cause: Key) -> Result<Option<(Run, Failure)>> {
+        let query = sqlx::query(
+            "SELECT runs.*, failure FROM runs JOIN occurrences ON run = runs.id WHERE cause = $2 AND runs.id = (
+                 SELECT run FROM occurrence_keys k CROSS JOIN outlines
+                 WHERE k.repo = $1 AND key = $2 AND outlines.repo = $1 AND outlines.id = k.outline AND cause = $2
+                 ORDER BY at DESC, run DESC LIMIT 1)
+             ORDER BY position DESC LIMIT 1",
+        );
+        let row = query.bind(id(repo)).bind(cause.0).fetch_optional(&self.reader).await?;
+        row.map(|row| Ok((read_run(&row)?, row.json("failure")?))).transpose()
+    }
+
+    /// The causes that have had an occurrence under one of these keys since then.
+    pub async fn causes_under(&self, repo: u64, keys: &BTreeSet<Key>, since: Timestamp) -> Result<BTreeSet<Key>> {
+        let (repo, since, mut found) = (id(repo), ms(since), BTreeSet::new());
+        for keys in list(keys.iter().map(|key| key.0)) {
+            let query = once(format!(
+                "SELECT cause FROM outlines WHERE repo = {repo} AND id IN (
+                     SELECT outline FROM occurrence_keys WHERE repo = {repo} AND key IN ({keys}) AND at >= {since})"
+            ));
+            for row in query.fetch_all(&self.reader).await? {
+                found.insert(Key(row.try_get("cause")?));
+            }
+        }
+        Ok(found)
+    }
+
+    /// Gives some occurrences that older rules indexed their present keys. Returns whether more may be left.
+    pub(super) async fn rebuild_occurrence_keys(&self) -> Result<bool> {
+        let query = sqlx::query(
+            "SELECT DISTINCT run, repo FROM occurrences JOIN runs ON runs.id = run WHERE rules < $1 LIMIT 200",
+        );
+        let rows = query.bind(keys::VERSION).fetch_all(&self.reader).await?;
+        for row in &rows {
+            if let Some(stored) = self.run(RunId(row.try_get("run")?)).await? {
+                self.save_run(row.id("repo")?, &stored.run, Some(&stored.occurrences)).await?;
+            }
+        }
+        Ok(!rows.is_empty())
+    }
+}
+
+/// The occurrences under these keys in a span of time, with outlines for failures. Those that are alike share one.
+pub(super) async fn outlines_under(
+    tx: &mut Tx,
+    repo: u64,
+    keys: &BTreeSet<Key>,
+    (since, until): (Timestamp, Timestamp),
+) -> Result<Vec<Occurrence>> {
+    let (repo, since, until) = (id(repo), ms(since), ms(until));
+    let mut rows = BTreeMap::new();
+    for keys in list(keys.iter().map(|key| key.0)) {
+        // A row costs far more than a number in a list, and a break has many victims.
+        let query = once(format!(
+            "SELECT outlines.id, retried, outlines.outline, runs FROM (
+                 SELECT outline, '[' || string_agg(CAST(run AS TEXT), ',') || ']' AS runs FROM occurrence_keys
+                 WHERE repo = {repo} AND key IN ({keys}) AND at BETWEEN {since} AND {until} GROUP BY key, outline) found
+             CROSS JOIN outlines WHERE outlines.repo = {repo} AND outlines.id = found.outline"
+        ));
+        for row in query.fetch_all(&mut **tx).await? {
+            rows.insert(row.id("id")?, row);
+        }
+    }
+    let mut occurrences = Vec::new();
+    for row in rows.into_values() {
+        let (failure, passed_on_retry) = (Arc::new(row.json::<Failure>("outline")?), row.flag("retried")?);
+        let occurrence = |run| Occurrence { run: RunId(run), failure: failure.clone(), passed_on_retry };
+        occurrences.extend(row.json::<Vec<i64>>("runs")?.into_iter().map(occurrence));
+    }
+    Ok(occurrences)
+}

@@ -1,0 +1,307 @@
+//! Runs. A run is parsed once, when it is stored.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sqlx::Row;
+use sqlx::any::AnyRow;
+
+use super::bulk::{list, once};
+use super::news::Topic;
+use super::{Columns, Store, Tx, id, json, ms, text};
+use crate::model::{JobLink, LogState, Occurrence, Reported, Run, RunId, RunResult, Source, Steps, Tree};
+use crate::text::fingerprint;
+
+/// In the order of their stored numbers, which must not change.
+const RESULTS: [RunResult; 3] = [RunResult::Void, RunResult::Passed, RunResult::Failed];
+const LOG_STATES: [LogState; 6] =
+    [LogState::NotAsked, LogState::Pending, LogState::Unavailable, LogState::Read, LogState::Cut, LogState::Gone];
+
+/// A run that passed, and that is not waiting to show otherwise.
+pub(super) const IS_GREEN: &str = "result = 1 AND log NOT IN (1, 2)";
+
+/// The columns that [`read_run`] needs.
+pub(super) const RUN: &str = "id, on_main, pull, started_at, ended_at, result, log, main_commit, head, detail";
+
+/// What no query looks at.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Detail {
+    source: Source,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    job: Option<JobLink>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worker: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reported: Option<Reported>,
+    steps: Steps,
+}
+
+/// A run with all that failed in it.
+#[derive(Clone, Debug)]
+pub struct StoredRun {
+    pub run: Run,
+    pub stored_at: Timestamp,
+    pub occurrences: Vec<Occurrence>,
+}
+
+pub(super) fn builder_key(builder: &str) -> i64 {
+    fingerprint(&[builder])
+}
+
+fn number_of<T: PartialEq>(all: &[T], value: &T) -> i64 {
+    all.iter().position(|known| known == value).unwrap_or(0) as i64
+}
+
+pub(super) fn read_run(row: &AnyRow) -> Result<Run> {
+    let Detail { source, job, worker, base_at, reported, steps } = row.json("detail")?;
+    let commit = row.try_get("main_commit")?;
+    Ok(Run {
+        id: RunId(row.try_get("id")?),
+        tree: match row.flag("on_main")? {
+            true => Tree::Main { commit },
+            false => Tree::Pull { head: row.try_get("head")?, base: commit, base_at },
+        },
+        pull: row.maybe_id("pull")?,
+        started_at: row.time("started_at")?,
+        ended_at: row.time("ended_at")?,
+        result: RESULTS.get(row.id("result")? as usize).copied().unwrap_or_default(),
+        log: LOG_STATES.get(row.id("log")? as usize).copied().unwrap_or_default(),
+        source,
+        job,
+        worker,
+        reported,
+        steps,
+    })
+}
+
+macro_rules! insert_run {
+    ($on_conflict:literal) => {
+        concat!(
+            "INSERT INTO runs (id, repo, builder, on_main, watched, pull, workflow_run, started_at, ended_at, stored_at,
+                               result, log, read_log_at, main_commit, head, detail)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) ON CONFLICT (id) DO ",
+            $on_conflict
+        )
+    };
+}
+
+/// A known run keeps what its log showed. Only its commit can have been made up, by an upgrade.
+const ADD: &str = insert_run!("UPDATE SET main_commit = $14 WHERE $5 = 1 AND runs.main_commit <> $14");
+const REPLACE: &str = insert_run!(
+    "UPDATE SET on_main = $4, workflow_run = $7, result = $11, log = $12, read_log_at = $13, main_commit = $14,
+                head = $15, detail = $16"
+);
+
+impl Store {
+    /// Stores the runs that are new, none of which has a failure yet.
+    pub async fn add_runs(&self, repo: u64, runs: &[Run]) -> Result<()> {
+        let mut tx = self.begin_in(repo).await?;
+        let mut earliest = BTreeMap::new();
+        for run in runs {
+            if self.write_run(&mut tx, ADD, repo, run).await? && run.is_on_main() {
+                let span = earliest.entry(run.source.builder()).or_insert((run.started_at, run.started_at));
+                *span = (span.0.min(run.started_at), span.1.max(run.started_at));
+            }
+        }
+        for (builder, (from, to)) in earliest {
+            self.note_news(&mut tx, repo, Topic::Builder { builder: &builder, from, to }).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
+    /// Stores a run as it is now. With `occurrences`, those replace what had failed in it.
+    pub async fn save_run(&self, repo: u64, run: &Run, occurrences: Option<&[Occurrence]>) -> Result<()> {
+        let mut tx = self.begin_in(repo).await?;
+        self.put_run(&mut tx, repo, run, occurrences).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// Stores many runs with their failures in one transaction.
+    #[cfg(feature = "internals")]
+    pub async fn import_runs(&self, repo: u64, runs: &[(Run, Vec<Occurrence>)]) -> Result<()> {
+        let mut tx = self.begin_in(repo).await?;
+        for (run, occurrences) in runs {
+            self.write_run(&mut tx, REPLACE, repo, run).await?;
+            self.write_occurrences(&mut tx, repo, run, occurrences).await?;
+            self.note_news(&mut tx, repo, Topic::Run(run.id)).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
+    pub(super) async fn put_run(
+        &self,
+        tx: &mut Tx,
+        repo: u64,
+        run: &Run,
+        occurrences: Option<&[Occurrence]>,
+    ) -> Result<()> {
+        self.write_run(tx, REPLACE, repo, run).await?;
+        if let Some(occurrences) = occurrences {
+            self.note_news(tx, repo, Topic::Run(run.id)).await?;
+            self.write_occurrences(tx, repo, run, occurrences).await?;
+        }
+        self.note_news(tx, repo, Topic::Run(run.id)).await?;
+        if run.is_on_main() && run.reported.is_none() {
+            let (builder, at) = (run.source.builder(), run.started_at);
+            self.note_news(tx, repo, Topic::Builder { builder: &builder, from: at, to: at }).await?;
+        }
+        // Once its log has shown no failure, a green job may be a re-run that passed.
+        if let Some(pull) = run.pull.filter(|_| run.result == RunResult::Passed) {
+            self.note_news(tx, repo, Topic::Pull(pull)).await?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether a row was written.
+    async fn write_run(&self, tx: &mut Tx, sql: &'static str, repo: u64, run: &Run) -> Result<bool> {
+        let base_at = if let Tree::Pull { base_at, .. } = run.tree { base_at } else { None };
+        let Run { source, job, worker, reported, steps, .. } = run.clone();
+        let written = sqlx::query(sql)
+            .bind(run.id.0)
+            .bind(id(repo))
+            .bind(builder_key(&run.source.builder()))
+            .bind(i64::from(run.is_on_main()))
+            .bind(i64::from(run.is_on_main() && run.reported.is_none()))
+            .bind(run.pull.map(id))
+            .bind(run.job.map(|job| id(job.workflow_run)))
+            .bind(ms(run.started_at))
+            .bind(ms(run.ended_at))
+            .bind(self.now())
+            .bind(number_of(&RESULTS, &run.result))
+            .bind(number_of(&LOG_STATES, &run.log))
+            .bind(run.log.is_awaited().then(|| self.now()))
+            .bind(run.main_commit().map(text))
+            .bind(run.head().map(text))
+            .bind(json(&Detail { source, job, worker, base_at, reported, steps })?)
+            .execute(&mut **tx)
+            .await?;
+        Ok(written.rows_affected() == 1)
+    }
+
+    /// Notes that a log could not be read, unless someone else has read it meanwhile.
+    pub async fn postpone_log(&self, run: RunId, until: Option<Timestamp>) -> Result<()> {
+        let query = sqlx::query("UPDATE runs SET log = 2, read_log_at = $2 WHERE id = $1 AND log IN (1, 2)");
+        query.bind(run.0).bind(until.map(ms)).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    /// The newest runs whose logs are due, and when the next of the others is.
+    pub async fn logs_to_read(&self, repo: u64, limit: u32) -> Result<(Vec<RunId>, Option<Timestamp>)> {
+        let due = sqlx::query_scalar(
+            "SELECT id FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL AND read_log_at <= $2 ORDER BY ended_at DESC LIMIT $3",
+        );
+        let due: Vec<i64> = due.bind(id(repo)).bind(self.now()).bind(i64::from(limit)).fetch_all(&self.reader).await?;
+        if !due.is_empty() {
+            return Ok((due.into_iter().map(RunId).collect(), None));
+        }
+        let next = sqlx::query("SELECT MIN(read_log_at) AS next FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL");
+        Ok((Vec::new(), next.bind(id(repo)).fetch_one(&self.reader).await?.maybe_time("next")?))
+    }
+
+    pub async fn run(&self, run: RunId) -> Result<Option<StoredRun>> {
+        Ok(self.runs(&[run]).await?.pop())
+    }
+
+    pub async fn runs(&self, runs: &[RunId]) -> Result<Vec<StoredRun>> {
+        let mut rows = Vec::new();
+        for runs in list(runs.iter().map(|run| run.0)) {
+            rows.extend(once(format!("SELECT * FROM runs WHERE id IN ({runs})")).fetch_all(&self.reader).await?);
+        }
+        self.with_occurrences(rows).await
+    }
+
+    /// The runs that a pull request was shown, in the order in which they ended.
+    pub async fn runs_of_pull(&self, repo: u64, pull: u64) -> Result<Vec<StoredRun>> {
+        let query = sqlx::query("SELECT * FROM runs WHERE repo = $1 AND pull = $2").bind(id(repo)).bind(id(pull));
+        self.with_occurrences(query.fetch_all(&self.reader).await?).await
+    }
+
+    /// Whether any of these runs waits for its first try at the log.
+    pub async fn is_reading_logs(&self, runs: &[RunId]) -> Result<bool> {
+        for runs in list(runs.iter().map(|run| run.0)) {
+            let query = once(format!("SELECT id FROM runs WHERE id IN ({runs}) AND log = 1 LIMIT 1"));
+            if query.fetch_optional(&self.reader).await?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A builder's last runs of main that began before then, newest first.
+    pub async fn runs_before(&self, repo: u64, builder: &str, time: Timestamp, limit: u32) -> Result<Vec<StoredRun>> {
+        let query = sqlx::query(
+            "SELECT * FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1 AND started_at < $3 AND result <> 0
+             ORDER BY started_at DESC LIMIT $4",
+        );
+        let query = query.bind(id(repo)).bind(builder_key(builder)).bind(ms(time)).bind(i64::from(limit));
+        let mut runs = self.with_occurrences(query.fetch_all(&self.reader).await?).await?;
+        runs.sort_by_key(|stored| std::cmp::Reverse(stored.run.started_at));
+        Ok(runs)
+    }
+
+    async fn with_occurrences(&self, rows: Vec<AnyRow>) -> Result<Vec<StoredRun>> {
+        let stored = |row: &AnyRow| {
+            Ok(StoredRun { run: read_run(row)?, stored_at: row.time("stored_at")?, occurrences: Vec::new() })
+        };
+        let mut runs = rows.iter().map(stored).collect::<Result<Vec<_>>>()?;
+        runs.sort_by_key(|stored| {
+            (stored.run.ended_at, stored.run.job.map(|job| job.id), stored.run.comment(), stored.stored_at)
+        });
+        let places: HashMap<_, _> = runs.iter().enumerate().map(|(place, stored)| (stored.run.id.0, place)).collect();
+        let was_read = runs.iter().filter(|it| it.run.failed() || it.run.log.was_read()).map(|it| it.run.id.0);
+        for ids in list(was_read) {
+            let query = once(format!(
+                "SELECT run, retried, failure FROM occurrences WHERE run IN ({ids}) ORDER BY run, position"
+            ));
+            for row in query.fetch_all(&self.reader).await? {
+                let run = RunId(row.try_get("run")?);
+                let failure = Arc::new(row.json("failure")?);
+                let occurrence = Occurrence { run, failure, passed_on_retry: row.flag("retried")? };
+                places.get(&run.0).inspect(|&&place| runs[place].occurrences.push(occurrence));
+            }
+        }
+        Ok(runs)
+    }
+
+    /// Whether a repository, or one of its pull requests, has a failure or a CI comment.
+    pub async fn has_alarms(&self, repo: u64, pull: Option<u64>) -> Result<bool> {
+        let query =
+            sqlx::query("SELECT id FROM runs WHERE repo = $1 AND pull BETWEEN $2 AND $3 AND result = 2 LIMIT 1");
+        let query = query.bind(id(repo)).bind(pull.map_or(0, id)).bind(pull.map_or(i64::MAX, id));
+        Ok(query.fetch_optional(&self.reader).await?.is_some() || self.has_reports(repo, pull).await?)
+    }
+
+    /// Whether any job of Actions on a pull request has been stored.
+    pub async fn has_jobs(&self, repo: u64) -> Result<bool> {
+        let query = sqlx::query("SELECT id FROM workflow_runs WHERE repo = $1 LIMIT 1").bind(id(repo));
+        Ok(query.fetch_optional(&self.reader).await?.is_some())
+    }
+
+    /// The pull requests with a failure since then, each with the time of its first, in that order.
+    /// With `unread`, only those that have not been read since their last.
+    pub async fn failed_pulls(&self, repo: u64, since: Timestamp, unread: bool) -> Result<Vec<(u64, Timestamp)>> {
+        let query = sqlx::query(
+            "SELECT pull, MIN(ended_at) AS first FROM runs
+             LEFT JOIN pulls ON pulls.repo = runs.repo AND pulls.number = runs.pull
+             WHERE runs.repo = $1 AND ended_at >= $2 AND result = 2 AND pull IS NOT NULL AND watched = 0
+                   AND ($3 = 0 OR COALESCE(read_at, -1) < stored_at)
+             GROUP BY pull ORDER BY first, pull",
+        );
+        let rows = query.bind(id(repo)).bind(ms(since)).bind(i64::from(unread)).fetch_all(&self.reader).await?;
+        rows.iter().map(|row| Ok((row.id("pull")?, row.time("first")?))).collect()
+    }
+
+    /// The builds that Buildbot has commented on since then, oldest first.
+    pub async fn reported_builds(&self, repo: u64, since: Timestamp) -> Result<Vec<Run>> {
+        let query = sqlx::query(
+            "SELECT * FROM runs WHERE repo = $1 AND ended_at >= $2 AND result = 2 AND on_main = 1 AND watched = 0 ORDER BY ended_at",
+        );
+        query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await?.iter().map(read_run).collect()
+    }
+}

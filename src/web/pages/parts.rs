@@ -1,0 +1,116 @@
+//! Pieces that several pages show.
+
+use jiff::Timestamp;
+use maud::{Markup, PreEscaped, html};
+
+use super::visit::Visit;
+use crate::incident::IncidentKind;
+use crate::incident::summary::{CommitRef, State, Summary};
+use crate::reply::scorecard::counted;
+use crate::reply::{self, listing};
+use crate::text::{head, shorten};
+use crate::verdict::Verdict;
+
+const LINE_BYTES: usize = 200;
+
+pub fn markdown(text: &str) -> Markup {
+    PreEscaped(reply::html(text))
+}
+
+/// Text from outside, short enough for a line or two.
+pub fn line(text: &str) -> String {
+    reply::visible(&shorten(text, LINE_BYTES)).into_owned()
+}
+
+pub fn badge(verdict: Verdict) -> Markup {
+    let class = match verdict {
+        Verdict::Unrelated => "unrelated",
+        Verdict::Unclear => "unclear",
+        Verdict::Related => "related",
+    };
+    html! { span.badge.(class) { (reply::word(verdict)) } }
+}
+
+pub fn moment(time: Timestamp) -> Markup {
+    html! { time datetime=(time) { (time.strftime("%F %H:%M UTC")) } }
+}
+
+pub fn ago(time: Timestamp, now: Timestamp) -> Markup {
+    let words = match now.duration_since(time).as_mins() {
+        ..1 => "just now".into(),
+        minutes @ 1..120 => format!("{minutes} min ago"),
+        minutes @ 120..2880 => format!("{} hours ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    };
+    html! { time datetime=(time) title=(time.strftime("%F %H:%M UTC")) { (words) } }
+}
+
+/// "active break", coloured by how much it asks for attention.
+pub fn state(incident: &Summary, now: Timestamp) -> Markup {
+    let state = incident.state(now);
+    let class = match (state, incident.kind) {
+        (State::Active, _) if incident.keeps_a_builder_red() => "related",
+        (State::Active, IncidentKind::Flake) => "unclear",
+        (State::Fixed, _) => "unrelated",
+        _ => "plain",
+    };
+    let kind = if incident.kind == IncidentKind::Unknown { "failure" } else { listing::kind(incident.kind) };
+    html! { span.badge.(class) { (listing::state(state)) " " (kind) } }
+}
+
+pub fn builder(visit: &Visit, name: &str) -> Markup {
+    html! { a href=(visit.builder_path(name)) { (line(name)) } }
+}
+
+/// One row for each incident. On a phone each row becomes a card, and `data-label` names its cells.
+pub fn incidents<'a>(visit: &Visit, incidents: impl IntoIterator<Item = &'a Summary>) -> Markup {
+    html! {
+        table.cards {
+            thead { tr {
+                th { "Incident" } th { "State" } th { "Last seen" } th.number { "Pull requests" } th { "Culprit" } th { "Issue" }
+            } }
+            tbody { @for incident in incidents { (row(visit, incident)) } }
+        }
+    }
+}
+
+fn row(visit: &Visit, incident: &Summary) -> Markup {
+    let needs_an_issue = incident.state(visit.now) == State::Active && incident.kind != IncidentKind::Unknown;
+    html! {
+        tr {
+            td.main {
+                a href=(visit.incident_path(incident.id)) { (listing::title(incident)) }
+                small.line { (place(incident)) @if let Some(error) = listing::error(incident) { " · " (error) } }
+            }
+            td { (state(incident, visit.now)) }
+            td { (ago(incident.last_seen, visit.now)) }
+            td.number data-label="Pull requests" { (incident.pulls.len()) }
+            td data-label="Culprit" { @if let Some(culprit) = &incident.culprit { (commit(visit, culprit)) } }
+            td data-label="Issue" {
+                @if let Some(issue) = incident.issue {
+                    a href=(visit.on_github(&format!("issues/{issue}"))) { "#" (issue) }
+                } @else if needs_an_issue {
+                    small { "untracked" }
+                }
+            }
+        }
+    }
+}
+
+fn place(incident: &Summary) -> String {
+    match (&incident.rate, incident.builders.len()) {
+        (Some(rate), _) => format!("{} of {} builds", rate.failed, rate.runs),
+        (None, 1) => line(&incident.latest.source.builder()),
+        (None, count) => counted(count, "builder"),
+    }
+}
+
+fn commit(visit: &Visit, commit: &CommitRef) -> Markup {
+    html! {
+        @if let Some(number) = commit.pull_request {
+            a href=(visit.on_github(&format!("pull/{number}"))) title=(line(&commit.title)) { "#" (number) }
+        } @else if let Some(sha) = &commit.sha {
+            a href=(visit.on_github(&format!("commit/{sha}"))) title=(line(&commit.title)) { code { (head(sha, 7)) } }
+        }
+    }
+}

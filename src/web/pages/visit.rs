@@ -1,0 +1,136 @@
+//! A request for one of a repository's pages. Every such route begins here, so all have the same rule of access.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::Json;
+use axum::extract::{FromRequestParts, Path};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use jiff::Timestamp;
+use maud::{Markup, PreEscaped, html};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+
+use super::search;
+use crate::incident::IncidentId;
+use crate::reply::Context;
+use crate::store::{Store, StoredRepo};
+use crate::web::access::Visitor;
+use crate::web::{Fault, Site, layout};
+
+/// It names no repository, so that a private one and an unknown one answer alike.
+const NO_REPOSITORY: &str = "Alibi knows no public repository of this name.";
+const IN_A_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+#[derive(Clone)]
+pub struct Visit {
+    pub site: Arc<Site>,
+    pub visitor: Visitor,
+    pub repo: StoredRepo,
+    /// The end of the address: an incident's id, a builder's name or a pull request's number.
+    pub item: String,
+    pub context: Context,
+    pub now: Timestamp,
+}
+
+#[derive(Default, Deserialize)]
+struct Address {
+    owner: String,
+    repo: String,
+    #[serde(default)]
+    item: String,
+}
+
+#[derive(Serialize)]
+struct Refusal {
+    error: &'static str,
+}
+
+impl FromRequestParts<Arc<Site>> for Visit {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self, Response> {
+        let Ok(visitor) = Visitor::from_request_parts(parts, site).await;
+        let Ok(Path(Address { owner, repo, item })) = Path::from_request_parts(parts, site).await else {
+            return Err(super::not_found(parts.uri.clone()).await);
+        };
+        let repo = site.sources.store.repo_named(&format!("{owner}/{repo}")).await;
+        match repo.map_err(|error| Fault(error).into_response())?.filter(|repo| visitor.may_see(repo)) {
+            Some(repo) => {
+                let (context, now) = (site.sources.wording(&repo), site.sources.clock.now());
+                Ok(Self { site: site.clone(), visitor, repo, item, context, now })
+            }
+            None if parts.uri.path().starts_with("/api/") => {
+                Err((StatusCode::NOT_FOUND, layout::HEADERS, Json(Refusal { error: NO_REPOSITORY })).into_response())
+            }
+            None => {
+                let reason = html! {
+                    p { (NO_REPOSITORY) " The App may not be installed on it. Only the operator sees a private one." }
+                    p { a href="/" { "See its repositories." } }
+                };
+                Err(layout::page(StatusCode::NOT_FOUND, "No such repository", reason))
+            }
+        }
+    }
+}
+
+impl Visit {
+    pub fn store(&self) -> &Store {
+        &self.site.sources.store
+    }
+
+    /// What `build` gives, or gave a moment ago. It must be the same for every visitor.
+    pub async fn kept_text<F>(&self, name: String, build: impl FnOnce(Self) -> F) -> Result<String>
+    where
+        F: Future<Output = Result<String>> + Send + 'static,
+    {
+        self.site.pages.texts.get((self.repo.id, name), &self.site.sources.clock, build(self.clone())).await
+    }
+
+    pub async fn kept<F>(&self, name: String, build: impl FnOnce(Self) -> F) -> Result<Markup>
+    where
+        F: Future<Output = Result<Markup>> + Send + 'static,
+    {
+        let markup = build(self.clone());
+        Ok(PreEscaped(self.kept_text(name, |_| async { Ok(markup.await?.into_string()) }).await?))
+    }
+
+    pub fn page(&self, title: &str, content: Markup) -> Response {
+        self.framed(StatusCode::OK, title, "", content)
+    }
+
+    /// Says what the repository lacks, and leaves the visitor its links and its search box.
+    pub fn missing(&self, title: &str, reason: Markup) -> Response {
+        self.framed(StatusCode::NOT_FOUND, title, "", html! { p { (reason) } })
+    }
+
+    pub fn framed(&self, status: StatusCode, title: &str, query: &str, content: Markup) -> Response {
+        let frame = layout::Frame {
+            head: html! { link rel="alternate" type="application/atom+xml" title="Incidents" href=(self.path("/incidents.atom")); },
+            navigation: html! { a href=(self.path("")) { (self.repo.name) } (search::form(self, query)) },
+        };
+        layout::framed(status, title, frame, content)
+    }
+
+    pub fn path(&self, rest: &str) -> String {
+        format!("/repos/{}{rest}", self.repo.name)
+    }
+
+    pub fn pull_path(&self, number: u64) -> String {
+        self.path(&format!("/pull/{number}"))
+    }
+
+    pub fn incident_path(&self, incident: IncidentId) -> String {
+        self.path(&format!("/incidents/{incident}"))
+    }
+
+    pub fn builder_path(&self, name: &str) -> String {
+        self.path(&format!("/builders/{}", utf8_percent_encode(name, IN_A_SEGMENT)))
+    }
+
+    pub fn on_github(&self, rest: &str) -> String {
+        format!("{}/{}/{rest}", self.context.web, self.repo.name)
+    }
+}
