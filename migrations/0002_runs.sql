@@ -4,6 +4,10 @@
 DROP TABLE doubts;
 DROP TABLE failure_keys;
 
+-- A worker passes over the jobs that it may not take without reading their rows, which hold whole webhooks.
+DROP INDEX jobs_in_order;
+CREATE INDEX jobs_in_order ON jobs (lane, priority, run_at, asked_at, repo, lease_until);
+
 ALTER TABLE repos ADD COLUMN default_branch TEXT;
 -- It was known to the first version, which commented only where CI had.
 ALTER TABLE repos ADD COLUMN is_from_first_version BIGINT NOT NULL DEFAULT 0;
@@ -203,3 +207,17 @@ CREATE TABLE culprits (
     PRIMARY KEY (repo, pull, run, cause)
 );
 CREATE INDEX culprits_by_run ON culprits (run);
+
+CREATE INDEX verdicts_by_kind ON verdicts (repo, verdict);
+
+-- How long first replies took. It outlasts their verdicts, so that a histogram of it never falls.
+CREATE TABLE reply_waits (
+    repo           BIGINT NOT NULL REFERENCES repos ON DELETE CASCADE,
+    within_seconds BIGINT NOT NULL, -- none of these replies took longer
+    replies        BIGINT NOT NULL,
+    waited_ms      BIGINT NOT NULL, -- all of them together
+    PRIMARY KEY (repo, within_seconds)
+);
+INSERT INTO reply_waits
+SELECT repo, (waited_ms + 999) / 1000, COUNT(*), SUM(CASE WHEN waited_ms > 0 THEN waited_ms ELSE 0 END)
+FROM verdicts WHERE waited_ms IS NOT NULL GROUP BY repo, (waited_ms + 999) / 1000;

@@ -43,7 +43,7 @@ pub use worker::Workers;
 
 use crate::github::App;
 use crate::settings::Mode;
-use crate::store::Priority;
+use crate::store::{Lane, Priority};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -65,8 +65,8 @@ pub struct Bot {
     pub app: App,
     pub webhook_secret: SecretString,
     options: Options,
-    /// Tells idle workers that there may be a job.
-    work: Notify,
+    /// For each lane, tells its idle worker that there may be a job.
+    work: [Notify; worker::LANES.len()],
     /// Spares two requests for the same issue the wait that two replicas would have.
     filing: Mutex<()>,
     back_off: pause::BackOff,
@@ -79,14 +79,18 @@ impl Bot {
             app,
             webhook_secret,
             options,
-            work: Notify::new(),
+            work: Default::default(),
             filing: Mutex::default(),
             back_off: pause::BackOff::default(),
         }
     }
 
-    pub fn wake(&self) {
-        self.work.notify_waiters();
+    pub fn wake(&self, lane: Lane) {
+        self.work[lane as usize].notify_waiters();
+    }
+
+    pub fn wake_all(&self) {
+        self.work.iter().for_each(Notify::notify_waiters);
     }
 
     fn now(&self) -> Timestamp {

@@ -14,7 +14,7 @@ use crate::github;
 use crate::model::Source;
 use crate::reply::{self, Marker, Stage};
 use crate::settings::{Mode, Unreported};
-use crate::store::{Job, Lease, Outcome, Priority, Said, Task};
+use crate::store::{Job, Lane, Lease, Outcome, Priority, Said, Task};
 use crate::text::fingerprint;
 use crate::verdict::{Gap, Verdict};
 
@@ -68,7 +68,7 @@ impl Bot {
         }
         let jobs = unread.iter().map(|run| Job::new(Task::Log { repo, run: run.0 }, Priority::Reply, self.now()));
         scope.store().enqueue(&Vec::from_iter(jobs)).await?;
-        self.wake();
+        self.wake(Lane::Logs);
         let began = Instant::now();
         while began.elapsed() < PATIENCE && scope.store().is_reading_logs(&unread).await? {
             // The pause grows, so that many replies that wait for slow logs do not keep the database busy.

@@ -20,7 +20,7 @@ use crate::{buildbot, github};
 
 /// Each lane, with how many of its jobs run at once. Those that mostly wait for others have room for many slow ones.
 /// In a full lane each repository can still have one job running, so that slow repositories shut no other out.
-const LANES: [(Lane, usize); 6] = [
+pub(super) const LANES: [(Lane, usize); 6] = [
     (Lane::Events, 1),
     (Lane::Pulls, 32),
     (Lane::Logs, 256),
@@ -76,7 +76,7 @@ impl Workers {
 async fn work(bot: Arc<Bot>, lane: Lane, room: usize, stop: CancellationToken) {
     let (mut running, mut repo_of_task) = (JoinSet::new(), HashMap::new());
     while !stop.is_cancelled() {
-        let woken = bot.work.notified();
+        let woken = bot.work[lane as usize].notified();
         let is_full = running.len() >= room;
         let must_wait = if is_full { repo_of_task.values().copied().collect() } else { BTreeSet::new() };
         match bot.sources.store.claim(lane, &must_wait, bot.options.lease).await {
@@ -93,7 +93,7 @@ async fn work(bot: Arc<Bot>, lane: Lane, room: usize, stop: CancellationToken) {
         tokio::select! {
             Some(ended) = running.join_next_with_id() => {
                 repo_of_task.remove(&ended.map_or_else(|panic| panic.id(), |(task, ())| task));
-                bot.wake();
+                bot.wake_all();
             }
             () = woken => {}
             () = sleep(IDLE) => {}

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 
 use crate::bot::{KnownPull, Outlook};
-use crate::clock::Clock;
+use crate::clock::{Clock, seconds};
 use crate::model::{BuildLink, Commit, Issue, LogState, Occurrence, Pull, Run, RunId, RunResult, Source, Steps, Tree};
 use crate::parse::LogReader;
 use crate::profile::{Base, Profile};
@@ -147,6 +147,7 @@ impl History {
             let report = NewReport { pull, comment, at, body, live: false, reads_builds: false, job: None };
             store.save_reports(REPO, &[report]).await?;
             store.save_said(REPO, pull, &Said { merged: true, verdict: Some(Verdict::Unclear), digest: 0 }).await?;
+            store.save_wait(REPO, pull, true, seconds((pull % 300) as i64)).await?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 
@@ -266,20 +266,6 @@ impl Store {
         .bind(i64::from(said.merged))
         .bind(said.verdict.as_ref().map(json).transpose()?)
         .bind(said.digest)
-        .execute(&self.writer)
-        .await?;
-        Ok(())
-    }
-
-    /// Notes how long a stage's first reply took.
-    pub async fn save_wait(&self, repo: u64, number: u64, merged: bool, waited: SignedDuration) -> Result<()> {
-        sqlx::query(
-            "UPDATE verdicts SET waited_ms = $4 WHERE repo = $1 AND pull = $2 AND merged = $3 AND waited_ms IS NULL",
-        )
-        .bind(id(repo))
-        .bind(id(number))
-        .bind(i64::from(merged))
-        .bind(waited.as_millis() as i64)
         .execute(&self.writer)
         .await?;
         Ok(())

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use jiff::Timestamp;
-use sqlx::{AssertSqlSafe, Row};
+use jiff::{SignedDuration, Timestamp};
+use sqlx::Row;
 
-use super::{Columns, Cursor, Store, Task};
+use super::{Columns, Cursor, Store, Task, id};
 use crate::verdict::Verdict;
 
 /// In seconds.
-pub const WAIT_BOUNDS: [u64; 7] = [5, 15, 60, 180, 900, 3600, 14400];
+pub const WAIT_BOUNDS: [i64; 7] = [5, 15, 60, 180, 900, 3600, 14400];
 
 /// A job that has failed too often to be tried again by itself.
 pub struct Parked {
@@ -62,6 +62,25 @@ impl Store {
         })
     }
 
+    /// Notes how long a stage's first reply took. Each stage counts once.
+    pub async fn save_wait(&self, repo: u64, number: u64, merged: bool, waited: SignedDuration) -> Result<()> {
+        let (mut tx, waited_ms) = (self.begin().await?, waited.as_millis().max(0) as i64);
+        let note = sqlx::query(
+            "UPDATE verdicts SET waited_ms = $4 WHERE repo = $1 AND pull = $2 AND merged = $3 AND waited_ms IS NULL",
+        );
+        let note = note.bind(id(repo)).bind(id(number)).bind(i64::from(merged)).bind(waited_ms);
+        if note.execute(&mut *tx).await?.rows_affected() == 1 {
+            let within_seconds = WAIT_BOUNDS.into_iter().find(|bound| waited_ms <= bound * 1000).unwrap_or(i64::MAX);
+            let count = sqlx::query(
+                "INSERT INTO reply_waits (repo, within_seconds, replies, waited_ms) VALUES ($1, $2, 1, $3)
+                 ON CONFLICT (repo, within_seconds)
+                 DO UPDATE SET replies = reply_waits.replies + 1, waited_ms = reply_waits.waited_ms + $3",
+            );
+            count.bind(id(repo)).bind(within_seconds).bind(waited_ms).execute(&mut *tx).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
     /// By repository id.
     pub async fn totals(&self) -> Result<BTreeMap<u64, Totals>> {
         let mut totals: BTreeMap<u64, Totals> = BTreeMap::new();
@@ -74,23 +93,21 @@ impl Store {
             (repo.jobs_due, repo.jobs_parked, repo.oldest_due) =
                 (row.id("due")?, row.id("parked")?, row.maybe_time("oldest")?);
         }
-        let within =
-            WAIT_BOUNDS.map(|bound| format!("COUNT(CASE WHEN waited_ms <= {bound}000 THEN 1 END) AS within_{bound}"));
-        let verdicts = format!(
-            "SELECT repo, verdict, COUNT(*) AS standing, COUNT(waited_ms) AS replies,
-                    CAST(SUM(CASE WHEN waited_ms > 0 THEN waited_ms ELSE 0 END) AS BIGINT) AS waited_ms, {}
-             FROM verdicts GROUP BY repo, verdict",
-            within.join(", ")
-        );
-        for row in sqlx::query(AssertSqlSafe(verdicts)).fetch_all(&self.reader).await? {
-            let repo = totals.entry(row.id("repo")?).or_default();
+        let verdicts = sqlx::query("SELECT repo, verdict, COUNT(*) AS standing FROM verdicts GROUP BY repo, verdict");
+        for row in verdicts.fetch_all(&self.reader).await? {
             if let Some(verdict) = row.json("verdict")? {
-                repo.verdicts.insert(verdict, row.id("standing")?);
+                totals.entry(row.id("repo")?).or_default().verdicts.insert(verdict, row.id("standing")?);
             }
-            repo.replies += row.id("replies")?;
+        }
+        for row in sqlx::query("SELECT * FROM reply_waits").fetch_all(&self.reader).await? {
+            let repo = totals.entry(row.id("repo")?).or_default();
+            let (replies, within_seconds) = (row.id("replies")?, row.try_get::<i64, _>("within_seconds")?);
+            repo.replies += replies;
             repo.waited_ms += row.id("waited_ms")?;
             for (count, bound) in repo.replies_within.iter_mut().zip(WAIT_BOUNDS) {
-                *count += row.id(&format!("within_{bound}"))?;
+                if within_seconds <= bound {
+                    *count += replies;
+                }
             }
         }
         let quotas =

@@ -12,7 +12,7 @@ use super::uploads::Unread;
 use crate::bot::events;
 use crate::github::event::{self, Event};
 use crate::limits;
-use crate::store::{Job, Store};
+use crate::store::{Job, Lane, Store};
 use crate::text::{head, re};
 
 const BATCH: usize = 256;
@@ -85,7 +85,7 @@ pub async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Bo
         return (StatusCode::SERVICE_UNAVAILABLE, "The delivery could not be stored.\n".into());
     }
     tracing::info!(delivery, event = name, "stored a delivery");
-    bot.wake();
+    bot.wake(Lane::Events);
     (StatusCode::ACCEPTED, "Stored.\n".into())
 }
 

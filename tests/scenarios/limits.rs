@@ -5,6 +5,7 @@ use alibi_kit::*;
 use serde_json::{Value, json};
 
 use crate::BINARY;
+use crate::operations::metric;
 use crate::workload::*;
 
 const KIB: usize = 1024;
@@ -205,6 +206,7 @@ async fn retention_prunes_what_is_old_and_keeps_the_rest() {
         );
     }
     assert_eq!(world.database.query("SELECT number FROM issues").await, [[open.number.to_string()]]);
+    assert_eq!(metric(&world, "time_to_reply_seconds_count", "").await, 2.0, "a histogram never falls");
     // The recent failure, as its report and as its job tell it.
     let dump = world.database.dump().await;
     assert_eq!(["occurrences", "commands", "issue_keys"].map(|table| dump[table].len()), [2, 0, 0]);

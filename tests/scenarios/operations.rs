@@ -8,7 +8,7 @@ use crate::workload::*;
 const OPERATOR_TOKEN: &str = "the-operators-token";
 
 /// A metric of the world's repository.
-async fn metric(world: &World, name: &str, labels: &str) -> f64 {
+pub async fn metric(world: &World, name: &str, labels: &str) -> f64 {
     let page = world.app().get("/metrics").await;
     let series = format!("alibi_{name}{{repository=\"{}\"{labels}}} ", world.repo.name());
     let value = page.body.lines().find_map(|line| line.strip_prefix(&series));

@@ -4,6 +4,7 @@
 
 use alibi_kit::*;
 
+use crate::operations::metric;
 use crate::workload::*;
 
 const DUMP: &str = include_str!("first_version.sql");
@@ -104,6 +105,9 @@ async fn a_database_of_the_first_version_opens_whole() {
     world.pass(minutes(1)).await;
     expect_one_issue(&world.repo, [&again]);
     assert_eq!((world.github.calls.to(POST_ISSUE).len(), past.filed.run_attempts()), (0, 2));
+
+    let replies = metric(&world, "time_to_reply_seconds_count", "").await;
+    assert_eq!(replies, 11.0, "the seven replies of the past count with the four new ones");
 
     for number in world.database.query("SELECT DISTINCT pull FROM reports").await.concat() {
         assert_eq!(world.app().get(&format!("/repos/llvm/llvm-project/pull/{number}")).await.status, 200);
