@@ -26,6 +26,8 @@ pub enum Extent<'a> {
     /// Those of the latest failed runs, of one builder or of all.
     Latest {
         runs: u32,
+        /// None that ended before then.
+        since: Timestamp,
         builder: Option<&'a str>,
     },
 }
@@ -33,9 +35,10 @@ pub enum Extent<'a> {
 pub async fn scorecard(store: &Store, repo: &StoredRepo, profile: &Profile, extent: Extent<'_>) -> Result<Scorecard> {
     let (failed, since, builder) = match extent {
         Extent::Since(since) => (store.failed_pulls(repo.id, since, false).await?, since, None),
-        Extent::Latest { runs, builder } => {
-            let latest = store.latest_alarms(repo.id, builder, runs).await?;
-            let since = latest.last().map_or(Timestamp::UNIX_EPOCH, |&(_, at)| at);
+        Extent::Latest { runs, since, builder } => {
+            let mut latest = store.latest_alarms(repo.id, builder, runs).await?;
+            latest.retain(|&(_, at)| at >= since);
+            let since = latest.last().map_or(since, |&(_, at)| at);
             (latest.into_iter().rev().collect(), since, builder)
         }
     };

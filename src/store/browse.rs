@@ -5,7 +5,8 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 
 use super::bulk::once;
-use super::runs::{builder_key, read_run};
+use super::run_row::read_run;
+use super::runs::builder_key;
 use super::{Columns, Store, id, ms, text};
 use crate::incident::IncidentId;
 use crate::incident::summary::Summary;

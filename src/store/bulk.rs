@@ -1,9 +1,10 @@
 //! Statements over many keys at once. Only numbers are ever written into their text.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
-use sqlx::{Any, AssertSqlSafe};
+use sqlx::{Any, AnyConnection, AssertSqlSafe, Row};
 
 use super::Tx;
 
@@ -13,6 +14,26 @@ pub const PER_STATEMENT: usize = 100;
 /// A statement that will not come again, and so is not kept prepared.
 pub fn once(sql: String) -> Query<'static, Any, AnyArguments> {
     sqlx::query(AssertSqlSafe(sql)).persistent(false)
+}
+
+/// The rows of `SELECT {columns} FROM {from}`, in no order. The fields of `T` must be in the order of the columns.
+/// `texts` are the parameters, from `$1` on.
+///
+/// The database packs all rows into one JSON text, because the driver takes longer to hand over a row's values one by
+/// one than the database takes to find them.
+pub async fn select_packed<T: DeserializeOwned>(
+    connection: &mut AnyConnection,
+    columns: &str,
+    from: &str,
+    texts: &[String],
+) -> Result<Vec<T>> {
+    let packed = match connection.backend_name() {
+        "PostgreSQL" => format!("CAST(COALESCE(json_agg(json_build_array({columns})), '[]') AS TEXT)"),
+        _ => format!("json_group_array(json_array({columns}))"),
+    };
+    let query = texts.iter().fold(once(format!("SELECT {packed} FROM {from}")), |query, text| query.bind(text));
+    let row = query.fetch_one(connection).await?;
+    serde_json::from_str(row.try_get(0)?).context("cannot read the stored rows")
 }
 
 /// Numbers with commas between, in as few lists as statements can take.

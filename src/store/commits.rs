@@ -2,31 +2,49 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, Row};
+use serde::Deserialize;
+use sqlx::AnyConnection;
 
-use super::bulk::{PER_STATEMENT, list, once};
+use super::bulk::{PER_STATEMENT, list, select_packed};
 use super::news::Topic;
 use super::{Columns, Store, id, json, ms, text};
+use crate::clock::from_millis;
 use crate::incident::keys::{self, Key};
 use crate::model::{Commit, Pull};
 
 const COLUMNS: &str = "sha, parent, at, pull, author, title, files, body,
-    (SELECT at FROM reverts WHERE reverts.repo = commits.repo AND reverts.pull = commits.pull) AS reverted_at";
+    (SELECT at FROM reverts WHERE reverts.repo = commits.repo AND reverts.pull = commits.pull)";
 
-fn read_commit(row: &AnyRow, until: Timestamp) -> Result<Commit> {
-    let change = Pull {
-        number: row.maybe_id("pull")?,
-        title: row.try_get("title")?,
-        body: row.try_get("body")?,
-        author: row.try_get("author")?,
-        files: row.json("files")?,
-        reverted_at: row.maybe_time("reverted_at")?.filter(|reverted| *reverted <= until),
-        ..Pull::default()
-    };
-    Ok(Commit { sha: row.try_get("sha")?, parent: row.try_get("parent")?, at: row.time("at")?, change })
+/// The [`COLUMNS`] of one commit.
+#[derive(Deserialize)]
+struct CommitRow {
+    sha: String,
+    parent: Option<String>,
+    at: i64,
+    pull: Option<i64>,
+    author: String,
+    title: String,
+    files: Option<String>,
+    body: String,
+    reverted_at: Option<i64>,
+}
+
+impl CommitRow {
+    fn into_commit(self, until: Timestamp) -> Result<Commit> {
+        let files = self.files.as_deref().map(serde_json::from_str).transpose();
+        let change = Pull {
+            number: self.pull.map(i64::cast_unsigned),
+            title: self.title,
+            body: self.body,
+            author: self.author,
+            files: files.context("cannot read the stored files")?.unwrap_or_default(),
+            reverted_at: self.reverted_at.map(from_millis).filter(|reverted| *reverted <= until),
+            ..Pull::default()
+        };
+        Ok(Commit { sha: self.sha, parent: self.parent, at: from_millis(self.at), change })
+    }
 }
 
 impl Store {
@@ -120,9 +138,9 @@ impl Commits {
     pub async fn add_by_hash(&mut self, connection: &mut AnyConnection, shas: &BTreeSet<&str>) -> Result<()> {
         for shas in Vec::from_iter(shas).chunks(PER_STATEMENT) {
             let marks = Vec::from_iter((1..=shas.len()).map(|place| format!("${place}"))).join(", ");
-            let query = once(format!("SELECT {COLUMNS} FROM commits WHERE repo = {} AND sha IN ({marks})", self.repo));
-            let query = shas.iter().fold(query, |query, sha| query.bind(text(sha)));
-            self.keep(&query.fetch_all(&mut *connection).await?)?;
+            let from = format!("commits WHERE repo = {} AND sha IN ({marks})", self.repo);
+            let shas = Vec::from_iter(shas.iter().map(|sha| text(sha)));
+            self.keep(select_packed(connection, COLUMNS, &from, &shas).await?)?;
         }
         Ok(())
     }
@@ -137,8 +155,8 @@ impl Commits {
         let by_pull = list(pulls.iter().copied().map(id)).into_iter().map(|pulls| format!("pull IN ({pulls})"));
         let by_title = list(titles.iter().map(|key| key.0)).into_iter().map(|keys| format!("title_key IN ({keys})"));
         for condition in by_pull.chain(by_title) {
-            let query = once(format!("SELECT {COLUMNS} FROM commits WHERE repo = {} AND {condition}", self.repo));
-            self.keep(&query.fetch_all(&mut *connection).await?)?;
+            let from = format!("commits WHERE repo = {} AND {condition}", self.repo);
+            self.keep(select_packed(connection, COLUMNS, &from, &[]).await?)?;
         }
         Ok(())
     }
@@ -158,21 +176,20 @@ impl Commits {
         for spans in spans.chunks(PER_STATEMENT) {
             let values =
                 Vec::from_iter(spans.iter().map(|(from, to)| format!("({}, {})", ms(*from), ms(*to)))).join(", ");
-            let query = once(format!(
-                "WITH wanted (first, last) AS (VALUES {values})
-                 SELECT {COLUMNS} FROM wanted CROSS JOIN commits WHERE repo = {} AND at > first AND at < last",
+            let from = format!(
+                "(SELECT column1 AS first, column2 AS last FROM (VALUES {values}) spans) wanted CROSS JOIN commits
+                 WHERE repo = {} AND at > first AND at < last",
                 self.repo
-            ));
-            self.keep(&query.fetch_all(&mut *connection).await?)?;
+            );
+            self.keep(select_packed(connection, COLUMNS, &from, &[]).await?)?;
         }
         Ok(())
     }
 
-    fn keep(&mut self, rows: &[AnyRow]) -> Result<()> {
+    fn keep(&mut self, rows: Vec<CommitRow>) -> Result<()> {
         for row in rows {
-            if row.time("at")? <= self.until && !self.by_hash.contains_key(row.try_get::<&str, _>("sha")?) {
-                let commit = read_commit(row, self.until)?;
-                self.by_hash.insert(commit.sha.clone(), commit);
+            if row.at <= ms(self.until) && !self.by_hash.contains_key(&row.sha) {
+                self.by_hash.insert(row.sha.clone(), row.into_commit(self.until)?);
             }
         }
         Ok(())

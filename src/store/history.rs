@@ -3,7 +3,6 @@
 //!
 //! `CROSS JOIN` makes SQLite keep the order of a join. It would otherwise begin with a large table.
 
-use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -12,12 +11,14 @@ use jiff::{SignedDuration, Timestamp};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::bulk::{PER_STATEMENT, list, once};
+use super::bulk::{PER_STATEMENT, list, once, select_packed};
 use super::commits::Commits;
 use super::heads::ChangedFiles;
 use super::occurrences::outlines_under;
-use super::runs::{IS_GREEN, RUN, builder_key, read_run};
+use super::run_row::RunRow;
+use super::runs::{IS_GREEN, builder_key};
 use super::{Columns, Store, Tx, id, ms};
+use crate::clock::from_millis;
 use crate::incident::keys::Key;
 use crate::model::windows::{BUILDS_TO_COME_BACK, RATE_SPAN};
 use crate::model::{Correction, History, Pull, RunId, TestedPull};
@@ -55,11 +56,10 @@ impl Store {
         let mut tx = self.begin_reading().await?;
         let occurrences = outlines_under(&mut tx, repo, &around.keys, (around.since, around.until)).await?;
         let mut reading = Reading { tx, repo, around, history: History { occurrences, ..History::default() } };
-        let mut stretches = reading.failed_runs().await?;
-        stretches.extend(reading.stretches_at_moments().await?);
-        let stretches = merged(stretches);
-        reading.pulls().await?;
+        let stretches = reading.stretches().await?;
         reading.runs_in(&stretches).await?;
+        reading.other_failed_runs().await?;
+        reading.pulls().await?;
         reading.commits(&stretches).await?;
         reading.run_counts().await?;
         reading.later_passes().await?;
@@ -77,57 +77,60 @@ struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    /// The runs of the occurrences. Returns the stretch around each that is main's.
-    async fn failed_runs(&mut self) -> Result<Vec<Stretch>> {
-        let failed: BTreeSet<_> = self.history.occurrences.iter().map(|occurrence| occurrence.run.0).collect();
-        let mut stretches = Vec::new();
-        for ids in list(failed.into_iter()) {
-            let query =
-                once(format!("SELECT {RUN}, builder, watched, {} FROM runs r WHERE id IN ({ids})", self.greens()));
-            for row in query.fetch_all(&mut *self.tx).await? {
-                let run = read_run(&row)?;
-                if row.flag("watched")? {
-                    stretches.push(stretch(&row, self.around)?);
-                }
-                self.history.runs.insert(run.id, run);
-            }
-        }
-        Ok(stretches)
+    fn failed(&self) -> BTreeSet<RunId> {
+        self.history.occurrences.iter().map(|occurrence| occurrence.run).collect()
     }
 
-    async fn stretches_at_moments(&mut self) -> Result<Vec<Stretch>> {
-        let moments =
-            self.around.moments.iter().map(|(builder, at)| format!("({}, {})", builder_key(builder), ms(*at)));
-        let mut stretches = Vec::new();
-        for moments in Vec::from_iter(moments).chunks(PER_STATEMENT) {
-            let query = once(format!(
-                "WITH r (builder, started_at) AS (VALUES {}) SELECT builder, {} FROM r",
-                moments.join(", "),
-                self.greens()
-            ));
-            for row in query.fetch_all(&mut *self.tx).await? {
-                stretches.push(stretch(&row, self.around)?);
-            }
+    /// From the green run before to the green run after: each failed run of main, and each moment that is asked about.
+    async fn stretches(&mut self) -> Result<Vec<Stretch>> {
+        let failed = list(self.failed().into_iter().map(|run| run.0)).into_iter();
+        let failed = failed.map(|ids| format!("runs r WHERE id IN ({ids}) AND watched = 1"));
+        let moments = self.around.moments.iter();
+        let moments = Vec::from_iter(moments.map(|(builder, at)| format!("({}, {})", builder_key(builder), ms(*at))));
+        let moments = moments.chunks(PER_STATEMENT).map(|moments| {
+            format!("(SELECT column1 AS builder, column2 AS started_at FROM (VALUES {}) moments) r", moments.join(", "))
+        });
+        let (columns, mut stretches) = (format!("builder, {}", self.greens()), Vec::new());
+        for from in Vec::from_iter(failed.chain(moments)) {
+            let rows: Vec<(i64, Option<i64>, Option<i64>)> = select_packed(&mut self.tx, &columns, &from, &[]).await?;
+            stretches.extend(rows.into_iter().map(|(builder, green_before, green_after)| Stretch {
+                builder,
+                from: green_before.unwrap_or(ms(self.around.since)),
+                to: ms(green_after.map_or(Timestamp::MAX, |green| from_millis(green) + self.around.tail)),
+            }));
         }
-        Ok(stretches)
+        Ok(merged(stretches))
     }
 
     async fn runs_in(&mut self, stretches: &[Stretch]) -> Result<()> {
         let (repo, until) = (id(self.repo), ms(self.around.until));
         for stretches in stretches.chunks(PER_STATEMENT) {
             let values = Vec::from_iter(stretches.iter().map(|it| format!("({}, {}, {})", it.builder, it.from, it.to)));
-            let query = once(format!(
-                "WITH wanted (builder, first, last) AS (VALUES {})
-                 SELECT {RUN} FROM wanted CROSS JOIN runs
+            self.add_runs(&format!(
+                "(SELECT column1 AS builder, column2 AS first, column3 AS last FROM (VALUES {}) stretches) wanted
+                 CROSS JOIN runs
                  WHERE repo = {repo} AND runs.builder = wanted.builder AND watched = 1
                        AND started_at BETWEEN first AND last AND ended_at <= {until}",
                 values.join(", ")
-            ));
-            for row in query.fetch_all(&mut *self.tx).await? {
-                if let Entry::Vacant(unread) = self.history.runs.entry(RunId(row.try_get("id")?)) {
-                    unread.insert(read_run(&row)?);
-                }
-            }
+            ))
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// The runs of the occurrences that lie in no stretch: those that pull requests were shown.
+    async fn other_failed_runs(&mut self) -> Result<()> {
+        let unread = self.failed().into_iter().filter(|run| !self.history.runs.contains_key(run));
+        for ids in list(unread.map(|run| run.0)) {
+            self.add_runs(&format!("runs WHERE id IN ({ids})")).await?;
+        }
+        Ok(())
+    }
+
+    async fn add_runs(&mut self, from: &str) -> Result<()> {
+        for row in select_packed::<RunRow>(&mut self.tx, RunRow::COLUMNS, from, &[]).await? {
+            let run = row.into_run()?;
+            self.history.runs.insert(run.id, run);
         }
         Ok(())
     }
@@ -186,8 +189,7 @@ impl Reading<'_> {
 
     /// Of each builder that had a failure on main.
     async fn run_counts(&mut self) -> Result<()> {
-        let failed: BTreeSet<_> = self.history.occurrences.iter().map(|occurrence| occurrence.run).collect();
-        let failed = failed.iter().filter_map(|run| self.history.runs.get(run));
+        let failed = self.failed().into_iter().filter_map(|run| self.history.runs.get(&run));
         let builders = failed.filter(|run| run.is_on_main() && run.reported.is_none()).map(|run| run.source.builder());
         let builders: BTreeMap<_, _> = builders.map(|builder| (builder_key(&builder), builder)).collect();
         let (repo, from, to) = (id(self.repo), ms(self.around.at - RATE_SPAN), ms(self.around.at));
@@ -230,16 +232,10 @@ impl Reading<'_> {
              AND {IS_GREEN} AND ended_at <= {until}"
         );
         format!(
-            "({green} AND started_at < r.started_at ORDER BY started_at DESC LIMIT 1) AS green_before,
-             ({green} AND started_at > r.started_at ORDER BY started_at LIMIT 1) AS green_after"
+            "({green} AND started_at < r.started_at ORDER BY started_at DESC LIMIT 1),
+             ({green} AND started_at > r.started_at ORDER BY started_at LIMIT 1)"
         )
     }
-}
-
-fn stretch(row: &AnyRow, around: &Around) -> Result<Stretch> {
-    let from = row.maybe_time("green_before")?.unwrap_or(around.since);
-    let to = row.maybe_time("green_after")?.map_or(Timestamp::MAX, |green| green + around.tail);
-    Ok(Stretch { builder: row.try_get("builder")?, from: ms(from), to: ms(to) })
 }
 
 /// In order, with none that overlap.

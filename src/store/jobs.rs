@@ -15,6 +15,8 @@ use crate::text::fingerprint;
 
 /// A job that has failed this often no longer holds others back.
 const HOLDING_ATTEMPTS: i64 = 3;
+/// Each number of jobs up to this has a statement of its own, and all of them are kept prepared.
+const JOBS_PER_STATEMENT: usize = 16;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -225,36 +227,49 @@ fn system_ms(ahead: Duration) -> i64 {
 }
 
 pub(super) async fn enqueue(tx: &mut Tx, job: &Job) -> Result<()> {
+    enqueue_distinct(tx, &[job]).await
+}
+
+/// Queues jobs in one statement, which PostgreSQL refuses if two have the same name.
+async fn enqueue_distinct(tx: &mut Tx, jobs: &[&Job]) -> Result<()> {
+    const COLUMNS: usize = 9;
+    let row = |place: usize| Vec::from_iter((1..=COLUMNS).map(|column| format!("${}", place * COLUMNS + column)));
+    let rows = Vec::from_iter((0..jobs.len()).map(|place| format!("({})", row(place).join(", "))));
     // A job that waits or runs keeps the earlier time and the higher priority. A parked one starts afresh.
-    sqlx::query(
-        "INSERT INTO jobs (name, repo, lane, priority, run_at, asked_at, holds_from, delivery, task)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+    let sql = format!(
+        "INSERT INTO jobs (name, repo, lane, priority, run_at, asked_at, holds_from, delivery, task) VALUES {}
          ON CONFLICT (name) DO UPDATE SET
-             priority = CASE WHEN jobs.priority < $4 THEN jobs.priority ELSE $4 END,
-             run_at = CASE WHEN jobs.run_at < $5 THEN jobs.run_at ELSE $5 END,
+             priority = CASE WHEN jobs.priority < excluded.priority THEN jobs.priority ELSE excluded.priority END,
+             run_at = CASE WHEN jobs.run_at < excluded.run_at THEN jobs.run_at ELSE excluded.run_at END,
              attempts = CASE WHEN jobs.run_at IS NULL THEN 0 ELSE jobs.attempts END,
-             delivery = COALESCE($8, jobs.delivery),
+             delivery = COALESCE(excluded.delivery, jobs.delivery),
              wakes = jobs.wakes + 1",
-    )
-    .bind(job.task.name())
-    .bind(id(job.task.repo().unwrap_or(0)))
-    .bind(job.task.lane() as i64)
-    .bind(job.priority as i64)
-    .bind(ms(job.run_at))
-    .bind(Timestamp::now().as_microsecond())
-    .bind(job.task.brings_facts().then(|| ms(job.run_at)))
-    .bind(job.delivery.as_deref().map(text))
-    .bind(json(&job.task)?)
-    .execute(&mut **tx)
-    .await?;
+        rows.join(", ")
+    );
+    let mut query = sqlx::query(AssertSqlSafe(sql));
+    for (job, asked_at) in jobs.iter().zip(Timestamp::now().as_microsecond()..) {
+        query = query
+            .bind(job.task.name())
+            .bind(id(job.task.repo().unwrap_or(0)))
+            .bind(job.task.lane() as i64)
+            .bind(job.priority as i64)
+            .bind(ms(job.run_at))
+            .bind(asked_at)
+            .bind(job.task.brings_facts().then(|| ms(job.run_at)))
+            .bind(job.delivery.as_deref().map(text))
+            .bind(json(&job.task)?);
+    }
+    query.execute(&mut **tx).await?;
     Ok(())
 }
 
 impl Store {
     pub async fn enqueue(&self, jobs: &[Job]) -> Result<()> {
+        let mut names = BTreeSet::new();
+        let (distinct, repeated): (Vec<_>, Vec<_>) = jobs.iter().partition(|job| names.insert(job.task.name()));
         let mut tx = self.begin().await?;
-        for job in jobs {
-            enqueue(&mut tx, job).await?;
+        for jobs in distinct.chunks(JOBS_PER_STATEMENT).chain(repeated.chunks(1)) {
+            enqueue_distinct(&mut tx, jobs).await?;
         }
         Ok(tx.commit().await?)
     }

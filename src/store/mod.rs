@@ -21,6 +21,7 @@ mod occurrences;
 mod pulls;
 mod reports;
 mod repos;
+mod run_row;
 mod runs;
 mod statistics;
 mod upgrade;
@@ -204,7 +205,6 @@ fn json(value: &impl Serialize) -> Result<String> {
 /// Reads a row's columns as our types.
 trait Columns {
     fn id(&self, column: &str) -> Result<u64>;
-    fn maybe_id(&self, column: &str) -> Result<Option<u64>>;
     fn flag(&self, column: &str) -> Result<bool>;
     fn time(&self, column: &str) -> Result<Timestamp>;
     fn maybe_time(&self, column: &str) -> Result<Option<Timestamp>>;
@@ -215,10 +215,6 @@ trait Columns {
 impl Columns for AnyRow {
     fn id(&self, column: &str) -> Result<u64> {
         Ok(self.try_get::<i64, _>(column)?.cast_unsigned())
-    }
-
-    fn maybe_id(&self, column: &str) -> Result<Option<u64>> {
-        Ok(self.try_get::<Option<i64>, _>(column)?.map(i64::cast_unsigned))
     }
 
     fn flag(&self, column: &str) -> Result<bool> {

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use sqlx::Row;
 
 use super::bulk::{insert_all, list, once};
-use super::runs::read_run;
+use super::run_row::read_run;
 use super::{Columns, Store, Tx, id, json, ms};
 use crate::incident::keys::{self, Key};
 use crate::incident::likeness::outline;

@@ -5,42 +5,18 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::bulk::{list, once};
 use super::news::Topic;
+use super::run_row::{Detail, LOG_STATES, RESULTS, number_of, read_run};
 use super::{Columns, Store, Tx, id, json, ms, text};
-use crate::model::{JobLink, LogState, Occurrence, Reported, Run, RunId, RunResult, Source, Steps, Tree};
+use crate::model::{Occurrence, Run, RunId, RunResult, Tree};
 use crate::text::fingerprint;
-
-/// In the order of their stored numbers, which must not change.
-const RESULTS: [RunResult; 3] = [RunResult::Void, RunResult::Passed, RunResult::Failed];
-const LOG_STATES: [LogState; 6] =
-    [LogState::NotAsked, LogState::Pending, LogState::Unavailable, LogState::Read, LogState::Cut, LogState::Gone];
 
 /// A run that passed, and that is not waiting to show otherwise.
 pub(super) const IS_GREEN: &str = "result = 1 AND log NOT IN (1, 2)";
-
-/// The columns that [`read_run`] needs.
-pub(super) const RUN: &str = "id, on_main, pull, started_at, ended_at, result, log, main_commit, head, detail";
-
-/// What no query looks at.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Detail {
-    source: Source,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    job: Option<JobLink>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    worker: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    base_at: Option<Timestamp>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reported: Option<Reported>,
-    steps: Steps,
-}
 
 /// A run with all that failed in it.
 #[derive(Clone, Debug)]
@@ -52,32 +28,6 @@ pub struct StoredRun {
 
 pub(super) fn builder_key(builder: &str) -> i64 {
     fingerprint(&[builder])
-}
-
-fn number_of<T: PartialEq>(all: &[T], value: &T) -> i64 {
-    all.iter().position(|known| known == value).unwrap_or(0) as i64
-}
-
-pub(super) fn read_run(row: &AnyRow) -> Result<Run> {
-    let Detail { source, job, worker, base_at, reported, steps } = row.json("detail")?;
-    let commit = row.try_get("main_commit")?;
-    Ok(Run {
-        id: RunId(row.try_get("id")?),
-        tree: match row.flag("on_main")? {
-            true => Tree::Main { commit },
-            false => Tree::Pull { head: row.try_get("head")?, base: commit, base_at },
-        },
-        pull: row.maybe_id("pull")?,
-        started_at: row.time("started_at")?,
-        ended_at: row.time("ended_at")?,
-        result: RESULTS.get(row.id("result")? as usize).copied().unwrap_or_default(),
-        log: LOG_STATES.get(row.id("log")? as usize).copied().unwrap_or_default(),
-        source,
-        job,
-        worker,
-        reported,
-        steps,
-    })
 }
 
 macro_rules! insert_run {

@@ -35,7 +35,7 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
         h2 { "Alarms on pull requests " @if let Some(scored) = &scored { small { (scored.extent()) } } }
         @match &scored {
             None => p { "They are being worked out. Load the page again in a moment." },
-            Some(scored) if scored.card.pulls.is_empty() => p { "It has raised none." },
+            Some(scored) if scored.card.pulls.is_empty() => p { "It has raised none in the last " (DAYS) " days." },
             Some(_) => {
                 .figures {
                     (scorecard::figure("False, of those settled", noise.false_alarms, noise.settled()))
