@@ -181,6 +181,11 @@ async fn a_builders_page_has_its_runs_its_incidents_and_its_share_of_false_alarm
     scored(&world, &page("sick-bot")).await.says(">red<");
     let job = scored(&world, &page("premerge%20Linux")).await;
     job.says("broken-one.mlir").says("False, of those settled: 2 of 2").says("Still unsettled: 1 of 3");
+
+    world.time.clock().advance(days(31));
+    // The first visit still gets the page that was kept, and has it worked out anew.
+    let has_forgotten = async || scored(&world, &page("flaky-bot")).await.body.contains("none in the last 30 days");
+    world.deliver_until("the old alarms to go", has_forgotten).await;
 }
 
 #[tokio::test]

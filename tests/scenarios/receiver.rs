@@ -1,6 +1,7 @@
 //! What `alibi serve` takes and refuses: webhooks and settings.
 
 use alibi_kit::*;
+use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use crate::BINARY;
@@ -35,6 +36,26 @@ async fn a_report_is_acknowledged_before_github_is_asked_anything() {
     world.github.faults.clear();
     world.settle().await;
     pull.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
+async fn deliveries_that_arrive_together_are_all_stored_even_with_repeats_among_them() {
+    let world = World::started().await;
+    let (mut pulls, mut reports) = (Vec::new(), Vec::new());
+    for _ in 0..20 {
+        let pull = world.repo.pull(["bolt/README.md"]).open();
+        pull.premerge(Premerge::linux([Failure::test(&format!("MLIR :: IR/case-{}.mlir", pull.number))]));
+        pulls.push(pull);
+    }
+    for delivery in world.github.webhooks.take().into_iter().filter(|it| it.event == "issue_comment") {
+        reports.extend([delivery.clone(), delivery]);
+    }
+    let answers = join_all(reports.iter().map(|report| world.deliver(report))).await;
+    assert_eq!(answers, [Some(202); 40]);
+    world.pass(minutes(5)).await;
+    for pull in &pulls {
+        pull.expect(Verdict::Unrelated);
+    }
 }
 
 #[tokio::test]
