@@ -191,6 +191,20 @@ async fn each_red_jobs_log_is_read_once() {
 }
 
 #[tokio::test]
+async fn a_job_that_is_not_known_as_premerge_is_no_second_builder_beside_its_own_report() {
+    let mut world = World::new().await;
+    world.repo.set_settings("profile: none");
+    world.start().await;
+    failed_with(&world, SUPPORT_FILE, failing()).await.expect(Verdict::Unclear);
+
+    let on_both = world.repo.pull([WITNESS_FILE]).open();
+    let own_mistake = || [Failure::test("MLIR :: IR/parser.mlir")];
+    on_both.premerge_on_all(&[Premerge::linux(own_mistake()), Premerge::windows(own_mistake())]);
+    world.settle().await;
+    on_both.expect(Verdict::Related).says("so it is no flake");
+}
+
+#[tokio::test]
 async fn a_slow_log_is_not_downloaded_again_for_the_reply() {
     let world = World::started().await;
     world.github.faults.always(LOG, Fault::Hang);

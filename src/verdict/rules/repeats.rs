@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{flaky_main, green_base, witnesses};
 use crate::incident::Hit;
+use crate::model::{Run, Source};
 use crate::verdict::evidence::Evidence;
 use crate::verdict::finding::{Finding, Strength};
 use crate::verdict::independence::Relation;
@@ -25,7 +26,8 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
     };
     let own: Vec<_> = subject.hits.iter().filter(is_own).filter(is_of_the_same_tree).map(|hit| hit.run).collect();
 
-    let mut builders: BTreeSet<_> = own.iter().map(|run| run.source.builder()).collect();
+    let distinct = own.iter().filter(|run| !own.iter().any(|job| may_be_report_of(run, job)));
+    let mut builders: BTreeSet<_> = distinct.map(|run| run.source.builder()).collect();
     // After the merge, the other builders that turned red with it count too, with or without a comment.
     if let Some((episode, _)) = subject.streak() {
         let holds_it = |range: Vec<_>| range.into_iter().any(|commit| subject.independence.is_our_commit(commit));
@@ -44,6 +46,13 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
         .then(|| Evidence::OnlyHere { builders: subject.builder_lists.share(builders.into_iter().collect()) });
     let evidence = on_several.into_iter().chain(failed_again.then_some(Evidence::FailedOnRerun));
     evidence.map(|evidence| Finding::against_it(strength(subject), evidence)).collect()
+}
+
+/// A job that the profile does not know as premerge has another name than its report, and is still the same run.
+fn may_be_report_of(report: &Run, job: &Run) -> bool {
+    let is_report = matches!(report.source, Source::Premerge { .. }) && report.reported.is_some();
+    let is_tied_to_another_job = report.job.is_some() && report.job != job.job;
+    is_report && matches!(job.source, Source::Job { .. }) && !is_tied_to_another_job
 }
 
 /// If others have it too just now, their common base may be broken.
