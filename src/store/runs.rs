@@ -12,7 +12,7 @@ use super::bulk::{list, once};
 use super::news::Topic;
 use super::run_row::{Detail, LOG_STATES, RESULTS, number_of, read_run};
 use super::{Columns, Store, Tx, id, json, ms, text};
-use crate::model::{Occurrence, Run, RunId, RunResult, Tree};
+use crate::model::{Occurrence, Run, RunId, RunResult, Source, Tree};
 use crate::text::fingerprint;
 
 /// A run that passed, and that is not waiting to show otherwise.
@@ -30,6 +30,11 @@ pub(super) fn builder_key(builder: &str) -> i64 {
     fingerprint(&[builder])
 }
 
+async fn stored_run(tx: &mut Tx, run: RunId) -> Result<Option<Run>> {
+    let row = sqlx::query("SELECT * FROM runs WHERE id = $1").bind(run.0).fetch_optional(&mut **tx).await?;
+    row.as_ref().map(read_run).transpose()
+}
+
 macro_rules! insert_run {
     ($on_conflict:literal) => {
         concat!(
@@ -44,8 +49,8 @@ macro_rules! insert_run {
 /// A known run keeps what its log showed. Only its commit can have been made up, by an upgrade.
 const ADD: &str = insert_run!("UPDATE SET main_commit = $14 WHERE $5 = 1 AND runs.main_commit <> $14");
 const REPLACE: &str = insert_run!(
-    "UPDATE SET on_main = $4, workflow_run = $7, result = $11, log = $12, read_log_at = $13, main_commit = $14,
-                head = $15, detail = $16"
+    "UPDATE SET builder = $3, on_main = $4, workflow_run = $7, result = $11, log = $12, read_log_at = $13,
+                main_commit = $14, head = $15, detail = $16"
 );
 
 impl Store {
@@ -67,8 +72,23 @@ impl Store {
 
     /// Stores a run as it is now. With `occurrences`, those replace what had failed in it.
     pub async fn save_run(&self, repo: u64, run: &Run, occurrences: Option<&[Occurrence]>) -> Result<()> {
+        let (mut tx, mut run) = (self.begin_in(repo).await?, run.clone());
+        // A job may have been renamed while its log was read.
+        if matches!(run.source, Source::Job { .. })
+            && let Some(stored) = stored_run(&mut tx, run.id).await?
+        {
+            run.source = stored.source;
+        }
+        self.put_run(&mut tx, repo, &run, occurrences).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// Gives a job the name under which a new profile knows it.
+    pub async fn rename_job(&self, repo: u64, job: RunId, source: Source) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
-        self.put_run(&mut tx, repo, run, occurrences).await?;
+        if let Some(stored) = stored_run(&mut tx, job).await? {
+            self.put_run(&mut tx, repo, &Run { source, ..stored }, None).await?;
+        }
         Ok(tx.commit().await?)
     }
 
@@ -253,5 +273,37 @@ impl Store {
             "SELECT * FROM runs WHERE repo = $1 AND ended_at >= $2 AND result = 2 AND on_main = 1 AND watched = 0 ORDER BY ended_at",
         );
         query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await?.iter().map(read_run).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::clock::Clock;
+    use crate::model::LogState;
+    use crate::store::RepoUpdate;
+
+    #[tokio::test]
+    async fn a_job_that_is_renamed_while_its_log_is_read_keeps_the_new_name_and_the_log() -> Result<()> {
+        let (store, repo) = (Store::scratch(Clock::system()).await?, 1);
+        store.save_repo(&RepoUpdate { id: repo, name: "acme/toy", ..RepoUpdate::default() }).await?;
+        let job = Run {
+            source: Source::Job { workflow: "CI Checks".into(), name: "Build and Test Linux".into() },
+            tree: Tree::Pull { head: None, base: None, base_at: None },
+            pull: Some(7),
+            result: RunResult::Failed,
+            log: LogState::Pending,
+            ..Run::default()
+        };
+        store.add_runs(repo, std::slice::from_ref(&job)).await?;
+
+        let premerge = Source::Premerge { platform: "Linux".into() };
+        store.rename_job(repo, job.id, premerge.clone()).await?;
+        store.save_run(repo, &Run { log: LogState::Read, ..job.clone() }, Some(&[])).await?;
+
+        let stored = store.run(job.id).await?.unwrap().run;
+        assert_eq!((&stored.source, stored.log), (&premerge, LogState::Read));
+        assert_eq!(store.latest_alarms(repo, Some(&premerge.builder()), 10).await?.len(), 1);
+        Ok(())
     }
 }

@@ -91,7 +91,7 @@ impl Thread {
             let Source::Job { workflow, name } = &job.run.source else { continue };
             let source = scope.source_of_job(workflow, name);
             if source != job.run.source {
-                scope.store().save_run(scope.repo.id, &Run { source, ..job.run.clone() }, None).await?;
+                scope.store().rename_job(scope.repo.id, job.run.id, source).await?;
                 has_changed = true;
             }
         }
