@@ -73,8 +73,8 @@ pub fn quotes_as_reverted(title: &str, other: &str) -> bool {
 /// Whether a commit says that it mends a build or a test, or takes out a change that it does not name.
 pub fn may_mend_ci(title: &str, body: &str) -> bool {
     let names_what_it_reverts =
-        !reverted(title, body).is_empty() || title.contains('"') && reverted_commits(title, body).next().is_some();
-    let undoes = re!(r"(?i)(?-u:\b)(revert|back(ing|ed)? out|roll ?back)").is_match(title) && !names_what_it_reverts;
+        || !reverted(title, body).is_empty() || title.contains('"') && reverted_commits(title, body).next().is_some();
+    let undoes = re!(r"(?i)(?-u:\b)(revert|back(ing|ed)? out|roll ?back)").is_match(title) && !names_what_it_reverts();
     let mends = re!(r"(?i)(?-u:\b)(fix|unbreak|repair|xfail|disabl|skip|unsupported|requires)").is_match(title)
         && re!(r"(?i)(?-u:\b)((build)?bots?|builders?|builds?|ci|tests?|failures?|after)(?-u:\b)").is_match(title);
     undoes || mends

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 use serde::Deserialize;
 use sqlx::AnyConnection;
 
 use super::bulk::{PER_STATEMENT, list, select_packed};
 use super::news::Topic;
-use super::{Columns, Store, id, json, ms, text};
+use super::{Columns, Store, from_json, id, json, ms, text};
 use crate::clock::from_millis;
 use crate::incident::keys::{self, Key};
 use crate::model::{Commit, Pull};
@@ -33,13 +33,12 @@ struct CommitRow {
 
 impl CommitRow {
     fn into_commit(self, until: Timestamp) -> Result<Commit> {
-        let files = self.files.as_deref().map(serde_json::from_str).transpose();
         let change = Pull {
             number: self.pull.map(i64::cast_unsigned),
             title: self.title,
             body: self.body,
             author: self.author,
-            files: files.context("cannot read the stored files")?.unwrap_or_default(),
+            files: from_json(self.files.as_deref(), "files")?,
             reverted_at: self.reverted_at.map(from_millis).filter(|reverted| *reverted <= until),
             ..Pull::default()
         };

@@ -4,24 +4,22 @@
 //! `CROSS JOIN` makes SQLite keep the order of a join. It would otherwise begin with a large table.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use sqlx::Row;
-use sqlx::any::AnyRow;
 
 use super::bulk::{PER_STATEMENT, list, once, select_packed};
 use super::commits::Commits;
-use super::heads::ChangedFiles;
 use super::occurrences::outlines_under;
 use super::run_row::RunRow;
 use super::runs::{IS_GREEN, builder_key};
+use super::tested::tested_pulls;
 use super::{Columns, Store, Tx, id, ms};
 use crate::clock::from_millis;
 use crate::incident::keys::Key;
 use crate::model::windows::{BUILDS_TO_COME_BACK, RATE_SPAN};
-use crate::model::{Correction, History, Pull, RunId, TestedPull};
+use crate::model::{History, RunId};
 
 /// What to read.
 pub struct Around {
@@ -135,35 +133,9 @@ impl Reading<'_> {
         Ok(())
     }
 
-    /// The pull request of each run that has one, as it was tested and as it stood at `until`.
     async fn pulls(&mut self) -> Result<()> {
-        let (repo, until) = (id(self.repo), ms(self.around.until));
-        let with_pull = self.history.runs.values().filter(|run| run.pull.is_some()).map(|run| run.id.0);
-        for ids in list(with_pull) {
-            // Many builders report on one commit, and its files are read once for all of them.
-            let query = once(format!(
-                "SELECT tested.*, about, pulls.head AS last_head, corrections, files, reverts.at AS reverted_at
-                 FROM (SELECT pull, on_main, head, pushes, passes, '[' || string_agg(CAST(id AS TEXT), ',') || ']' AS runs
-                       FROM (SELECT id, pull, on_main, head,
-                                 (SELECT COUNT(*) FROM heads later WHERE later.repo = {repo} AND later.pull = r.pull
-                                      AND later.sha <> r.head AND later.pushed_at > r.started_at
-                                      AND later.pushed_at <= {until}) AS pushes,
-                                 (SELECT COUNT(*) FROM runs again WHERE again.repo = {repo} AND again.pull = r.pull
-                                      AND r.on_main = 0 AND again.head = r.head AND again.builder = r.builder
-                                      AND again.workflow_run = r.workflow_run AND {IS_GREEN}
-                                      AND again.ended_at > r.ended_at AND again.ended_at <= {until}) AS passes
-                             FROM runs r WHERE id IN ({ids}) AND watched = 0) each_run
-                       GROUP BY pull, on_main, head, pushes, passes) tested
-                 CROSS JOIN pulls CROSS JOIN heads
-                 LEFT JOIN reverts ON reverts.repo = {repo} AND reverts.pull = tested.pull
-                 WHERE pulls.repo = {repo} AND pulls.number = tested.pull AND heads.repo = {repo} AND heads.pull = tested.pull
-                     AND heads.sha = CASE WHEN on_main = 1 THEN pulls.head ELSE tested.head END AND files IS NOT NULL"
-            ));
-            for row in query.fetch_all(&mut *self.tx).await? {
-                let (runs, tested) = (row.json::<Vec<i64>>("runs")?, Arc::new(tested_pull(&row, self.around.until)?));
-                self.history.pulls.extend(runs.into_iter().map(|run| (RunId(run), tested.clone())));
-            }
-        }
+        let with_pull = Vec::from_iter(self.history.runs.values().filter(|run| run.pull.is_some()).map(|run| run.id));
+        self.history.pulls = tested_pulls(&mut self.tx, self.repo, &with_pull, self.around.until).await?;
         Ok(())
     }
 
@@ -249,18 +221,4 @@ fn merged(mut stretches: Vec<Stretch>) -> Vec<Stretch> {
         overlaps
     });
     stretches
-}
-
-fn tested_pull(row: &AnyRow, until: Timestamp) -> Result<TestedPull> {
-    let about =
-        Pull { number: Some(row.id("pull")?), reverted_at: row.maybe_time("reverted_at")?, ..row.json("about")? };
-    let about = about.rewound_to(until);
-    // Only a run or an event dates a push. A merge shows that it had happened by then.
-    let is_not_the_last = row.try_get::<Option<String>, _>("head")? != row.try_get::<Option<String>, _>("last_head")?;
-    let is_known_to_be_replaced = is_not_the_last && (until == Timestamp::MAX || about.merged_at.is_some());
-    let pushed_since = !row.flag("on_main")? && (row.flag("pushes")? || is_known_to_be_replaced);
-    let mut corrections: Vec<Correction> = row.json("corrections")?;
-    corrections.retain(|correction| correction.at.is_none_or(|at| at <= until));
-    let pull = row.json::<ChangedFiles>("files")?.of(Pull { pushed_since, ..about });
-    Ok(TestedPull { pull, passed_on_rerun: row.flag("passes")?, corrections })
 }

@@ -24,6 +24,7 @@ mod repos;
 mod run_row;
 mod runs;
 mod statistics;
+mod tested;
 mod upgrade;
 mod upkeep;
 mod watch;
@@ -202,6 +203,12 @@ fn json(value: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(value)?)
 }
 
+/// NULL reads as the default.
+fn from_json<T: DeserializeOwned + Default>(text: Option<&str>, column: &str) -> Result<T> {
+    let value = text.map(serde_json::from_str).transpose();
+    Ok(value.with_context(|| format!("cannot read the stored {column}"))?.unwrap_or_default())
+}
+
 /// Reads a row's columns as our types.
 trait Columns {
     fn id(&self, column: &str) -> Result<u64>;
@@ -230,7 +237,6 @@ impl Columns for AnyRow {
     }
 
     fn json<T: DeserializeOwned + Default>(&self, column: &str) -> Result<T> {
-        let value = self.try_get::<Option<&str>, _>(column)?.map(serde_json::from_str).transpose();
-        Ok(value.with_context(|| format!("cannot read the stored {column}"))?.unwrap_or_default())
+        from_json(self.try_get(column)?, column)
     }
 }

@@ -1,11 +1,12 @@
 //! How a run lies in its row.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
+use super::from_json;
 use crate::clock::from_millis;
 use crate::model::{JobLink, LogState, Reported, Run, RunId, RunResult, Source, Steps, Tree};
 
@@ -53,8 +54,7 @@ impl RunRow {
     pub const COLUMNS: &str = "id, on_main, pull, started_at, ended_at, result, log, main_commit, head, detail";
 
     pub fn into_run(self) -> Result<Run> {
-        let Detail { source, job, worker, base_at, reported, steps } =
-            serde_json::from_str(&self.detail).context("cannot read the stored detail")?;
+        let Detail { source, job, worker, base_at, reported, steps } = from_json(Some(&self.detail), "detail")?;
         Ok(Run {
             id: RunId(self.id),
             tree: match self.on_main {
