@@ -53,7 +53,8 @@ impl Store {
     pub async fn history(&self, repo: u64, around: &Around) -> Result<History> {
         let mut tx = self.begin_reading().await?;
         let occurrences = outlines_under(&mut tx, repo, &around.keys, (around.since, around.until)).await?;
-        let mut reading = Reading { tx, repo, around, history: History { occurrences, ..History::default() } };
+        let failed = occurrences.iter().map(|occurrence| occurrence.run).collect();
+        let mut reading = Reading { tx, repo, around, failed, history: History { occurrences, ..History::default() } };
         let stretches = reading.stretches().await?;
         reading.runs_in(&stretches).await?;
         reading.other_failed_runs().await?;
@@ -71,17 +72,15 @@ struct Reading<'a> {
     tx: Tx,
     repo: u64,
     around: &'a Around,
+    /// The runs of the occurrences.
+    failed: BTreeSet<RunId>,
     history: History,
 }
 
 impl Reading<'_> {
-    fn failed(&self) -> BTreeSet<RunId> {
-        self.history.occurrences.iter().map(|occurrence| occurrence.run).collect()
-    }
-
     /// From the green run before to the green run after: each failed run of main, and each moment that is asked about.
     async fn stretches(&mut self) -> Result<Vec<Stretch>> {
-        let failed = list(self.failed().into_iter().map(|run| run.0)).into_iter();
+        let failed = list(self.failed.iter().map(|run| run.0)).into_iter();
         let failed = failed.map(|ids| format!("runs r WHERE id IN ({ids}) AND watched = 1"));
         let moments = self.around.moments.iter();
         let moments = Vec::from_iter(moments.map(|(builder, at)| format!("({}, {})", builder_key(builder), ms(*at))));
@@ -118,7 +117,7 @@ impl Reading<'_> {
 
     /// The runs of the occurrences that lie in no stretch: those that pull requests were shown.
     async fn other_failed_runs(&mut self) -> Result<()> {
-        let unread = self.failed().into_iter().filter(|run| !self.history.runs.contains_key(run));
+        let unread = self.failed.iter().filter(|run| !self.history.runs.contains_key(run));
         for ids in list(unread.map(|run| run.0)) {
             self.add_runs(&format!("runs WHERE id IN ({ids})")).await?;
         }
@@ -161,7 +160,7 @@ impl Reading<'_> {
 
     /// Of each builder that had a failure on main.
     async fn run_counts(&mut self) -> Result<()> {
-        let failed = self.failed().into_iter().filter_map(|run| self.history.runs.get(&run));
+        let failed = self.failed.iter().filter_map(|run| self.history.runs.get(run));
         let builders = failed.filter(|run| run.is_on_main() && run.reported.is_none()).map(|run| run.source.builder());
         let builders: BTreeMap<_, _> = builders.map(|builder| (builder_key(&builder), builder)).collect();
         let (repo, from, to) = (id(self.repo), ms(self.around.at - RATE_SPAN), ms(self.around.at));
