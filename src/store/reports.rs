@@ -124,6 +124,12 @@ impl Store {
         Ok(true)
     }
 
+    /// Whether a report asks for a reply.
+    pub async fn is_live_report(&self, report: RunId) -> Result<bool> {
+        let query = sqlx::query("SELECT id FROM reports WHERE id = $1 AND live = 1").bind(report.0);
+        Ok(query.fetch_optional(&self.reader).await?.is_some())
+    }
+
     /// A pull request's reports, oldest first.
     pub async fn reports(&self, repo: u64, pull: u64) -> Result<Vec<StoredReport>> {
         let query = sqlx::query(

@@ -319,6 +319,23 @@ async fn a_slow_log_withholds_its_own_excuse_and_holds_up_no_other() {
 }
 
 #[tokio::test]
+async fn a_build_that_is_being_read_for_a_reply_is_not_read_again_for_the_backlog() {
+    let mut world = World::new().await;
+    world.watch_buildbot().set("--poll-seconds", 60).start().await;
+    world.buildbot.faults.always("GET /raw", Fault::Hang);
+    let pull = world.repo.pull([BOLT_FILE]).merged();
+    world.builder("mlir-linux").reports(&pull, [failure()]);
+    world.until("the download", || !world.buildbot.calls.to("GET /raw").is_empty()).await;
+    // A look at main wakes the backlog while the reply waits.
+    world.time.clock().advance(minutes(11));
+    world.until("a reply without the log", || !pull.replies().is_empty()).await;
+    world.buildbot.faults.release();
+    world.settle().await;
+    pull.expect(Verdict::Unrelated);
+    assert_eq!(world.buildbot.calls.to("GET /builds/*/steps").len(), 1);
+}
+
+#[tokio::test]
 async fn a_log_that_we_give_up_on_does_not_rest_the_client() {
     let mut world = World::new().await;
     world.set("--github-timeout-ms", 3000).watch_buildbot().start().await;

@@ -1,4 +1,4 @@
-//! Keeps one process from downloading a job's log twice at once, for a reply and for the backlog.
+//! Keeps one process from downloading a run's log twice at once, for a reply and for the backlog.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -14,6 +14,11 @@ impl Downloads {
     /// Waits until nobody else is reading this run's log. The turn ends when it is dropped.
     pub async fn turn(&self, run: RunId) -> OwnedMutexGuard<()> {
         self.queue_of(run).lock_owned().await
+    }
+
+    /// The same for a reader that must not wait. `None` if someone is reading the log already.
+    pub fn turn_if_free(&self, run: RunId) -> Option<OwnedMutexGuard<()>> {
+        self.queue_of(run).try_lock_owned().ok()
     }
 
     fn queue_of(&self, run: RunId) -> Arc<Turn<()>> {

@@ -8,15 +8,11 @@ use crate::clock::minutes;
 use crate::github::model::{Artifact, Conclusion, Job};
 use crate::github::{self, Optional};
 use crate::limits;
-use crate::model::{Failure, FailureSet, JobLink, Kind, Run, RunId, RunResult, Source, Tree};
+use crate::model::{Failure, FailureSet, JobLink, Kind, Run, RunResult, Source, Tree};
 use crate::parse::{LogReader, Scan, junit, stopped_step};
 
 impl Scope<'_> {
-    /// Does nothing if someone else has read the log meanwhile.
-    pub(super) async fn read_job(&self, run: RunId, job: JobLink) -> Result<()> {
-        let _turn = self.sources.downloads.turn(run).await;
-        let stored = self.store().run(run).await?;
-        let Some(mut run) = stored.map(|stored| stored.run).filter(|run| run.log.is_awaited()) else { return Ok(()) };
+    pub(super) async fn read_job(&self, mut run: Run, job: JobLink) -> Result<()> {
         let step = run.steps.failed.clone().unwrap_or_else(|| "build".into());
         let mut scan =
             if run.failed() { self.scan_red_job(&run, job, &step).await? } else { self.scan_green_job(job).await? };

@@ -41,15 +41,20 @@ impl Scope<'_> {
 
     /// A log that cannot be read now is no error: it is marked so, and tried again later.
     pub(in crate::bot) async fn read_log(&self, run: RunId, urgency: Urgency) -> Result<()> {
+        let _turn = self.sources.downloads.turn(run).await;
         let Some(stored) = self.store().run(run).await?.filter(|stored| stored.run.log.is_awaited()) else {
             return Ok(());
         };
+        // The backlog may come to a new report's log first, and the reply then waits for this reading.
+        let is_first_try = stored.run.log == LogState::Pending;
+        let is_for_a_reply = is_first_try && stored.run.reported.is_some() && self.store().is_live_report(run).await?;
+        let urgency = if is_for_a_reply { Urgency::Live } else { urgency };
         let read = match (stored.run.source.build(), stored.run.job, self.buildbot(urgency)) {
             (Some(link), _, Some(buildbot)) if stored.run.reported.is_some() => {
                 self.read_reported_build(&buildbot, &stored.run, link).await
             }
             (Some(link), _, Some(buildbot)) => self.read_build(&buildbot, &stored.run, link, Depth::Tests).await,
-            (None, Some(job), _) => self.read_job(run, job).await,
+            (None, Some(job), _) => self.read_job(stored.run.clone(), job).await,
             _ => self.set_log(&stored.run, LogState::NotAsked).await,
         };
         if let Err(error) = read {
@@ -95,6 +100,8 @@ impl Scope<'_> {
             return self.set_log(reported, LogState::Gone).await;
         }
         let id = RunId::of_build(self.repo.id, link.builder_id, link.number);
+        // The backlog then leaves the build to us. If it has begun, we go on beside it, since it reads less.
+        let _turn = self.sources.downloads.turn_if_free(id);
         let watched = self.store().run(id).await?.map(|stored| stored.run);
         let is_watched = watched.is_some();
         let built = match watched {
