@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::model::{
-    self, Alarm, BuildLink, Correction, Failure, History, Issue, LogState, Occurrence, Pull, Run, RunId, RunResult,
-    Source, Steps, TICK, TestedPull, Tree,
+    self, Alarm, BuildLink, Correction, Failure, History, Issue, LogState, Occurrence, Pull, Run, RunCount, RunId,
+    RunResult, Source, Steps, TICK, TestedPull, Tree,
 };
 use crate::parse::{LogReader, Report, Scan};
 use crate::prose::titles;
@@ -219,7 +219,8 @@ fn add_main(history: &mut History, main: &Main, judged: &mut Run) {
         if given.result == RunResult::Passed && given.at > judged.ended_at {
             *history.later_passes.entry(builder.clone()).or_default() += 1;
         }
-        *history.run_counts.entry(builder).or_default() += 1;
+        let all_that_are_given = RunCount { runs: 0, from: Timestamp::MIN, to: Timestamp::MAX };
+        history.run_counts.entry(builder).or_insert(all_that_are_given).runs += 1;
     }
 }
 

@@ -16,7 +16,7 @@ use crate::incident::summary::Summary;
 use crate::incident::tracker::Trackers;
 use crate::incident::{self, IncidentId, IncidentKind, Index};
 use crate::model::windows::{HINDSIGHT, MEMORY, OUTAGE_GAP, RUNS_TO_PROVE};
-use crate::model::{Failure, History, Issue, Run, Source};
+use crate::model::{Blip, Failure, History, Issue, Run, Source};
 use crate::profile::Profile;
 use crate::store::{Around, FiledCause, IncidentChange, Job, Outcome, Priority, Store, StoredRepo, Task};
 use crate::verdict::Verdict;
@@ -43,6 +43,8 @@ pub async fn take_news(sources: &Sources, repo: &StoredRepo) -> Result<bool> {
     for (run, failures) in by_latest_run(store, repo.id, causes, now - MEMORY).await? {
         updates.extend(work_out(store, repo.id, &settings.profile, &run, failures, now).await?);
     }
+    // The reviews read them.
+    store.save_blips(repo.id, &Vec::from_iter(updates.iter().map(|it| (it.cause, &it.blips[..])))).await?;
     let unsettled = updates.iter().filter(|update| update.may_change_a_verdict());
     to_review.extend(unsettled.flat_map(|update| keys::of_failure(&update.failure)));
     // An excuse that no longer holds is the worst thing to leave standing, so the excused go first.
@@ -75,6 +77,7 @@ struct Update {
     failure: Failure,
     before: Vec<Summary>,
     parts: Vec<Summary>,
+    blips: Vec<Blip>,
     audience: Audience,
 }
 
@@ -122,6 +125,7 @@ async fn work_out(
     let may_be_an_outage = failures.iter().any(|failure| nature(failure) == Nature::MayBeMachine);
     let around = Around {
         keys: failures.iter().flat_map(keys::of_matches).collect(),
+        blips_of: BTreeSet::new(),
         since,
         until: Timestamp::MAX,
         at: now,
@@ -173,7 +177,7 @@ fn updates(
     let (index, trackers) = (Index::new(&history, profile), Trackers::new(issues));
     let update = |failure: Failure| {
         let cause = keys::cause(&failure);
-        let (mut parts, mut audience) =
+        let (mut parts, blips, mut audience) =
             summaries(&index, &trackers, &told, &Site::new(profile, &run.source, &failure), now);
         for part in &mut parts {
             let builder = profile.twin(&part.latest.source);
@@ -188,7 +192,7 @@ fn updates(
                 .chain(ours())
                 .for_each(|issue| audience.add_issue(issue, part, now));
         }
-        Update { cause, failure, before: Vec::new(), parts, audience }
+        Update { cause, failure, before: Vec::new(), parts, blips, audience }
     };
     failures.into_iter().map(update).collect()
 }
@@ -203,15 +207,15 @@ fn summaries(
     told: &BTreeSet<(Build, u64)>,
     site: &Site,
     now: Timestamp,
-) -> (Vec<Summary>, Audience) {
+) -> (Vec<Summary>, Vec<Blip>, Audience) {
     let mut hits = index.hits(site.failure);
     // What matches by name alone has a cause of its own, and is counted there.
     hits.retain(|hit| {
         hit.likeness() != Some(incident::Likeness::Name) || hit.occurrence.failure.symptom == site.failure.symptom
     });
-    let (mut parts, mut culprits) = (Vec::new(), Vec::new());
+    let (mut parts, mut blips, mut culprits) = (Vec::new(), Vec::new(), Vec::new());
     for incident in incident::incidents(index, site, &hits) {
-        let Some(mut part) = Summary::of(&incident, index, site, trackers, now) else { continue };
+        let Some(mut part) = Summary::of(&incident, index, site, trackers) else { continue };
         let builds: BTreeSet<_> = incident.on_main().map(|hit| build_of(&hit.run.source)).collect();
         let were_told: Vec<_> =
             told.iter().filter(|(build, _)| builds.contains(build)).map(|&(_, pull)| pull).collect();
@@ -220,11 +224,12 @@ fn summaries(
         if let Some(pull) = culprit.filter(|pull| is_news && !were_told.contains(pull)) {
             culprits.push(Untold { pull, runs: incident.streaks().map(|it| it.first().id).collect() });
         }
+        blips.extend(incident::blips(&incident, index, site.failure, now));
         part.pulls.extend(were_told);
         parts.push(part);
     }
     parts.sort_by_key(|part| part.id);
-    (parts, Audience::of_culprits(culprits))
+    (parts, blips, Audience::of_culprits(culprits))
 }
 
 fn build_of(source: &Source) -> Build {

@@ -9,11 +9,11 @@ use super::alarms::Raised;
 use super::watch::FOLLOW;
 use crate::incident::keys;
 use crate::model::windows::MEMORY;
-use crate::model::{Failure, Pull, Run, RunId, TestedPull};
+use crate::model::{Failure, History, Pull, Run, RunId, TestedPull};
 use crate::profile::Profile;
 use crate::prose::titles;
 use crate::reply::Stage;
-use crate::store::{Around, Store, StoredHead, StoredPull, StoredRepo, StoredReport, StoredRun};
+use crate::store::{Around, PullRecord, Store, StoredHead, StoredPull, StoredRepo, StoredReport, StoredRun};
 use crate::verdict::{self, Facts, Gap, Judged, Verdict};
 
 /// How many of the pull requests that a reland names are looked up.
@@ -73,9 +73,9 @@ pub struct Outlook<'a> {
 
 impl KnownPull {
     pub async fn load(store: &Store, repo: &StoredRepo, number: u64) -> Result<Self> {
-        let mut pull = store.pull(repo.id, number).await?.unwrap_or_default();
+        let PullRecord { pull, reports, runs, heads, broke } = store.pull_record(repo.id, number).await?;
+        let mut pull = pull.unwrap_or_default();
         pull.about.number = Some(number);
-        let runs = store.runs_of_pull(repo.id, number).await?;
         let linked = runs.iter().filter(|it| it.run.reported.is_some()).filter_map(|it| {
             let link = it.run.source.build()?;
             Some((it.run.id, RunId::of_build(repo.id, link.builder_id, link.number)))
@@ -84,16 +84,8 @@ impl KnownPull {
         let builds = store.runs(&Vec::from_iter(linked.iter().map(|&(_, build)| build))).await?;
         let build_of =
             |&(report, id): &(RunId, RunId)| Some((report, builds.iter().find(|it| it.run.id == id)?.clone()));
-        Ok(Self {
-            repo: repo.clone(),
-            number,
-            pull,
-            reports: store.reports(repo.id, number).await?,
-            builds: linked.iter().filter_map(build_of).collect(),
-            runs,
-            heads: store.heads(repo.id, number).await?,
-            broke: store.runs_broken_by(repo.id, number).await?,
-        })
+        let builds = linked.iter().filter_map(build_of).collect();
+        Ok(Self { repo: repo.clone(), number, pull, reports, runs, builds, heads, broke })
     }
 
     /// Both stages, the one before the merge first.
@@ -130,7 +122,7 @@ impl KnownPull {
         let failures = alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed);
         let wanted = failures.flat_map(|failure| keys::of_trackers(&alarm.run.source, failure)).collect();
         let (history, issues) =
-            tokio::try_join!(memory.history(self.repo.id, &around), memory.issues(self.repo.id, &wanted, until))?;
+            tokio::try_join!(self.history(memory, around, &tested.pull), memory.issues(self.repo.id, &wanted, until))?;
         let checks =
             Some(&self.pull.checks).filter(|_| raised.is_current && !alarm.run.is_on_main() && until == Timestamp::MAX);
         let gaps = [
@@ -149,6 +141,22 @@ impl KnownPull {
             gaps: gaps.into_iter().filter(|(_, is_open)| *is_open).map(|(gap, _)| gap).collect(),
             watching: can_be_followed && outlook.following_at.is_some_and(|now| now < alarm.at + FOLLOW),
         })
+    }
+
+    /// A blip does not say which commits it began with, and one of them may be an earlier landing of this change.
+    async fn history(&self, memory: &Store, mut around: Around, pull: &Pull) -> Result<History> {
+        let history = memory.history(self.repo.id, &around).await?;
+        let may_be_a_landing = |other: &Pull| {
+            let has_same_title = || titles::change_title(&other.title) == titles::change_title(&pull.title);
+            other.number != pull.number && pull.is_by(&other.author) && has_same_title()
+        };
+        let may_have_landed =
+            || titles::is_reland(&pull.title) || history.commits.values().any(|it| may_be_a_landing(&it.change));
+        if history.blips.is_empty() || !may_have_landed() {
+            return Ok(history);
+        }
+        around.blips_of.clear();
+        memory.history(self.repo.id, &around).await
     }
 
     /// The commit that an alarm is about.
@@ -182,6 +190,7 @@ impl KnownPull {
         let named = titles::references(&pull.title).into_iter().chain(titles::references(&pull.body));
         Around {
             keys: alarm.failures.iter().flat_map(|shown| keys::of_matches(&shown.failure)).collect(),
+            blips_of: alarm.failures.iter().map(|shown| keys::cause(&shown.failure)).collect(),
             // An earlier landing counts however long ago it was.
             since: if is_reland { Timestamp::UNIX_EPOCH } else { alarm.at - MEMORY },
             until: outlook.until,

@@ -12,7 +12,7 @@ use super::streak::{Cure, End, Streak, streaks};
 use super::{Incident, IncidentId, IncidentKind};
 use crate::impact::{self, Change, Site};
 use crate::model::windows::{LONGEST_UNSEEN_BREAK, OUTAGE_GAP, PLAUSIBLE_CHANCE, RUNS_TO_PROVE, UNCOUNTED_RATE};
-use crate::model::{Commit, Kind, Pull, RunId};
+use crate::model::{Commit, History, Kind, Pull, Run, RunId};
 
 /// Streaks on different builders that one commit could have started.
 pub struct Episode<'a> {
@@ -105,6 +105,9 @@ fn episodes<'a>(index: &Index<'a>, streaks: Vec<Streak<'a>>) -> Vec<Episode<'a>>
     for streak in streaks {
         let could_share_a_cause = |episode: &&mut Episode| {
             let first = &episode.streaks[0];
+            if first.is_blip(index) || streak.is_blip(index) {
+                return false;
+            }
             let began = index.history.position(first.first());
             let was_good_before = match streak.good_until(index) {
                 Some(good) => good < began,
@@ -122,30 +125,44 @@ fn episodes<'a>(index: &Index<'a>, streaks: Vec<Streak<'a>>) -> Vec<Episode<'a>>
 }
 
 /// How often the failure comes and goes by itself.
-struct Background {
-    /// By builder: the first run of each streak that ended with no fix, and that builder's share of one run.
-    unaided: BTreeMap<String, (HashSet<RunId>, Option<f64>)>,
+struct Background<'a> {
+    history: &'a History,
+    /// By builder, the first run of each streak that ended with no fix.
+    unaided: BTreeMap<String, Vec<&'a Run>>,
     frequency: Frequency,
 }
 
-impl Background {
-    fn of(index: &Index, episodes: &[Episode]) -> Self {
-        let mut unaided: BTreeMap<_, (HashSet<_>, _)> = BTreeMap::new();
-        for streak in episodes.iter().flat_map(|episode| &episode.streaks).filter(|it| it.went_away_by_itself()) {
-            let share = index.history.run_counts.get(&streak.builder).map(|&count| 1.0 / count.max(1) as f64);
-            unaided.entry(streak.builder.clone()).or_insert((HashSet::new(), share)).0.insert(streak.first().id);
+impl<'a> Background<'a> {
+    fn of(index: &Index<'a>, episodes: &[Episode<'a>]) -> Self {
+        let streaks = || episodes.iter().flat_map(|episode| &episode.streaks);
+        let mut unaided: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for streak in streaks().filter(|streak| streak.went_away_by_itself()) {
+            unaided.entry(streak.builder.clone()).or_default().push(streak.first());
         }
-        Self { unaided, frequency: Frequency::of(episodes.iter().flat_map(|episode| &episode.streaks)) }
+        Self { history: index.history, unaided, frequency: Frequency::of(streaks()) }
+    }
+
+    /// The other times that it came and went on a streak's builder.
+    fn apart_from(&self, streak: &Streak) -> impl Iterator<Item = &'a Run> {
+        let starts = self.unaided.get(&streak.builder).into_iter().flatten().copied();
+        starts.filter(|start| start.id != streak.first().id)
+    }
+
+    /// Whether it has come and gone on the episode's builders at any other time, however long ago.
+    fn comes_and_goes(&self, episode: &Episode) -> bool {
+        episode.streaks.iter().any(|streak| self.apart_from(streak).next().is_some())
     }
 
     /// The highest rate on the episode's builders, apart from the episode itself.
     fn rate(&self, episode: &Episode) -> f64 {
-        let rate = |streak: &Streak| {
-            let (starts, share) = self.unaided.get(&streak.builder)?;
-            let others = starts.len() - usize::from(starts.contains(&streak.first().id));
-            (others > 0).then(|| share.map_or(UNCOUNTED_RATE, |share| (others as f64 * share).min(1.0)))
+        let rate = |streak: &Streak| match self.history.run_counts.get(&streak.builder) {
+            Some(count) => {
+                let failed = self.apart_from(streak).filter(|start| count.includes(start)).count();
+                failed as f64 / count.runs.max(1) as f64
+            }
+            None => self.apart_from(streak).next().map_or(0.0, |_| UNCOUNTED_RATE),
         };
-        episode.streaks.iter().filter_map(rate).fold(0.0, f64::max)
+        episode.streaks.iter().map(rate).fold(0.0, f64::max).min(1.0)
     }
 }
 
@@ -174,11 +191,11 @@ fn is_break(site: &Site, episode: &Episode, background: &Background) -> bool {
             is_one_target && known_trouble(site).is_none() && !went_away_by_itself && looks_like_code
         }
         Nature::MayFlake => {
-            let rate = background.rate(episode);
-            let chance = rate.max(background.frequency.around(episode)).powi(runs as i32 - 1);
-            let flake_explains_it = rate > 0.0 && (went_away_by_itself || chance >= PLAUSIBLE_CHANCE);
+            let comes_and_goes = || background.comes_and_goes(episode);
+            let chance = || background.rate(episode).max(background.frequency.around(episode)).powi(runs as i32 - 1);
+            let flake_explains_it = || comes_and_goes() && (went_away_by_itself || chance() >= PLAUSIBLE_CHANCE);
             let is_long = runs >= RUNS_TO_PROVE;
-            runs > 1 && was_reverted && rate == 0.0 || is_long && !flake_explains_it
+            runs > 1 && was_reverted && !comes_and_goes() || is_long && !flake_explains_it()
         }
     }
 }
@@ -190,7 +207,7 @@ fn a_break<'a>(index: &Index<'a>, site: &Site, episode: Episode<'a>, background:
     let can_reach =
         |commit: &&'a Commit| index.change(commit).is_none_or(|change| impact::out_of_reach(change, &site).is_none());
     let suspects: Option<Vec<_>> = episode.range().map(|range| range.into_iter().filter(can_reach).collect());
-    let comes_and_goes = background.rate(&episode) > 0.0;
+    let comes_and_goes = background.comes_and_goes(&episode);
     // A builder that was not seen to turn red may have been red for long.
     let seen_to_begin = episode.streaks.iter().filter(|streak| streak.good_until(index).is_some());
     let is_proved = seen_to_begin.map(|streak| streak.failed.len()).sum::<usize>() >= RUNS_TO_PROVE && !comes_and_goes;

@@ -3,6 +3,7 @@
 //! An incident is a pure function of the runs, so it does not depend on the order in which they arrived. Nothing here
 //! does I/O, reads a clock or judges a pull request.
 
+mod blips;
 pub mod comments;
 mod frequency;
 mod group;
@@ -16,6 +17,7 @@ pub mod tracker;
 
 use std::fmt;
 
+pub use blips::blips;
 pub use frequency::Frequency;
 pub use group::{Episode, incidents, is_same_commit};
 pub use index::{Hit, Index};

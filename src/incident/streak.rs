@@ -25,7 +25,7 @@ pub struct Streak<'a> {
 pub enum End<'a> {
     /// No later run is known to have passed.
     Open,
-    /// A later comment of Buildbot's shows that the builder was green by then.
+    /// A later comment of Buildbot's, or a later blip, shows that the builder was green by then.
     Implied {
         by: &'a Run,
     },
@@ -69,6 +69,10 @@ impl<'a> Streak<'a> {
 
     pub fn went_away_by_itself(&self) -> bool {
         matches!(self.cure(), Some(Cure::Nothing))
+    }
+
+    pub fn is_blip(&self, index: &Index) -> bool {
+        index.history.blips.contains_key(&self.first().id)
     }
 
     /// The place on main that is last known not to fail.
@@ -131,6 +135,7 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
             newest_commit = newest_commit.max(commit_at);
             match hits.get(&run.id) {
                 _ if is_old_tree_again => {}
+                Some(hit) if is_failure(hit) && history.blips.contains_key(&run.id) => self.blip(*hit),
                 Some(hit) if is_failure(hit) => self.fail(*hit),
                 // A test that fails in another way hides whether it would still fail in this one.
                 Some(Hit { found: Match::OtherSymptom, .. }) => self.passed_over_red = true,
@@ -145,7 +150,7 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
     fn fail(&mut self, hit: Hit<'a>) {
         let history = self.index.history;
         // Buildbot comments only on a red build that follows a green one and has one change.
-        let is_reported = hit.run.reported.is_some() || history.comments.contains_key(&hit.run.id);
+        let is_reported = hit.run.reported.is_some() || history.doubles.contains_key(&hit.run.id);
         if let Some(streak) = self.current.take_if(|_| is_reported) {
             self.done.push(Streak { end: End::Implied { by: hit.run }, ..streak });
             self.last_pass = None;
@@ -163,6 +168,14 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
         if hit.occurrence.passed_on_retry {
             self.pass(hit.run);
         }
+    }
+
+    /// The builder passed before it and after it, in runs that are not here.
+    fn blip(&mut self, hit: Hit<'a>) {
+        self.done.extend(self.current.take().map(|streak| Streak { end: End::Implied { by: hit.run }, ..streak }));
+        self.last_pass = None;
+        let (builder, end) = (self.builder.clone(), End::Passed { run: hit.run, cure: Cure::Nothing });
+        self.done.push(Streak { builder, failed: vec![hit], last_pass: None, range: None, end });
     }
 
     fn pass(&mut self, run: &'a Run) {

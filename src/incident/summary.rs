@@ -11,7 +11,7 @@ use super::tracker::Trackers;
 use super::{Cure, End, Episode, Incident, IncidentId, IncidentKind, Index, is_same_commit};
 use crate::clock::days;
 use crate::impact::Site;
-use crate::model::windows::{GAPS_UNTIL_QUIET, LONGEST_UNSEEN_BREAK, MEMORY, OUTAGE_GAP, RATE_SPAN};
+use crate::model::windows::{GAPS_UNTIL_QUIET, LONGEST_UNSEEN_BREAK, MEMORY, OUTAGE_GAP};
 use crate::model::{Commit, Failure, JobLink, Run, RunResult, Source};
 
 /// How many of its failures' names an incident keeps.
@@ -121,11 +121,11 @@ impl Range {
 }
 
 impl Rate {
-    /// Of the builder's runs in the span that ends at `at`. `failed` are the runs of main that count.
-    pub fn on<'a>(index: &Index, builder: &str, failed: impl Iterator<Item = &'a Run>, at: Timestamp) -> Option<Self> {
-        let counts =
-            |run: &&Run| run.ended_at <= at && run.started_at >= at - RATE_SPAN && run.source.builder() == builder;
-        let (failed, runs) = (failed.filter(counts).count(), *index.history.run_counts.get(builder)?);
+    /// Of the builder's runs that were counted. `failed` are the runs of main that had the failure.
+    pub fn on<'a>(index: &Index, builder: &str, failed: impl Iterator<Item = &'a Run>) -> Option<Self> {
+        let count = index.history.run_counts.get(builder)?;
+        let was_counted = |run: &&Run| count.includes(run) && run.source.builder() == builder;
+        let (failed, runs) = (failed.filter(was_counted).count(), count.runs);
         (failed > 0 && runs > failed).then(|| Self { builder: builder.to_owned(), failed, runs })
     }
 
@@ -173,19 +173,12 @@ impl Fixed {
 
 impl Summary {
     /// `site` is the place of one of its occurrences.
-    pub fn of<'a>(
-        incident: &Incident,
-        index: &Index,
-        site: &Site,
-        trackers: &'a Trackers<'a>,
-        now: Timestamp,
-    ) -> Option<Self> {
+    pub fn of<'a>(incident: &Incident, index: &Index, site: &Site, trackers: &'a Trackers<'a>) -> Option<Self> {
         let runs = || incident.hits().map(|hit| hit.run);
         let latest = incident.hits().max_by_key(|hit| (hit.run.ended_at, hit.run.id))?;
         let (first_seen, last_seen) = (runs().map(|run| run.ended_at).min()?, latest.run.ended_at);
         let builders: BTreeSet<_> = runs().map(|run| run.source.builder()).collect();
-        let rates =
-            builders.iter().filter_map(|builder| Rate::on(index, builder, incident.on_main().map(|it| it.run), now));
+        let rates = builders.iter().filter_map(|builder| Rate::on(index, builder, incident.on_main().map(|it| it.run)));
         let rate = rates.max_by(|one, other| one.share().total_cmp(&other.share()));
         let episode = incident.episodes.first().filter(|_| incident.kind == IncidentKind::Break);
         let trouble = known_trouble(site);

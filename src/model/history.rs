@@ -16,13 +16,38 @@ pub struct History {
     /// For each run that a pull request was shown, that pull request as it was tested. Absent until its files are read.
     pub pulls: HashMap<RunId, Arc<TestedPull>>,
     /// For a build or job whose second account was dropped, the CI comment that gave it.
-    pub comments: HashMap<RunId, u64>,
+    pub doubles: HashMap<RunId, Double>,
+    /// The runs that are here as a [`Blip`](super::Blip), without the runs and commits around them. Each with its
+    /// place on main.
+    pub blips: HashMap<RunId, Timestamp>,
     /// Commits of the default branch, by hash.
     pub commits: HashMap<String, Commit>,
-    /// By builder, how many runs of main a flake's rate is counted over.
-    pub run_counts: HashMap<String, usize>,
+    /// By builder, the runs of main that a flake's rate is counted over.
+    pub run_counts: HashMap<String, RunCount>,
     /// By builder, how many runs of main have passed since the alarm. Counting may stop at `BUILDS_TO_COME_BACK`.
     pub later_passes: HashMap<String, u64>,
+}
+
+/// A CI comment's account of a build or job.
+#[derive(Clone, Copy, Debug)]
+pub struct Double {
+    pub run: RunId,
+    pub comment: u64,
+}
+
+/// How many runs of main a builder began and ended in a span of time.
+#[derive(Clone, Copy, Debug)]
+pub struct RunCount {
+    pub runs: usize,
+    pub from: Timestamp,
+    pub to: Timestamp,
+}
+
+impl RunCount {
+    /// Whether one of the builder's runs is among them. A rate takes its failures from those alone.
+    pub fn includes(&self, run: &Run) -> bool {
+        self.from <= run.started_at && run.ended_at <= self.to
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -61,6 +86,7 @@ impl History {
     /// Adds the runs of another history that this one lacks.
     pub fn absorb(&mut self, mut other: Self) {
         other.remove(&self.runs.keys().copied().collect());
+        self.blips.extend(other.blips);
         self.runs.extend(other.runs);
         self.occurrences.extend(other.occurrences);
         self.commits.extend(other.commits);
@@ -80,16 +106,16 @@ impl History {
         let failed: HashSet<_> = self.occurrences.iter().map(|occurrence| occurrence.run).collect();
         let observed = self.runs.values().filter(|run| run.reported.is_none());
         let observed: HashMap<_, _> = observed.filter_map(|run| Some((origin(run)?, run))).collect();
-        let mut doubles = HashSet::new();
+        let mut dropped = HashSet::new();
         for reported in self.runs.values().filter(|run| run.reported.is_some()) {
             if let Some(other) = origin(reported).and_then(|origin| observed.get(&origin))
                 && self.may_be_one(reported, other)
             {
-                doubles.insert(if failed.contains(&other.id) { reported.id } else { other.id });
-                self.comments.extend(reported.comment().map(|comment| (other.id, comment)));
+                dropped.insert(if failed.contains(&other.id) { reported.id } else { other.id });
+                self.doubles.extend(reported.comment().map(|comment| (other.id, Double { run: reported.id, comment })));
             }
         }
-        self.remove(&doubles);
+        self.remove(&dropped);
     }
 
     /// Puts in the run that is being judged, in place of every other account of it.
@@ -129,7 +155,7 @@ impl History {
         match (self.commit_of(run), &run.tree) {
             (Some(commit), _) => commit.at,
             (None, super::Tree::Pull { base_at: Some(base_at), .. }) => *base_at,
-            (None, _) => run.started_at,
+            (None, _) => self.blips.get(&run.id).copied().unwrap_or(run.started_at),
         }
     }
 
@@ -160,6 +186,7 @@ impl History {
 
     fn remove(&mut self, runs: &HashSet<RunId>) {
         self.runs.retain(|id, _| !runs.contains(id));
+        self.blips.retain(|id, _| !runs.contains(id));
         self.occurrences.retain(|occurrence| !runs.contains(&occurrence.run));
     }
 }

@@ -12,6 +12,8 @@ pub const HINDSIGHT: SignedDuration = days(7);
 pub const RATE_SPAN: SignedDuration = days(30);
 /// How long a break lasts at most, where nobody saw it end.
 pub const LONGEST_UNSEEN_BREAK: SignedDuration = days(3);
+/// How long after a failure has gone from one builder a slower one may yet show that it had it too.
+pub const UNTIL_SETTLED: SignedDuration = days(1);
 /// One error on one builder is one outage until it has been absent for this long.
 pub const OUTAGE_GAP: SignedDuration = hours(12);
 /// How long before a reland its first landing may have been on main, if we cannot find that.

@@ -4,7 +4,6 @@ use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::any::AnyRow;
 
-use super::bulk::once;
 use super::run_row::read_run;
 use super::runs::builder_key;
 use super::{Columns, Store, id, ms, text};
@@ -80,11 +79,13 @@ impl Store {
 
     /// The latest failed runs that pull requests were shown, of one builder or of all: each one's pull request and time.
     pub async fn latest_alarms(&self, repo: u64, builder: Option<&str>, limit: u32) -> Result<Vec<(u64, Timestamp)>> {
-        let of_builder = builder.map(|name| format!("AND builder = {}", builder_key(name))).unwrap_or_default();
-        let query = once(format!(
-            "SELECT pull, ended_at FROM runs WHERE repo = {} {of_builder} AND result = 2 AND watched = 0
+        let mut statement = self.statement();
+        let repo = statement.number(id(repo));
+        let of_builder = builder.map(|name| format!("AND builder = {}", statement.number(builder_key(name))));
+        let query = statement.into_query(format!(
+            "SELECT pull, ended_at FROM runs WHERE repo = {repo} {} AND result = 2 AND watched = 0
              AND pull IS NOT NULL ORDER BY ended_at DESC LIMIT {limit}",
-            id(repo)
+            of_builder.unwrap_or_default()
         ));
         let read = |row: &AnyRow| Ok((row.id("pull")?, row.time("ended_at")?));
         query.fetch_all(&self.reader).await?.iter().map(read).collect()

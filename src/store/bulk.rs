@@ -1,54 +1,138 @@
-//! Statements over many keys at once. Only numbers are ever written into their text.
+//! Statements over many keys at once, and several queries in one statement.
+//!
+//! A list is one parameter, in JSON, so that a statement has one text for any length and stays prepared.
+
+use std::marker::PhantomData;
 
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
-use sqlx::any::AnyArguments;
+use sqlx::any::{AnyArguments, AnyRow};
 use sqlx::query::Query;
-use sqlx::{Any, AnyConnection, AssertSqlSafe, Row};
+use sqlx::{Any, AssertSqlSafe, Executor, Row};
 
-use super::Tx;
+use super::{Store, Tx, json, text};
 
-/// Well within what both databases allow of rows and parameters in one statement.
-pub const PER_STATEMENT: usize = 100;
-
-/// A statement that will not come again, and so is not kept prepared.
-pub fn once(sql: String) -> Query<'static, Any, AnyArguments> {
-    sqlx::query(AssertSqlSafe(sql)).persistent(false)
+/// A statement that is being put together. Each method that takes values returns the SQL that stands for them.
+pub struct Statement {
+    postgres: bool,
+    parameters: Vec<Parameter>,
+    /// The queries that [`Statement::select`] has added.
+    queries: Vec<String>,
 }
 
-/// The rows of `SELECT {columns} FROM {from}`, in no order. The fields of `T` must be in the order of the columns.
-/// `texts` are the parameters, from `$1` on.
-///
-/// The database packs all rows into one JSON text, because the driver takes longer to hand over a row's values one by
-/// one than the database takes to find them.
-pub async fn select_packed<T: DeserializeOwned>(
-    connection: &mut AnyConnection,
-    columns: &str,
-    from: &str,
-    texts: &[String],
-) -> Result<Vec<T>> {
-    let packed = match connection.backend_name() {
-        "PostgreSQL" => format!("CAST(COALESCE(json_agg(json_build_array({columns})), '[]') AS TEXT)"),
-        _ => format!("json_group_array(json_array({columns}))"),
-    };
-    let query = texts.iter().fold(once(format!("SELECT {packed} FROM {from}")), |query, text| query.bind(text));
-    let row = query.fetch_one(connection).await?;
-    serde_json::from_str(row.try_get(0)?).context("cannot read the stored rows")
+enum Parameter {
+    Number(i64),
+    Json(String),
 }
 
-/// Numbers with commas between, in as few lists as statements can take.
-pub fn list(numbers: impl Iterator<Item = i64>) -> Vec<String> {
-    let numbers: Vec<_> = numbers.map(|number| number.to_string()).collect();
-    numbers.chunks(10 * PER_STATEMENT).map(|numbers| numbers.join(", ")).collect()
+/// Stands for the rows of one of a statement's queries.
+pub struct Wanted<T> {
+    place: usize,
+    rows: PhantomData<T>,
 }
 
-/// `into` is a table with its columns. Rows that are there already stay.
-pub async fn insert_all<const COLUMNS: usize>(tx: &mut Tx, into: &'static str, rows: &[[i64; COLUMNS]]) -> Result<()> {
-    for rows in rows.chunks(PER_STATEMENT) {
-        let values: Vec<_> = rows.iter().map(|row| format!("({})", row.map(|it| it.to_string()).join(", "))).collect();
-        once(format!("INSERT INTO {into} VALUES {} ON CONFLICT DO NOTHING", values.join(", ")))
-            .execute(&mut **tx)
-            .await?;
+/// The rows of all of a statement's queries.
+pub struct Found(AnyRow);
+
+impl Store {
+    pub(super) fn statement(&self) -> Statement {
+        Statement { postgres: self.postgres, parameters: Vec::new(), queries: Vec::new() }
     }
-    Ok(())
+}
+
+impl Statement {
+    pub fn number(&mut self, number: i64) -> String {
+        // SQLite may plan by the value of a bare parameter, and then prepares the statement anew each time.
+        format!("CAST({} AS BIGINT)", self.add(Parameter::Number(number)))
+    }
+
+    /// A list to put after `IN`.
+    pub fn numbers(&mut self, numbers: impl IntoIterator<Item = i64>) -> Result<String> {
+        let elements = self.elements(json(&Vec::from_iter(numbers))?);
+        Ok(format!("(SELECT CAST(value AS BIGINT) FROM {elements})"))
+    }
+
+    /// A list to put after `IN`.
+    pub fn texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<String> {
+        let elements = self.elements(json(&Vec::from_iter(texts.into_iter().map(text)))?);
+        Ok(format!("(SELECT value FROM {elements})"))
+    }
+
+    /// A table with these columns.
+    pub fn table<const N: usize>(
+        &mut self,
+        columns: [&str; N],
+        rows: impl IntoIterator<Item = [i64; N]>,
+    ) -> Result<String> {
+        let elements = self.elements(json(&Vec::from_iter(rows.into_iter().map(Vec::from)))?);
+        let row = if self.postgres { "CAST(value AS JSON)" } else { "value" };
+        let column = |(place, name)| format!("CAST({row} ->> {place} AS BIGINT) AS {name}");
+        let columns = Vec::from_iter(columns.into_iter().enumerate().map(column)).join(", ");
+        Ok(format!("(SELECT {columns} FROM {elements})"))
+    }
+
+    /// Adds the query `SELECT {columns} FROM {from}`. The fields of `T` must be in the order of the columns.
+    ///
+    /// The database packs its rows into one JSON text, in no order. The driver takes longer to send a statement, and
+    /// to hand over a row's values one by one, than the database takes to find them.
+    pub fn select<T>(&mut self, columns: &str, from: &str) -> Wanted<T> {
+        let packed = match self.postgres {
+            true => format!("CAST(COALESCE(json_agg(json_build_array({columns})), '[]') AS TEXT)"),
+            false => format!("json_group_array(json_array({columns}))"),
+        };
+        self.queries.push(format!("(SELECT {packed} FROM {from})"));
+        Wanted { place: self.queries.len() - 1, rows: PhantomData }
+    }
+
+    /// Runs all the queries that were added. They see the database as of one moment.
+    pub async fn fetch(self, connection: impl Executor<'_, Database = Any>) -> Result<Found> {
+        let sql = format!("SELECT {}", self.queries.join(", "));
+        Ok(Found(self.into_query(sql).fetch_one(connection).await?))
+    }
+
+    /// An ordinary query with this text.
+    pub fn into_query(self, sql: String) -> Query<'static, Any, AnyArguments> {
+        self.parameters.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, parameter| match parameter {
+            Parameter::Number(number) => query.bind(number),
+            Parameter::Json(json) => query.bind(json),
+        })
+    }
+
+    /// A table whose column `value` has the elements of an array.
+    fn elements(&mut self, array: String) -> String {
+        let array = self.add(Parameter::Json(array));
+        match self.postgres {
+            true => format!("json_array_elements_text(CAST({array} AS JSON)) elements"),
+            false => format!("json_each({array})"),
+        }
+    }
+
+    fn add(&mut self, parameter: Parameter) -> String {
+        self.parameters.push(parameter);
+        format!("${}", self.parameters.len())
+    }
+}
+
+impl Found {
+    pub fn rows<T: DeserializeOwned>(&self, wanted: Wanted<T>) -> Result<Vec<T>> {
+        serde_json::from_str(self.0.try_get(wanted.place)?).context("cannot read the stored rows")
+    }
+}
+
+impl Store {
+    /// Rows that are there already stay.
+    pub(super) async fn insert_all<const N: usize>(
+        &self,
+        tx: &mut Tx,
+        table: &'static str,
+        columns: [&'static str; N],
+        rows: impl IntoIterator<Item = [i64; N]>,
+    ) -> Result<()> {
+        let mut statement = self.statement();
+        let (rows, columns) = (statement.table(columns, rows)?, columns.join(", "));
+        // Without a `WHERE`, SQLite would take `ON` for a part of the `SELECT`.
+        let sql = format!("INSERT INTO {table} ({columns}) SELECT * FROM {rows} new WHERE TRUE ON CONFLICT DO NOTHING");
+        statement.into_query(sql).execute(&mut **tx).await?;
+        Ok(())
+    }
 }

@@ -5,9 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Deserialize;
-use sqlx::AnyConnection;
 
-use super::bulk::{PER_STATEMENT, list, select_packed};
+use super::bulk::{Found, Statement, Wanted};
 use super::news::Topic;
 use super::{Columns, Store, from_json, id, json, ms, text};
 use crate::clock::from_millis;
@@ -100,9 +99,10 @@ impl Store {
 
     /// Those of these commits that are stored, by hash.
     pub async fn commits(&self, repo: u64, shas: &BTreeSet<&str>) -> Result<HashMap<String, Commit>> {
-        let mut found = Commits::new(repo, Timestamp::MAX);
-        found.add_by_hash(&mut *self.reader.acquire().await?, shas).await?;
-        Ok(found.by_hash)
+        let mut statement = self.statement();
+        let shas = statement.texts(shas.iter().copied())?;
+        let commits = WantedCommits::by_hash(&mut statement, repo, &shas);
+        commits.read(&statement.fetch(&self.reader).await?, Timestamp::MAX)
     }
 
     /// The commits of these pull requests, and those with these titles, by hash.
@@ -112,9 +112,9 @@ impl Store {
         pulls: &BTreeSet<u64>,
         titles: &BTreeSet<Key>,
     ) -> Result<HashMap<String, Commit>> {
-        let mut found = Commits::new(repo, Timestamp::MAX);
-        found.add_named(&mut *self.reader.acquire().await?, pulls, titles).await?;
-        Ok(found.by_hash)
+        let mut statement = self.statement();
+        let commits = WantedCommits::named(&mut statement, repo, pulls, titles)?;
+        commits.read(&statement.fetch(&self.reader).await?, Timestamp::MAX)
     }
 
     pub async fn commit(&self, repo: u64, sha: &str) -> Result<Option<Commit>> {
@@ -122,75 +122,44 @@ impl Store {
     }
 }
 
-/// Gathers the commits of one repository that had landed by some time.
-pub(super) struct Commits {
-    repo: i64,
-    until: Timestamp,
-    pub by_hash: HashMap<String, Commit>,
-}
+pub(super) struct WantedCommits(Wanted<CommitRow>);
 
-impl Commits {
-    pub fn new(repo: u64, until: Timestamp) -> Self {
-        Self { repo: id(repo), until, by_hash: HashMap::new() }
+impl WantedCommits {
+    /// `shas` is the SQL of a list.
+    pub fn by_hash(statement: &mut Statement, repo: u64, shas: &str) -> Self {
+        let repo = statement.number(id(repo));
+        Self(statement.select(COLUMNS, &format!("commits WHERE repo = {repo} AND sha IN {shas}")))
     }
 
-    pub async fn add_by_hash(&mut self, connection: &mut AnyConnection, shas: &BTreeSet<&str>) -> Result<()> {
-        for shas in Vec::from_iter(shas).chunks(PER_STATEMENT) {
-            let marks = Vec::from_iter((1..=shas.len()).map(|place| format!("${place}"))).join(", ");
-            let from = format!("commits WHERE repo = {} AND sha IN ({marks})", self.repo);
-            let shas = Vec::from_iter(shas.iter().map(|sha| text(sha)));
-            self.keep(select_packed(connection, COLUMNS, &from, &shas).await?)?;
-        }
-        Ok(())
+    /// The commits of these pull requests, and those with these titles.
+    pub fn named(statement: &mut Statement, repo: u64, pulls: &BTreeSet<u64>, titles: &BTreeSet<Key>) -> Result<Self> {
+        let repo = statement.number(id(repo));
+        let pulls = statement.numbers(pulls.iter().copied().map(id))?;
+        let titles = statement.numbers(titles.iter().map(|key| key.0))?;
+        let from = format!(
+            "(SELECT * FROM commits WHERE repo = {repo} AND pull IN {pulls}
+              UNION ALL SELECT * FROM commits WHERE repo = {repo} AND title_key IN {titles}) commits"
+        );
+        Ok(Self(statement.select(COLUMNS, &from)))
     }
 
-    /// Adds the commits of these pull requests, and those with these titles.
-    pub async fn add_named(
-        &mut self,
-        connection: &mut AnyConnection,
-        pulls: &BTreeSet<u64>,
-        titles: &BTreeSet<Key>,
-    ) -> Result<()> {
-        let by_pull = list(pulls.iter().copied().map(id)).into_iter().map(|pulls| format!("pull IN ({pulls})"));
-        let by_title = list(titles.iter().map(|key| key.0)).into_iter().map(|keys| format!("title_key IN ({keys})"));
-        for condition in by_pull.chain(by_title) {
-            let from = format!("commits WHERE repo = {} AND {condition}", self.repo);
-            self.keep(select_packed(connection, COLUMNS, &from, &[]).await?)?;
-        }
-        Ok(())
-    }
-
-    /// Adds the commits that landed inside these spans.
-    pub async fn add_within(
-        &mut self,
-        connection: &mut AnyConnection,
-        spans: BTreeSet<(Timestamp, Timestamp)>,
-    ) -> Result<()> {
+    /// The commits that landed inside these spans.
+    pub fn within(statement: &mut Statement, repo: u64, spans: BTreeSet<(Timestamp, Timestamp)>) -> Result<Self> {
         let mut spans = Vec::from_iter(spans.into_iter().filter(|(from, to)| from < to));
         spans.dedup_by(|next, kept| {
             let overlaps = next.0 <= kept.1;
             kept.1 = if overlaps { kept.1.max(next.1) } else { kept.1 };
             overlaps
         });
-        for spans in spans.chunks(PER_STATEMENT) {
-            let values =
-                Vec::from_iter(spans.iter().map(|(from, to)| format!("({}, {})", ms(*from), ms(*to)))).join(", ");
-            let from = format!(
-                "(SELECT column1 AS first, column2 AS last FROM (VALUES {values}) spans) wanted CROSS JOIN commits
-                 WHERE repo = {} AND at > first AND at < last",
-                self.repo
-            );
-            self.keep(select_packed(connection, COLUMNS, &from, &[]).await?)?;
-        }
-        Ok(())
+        let repo = statement.number(id(repo));
+        let spans = statement.table(["first", "last"], spans.into_iter().map(|(from, to)| [ms(from), ms(to)]))?;
+        let from = format!("{spans} wanted CROSS JOIN commits WHERE repo = {repo} AND at > first AND at < last");
+        Ok(Self(statement.select(COLUMNS, &from)))
     }
 
-    fn keep(&mut self, rows: Vec<CommitRow>) -> Result<()> {
-        for row in rows {
-            if row.at <= ms(self.until) && !self.by_hash.contains_key(&row.sha) {
-                self.by_hash.insert(row.sha.clone(), row.into_commit(self.until)?);
-            }
-        }
-        Ok(())
+    /// Those that had landed by then, by hash.
+    pub fn read(self, found: &Found, until: Timestamp) -> Result<HashMap<String, Commit>> {
+        let landed = found.rows(self.0)?.into_iter().filter(|row| row.at <= ms(until));
+        landed.map(|row| Ok((row.sha.clone(), row.into_commit(until)?))).collect()
     }
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::bulk::{Found, Statement, Wanted};
+use super::stored_runs::WantedRuns;
 use super::{Store, StoredRun, id};
 use crate::incident::keys::{self, Key};
 use crate::model::RunId;
@@ -20,15 +22,30 @@ impl Store {
         }
         Ok(is_new)
     }
+}
+
+/// The runs that one pull request broke.
+pub(super) struct WantedBroken {
+    proved: Wanted<(RunId, i64)>,
+    runs: WantedRuns,
+}
+
+impl WantedBroken {
+    pub fn select(statement: &mut Statement, repo: u64, pull: u64) -> Self {
+        let [repo, pull] = [repo, pull].map(|it| statement.number(id(it)));
+        let culprits = format!("culprits WHERE repo = {repo} AND pull = {pull}");
+        Self {
+            proved: statement.select("run, cause", &culprits),
+            runs: WantedRuns::select(statement, &format!("runs WHERE id IN (SELECT run FROM {culprits})")),
+        }
+    }
 
     /// Each run has only the failures that the pull request caused: the build held other commits too.
-    pub async fn runs_broken_by(&self, repo: u64, pull: u64) -> Result<Vec<StoredRun>> {
-        let query = sqlx::query_as("SELECT run, cause FROM culprits WHERE repo = $1 AND pull = $2");
-        let rows: Vec<(i64, i64)> = query.bind(id(repo)).bind(id(pull)).fetch_all(&self.reader).await?;
-        let proved = BTreeSet::from_iter(rows.into_iter().map(|(run, cause)| (RunId(run), Key(cause))));
-        let mut runs = self.runs(&Vec::from_iter(BTreeSet::from_iter(proved.iter().map(|&(run, _)| run)))).await?;
+    pub fn read(self, found: &Found) -> Result<Vec<StoredRun>> {
+        let proved = BTreeSet::from_iter(found.rows(self.proved)?);
+        let mut runs = self.runs.read(found)?;
         for stored in &mut runs {
-            stored.occurrences.retain(|it| proved.contains(&(it.run, keys::cause(&it.failure))));
+            stored.occurrences.retain(|it| proved.contains(&(it.run, keys::cause(&it.failure).0)));
         }
         Ok(runs)
     }

@@ -4,10 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use sqlx::Row;
 use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row};
 
-use super::bulk::{list, once};
 use super::news::Topic;
 use super::{Columns, Store, id, ms, text};
 use crate::incident::IncidentId;
@@ -125,19 +124,14 @@ impl Store {
 
     /// Our issues for these causes, the newest first.
     pub async fn filed_for(&self, repo: u64, causes: &BTreeSet<Key>) -> Result<Vec<FiledCause>> {
-        let mut found = Vec::new();
-        for causes in list(causes.iter().map(|cause| cause.0)) {
-            let query = once(format!("{FILED} AND f.repo = {} AND cause IN ({causes})", id(repo)));
-            for row in query.fetch_all(&self.reader).await? {
-                found.push(filed_cause(&row)?);
-            }
-        }
-        found.sort_by_key(|filed| std::cmp::Reverse(filed.issue.number));
-        Ok(found)
+        let mut statement = self.statement();
+        let (repo, causes) = (statement.number(id(repo)), statement.numbers(causes.iter().map(|cause| cause.0))?);
+        let sql = format!("{FILED} AND f.repo = {repo} AND cause IN {causes} ORDER BY f.number DESC");
+        statement.into_query(sql).fetch_all(&self.reader).await?.iter().map(filed_cause).collect()
     }
 
     pub async fn causes_filed_in(&self, repo: u64, number: u64) -> Result<Vec<FiledCause>> {
-        let query = once(format!("{FILED} AND f.repo = {} AND f.number = {}", id(repo), id(number)));
-        query.fetch_all(&self.reader).await?.iter().map(filed_cause).collect()
+        let query = sqlx::query(AssertSqlSafe(format!("{FILED} AND f.repo = $1 AND f.number = $2")));
+        query.bind(id(repo)).bind(id(number)).fetch_all(&self.reader).await?.iter().map(filed_cause).collect()
     }
 }

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sqlx::Row;
 
+use super::bulk::{Found, Statement, Wanted};
 use super::news::Topic;
-use super::{Columns, Store, Tx, id, json, ms, text};
+use super::{Store, Tx, from_json, id, json, ms, text};
+use crate::clock::from_millis;
 use crate::model::Pull;
 
 /// What a commit changes, with the pull requests that it is stacked on.
@@ -61,15 +62,34 @@ impl Store {
         self.note_news(&mut tx, repo, Topic::NewWitness(pull)).await?;
         Ok(tx.commit().await?)
     }
+}
+
+/// Those of one pull request.
+pub(super) struct WantedHeads(Wanted<HeadRow>);
+
+#[derive(Deserialize)]
+struct HeadRow {
+    sha: String,
+    pushed_at: Option<i64>,
+    files: Option<String>,
+    patches: Option<String>,
+}
+
+impl WantedHeads {
+    pub fn select(statement: &mut Statement, repo: u64, pull: u64) -> Self {
+        let [repo, pull] = [repo, pull].map(|it| statement.number(id(it)));
+        let from = format!("heads WHERE repo = {repo} AND pull = {pull}");
+        Self(statement.select("sha, pushed_at, files, patches", &from))
+    }
 
     /// By hash.
-    pub async fn heads(&self, repo: u64, pull: u64) -> Result<BTreeMap<String, StoredHead>> {
-        let query = sqlx::query("SELECT * FROM heads WHERE repo = $1 AND pull = $2").bind(id(repo)).bind(id(pull));
+    pub fn read(self, found: &Found) -> Result<BTreeMap<String, StoredHead>> {
         let mut heads = BTreeMap::new();
-        for row in query.fetch_all(&self.reader).await? {
-            let patches = row.json("patches")?;
-            let files = row.json::<Option<ChangedFiles>>("files")?.map(|files| ChangedFiles { patches, ..files });
-            heads.insert(row.try_get("sha")?, StoredHead { pushed_at: row.maybe_time("pushed_at")?, files });
+        for row in found.rows(self.0)? {
+            let patches = from_json(row.patches.as_deref(), "patches")?;
+            let files: Option<ChangedFiles> = from_json(row.files.as_deref(), "files")?;
+            let files = files.map(|files| ChangedFiles { patches, ..files });
+            heads.insert(row.sha, StoredHead { pushed_at: row.pushed_at.map(from_millis), files });
         }
         Ok(heads)
     }

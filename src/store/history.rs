@@ -1,29 +1,34 @@
 //! Reads the [`History`] around some failures: all their occurrences, main's runs around those, and the commits
 //! between. Its cost follows how often those failures happened, not how much is stored.
 //!
-//! `CROSS JOIN` makes SQLite keep the order of a join. It would otherwise begin with a large table.
+//! `CROSS JOIN`, in the queries that it calls, makes SQLite keep the order of a join. It would otherwise begin with a
+//! large table.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use sqlx::Row;
 
-use super::bulk::{PER_STATEMENT, list, once, select_packed};
-use super::commits::Commits;
-use super::occurrences::outlines_under;
+use super::blips::WantedBlips;
+use super::bulk::{Statement, Wanted};
+use super::commits::WantedCommits;
+use super::daily_runs::WantedCounts;
+use super::occurrences::WantedOutlines;
 use super::run_row::RunRow;
 use super::runs::{IS_GREEN, builder_key};
-use super::tested::tested_pulls;
-use super::{Columns, Store, Tx, id, ms};
+use super::stretches::{Stretches, WantedStretches};
+use super::tested::WantedTested;
+use super::{Store, Tx, id, ms};
 use crate::clock::from_millis;
 use crate::incident::keys::Key;
-use crate::model::windows::{BUILDS_TO_COME_BACK, RATE_SPAN};
-use crate::model::{History, RunId};
+use crate::model::windows::BUILDS_TO_COME_BACK;
+use crate::model::{Blip, History, Occurrence, RunId};
 
 /// What to read.
 pub struct Around {
     pub keys: BTreeSet<Key>,
+    /// The causes whose blips will do in place of the runs and commits around them.
+    pub blips_of: BTreeSet<Key>,
     /// Older occurrences are left out.
     pub since: Timestamp,
     /// Whatever happened later is left out, so that the past can be replayed.
@@ -40,184 +45,156 @@ pub struct Around {
     pub titles: BTreeSet<Key>,
 }
 
-/// A builder's runs that began from one time to another.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Stretch {
-    builder: i64,
-    from: i64,
-    to: i64,
-}
-
 impl Store {
     /// It is read as of one moment. Otherwise a run whose log came in between would seem to pass the test that it failed.
     pub async fn history(&self, repo: u64, around: &Around) -> Result<History> {
-        let mut tx = self.begin_reading().await?;
-        let occurrences = outlines_under(&mut tx, repo, &around.keys, (around.since, around.until)).await?;
-        let failed = occurrences.iter().map(|occurrence| occurrence.run).collect();
-        let mut reading = Reading { tx, repo, around, failed, history: History { occurrences, ..History::default() } };
-        let stretches = reading.stretches().await?;
-        reading.runs_in(&stretches).await?;
-        reading.other_failed_runs().await?;
-        reading.pulls().await?;
-        reading.commits(&stretches).await?;
-        reading.run_counts().await?;
-        reading.later_passes().await?;
+        let tx = self.begin_reading().await?;
+        let mut reading =
+            Reading { store: self, tx, repo, around, failed: HashSet::new(), history: History::default() };
+        let blips = reading.occurrences().await?;
+        let stretches = reading.stretches(&blips).await?;
+        reading.take_blips(blips, &stretches);
+        reading.runs(&stretches).await?;
+        reading.commits_between_runs(&stretches).await?;
         reading.tx.commit().await?;
         Ok(reading.history)
     }
 }
 
-/// A history that is being read. Each method adds one part.
+/// A history that is being read. Each method that reads sends one statement.
 struct Reading<'a> {
+    store: &'a Store,
     tx: Tx,
     repo: u64,
     around: &'a Around,
-    /// The runs of the occurrences.
-    failed: BTreeSet<RunId>,
+    /// The runs of the occurrences, but for those that blips stand for.
+    failed: HashSet<RunId>,
     history: History,
 }
 
 impl Reading<'_> {
-    /// From the green run before to the green run after: each failed run of main, and each moment that is asked about.
-    async fn stretches(&mut self) -> Result<Vec<Stretch>> {
-        let failed = list(self.failed.iter().map(|run| run.0)).into_iter();
-        let failed = failed.map(|ids| format!("runs r WHERE id IN ({ids}) AND watched = 1"));
-        let moments = self.around.moments.iter();
-        let moments = Vec::from_iter(moments.map(|(builder, at)| format!("({}, {})", builder_key(builder), ms(*at))));
-        let moments = moments.chunks(PER_STATEMENT).map(|moments| {
-            format!("(SELECT column1 AS builder, column2 AS started_at FROM (VALUES {}) moments) r", moments.join(", "))
-        });
-        let (columns, mut stretches) = (format!("builder, {}", self.greens()), Vec::new());
-        for from in Vec::from_iter(failed.chain(moments)) {
-            let rows: Vec<(i64, Option<i64>, Option<i64>)> = select_packed(&mut self.tx, &columns, &from, &[]).await?;
-            stretches.extend(rows.into_iter().map(|(builder, green_before, green_after)| Stretch {
-                builder,
-                from: green_before.unwrap_or(ms(self.around.since)),
-                to: ms(green_after.map_or(Timestamp::MAX, |green| from_millis(green) + self.around.tail)),
-            }));
-        }
-        Ok(merged(stretches))
+    /// Returns the blips that can stand for all occurrences of their runs.
+    async fn occurrences(&mut self) -> Result<Vec<Blip>> {
+        let (mut statement, around) = (self.store.statement(), self.around);
+        let occurrences =
+            WantedOutlines::select(&mut statement, self.repo, &around.keys, (around.since, around.until))?;
+        let blips = WantedBlips::select(&mut statement, self.repo, &around.blips_of)?;
+        let found = statement.fetch(&mut *self.tx).await?;
+
+        let mut blips = blips.read(&found)?;
+        blips.retain(|_, blip| blip.passed_at <= ms(around.until));
+        let occurrences = occurrences.read(&found)?;
+        let is_a_blip = |(cause, occurrence): &&(Key, Occurrence)| blips.contains_key(&(*cause, occurrence.run));
+        // Most failures have no blips, and some have very many occurrences.
+        let others = occurrences.iter().filter(|it| !blips.is_empty() && !is_a_blip(it));
+        let with_others: HashSet<_> = others.map(|(_, occurrence)| occurrence.run).collect();
+        self.failed.extend(occurrences.iter().map(|(_, occurrence)| occurrence.run));
+        self.history.occurrences = occurrences.into_iter().map(|(_, occurrence)| occurrence).collect();
+        Ok(blips
+            .into_values()
+            .filter(|blip| self.failed.contains(&blip.run) && !with_others.contains(&blip.run))
+            .collect())
     }
 
-    async fn runs_in(&mut self, stretches: &[Stretch]) -> Result<()> {
-        let (repo, until) = (id(self.repo), ms(self.around.until));
-        for stretches in stretches.chunks(PER_STATEMENT) {
-            let values = Vec::from_iter(stretches.iter().map(|it| format!("({}, {}, {})", it.builder, it.from, it.to)));
-            self.add_runs(&format!(
-                "(SELECT column1 AS builder, column2 AS first, column3 AS last FROM (VALUES {}) stretches) wanted
-                 CROSS JOIN runs
-                 WHERE repo = {repo} AND runs.builder = wanted.builder AND watched = 1
-                       AND started_at BETWEEN first AND last AND ended_at <= {until}",
-                values.join(", ")
-            ))
-            .await?;
-        }
-        Ok(())
+    async fn stretches(&mut self, blips: &[Blip]) -> Result<Stretches> {
+        let of_blips: HashSet<_> = blips.iter().flat_map(|blip| [Some(blip.run), blip.report]).flatten().collect();
+        let others = self.failed.iter().copied().filter(|run| !of_blips.contains(run));
+        let mut statement = self.store.statement();
+        let stretches = WantedStretches::select(&mut statement, self.repo, others, self.around)?;
+        stretches.read(&statement.fetch(&mut *self.tx).await?, self.around)
     }
 
-    /// The runs of the occurrences that lie in no stretch: those that pull requests were shown.
-    async fn other_failed_runs(&mut self) -> Result<()> {
-        let unread = self.failed.iter().filter(|run| !self.history.runs.contains_key(run));
-        for ids in list(unread.map(|run| run.0)) {
-            self.add_runs(&format!("runs WHERE id IN ({ids})")).await?;
-        }
-        Ok(())
-    }
-
-    async fn add_runs(&mut self, from: &str) -> Result<()> {
-        for row in select_packed::<RunRow>(&mut self.tx, RunRow::COLUMNS, from, &[]).await? {
-            let run = row.into_run()?;
-            self.history.runs.insert(run.id, run);
-        }
-        Ok(())
-    }
-
-    async fn pulls(&mut self) -> Result<()> {
-        let with_pull = Vec::from_iter(self.history.runs.values().filter(|run| run.pull.is_some()).map(|run| run.id));
-        self.history.pulls = tested_pulls(&mut self.tx, self.repo, &with_pull, self.around.until).await?;
-        Ok(())
-    }
-
-    async fn commits(&mut self, stretches: &[Stretch]) -> Result<()> {
-        let (around, runs) = (self.around, &self.history.runs);
-        let built = runs.values().filter_map(|run| run.main_commit());
-        let mut commits = Commits::new(self.repo, around.until);
-        commits.add_by_hash(&mut self.tx, &built.chain(around.shas.iter().map(String::as_str)).collect()).await?;
-        commits.add_named(&mut self.tx, &around.pulls, &around.titles).await?;
-        // From the first commit that a stretch built to the last.
-        let mut spans: BTreeMap<usize, (Timestamp, Timestamp)> = BTreeMap::new();
-        for run in runs.values().filter(|run| run.is_on_main()) {
-            let Some(commit) = run.main_commit().and_then(|sha| commits.by_hash.get(sha)) else { continue };
-            let place = (builder_key(&run.source.builder()), ms(run.started_at));
-            let stretch = stretches.partition_point(|stretch| (stretch.builder, stretch.from) <= place);
-            let span = spans.entry(stretch).or_insert((commit.at, commit.at));
-            *span = (span.0.min(commit.at), span.1.max(commit.at));
-        }
-        commits.add_within(&mut self.tx, spans.into_values().collect()).await?;
-        self.history.commits = commits.by_hash;
-        Ok(())
-    }
-
-    /// Of each builder that had a failure on main.
-    async fn run_counts(&mut self) -> Result<()> {
-        let failed = self.failed.iter().filter_map(|run| self.history.runs.get(run));
-        let builders = failed.filter(|run| run.is_on_main() && run.reported.is_none()).map(|run| run.source.builder());
-        let builders: BTreeMap<_, _> = builders.map(|builder| (builder_key(&builder), builder)).collect();
-        let (repo, from, to) = (id(self.repo), ms(self.around.at - RATE_SPAN), ms(self.around.at));
-        for keys in list(builders.keys().copied()) {
-            let query = once(format!(
-                "SELECT builder, COUNT(*) AS runs FROM runs WHERE repo = {repo} AND builder IN ({keys}) AND watched = 1
-                 AND started_at BETWEEN {from} AND {to} AND ended_at <= {to} AND result <> 0 GROUP BY builder"
-            ));
-            for row in query.fetch_all(&mut *self.tx).await? {
-                let (builder, runs) = (builders.get(&row.try_get("builder")?), row.id("runs")? as usize);
-                self.history.run_counts.extend(builder.map(|builder| (builder.clone(), runs)));
+    /// A blip inside a stretch, such as the very run that is judged, is read in full with the others there.
+    fn take_blips(&mut self, blips: Vec<Blip>, stretches: &Stretches) {
+        let mut reports = HashSet::new();
+        for blip in blips {
+            if !stretches.include(builder_key(&blip.source.builder()), blip.started_at) {
+                reports.extend(blip.report);
+                self.history.blips.insert(blip.run, from_millis(blip.position));
+                self.history.runs.insert(blip.run, blip.into_run());
             }
         }
-        for builder in builders.into_values() {
-            self.history.run_counts.entry(builder).or_default();
+        if !reports.is_empty() {
+            self.history.occurrences.retain(|occurrence| !reports.contains(&occurrence.run));
+        }
+        self.failed.retain(|run| !reports.contains(run) && !self.history.blips.contains_key(run));
+    }
+
+    /// The runs of the stretches and those that pull requests were shown, with what each built, and the counts.
+    async fn runs(&mut self, stretches: &Stretches) -> Result<()> {
+        let (mut statement, repo, around) = (self.store.statement(), self.repo, self.around);
+        let watched = stretches.runs(&mut statement, repo, around.until)?;
+        let shown =
+            format!("runs WHERE id IN {} AND watched = 0", statement.numbers(self.failed.iter().map(|run| run.0))?);
+        let runs = [&watched, &shown].map(|from| statement.select::<RunRow>(RunRow::COLUMNS, from));
+        let pulls = WantedTested::select(&mut statement, repo, self.failed.iter().copied(), around.until)?;
+
+        let asked_for = statement.texts(around.shas.iter().map(String::as_str))?;
+        let built = format!(
+            "(SELECT main_commit FROM {watched} UNION ALL SELECT main_commit FROM {shown}
+              UNION ALL SELECT * FROM {asked_for} asked_for)"
+        );
+        let commits = [
+            WantedCommits::by_hash(&mut statement, repo, &built),
+            WantedCommits::named(&mut statement, repo, &around.pulls, &around.titles)?,
+        ];
+
+        let with_blips = BTreeSet::from_iter(self.history.runs.values().map(|run| run.source.builder()));
+        let builders = BTreeSet::from_iter(with_blips.iter().map(|it| builder_key(it)).chain(stretches.builders()));
+        let counts = WantedCounts::select(&mut statement, repo, builders, around.at)?;
+        let passes = self.select_later_passes(&mut statement)?;
+        let found = statement.fetch(&mut *self.tx).await?;
+
+        let history = &mut self.history;
+        for wanted in runs {
+            for row in found.rows(wanted)? {
+                let run = row.into_run()?;
+                history.runs.insert(run.id, run);
+            }
+        }
+        history.pulls = pulls.read(&found)?;
+        for wanted in commits {
+            history.commits.extend(wanted.read(&found, around.until)?);
+        }
+        let (counts, passes) = (counts.read(&found)?, BTreeMap::from_iter(found.rows(passes)?));
+        let failed = self.failed.iter().chain(history.blips.keys()).filter_map(|run| history.runs.get(run));
+        let on_main = failed.filter(|run| run.is_on_main() && run.reported.is_none());
+        for builder in BTreeSet::from_iter(on_main.map(|run| run.source.builder())) {
+            history.run_counts.extend(counts.get(&builder_key(&builder)).map(|&count| (builder, count)));
+        }
+        for (builder, _) in &around.moments {
+            history.later_passes.extend(passes.get(&builder_key(builder)).map(|&passes| (builder.clone(), passes)));
         }
         Ok(())
     }
 
     /// Of each builder that is asked about.
-    async fn later_passes(&mut self) -> Result<()> {
-        let (repo, at, until) = (id(self.repo), ms(self.around.at), ms(self.around.until));
-        for builder in BTreeSet::from_iter(self.around.moments.iter().map(|(builder, _)| builder)) {
-            let query = once(format!(
-                "SELECT COUNT(*) AS passes FROM (
-                     SELECT 1 FROM runs WHERE repo = {repo} AND builder = {} AND watched = 1 AND {IS_GREEN}
-                     AND started_at > {at} AND ended_at <= {until} LIMIT {BUILDS_TO_COME_BACK}) later",
-                builder_key(builder)
-            ));
-            self.history.later_passes.insert(builder.clone(), query.fetch_one(&mut *self.tx).await?.id("passes")?);
+    fn select_later_passes(&self, statement: &mut Statement) -> Result<Wanted<(i64, u64)>> {
+        let [repo, at, until] =
+            [id(self.repo), ms(self.around.at), ms(self.around.until)].map(|it| statement.number(it));
+        let builders = BTreeSet::from_iter(self.around.moments.iter().map(|(builder, _)| [builder_key(builder)]));
+        let builders = statement.table(["builder"], builders)?;
+        let columns = format!(
+            "builder, (SELECT COUNT(*) FROM (
+                 SELECT 1 FROM runs WHERE repo = {repo} AND builder = wanted.builder AND watched = 1 AND {IS_GREEN}
+                 AND started_at > {at} AND ended_at <= {until} LIMIT {BUILDS_TO_COME_BACK}) later)"
+        );
+        Ok(statement.select(&columns, &format!("{builders} wanted")))
+    }
+
+    /// From the first commit that a stretch built to the last.
+    async fn commits_between_runs(&mut self, stretches: &Stretches) -> Result<()> {
+        let mut spans: BTreeMap<usize, (Timestamp, Timestamp)> = BTreeMap::new();
+        for run in self.history.runs.values().filter(|run| run.is_on_main()) {
+            let Some(commit) = self.history.commit_of(run) else { continue };
+            let stretch = stretches.begun_by(builder_key(&run.source.builder()), ms(run.started_at));
+            let span = spans.entry(stretch).or_insert((commit.at, commit.at));
+            *span = (span.0.min(commit.at), span.1.max(commit.at));
         }
+        let mut statement = self.store.statement();
+        let commits = WantedCommits::within(&mut statement, self.repo, spans.into_values().collect())?;
+        let found = statement.fetch(&mut *self.tx).await?;
+        self.history.commits.extend(commits.read(&found, self.around.until)?);
         Ok(())
     }
-
-    /// Two columns for a row `r`: when its builder's nearest green runs before and after it began.
-    fn greens(&self) -> String {
-        let (repo, until) = (id(self.repo), ms(self.around.until));
-        let green = format!(
-            "SELECT started_at FROM runs WHERE repo = {repo} AND builder = r.builder AND watched = 1
-             AND {IS_GREEN} AND ended_at <= {until}"
-        );
-        format!(
-            "({green} AND started_at < r.started_at ORDER BY started_at DESC LIMIT 1),
-             ({green} AND started_at > r.started_at ORDER BY started_at LIMIT 1)"
-        )
-    }
-}
-
-/// In order, with none that overlap.
-fn merged(mut stretches: Vec<Stretch>) -> Vec<Stretch> {
-    stretches.sort();
-    stretches.dedup_by(|next, kept| {
-        let overlaps = next.builder == kept.builder && next.from <= kept.to;
-        if overlaps {
-            kept.to = kept.to.max(next.to);
-        }
-        overlaps
-    });
-    stretches
 }

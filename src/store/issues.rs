@@ -1,12 +1,11 @@
 //! The local index of issues.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 
-use super::bulk::{insert_all, list, once};
 use super::jobs::enqueue;
 use super::news::Topic;
 use super::{Columns, Job, Priority, Store, Task, Tx, id, json, ms, text};
@@ -114,19 +113,18 @@ impl Store {
 
     /// The newest issues under these keys, as they were at `until`.
     pub async fn issues(&self, repo: u64, wanted: &BTreeSet<Key>, until: Timestamp) -> Result<Vec<Issue>> {
-        let (repo, mut found) = (id(repo), BTreeMap::new());
-        for keys in list(wanted.iter().map(|key| key.0)) {
-            let query = once(format!(
-                "SELECT number, issue FROM issues WHERE repo = {repo} AND number IN (
-                     SELECT number FROM (SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
-                                         FROM issue_keys WHERE repo = {repo} AND key IN ({keys})) under
-                     WHERE place <= {NEWEST})"
-            ));
-            for row in query.fetch_all(&self.reader).await? {
-                found.insert(row.id("number")?, row.json::<Issue>("issue")?);
-            }
-        }
-        Ok(found.into_values().filter_map(|issue| issue.rewound_to(until)).collect())
+        let mut statement = self.statement();
+        let (repo, keys) = (statement.number(id(repo)), statement.numbers(wanted.iter().map(|key| key.0))?);
+        let query = statement.into_query(format!(
+            "SELECT issue FROM issues WHERE repo = {repo} AND number IN (
+                 SELECT number FROM (SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
+                                     FROM issue_keys WHERE repo = {repo} AND key IN {keys}) under
+                 WHERE place <= {NEWEST})
+             ORDER BY number"
+        ));
+        let rows = query.fetch_all(&self.reader).await?;
+        let issues = rows.iter().map(|row| row.json("issue")).collect::<Result<Vec<Issue>>>()?;
+        Ok(issues.into_iter().filter_map(|issue| issue.rewound_to(until)).collect())
     }
 
     /// The issues that wait to be vetted, each with the writer whose rights are not known yet.
@@ -177,7 +175,7 @@ impl Store {
         let old: Vec<i64> = clear.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
         let mut keys = issue.map(keys::of_issue).unwrap_or_default();
         let rows = Vec::from_iter(keys.iter().map(|key| [id(repo), key.0, id(number)]));
-        insert_all(tx, "issue_keys (repo, key, number)", &rows).await?;
+        self.insert_all(tx, "issue_keys", ["repo", "key", "number"], rows).await?;
         let filed = sqlx::query_scalar("SELECT cause FROM filed_causes WHERE repo = $1 AND number = $2");
         let filed: Vec<i64> = filed.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
         keys.extend(old.into_iter().chain(filed).map(Key));

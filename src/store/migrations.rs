@@ -7,6 +7,7 @@ use sqlx::migrate::{Migration, MigrationType, Migrator};
 const FILES: &[(i64, &str, &str)] = &[
     (1, "initial", include_str!("../../migrations/0001_initial.sql")),
     (2, "runs", include_str!("../../migrations/0002_runs.sql")),
+    (3, "tallies", include_str!("../../migrations/0003_tallies.sql")),
 ];
 
 pub fn all() -> Migrator {

@@ -2,12 +2,14 @@
 //!
 //! Every row belongs to a repository, and no query crosses from one to another.
 
+mod blips;
 mod browse;
 mod budget;
 mod bulk;
 mod commands;
 mod commits;
 mod culprits;
+mod daily_runs;
 mod followed;
 mod heads;
 mod history;
@@ -18,12 +20,15 @@ mod jobs;
 mod migrations;
 mod news;
 mod occurrences;
+mod pull_record;
 mod pulls;
 mod reports;
 mod repos;
 mod run_row;
 mod runs;
 mod statistics;
+mod stored_runs;
+mod stretches;
 mod tested;
 mod upgrade;
 mod upkeep;
@@ -44,16 +49,17 @@ pub use intents::{Attempt, Intent};
 pub use issues::IssueUpdate;
 use jiff::Timestamp;
 pub use jobs::{Job, Lane, Lease, Outcome, Priority, Task};
+pub use pull_record::PullRecord;
 pub use pulls::{Checks, Head, PullUpdate, Rerun, Said, Standing, StoredPull, Told};
 pub use reports::{NewReport, StoredReport};
 pub use repos::{Cursor, RepoUpdate, StoredRepo};
-pub use runs::StoredRun;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::any::{AnyPoolOptions, AnyRow};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Any, AnyPool, Executor, Row, Transaction};
 pub use statistics::{Freshness, Parked, Totals, WAIT_BOUNDS};
+pub use stored_runs::StoredRun;
 pub use watch::{Allowance, TakenIn, Turn};
 
 use crate::clock::{Clock, from_millis};

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use sqlx::{AssertSqlSafe, Row};
+use sqlx::Row;
 
-use super::bulk::{list, once};
 use super::jobs::enqueue;
 use super::runs::{IS_GREEN, builder_key};
 use super::{Columns, Job, Priority, Store, Task, Tx, id, ms};
@@ -49,40 +48,41 @@ pub struct News {
 
 impl Store {
     pub(super) async fn note_news(&self, tx: &mut Tx, repo: u64, topic: Topic<'_>) -> Result<()> {
-        let of_runs = |runs: &str| format!("run IN (SELECT id FROM runs WHERE repo = $1 AND {runs})");
-        let (condition, values) = match topic {
-            Topic::Run(run) => ("run = $3".to_owned(), vec![run.0]),
-            Topic::NewWitness(pull) | Topic::Pull(pull) => (of_runs("pull = $3"), vec![id(pull)]),
+        let mut statement = self.statement();
+        let of_repo = statement.number(id(repo));
+        let of_runs = |runs: &str| format!("run IN (SELECT id FROM runs WHERE repo = {of_repo} AND {runs})");
+        let condition = match topic {
+            Topic::Run(run) => format!("run = {}", statement.number(run.0)),
+            Topic::NewWitness(pull) | Topic::Pull(pull) => of_runs(&format!("pull = {}", statement.number(id(pull)))),
             Topic::Commits { from, to } => {
-                let runs = "result = 2 AND watched = 1 AND ended_at BETWEEN $3 AND $4";
-                (of_runs(runs), vec![ms(from - days(1)), ms(to + days(1))])
+                let [from, to] = [from - days(1), to + days(1)].map(|time| statement.number(ms(time)));
+                of_runs(&format!("result = 2 AND watched = 1 AND ended_at BETWEEN {from} AND {to}"))
             }
             Topic::Builder { builder, from, to } => {
-                let watched = "builder = $3 AND watched = 1";
+                let [builder, from, to] = [builder_key(builder), ms(from), ms(to)].map(|it| statement.number(it));
+                let watched = format!("builder = {builder} AND watched = 1");
                 let last_green = format!(
-                    "SELECT started_at FROM runs WHERE repo = $1 AND {watched} AND {IS_GREEN} AND started_at < $4
-                     ORDER BY started_at DESC LIMIT 1"
+                    "SELECT started_at FROM runs WHERE repo = {of_repo} AND {watched} AND {IS_GREEN}
+                     AND started_at < {from} ORDER BY started_at DESC LIMIT 1"
                 );
-                let runs =
-                    format!("{watched} AND result = 2 AND started_at BETWEEN COALESCE(({last_green}), 0) AND $5");
-                (of_runs(&runs), vec![builder_key(builder), ms(from), ms(to)])
+                of_runs(&format!(
+                    "{watched} AND result = 2 AND started_at BETWEEN COALESCE(({last_green}), 0) AND {to}"
+                ))
             }
             Topic::Issue(keys) if keys.is_empty() => return Ok(()),
             Topic::Issue(keys) => {
-                let keys = list(keys.iter().map(|key| key.0)).join(", ");
-                (format!("repo = $1 AND key IN ({keys})"), Vec::new())
+                format!("repo = {of_repo} AND key IN {}", statement.numbers(keys.iter().map(|key| key.0))?)
             }
         };
         let is_only_runs = !matches!(topic, Topic::Pull(_) | Topic::Issue(_));
         let (column, table) = if is_only_runs { ("cause", "occurrences") } else { ("key", "occurrence_keys") };
-        let query = sqlx::query(AssertSqlSafe(format!(
-            "INSERT INTO news (repo, key, only_runs) SELECT DISTINCT $1, {column}, $2 FROM {table} WHERE {condition}
-             ON CONFLICT (repo, key) DO UPDATE SET only_runs = news.only_runs * $2, version = news.version + 1"
-        )));
-        let query = query.persistent(!values.is_empty()).bind(id(repo)).bind(i64::from(is_only_runs));
-        if values.into_iter().fold(query, |query, value| query.bind(value)).execute(&mut **tx).await?.rows_affected()
-            > 0
-        {
+        let only_runs = statement.number(is_only_runs.into());
+        let query = statement.into_query(format!(
+            "INSERT INTO news (repo, key, only_runs)
+             SELECT DISTINCT {of_repo}, {column}, {only_runs} FROM {table} WHERE {condition}
+             ON CONFLICT (repo, key) DO UPDATE SET only_runs = news.only_runs * {only_runs}, version = news.version + 1"
+        ));
+        if query.execute(&mut **tx).await?.rows_affected() > 0 {
             enqueue(tx, &Job::new(Task::Incidents { repo }, Priority::Correction, self.clock.now())).await?;
         }
         Ok(())
@@ -118,19 +118,18 @@ impl Store {
         keys: &BTreeSet<Key>,
         since: Timestamp,
     ) -> Result<BTreeSet<(u64, Verdict)>> {
+        let mut statement = self.statement();
+        let [repo, since] = [id(repo), ms(since)].map(|it| statement.number(it));
+        let keys = statement.numbers(keys.iter().map(|key| key.0))?;
+        let runs = format!("SELECT run FROM occurrence_keys WHERE repo = {repo} AND key IN {keys} AND at >= {since}");
+        let query = statement.into_query(format!(
+            "SELECT pull, verdict FROM verdicts WHERE repo = {repo} AND verdict IS NOT NULL AND pull IN (
+                 SELECT pull FROM runs WHERE id IN ({runs}) UNION SELECT pull FROM culprits WHERE run IN ({runs}))"
+        ));
         let mut found = BTreeSet::new();
-        for keys in list(keys.iter().map(|key| key.0)) {
-            let (repo, since) = (id(repo), ms(since));
-            let runs =
-                format!("SELECT run FROM occurrence_keys WHERE repo = {repo} AND key IN ({keys}) AND at >= {since}");
-            let query = once(format!(
-                "SELECT pull, verdict FROM verdicts WHERE repo = {repo} AND verdict IS NOT NULL AND pull IN (
-                     SELECT pull FROM runs WHERE id IN ({runs}) UNION SELECT pull FROM culprits WHERE run IN ({runs}))"
-            ));
-            for row in query.fetch_all(&self.reader).await? {
-                let pull = row.id("pull")?;
-                found.extend(row.json::<Option<Verdict>>("verdict")?.map(|verdict| (pull, verdict)));
-            }
+        for row in query.fetch_all(&self.reader).await? {
+            let pull = row.id("pull")?;
+            found.extend(row.json::<Option<Verdict>>("verdict")?.map(|verdict| (pull, verdict)));
         }
         Ok(found)
     }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use serde::Deserialize;
 use sqlx::Row;
 
-use super::bulk::{insert_all, list, once};
+use super::bulk::{Found, Statement, Wanted};
 use super::run_row::read_run;
-use super::{Columns, Store, Tx, id, json, ms};
+use super::{Columns, Store, Tx, from_json, id, json, ms};
 use crate::incident::keys::{self, Key};
 use crate::incident::likeness::outline;
 use crate::model::{Failure, Occurrence, Run, RunId};
@@ -48,7 +49,7 @@ impl Store {
             let keys = keys::of_failure(failure).into_iter().chain(keys::of_trackers(&run.source, failure));
             key_rows.extend(keys.map(|key| [id(repo), key.0, outline_id, ms(run.ended_at), run.id.0]));
         }
-        insert_all(tx, "occurrence_keys (repo, key, outline, at, run)", &key_rows).await
+        self.insert_all(tx, "occurrence_keys", ["repo", "key", "outline", "at", "run"], key_rows).await
     }
 
     /// One occurrence of a cause, whole: the latest. It stands for all of them.
@@ -66,17 +67,14 @@ impl Store {
 
     /// The causes that have had an occurrence under one of these keys since then.
     pub async fn causes_under(&self, repo: u64, keys: &BTreeSet<Key>, since: Timestamp) -> Result<BTreeSet<Key>> {
-        let (repo, since, mut found) = (id(repo), ms(since), BTreeSet::new());
-        for keys in list(keys.iter().map(|key| key.0)) {
-            let query = once(format!(
-                "SELECT cause FROM outlines WHERE repo = {repo} AND id IN (
-                     SELECT outline FROM occurrence_keys WHERE repo = {repo} AND key IN ({keys}) AND at >= {since})"
-            ));
-            for row in query.fetch_all(&self.reader).await? {
-                found.insert(Key(row.try_get("cause")?));
-            }
-        }
-        Ok(found)
+        let mut statement = self.statement();
+        let [repo, since] = [id(repo), ms(since)].map(|it| statement.number(it));
+        let keys = statement.numbers(keys.iter().map(|key| key.0))?;
+        let query = statement.into_query(format!(
+            "SELECT cause FROM outlines WHERE repo = {repo} AND id IN (
+                 SELECT outline FROM occurrence_keys WHERE repo = {repo} AND key IN {keys} AND at >= {since})"
+        ));
+        query.fetch_all(&self.reader).await?.iter().map(|row| Ok(Key(row.try_get("cause")?))).collect()
     }
 
     /// Gives some occurrences that older rules indexed their present keys. Returns whether more may be left.
@@ -94,32 +92,46 @@ impl Store {
     }
 }
 
-/// The occurrences under these keys in a span of time, with outlines for failures. Those that are alike share one.
-pub(super) async fn outlines_under(
-    tx: &mut Tx,
-    repo: u64,
-    keys: &BTreeSet<Key>,
-    (since, until): (Timestamp, Timestamp),
-) -> Result<Vec<Occurrence>> {
-    let (repo, since, until) = (id(repo), ms(since), ms(until));
-    let mut rows = BTreeMap::new();
-    for keys in list(keys.iter().map(|key| key.0)) {
+/// The occurrences under some keys in a span of time, with outlines for failures.
+pub(super) struct WantedOutlines(Wanted<OutlineRow>);
+
+#[derive(Deserialize)]
+struct OutlineRow {
+    id: i64,
+    cause: i64,
+    retried: i64,
+    outline: String,
+    runs: String,
+}
+
+impl WantedOutlines {
+    pub fn select(
+        statement: &mut Statement,
+        repo: u64,
+        keys: &BTreeSet<Key>,
+        (since, until): (Timestamp, Timestamp),
+    ) -> Result<Self> {
+        let [repo, since, until] = [id(repo), ms(since), ms(until)].map(|it| statement.number(it));
+        let keys = statement.numbers(keys.iter().map(|key| key.0))?;
         // A row costs far more than a number in a list, and a break has many victims.
-        let query = once(format!(
-            "SELECT outlines.id, retried, outlines.outline, runs FROM (
-                 SELECT outline, '[' || string_agg(CAST(run AS TEXT), ',') || ']' AS runs FROM occurrence_keys
-                 WHERE repo = {repo} AND key IN ({keys}) AND at BETWEEN {since} AND {until} GROUP BY key, outline) found
+        let from = format!(
+            "(SELECT outline, '[' || string_agg(CAST(run AS TEXT), ',') || ']' AS runs FROM occurrence_keys
+              WHERE repo = {repo} AND key IN {keys} AND at BETWEEN {since} AND {until} GROUP BY key, outline) found
              CROSS JOIN outlines WHERE outlines.repo = {repo} AND outlines.id = found.outline"
-        ));
-        for row in query.fetch_all(&mut **tx).await? {
-            rows.insert(row.id("id")?, row);
+        );
+        Ok(Self(statement.select("outlines.id, cause, retried, outlines.outline, runs", &from)))
+    }
+
+    /// Each with its cause. Those that are alike come together, and share one outline.
+    pub fn read(self, found: &Found) -> Result<Vec<(Key, Occurrence)>> {
+        let distinct: BTreeMap<_, _> = found.rows(self.0)?.into_iter().map(|row| (row.id, row)).collect();
+        let mut occurrences = Vec::new();
+        for row in distinct.into_values() {
+            let failure: Arc<Failure> = Arc::new(from_json(Some(&row.outline), "outline")?);
+            let runs: Vec<RunId> = from_json(Some(&row.runs), "runs")?;
+            let occurrence = |run| Occurrence { run, failure: failure.clone(), passed_on_retry: row.retried != 0 };
+            occurrences.extend(runs.into_iter().map(|run| (Key(row.cause), occurrence(run))));
         }
+        Ok(occurrences)
     }
-    let mut occurrences = Vec::new();
-    for row in rows.into_values() {
-        let (failure, passed_on_retry) = (Arc::new(row.json::<Failure>("outline")?), row.flag("retried")?);
-        let occurrence = |run| Occurrence { run: RunId(run), failure: failure.clone(), passed_on_retry };
-        occurrences.extend(row.json::<Vec<i64>>("runs")?.into_iter().map(occurrence));
-    }
-    Ok(occurrences)
 }

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use sqlx::Row;
-use sqlx::any::AnyRow;
+use serde::Deserialize;
 
+use super::bulk::{Found, Statement, Wanted};
 use super::jobs::enqueue;
-use super::{Columns, Job, Store, Tx, id, json, ms, text};
+use super::{Columns, Job, Store, Tx, from_json, id, json, ms, text};
+use crate::clock::from_millis;
 use crate::incident::keys;
 use crate::limits;
 use crate::model::{LogState, Occurrence, Run, RunId, Source};
@@ -45,19 +46,49 @@ impl StoredReport {
     pub fn says(&self, body: &str) -> bool {
         self.digest == digest(&kept(body))
     }
+}
 
-    fn read(row: &AnyRow) -> Result<Self> {
-        Ok(Self {
-            id: RunId(row.try_get("id")?),
-            comment: row.id("comment")?,
-            at: row.time("at")?,
-            stored_at: row.time("stored_at")?,
-            source: row.json("source")?,
-            failed: row.flag("failed")?,
-            live: row.flag("live")?,
-            standing: row.flag("standing")?,
-            digest: row.try_get("digest")?,
-        })
+/// Those of one pull request.
+pub(super) struct WantedReports(Wanted<ReportRow>);
+
+#[derive(Deserialize)]
+struct ReportRow {
+    id: RunId,
+    comment: i64,
+    at: i64,
+    stored_at: i64,
+    source: String,
+    failed: i64,
+    live: i64,
+    standing: i64,
+    digest: i64,
+}
+
+impl WantedReports {
+    pub fn select(statement: &mut Statement, repo: u64, pull: u64) -> Self {
+        let [repo, pull] = [repo, pull].map(|it| statement.number(id(it)));
+        let from = format!("reports WHERE repo = {repo} AND pull = {pull}");
+        Self(statement.select("id, comment, at, stored_at, source, failed, live, standing, digest", &from))
+    }
+
+    /// Oldest first.
+    pub fn read(self, found: &Found) -> Result<Vec<StoredReport>> {
+        let report = |row: ReportRow| {
+            Ok(StoredReport {
+                id: row.id,
+                comment: row.comment.cast_unsigned(),
+                at: from_millis(row.at),
+                stored_at: from_millis(row.stored_at),
+                source: from_json(Some(&row.source), "source")?,
+                failed: row.failed != 0,
+                live: row.live != 0,
+                standing: row.standing != 0,
+                digest: row.digest,
+            })
+        };
+        let mut reports = found.rows(self.0)?.into_iter().map(report).collect::<Result<Vec<_>>>()?;
+        reports.sort_by_key(|report| (report.at, report.comment, report.standing, report.stored_at, report.id));
+        Ok(reports)
     }
 }
 
@@ -132,13 +163,9 @@ impl Store {
 
     /// A pull request's reports, oldest first.
     pub async fn reports(&self, repo: u64, pull: u64) -> Result<Vec<StoredReport>> {
-        let query = sqlx::query(
-            "SELECT id, comment, at, stored_at, source, failed, live, standing, digest FROM reports WHERE repo = $1 AND pull = $2",
-        );
-        let rows = query.bind(id(repo)).bind(id(pull)).fetch_all(&self.reader).await?;
-        let mut reports = rows.iter().map(StoredReport::read).collect::<Result<Vec<_>>>()?;
-        reports.sort_by_key(|report| (report.at, report.comment, report.standing, report.stored_at, report.id));
-        Ok(reports)
+        let mut statement = self.statement();
+        let reports = WantedReports::select(&mut statement, repo, pull);
+        reports.read(&statement.fetch(&self.reader).await?)
     }
 
     /// Saves whether a report stands, and that it asks for a reply.

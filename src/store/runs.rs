@@ -1,14 +1,11 @@
 //! Runs. A run is parsed once, when it is stored.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use sqlx::Row;
-use sqlx::any::AnyRow;
 
-use super::bulk::{list, once};
+use super::daily_runs::recount;
 use super::news::Topic;
 use super::run_row::{Detail, LOG_STATES, RESULTS, number_of, read_run};
 use super::{Columns, Store, Tx, id, json, ms, text};
@@ -17,14 +14,6 @@ use crate::text::fingerprint;
 
 /// A run that passed, and that is not waiting to show otherwise.
 pub(super) const IS_GREEN: &str = "result = 1 AND log NOT IN (1, 2)";
-
-/// A run with all that failed in it.
-#[derive(Clone, Debug)]
-pub struct StoredRun {
-    pub run: Run,
-    pub stored_at: Timestamp,
-    pub occurrences: Vec<Occurrence>,
-}
 
 pub(super) fn builder_key(builder: &str) -> i64 {
     fingerprint(&[builder])
@@ -65,7 +54,7 @@ impl Store {
             }
         }
         for (builder, (from, to)) in earliest {
-            self.note_news(&mut tx, repo, Topic::Builder { builder: &builder, from, to }).await?;
+            self.note_main_runs(&mut tx, repo, &builder, from, to).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -100,6 +89,7 @@ impl Store {
             self.write_run(&mut tx, REPLACE, repo, run).await?;
             self.write_occurrences(&mut tx, repo, run, occurrences).await?;
             self.note_news(&mut tx, repo, Topic::Run(run.id)).await?;
+            recount(&mut tx, repo, &run.source.builder(), run.started_at, run.started_at).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -118,14 +108,26 @@ impl Store {
         }
         self.note_news(tx, repo, Topic::Run(run.id)).await?;
         if run.is_on_main() && run.reported.is_none() {
-            let (builder, at) = (run.source.builder(), run.started_at);
-            self.note_news(tx, repo, Topic::Builder { builder: &builder, from: at, to: at }).await?;
+            self.note_main_runs(tx, repo, &run.source.builder(), run.started_at, run.started_at).await?;
         }
         // Once its log has shown no failure, a green job may be a re-run that passed.
         if let Some(pull) = run.pull.filter(|_| run.result == RunResult::Passed) {
             self.note_news(tx, repo, Topic::Pull(pull)).await?;
         }
         Ok(())
+    }
+
+    /// Follows each write of a builder's runs of main that began in this span.
+    async fn note_main_runs(
+        &self,
+        tx: &mut Tx,
+        repo: u64,
+        builder: &str,
+        from: Timestamp,
+        to: Timestamp,
+    ) -> Result<()> {
+        recount(tx, repo, builder, from, to).await?;
+        self.note_news(tx, repo, Topic::Builder { builder, from, to }).await
     }
 
     /// Returns whether a row was written.
@@ -174,69 +176,12 @@ impl Store {
         Ok((Vec::new(), next.bind(id(repo)).fetch_one(&self.reader).await?.maybe_time("next")?))
     }
 
-    pub async fn run(&self, run: RunId) -> Result<Option<StoredRun>> {
-        Ok(self.runs(&[run]).await?.pop())
-    }
-
-    pub async fn runs(&self, runs: &[RunId]) -> Result<Vec<StoredRun>> {
-        let mut rows = Vec::new();
-        for runs in list(runs.iter().map(|run| run.0)) {
-            rows.extend(once(format!("SELECT * FROM runs WHERE id IN ({runs})")).fetch_all(&self.reader).await?);
-        }
-        self.with_occurrences(rows).await
-    }
-
-    /// The runs that a pull request was shown, in the order in which they ended.
-    pub async fn runs_of_pull(&self, repo: u64, pull: u64) -> Result<Vec<StoredRun>> {
-        let query = sqlx::query("SELECT * FROM runs WHERE repo = $1 AND pull = $2").bind(id(repo)).bind(id(pull));
-        self.with_occurrences(query.fetch_all(&self.reader).await?).await
-    }
-
     /// Whether any of these runs waits for its first try at the log.
     pub async fn is_reading_logs(&self, runs: &[RunId]) -> Result<bool> {
-        for runs in list(runs.iter().map(|run| run.0)) {
-            let query = once(format!("SELECT id FROM runs WHERE id IN ({runs}) AND log = 1 LIMIT 1"));
-            if query.fetch_optional(&self.reader).await?.is_some() {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// A builder's last runs of main that began before then, newest first.
-    pub async fn runs_before(&self, repo: u64, builder: &str, time: Timestamp, limit: u32) -> Result<Vec<StoredRun>> {
-        let query = sqlx::query(
-            "SELECT * FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1 AND started_at < $3 AND result <> 0
-             ORDER BY started_at DESC LIMIT $4",
-        );
-        let query = query.bind(id(repo)).bind(builder_key(builder)).bind(ms(time)).bind(i64::from(limit));
-        let mut runs = self.with_occurrences(query.fetch_all(&self.reader).await?).await?;
-        runs.sort_by_key(|stored| std::cmp::Reverse(stored.run.started_at));
-        Ok(runs)
-    }
-
-    async fn with_occurrences(&self, rows: Vec<AnyRow>) -> Result<Vec<StoredRun>> {
-        let stored = |row: &AnyRow| {
-            Ok(StoredRun { run: read_run(row)?, stored_at: row.time("stored_at")?, occurrences: Vec::new() })
-        };
-        let mut runs = rows.iter().map(stored).collect::<Result<Vec<_>>>()?;
-        runs.sort_by_key(|stored| {
-            (stored.run.ended_at, stored.run.job.map(|job| job.id), stored.run.comment(), stored.stored_at)
-        });
-        let places: HashMap<_, _> = runs.iter().enumerate().map(|(place, stored)| (stored.run.id.0, place)).collect();
-        let was_read = runs.iter().filter(|it| it.run.failed() || it.run.log.was_read()).map(|it| it.run.id.0);
-        for ids in list(was_read) {
-            let query = once(format!(
-                "SELECT run, retried, failure FROM occurrences WHERE run IN ({ids}) ORDER BY run, position"
-            ));
-            for row in query.fetch_all(&self.reader).await? {
-                let run = RunId(row.try_get("run")?);
-                let failure = Arc::new(row.json("failure")?);
-                let occurrence = Occurrence { run, failure, passed_on_retry: row.flag("retried")? };
-                places.get(&run.0).inspect(|&&place| runs[place].occurrences.push(occurrence));
-            }
-        }
-        Ok(runs)
+        let mut statement = self.statement();
+        let ids = statement.numbers(runs.iter().map(|run| run.0))?;
+        let query = statement.into_query(format!("SELECT id FROM runs WHERE id IN {ids} AND log = 1 LIMIT 1"));
+        Ok(query.fetch_optional(&self.reader).await?.is_some())
     }
 
     /// Whether a repository, or one of its pull requests, has a failure or a CI comment.

@@ -7,10 +7,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::bulk::{list, select_packed};
+use super::bulk::{Found, Statement, Wanted};
 use super::heads::ChangedFiles;
 use super::runs::IS_GREEN;
-use super::{Tx, from_json, id, ms};
+use super::{from_json, id, ms};
 use crate::clock::from_millis;
 use crate::model::{Correction, Pull, RunId, TestedPull};
 
@@ -35,26 +35,37 @@ struct TestedRow {
     reverted_at: Option<i64>,
 }
 
-/// By run. A pull request whose files are not read is left out.
-pub(super) async fn tested_pulls(
-    tx: &mut Tx,
-    repo: u64,
-    runs: &[RunId],
+pub(super) struct WantedTested {
+    rows: Wanted<TestedRow>,
     until: Timestamp,
-) -> Result<HashMap<RunId, Arc<TestedPull>>> {
-    let mut found = HashMap::new();
-    for ids in list(runs.iter().map(|run| run.0)) {
-        for row in select_packed::<TestedRow>(tx, COLUMNS, &tables(id(repo), &ids, ms(until)), &[]).await? {
-            let runs: Vec<i64> = from_json(Some(&row.runs), "runs")?;
-            let tested = Arc::new(row.into_tested(until)?);
-            found.extend(runs.into_iter().map(|run| (RunId(run), tested.clone())));
-        }
+}
+
+impl WantedTested {
+    pub fn select(
+        statement: &mut Statement,
+        repo: u64,
+        runs: impl IntoIterator<Item = RunId>,
+        until: Timestamp,
+    ) -> Result<Self> {
+        let ids = statement.numbers(runs.into_iter().map(|run| run.0))?;
+        let from = tables(&statement.number(id(repo)), &ids, &statement.number(ms(until)));
+        Ok(Self { rows: statement.select(COLUMNS, &from), until })
     }
-    Ok(found)
+
+    /// By run. A pull request whose files are not read is left out.
+    pub fn read(self, found: &Found) -> Result<HashMap<RunId, Arc<TestedPull>>> {
+        let mut by_run = HashMap::new();
+        for row in found.rows(self.rows)? {
+            let runs: Vec<RunId> = from_json(Some(&row.runs), "runs")?;
+            let tested = Arc::new(row.into_tested(self.until)?);
+            by_run.extend(runs.into_iter().map(|run| (run, tested.clone())));
+        }
+        Ok(by_run)
+    }
 }
 
 /// Many builders report on one commit, and its files are read once for all of them.
-fn tables(repo: i64, ids: &str, until: i64) -> String {
+fn tables(repo: &str, ids: &str, until: &str) -> String {
     format!(
         "(SELECT pull, on_main, head, pushes, passes, '[' || string_agg(CAST(id AS TEXT), ',') || ']' AS runs
           FROM (SELECT id, pull, on_main, head,
@@ -65,7 +76,7 @@ fn tables(repo: i64, ids: &str, until: i64) -> String {
                          AND r.on_main = 0 AND again.head = r.head AND again.builder = r.builder
                          AND again.workflow_run = r.workflow_run AND {IS_GREEN}
                          AND again.ended_at > r.ended_at AND again.ended_at <= {until}) AS passes
-                FROM runs r WHERE id IN ({ids}) AND watched = 0) each_run
+                FROM runs r WHERE id IN {ids} AND watched = 0) each_run
           GROUP BY pull, on_main, head, pushes, passes) tested
          CROSS JOIN pulls CROSS JOIN heads
          LEFT JOIN reverts ON reverts.repo = {repo} AND reverts.pull = tested.pull

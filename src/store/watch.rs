@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::bulk::{insert_all, list, once};
 use super::heads::note_head;
 use super::news::Topic;
 use super::{Columns, Store, id, ms};
@@ -72,26 +71,21 @@ impl Store {
     pub async fn note_builds(&self, repo: u64, running: &[u64], ended: &[u64]) -> Result<()> {
         let mut tx = self.begin().await?;
         let rows = Vec::from_iter(running.iter().map(|&build| [id(repo), id(build), self.now()]));
-        insert_all(&mut tx, "running_builds (repo, id, stored_at)", &rows).await?;
-        for ended in list(ended.iter().copied().map(id)) {
-            once(format!("DELETE FROM running_builds WHERE repo = {} AND id IN ({ended})", id(repo)))
-                .execute(&mut *tx)
-                .await?;
-        }
+        self.insert_all(&mut tx, "running_builds", ["repo", "id", "stored_at"], rows).await?;
+        let mut statement = self.statement();
+        let (repo, ended) = (statement.number(id(repo)), statement.numbers(ended.iter().copied().map(id))?);
+        let clear = statement.into_query(format!("DELETE FROM running_builds WHERE repo = {repo} AND id IN {ended}"));
+        clear.execute(&mut *tx).await?;
         Ok(tx.commit().await?)
     }
 
     /// Of these runs of Actions, the last attempt that was taken in.
     pub async fn attempts_taken_in(&self, repo: u64, runs: impl Iterator<Item = u64>) -> Result<BTreeMap<u64, u64>> {
-        let mut attempts = BTreeMap::new();
-        for runs in list(runs.map(id)) {
-            let query =
-                once(format!("SELECT id, attempt FROM workflow_runs WHERE repo = {} AND id IN ({runs})", id(repo)));
-            for row in query.fetch_all(&self.reader).await? {
-                attempts.insert(row.id("id")?, row.id("attempt")?);
-            }
-        }
-        Ok(attempts)
+        let mut statement = self.statement();
+        let (repo, runs) = (statement.number(id(repo)), statement.numbers(runs.map(id))?);
+        let sql = format!("SELECT id, attempt FROM workflow_runs WHERE repo = {repo} AND id IN {runs}");
+        let rows = statement.into_query(sql).fetch_all(&self.reader).await?;
+        rows.iter().map(|row| Ok((row.id("id")?, row.id("attempt")?))).collect()
     }
 
     pub async fn note_taken_in(&self, repo: u64, taken: &TakenIn<'_>) -> Result<()> {

@@ -98,7 +98,7 @@ impl<'a> Subject<'a> {
     pub fn witness(&self, hit: &Hit<'a>) -> Witness {
         Witness {
             pull_request: hit.run.pull,
-            comment_id: hit.run.comment().or(self.index.history.comments.get(&hit.run.id).copied()),
+            comment_id: hit.run.comment().or(self.index.history.doubles.get(&hit.run.id).map(|it| it.comment)),
             at: Some(hit.run.ended_at),
             builder: hit.run.source.builder(),
             passed_on_rerun: self.index.passed_on_same_tree(hit),

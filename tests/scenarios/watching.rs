@@ -130,3 +130,20 @@ async fn a_change_near_the_test_is_cleared_only_once_the_builder_has_long_stayed
     innocent.expect(Verdict::Unrelated);
     brought_a_flake.expect(Verdict::Unclear);
 }
+
+#[tokio::test]
+async fn a_flake_that_was_frequent_months_ago_does_not_explain_three_red_builds_today() {
+    let mut world = World::new().await;
+    let builder = world.builder(TWIN);
+    world.time.ago(days(60), || (0..10).for_each(|_| flake(&builder)));
+    world.time.ago(days(5), || builder.passes_times(60));
+    world.set("--backfill-days", 90).set("--poll-seconds", 1800).watch_buildbot().start().await;
+    world.pass(hours(5)).await;
+
+    let culprit = world.repo.pull([SUPPORT_FILE]).merged();
+    builder.reports(&culprit, [failure()]);
+    (0..2).for_each(|_| builder.fails([failure()]));
+    next_poll(&world).await;
+    culprit.expect(Verdict::Related);
+    culprit.replies().last().unwrap().says("Update: this pull request probably caused a CI failure");
+}

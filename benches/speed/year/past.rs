@@ -139,5 +139,8 @@ async fn add_green_builds(
     let mut connection = SqliteConnection::connect(url).await?;
     connection.execute("PRAGMA cache_size = -200000; PRAGMA synchronous = OFF").await?;
     connection.execute(sqlx::AssertSqlSafe(insert)).await?;
+    let count = "INSERT INTO daily_runs SELECT repo, builder, started_at / 86400000 * 86400000, COUNT(*) FROM runs
+                 WHERE watched = 1 GROUP BY 1, 2, 3";
+    connection.execute(count).await?;
     Ok(connection.close().await?)
 }

@@ -115,6 +115,7 @@ impl Scope<'_> {
             }
             let around = Around {
                 keys: [*cause].into(),
+                blips_of: BTreeSet::new(),
                 since: closed.max(part.first_seen),
                 until: Timestamp::MAX,
                 at: self.now(),

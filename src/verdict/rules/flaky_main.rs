@@ -55,7 +55,7 @@ fn finding(subject: &Subject) -> Option<Finding> {
     let alike = streaks.iter().filter(|streak| streak.failed[0].likeness() == Some(likeness)).count();
     let is_certain = likeness == Likeness::NameAndSymptom && (says_why(failure) || alike > 1);
     let first = RunRef::of(hits().map(|hit| hit.run).min_by_key(|run| run.ended_at)?);
-    let rate = Rate::on(subject.index, &builder, hits().map(|hit| hit.run), subject.alarm.at);
+    let rate = Rate::on(subject.index, &builder, hits().map(|hit| hit.run));
     let strength = if is_certain { Strength::Strong } else { Strength::Fair };
     Some(Finding::for_it(strength, Evidence::FlakyOnMain { first, rate, likeness }).of_a_flake(true))
 }
