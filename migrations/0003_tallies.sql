@@ -14,9 +14,11 @@ GROUP BY repo, builder, started_at / 86400000 * 86400000;
 
 -- The times that a flake failed one run of main and went away by itself.
 CREATE TABLE blips (
-    repo      BIGINT NOT NULL REFERENCES repos ON DELETE CASCADE,
+    run       BIGINT NOT NULL PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    repo      BIGINT NOT NULL,
     cause     BIGINT NOT NULL,
-    stored_at BIGINT NOT NULL,
-    blips     TEXT NOT NULL, -- JSON: Vec<Blip>
-    PRIMARY KEY (repo, cause)
+    report    BIGINT, -- the run of the CI comment that tells of it too
+    position  BIGINT NOT NULL, -- when the commit that it built landed
+    passed_at BIGINT NOT NULL -- when the run ended that passed again
 );
+CREATE INDEX blips_by_cause ON blips (repo, cause, passed_at, run, report, position);

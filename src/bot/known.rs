@@ -73,18 +73,9 @@ pub struct Outlook<'a> {
 
 impl KnownPull {
     pub async fn load(store: &Store, repo: &StoredRepo, number: u64) -> Result<Self> {
-        let PullRecord { pull, reports, runs, heads, broke } = store.pull_record(repo.id, number).await?;
+        let PullRecord { pull, reports, runs, builds, heads, broke } = store.pull_record(repo.id, number).await?;
         let mut pull = pull.unwrap_or_default();
         pull.about.number = Some(number);
-        let linked = runs.iter().filter(|it| it.run.reported.is_some()).filter_map(|it| {
-            let link = it.run.source.build()?;
-            Some((it.run.id, RunId::of_build(repo.id, link.builder_id, link.number)))
-        });
-        let linked: Vec<_> = linked.collect();
-        let builds = store.runs(&Vec::from_iter(linked.iter().map(|&(_, build)| build))).await?;
-        let build_of =
-            |&(report, id): &(RunId, RunId)| Some((report, builds.iter().find(|it| it.run.id == id)?.clone()));
-        let builds = linked.iter().filter_map(build_of).collect();
         Ok(Self { repo: repo.clone(), number, pull, reports, runs, builds, heads, broke })
     }
 
@@ -121,8 +112,11 @@ impl KnownPull {
         let unnamed = alarm.failures.is_empty().then(Failure::default);
         let failures = alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed);
         let wanted = failures.flat_map(|failure| keys::of_trackers(&alarm.run.source, failure)).collect();
-        let (history, issues) =
-            tokio::try_join!(self.history(memory, around, &tested.pull), memory.issues(self.repo.id, &wanted, until))?;
+        let (mut history, issues) = memory.history_and_issues(self.repo.id, &around, &wanted).await?;
+        // A blip does not say which commits it began with, and one of them may be an earlier landing of this change.
+        if !history.blips.is_empty() && may_have_landed_before(&tested.pull, &history) {
+            history = memory.history(self.repo.id, &Around { blips_of: BTreeSet::new(), ..around }).await?;
+        }
         let checks =
             Some(&self.pull.checks).filter(|_| raised.is_current && !alarm.run.is_on_main() && until == Timestamp::MAX);
         let gaps = [
@@ -141,22 +135,6 @@ impl KnownPull {
             gaps: gaps.into_iter().filter(|(_, is_open)| *is_open).map(|(gap, _)| gap).collect(),
             watching: can_be_followed && outlook.following_at.is_some_and(|now| now < alarm.at + FOLLOW),
         })
-    }
-
-    /// A blip does not say which commits it began with, and one of them may be an earlier landing of this change.
-    async fn history(&self, memory: &Store, mut around: Around, pull: &Pull) -> Result<History> {
-        let history = memory.history(self.repo.id, &around).await?;
-        let may_be_a_landing = |other: &Pull| {
-            let has_same_title = || titles::change_title(&other.title) == titles::change_title(&pull.title);
-            other.number != pull.number && pull.is_by(&other.author) && has_same_title()
-        };
-        let may_have_landed =
-            || titles::is_reland(&pull.title) || history.commits.values().any(|it| may_be_a_landing(&it.change));
-        if history.blips.is_empty() || !may_have_landed() {
-            return Ok(history);
-        }
-        around.blips_of.clear();
-        memory.history(self.repo.id, &around).await
     }
 
     /// The commit that an alarm is about.
@@ -204,4 +182,12 @@ impl KnownPull {
             ),
         }
     }
+}
+
+fn may_have_landed_before(pull: &Pull, history: &History) -> bool {
+    let may_be_a_landing = |other: &Pull| {
+        let has_same_title = || titles::change_title(&other.title) == titles::change_title(&pull.title);
+        other.number != pull.number && pull.is_by(&other.author) && has_same_title()
+    };
+    titles::is_reland(&pull.title) || history.commits.values().any(|commit| may_be_a_landing(&commit.change))
 }

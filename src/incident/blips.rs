@@ -27,12 +27,8 @@ pub fn blips(incident: &Incident, index: &Index, failure: &Failure, now: Timesta
         (is_this_very_failure && is_only_mains && is_settled).then(|| Blip {
             run: run.id,
             report: index.history.doubles.get(&run.id).map(|report| report.run),
-            source: run.source.clone(),
-            job: run.job,
-            started_at: run.started_at.as_millisecond(),
-            ended_at: run.ended_at.as_millisecond(),
-            position: index.history.position(run).as_millisecond(),
-            passed_at: pass.ended_at.as_millisecond(),
+            position: index.history.position(run),
+            passed_at: pass.ended_at,
         })
     };
     let blips: Vec<_> = incident.episodes.iter().filter_map(blip).collect();

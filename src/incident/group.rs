@@ -49,23 +49,31 @@ impl<'a> Episode<'a> {
         Some((revert, of))
     }
 
-    /// Whether a tree at that place on main would have had the failure on this builder, as far as the runs show.
-    pub fn covers(&self, index: &Index, position: Timestamp, builder: &str) -> bool {
-        let covers = |streak: &Streak| {
+    pub fn coverage(&self, index: &Index) -> Coverage {
+        let span = |streak: &Streak| {
             let began = streak.good_until(index).unwrap_or_else(|| index.history.position(streak.first()) - OUTAGE_GAP);
+            let last_failed = index.history.position(streak.last());
+            let is_end_unseen = matches!(streak.end, End::Open | End::Implied { .. });
             let reverts = streak.range.iter().flatten().filter_map(|suspect| suspect.change.reverted_at);
-            let unseen_end = index.history.position(streak.last()) + LONGEST_UNSEEN_BREAK;
-            let ended = streak.good_from(index).unwrap_or(Timestamp::MAX).min(unseen_end);
-            let is_reverted = matches!(streak.end, End::Open | End::Implied { .. })
-                && reverts
-                    .filter(|reverted| *reverted > index.history.position(streak.last()))
-                    .any(|at| at <= position);
-            began < position && position < ended && !is_reverted
+            let reverts = reverts.filter(|reverted| is_end_unseen && *reverted > last_failed);
+            let ended = reverts.chain(streak.good_from(index)).fold(last_failed + LONGEST_UNSEEN_BREAK, Timestamp::min);
+            (streak.builder.clone(), (began, ended))
         };
-        match self.streaks.iter().find(|streak| streak.builder == builder) {
-            Some(own) => covers(own),
+        Coverage(self.streaks.iter().map(span).collect())
+    }
+}
+
+/// By builder, the places on main between which an episode lasted, as far as the runs show.
+pub struct Coverage(BTreeMap<String, (Timestamp, Timestamp)>);
+
+impl Coverage {
+    /// Whether a tree at that place on main would have had the failure on this builder.
+    pub fn includes(&self, position: Timestamp, builder: &str) -> bool {
+        let includes = |&(began, ended): &(Timestamp, Timestamp)| began < position && position < ended;
+        match self.0.get(builder) {
+            Some(own) => includes(own),
             // A slow builder's range is wide, so each of the others must agree.
-            None => self.streaks.iter().all(covers),
+            None => self.0.values().all(includes),
         }
     }
 }
@@ -83,11 +91,12 @@ pub fn incidents<'a>(index: &Index<'a>, site: &Site, hits: &[Hit<'a>]) -> Vec<In
         episodes.into_iter().partition(|episode| is_break(site, episode, &background));
     let mut incidents: Vec<_> = breaks.into_iter().map(|episode| a_break(index, site, episode, &background)).collect();
 
+    let coverages: Vec<_> = incidents.iter().map(|incident| incident.episodes[0].coverage(index)).collect();
     let mut on_pulls = Vec::new();
     for &hit in hits.iter().filter(|hit| !hit.run.is_on_main() && hit.likeness().is_some()) {
         let (base, builder) = (index.history.position(hit.run), index.on_main(&hit.run.source));
-        match incidents.iter_mut().rfind(|incident| incident.episodes[0].covers(index, base, &builder)) {
-            Some(incident) => incident.on_pulls.push(hit),
+        match coverages.iter().rposition(|coverage| coverage.includes(base, &builder)) {
+            Some(place) => incidents[place].on_pulls.push(hit),
             None => on_pulls.push(hit),
         }
     }

@@ -16,6 +16,8 @@ use super::{Store, Tx, json, text};
 pub struct Statement {
     postgres: bool,
     parameters: Vec<Parameter>,
+    /// The tables that [`Statement::with`] has added.
+    tables: Vec<String>,
     /// The queries that [`Statement::select`] has added.
     queries: Vec<String>,
 }
@@ -36,7 +38,7 @@ pub struct Found(AnyRow);
 
 impl Store {
     pub(super) fn statement(&self) -> Statement {
-        Statement { postgres: self.postgres, parameters: Vec::new(), queries: Vec::new() }
+        Statement { postgres: self.postgres, parameters: Vec::new(), tables: Vec::new(), queries: Vec::new() }
     }
 }
 
@@ -48,13 +50,13 @@ impl Statement {
 
     /// A list to put after `IN`.
     pub fn numbers(&mut self, numbers: impl IntoIterator<Item = i64>) -> Result<String> {
-        let elements = self.elements(json(&Vec::from_iter(numbers))?);
+        let elements = self.list(json(&Vec::from_iter(numbers))?);
         Ok(format!("(SELECT CAST(value AS BIGINT) FROM {elements})"))
     }
 
     /// A list to put after `IN`.
     pub fn texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<String> {
-        let elements = self.elements(json(&Vec::from_iter(texts.into_iter().map(text)))?);
+        let elements = self.list(json(&Vec::from_iter(texts.into_iter().map(text)))?);
         Ok(format!("(SELECT value FROM {elements})"))
     }
 
@@ -64,11 +66,16 @@ impl Statement {
         columns: [&str; N],
         rows: impl IntoIterator<Item = [i64; N]>,
     ) -> Result<String> {
-        let elements = self.elements(json(&Vec::from_iter(rows.into_iter().map(Vec::from)))?);
+        let elements = self.list(json(&Vec::from_iter(rows.into_iter().map(Vec::from)))?);
         let row = if self.postgres { "CAST(value AS JSON)" } else { "value" };
         let column = |(place, name)| format!("CAST({row} ->> {place} AS BIGINT) AS {name}");
         let columns = Vec::from_iter(columns.into_iter().enumerate().map(column)).join(", ");
         Ok(format!("(SELECT {columns} FROM {elements})"))
+    }
+
+    /// Names the result of a query, for all that are added after it.
+    pub fn with(&mut self, name: &str, query: &str) {
+        self.tables.push(format!("{name} AS MATERIALIZED ({query})"));
     }
 
     /// Adds the query `SELECT {columns} FROM {from}`. The fields of `T` must be in the order of the columns.
@@ -86,7 +93,8 @@ impl Statement {
 
     /// Runs all the queries that were added. They see the database as of one moment.
     pub async fn fetch(self, connection: impl Executor<'_, Database = Any>) -> Result<Found> {
-        let sql = format!("SELECT {}", self.queries.join(", "));
+        let with = if self.tables.is_empty() { "" } else { "WITH" };
+        let sql = format!("{with} {} SELECT {}", self.tables.join(", "), self.queries.join(", "));
         Ok(Found(self.into_query(sql).fetch_one(connection).await?))
     }
 
@@ -98,13 +106,17 @@ impl Statement {
         })
     }
 
-    /// A table whose column `value` has the elements of an array.
-    fn elements(&mut self, array: String) -> String {
-        let array = self.add(Parameter::Json(array));
+    /// A table whose column `value` has the elements of a JSON array, which is given in SQL.
+    pub fn elements(&self, array: &str) -> String {
         match self.postgres {
             true => format!("json_array_elements_text(CAST({array} AS JSON)) elements"),
             false => format!("json_each({array})"),
         }
+    }
+
+    fn list(&mut self, array: String) -> String {
+        let array = self.add(Parameter::Json(array));
+        self.elements(&array)
     }
 
     fn add(&mut self, parameter: Parameter) -> String {

@@ -143,18 +143,14 @@ impl WantedCommits {
         Ok(Self(statement.select(COLUMNS, &from)))
     }
 
-    /// The commits that landed inside these spans.
-    pub fn within(statement: &mut Statement, repo: u64, spans: BTreeSet<(Timestamp, Timestamp)>) -> Result<Self> {
-        let mut spans = Vec::from_iter(spans.into_iter().filter(|(from, to)| from < to));
-        spans.dedup_by(|next, kept| {
-            let overlaps = next.0 <= kept.1;
-            kept.1 = if overlaps { kept.1.max(next.1) } else { kept.1 };
-            overlaps
-        });
+    /// The commits that landed from `first` to `last` of any row of this table.
+    pub fn within(statement: &mut Statement, repo: u64, spans: &str) -> Self {
         let repo = statement.number(id(repo));
-        let spans = statement.table(["first", "last"], spans.into_iter().map(|(from, to)| [ms(from), ms(to)]))?;
-        let from = format!("{spans} wanted CROSS JOIN commits WHERE repo = {repo} AND at > first AND at < last");
-        Ok(Self(statement.select(COLUMNS, &from)))
+        let from = format!(
+            "commits WHERE repo = {repo} AND at IN (
+                 SELECT at FROM {spans} CROSS JOIN commits WHERE repo = {repo} AND at BETWEEN first AND last)"
+        );
+        Self(statement.select(COLUMNS, &from))
     }
 
     /// Those that had landed by then, by hash.

@@ -40,17 +40,12 @@ pub(super) struct WantedCounts {
 }
 
 impl WantedCounts {
-    pub fn select(
-        statement: &mut Statement,
-        repo: u64,
-        builders: impl IntoIterator<Item = i64>,
-        to: Timestamp,
-    ) -> Result<Self> {
+    /// `builders` is a query with the column `builder`.
+    pub fn select(statement: &mut Statement, repo: u64, builders: &str, to: Timestamp) -> Self {
         let from = from_millis(start_of_day(to - RATE_SPAN));
         // Runs of the day before may not have ended by then, so that day is counted run by run too.
         let [repo, first_day, day_before, end] =
             [id(repo), ms(from), start_of_day(to) - DAY_MS, ms(to)].map(|it| statement.number(it));
-        let builders = statement.table(["builder"], builders.into_iter().map(|builder| [builder]))?;
         let columns = format!(
             "builder,
              (SELECT COALESCE(SUM(runs), 0) FROM daily_runs WHERE repo = {repo} AND builder = wanted.builder
@@ -58,7 +53,7 @@ impl WantedCounts {
              (SELECT COUNT(*) FROM runs WHERE repo = {repo} AND builder = wanted.builder AND watched = 1
                   AND started_at BETWEEN {day_before} AND {end} AND ended_at <= {end} AND result <> 0)"
         );
-        Ok(Self { rows: statement.select(&columns, &format!("{builders} wanted")), from, to })
+        Self { rows: statement.select(&columns, &format!("({builders}) wanted")), from, to }
     }
 
     /// By the builder's key.

@@ -1,28 +1,27 @@
 //! Reads the [`History`] around some failures: all their occurrences, main's runs around those, and the commits
 //! between. Its cost follows how often those failures happened, not how much is stored.
 //!
-//! `CROSS JOIN`, in the queries that it calls, makes SQLite keep the order of a join. It would otherwise begin with a
-//! large table.
+//! It is one statement, and so is read as of one moment. Otherwise a run whose log came in between would seem to pass
+//! the test that it failed. `CROSS JOIN` makes SQLite keep the order of a join, where it would begin with a large table.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::blips::WantedBlips;
-use super::bulk::{Statement, Wanted};
+use super::bulk::{Found, Statement, Wanted};
 use super::commits::WantedCommits;
 use super::daily_runs::WantedCounts;
+use super::issues::WantedIssues;
 use super::occurrences::WantedOutlines;
 use super::run_row::RunRow;
 use super::runs::{IS_GREEN, builder_key};
-use super::stretches::{Stretches, WantedStretches};
 use super::tested::WantedTested;
-use super::{Store, Tx, id, ms};
+use super::{Store, id, ms};
 use crate::clock::from_millis;
 use crate::incident::keys::Key;
 use crate::model::windows::BUILDS_TO_COME_BACK;
-use crate::model::{Blip, History, Occurrence, RunId};
+use crate::model::{History, Issue, RunId};
 
 /// What to read.
 pub struct Around {
@@ -46,155 +45,162 @@ pub struct Around {
 }
 
 impl Store {
-    /// It is read as of one moment. Otherwise a run whose log came in between would seem to pass the test that it failed.
     pub async fn history(&self, repo: u64, around: &Around) -> Result<History> {
-        let tx = self.begin_reading().await?;
-        let mut reading =
-            Reading { store: self, tx, repo, around, failed: HashSet::new(), history: History::default() };
-        let blips = reading.occurrences().await?;
-        let stretches = reading.stretches(&blips).await?;
-        reading.take_blips(blips, &stretches);
-        reading.runs(&stretches).await?;
-        reading.commits_between_runs(&stretches).await?;
-        reading.tx.commit().await?;
-        Ok(reading.history)
+        let mut statement = self.statement();
+        let history = WantedHistory::select(&mut statement, repo, around)?;
+        history.read(&statement.fetch(&self.reader).await?, around)
+    }
+
+    /// The history, and the [issues](Store::issues) under these keys.
+    pub async fn history_and_issues(
+        &self,
+        repo: u64,
+        around: &Around,
+        of_issues: &BTreeSet<Key>,
+    ) -> Result<(History, Vec<Issue>)> {
+        let mut statement = self.statement();
+        let history = WantedHistory::select(&mut statement, repo, around)?;
+        let issues = WantedIssues::select(&mut statement, repo, of_issues)?;
+        let found = statement.fetch(&self.reader).await?;
+        Ok((history.read(&found, around)?, issues.read(&found, around.until)?))
     }
 }
 
-/// A history that is being read. Each method that reads sends one statement.
-struct Reading<'a> {
-    store: &'a Store,
-    tx: Tx,
-    repo: u64,
-    around: &'a Around,
-    /// The runs of the occurrences, but for those that blips stand for.
-    failed: HashSet<RunId>,
-    history: History,
+struct WantedHistory {
+    occurrences: WantedOutlines,
+    /// Those of the stretches, and those that pull requests were shown.
+    runs: [Wanted<RunRow>; 2],
+    runs_of_blips: Wanted<RunRow>,
+    /// Each blip's run and its place on main.
+    blips: Wanted<(RunId, i64)>,
+    pulls: WantedTested,
+    commits: [WantedCommits; 3],
+    counts: WantedCounts,
+    /// By the builder's key.
+    later_passes: Wanted<(i64, u64)>,
 }
 
-impl Reading<'_> {
-    /// Returns the blips that can stand for all occurrences of their runs.
-    async fn occurrences(&mut self) -> Result<Vec<Blip>> {
-        let (mut statement, around) = (self.store.statement(), self.around);
-        let occurrences =
-            WantedOutlines::select(&mut statement, self.repo, &around.keys, (around.since, around.until))?;
-        let blips = WantedBlips::select(&mut statement, self.repo, &around.blips_of)?;
-        let found = statement.fetch(&mut *self.tx).await?;
-
-        let mut blips = blips.read(&found)?;
-        blips.retain(|_, blip| blip.passed_at <= ms(around.until));
-        let occurrences = occurrences.read(&found)?;
-        let is_a_blip = |(cause, occurrence): &&(Key, Occurrence)| blips.contains_key(&(*cause, occurrence.run));
-        // Most failures have no blips, and some have very many occurrences.
-        let others = occurrences.iter().filter(|it| !blips.is_empty() && !is_a_blip(it));
-        let with_others: HashSet<_> = others.map(|(_, occurrence)| occurrence.run).collect();
-        self.failed.extend(occurrences.iter().map(|(_, occurrence)| occurrence.run));
-        self.history.occurrences = occurrences.into_iter().map(|(_, occurrence)| occurrence).collect();
-        Ok(blips
-            .into_values()
-            .filter(|blip| self.failed.contains(&blip.run) && !with_others.contains(&blip.run))
-            .collect())
-    }
-
-    async fn stretches(&mut self, blips: &[Blip]) -> Result<Stretches> {
-        let of_blips: HashSet<_> = blips.iter().flat_map(|blip| [Some(blip.run), blip.report]).flatten().collect();
-        let others = self.failed.iter().copied().filter(|run| !of_blips.contains(run));
-        let mut statement = self.store.statement();
-        let stretches = WantedStretches::select(&mut statement, self.repo, others, self.around)?;
-        stretches.read(&statement.fetch(&mut *self.tx).await?, self.around)
-    }
-
-    /// A blip inside a stretch, such as the very run that is judged, is read in full with the others there.
-    fn take_blips(&mut self, blips: Vec<Blip>, stretches: &Stretches) {
-        let mut reports = HashSet::new();
-        for blip in blips {
-            if !stretches.include(builder_key(&blip.source.builder()), blip.started_at) {
-                reports.extend(blip.report);
-                self.history.blips.insert(blip.run, from_millis(blip.position));
-                self.history.runs.insert(blip.run, blip.into_run());
-            }
-        }
-        if !reports.is_empty() {
-            self.history.occurrences.retain(|occurrence| !reports.contains(&occurrence.run));
-        }
-        self.failed.retain(|run| !reports.contains(run) && !self.history.blips.contains_key(run));
-    }
-
-    /// The runs of the stretches and those that pull requests were shown, with what each built, and the counts.
-    async fn runs(&mut self, stretches: &Stretches) -> Result<()> {
-        let (mut statement, repo, around) = (self.store.statement(), self.repo, self.around);
-        let watched = stretches.runs(&mut statement, repo, around.until)?;
-        let shown =
-            format!("runs WHERE id IN {} AND watched = 0", statement.numbers(self.failed.iter().map(|run| run.0))?);
-        let runs = [&watched, &shown].map(|from| statement.select::<RunRow>(RunRow::COLUMNS, from));
-        let pulls = WantedTested::select(&mut statement, repo, self.failed.iter().copied(), around.until)?;
-
+impl WantedHistory {
+    fn select(statement: &mut Statement, repo: u64, around: &Around) -> Result<Self> {
+        let occurrences = WantedOutlines::select(statement, repo, &around.keys, (around.since, around.until))?;
+        add_tables(statement, repo, around)?;
         let asked_for = statement.texts(around.shas.iter().map(String::as_str))?;
-        let built = format!(
-            "(SELECT main_commit FROM {watched} UNION ALL SELECT main_commit FROM {shown}
-              UNION ALL SELECT * FROM {asked_for} asked_for)"
-        );
-        let commits = [
-            WantedCommits::by_hash(&mut statement, repo, &built),
-            WantedCommits::named(&mut statement, repo, &around.pulls, &around.titles)?,
-        ];
+        let by_hash = format!("(SELECT main_commit FROM shown UNION ALL SELECT * FROM {asked_for} asked_for)");
+        let builders = "SELECT builder FROM stretches UNION SELECT builder FROM settled";
+        Ok(Self {
+            occurrences,
+            runs: ["in_stretches", "shown"].map(|table| statement.select(RunRow::COLUMNS, table)),
+            runs_of_blips: statement.select(RunRow::COLUMNS, "settled"),
+            blips: statement.select("id, position", "settled"),
+            pulls: WantedTested::select(statement, repo, "shown", around.until),
+            commits: [
+                WantedCommits::within(statement, repo, "spans"),
+                WantedCommits::by_hash(statement, repo, &by_hash),
+                WantedCommits::named(statement, repo, &around.pulls, &around.titles)?,
+            ],
+            counts: WantedCounts::select(statement, repo, builders, around.at),
+            later_passes: select_later_passes(statement, repo, around),
+        })
+    }
 
-        let with_blips = BTreeSet::from_iter(self.history.runs.values().map(|run| run.source.builder()));
-        let builders = BTreeSet::from_iter(with_blips.iter().map(|it| builder_key(it)).chain(stretches.builders()));
-        let counts = WantedCounts::select(&mut statement, repo, builders, around.at)?;
-        let passes = self.select_later_passes(&mut statement)?;
-        let found = statement.fetch(&mut *self.tx).await?;
+    fn read(self, found: &Found, around: &Around) -> Result<History> {
+        let mut history = History { pulls: self.pulls.read(found)?, ..History::default() };
+        for wanted in self.runs {
+            add_runs(&mut history, found.rows(wanted)?)?;
+        }
+        // A blip inside a stretch, such as the very run that is judged, has the runs and commits around it after all.
+        let blips = found.rows(self.blips)?.into_iter().filter(|(run, _)| !history.runs.contains_key(run));
+        history.blips = blips.map(|(run, position)| (run, from_millis(position))).collect();
+        add_runs(&mut history, found.rows(self.runs_of_blips)?)?;
+        history.occurrences = self.occurrences.read(found, |run| history.runs.contains_key(run))?;
+        for wanted in self.commits {
+            history.commits.extend(wanted.read(found, around.until)?);
+        }
 
-        let history = &mut self.history;
-        for wanted in runs {
-            for row in found.rows(wanted)? {
-                let run = row.into_run()?;
-                history.runs.insert(run.id, run);
-            }
-        }
-        history.pulls = pulls.read(&found)?;
-        for wanted in commits {
-            history.commits.extend(wanted.read(&found, around.until)?);
-        }
-        let (counts, passes) = (counts.read(&found)?, BTreeMap::from_iter(found.rows(passes)?));
-        let failed = self.failed.iter().chain(history.blips.keys()).filter_map(|run| history.runs.get(run));
+        let counts = self.counts.read(found)?;
+        let failed = history.occurrences.iter().filter_map(|occurrence| history.runs.get(&occurrence.run));
         let on_main = failed.filter(|run| run.is_on_main() && run.reported.is_none());
         for builder in BTreeSet::from_iter(on_main.map(|run| run.source.builder())) {
             history.run_counts.extend(counts.get(&builder_key(&builder)).map(|&count| (builder, count)));
         }
+        let passes = BTreeMap::from_iter(found.rows(self.later_passes)?);
         for (builder, _) in &around.moments {
             history.later_passes.extend(passes.get(&builder_key(builder)).map(|&passes| (builder.clone(), passes)));
         }
-        Ok(())
+        Ok(history)
     }
+}
 
-    /// Of each builder that is asked about.
-    fn select_later_passes(&self, statement: &mut Statement) -> Result<Wanted<(i64, u64)>> {
-        let [repo, at, until] =
-            [id(self.repo), ms(self.around.at), ms(self.around.until)].map(|it| statement.number(it));
-        let builders = BTreeSet::from_iter(self.around.moments.iter().map(|(builder, _)| [builder_key(builder)]));
-        let builders = statement.table(["builder"], builders)?;
-        let columns = format!(
-            "builder, (SELECT COUNT(*) FROM (
-                 SELECT 1 FROM runs WHERE repo = {repo} AND builder = wanted.builder AND watched = 1 AND {IS_GREEN}
-                 AND started_at > {at} AND ended_at <= {until} LIMIT {BUILDS_TO_COME_BACK}) later)"
-        );
-        Ok(statement.select(&columns, &format!("{builders} wanted")))
+fn add_runs(history: &mut History, rows: Vec<RunRow>) -> Result<()> {
+    for row in rows {
+        let run = row.into_run()?;
+        history.runs.insert(run.id, run);
     }
+    Ok(())
+}
 
-    /// From the first commit that a stretch built to the last.
-    async fn commits_between_runs(&mut self, stretches: &Stretches) -> Result<()> {
-        let mut spans: BTreeMap<usize, (Timestamp, Timestamp)> = BTreeMap::new();
-        for run in self.history.runs.values().filter(|run| run.is_on_main()) {
-            let Some(commit) = self.history.commit_of(run) else { continue };
-            let stretch = stretches.begun_by(builder_key(&run.source.builder()), ms(run.started_at));
-            let span = spans.entry(stretch).or_insert((commit.at, commit.at));
-            *span = (span.0.min(commit.at), span.1.max(commit.at));
-        }
-        let mut statement = self.store.statement();
-        let commits = WantedCommits::within(&mut statement, self.repo, spans.into_values().collect())?;
-        let found = statement.fetch(&mut *self.tx).await?;
-        self.history.commits.extend(commits.read(&found, self.around.until)?);
-        Ok(())
-    }
+/// Adds the tables that lead from the runs in `failed` to all others, each built on those before it.
+fn add_tables(statement: &mut Statement, repo: u64, around: &Around) -> Result<()> {
+    let [repo, since, until, tail, end_of_time] =
+        [id(repo), ms(around.since), ms(around.until), around.tail.as_millis() as i64, ms(Timestamp::MAX)]
+            .map(|it| statement.number(it));
+    let causes = statement.numbers(around.blips_of.iter().map(|cause| cause.0))?;
+    let moments = around.moments.iter().map(|(builder, at)| [builder_key(builder), ms(*at)]);
+    let moments = statement.table(["builder", "started_at"], moments)?;
+    statement.with("moments", &format!("SELECT * FROM {moments} given"));
+
+    // The failed runs that are blips.
+    let settled = format!(
+        "SELECT runs.*, report, position FROM blips CROSS JOIN runs
+         WHERE blips.repo = {repo} AND cause IN {causes} AND passed_at BETWEEN {since} AND {until}
+               AND id = run AND ended_at >= {since}"
+    );
+    statement.with("settled", &settled);
+    // The other failed runs, without the reports of those.
+    let unsettled = "SELECT runs.* FROM (
+                         SELECT run FROM failed EXCEPT SELECT id FROM settled EXCEPT SELECT report FROM settled) rest
+                     CROSS JOIN runs WHERE id = run";
+    statement.with("unsettled", unsettled);
+    statement.with("shown", "SELECT * FROM unsettled WHERE watched = 0");
+
+    // From the green run before to the green run after: each of those that is main's, and each moment.
+    let green = format!(
+        "SELECT started_at FROM runs WHERE repo = {repo} AND builder = r.builder AND watched = 1
+         AND {IS_GREEN} AND ended_at <= {until}"
+    );
+    let stretches = format!(
+        "SELECT DISTINCT builder,
+             COALESCE(({green} AND started_at < r.started_at ORDER BY started_at DESC LIMIT 1),
+                      CASE WHEN started_at < {since} THEN started_at ELSE {since} END) AS first,
+             COALESCE(({green} AND started_at > r.started_at ORDER BY started_at LIMIT 1) + {tail}, {end_of_time}) AS last
+         FROM (SELECT builder, started_at FROM unsettled WHERE watched = 1 UNION ALL SELECT * FROM moments) r"
+    );
+    statement.with("stretches", &stretches);
+    let is_inside = "runs.builder = stretches.builder AND started_at BETWEEN first AND last";
+    let in_stretches = format!(
+        "SELECT runs.*, first FROM stretches CROSS JOIN runs
+         WHERE repo = {repo} AND watched = 1 AND {is_inside} AND ended_at <= {until}"
+    );
+    statement.with("in_stretches", &in_stretches);
+
+    // From the first commit that each stretch built to the last.
+    let spans = format!(
+        "SELECT DISTINCT MIN(at) AS first, MAX(at) AS last FROM (
+             SELECT builder, first AS stretch, main_commit FROM in_stretches UNION ALL
+             SELECT runs.builder, first, main_commit FROM shown runs CROSS JOIN stretches WHERE on_main = 1 AND {is_inside}
+         ) built CROSS JOIN commits WHERE repo = {repo} AND sha = main_commit AND at <= {until} GROUP BY builder, stretch"
+    );
+    statement.with("spans", &spans);
+    Ok(())
+}
+
+/// Of each builder that is asked about.
+fn select_later_passes(statement: &mut Statement, repo: u64, around: &Around) -> Wanted<(i64, u64)> {
+    let [repo, at, until] = [id(repo), ms(around.at), ms(around.until)].map(|it| statement.number(it));
+    let columns = format!(
+        "builder, (SELECT COUNT(*) FROM (
+             SELECT 1 FROM runs WHERE repo = {repo} AND builder = moments.builder AND watched = 1 AND {IS_GREEN}
+             AND started_at > {at} AND ended_at <= {until} LIMIT {BUILDS_TO_COME_BACK}) later)"
+    );
+    statement.select(&columns, "moments")
 }

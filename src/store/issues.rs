@@ -1,14 +1,15 @@
 //! The local index of issues.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 
+use super::bulk::{Found, Statement, Wanted};
 use super::jobs::enqueue;
 use super::news::Topic;
-use super::{Columns, Job, Priority, Store, Task, Tx, id, json, ms, text};
+use super::{Columns, Job, Priority, Store, Task, Tx, from_json, id, json, ms, text};
 use crate::incident::keys::{self, Key};
 use crate::incident::{comments, pin};
 use crate::model::{Issue, IssueComment, IssueText};
@@ -43,6 +44,31 @@ impl IssueUpdate {
         let rights_matter = || pin::has_pin(&issue.body) || self.is_recent && !keys::of_issue(&issue).is_empty();
         let writer = (new_body && rights_matter()).then(|| self.editor.as_ref().unwrap_or(&issue.author).clone());
         (issue, writer)
+    }
+}
+
+/// The newest issues under some keys.
+pub(super) struct WantedIssues(Wanted<(i64, Option<String>)>);
+
+impl WantedIssues {
+    pub fn select(statement: &mut Statement, repo: u64, keys: &BTreeSet<Key>) -> Result<Self> {
+        let (repo, keys) = (statement.number(id(repo)), statement.numbers(keys.iter().map(|key| key.0))?);
+        let from = format!(
+            "issues WHERE repo = {repo} AND number IN (
+                 SELECT number FROM (SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
+                                     FROM issue_keys WHERE repo = {repo} AND key IN {keys}) under
+                 WHERE place <= {NEWEST})"
+        );
+        Ok(Self(statement.select("number, issue", &from)))
+    }
+
+    /// As they were at `until`, in the order of their numbers.
+    pub fn read(self, found: &Found, until: Timestamp) -> Result<Vec<Issue>> {
+        let mut issues = Vec::new();
+        for issue in BTreeMap::from_iter(found.rows(self.0)?).into_values() {
+            issues.extend(from_json::<Issue>(issue.as_deref(), "issue")?.rewound_to(until));
+        }
+        Ok(issues)
     }
 }
 
@@ -114,17 +140,8 @@ impl Store {
     /// The newest issues under these keys, as they were at `until`.
     pub async fn issues(&self, repo: u64, wanted: &BTreeSet<Key>, until: Timestamp) -> Result<Vec<Issue>> {
         let mut statement = self.statement();
-        let (repo, keys) = (statement.number(id(repo)), statement.numbers(wanted.iter().map(|key| key.0))?);
-        let query = statement.into_query(format!(
-            "SELECT issue FROM issues WHERE repo = {repo} AND number IN (
-                 SELECT number FROM (SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
-                                     FROM issue_keys WHERE repo = {repo} AND key IN {keys}) under
-                 WHERE place <= {NEWEST})
-             ORDER BY number"
-        ));
-        let rows = query.fetch_all(&self.reader).await?;
-        let issues = rows.iter().map(|row| row.json("issue")).collect::<Result<Vec<Issue>>>()?;
-        Ok(issues.into_iter().filter_map(|issue| issue.rewound_to(until)).collect())
+        let issues = WantedIssues::select(&mut statement, repo, wanted)?;
+        issues.read(&statement.fetch(&self.reader).await?, until)
     }
 
     /// The issues that wait to be vetted, each with the writer whose rights are not known yet.

@@ -28,7 +28,6 @@ mod run_row;
 mod runs;
 mod statistics;
 mod stored_runs;
-mod stretches;
 mod tested;
 mod upgrade;
 mod upkeep;
@@ -163,12 +162,6 @@ impl Store {
 
     async fn begin(&self) -> Result<Tx> {
         Ok(self.writer.begin_with(if self.postgres { "BEGIN" } else { "BEGIN IMMEDIATE" }).await?)
-    }
-
-    /// A transaction in which every query sees the database as the first one did.
-    async fn begin_reading(&self) -> Result<Tx> {
-        let begin = if self.postgres { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" } else { "BEGIN" };
-        Ok(self.reader.begin_with(begin).await?)
     }
 
     /// Writers of one repository's facts take turns. Each touches many rows of news, in an order of its own, and what

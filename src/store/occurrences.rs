@@ -25,7 +25,11 @@ impl Store {
         run: &Run,
         occurrences: &[Occurrence],
     ) -> Result<()> {
-        for sql in ["DELETE FROM occurrence_keys WHERE run = $1", "DELETE FROM occurrences WHERE run = $1"] {
+        for sql in [
+            "DELETE FROM blips WHERE run = $1",
+            "DELETE FROM occurrence_keys WHERE run = $1",
+            "DELETE FROM occurrences WHERE run = $1",
+        ] {
             sqlx::query(sql).bind(run.id.0).execute(&mut **tx).await?;
         }
         let mut key_rows = Vec::new();
@@ -56,9 +60,12 @@ impl Store {
     pub async fn example_of(&self, repo: u64, cause: Key) -> Result<Option<(Run, Failure)>> {
         let query = sqlx::query(
             "SELECT runs.*, failure FROM runs JOIN occurrences ON run = runs.id WHERE cause = $2 AND runs.id = (
-                 SELECT run FROM occurrence_keys k CROSS JOIN outlines
-                 WHERE k.repo = $1 AND key = $2 AND outlines.repo = $1 AND outlines.id = k.outline AND cause = $2
-                 ORDER BY at DESC, run DESC LIMIT 1)
+                 SELECT run FROM (SELECT outline, MAX(at) AS at FROM occurrence_keys
+                                  WHERE repo = $1 AND key = $2 GROUP BY outline) latest
+                 CROSS JOIN outlines CROSS JOIN occurrence_keys k
+                 WHERE outlines.repo = $1 AND outlines.id = latest.outline AND cause = $2
+                       AND k.repo = $1 AND key = $2 AND k.outline = latest.outline AND k.at = latest.at
+                 ORDER BY k.at DESC, run DESC LIMIT 1)
              ORDER BY position DESC LIMIT 1",
         );
         let row = query.bind(id(repo)).bind(cause.0).fetch_optional(&self.reader).await?;
@@ -92,13 +99,13 @@ impl Store {
     }
 }
 
-/// The occurrences under some keys in a span of time, with outlines for failures.
+/// The occurrences under some keys in a span of time, with outlines for failures. It adds the table `failed`, which
+/// has their runs.
 pub(super) struct WantedOutlines(Wanted<OutlineRow>);
 
 #[derive(Deserialize)]
 struct OutlineRow {
     id: i64,
-    cause: i64,
     retried: i64,
     outline: String,
     runs: String,
@@ -114,23 +121,30 @@ impl WantedOutlines {
         let [repo, since, until] = [id(repo), ms(since), ms(until)].map(|it| statement.number(it));
         let keys = statement.numbers(keys.iter().map(|key| key.0))?;
         // A row costs far more than a number in a list, and a break has many victims.
-        let from = format!(
-            "(SELECT outline, '[' || string_agg(CAST(run AS TEXT), ',') || ']' AS runs FROM occurrence_keys
-              WHERE repo = {repo} AND key IN {keys} AND at BETWEEN {since} AND {until} GROUP BY key, outline) found
-             CROSS JOIN outlines WHERE outlines.repo = {repo} AND outlines.id = found.outline"
+        let found = format!(
+            "SELECT outline, '[' || string_agg(CAST(run AS TEXT), ',') || ']' AS runs FROM occurrence_keys
+             WHERE repo = {repo} AND key IN {keys} AND at BETWEEN {since} AND {until} GROUP BY key, outline"
         );
-        Ok(Self(statement.select("outlines.id, cause, retried, outlines.outline, runs", &from)))
+        statement.with("found", &found);
+        // Tests that fail together have the same list.
+        let failed = format!(
+            "SELECT DISTINCT CAST(value AS BIGINT) AS run FROM (SELECT DISTINCT runs FROM found) lists CROSS JOIN {}",
+            statement.elements("lists.runs")
+        );
+        statement.with("failed", &failed);
+        let from = format!("found CROSS JOIN outlines WHERE repo = {repo} AND id = found.outline");
+        Ok(Self(statement.select("id, retried, outlines.outline, runs", &from)))
     }
 
-    /// Each with its cause. Those that are alike come together, and share one outline.
-    pub fn read(self, found: &Found) -> Result<Vec<(Key, Occurrence)>> {
+    /// Those of the runs that `is_wanted`. Those that are alike come together, and share one outline.
+    pub fn read(self, found: &Found, is_wanted: impl Fn(&RunId) -> bool) -> Result<Vec<Occurrence>> {
         let distinct: BTreeMap<_, _> = found.rows(self.0)?.into_iter().map(|row| (row.id, row)).collect();
         let mut occurrences = Vec::new();
         for row in distinct.into_values() {
             let failure: Arc<Failure> = Arc::new(from_json(Some(&row.outline), "outline")?);
             let runs: Vec<RunId> = from_json(Some(&row.runs), "runs")?;
             let occurrence = |run| Occurrence { run, failure: failure.clone(), passed_on_retry: row.retried != 0 };
-            occurrences.extend(runs.into_iter().map(|run| (Key(row.cause), occurrence(run))));
+            occurrences.extend(runs.into_iter().filter(&is_wanted).map(occurrence));
         }
         Ok(occurrences)
     }

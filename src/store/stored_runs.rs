@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Deserialize;
+use sqlx::{Any, Executor};
 
 use super::bulk::{Found, Statement, Wanted};
 use super::run_row::RunRow;
@@ -27,13 +28,21 @@ impl Store {
     }
 
     pub async fn runs(&self, runs: &[RunId]) -> Result<Vec<StoredRun>> {
+        self.runs_from(&self.reader, runs).await
+    }
+
+    pub(super) async fn runs_from(
+        &self,
+        connection: impl Executor<'_, Database = Any>,
+        runs: &[RunId],
+    ) -> Result<Vec<StoredRun>> {
         if runs.is_empty() {
             return Ok(Vec::new());
         }
         let mut statement = self.statement();
         let ids = statement.numbers(runs.iter().map(|run| run.0))?;
         let runs = WantedRuns::select(&mut statement, &format!("runs WHERE id IN {ids}"));
-        runs.read(&statement.fetch(&self.reader).await?)
+        runs.read(&statement.fetch(connection).await?)
     }
 
     /// A builder's last runs of main that began before then, newest first.

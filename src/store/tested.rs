@@ -1,6 +1,5 @@
 //! Reads the pull requests that some runs were shown to, as each was tested and as it stood at some time.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -12,7 +11,7 @@ use super::heads::ChangedFiles;
 use super::runs::IS_GREEN;
 use super::{from_json, id, ms};
 use crate::clock::from_millis;
-use crate::model::{Correction, Pull, RunId, TestedPull};
+use crate::model::{Correction, Pull, QuickMap, RunId, TestedPull};
 
 const COLUMNS: &str =
     "runs, tested.pull, on_main, tested.head, pushes, passes, about, pulls.head, corrections, files, reverts.at";
@@ -41,20 +40,15 @@ pub(super) struct WantedTested {
 }
 
 impl WantedTested {
-    pub fn select(
-        statement: &mut Statement,
-        repo: u64,
-        runs: impl IntoIterator<Item = RunId>,
-        until: Timestamp,
-    ) -> Result<Self> {
-        let ids = statement.numbers(runs.into_iter().map(|run| run.0))?;
-        let from = tables(&statement.number(id(repo)), &ids, &statement.number(ms(until)));
-        Ok(Self { rows: statement.select(COLUMNS, &from), until })
+    /// `runs` names a table with rows of `runs`.
+    pub fn select(statement: &mut Statement, repo: u64, runs: &str, until: Timestamp) -> Self {
+        let from = tables(&statement.number(id(repo)), runs, &statement.number(ms(until)));
+        Self { rows: statement.select(COLUMNS, &from), until }
     }
 
     /// By run. A pull request whose files are not read is left out.
-    pub fn read(self, found: &Found) -> Result<HashMap<RunId, Arc<TestedPull>>> {
-        let mut by_run = HashMap::new();
+    pub fn read(self, found: &Found) -> Result<QuickMap<RunId, Arc<TestedPull>>> {
+        let mut by_run = QuickMap::default();
         for row in found.rows(self.rows)? {
             let runs: Vec<RunId> = from_json(Some(&row.runs), "runs")?;
             let tested = Arc::new(row.into_tested(self.until)?);
@@ -65,7 +59,7 @@ impl WantedTested {
 }
 
 /// Many builders report on one commit, and its files are read once for all of them.
-fn tables(repo: &str, ids: &str, until: &str) -> String {
+fn tables(repo: &str, runs: &str, until: &str) -> String {
     format!(
         "(SELECT pull, on_main, head, pushes, passes, '[' || string_agg(CAST(id AS TEXT), ',') || ']' AS runs
           FROM (SELECT id, pull, on_main, head,
@@ -76,7 +70,7 @@ fn tables(repo: &str, ids: &str, until: &str) -> String {
                          AND r.on_main = 0 AND again.head = r.head AND again.builder = r.builder
                          AND again.workflow_run = r.workflow_run AND {IS_GREEN}
                          AND again.ended_at > r.ended_at AND again.ended_at <= {until}) AS passes
-                FROM runs r WHERE id IN {ids} AND watched = 0) each_run
+                FROM {runs} r) each_run
           GROUP BY pull, on_main, head, pushes, passes) tested
          CROSS JOIN pulls CROSS JOIN heads
          LEFT JOIN reverts ON reverts.repo = {repo} AND reverts.pull = tested.pull

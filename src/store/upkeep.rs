@@ -27,7 +27,6 @@ impl Store {
             ("DELETE FROM running_builds WHERE stored_at < $1", ms(now - days(3))),
             ("DELETE FROM workflow_runs WHERE stored_at < $1", before),
             ("DELETE FROM outlines WHERE stored_at < $1", before),
-            ("DELETE FROM blips WHERE stored_at < $1", before),
             ("DELETE FROM daily_runs WHERE day < $1", before),
             ("DELETE FROM commits WHERE at < $1", before),
             ("DELETE FROM incidents WHERE last_seen < $1", before),

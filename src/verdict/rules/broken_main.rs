@@ -22,7 +22,7 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
 fn finding<'a>(subject: &Subject<'a>, incident: &Incident<'a>, episode: &Episode<'a>) -> Option<Finding> {
     let (index, ours) = (subject.index, subject.run());
     let builder = index.on_main(&ours.source);
-    if !episode.has(ours.id) && !episode.covers(index, index.history.position(ours), &builder) {
+    if !episode.has(ours.id) && !episode.coverage(index).includes(index.history.position(ours), &builder) {
         return None;
     }
     // A comment on a pull request that looks innocent points to a flake, and the witnesses' rule takes it.

@@ -31,12 +31,12 @@ fn finding(subject: &Subject) -> Option<Finding> {
     let builder = subject.index.on_main(&ours.source);
     let incident = subject.incidents.iter().find(|incident| incident.kind == IncidentKind::Flake)?;
     let is_comparable = |hit: &Hit| {
-        let is_on_our_builder = hit.run.source.builder() == builder;
-        let is_same_system = !Systems::of(&ours.source).conflict(Systems::of(&hit.run.source));
+        let is_on_our_builder = || hit.run.source.builder() == builder;
+        let is_same_system = || !Systems::of(&ours.source).conflict(Systems::of(&hit.run.source));
         match hit.likeness() {
             // Steps of one name do different things on different builders.
-            _ if failure.test_path().is_none() => is_on_our_builder,
-            Some(Likeness::Name) => is_same_system && !is_distinctive(failure),
+            _ if failure.test_path().is_none() => is_on_our_builder(),
+            Some(Likeness::Name) => is_same_system() && !is_distinctive(failure),
             _ => true,
         }
     };
