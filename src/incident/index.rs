@@ -70,7 +70,7 @@ impl<'a> Index<'a> {
         hits
     }
 
-    /// Every occurrence that matches, in no order.
+    /// Every occurrence that matches. Those that share one failure come together.
     pub fn all_hits(&self, failure: &Failure) -> impl Iterator<Item = Hit<'a>> {
         let keys = keys::of_matches(failure);
         let sharing_a_key: BTreeSet<_> = keys.iter().filter_map(|key| self.by_key.get(key)).flatten().collect();

@@ -1,6 +1,7 @@
 //! An incident as it is stored and shown: what people ask of it, without the runs that it was made of.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -8,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use super::group::known_trouble;
 use super::likeness::outline;
 use super::tracker::Trackers;
-use super::{Cure, End, Episode, Incident, IncidentId, IncidentKind, Index, is_same_commit};
+use super::{Cure, End, Episode, Hit, Incident, IncidentId, IncidentKind, Index, is_same_commit};
 use crate::clock::days;
 use crate::impact::Site;
 use crate::model::windows::{GAPS_UNTIL_QUIET, LONGEST_UNSEEN_BREAK, MEMORY, OUTAGE_GAP};
-use crate::model::{Commit, Failure, JobLink, Run, RunResult, Source};
+use crate::model::{Commit, Failure, JobLink, QuickSet, Run, RunResult, Source};
 
 /// How many of its failures' names an incident keeps.
 const NAMES: usize = 200;
@@ -268,10 +269,13 @@ impl Summary {
 
 /// Each failure once, as its earliest run spells it. Main's runs come first, and they have lit's spelling.
 fn names(incident: &Incident, index: &Index, failure: &Failure) -> BTreeSet<String> {
-    let runs: BTreeSet<_> = incident.hits().map(|hit| hit.run.id).collect();
-    let mut hits: Vec<_> =
+    let runs: QuickSet<_> = incident.hits().map(|hit| hit.run.id).collect();
+    let order = |hit: &&Hit| (!hit.run.is_on_main(), hit.run.ended_at, hit.run.id);
+    let all: Vec<_> =
         index.all_hits(failure).filter(|it| it.likeness().is_some() && runs.contains(&it.run.id)).collect();
-    hits.sort_by_key(|hit| (!hit.run.is_on_main(), hit.run.ended_at, hit.run.id));
+    let alike = all.chunk_by(|one, next| Arc::ptr_eq(&one.occurrence.failure, &next.occurrence.failure));
+    let mut hits: Vec<_> = alike.filter_map(|hits| hits.iter().min_by_key(order)).collect();
+    hits.sort_by_key(order);
     let mut labels = BTreeSet::new();
     let failures = hits.iter().map(|hit| &hit.occurrence.failure);
     failures.filter(|failure| labels.insert(failure.label())).map(|failure| failure.name.clone()).take(NAMES).collect()

@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::bulk::{Found, Statement, Wanted};
-use super::stored_runs::WantedRuns;
-use super::{Store, StoredRun, id};
-use crate::incident::keys::{self, Key};
+use super::{Store, id};
+use crate::incident::keys::Key;
 use crate::model::RunId;
 
 impl Store {
@@ -24,29 +23,16 @@ impl Store {
     }
 }
 
-/// The runs that one pull request broke.
-pub(super) struct WantedBroken {
-    proved: Wanted<(RunId, i64)>,
-    runs: WantedRuns,
-}
+/// The runs that one pull request broke, each with a cause.
+pub(super) struct WantedBroken(Wanted<(RunId, i64)>);
 
 impl WantedBroken {
     pub fn select(statement: &mut Statement, repo: u64, pull: u64) -> Self {
         let [repo, pull] = [repo, pull].map(|it| statement.number(id(it)));
-        let culprits = format!("culprits WHERE repo = {repo} AND pull = {pull}");
-        Self {
-            proved: statement.select("run, cause", &culprits),
-            runs: WantedRuns::select(statement, &format!("runs WHERE id IN (SELECT run FROM {culprits})")),
-        }
+        Self(statement.select("run, cause", &format!("culprits WHERE repo = {repo} AND pull = {pull}")))
     }
 
-    /// Each run has only the failures that the pull request caused: the build held other commits too.
-    pub fn read(self, found: &Found) -> Result<Vec<StoredRun>> {
-        let proved = BTreeSet::from_iter(found.rows(self.proved)?);
-        let mut runs = self.runs.read(found)?;
-        for stored in &mut runs {
-            stored.occurrences.retain(|it| proved.contains(&(it.run, keys::cause(&it.failure).0)));
-        }
-        Ok(runs)
+    pub fn read(self, found: &Found) -> Result<BTreeSet<(RunId, Key)>> {
+        Ok(found.rows(self.0)?.into_iter().map(|(run, cause)| (run, Key(cause))).collect())
     }
 }

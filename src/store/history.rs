@@ -86,7 +86,8 @@ impl WantedHistory {
         add_tables(statement, repo, around)?;
         let asked_for = statement.texts(around.shas.iter().map(String::as_str))?;
         let by_hash = format!("(SELECT main_commit FROM shown UNION ALL SELECT * FROM {asked_for} asked_for)");
-        let builders = "SELECT builder FROM stretches UNION SELECT builder FROM settled";
+        // Each builder that had a failure on main.
+        let builders = "SELECT builder FROM unsettled WHERE watched = 1 UNION SELECT builder FROM settled";
         Ok(Self {
             occurrences,
             runs: ["in_stretches", "shown"].map(|table| statement.select(RunRow::COLUMNS, table)),
@@ -118,9 +119,8 @@ impl WantedHistory {
         }
 
         let counts = self.counts.read(found)?;
-        let failed = history.occurrences.iter().filter_map(|occurrence| history.runs.get(&occurrence.run));
-        let on_main = failed.filter(|run| run.is_on_main() && run.reported.is_none());
-        for builder in BTreeSet::from_iter(on_main.map(|run| run.source.builder())) {
+        let watched = history.runs.values().filter(|run| run.is_on_main() && run.reported.is_none());
+        for builder in BTreeSet::from_iter(watched.map(|run| run.source.builder())) {
             history.run_counts.extend(counts.get(&builder_key(&builder)).map(|&count| (builder, count)));
         }
         let passes = BTreeMap::from_iter(found.rows(self.later_passes)?);

@@ -287,25 +287,26 @@ impl Store {
     pub async fn claim(&self, lane: Lane, except: &BTreeSet<u64>, length: Duration) -> Result<Option<Lease>> {
         let others: String = except.iter().map(|&repo| format!(" AND repo <> {}", id(repo))).collect();
         let next = format!(
-            "SELECT name FROM jobs WHERE lane = $3 AND {}{others} ORDER BY priority, run_at, asked_at LIMIT 1",
+            "SELECT name FROM jobs WHERE lane = {} AND {}{others} ORDER BY priority, run_at, asked_at LIMIT 1",
+            lane as i64,
             runnable()
         );
         let is_prepared = except.len() <= 1;
         // Most looks find nothing, and those should not queue for the writer.
         let look = sqlx::query(AssertSqlSafe(next.clone())).persistent(is_prepared);
-        let look = look.bind(self.now()).bind(system_ms(Duration::ZERO)).bind(lane as i64);
+        let look = look.bind(self.now()).bind(system_ms(Duration::ZERO));
         if look.fetch_optional(&self.reader).await?.is_none() {
             return Ok(None);
         }
         let lock = if self.postgres { "FOR UPDATE SKIP LOCKED" } else { "" };
         let sql = format!(
-            "UPDATE jobs SET owner = $4, lease_until = $5, attempts = attempts + 1
+            "UPDATE jobs SET owner = $3, lease_until = $4, attempts = attempts + 1
              WHERE name = ({next} {lock})
              RETURNING name, repo, task, delivery, attempts, priority, wakes"
         );
         let owner = getrandom::u64().map_err(anyhow::Error::msg)?.cast_signed();
         let query = sqlx::query(AssertSqlSafe(sql)).persistent(is_prepared);
-        let query = query.bind(self.now()).bind(system_ms(Duration::ZERO)).bind(lane as i64);
+        let query = query.bind(self.now()).bind(system_ms(Duration::ZERO));
         // `fetch_all` runs the statement to its end, which is when SQLite commits it.
         let Some(row) = query.bind(owner).bind(system_ms(length)).fetch_all(&self.writer).await?.pop() else {
             return Ok(None);

@@ -1,6 +1,7 @@
 //! What failed in each run, and the keys under which that is found again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -139,12 +140,19 @@ impl WantedOutlines {
     /// Those of the runs that `is_wanted`. Those that are alike come together, and share one outline.
     pub fn read(self, found: &Found, is_wanted: impl Fn(&RunId) -> bool) -> Result<Vec<Occurrence>> {
         let distinct: BTreeMap<_, _> = found.rows(self.0)?.into_iter().map(|row| (row.id, row)).collect();
-        let mut occurrences = Vec::new();
+        let (mut occurrences, mut lists) = (Vec::new(), HashMap::new());
         for row in distinct.into_values() {
+            let runs = match lists.entry(row.runs) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let mut runs: Vec<RunId> = from_json(Some(new.key()), "runs")?;
+                    runs.retain(&is_wanted);
+                    new.insert(runs)
+                }
+            };
             let failure: Arc<Failure> = Arc::new(from_json(Some(&row.outline), "outline")?);
-            let runs: Vec<RunId> = from_json(Some(&row.runs), "runs")?;
-            let occurrence = |run| Occurrence { run, failure: failure.clone(), passed_on_retry: row.retried != 0 };
-            occurrences.extend(runs.into_iter().filter(&is_wanted).map(occurrence));
+            let occurrence = |&run| Occurrence { run, failure: failure.clone(), passed_on_retry: row.retried != 0 };
+            occurrences.extend(runs.iter().map(occurrence));
         }
         Ok(occurrences)
     }

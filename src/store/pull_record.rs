@@ -1,6 +1,6 @@
 //! Reads all that is stored under one pull request's number, and the builds that its reports link to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
@@ -8,9 +8,10 @@ use super::culprits::WantedBroken;
 use super::heads::WantedHeads;
 use super::pulls::WantedPull;
 use super::reports::WantedReports;
-use super::stored_runs::WantedRuns;
+use super::run_row::RunRow;
 use super::{Store, StoredHead, StoredPull, StoredReport, StoredRun, id};
-use crate::model::RunId;
+use crate::incident::keys::{self, Key};
+use crate::model::{Run, RunId};
 
 pub struct PullRecord {
     pub pull: Option<StoredPull>,
@@ -34,25 +35,33 @@ impl Store {
         let heads = WantedHeads::select(&mut statement, repo, number);
         let broke = WantedBroken::select(&mut statement, repo, number);
         let [of_repo, of_pull] = [repo, number].map(|it| statement.number(id(it)));
-        let runs = WantedRuns::select(&mut statement, &format!("runs WHERE repo = {of_repo} AND pull = {of_pull}"));
+        let shown = format!("runs WHERE repo = {of_repo} AND pull = {of_pull}");
+        let shown = statement.select::<RunRow>(RunRow::COLUMNS, &shown);
         let mut connection = self.reader.acquire().await?;
         let found = statement.fetch(&mut *connection).await?;
-        let runs = runs.read(&found)?;
 
-        let link = |StoredRun { run, .. }: &StoredRun| {
+        let shown = found.rows(shown)?.into_iter().map(RunRow::into_run).collect::<Result<Vec<_>>>()?;
+        let link = |run: &Run| {
             let build = run.source.build().filter(|_| run.reported.is_some())?;
             Some((run.id, RunId::of_build(repo, build.builder_id, build.number)))
         };
-        let links: Vec<_> = runs.iter().filter_map(link).collect();
-        let builds = self.runs_from(&mut *connection, &Vec::from_iter(links.iter().map(|&(_, build)| build))).await?;
-        let build_of = |(report, id)| Some((report, builds.iter().find(|build| build.run.id == id)?.clone()));
-        Ok(PullRecord {
-            pull: pull.read(&found)?,
-            reports: reports.read(&found)?,
-            runs,
-            builds: links.into_iter().filter_map(build_of).collect(),
-            heads: heads.read(&found)?,
-            broke: broke.read(&found)?,
-        })
+        let (links, proved) = (Vec::from_iter(shown.iter().filter_map(link)), broke.read(&found)?);
+        let of_main = links.iter().map(|&(_, build)| build).chain(proved.iter().map(|&(run, _)| run));
+        let wanted = Vec::from_iter(shown.iter().map(|run| run.id).chain(of_main));
+        let mut runs = self.runs_by_id(&mut *connection, wanted).await?;
+
+        let build_of = |(report, id)| Some((report, runs.iter().find(|build| build.run.id == id)?.clone()));
+        let builds = links.into_iter().filter_map(build_of).collect();
+        let broke = runs.iter().filter_map(|stored| as_far_as_proved(stored, &proved)).collect();
+        runs.retain(|stored| stored.run.pull == Some(number));
+        let (pull, reports, heads) = (pull.read(&found)?, reports.read(&found)?, heads.read(&found)?);
+        Ok(PullRecord { pull, reports, runs, builds, heads, broke })
     }
+}
+
+/// A run with only the failures that the pull request caused: the build held other commits too.
+fn as_far_as_proved(stored: &StoredRun, proved: &BTreeSet<(RunId, Key)>) -> Option<StoredRun> {
+    let mut broken = proved.iter().any(|&(run, _)| run == stored.run.id).then(|| stored.clone())?;
+    broken.occurrences.retain(|it| proved.contains(&(it.run, keys::cause(&it.failure))));
+    Some(broken)
 }

@@ -123,8 +123,9 @@ fn repo(row: &AnyRow) -> Result<StoredRepo> {
 
 impl Store {
     pub async fn repo(&self, repo_id: u64) -> Result<Option<StoredRepo>> {
-        let query = sqlx::query(AssertSqlSafe(format!("{REPOS} WHERE repos.id = $1"))).bind(id(repo_id));
-        query.fetch_optional(&self.reader).await?.as_ref().map(repo).transpose()
+        let mut statement = self.statement();
+        let sql = format!("{REPOS} WHERE repos.id = {}", statement.number(id(repo_id)));
+        statement.into_query(sql).fetch_optional(&self.reader).await?.as_ref().map(repo).transpose()
     }
 
     pub async fn repo_named(&self, name: &str) -> Result<Option<StoredRepo>> {

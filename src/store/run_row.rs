@@ -43,7 +43,6 @@ pub struct RunRow {
     pull: Option<i64>,
     started_at: i64,
     ended_at: i64,
-    stored_at: i64,
     result: i64,
     log: i64,
     main_commit: Option<String>,
@@ -52,12 +51,7 @@ pub struct RunRow {
 }
 
 impl RunRow {
-    pub const COLUMNS: &str =
-        "id, on_main, pull, started_at, ended_at, stored_at, result, log, main_commit, head, detail";
-
-    pub fn stored_at(&self) -> Timestamp {
-        from_millis(self.stored_at)
-    }
+    pub const COLUMNS: &str = "id, on_main, pull, started_at, ended_at, result, log, main_commit, head, detail";
 
     pub fn into_run(self) -> Result<Run> {
         let Detail { source, job, worker, base_at, reported, steps } = from_json(Some(&self.detail), "detail")?;
@@ -88,7 +82,6 @@ pub fn read_run(row: &AnyRow) -> Result<Run> {
         pull: row.try_get("pull")?,
         started_at: row.try_get("started_at")?,
         ended_at: row.try_get("ended_at")?,
-        stored_at: row.try_get("stored_at")?,
         result: row.try_get("result")?,
         log: row.try_get("log")?,
         main_commit: row.try_get("main_commit")?,

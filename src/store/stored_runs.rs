@@ -1,17 +1,18 @@
 //! Reads runs together with all that failed in them.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use anyhow::Result;
+use futures_util::TryStreamExt;
 use jiff::Timestamp;
-use serde::Deserialize;
-use sqlx::{Any, Executor};
+use sqlx::{Any, Executor, Row};
 
-use super::bulk::{Found, Statement, Wanted};
-use super::run_row::RunRow;
+use super::bulk::Statement;
+use super::run_row::read_run;
 use super::runs::builder_key;
-use super::{Store, from_json, id, ms};
+use super::{Columns, Store, id, ms};
 use crate::model::{Occurrence, Run, RunId};
 
 /// A run with all that failed in it.
@@ -24,25 +25,18 @@ pub struct StoredRun {
 
 impl Store {
     pub async fn run(&self, run: RunId) -> Result<Option<StoredRun>> {
-        Ok(self.runs(&[run]).await?.pop())
+        Ok(self.runs_by_id(&self.reader, [run]).await?.pop())
     }
 
-    pub async fn runs(&self, runs: &[RunId]) -> Result<Vec<StoredRun>> {
-        self.runs_from(&self.reader, runs).await
-    }
-
-    pub(super) async fn runs_from(
+    /// In the order in which they ended.
+    pub(super) async fn runs_by_id(
         &self,
         connection: impl Executor<'_, Database = Any>,
-        runs: &[RunId],
+        runs: impl IntoIterator<Item = RunId>,
     ) -> Result<Vec<StoredRun>> {
-        if runs.is_empty() {
-            return Ok(Vec::new());
-        }
         let mut statement = self.statement();
-        let ids = statement.numbers(runs.iter().map(|run| run.0))?;
-        let runs = WantedRuns::select(&mut statement, &format!("runs WHERE id IN {ids}"));
-        runs.read(&statement.fetch(connection).await?)
+        let ids = statement.numbers(runs.into_iter().map(|run| run.0))?;
+        with_occurrences(connection, statement, &format!("SELECT * FROM runs WHERE id IN {ids}")).await
     }
 
     /// A builder's last runs of main that began before then, newest first.
@@ -50,57 +44,40 @@ impl Store {
         let mut statement = self.statement();
         let [repo, builder, time] = [id(repo), builder_key(builder), ms(time)].map(|it| statement.number(it));
         let last = format!(
-            "(SELECT * FROM runs WHERE repo = {repo} AND builder = {builder} AND watched = 1 AND started_at < {time}
-              AND result <> 0 ORDER BY started_at DESC LIMIT {limit}) last_runs"
+            "SELECT * FROM runs WHERE repo = {repo} AND builder = {builder} AND watched = 1 AND started_at < {time}
+             AND result <> 0 ORDER BY started_at DESC LIMIT {limit}"
         );
-        let runs = WantedRuns::select(&mut statement, &last);
-        let mut runs = runs.read(&statement.fetch(&self.reader).await?)?;
+        let mut runs = with_occurrences(&self.reader, statement, &last).await?;
         runs.sort_by_key(|stored| std::cmp::Reverse(stored.run.started_at));
         Ok(runs)
     }
 }
 
-pub(super) struct WantedRuns {
-    runs: Wanted<RunRow>,
-    occurrences: Wanted<OccurrenceRow>,
-}
-
-#[derive(Deserialize)]
-struct OccurrenceRow {
-    run: RunId,
-    position: i64,
-    retried: i64,
-    failure: String,
-}
-
-impl WantedRuns {
-    /// `from` gives rows of `runs`.
-    pub fn select(statement: &mut Statement, from: &str) -> Self {
-        let occurrences = format!("occurrences WHERE run IN (SELECT id FROM {from})");
-        Self {
-            runs: statement.select(RunRow::COLUMNS, from),
-            occurrences: statement.select("run, position, retried, failure", &occurrences),
+/// `runs` is a query. The rows are taken one by one, since whole failures can be many megabytes together.
+async fn with_occurrences(
+    connection: impl Executor<'_, Database = Any>,
+    statement: Statement,
+    runs: &str,
+) -> Result<Vec<StoredRun>> {
+    let query = statement.into_query(format!(
+        "SELECT wanted.*, position, retried, failure FROM ({runs}) wanted LEFT JOIN occurrences ON run = wanted.id"
+    ));
+    let (mut rows, mut by_id) = (query.fetch(connection), BTreeMap::new());
+    while let Some(row) = rows.try_next().await? {
+        let (run, _, occurrences) = match by_id.entry(row.id("id")?) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert((read_run(&row)?, row.time("stored_at")?, BTreeMap::new())),
+        };
+        let position: Option<i64> = row.try_get("position")?;
+        if let Some(position) = position.filter(|_| run.failed() || run.log.was_read()) {
+            let (failure, passed_on_retry) = (Arc::new(row.json("failure")?), row.flag("retried")?);
+            occurrences.insert(position, Occurrence { run: run.id, failure, passed_on_retry });
         }
     }
-
-    /// In the order in which they ended.
-    pub fn read(self, found: &Found) -> Result<Vec<StoredRun>> {
-        let stored =
-            |row: RunRow| Ok(StoredRun { stored_at: row.stored_at(), run: row.into_run()?, occurrences: Vec::new() });
-        let mut runs = found.rows(self.runs)?.into_iter().map(stored).collect::<Result<Vec<_>>>()?;
-        runs.sort_by_key(|stored| {
-            (stored.run.ended_at, stored.run.job.map(|job| job.id), stored.run.comment(), stored.stored_at)
-        });
-        let may_have_failures = runs.iter_mut().filter(|it| it.run.failed() || it.run.log.was_read());
-        let mut by_id: HashMap<_, _> = may_have_failures.map(|stored| (stored.run.id, stored)).collect();
-        let mut rows = found.rows(self.occurrences)?;
-        rows.sort_by_key(|row| row.position);
-        for OccurrenceRow { run, retried, failure, .. } in rows {
-            if let Some(stored) = by_id.get_mut(&run) {
-                let failure = Arc::new(from_json(Some(&failure), "failure")?);
-                stored.occurrences.push(Occurrence { run, failure, passed_on_retry: retried != 0 });
-            }
-        }
-        Ok(runs)
+    let mut runs = Vec::new();
+    for (run, stored_at, occurrences) in by_id.into_values() {
+        runs.push(StoredRun { run, stored_at, occurrences: occurrences.into_values().collect() });
     }
+    runs.sort_by_key(|it| (it.run.ended_at, it.run.job.map(|job| job.id), it.run.comment(), it.stored_at));
+    Ok(runs)
 }
