@@ -130,6 +130,7 @@ async fn work_out(
         until: Timestamp::MAX,
         at: now,
         moments: Vec::from_iter(may_be_an_outage.then(|| (profile.twin(&run.source), run.ended_at))),
+        base: None,
         tail: if may_be_an_outage { OUTAGE_GAP } else { SignedDuration::ZERO },
         shas: BTreeSet::new(),
         pulls: BTreeSet::new(),

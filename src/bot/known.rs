@@ -9,7 +9,7 @@ use super::alarms::Raised;
 use super::watch::FOLLOW;
 use crate::incident::keys;
 use crate::model::windows::MEMORY;
-use crate::model::{Failure, History, Pull, Run, RunId, TestedPull};
+use crate::model::{Failure, History, Pull, Run, RunId, TestedPull, Tree};
 use crate::profile::Profile;
 use crate::prose::titles;
 use crate::reply::Stage;
@@ -162,8 +162,13 @@ impl KnownPull {
     fn around(&self, raised: &Raised, pull: &Pull, outlook: Outlook<'_>) -> Around {
         let (alarm, is_reland) = (&raised.alarm, titles::is_reland(&pull.title));
         let builder = outlook.profile.twin(&alarm.run.source);
+        let (base, base_at) = match &alarm.run.tree {
+            Tree::Pull { base, base_at, .. } => (base.clone(), *base_at),
+            Tree::Main { .. } => (None, None),
+        };
         // Before the merge, main's runs of the tested base may begin as late as the alarm.
-        let before_merge = [Some(alarm.at), pull.merged_at].into_iter().flatten().filter(|_| !alarm.run.is_on_main());
+        let before_merge =
+            [base_at, Some(alarm.at), pull.merged_at].into_iter().flatten().filter(|_| !alarm.run.is_on_main());
         let moments = before_merge.chain([alarm.run.started_at]);
         let named = titles::references(&pull.title).into_iter().chain(titles::references(&pull.body));
         Around {
@@ -174,6 +179,7 @@ impl KnownPull {
             until: outlook.until,
             at: alarm.at,
             moments: moments.map(|moment| (builder.clone(), moment)).collect(),
+            base,
             tail: SignedDuration::ZERO,
             shas: alarm.run.main_commit().into_iter().chain(pull.merge_commit.as_deref()).map(str::to_owned).collect(),
             pulls: named.filter(|_| is_reland).take(EARLIER_LANDINGS).chain([self.number]).collect(),

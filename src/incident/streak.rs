@@ -26,13 +26,9 @@ pub enum End<'a> {
     /// No later run is known to have passed.
     Open,
     /// A later comment of Buildbot's, or a later blip, shows that the builder was green by then.
-    Implied {
-        by: &'a Run,
-    },
-    Passed {
-        run: &'a Run,
-        cure: Cure<'a>,
-    },
+    Implied { by: &'a Run },
+    /// For a test that passed on a retry, and for a blip, `run` is the one that failed.
+    Passed { run: &'a Run, cure: Cure<'a> },
 }
 
 /// What made a failure go away.

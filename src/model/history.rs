@@ -14,7 +14,7 @@ pub type QuickSet<T> = HashSet<T, foldhash::fast::RandomState>;
 #[derive(Clone, Debug, Default)]
 pub struct History {
     /// The runs of `occurrences`, and main's runs around those up to the nearest green one on either side. Between
-    /// two green runs of a builder, others may be left out.
+    /// two green runs of a builder, others may be left out. Those of `blips` stand alone.
     pub runs: BTreeMap<RunId, Run>,
     pub occurrences: Vec<Occurrence>,
     /// For each run that a pull request was shown, that pull request as it was tested. Absent until its files are read.

@@ -36,6 +36,8 @@ pub struct Around {
     pub at: Timestamp,
     /// Builders, each with a time around which its runs are wanted even if they passed.
     pub moments: Vec<(String, Timestamp)>,
+    /// A commit around which the runs of those builders are wanted too.
+    pub base: Option<String>,
     /// How long after a green run the builder's runs are still wanted.
     pub tail: SignedDuration,
     /// Commits that are wanted wherever they lie: by hash, by pull request and by title.
@@ -147,7 +149,12 @@ fn add_tables(statement: &mut Statement, repo: u64, around: &Around) -> Result<(
     let causes = statement.numbers(around.blips_of.iter().map(|cause| cause.0))?;
     let moments = around.moments.iter().map(|(builder, at)| [builder_key(builder), ms(*at)]);
     let moments = statement.table(["builder", "started_at"], moments)?;
-    statement.with("moments", &format!("SELECT * FROM {moments} given"));
+    let base = statement.texts(around.base.as_deref())?;
+    let moments = format!(
+        "SELECT * FROM {moments} given UNION
+         SELECT builder, at FROM {moments} given CROSS JOIN commits WHERE repo = {repo} AND sha IN {base}"
+    );
+    statement.with("moments", &moments);
 
     // The failed runs that are blips.
     let settled = format!(
@@ -161,7 +168,6 @@ fn add_tables(statement: &mut Statement, repo: u64, around: &Around) -> Result<(
                          SELECT run FROM failed EXCEPT SELECT id FROM settled EXCEPT SELECT report FROM settled) rest
                      CROSS JOIN runs WHERE id = run";
     statement.with("unsettled", unsettled);
-    statement.with("shown", "SELECT * FROM unsettled WHERE watched = 0");
 
     // From the green run before to the green run after: each of those that is main's, and each moment.
     let green = format!(
@@ -182,6 +188,11 @@ fn add_tables(statement: &mut Statement, repo: u64, around: &Around) -> Result<(
          WHERE repo = {repo} AND watched = 1 AND {is_inside} AND ended_at <= {until}"
     );
     statement.with("in_stretches", &in_stretches);
+    // A blip inside a stretch is read in full, and so with its report.
+    let shown = "SELECT * FROM unsettled WHERE watched = 0 UNION ALL
+                 SELECT runs.* FROM settled CROSS JOIN runs
+                 WHERE settled.id IN (SELECT id FROM in_stretches) AND runs.id = report";
+    statement.with("shown", &format!("{shown} AND runs.ended_at <= {until}"));
 
     // From the first commit that each stretch built to the last.
     let spans = format!(

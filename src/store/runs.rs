@@ -46,14 +46,14 @@ impl Store {
     /// Stores the runs that are new, none of which has a failure yet.
     pub async fn add_runs(&self, repo: u64, runs: &[Run]) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
-        let mut earliest = BTreeMap::new();
+        let mut spans = BTreeMap::new();
         for run in runs {
             if self.write_run(&mut tx, ADD, repo, run).await? && run.is_on_main() {
-                let span = earliest.entry(run.source.builder()).or_insert((run.started_at, run.started_at));
+                let span = spans.entry(run.source.builder()).or_insert((run.started_at, run.started_at));
                 *span = (span.0.min(run.started_at), span.1.max(run.started_at));
             }
         }
-        for (builder, (from, to)) in earliest {
+        for (builder, (from, to)) in spans {
             self.note_main_runs(&mut tx, repo, &builder, from, to).await?;
         }
         Ok(tx.commit().await?)

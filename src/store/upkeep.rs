@@ -27,7 +27,13 @@ impl Store {
             ("DELETE FROM running_builds WHERE stored_at < $1", ms(now - days(3))),
             ("DELETE FROM workflow_runs WHERE stored_at < $1", before),
             ("DELETE FROM outlines WHERE stored_at < $1", before),
-            ("DELETE FROM daily_runs WHERE day < $1", before),
+            // A back-fill's runs are older than their rows, and a rate needs their count for as long as they are kept.
+            (
+                "DELETE FROM daily_runs AS counted WHERE day < $1 AND NOT EXISTS (
+                     SELECT 1 FROM runs WHERE repo = counted.repo AND builder = counted.builder AND watched = 1
+                     AND started_at >= day AND started_at < day + 86400000)",
+                before,
+            ),
             ("DELETE FROM commits WHERE at < $1", before),
             ("DELETE FROM incidents WHERE last_seen < $1", before),
             ("DELETE FROM issues WHERE closed_at < $1", before),

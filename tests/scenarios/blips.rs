@@ -90,6 +90,38 @@ async fn a_flake_that_a_landing_brought_is_held_against_the_next_under_any_title
 }
 
 #[tokio::test]
+async fn a_flake_does_not_excuse_a_second_failure_on_an_old_base_that_was_green() {
+    let (mut world, builder) = watched("").await;
+    for _ in 0..3 {
+        blip(&world, &builder, [failure()]).await.replies();
+    }
+    let pull = world.repo.pull([BOLT_FILE]).open();
+    pull.premerge(failing());
+    for day in 0..2 {
+        world.pass(days(1)).await;
+        world.repo.commit("Tidy up", [format!("libc/src/part{day}.cpp")]);
+        builder.passes();
+    }
+    next_poll(&world).await;
+    pull.premerge(failing());
+    next_poll(&world).await;
+    pull.expect(Verdict::Unclear);
+    assert_eq!(stored_blips(&world).await, 3);
+    expect_the_same_without_blips(&mut world, &[pull]).await;
+}
+
+#[tokio::test]
+async fn an_assertion_that_flakes_in_a_test_does_not_excuse_it_in_the_build() {
+    let (world, builder) = watched("").await;
+    for _ in 0..3 {
+        blip(&world, &builder, [crash()]).await.replies();
+    }
+    let in_the_build = Failure::target("tools/mlir/include/Ops.h.inc", &crash().output());
+    victim(&world, [in_the_build]).await.expect(Verdict::Related).lacks("It is flaky on main");
+    victim(&world, [crash()]).await.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
 async fn a_run_in_which_more_failed_is_no_blip() {
     let (mut world, builder) = watched("").await;
     let both = || [failure(), Failure::test("MLIR :: IR/parser.mlir")];
@@ -119,4 +151,18 @@ async fn a_database_from_before_the_daily_counts_gives_the_same_rates() {
     }
     world.start().await;
     assert_eq!(before, all_that_is_said(&mut world, &pulls).await);
+}
+
+#[tokio::test]
+async fn the_runs_of_a_back_fill_are_counted_for_as_long_as_they_are_kept() {
+    let mut world = World::new().await;
+    let builder = world.builder(TWIN);
+    world.time.ago(days(20), || builder.passes_times(30));
+    builder.fails([failure()]);
+    builder.passes_times(5);
+    world.set("--retention-days", 7).set("--poll-seconds", 3600).watch_buildbot().start().await;
+    world.pass(days(1)).await;
+    let builds = world.database.query("SELECT id FROM runs WHERE watched = 1").await.len();
+    assert!(builds > 30);
+    victim(&world, [failure()]).await.expect(Verdict::Unrelated).says(&format!("last {builds} builds"));
 }

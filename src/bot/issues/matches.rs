@@ -120,6 +120,7 @@ impl Scope<'_> {
                 until: Timestamp::MAX,
                 at: self.now(),
                 moments: Vec::new(),
+                base: None,
                 tail: SignedDuration::ZERO,
                 shas: BTreeSet::new(),
                 pulls: BTreeSet::new(),
