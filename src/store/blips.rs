@@ -11,8 +11,9 @@ impl Store {
     /// anything else failed in those.
     pub async fn save_blips(&self, repo: u64, causes: &[(Key, &[Blip])]) -> Result<()> {
         let (mut tx, mut statement) = (self.begin_in(repo).await?, self.statement());
-        let (of_repo, all) = (statement.number(id(repo)), statement.numbers(causes.iter().map(|(cause, _)| cause.0))?);
-        let clear = statement.into_query(format!("DELETE FROM blips WHERE repo = {of_repo} AND cause IN {all}"));
+        let (of_repo, in_all) =
+            (statement.number(id(repo)), statement.in_numbers(causes.iter().map(|(cause, _)| cause.0))?);
+        let clear = statement.into_query(format!("DELETE FROM blips WHERE repo = {of_repo} AND cause {in_all}"));
         clear.execute(&mut *tx).await?;
         for &(cause, blips) in causes {
             for Blip { run, report, position, passed_at } in blips {

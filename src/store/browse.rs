@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use sqlx::any::AnyRow;
+use sqlx::any::{AnyArguments, AnyRow};
+use sqlx::query::Query;
+use sqlx::{Any, AssertSqlSafe};
 
 use super::run_row::read_run;
 use super::runs::builder_key;
@@ -29,11 +31,9 @@ impl Store {
         shared: bool,
         limit: u32,
     ) -> Result<Vec<Summary>> {
-        let query = sqlx::query(
-            "SELECT summary FROM incidents WHERE repo = $1 AND id IN (
-                 SELECT id FROM incidents WHERE repo = $1 AND is_shared = $3 AND last_seen >= $2
-                 GROUP BY id ORDER BY MAX(last_seen) DESC LIMIT $4)
-             ORDER BY id, cause",
+        let query = self.summaries_of(
+            "SELECT id FROM incidents WHERE repo = $1 AND is_shared = $3 AND last_seen >= $2
+             GROUP BY id ORDER BY MAX(last_seen) DESC LIMIT $4",
         );
         let query = query.bind(id(repo)).bind(ms(since)).bind(i64::from(shared)).bind(i64::from(limit));
         super::incidents::summaries(&query.fetch_all(&self.reader).await?)
@@ -41,15 +41,21 @@ impl Store {
 
     /// The latest incidents since then whose [words](Summary::words) hold this text.
     pub async fn find_incidents(&self, repo: u64, since: Timestamp, wanted: &str, limit: u32) -> Result<Vec<Summary>> {
-        let query = sqlx::query(
-            "SELECT summary FROM incidents WHERE repo = $1 AND id IN (
-                 SELECT id FROM incidents WHERE repo = $1 AND last_seen >= $2 AND words LIKE $3 ESCAPE '!'
-                 GROUP BY id ORDER BY MAX(is_shared) DESC, MAX(last_seen) DESC LIMIT $4)
-             ORDER BY id, cause",
+        let query = self.summaries_of(
+            "SELECT id FROM incidents WHERE repo = $1 AND last_seen >= $2 AND words LIKE $3 ESCAPE '!'
+             GROUP BY id ORDER BY MAX(is_shared) DESC, MAX(last_seen) DESC LIMIT $4",
         );
         let literal = text(&wanted.to_lowercase()).replace('!', "!!").replace('%', "!%").replace('_', "!_");
         let query = query.bind(id(repo)).bind(ms(since)).bind(format!("%{literal}%")).bind(i64::from(limit));
         super::incidents::summaries(&query.fetch_all(&self.reader).await?)
+    }
+
+    /// `ids` is a query, whose first parameter is the repository.
+    fn summaries_of(&self, ids: &'static str) -> Query<'static, Any, AnyArguments> {
+        let in_ids = self.statement().in_query(ids);
+        sqlx::query(AssertSqlSafe(format!(
+            "SELECT summary FROM incidents WHERE repo = $1 AND id {in_ids} ORDER BY id, cause"
+        )))
     }
 
     /// A builder's last runs of main that had begun by then, oldest first.

@@ -48,16 +48,21 @@ impl Statement {
         format!("CAST({} AS BIGINT)", self.add(Parameter::Number(number)))
     }
 
-    /// A list to put after `IN`.
-    pub fn numbers(&mut self, numbers: impl IntoIterator<Item = i64>) -> Result<String> {
+    /// What follows a column that must have one of these values.
+    pub fn in_numbers(&mut self, numbers: impl IntoIterator<Item = i64>) -> Result<String> {
         let elements = self.list(json(&Vec::from_iter(numbers))?);
-        Ok(format!("(SELECT CAST(value AS BIGINT) FROM {elements})"))
+        Ok(self.in_query(&format!("SELECT CAST(value AS BIGINT) FROM {elements}")))
     }
 
-    /// A list to put after `IN`.
+    /// What follows a column that must have one of a query's values.
+    pub fn in_query(&self, query: &str) -> String {
+        // With `IN`, PostgreSQL may go through all rows of the repository and try each against the query.
+        if self.postgres { format!("= ANY (ARRAY({query}))") } else { format!("IN ({query})") }
+    }
+
+    /// A query that gives these texts.
     pub fn texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<String> {
-        let elements = self.list(json(&Vec::from_iter(texts.into_iter().map(text)))?);
-        Ok(format!("(SELECT value FROM {elements})"))
+        Ok(format!("SELECT value FROM {}", self.list(json(&Vec::from_iter(texts.into_iter().map(text)))?)))
     }
 
     /// A table with these columns.

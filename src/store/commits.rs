@@ -125,20 +125,20 @@ impl Store {
 pub(super) struct WantedCommits(Wanted<CommitRow>);
 
 impl WantedCommits {
-    /// `shas` is the SQL of a list.
+    /// `shas` is a query.
     pub fn by_hash(statement: &mut Statement, repo: u64, shas: &str) -> Self {
-        let repo = statement.number(id(repo));
-        Self(statement.select(COLUMNS, &format!("commits WHERE repo = {repo} AND sha IN {shas}")))
+        let (repo, in_shas) = (statement.number(id(repo)), statement.in_query(shas));
+        Self(statement.select(COLUMNS, &format!("commits WHERE repo = {repo} AND sha {in_shas}")))
     }
 
     /// The commits of these pull requests, and those with these titles.
     pub fn named(statement: &mut Statement, repo: u64, pulls: &BTreeSet<u64>, titles: &BTreeSet<Key>) -> Result<Self> {
         let repo = statement.number(id(repo));
-        let pulls = statement.numbers(pulls.iter().copied().map(id))?;
-        let titles = statement.numbers(titles.iter().map(|key| key.0))?;
+        let in_pulls = statement.in_numbers(pulls.iter().copied().map(id))?;
+        let in_titles = statement.in_numbers(titles.iter().map(|key| key.0))?;
         let from = format!(
-            "(SELECT * FROM commits WHERE repo = {repo} AND pull IN {pulls}
-              UNION ALL SELECT * FROM commits WHERE repo = {repo} AND title_key IN {titles}) commits"
+            "(SELECT * FROM commits WHERE repo = {repo} AND pull {in_pulls}
+              UNION ALL SELECT * FROM commits WHERE repo = {repo} AND title_key {in_titles}) commits"
         );
         Ok(Self(statement.select(COLUMNS, &from)))
     }
@@ -146,11 +146,10 @@ impl WantedCommits {
     /// The commits that landed from `first` to `last` of any row of this table.
     pub fn within(statement: &mut Statement, repo: u64, spans: &str) -> Self {
         let repo = statement.number(id(repo));
-        let from = format!(
-            "commits WHERE repo = {repo} AND at IN (
-                 SELECT at FROM {spans} CROSS JOIN commits WHERE repo = {repo} AND at BETWEEN first AND last)"
-        );
-        Self(statement.select(COLUMNS, &from))
+        let times =
+            format!("SELECT at FROM {spans} CROSS JOIN commits WHERE repo = {repo} AND at BETWEEN first AND last");
+        let in_spans = statement.in_query(&times);
+        Self(statement.select(COLUMNS, &format!("commits WHERE repo = {repo} AND at {in_spans}")))
     }
 
     /// Those that had landed by then, by hash.

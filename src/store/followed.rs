@@ -125,8 +125,8 @@ impl Store {
     /// Our issues for these causes, the newest first.
     pub async fn filed_for(&self, repo: u64, causes: &BTreeSet<Key>) -> Result<Vec<FiledCause>> {
         let mut statement = self.statement();
-        let (repo, causes) = (statement.number(id(repo)), statement.numbers(causes.iter().map(|cause| cause.0))?);
-        let sql = format!("{FILED} AND f.repo = {repo} AND cause IN {causes} ORDER BY f.number DESC");
+        let (repo, in_causes) = (statement.number(id(repo)), statement.in_numbers(causes.iter().map(|cause| cause.0))?);
+        let sql = format!("{FILED} AND f.repo = {repo} AND cause {in_causes} ORDER BY f.number DESC");
         statement.into_query(sql).fetch_all(&self.reader).await?.iter().map(filed_cause).collect()
     }
 

@@ -2,7 +2,7 @@
 //! between. Its cost follows how often those failures happened, not how much is stored.
 //!
 //! It is one statement, and so is read as of one moment. Otherwise a run whose log came in between would seem to pass
-//! the test that it failed. `CROSS JOIN` makes SQLite keep the order of a join, where it would begin with a large table.
+//! the test that it failed. `CROSS JOIN` makes the database keep the order of a join, where it would begin with a large table.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -87,7 +87,7 @@ impl WantedHistory {
         let occurrences = WantedOutlines::select(statement, repo, &around.keys, (around.since, around.until))?;
         add_tables(statement, repo, around)?;
         let asked_for = statement.texts(around.shas.iter().map(String::as_str))?;
-        let by_hash = format!("(SELECT main_commit FROM shown UNION ALL SELECT * FROM {asked_for} asked_for)");
+        let by_hash = format!("SELECT main_commit FROM shown UNION ALL {asked_for}");
         // Each builder that had a failure on main.
         let builders = "SELECT builder FROM unsettled WHERE watched = 1 UNION SELECT builder FROM settled";
         Ok(Self {
@@ -146,20 +146,21 @@ fn add_tables(statement: &mut Statement, repo: u64, around: &Around) -> Result<(
     let [repo, since, until, tail, end_of_time] =
         [id(repo), ms(around.since), ms(around.until), around.tail.as_millis() as i64, ms(Timestamp::MAX)]
             .map(|it| statement.number(it));
-    let causes = statement.numbers(around.blips_of.iter().map(|cause| cause.0))?;
+    let in_causes = statement.in_numbers(around.blips_of.iter().map(|cause| cause.0))?;
     let moments = around.moments.iter().map(|(builder, at)| [builder_key(builder), ms(*at)]);
     let moments = statement.table(["builder", "started_at"], moments)?;
     let base = statement.texts(around.base.as_deref())?;
+    let in_base = statement.in_query(&base);
     let moments = format!(
         "SELECT * FROM {moments} given UNION
-         SELECT builder, at FROM {moments} given CROSS JOIN commits WHERE repo = {repo} AND sha IN {base}"
+         SELECT builder, at FROM {moments} given CROSS JOIN commits WHERE repo = {repo} AND sha {in_base}"
     );
     statement.with("moments", &moments);
 
     // The failed runs that are blips.
     let settled = format!(
         "SELECT runs.*, report, position FROM blips CROSS JOIN runs
-         WHERE blips.repo = {repo} AND cause IN {causes} AND passed_at BETWEEN {since} AND {until}
+         WHERE blips.repo = {repo} AND cause {in_causes} AND passed_at BETWEEN {since} AND {until}
                AND id = run AND ended_at >= {since}"
     );
     statement.with("settled", &settled);

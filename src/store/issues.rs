@@ -52,14 +52,13 @@ pub(super) struct WantedIssues(Wanted<(i64, Option<String>)>);
 
 impl WantedIssues {
     pub fn select(statement: &mut Statement, repo: u64, keys: &BTreeSet<Key>) -> Result<Self> {
-        let (repo, keys) = (statement.number(id(repo)), statement.numbers(keys.iter().map(|key| key.0))?);
-        let from = format!(
-            "issues WHERE repo = {repo} AND number IN (
-                 SELECT number FROM (SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
-                                     FROM issue_keys WHERE repo = {repo} AND key IN {keys}) under
-                 WHERE place <= {NEWEST})"
-        );
-        Ok(Self(statement.select("number, issue", &from)))
+        let (repo, in_keys) = (statement.number(id(repo)), statement.in_numbers(keys.iter().map(|key| key.0))?);
+        let in_newest = statement.in_query(&format!(
+            "SELECT number FROM (SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
+                                 FROM issue_keys WHERE repo = {repo} AND key {in_keys}) under
+             WHERE place <= {NEWEST}"
+        ));
+        Ok(Self(statement.select("number, issue", &format!("issues WHERE repo = {repo} AND number {in_newest}"))))
     }
 
     /// As they were at `until`, in the order of their numbers.

@@ -10,6 +10,8 @@ const FILES: &[(i64, &str, &str)] = &[
     (3, "tallies", include_str!("../../migrations/0003_tallies.sql")),
 ];
 
+pub const LAST: i64 = FILES[FILES.len() - 1].0;
+
 pub fn all() -> Migrator {
     let migration = |&(version, name, sql): &(i64, &'static str, &'static str)| {
         let outside_transaction = false;

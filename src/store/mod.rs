@@ -56,12 +56,17 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::any::{AnyPoolOptions, AnyRow};
 use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{Any, AnyPool, Executor, Row, Transaction};
+use sqlx::{Any, AnyPool, AssertSqlSafe, Executor, Row, Transaction};
 pub use statistics::{Freshness, Parked, Totals, WAIT_BOUNDS};
 pub use stored_runs::StoredRun;
 pub use watch::{Allowance, TakenIn, Turn};
 
 use crate::clock::{Clock, from_millis};
+
+/// Our queries are written to follow indexes from a few rows, in the order of their joins, as SQLite runs them.
+/// PostgreSQL cannot know how short their lists are, and would scan whole tables and spend seconds compiling.
+const FOLLOW_INDEXES: &str = "SET jit = off; SET join_collapse_limit = 1; SET enable_seqscan = off;
+                              SET enable_hashjoin = off; SET enable_mergejoin = off";
 
 /// A database's address. It may hold a password, so it does not print.
 #[derive(Clone)]
@@ -126,7 +131,10 @@ impl Store {
         }
         sqlx::any::install_default_drivers();
         let postgres = url.file.is_none();
-        let guard = if postgres { "SET default_transaction_read_only = on" } else { "PRAGMA query_only = ON" };
+        let guard: &[_] = match postgres {
+            true => &[FOLLOW_INDEXES, "SET default_transaction_read_only = on"],
+            false => &["PRAGMA query_only = ON"],
+        };
         let pool = prepared(AnyPoolOptions::new(), guard).max_connections(1).connect(&url.text).await?;
         let store = Self { reader: pool.clone(), writer: pool, postgres, clock };
         store.ping().await.context("it is not a database of Alibi's")?;
@@ -138,12 +146,12 @@ impl Store {
         let options = AnyPoolOptions::new().acquire_timeout(Duration::from_secs(30));
         if url.file.is_none() {
             // A replica that is frozen in a transaction must not hold its locks for ever.
-            let options = prepared(options, "SET idle_in_transaction_session_timeout = '20s'");
+            let options = prepared(options, &[FOLLOW_INDEXES, "SET idle_in_transaction_session_timeout = '20s'"]);
             let pool = options.max_connections(8).connect(&url.text).await?;
             return Ok(Self { reader: pool.clone(), writer: pool, postgres: true, clock });
         }
         let options = options.test_before_acquire(false).idle_timeout(None).max_lifetime(None);
-        let pragmas = "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
+        let pragmas = &["PRAGMA busy_timeout = 20000", "PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL"];
         let writer = prepared(options.clone(), pragmas).max_connections(1).connect(&url.text).await?;
         let in_memory = url.text.contains(":memory:");
         let reader = if in_memory { writer.clone() } else { options.max_connections(4).connect_lazy(&url.text)? };
@@ -180,8 +188,10 @@ impl Store {
     }
 }
 
-fn prepared(options: AnyPoolOptions, statements: &'static str) -> AnyPoolOptions {
-    options.after_connect(move |connection, _| Box::pin(async move { connection.execute(statements).await.map(drop) }))
+fn prepared(options: AnyPoolOptions, statements: &'static [&'static str]) -> AnyPoolOptions {
+    options.after_connect(move |connection, _| {
+        Box::pin(async move { connection.execute(AssertSqlSafe(statements.join("; "))).await.map(drop) })
+    })
 }
 
 fn ms(time: Timestamp) -> i64 {

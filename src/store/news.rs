@@ -71,7 +71,7 @@ impl Store {
             }
             Topic::Issue(keys) if keys.is_empty() => return Ok(()),
             Topic::Issue(keys) => {
-                format!("repo = {of_repo} AND key IN {}", statement.numbers(keys.iter().map(|key| key.0))?)
+                format!("repo = {of_repo} AND key {}", statement.in_numbers(keys.iter().map(|key| key.0))?)
             }
         };
         let is_only_runs = !matches!(topic, Topic::Pull(_) | Topic::Issue(_));
@@ -120,11 +120,15 @@ impl Store {
     ) -> Result<BTreeSet<(u64, Verdict)>> {
         let mut statement = self.statement();
         let [repo, since] = [id(repo), ms(since)].map(|it| statement.number(it));
-        let keys = statement.numbers(keys.iter().map(|key| key.0))?;
-        let runs = format!("SELECT run FROM occurrence_keys WHERE repo = {repo} AND key IN {keys} AND at >= {since}");
+        let in_keys = statement.in_numbers(keys.iter().map(|key| key.0))?;
+        let in_runs = statement.in_query(&format!(
+            "SELECT run FROM occurrence_keys WHERE repo = {repo} AND key {in_keys} AND at >= {since}"
+        ));
+        let in_pulls = statement.in_query(&format!(
+            "SELECT pull FROM runs WHERE id {in_runs} UNION SELECT pull FROM culprits WHERE run {in_runs}"
+        ));
         let query = statement.into_query(format!(
-            "SELECT pull, verdict FROM verdicts WHERE repo = {repo} AND verdict IS NOT NULL AND pull IN (
-                 SELECT pull FROM runs WHERE id IN ({runs}) UNION SELECT pull FROM culprits WHERE run IN ({runs}))"
+            "SELECT pull, verdict FROM verdicts WHERE repo = {repo} AND verdict IS NOT NULL AND pull {in_pulls}"
         ));
         let mut found = BTreeSet::new();
         for row in query.fetch_all(&self.reader).await? {

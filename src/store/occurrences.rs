@@ -77,11 +77,11 @@ impl Store {
     pub async fn causes_under(&self, repo: u64, keys: &BTreeSet<Key>, since: Timestamp) -> Result<BTreeSet<Key>> {
         let mut statement = self.statement();
         let [repo, since] = [id(repo), ms(since)].map(|it| statement.number(it));
-        let keys = statement.numbers(keys.iter().map(|key| key.0))?;
-        let query = statement.into_query(format!(
-            "SELECT cause FROM outlines WHERE repo = {repo} AND id IN (
-                 SELECT outline FROM occurrence_keys WHERE repo = {repo} AND key IN {keys} AND at >= {since})"
-        ));
+        let in_keys = statement.in_numbers(keys.iter().map(|key| key.0))?;
+        let outlines =
+            format!("SELECT outline FROM occurrence_keys WHERE repo = {repo} AND key {in_keys} AND at >= {since}");
+        let sql = format!("SELECT cause FROM outlines WHERE repo = {repo} AND id {}", statement.in_query(&outlines));
+        let query = statement.into_query(sql);
         query.fetch_all(&self.reader).await?.iter().map(|row| Ok(Key(row.try_get("cause")?))).collect()
     }
 
@@ -120,11 +120,11 @@ impl WantedOutlines {
         (since, until): (Timestamp, Timestamp),
     ) -> Result<Self> {
         let [repo, since, until] = [id(repo), ms(since), ms(until)].map(|it| statement.number(it));
-        let keys = statement.numbers(keys.iter().map(|key| key.0))?;
+        let in_keys = statement.in_numbers(keys.iter().map(|key| key.0))?;
         // A row costs far more than a number in a list, and a break has many victims.
         let found = format!(
             "SELECT outline, '[' || string_agg(CAST(run AS TEXT), ',') || ']' AS runs FROM occurrence_keys
-             WHERE repo = {repo} AND key IN {keys} AND at BETWEEN {since} AND {until} GROUP BY key, outline"
+             WHERE repo = {repo} AND key {in_keys} AND at BETWEEN {since} AND {until} GROUP BY key, outline"
         );
         statement.with("found", &found);
         // Tests that fail together have the same list.

@@ -179,8 +179,8 @@ impl Store {
     /// Whether any of these runs waits for its first try at the log.
     pub async fn is_reading_logs(&self, runs: &[RunId]) -> Result<bool> {
         let mut statement = self.statement();
-        let ids = statement.numbers(runs.iter().map(|run| run.0))?;
-        let query = statement.into_query(format!("SELECT id FROM runs WHERE id IN {ids} AND log = 1 LIMIT 1"));
+        let in_ids = statement.in_numbers(runs.iter().map(|run| run.0))?;
+        let query = statement.into_query(format!("SELECT id FROM runs WHERE id {in_ids} AND log = 1 LIMIT 1"));
         Ok(query.fetch_optional(&self.reader).await?.is_some())
     }
 

@@ -35,8 +35,8 @@ impl Store {
         runs: impl IntoIterator<Item = RunId>,
     ) -> Result<Vec<StoredRun>> {
         let mut statement = self.statement();
-        let ids = statement.numbers(runs.into_iter().map(|run| run.0))?;
-        with_occurrences(connection, statement, &format!("SELECT * FROM runs WHERE id IN {ids}")).await
+        let in_ids = statement.in_numbers(runs.into_iter().map(|run| run.0))?;
+        with_occurrences(connection, statement, &format!("SELECT * FROM runs WHERE id {in_ids}")).await
     }
 
     /// A builder's last runs of main that began before then, newest first.

@@ -8,7 +8,7 @@ use sqlx::any::AnyRow;
 
 use super::heads::ChangedFiles;
 use super::reports::digest;
-use super::{Columns, Store, id, json};
+use super::{Columns, Store, id, json, migrations};
 use crate::context::{self, LaterBuild, Log};
 use crate::incident::keys;
 use crate::model::{
@@ -41,8 +41,10 @@ struct Followed {
 impl Store {
     /// Whether the database holds anything that [`Store::open`] would have to bring up to date.
     pub async fn is_outdated(&self) -> bool {
-        let query = sqlx::query("SELECT digest FROM reports WHERE rules <= $1 LIMIT 1").bind(FIRST_VERSION);
-        !matches!(query.fetch_optional(&self.reader).await, Ok(None))
+        let last_migration = sqlx::query("SELECT version FROM _sqlx_migrations WHERE version = $1");
+        let last_migration = last_migration.bind(migrations::LAST).fetch_optional(&self.reader).await;
+        let old_report = sqlx::query("SELECT id FROM reports WHERE rules <= $1 LIMIT 1").bind(FIRST_VERSION);
+        !matches!((last_migration, old_report.fetch_optional(&self.reader).await), (Ok(Some(_)), Ok(None)))
     }
 
     /// Each step can be repeated, and a report is marked last, so an upgrade that is cut short goes on at the next start.

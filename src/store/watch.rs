@@ -73,8 +73,8 @@ impl Store {
         let rows = Vec::from_iter(running.iter().map(|&build| [id(repo), id(build), self.now()]));
         self.insert_all(&mut tx, "running_builds", ["repo", "id", "stored_at"], rows).await?;
         let mut statement = self.statement();
-        let (repo, ended) = (statement.number(id(repo)), statement.numbers(ended.iter().copied().map(id))?);
-        let clear = statement.into_query(format!("DELETE FROM running_builds WHERE repo = {repo} AND id IN {ended}"));
+        let (repo, in_ended) = (statement.number(id(repo)), statement.in_numbers(ended.iter().copied().map(id))?);
+        let clear = statement.into_query(format!("DELETE FROM running_builds WHERE repo = {repo} AND id {in_ended}"));
         clear.execute(&mut *tx).await?;
         Ok(tx.commit().await?)
     }
@@ -82,8 +82,8 @@ impl Store {
     /// Of these runs of Actions, the last attempt that was taken in.
     pub async fn attempts_taken_in(&self, repo: u64, runs: impl Iterator<Item = u64>) -> Result<BTreeMap<u64, u64>> {
         let mut statement = self.statement();
-        let (repo, runs) = (statement.number(id(repo)), statement.numbers(runs.map(id))?);
-        let sql = format!("SELECT id, attempt FROM workflow_runs WHERE repo = {repo} AND id IN {runs}");
+        let (repo, in_runs) = (statement.number(id(repo)), statement.in_numbers(runs.map(id))?);
+        let sql = format!("SELECT id, attempt FROM workflow_runs WHERE repo = {repo} AND id {in_runs}");
         let rows = statement.into_query(sql).fetch_all(&self.reader).await?;
         rows.iter().map(|row| Ok((row.id("id")?, row.id("attempt")?))).collect()
     }

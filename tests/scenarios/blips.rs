@@ -22,12 +22,16 @@ async fn stored_blips(world: &World) -> usize {
     world.database.query("SELECT run FROM blips").await.len()
 }
 
+async fn score(world: &World) -> String {
+    let card = world.cli(BINARY).without_app().args(["score", "llvm/llvm-project", "--format", "json"]).run().await;
+    card.json().to_string()
+}
+
 /// The scorecard, which replays each alarm, and each pull request's page, which has every finding.
 async fn all_that_is_said(world: &mut World, pulls: &[Pull]) -> Vec<String> {
     // No page is kept over a restart.
     world.restart().await;
-    let score = world.cli(BINARY).without_app().args(["score", "llvm/llvm-project", "--format", "json"]).run().await;
-    let mut said = vec![score.json().to_string()];
+    let mut said = vec![score(world).await];
     for pull in pulls {
         pull.replies();
         let page = world.app().get(&format!("/repos/llvm/llvm-project/pull/{}", pull.number)).await;
@@ -149,6 +153,7 @@ async fn a_database_from_before_the_daily_counts_gives_the_same_rates() {
     for undo in ["DROP TABLE blips", "DROP TABLE daily_runs", "DELETE FROM _sqlx_migrations WHERE version = 3"] {
         world.database.query(undo).await;
     }
+    assert_eq!(before[0], score(&world).await, "a command that only reads upgrades the database too");
     world.start().await;
     assert_eq!(before, all_that_is_said(&mut world, &pulls).await);
 }

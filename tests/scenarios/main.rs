@@ -19,6 +19,7 @@ mod filing;
 mod fork_buildbot;
 mod isolation;
 mod issue_faults;
+mod large_tables;
 mod limits;
 mod look_ups;
 mod oddities;
