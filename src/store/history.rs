@@ -2,7 +2,7 @@
 //! between. Its cost follows how often those failures happened, not how much is stored.
 //!
 //! It is one statement, and so is read as of one moment. Otherwise a run whose log came in between would seem to pass
-//! the test that it failed. `CROSS JOIN` makes the database keep the order of a join, where it would begin with a large table.
+//! the test that it failed. `CROSS JOIN` makes the database keep the order of a join.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -190,10 +190,12 @@ fn add_tables(statement: &mut Statement, repo: u64, around: &Around) -> Result<(
     );
     statement.with("in_stretches", &in_stretches);
     // A blip inside a stretch is read in full, and so with its report.
-    let shown = "SELECT * FROM unsettled WHERE watched = 0 UNION ALL
-                 SELECT runs.* FROM settled CROSS JOIN runs
-                 WHERE settled.id IN (SELECT id FROM in_stretches) AND runs.id = report";
-    statement.with("shown", &format!("{shown} AND runs.ended_at <= {until}"));
+    let shown = format!(
+        "SELECT * FROM unsettled WHERE watched = 0 UNION ALL
+         SELECT runs.* FROM settled CROSS JOIN runs
+         WHERE settled.id IN (SELECT id FROM in_stretches) AND runs.id = report AND runs.ended_at <= {until}"
+    );
+    statement.with("shown", &shown);
 
     // From the first commit that each stretch built to the last.
     let spans = format!(
