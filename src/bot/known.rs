@@ -113,8 +113,8 @@ impl KnownPull {
         let failures = alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed);
         let wanted = failures.flat_map(|failure| keys::of_trackers(&alarm.run.source, failure)).collect();
         let (mut history, issues) = memory.history_and_issues(self.repo.id, &around, &wanted).await?;
-        // A blip does not say which commits it began with, and one of them may be an earlier landing of this change.
-        if !history.blips.is_empty() && may_have_landed_before(&tested.pull, &history) {
+        // Only the history shows a reland whose title does not say so. Blips will not do for it either.
+        if !history.blips.is_empty() && has_landed_under_this_title(&tested.pull, &history) {
             history = memory.history(self.repo.id, &Around { blips_of: BTreeSet::new(), ..around }).await?;
         }
         let checks =
@@ -171,9 +171,11 @@ impl KnownPull {
             [base_at, Some(alarm.at), pull.merged_at].into_iter().flatten().filter(|_| !alarm.run.is_on_main());
         let moments = before_merge.chain([alarm.run.started_at]);
         let named = titles::references(&pull.title).into_iter().chain(titles::references(&pull.body));
+        let causes = alarm.failures.iter().map(|shown| keys::cause(&shown.failure));
         Around {
             keys: alarm.failures.iter().flat_map(|shown| keys::of_matches(&shown.failure)).collect(),
-            blips_of: alarm.failures.iter().map(|shown| keys::cause(&shown.failure)).collect(),
+            // A blip does not say which commits it began with, and one of them may be an earlier landing.
+            blips_of: if is_reland { BTreeSet::new() } else { causes.collect() },
             // An earlier landing counts however long ago it was.
             since: if is_reland { Timestamp::UNIX_EPOCH } else { alarm.at - MEMORY },
             until: outlook.until,
@@ -190,10 +192,10 @@ impl KnownPull {
     }
 }
 
-fn may_have_landed_before(pull: &Pull, history: &History) -> bool {
+fn has_landed_under_this_title(pull: &Pull, history: &History) -> bool {
     let may_be_a_landing = |other: &Pull| {
         let has_same_title = || titles::change_title(&other.title) == titles::change_title(&pull.title);
         other.number != pull.number && pull.is_by(&other.author) && has_same_title()
     };
-    titles::is_reland(&pull.title) || history.commits.values().any(|commit| may_be_a_landing(&commit.change))
+    history.commits.values().any(|commit| may_be_a_landing(&commit.change))
 }

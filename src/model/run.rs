@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Failure, Source};
 use crate::text::fingerprint;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub struct RunId(pub i64);
 
 impl RunId {

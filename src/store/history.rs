@@ -216,5 +216,5 @@ fn select_later_passes(statement: &mut Statement, repo: u64, around: &Around) ->
              SELECT 1 FROM runs WHERE repo = {repo} AND builder = moments.builder AND watched = 1 AND {IS_GREEN}
              AND started_at > {at} AND ended_at <= {until} LIMIT {BUILDS_TO_COME_BACK}) later)"
     );
-    statement.select(&columns, "moments")
+    statement.select(&columns, "(SELECT DISTINCT builder FROM moments) moments")
 }
