@@ -97,8 +97,14 @@ pub fn read(text: &str, spot: Spot) -> Vec<Mention> {
         let words = piece.strip_prefix(' ').unwrap_or(piece).split(|c| !is_part(c));
         let is_path = |word: &str| !word.starts_with("//") || word.contains("/blob/") && word.contains("/test/");
         for (position, word) in words.enumerate().filter(|(_, word)| word.len() > 3 && is_path(word)) {
+            let word = word.trim_end_matches(['.', '-']);
+            // Most words are these, and only in a title can one be a name.
+            let is_plain = !word.contains(['.', '/']) && !word.contains("Test");
+            if is_plain && spot != Spot::Title {
+                continue;
+            }
             let before = (position == 0 && !previous.is_empty()).then_some(previous);
-            mentions.extend(spellings(word.trim_end_matches(['.', '-']), before, spot));
+            mentions.extend(spellings(word, before, spot));
         }
         previous = piece.strip_suffix(' ').unwrap_or(piece).rsplit(|c| !is_part(c)).next().unwrap_or("");
     }
