@@ -27,6 +27,7 @@ pub fn read_log(mut log: impl Read) -> Result<usize> {
 }
 
 /// One repository's history, stored as the App stores it.
+#[derive(Clone)]
 pub struct History(Store);
 
 /// A build of main that failed in tests.

@@ -38,6 +38,12 @@ impl Served {
         self.history.judge(*pull, builder).await
     }
 
+    /// In a task, as the server judges. The benchmark's own thread has no other tasks to hand over while it reads.
+    async fn time_verdict(&self, pick: Pick) -> Result<Duration> {
+        let (history, Told { pull, builder }) = (self.history.clone(), pick(&self.past).clone());
+        tokio::spawn(timed(async move { history.judge(pull, &builder).await })).await?
+    }
+
     async fn pages(&self) -> Result<Vec<(&'static str, String)>> {
         let (repository, list) = (format!("/repos/{REPOSITORY}"), format!("/api/repos/{REPOSITORY}/incidents"));
         let incident = self.judge(|past| &past.of_flake).await?.incident;
@@ -110,8 +116,8 @@ pub async fn measure() -> Result<Vec<Figure>> {
         ensure!(weighed.occurrences >= 10, "{weighed:?}");
         let (mut on_whole, mut on_tenth) = (Vec::new(), Vec::new());
         for _ in 0..31 {
-            on_whole.push(timed(whole.judge(pick)).await?);
-            on_tenth.push(timed(tenth.judge(pick)).await?);
+            on_whole.push(whole.time_verdict(pick).await?);
+            on_tenth.push(tenth.time_verdict(pick).await?);
         }
         let verdict = median(on_whole.clone());
         figures.push(Figure {

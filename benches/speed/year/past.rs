@@ -29,7 +29,7 @@ pub struct Past {
     pub of_break: Told,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Told {
     pub pull: u64,
     pub builder: String,
