@@ -5,10 +5,12 @@
 use std::marker::PhantomData;
 
 use anyhow::{Context, Result};
+use futures_util::TryStreamExt;
+use rusqlite::types::{ToSql, ToSqlOutput};
 use serde::de::DeserializeOwned;
-use sqlx::any::{AnyArguments, AnyRow};
+use sqlx::any::AnyArguments;
 use sqlx::query::Query;
-use sqlx::{Any, AssertSqlSafe, Executor, Row};
+use sqlx::{Any, AssertSqlSafe, Row};
 
 use super::{Store, Tx, json, text};
 
@@ -27,6 +29,15 @@ enum Parameter {
     Json(String),
 }
 
+impl ToSql for Parameter {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        match self {
+            Self::Number(number) => number.to_sql(),
+            Self::Json(json) => json.to_sql(),
+        }
+    }
+}
+
 /// Stands for the rows of one of a statement's queries.
 pub struct Wanted<T> {
     place: usize,
@@ -34,7 +45,7 @@ pub struct Wanted<T> {
 }
 
 /// The rows of all of a statement's queries.
-pub struct Found(AnyRow);
+pub struct Found(Vec<String>);
 
 impl Store {
     pub(super) fn statement(&self) -> Statement {
@@ -88,19 +99,64 @@ impl Statement {
     /// The database packs its rows into one JSON text, in no order. The driver takes longer to send a statement, and
     /// to hand over a row's values one by one, than the database takes to find them.
     pub fn select<T>(&mut self, columns: &str, from: &str) -> Wanted<T> {
+        let row = self.array(columns);
         let packed = match self.postgres {
-            true => format!("CAST(COALESCE(json_agg(json_build_array({columns})), '[]') AS TEXT)"),
-            false => format!("json_group_array(json_array({columns}))"),
+            true => format!("CAST(COALESCE(json_agg({row}), '[]') AS TEXT)"),
+            false => format!("json_group_array({row})"),
         };
         self.queries.push(format!("(SELECT {packed} FROM {from})"));
         Wanted { place: self.queries.len() - 1, rows: PhantomData }
     }
 
     /// Runs all the queries that were added. They see the database as of one moment.
-    pub async fn fetch(self, connection: impl Executor<'_, Database = Any>) -> Result<Found> {
+    pub async fn fetch(self, store: &Store) -> Result<Found> {
         let with = if self.tables.is_empty() { "" } else { "WITH" };
         let sql = format!("{with} {} SELECT {}", self.tables.join(", "), self.queries.join(", "));
-        Ok(Found(self.into_query(sql).fetch_one(connection).await?))
+        let (queries, mut packed) = (self.queries.len(), Vec::new());
+        let keep = |text: &str| {
+            packed.push(text.to_owned());
+            Ok(())
+        };
+        self.read_texts(store, sql, queries, keep).await?;
+        Ok(Found(packed))
+    }
+
+    /// Runs `SELECT {columns} FROM {from}` alone, and hands over its rows one by one: for rows that are too large to
+    /// be held twice. The fields of `T` must be in the order of the columns.
+    pub async fn for_each_row<T: DeserializeOwned>(
+        self,
+        store: &Store,
+        columns: &str,
+        from: &str,
+        mut take: impl FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let sql = format!("SELECT CAST({} AS TEXT) FROM {from}", self.array(columns));
+        self.read_texts(store, sql, 1, |row| take(unpack(row)?)).await
+    }
+
+    /// Several values as one, which is read as a struct or a tuple.
+    pub fn array(&self, values: &str) -> String {
+        if self.postgres { format!("json_build_array({values})") } else { format!("json_array({values})") }
+    }
+
+    /// Hands over every value of a query that gives this many columns of text.
+    async fn read_texts(
+        self,
+        store: &Store,
+        sql: String,
+        columns: usize,
+        mut take: impl FnMut(&str) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(direct) = &store.direct {
+            let take_row =
+                |row: &rusqlite::Row| (0..columns).try_for_each(|column| take(row.get_ref(column)?.as_str()?));
+            return direct.read(&sql, rusqlite::params_from_iter(self.parameters), take_row).await;
+        }
+        let mut rows = self.into_query(sql).fetch(&store.reader);
+        while let Some(row) = rows.try_next().await? {
+            (0..columns).try_for_each(|column| take(row.try_get(column)?))?;
+        }
+        Ok(())
     }
 
     /// An ordinary query with this text.
@@ -126,14 +182,19 @@ impl Statement {
 
     fn add(&mut self, parameter: Parameter) -> String {
         self.parameters.push(parameter);
-        format!("${}", self.parameters.len())
+        // To SQLite itself `$2` is a name, and only `?2` the second parameter.
+        format!("{}{}", if self.postgres { '$' } else { '?' }, self.parameters.len())
     }
 }
 
 impl Found {
     pub fn rows<T: DeserializeOwned>(&self, wanted: Wanted<T>) -> Result<Vec<T>> {
-        serde_json::from_str(self.0.try_get(wanted.place)?).context("cannot read the stored rows")
+        unpack(self.0.get(wanted.place).context("the rows are another statement's")?)
     }
+}
+
+fn unpack<T: DeserializeOwned>(packed: &str) -> Result<T> {
+    serde_json::from_str(packed).context("cannot read the stored rows")
 }
 
 impl Store {

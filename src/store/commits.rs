@@ -102,7 +102,7 @@ impl Store {
         let mut statement = self.statement();
         let shas = statement.texts(shas.iter().copied())?;
         let commits = WantedCommits::by_hash(&mut statement, repo, &shas);
-        commits.read(&statement.fetch(&self.reader).await?, Timestamp::MAX)
+        commits.read(&statement.fetch(self).await?, Timestamp::MAX)
     }
 
     /// The commits of these pull requests, and those with these titles, by hash.
@@ -114,7 +114,7 @@ impl Store {
     ) -> Result<HashMap<String, Commit>> {
         let mut statement = self.statement();
         let commits = WantedCommits::named(&mut statement, repo, pulls, titles)?;
-        commits.read(&statement.fetch(&self.reader).await?, Timestamp::MAX)
+        commits.read(&statement.fetch(self).await?, Timestamp::MAX)
     }
 
     pub async fn commit(&self, repo: u64, sha: &str) -> Result<Option<Commit>> {

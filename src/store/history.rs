@@ -50,7 +50,7 @@ impl Store {
     pub async fn history(&self, repo: u64, around: &Around) -> Result<History> {
         let mut statement = self.statement();
         let history = WantedHistory::select(&mut statement, repo, around)?;
-        history.read(&statement.fetch(&self.reader).await?, around)
+        history.read(&statement.fetch(self).await?, around)
     }
 
     /// The history, and the [issues](Store::issues) under these keys.
@@ -63,7 +63,7 @@ impl Store {
         let mut statement = self.statement();
         let history = WantedHistory::select(&mut statement, repo, around)?;
         let issues = WantedIssues::select(&mut statement, repo, of_issues)?;
-        let found = statement.fetch(&self.reader).await?;
+        let found = statement.fetch(self).await?;
         Ok((history.read(&found, around)?, issues.read(&found, around.until)?))
     }
 }

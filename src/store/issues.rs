@@ -140,7 +140,7 @@ impl Store {
     pub async fn issues(&self, repo: u64, wanted: &BTreeSet<Key>, until: Timestamp) -> Result<Vec<Issue>> {
         let mut statement = self.statement();
         let issues = WantedIssues::select(&mut statement, repo, wanted)?;
-        issues.read(&statement.fetch(&self.reader).await?, until)
+        issues.read(&statement.fetch(self).await?, until)
     }
 
     /// The issues that wait to be vetted, each with the writer whose rights are not known yet.

@@ -10,6 +10,7 @@ mod commands;
 mod commits;
 mod culprits;
 mod daily_runs;
+mod direct;
 mod followed;
 mod heads;
 mod history;
@@ -34,6 +35,7 @@ mod upkeep;
 mod watch;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -61,6 +63,7 @@ pub use statistics::{Freshness, Parked, Totals, WAIT_BOUNDS};
 pub use stored_runs::StoredRun;
 pub use watch::{Allowance, TakenIn, Turn};
 
+use self::direct::DirectReader;
 use crate::clock::{Clock, from_millis};
 
 /// Our queries are written to follow indexes from a few rows, in the order of their joins, as SQLite runs them.
@@ -101,6 +104,8 @@ impl DatabaseUrl {
 #[derive(Clone)]
 pub struct Store {
     reader: AnyPool,
+    /// Takes the place of `reader` for packed rows, if the database is an SQLite file.
+    direct: Option<Arc<DirectReader>>,
     /// SQLite has one writer, and waiting for it here is fairer and faster than SQLite's own retries.
     writer: AnyPool,
     postgres: bool,
@@ -136,7 +141,7 @@ impl Store {
             false => &["PRAGMA query_only = ON"],
         };
         let pool = prepared(AnyPoolOptions::new(), guard).max_connections(1).connect(&url.text).await?;
-        let store = Self { reader: pool.clone(), writer: pool, postgres, clock };
+        let store = Self { reader: pool.clone(), direct: None, writer: pool, postgres, clock };
         store.ping().await.context("it is not a database of Alibi's")?;
         Ok(Some(store))
     }
@@ -148,17 +153,21 @@ impl Store {
             // A replica that is frozen in a transaction must not hold its locks for ever.
             let options = prepared(options, &[FOLLOW_INDEXES, "SET idle_in_transaction_session_timeout = '20s'"]);
             let pool = options.max_connections(8).connect(&url.text).await?;
-            return Ok(Self { reader: pool.clone(), writer: pool, postgres: true, clock });
+            return Ok(Self { reader: pool.clone(), direct: None, writer: pool, postgres: true, clock });
         }
         let options = options.test_before_acquire(false).idle_timeout(None).max_lifetime(None);
         let pragmas = &["PRAGMA busy_timeout = 20000", "PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL"];
         let writer = prepared(options.clone(), pragmas).max_connections(1).connect(&url.text).await?;
         let in_memory = url.text.contains(":memory:");
         let reader = if in_memory { writer.clone() } else { options.max_connections(4).connect_lazy(&url.text)? };
-        Ok(Self { reader, writer, postgres: false, clock })
+        let direct = url.file.clone().filter(|file| file.exists()).map(|file| Arc::new(DirectReader::new(file)));
+        Ok(Self { reader, direct, writer, postgres: false, clock })
     }
 
     pub async fn close(&self) {
+        if let Some(direct) = &self.direct {
+            direct.close().await;
+        }
         self.reader.close().await;
         self.writer.close().await;
     }

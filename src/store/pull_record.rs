@@ -37,8 +37,7 @@ impl Store {
         let [of_repo, of_pull] = [repo, number].map(|it| statement.number(id(it)));
         let shown = format!("runs WHERE repo = {of_repo} AND pull = {of_pull}");
         let shown = statement.select::<RunRow>(RunRow::COLUMNS, &shown);
-        let mut connection = self.reader.acquire().await?;
-        let found = statement.fetch(&mut *connection).await?;
+        let found = statement.fetch(self).await?;
 
         let shown = found.rows(shown)?.into_iter().map(RunRow::into_run).collect::<Result<Vec<_>>>()?;
         let link = |run: &Run| {
@@ -48,7 +47,7 @@ impl Store {
         let (links, proved) = (Vec::from_iter(shown.iter().filter_map(link)), broke.read(&found)?);
         let of_main = links.iter().map(|&(_, build)| build).chain(proved.iter().map(|&(run, _)| run));
         let wanted = Vec::from_iter(shown.iter().map(|run| run.id).chain(of_main));
-        let mut runs = self.runs_by_id(&mut *connection, wanted).await?;
+        let mut runs = self.runs_by_id(wanted).await?;
 
         let build_of = |(report, id)| Some((report, runs.iter().find(|build| build.run.id == id)?.clone()));
         let builds = links.into_iter().filter_map(build_of).collect();

@@ -202,7 +202,7 @@ impl Store {
     pub async fn pull(&self, repo: u64, number: u64) -> Result<Option<StoredPull>> {
         let mut statement = self.statement();
         let pull = WantedPull::select(&mut statement, repo, number);
-        pull.read(&statement.fetch(&self.reader).await?)
+        pull.read(&statement.fetch(self).await?)
     }
 
     /// Notes that the files and jobs of a pull request were read at that time.

@@ -165,7 +165,7 @@ impl Store {
     pub async fn reports(&self, repo: u64, pull: u64) -> Result<Vec<StoredReport>> {
         let mut statement = self.statement();
         let reports = WantedReports::select(&mut statement, repo, pull);
-        reports.read(&statement.fetch(&self.reader).await?)
+        reports.read(&statement.fetch(self).await?)
     }
 
     /// Saves whether a report stands, and that it asks for a reply.

@@ -38,7 +38,7 @@ pub struct Detail {
 /// The columns that make a [`Run`].
 #[derive(Deserialize)]
 pub struct RunRow {
-    id: i64,
+    pub id: i64,
     on_main: i64,
     pull: Option<i64>,
     started_at: i64,
