@@ -1,14 +1,14 @@
 //! Reads an SQLite file on the thread that wants the rows.
 //!
 //! sqlx hands each statement and each row to a thread of its own and back. For the short reads of a verdict that takes
-//! as long as the reading.
+//! as long as the reading. So a read holds up its worker, as judging what it has read does. `block_in_place` would not,
+//! but it moves tasks from thread to thread, and the allocator keeps for each thread the most that it ever needed.
 
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 use rusqlite::{Connection, OpenFlags, Params, Row};
-use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::sync::Semaphore;
 
 const CONNECTIONS: usize = 4;
@@ -27,14 +27,14 @@ impl DirectReader {
 
     /// Hands each row of a query to `take`.
     pub async fn read(&self, sql: &str, values: impl Params, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        // Otherwise a task that only reads and judges, such as a scorecard's, would keep its worker to the end.
+        tokio::task::yield_now().await;
         let _turn = self.turns.acquire().await?;
-        without_holding_up_other_tasks(|| {
-            let idle = self.idle().pop();
-            let connection = idle.map_or_else(|| self.connect(), Ok)?;
-            connection.prepare_cached(sql)?.query_and_then(values, &mut take)?.collect::<Result<()>>()?;
-            self.idle().push(connection);
-            Ok(())
-        })
+        let idle = self.idle().pop();
+        let connection = idle.map_or_else(|| self.connect(), Ok)?;
+        connection.prepare_cached(sql)?.query_and_then(values, &mut take)?.collect::<Result<()>>()?;
+        self.idle().push(connection);
+        Ok(())
     }
 
     /// Waits for the reads that are under way, and refuses later ones.
@@ -57,19 +57,8 @@ impl DirectReader {
     }
 }
 
-fn without_holding_up_other_tasks<T>(work: impl FnOnce() -> T) -> T {
-    match Handle::current().runtime_flavor() {
-        RuntimeFlavor::MultiThread => tokio::task::block_in_place(work),
-        // There is no other thread to pass them to.
-        _ => work(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use std::sync::mpsc;
-    use std::time::Duration;
-
     use anyhow::bail;
     use tempfile::NamedTempFile;
 
@@ -85,16 +74,14 @@ mod tests {
         Ok(rows)
     }
 
-    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
-    async fn other_tasks_run_while_a_read_lasts() -> Result<()> {
+    #[tokio::test]
+    async fn other_tasks_get_their_turn_with_each_read() -> Result<()> {
         let file = NamedTempFile::new()?;
         let reader = DirectReader::new(file.path().to_owned());
-        let wait_for_another_task = |_: &Row| {
-            let (sender, receiver) = mpsc::channel();
-            tokio::spawn(async move { sender.send(()) });
-            Ok(receiver.recv_timeout(Duration::from_secs(60))?)
-        };
-        tokio::spawn(async move { reader.read("SELECT 1", [], wait_for_another_task).await }).await?
+        let another_task = tokio::spawn(async {});
+        reader.read("SELECT 1", [], |_| Ok(())).await?;
+        assert!(another_task.is_finished());
+        Ok(())
     }
 
     #[tokio::test]

@@ -38,7 +38,7 @@ impl Served {
         self.history.judge(*pull, builder).await
     }
 
-    /// In a task, as the server judges. The benchmark's own thread has no other tasks to hand over while it reads.
+    /// In a task, as the server judges. The benchmark's own thread has no other tasks to give a turn before it reads.
     async fn time_verdict(&self, pick: Pick) -> Result<Duration> {
         let (history, Told { pull, builder }) = (self.history.clone(), pick(&self.past).clone());
         tokio::spawn(timed(async move { history.judge(pull, &builder).await })).await?
