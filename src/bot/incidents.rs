@@ -14,8 +14,8 @@ use crate::incident::keys::{self, Key};
 use crate::incident::likeness::{Nature, nature};
 use crate::incident::summary::Summary;
 use crate::incident::tracker::Trackers;
-use crate::incident::{self, IncidentId, IncidentKind, Index};
-use crate::model::windows::{HINDSIGHT, MEMORY, OUTAGE_GAP, RUNS_TO_PROVE};
+use crate::incident::{self, Incident, IncidentId, IncidentKind, Index};
+use crate::model::windows::{BLIP_SPAN, HINDSIGHT, MEMORY, OUTAGE_GAP, RUNS_TO_PROVE};
 use crate::model::{Blip, Failure, History, Issue, Run, Source};
 use crate::profile::Profile;
 use crate::store::{Around, FiledCause, IncidentChange, Job, Outcome, Priority, Store, StoredRepo, Task};
@@ -86,6 +86,10 @@ impl Update {
         IncidentChange { cause: self.cause, parts: &self.parts, moved: moved(&self.before, &self.parts) }
     }
 
+    fn has_a_flake(&self) -> bool {
+        self.parts.iter().any(|part| part.kind == IncidentKind::Flake)
+    }
+
     fn may_change_a_verdict(&self) -> bool {
         let is_settled = |part: &Summary| {
             self.before.iter().any(|known| known == part && part.fixed.is_some() || is_routine(known, part))
@@ -143,7 +147,23 @@ async fn work_out(
     for update in &mut updates {
         update.before = store.incidents_of(repo, update.cause, since).await?;
     }
+    let flakes = Vec::from_iter(updates.iter_mut().filter(|update| update.has_a_flake()));
+    if !flakes.is_empty() {
+        let keys = flakes.iter().flat_map(|flake| keys::of_matches(&flake.failure)).collect();
+        let history = store.history(repo, &Around { keys, since: now - BLIP_SPAN, ..around }).await?;
+        add_blips(flakes, history, profile, run, now);
+    }
     Ok(updates)
+}
+
+fn add_blips(flakes: Vec<&mut Update>, mut history: History, profile: &Profile, run: &Run, now: Timestamp) {
+    history.drop_doubles();
+    history.add_reported_commits();
+    let index = Index::new(&history, profile);
+    for Update { failure, blips, .. } in flakes {
+        let incidents = incidents_of_cause(&index, &Site::new(profile, &run.source, failure));
+        blips.extend(incidents.iter().flat_map(|incident| incident::blips(incident, &index, failure, now)));
+    }
 }
 
 fn tracker_keys(history: &History, causes: &BTreeSet<Key>) -> BTreeSet<Key> {
@@ -160,7 +180,7 @@ fn tracker_keys(history: &History, causes: &BTreeSet<Key>) -> BTreeSet<Key> {
     wanted
 }
 
-/// Each has yet to be told what was stored before.
+/// Each has yet to be told its blips, and what was stored before.
 fn updates(
     mut history: History,
     issues: &[Issue],
@@ -178,7 +198,7 @@ fn updates(
     let (index, trackers) = (Index::new(&history, profile), Trackers::new(issues));
     let update = |failure: Failure| {
         let cause = keys::cause(&failure);
-        let (mut parts, blips, mut audience) =
+        let (mut parts, mut audience) =
             summaries(&index, &trackers, &told, &Site::new(profile, &run.source, &failure), now);
         for part in &mut parts {
             let builder = profile.twin(&part.latest.source);
@@ -193,7 +213,7 @@ fn updates(
                 .chain(ours())
                 .for_each(|issue| audience.add_issue(issue, part, now));
         }
-        Update { cause, failure, before: Vec::new(), parts, blips, audience }
+        Update { cause, failure, before: Vec::new(), parts, blips: Vec::new(), audience }
     };
     failures.into_iter().map(update).collect()
 }
@@ -208,14 +228,9 @@ fn summaries(
     told: &BTreeSet<(Build, u64)>,
     site: &Site,
     now: Timestamp,
-) -> (Vec<Summary>, Vec<Blip>, Audience) {
-    let mut hits = index.hits(site.failure);
-    // What matches by name alone has a cause of its own, and is counted there.
-    hits.retain(|hit| {
-        hit.likeness() != Some(incident::Likeness::Name) || hit.occurrence.failure.symptom == site.failure.symptom
-    });
-    let (mut parts, mut blips, mut culprits) = (Vec::new(), Vec::new(), Vec::new());
-    for incident in incident::incidents(index, site, &hits) {
+) -> (Vec<Summary>, Audience) {
+    let (mut parts, mut culprits) = (Vec::new(), Vec::new());
+    for incident in incidents_of_cause(index, site) {
         let Some(mut part) = Summary::of(&incident, index, site, trackers) else { continue };
         let builds: BTreeSet<_> = incident.on_main().map(|hit| build_of(&hit.run.source)).collect();
         let were_told: Vec<_> =
@@ -225,12 +240,20 @@ fn summaries(
         if let Some(pull) = culprit.filter(|pull| is_news && !were_told.contains(pull)) {
             culprits.push(Untold { pull, runs: incident.streaks().map(|it| it.first().id).collect() });
         }
-        blips.extend(incident::blips(&incident, index, site.failure, now));
         part.pulls.extend(were_told);
         parts.push(part);
     }
     parts.sort_by_key(|part| part.id);
-    (parts, blips, Audience::of_culprits(culprits))
+    (parts, Audience::of_culprits(culprits))
+}
+
+fn incidents_of_cause<'a>(index: &Index<'a>, site: &Site) -> Vec<Incident<'a>> {
+    let mut hits = index.hits(site.failure);
+    // What matches by name alone has a cause of its own, and is counted there.
+    hits.retain(|hit| {
+        hit.likeness() != Some(incident::Likeness::Name) || hit.occurrence.failure.symptom == site.failure.symptom
+    });
+    incident::incidents(index, site, &hits)
 }
 
 fn build_of(source: &Source) -> Build {

@@ -6,6 +6,8 @@ use crate::clock::{days, hours};
 
 /// How long a failure, or an issue without activity, says something about today's tree.
 pub const MEMORY: SignedDuration = days(90);
+/// How far back a flake has blips. The pages replay a month of alarms, and each of those has its own [`MEMORY`].
+pub const BLIP_SPAN: SignedDuration = MEMORY.saturating_add(days(30));
 /// How long after an alarm new evidence still speaks of the tree that it tested.
 pub const HINDSIGHT: SignedDuration = days(7);
 /// A flake's rate is counted over a builder's runs of this span.

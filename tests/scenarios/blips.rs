@@ -71,6 +71,20 @@ async fn a_flake_and_a_break_of_the_same_test_are_judged_the_same_with_blips_and
 }
 
 #[tokio::test]
+async fn a_blip_stays_for_the_replay_of_an_alarm_that_still_remembered_it() {
+    let (mut world, builder) = watched("").await;
+    world.set("--retention-days", 400).set("--poll-seconds", 86_400).restart().await;
+    let mut pulls = vec![blip(&world, &builder, [failure()]).await];
+    world.pass(days(80)).await;
+    for _ in 0..7 {
+        pulls.push(blip(&world, &builder, [failure()]).await);
+    }
+    // The first was 94 days old when the last came, which has had no occurrence after it.
+    assert_eq!(stored_blips(&world).await, 7);
+    expect_the_same_without_blips(&mut world, &pulls).await;
+}
+
+#[tokio::test]
 async fn a_flake_that_a_landing_brought_is_held_against_the_next_under_any_title() {
     let (mut world, builder) = watched("").await;
     let landing = world.repo.pull([SUPPORT_FILE]).title(LANDING).by(STRANGER).merged();
