@@ -157,8 +157,7 @@ async fn work_out(
 }
 
 fn add_blips(flakes: Vec<&mut Update>, mut history: History, profile: &Profile, run: &Run, now: Timestamp) {
-    history.drop_doubles();
-    history.add_reported_commits();
+    history.reconcile_comments();
     let index = Index::new(&history, profile);
     for Update { failure, blips, .. } in flakes {
         let incidents = incidents_of_cause(&index, &Site::new(profile, &run.source, failure));
@@ -193,8 +192,7 @@ fn updates(
     // Before the comments that only repeat a build are dropped, since they say which pull request was told.
     let on_main = history.runs.values().filter(|run| run.is_on_main());
     let told: BTreeSet<_> = on_main.filter_map(|run| Some((build_of(&run.source), run.pull?))).collect();
-    history.drop_doubles();
-    history.add_reported_commits();
+    history.reconcile_comments();
     let (index, trackers) = (Index::new(&history, profile), Trackers::new(issues));
     let update = |failure: Failure| {
         let cause = keys::cause(&failure);

@@ -105,8 +105,14 @@ impl History {
         self.occurrences.chunk_by(|one, next| Arc::ptr_eq(&one.failure, &next.failure))
     }
 
+    /// Fits what CI's comments told of to what was seen of the builds and of main. It comes before any look-up.
+    pub fn reconcile_comments(&mut self) {
+        self.drop_doubles();
+        self.add_reported_commits();
+    }
+
     /// Leaves one account of each run: where a comment and the build or job both show a failure, the comment's goes.
-    pub fn drop_doubles(&mut self) {
+    fn drop_doubles(&mut self) {
         let failed: QuickSet<_> = self.occurrences.iter().map(|occurrence| occurrence.run).collect();
         let observed = self.runs.values().filter(|run| run.reported.is_none());
         let observed: QuickMap<_, _> = observed.filter_map(|run| Some((origin(run)?, run))).collect();
@@ -140,7 +146,7 @@ impl History {
     }
 
     /// Gives each Buildbot comment whose commit we do not have a commit made of its pull request.
-    pub fn add_reported_commits(&mut self) {
+    fn add_reported_commits(&mut self) {
         for run in self.runs.values_mut().filter(|run| run.is_on_main() && run.reported.is_some()) {
             let Some(tested) = self.pulls.get(&run.id) else { continue };
             if run.main_commit().is_none_or(|sha| !self.commits.contains_key(sha)) {

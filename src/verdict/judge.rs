@@ -26,8 +26,7 @@ pub fn judge(facts: Facts, profile: &Profile) -> Judged {
     alarm.failures.truncate(limits::FAILURES);
     let tested = Arc::new(tested);
     history.insert(&alarm, tested.clone());
-    history.drop_doubles();
-    history.add_reported_commits();
+    history.reconcile_comments();
 
     let change = Change::new(&tested.pull, profile);
     let issues = with_comments(&issues);
