@@ -8,11 +8,10 @@ use jiff::Timestamp;
 
 use crate::clock::{days, hours};
 use crate::incident::summary::{State, Summary};
+use crate::model::windows::SHOWN_DAYS;
 use crate::profile::Profile;
 use crate::store::{MainRun, Store};
 
-/// How long after it was last seen an incident is listed.
-pub const DAYS: i64 = 30;
 /// How many shared incidents are listed at most, and how many of the others.
 const INCIDENTS: u32 = 1000;
 pub const MATCHES: u32 = 50;
@@ -24,21 +23,21 @@ const LEAD_IN: usize = 5;
 
 /// The incidents that concern more than one pull request's author, worst first.
 pub async fn shared_incidents(store: &Store, repo: u64, now: Timestamp) -> Result<Vec<Summary>> {
-    Ok(ranked(store.latest_incidents(repo, now - days(DAYS), true, INCIDENTS).await?, now))
+    Ok(ranked(store.latest_incidents(repo, now - days(SHOWN_DAYS), true, INCIDENTS).await?, now))
 }
 
 /// Those too that only one pull request has had.
 pub async fn all_incidents(store: &Store, repo: u64, now: Timestamp) -> Result<Vec<Summary>> {
-    let mut incidents = store.latest_incidents(repo, now - days(DAYS), true, INCIDENTS).await?;
+    let mut incidents = store.latest_incidents(repo, now - days(SHOWN_DAYS), true, INCIDENTS).await?;
     let listed: BTreeSet<_> = incidents.iter().map(|incident| incident.id).collect();
-    let others = store.latest_incidents(repo, now - days(DAYS), false, INCIDENTS).await?;
+    let others = store.latest_incidents(repo, now - days(SHOWN_DAYS), false, INCIDENTS).await?;
     incidents.extend(others.into_iter().filter(|incident| !listed.contains(&incident.id)));
     Ok(ranked(incidents, now))
 }
 
 /// By a part of a test's name, of an error or of a builder's name.
 pub async fn find_incidents(store: &Store, repo: u64, text: &str, now: Timestamp) -> Result<Vec<Summary>> {
-    Ok(ranked(store.find_incidents(repo, now - days(DAYS), text, MATCHES).await?, now))
+    Ok(ranked(store.find_incidents(repo, now - days(SHOWN_DAYS), text, MATCHES).await?, now))
 }
 
 /// Active ones first: what keeps a builder red, and then by the pull requests hit. The others follow, latest first.

@@ -6,8 +6,10 @@ use crate::clock::{days, hours};
 
 /// How long a failure, or an issue without activity, says something about today's tree.
 pub const MEMORY: SignedDuration = days(90);
-/// How far back a flake has blips. The pages replay a month of alarms, and each of those has its own [`MEMORY`].
-pub const BLIP_SPAN: SignedDuration = MEMORY.saturating_add(days(30));
+/// For how many days the pages list an incident after it was last seen, and replay a builder's alarms.
+pub const SHOWN_DAYS: i64 = 30;
+/// How far back a flake has blips. Each alarm that the pages replay has its own [`MEMORY`].
+pub const BLIP_SPAN: SignedDuration = MEMORY.saturating_add(days(SHOWN_DAYS));
 /// How long after an alarm new evidence still speaks of the tree that it tested.
 pub const HINDSIGHT: SignedDuration = days(7);
 /// A flake's rate is counted over a builder's runs of this span.

@@ -9,7 +9,8 @@ use super::parts::{self, ago, line};
 use super::scorecard::{self, Noise};
 use super::strip;
 use super::visit::Visit;
-use crate::bot::overview::{self, DAYS, Strip};
+use crate::bot::overview::{self, Strip};
+use crate::model::windows::SHOWN_DAYS;
 use crate::web::Fault;
 
 const RUNS: u32 = 120;
@@ -35,7 +36,9 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
         h2 { "Alarms on pull requests " @if let Some(scored) = &scored { small { (scored.extent()) } } }
         @match &scored {
             None => p { "They are being worked out. Load the page again in a moment." },
-            Some(scored) if scored.card.pulls.is_empty() => p { "It has raised none in the last " (DAYS) " days." },
+            Some(scored) if scored.card.pulls.is_empty() => p {
+                "It has raised none in the last " (SHOWN_DAYS) " days."
+            },
             Some(_) => {
                 .figures {
                     (scorecard::figure("False, of those settled", noise.false_alarms, noise.settled()))
@@ -72,7 +75,7 @@ async fn incidents(visit: Visit) -> Result<Markup> {
     Ok(html! {
         h2 {
             "Incidents " small {
-                "of the last " (DAYS) " days"
+                "of the last " (SHOWN_DAYS) " days"
                 @if incidents.len() > INCIDENT_ROWS { ": " (INCIDENT_ROWS) " of " (incidents.len()) }
             }
         }

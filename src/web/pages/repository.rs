@@ -8,9 +8,10 @@ use maud::{Markup, html};
 use super::parts::{self, moment};
 use super::scorecard;
 use super::visit::Visit;
-use crate::bot::overview::{self, DAYS};
+use crate::bot::overview;
 use crate::incident::IncidentKind;
 use crate::incident::summary::{State, Summary};
+use crate::model::windows::SHOWN_DAYS;
 use crate::reply::scorecard::counted;
 use crate::web::Fault;
 
@@ -50,7 +51,7 @@ pub async fn show_all(visit: Visit) -> Result<Response, Fault> {
             (footnote(&visit))
         })
     });
-    Ok(visit.page(&format!("Incidents of the last {DAYS} days"), content.await?))
+    Ok(visit.page(&format!("Incidents of the last {SHOWN_DAYS} days"), content.await?))
 }
 
 async fn worst(visit: Visit) -> Result<Markup> {
@@ -79,7 +80,11 @@ async fn worst(visit: Visit) -> Result<Markup> {
             (parts::incidents(&visit, ended.into_iter().take(ENDED_ROWS)))
         }
         @if !incidents.is_empty() {
-            p { a href=(visit.path("/incidents")) { "All incidents of the last " (DAYS) " days (" (incidents.len()) ")" } }
+            p {
+                a href=(visit.path("/incidents")) {
+                    "All incidents of the last " (SHOWN_DAYS) " days (" (incidents.len()) ")"
+                }
+            }
         }
         (footnote(&visit))
     })

@@ -12,9 +12,9 @@ use maud::{Markup, html};
 
 use super::parts::{self, ago, badge, line, markdown, moment};
 use super::visit::Visit;
-use crate::bot::overview::DAYS;
 use crate::bot::score::{self, Extent};
 use crate::clock::days;
+use crate::model::windows::SHOWN_DAYS;
 use crate::reply::scorecard::{self, counted, percent};
 use crate::verdict::replay::{Replayed, Scorecard};
 use crate::verdict::settle::Outcome;
@@ -87,7 +87,7 @@ async fn build(visit: Visit, builder: Option<String>) -> Result<Arc<Scored>> {
     let extent = match builder.as_deref() {
         None => Extent::Latest { runs: RUNS_OF_REPOSITORY, since: Timestamp::UNIX_EPOCH, builder: None },
         // The same days as the incidents beside it: a builder that was mended long ago is not noisy now.
-        builder => Extent::Latest { runs: RUNS_OF_BUILDER, since: visit.now - days(DAYS), builder },
+        builder => Extent::Latest { runs: RUNS_OF_BUILDER, since: visit.now - days(SHOWN_DAYS), builder },
     };
     let settings = visit.site.sources.settings(&visit.repo);
     let card = score::scorecard(visit.store(), &visit.repo, &settings.profile, extent).await?;

@@ -7,7 +7,8 @@ use maud::{Markup, html};
 
 use super::parts::{self, line};
 use super::visit::Visit;
-use crate::bot::overview::{self, DAYS, MATCHES};
+use crate::bot::overview::{self, MATCHES};
+use crate::model::windows::SHOWN_DAYS;
 use crate::reply::visible;
 use crate::text::{file_name, head, re};
 use crate::web::Fault;
@@ -44,9 +45,9 @@ pub async fn show(visit: Visit, RawQuery(fields): RawQuery) -> Result<Response, 
         }
         Ok(html! {
             @if found.is_empty() {
-                p { "No failure of the last " (DAYS) " days matches " code { (line(&wanted)) } "." }
+                p { "No failure of the last " (SHOWN_DAYS) " days matches " code { (line(&wanted)) } "." }
             } @else {
-                p { "Incidents of the last " (DAYS) " days that match " code { (line(&wanted)) } ":" }
+                p { "Incidents of the last " (SHOWN_DAYS) " days that match " code { (line(&wanted)) } ":" }
                 (parts::incidents(&visit, &found))
                 @if found.len() >= MATCHES as usize { p { small { "There may be more. Try a longer part." } } }
             }
