@@ -13,7 +13,6 @@ mod incident;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
-mod lazy_regex;
 mod limits;
 mod model;
 mod outbound;

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use sha2::{Digest, Sha256};
 
-/// A regular expression that is compiled when it is needed. Literal patterns only.
+/// A regular expression that is compiled on first use. Literal patterns only.
 macro_rules! re {
     ($pattern:expr) => {{
-        static RE: $crate::lazy_regex::LazyRegex =
-            $crate::lazy_regex::LazyRegex::new(std::borrow::Cow::Borrowed($pattern));
-        &RE
+        static RE: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("a valid pattern"));
+        &*RE
     }};
 }
 pub(crate) use re;

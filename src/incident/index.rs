@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::keys::{self, Key};
 use super::likeness::{Likeness, Match, compare};
 use crate::impact::Change;
-use crate::model::{Commit, Failure, History, Identity, Occurrence, QuickMap, Run, RunId, Source};
+use crate::model::{Commit, Failure, History, Identity, Occurrence, Run, RunId, Source};
 use crate::profile::Profile;
 
 pub struct Index<'a> {
@@ -18,8 +18,8 @@ pub struct Index<'a> {
     by_key: HashMap<Key, Vec<usize>>,
     /// Each builder's runs of main, in the order in which they began.
     builders: HashMap<String, Vec<&'a Run>>,
-    of_commits: QuickMap<&'a str, OnceCell<Change<'a>>>,
-    of_pulls: QuickMap<RunId, OnceCell<Change<'a>>>,
+    of_commits: HashMap<&'a str, OnceCell<Change<'a>>>,
+    of_pulls: HashMap<RunId, OnceCell<Change<'a>>>,
 }
 
 /// The occurrences that share one failure, which is then compared once for all of them.

@@ -1,7 +1,6 @@
 //! The block with which a triager ties an issue to a failure.
 
 use super::likeness::machine_error;
-use crate::lazy_regex::LazyRegex;
 use crate::model::{Failure, Kind, Source};
 use crate::parse::line;
 use crate::profile::wildcard;
@@ -56,7 +55,7 @@ pub fn block_for_error(failure: &Failure, builder: Option<&str>) -> String {
 }
 
 /// Other bots obey commands and markers wherever they stand, even in a fence.
-fn live_text() -> &'static LazyRegex {
+fn live_text() -> &'static regex::Regex {
     re!(r"(?i)/(?:cherry-pick|libcxx-bot|test-suite|branch|pull-request|alibi)|<!--|[`~]{3,}|\p{C}")
 }
 

@@ -1,13 +1,13 @@
 //! A builder's unbroken run of one failure on main: where it began, and what ended it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::Timestamp;
 
 use super::index::{Hit, Index};
 use super::likeness::Match;
 use crate::impact::{self, Site};
-use crate::model::{Commit, Kind, Pull, QuickMap, Run, RunId, RunResult, TICK};
+use crate::model::{Commit, Kind, Pull, Run, RunId, RunResult, TICK};
 use crate::prose::titles;
 use crate::text::{same_login, stem};
 
@@ -91,7 +91,7 @@ impl<'a> Streak<'a> {
 /// The streaks of a failure on every builder. `hits` are all the runs that have it, or one like it.
 pub fn streaks<'a>(index: &Index<'a>, site: &Site, hits: &[Hit<'a>]) -> Vec<Streak<'a>> {
     let on_main = || hits.iter().filter(|hit| hit.run.is_on_main());
-    let by_run: QuickMap<_, _> = on_main().map(|hit| (hit.run.id, *hit)).collect();
+    let by_run: HashMap<_, _> = on_main().map(|hit| (hit.run.id, *hit)).collect();
     let builders = BTreeSet::from_iter(on_main().filter(|hit| is_failure(hit)).map(|hit| hit.run.source.builder()));
     let mut streaks: Vec<_> =
         builders.into_iter().flat_map(|builder| Walk::new(index, site, builder).through(&by_run)).collect();
@@ -120,7 +120,7 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
         Self { index, site, builder, done: Vec::new(), current: None, last_pass: None, passed_over_red: false }
     }
 
-    fn through(mut self, hits: &QuickMap<RunId, Hit<'a>>) -> Vec<Streak<'a>> {
+    fn through(mut self, hits: &HashMap<RunId, Hit<'a>>) -> Vec<Streak<'a>> {
         let (history, runs) = (self.index.history, self.index.runs_of(&self.builder));
         let mut failures = runs.iter().filter_map(|run| hits.get(&run.id)).filter(|hit| is_failure(hit));
         let steps = failures.next().map(steps_of).unwrap_or_default();

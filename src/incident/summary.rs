@@ -1,6 +1,6 @@
 //! An incident as it is stored and shown: what people ask of it, without the runs that it was made of.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -13,7 +13,7 @@ use super::{Cure, End, Episode, Hit, Incident, IncidentId, IncidentKind, Index, 
 use crate::clock::days;
 use crate::impact::Site;
 use crate::model::windows::{GAPS_UNTIL_QUIET, LONGEST_UNSEEN_BREAK, MEMORY, OUTAGE_GAP};
-use crate::model::{Commit, Failure, JobLink, QuickSet, Run, RunResult, Source};
+use crate::model::{Commit, Failure, JobLink, Run, RunResult, Source};
 
 /// How many of its failures' names an incident keeps.
 const NAMES: usize = 200;
@@ -269,7 +269,7 @@ impl Summary {
 
 /// Each failure once, as its earliest run spells it. Main's runs come first, and they have lit's spelling.
 fn names(incident: &Incident, index: &Index, failure: &Failure) -> BTreeSet<String> {
-    let runs: QuickSet<_> = incident.hits().map(|hit| hit.run.id).collect();
+    let runs: HashSet<_> = incident.hits().map(|hit| hit.run.id).collect();
     let order = |hit: &&Hit| (!hit.run.is_on_main(), hit.run.ended_at, hit.run.id);
     let all: Vec<_> =
         index.all_hits(failure).filter(|it| it.likeness().is_some() && runs.contains(&it.run.id)).collect();

@@ -7,10 +7,6 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Alarm, Correction, Occurrence, Pull, Run, RunId};
 
-/// For what is looked up once for each occurrence. The usual hash function takes longer than the rest of the look-up.
-pub type QuickMap<K, V> = HashMap<K, V, foldhash::fast::RandomState>;
-pub type QuickSet<T> = HashSet<T, foldhash::fast::RandomState>;
-
 #[derive(Clone, Debug, Default)]
 pub struct History {
     /// The runs of `occurrences`, and main's runs around those up to the nearest green one on either side. Between
@@ -18,14 +14,14 @@ pub struct History {
     pub runs: BTreeMap<RunId, Run>,
     pub occurrences: Vec<Occurrence>,
     /// For each run that a pull request was shown, that pull request as it was tested. Absent until its files are read.
-    pub pulls: QuickMap<RunId, Arc<TestedPull>>,
+    pub pulls: HashMap<RunId, Arc<TestedPull>>,
     /// For a build or job whose second account was dropped, the CI comment that gave it.
-    pub doubles: QuickMap<RunId, Double>,
+    pub doubles: HashMap<RunId, Double>,
     /// The runs that are here as a [`Blip`](super::Blip), without the runs and commits around them. Each with its
     /// place on main.
-    pub blips: QuickMap<RunId, Timestamp>,
+    pub blips: HashMap<RunId, Timestamp>,
     /// Commits of the default branch, by hash.
-    pub commits: QuickMap<String, Commit>,
+    pub commits: HashMap<String, Commit>,
     /// By builder, the runs of main that a flake's rate is counted over.
     pub run_counts: HashMap<String, RunCount>,
     /// By builder, how many runs of main have passed since the alarm. Counting may stop at `BUILDS_TO_COME_BACK`.
@@ -113,10 +109,10 @@ impl History {
 
     /// Leaves one account of each run: where a comment and the build or job both show a failure, the comment's goes.
     fn drop_doubles(&mut self) {
-        let failed: QuickSet<_> = self.occurrences.iter().map(|occurrence| occurrence.run).collect();
+        let failed: HashSet<_> = self.occurrences.iter().map(|occurrence| occurrence.run).collect();
         let observed = self.runs.values().filter(|run| run.reported.is_none());
-        let observed: QuickMap<_, _> = observed.filter_map(|run| Some((origin(run)?, run))).collect();
-        let mut dropped = QuickSet::default();
+        let observed: HashMap<_, _> = observed.filter_map(|run| Some((origin(run)?, run))).collect();
+        let mut dropped = HashSet::default();
         for reported in self.runs.values().filter(|run| run.reported.is_some()) {
             if let Some(other) = origin(reported).and_then(|origin| observed.get(&origin))
                 && self.may_be_one(reported, other)
@@ -194,7 +190,7 @@ impl History {
         built.is_none() || built == reported.pull
     }
 
-    fn remove(&mut self, runs: &QuickSet<RunId>) {
+    fn remove(&mut self, runs: &HashSet<RunId>) {
         self.runs.retain(|id, _| !runs.contains(id));
         self.blips.retain(|id, _| !runs.contains(id));
         self.occurrences.retain(|occurrence| !runs.contains(&occurrence.run));

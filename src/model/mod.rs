@@ -16,7 +16,7 @@ pub use alarm::{Alarm, Shown, log_shows};
 pub use blip::Blip;
 pub use correction::{Correction, subject};
 pub use failure::{Advice, Failure, FailureSet, Identity, Kind, junit_path};
-pub use history::{Commit, History, QuickMap, QuickSet, RunCount, TICK, TestedPull};
+pub use history::{Commit, History, RunCount, TICK, TestedPull};
 pub use issue::{Issue, IssueComment, IssueState, IssueText};
 pub use pull::Pull;
 pub use run::{JobLink, LogState, Occurrence, OccurrenceId, Reported, Run, RunId, RunResult, Steps, Tree};

@@ -70,7 +70,7 @@ impl Profile {
     pub fn of(base: Base) -> Arc<Self> {
         fn built_in(layers: &[&str], table: &'static str) -> Arc<Profile> {
             let read = |yaml| Arc::new(serde_saphyr::from_str(yaml).expect("a valid built-in profile"));
-            let layers = pattern::without_compiling(|| layers.iter().copied().map(read).collect());
+            let layers = layers.iter().copied().map(read).collect();
             Arc::new(Profile { layers, added: 0, table: Table(table) })
         }
         const COMMON_LAYER: &str = include_str!("common.yml");

@@ -1,27 +1,10 @@
 //! Globs and regular expressions that are checked as they are read, so that an error has its line.
 
-use std::cell::Cell;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
 
 use globset::{GlobBuilder, GlobSet};
 use regex::Regex;
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
-
-use crate::lazy_regex::LazyRegex;
-
-thread_local! {
-    static IS_BUILT_IN: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Reads a built-in profile, whose patterns the tests have checked. Each is compiled only when it is first needed,
-/// because compiling them all takes longer than judging a report.
-pub fn without_compiling<T>(read: impl FnOnce() -> T) -> T {
-    IS_BUILT_IN.set(true);
-    let value = read();
-    IS_BUILT_IN.set(false);
-    value
-}
 
 /// Path globs: `*` stays within a folder and `**` crosses folders.
 #[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
@@ -31,10 +14,8 @@ pub struct Globs(Vec<Glob>);
 #[derive(Clone, Debug)]
 struct Glob {
     text: String,
-    /// A path that matches begins with one of these.
-    starts: Vec<String>,
     /// A set, though of one, since that matches the common kinds of glob without a regular expression.
-    compiled: OnceLock<GlobSet>,
+    compiled: GlobSet,
 }
 
 /// A lit suite's name, in which `*` stands for any text.
@@ -42,11 +23,11 @@ struct Glob {
 pub struct SuiteName(String);
 
 #[derive(Clone, Debug)]
-pub struct Pattern(Arc<LazyRegex>);
+pub struct Pattern(Regex);
 
 impl Globs {
     pub fn matches(&self, path: &str) -> bool {
-        self.0.iter().any(|glob| glob.matches(path))
+        self.0.iter().any(|glob| glob.compiled.is_match(path))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -54,25 +35,8 @@ impl Globs {
     }
 }
 
-impl Glob {
-    fn matches(&self, path: &str) -> bool {
-        let may_match = self.starts.iter().any(|start| path.starts_with(start));
-        may_match && self.compiled.get_or_init(|| compile(&self.text).expect("a valid built-in glob")).is_match(path)
-    }
-}
-
 fn compile(glob: &str) -> Result<GlobSet, globset::Error> {
     GlobSet::new([GlobBuilder::new(glob).literal_separator(true).build()?])
-}
-
-/// The plain text at the start of a glob, or of each alternative in the braces that it starts with.
-fn starts(glob: &str) -> Vec<String> {
-    let plain = |text: &str| text.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().to_owned();
-    let alternatives = glob.strip_prefix('{').and_then(|rest| rest.split_once('}')).map(|(inside, _)| inside);
-    match alternatives.filter(|inside| !inside.contains(['{', '[', '\\'])) {
-        Some(inside) => inside.split(',').map(plain).collect(),
-        None => vec![plain(glob)],
-    }
 }
 
 impl SuiteName {
@@ -127,11 +91,8 @@ impl<T> Visitor<'_> for Parsed<T> {
 impl<'de> Deserialize<'de> for Glob {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_string(Parsed(|text| {
-            let compiled = match IS_BUILT_IN.get() {
-                true => OnceLock::new(),
-                false => compile(text).map_err(|error| error.to_string())?.into(),
-            };
-            Ok(Self { text: text.to_owned(), starts: starts(text), compiled })
+            let compiled = compile(text).map_err(|error| error.to_string())?;
+            Ok(Self { text: text.to_owned(), compiled })
         }))
     }
 }
@@ -144,19 +105,10 @@ impl<'de> Deserialize<'de> for SuiteName {
 
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_string(Parsed(|text| {
-            if !IS_BUILT_IN.get() {
-                check(text)?;
-            }
-            Ok(Self(Arc::new(LazyRegex::new(text.to_owned().into()))))
+        deserializer.deserialize_string(Parsed(|pattern| match Regex::new(pattern) {
+            Ok(regex) if regex.is_match("") => Err(format!("the pattern `{pattern}` matches any text")),
+            Ok(regex) => Ok(Self(regex)),
+            Err(error) => Err(format!("the pattern `{pattern}` is invalid: {error}")),
         }))
-    }
-}
-
-fn check(pattern: &str) -> Result<(), String> {
-    match Regex::new(pattern) {
-        Ok(regex) if regex.is_match("") => Err(format!("the pattern `{pattern}` matches any text")),
-        Ok(_) => Ok(()),
-        Err(error) => Err(format!("the pattern `{pattern}` is invalid: {error}")),
     }
 }

@@ -1,6 +1,7 @@
 //! The operating systems that a builder's name or an issue's title speaks of.
 
-use crate::lazy_regex::Captures;
+use regex::Captures;
+
 use crate::model::Source;
 use crate::text::re;
 

@@ -1,6 +1,7 @@
 //! How people name the tests of other tools than lit: by the test's own name, with or without what holds it.
 
-use crate::lazy_regex::Captures;
+use regex::Captures;
+
 use crate::model::{Agreement, Symptom};
 use crate::text::re;
 

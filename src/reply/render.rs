@@ -4,7 +4,6 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::Marker;
 use super::inert::visible;
-use crate::lazy_regex::LazyRegex;
 use crate::text::re;
 
 fn events(markdown: &str) -> Parser<'_> {
@@ -85,7 +84,7 @@ impl Terminal {
     }
 }
 
-fn our_tags() -> &'static LazyRegex {
+fn our_tags() -> &'static regex::Regex {
     re!(r"<(/?)(details|summary|sub)>")
 }
 

@@ -1,5 +1,6 @@
 //! Reads the pull requests that some runs were shown to, as each was tested and as it stood at some time.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,7 +12,7 @@ use super::heads::ChangedFiles;
 use super::runs::IS_GREEN;
 use super::{from_json, id, ms};
 use crate::clock::from_millis;
-use crate::model::{Correction, Pull, QuickMap, RunId, TestedPull};
+use crate::model::{Correction, Pull, RunId, TestedPull};
 
 const COLUMNS: &str =
     "runs, tested.pull, on_main, tested.head, pushes, passes, about, pulls.head, corrections, files, reverts.at";
@@ -47,8 +48,8 @@ impl WantedTested {
     }
 
     /// By run. A pull request whose files are not read is left out.
-    pub fn read(self, found: &Found) -> Result<QuickMap<RunId, Arc<TestedPull>>> {
-        let mut by_run = QuickMap::default();
+    pub fn read(self, found: &Found) -> Result<HashMap<RunId, Arc<TestedPull>>> {
+        let mut by_run = HashMap::default();
         for row in found.rows(self.rows)? {
             let runs: Vec<RunId> = from_json(Some(&row.runs), "runs")?;
             let tested = Arc::new(row.into_tested(self.until)?);

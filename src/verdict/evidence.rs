@@ -1,7 +1,5 @@
 //! What a finding says. `reply/sentence.rs` has one sentence for each kind, and the kinds are part of the JSON output.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -87,7 +85,7 @@ pub enum Evidence {
         how: Nearness,
     },
     OnlyHere {
-        builders: Arc<[String]>,
+        builders: Vec<String>,
     },
     FailedOnRerun,
     /// It comes every time, and main, which passed in this run, has not shown it without this change.

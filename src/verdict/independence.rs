@@ -2,6 +2,7 @@
 //! earlier landings never do.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -10,7 +11,7 @@ use crate::clock::minutes;
 use crate::impact::Change;
 use crate::incident::is_revert_of;
 use crate::model::windows::{HINDSIGHT, MEMORY, RELAND_GAP};
-use crate::model::{Alarm, Commit, History, Pull, QuickMap, Run, RunId};
+use crate::model::{Alarm, Commit, History, Pull, Run, RunId};
 use crate::prose::titles::{change_title, is_reland, is_revert, references};
 
 /// A commit's date may lie this much before the time that GitHub gives for its merge.
@@ -40,7 +41,7 @@ pub struct Independence<'a> {
     pub merged_at: Option<Timestamp>,
     /// Each with the time until which it stayed on main.
     earlier_landings: Vec<(&'a Commit, Timestamp)>,
-    known: RefCell<QuickMap<RunId, Relation>>,
+    known: RefCell<HashMap<RunId, Relation>>,
 }
 
 impl<'a> Independence<'a> {

@@ -10,7 +10,7 @@ use super::facts::Facts;
 use super::finding::{Finding, Side};
 use super::independence::{Independence, Relation};
 use super::judgement::{Gap, Judged, Ruling};
-use super::subject::{BuilderLists, Subject};
+use super::subject::Subject;
 use super::{aftermath, offsets, rules};
 use crate::impact::{self, Change, Site};
 use crate::incident::comments::with_comments;
@@ -32,7 +32,6 @@ pub fn judge(facts: Facts, profile: &Profile) -> Judged {
     let issues = with_comments(&issues);
     let (index, trackers) = (Index::new(&history, profile), Trackers::new(&issues));
     let independence = Independence::new(&alarm, &change, &history);
-    let builder_lists = BuilderLists::default();
     let mut failures = Vec::with_capacity(alarm.failures.len());
     for shown in &alarm.failures {
         let site = Site::new(profile, &alarm.run.source, &shown.failure);
@@ -52,7 +51,6 @@ pub fn judge(facts: Facts, profile: &Profile) -> Judged {
             site,
             hits,
             diff_is_clear: OnceCell::new(),
-            builder_lists: &builder_lists,
         };
         let ruling = rule_on(shown, &subject);
         let is_unplaced =

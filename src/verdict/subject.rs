@@ -1,8 +1,6 @@
 //! One failure of one alarm, with all that a rule may look at.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::cell::OnceCell;
 
 use super::evidence::Witness;
 use super::independence::{Independence, Relation};
@@ -27,20 +25,6 @@ pub struct Subject<'a> {
     /// The changed file that touches the failure, and how.
     pub touch: Option<(String, Touch)>,
     pub diff_is_clear: OnceCell<bool>,
-    pub builder_lists: &'a BuilderLists,
-}
-
-/// The lists of builders that one alarm's findings name. Its failures mostly name the same, so each is kept once.
-#[derive(Default)]
-pub struct BuilderLists(RefCell<HashSet<Arc<[String]>>>);
-
-impl BuilderLists {
-    pub fn share(&self, builders: Arc<[String]>) -> Arc<[String]> {
-        let mut known = self.0.borrow_mut();
-        let shared = known.get(&builders).cloned().unwrap_or(builders);
-        known.insert(shared.clone());
-        shared
-    }
 }
 
 impl<'a> Subject<'a> {

@@ -42,8 +42,7 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
     let attempts = own.iter().filter(|run| run.source == ours.source).filter_map(|run| run.job);
     let failed_again = !ours.is_on_main() && attempts.map(|job| job.id).collect::<BTreeSet<_>>().len() > 1;
 
-    let on_several = (builders.len() > 1)
-        .then(|| Evidence::OnlyHere { builders: subject.builder_lists.share(builders.into_iter().collect()) });
+    let on_several = (builders.len() > 1).then(|| Evidence::OnlyHere { builders: builders.into_iter().collect() });
     let evidence = on_several.into_iter().chain(failed_again.then_some(Evidence::FailedOnRerun));
     evidence.map(|evidence| Finding::against_it(strength(subject), evidence)).collect()
 }
