@@ -45,11 +45,18 @@ async fn main() -> io::Result<()> {
     let mut out = io::stdout();
     write!(out, "{threads}")?;
     let threads = shop::play(&world, &shop).await.each_ref().map(thread).concat();
-    write!(out, "Beyond LLVM: {}, a made-up pytest project with no settings.\n\n{threads}", shop.repo.name())?;
+    write!(
+        out,
+        "Beyond LLVM: {}, a made-up pytest project with no settings.\n\n{threads}",
+        shop.repo.name()
+    )?;
 
     if options.stay {
         let repository = world.app().url(&format!("/repos/{}", world.repo.name()));
-        writeln!(out, "The pages, with a made-up month of history. Ctrl-C ends the demo.\n  {repository}")?;
+        writeln!(
+            out,
+            "The pages, with a made-up month of history. Ctrl-C ends the demo.\n  {repository}"
+        )?;
         for pull in &pulls {
             writeln!(out, "  {repository}/pull/{}", pull.number)?;
         }
@@ -74,7 +81,10 @@ fn thread(pull: &Pull) -> String {
         }
     }
     let labels = pull.labels();
-    text + &format!("\nLabel: {}\n\n", if labels.is_empty() { "none".to_owned() } else { labels.join(", ") })
+    text + &format!(
+        "\nLabel: {}\n\n",
+        if labels.is_empty() { "none".to_owned() } else { labels.join(", ") }
+    )
 }
 
 /// A month of invented pull requests: three flaky tests, a full disk, and two real breaks.
@@ -85,13 +95,22 @@ fn make_up_history(world: &World) {
         "flang/lib/Lower/Bridge.cpp",
         "llvm/lib/Transforms/Scalar/SROA.cpp",
     ];
-    const BREAKS: [(i64, &str); 2] = [(20, "llvm/lib/Analysis/Loads.cpp"), (9, "clang/lib/Sema/SemaCast.cpp")];
+    const BREAKS: [(i64, &str); 2] =
+        [(20, "llvm/lib/Analysis/Loads.cpp"), (9, "clang/lib/Sema/SemaCast.cpp")];
     let tracked = Failure::timeout("lldb-api :: functionalities/attach/TestAttach.py");
     let untracked = Failure::test("Clang :: Modules/prune-cache.m");
-    let full_disk = Failure::target("bin/clang", "ld.lld: error: failed to write output: No space left on device");
+    let full_disk = Failure::target(
+        "bin/clang",
+        "ld.lld: error: failed to write output: No space left on device",
+    );
     world.time.ago(days(29), || {
         let title = "lldb-api :: functionalities/attach/TestAttach.py times out on the buildbots";
-        world.repo.issue(title, &tracked.output()).by("contributor-1").label("infrastructure").open()
+        world
+            .repo
+            .issue(title, &tracked.output())
+            .by("contributor-1")
+            .label("infrastructure")
+            .open()
     });
 
     let opened = std::cell::Cell::new(0);
@@ -124,7 +143,10 @@ fn break_and_revert(world: &World, file: &str, age: jiff::SignedDuration) {
     let builder = world.builder("clang-ppc64le-rhel");
     let pull = world.time.ago(age, || {
         let pull = open_pull(world, file);
-        builder.reports(&pull, [Failure::compile(file, "unused variable 'Size' [-Werror,-Wunused-variable]")]);
+        builder.reports(
+            &pull,
+            [Failure::compile(file, "unused variable 'Size' [-Werror,-Wunused-variable]")],
+        );
         pull
     });
     world.time.ago(age - hours(2), || {
@@ -134,9 +156,13 @@ fn break_and_revert(world: &World, file: &str, age: jiff::SignedDuration) {
 }
 
 fn open_pull(world: &World, file: &str) -> Pull {
-    let (project, name) = (file.split('/').next().unwrap_or(file), file.rsplit('/').next().unwrap_or(file));
+    let (project, name) =
+        (file.split('/').next().unwrap_or(file), file.rsplit('/').next().unwrap_or(file));
     let pull = world.repo.pull([file]).open();
     // Two pull requests with one title would count as landings of one change.
-    pull.set_title(&pull.author(), &format!("[{project}] Made-up change {} to {name}", pull.number));
+    pull.set_title(
+        &pull.author(),
+        &format!("[{project}] Made-up change {} to {name}", pull.number),
+    );
     pull
 }

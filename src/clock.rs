@@ -29,14 +29,21 @@ impl Clock {
     }
 
     pub fn now(&self) -> Timestamp {
-        self.manual.as_ref().map_or_else(Timestamp::now, |manual| from_millis(manual.load(Ordering::SeqCst)))
+        self.manual
+            .as_ref()
+            .map_or_else(Timestamp::now, |manual| from_millis(manual.load(Ordering::SeqCst)))
     }
 
     /// A manual clock jumps there.
     pub(crate) async fn wait_until(&self, time: Timestamp) {
         match &self.manual {
             Some(manual) => drop(manual.fetch_max(time.as_millisecond(), Ordering::SeqCst)),
-            None => tokio::time::sleep(time.duration_since(Timestamp::now()).try_into().unwrap_or_default()).await,
+            None => {
+                tokio::time::sleep(
+                    time.duration_since(Timestamp::now()).try_into().unwrap_or_default(),
+                )
+                .await
+            }
         }
     }
 }

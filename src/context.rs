@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::model::{
-    self, Alarm, BuildLink, Correction, Failure, History, Issue, LogState, Occurrence, Pull, Run, RunCount, RunId,
-    RunResult, Source, Steps, TICK, TestedPull, Tree,
+    self, Alarm, BuildLink, Correction, Failure, History, Issue, LogState, Occurrence, Pull, Run,
+    RunCount, RunId, RunResult, Source, Steps, TICK, TestedPull, Tree,
 };
 use crate::parse::{LogReader, Report, Scan};
 use crate::prose::titles;
@@ -162,7 +162,9 @@ impl Log {
             None => (LogState::NotAsked, Vec::new()),
             Some(Self::Unavailable) => (LogState::Unavailable, Vec::new()),
             Some(Self::Gone) => (LogState::Gone, Vec::new()),
-            Some(Self::Read(scan)) => (if scan.cut { LogState::Cut } else { LogState::Read }, scan.failures),
+            Some(Self::Read(scan)) => {
+                (if scan.cut { LogState::Cut } else { LogState::Read }, scan.failures)
+            }
         }
     }
 }
@@ -176,12 +178,15 @@ fn run_of(report: &Report, id: RunId, pull: &Pull, comment: Option<u64>, at: Tim
 }
 
 fn add_sighting(history: &mut History, sighting: Sighting, id: RunId, judged_at: Timestamp) {
-    let Sighting { at, pull_request: mut pull, report, comment_id, passed_on_rerun, corrections } = sighting;
+    let Sighting { at, pull_request: mut pull, report, comment_id, passed_on_rerun, corrections } =
+        sighting;
     // A report of unknown time may have been built on anything.
     pull.stacked |= at.is_none();
     history.runs.insert(id, run_of(&report, id, &pull, comment_id, at.unwrap_or(judged_at)));
     history.pulls.insert(id, Arc::new(TestedPull { pull, passed_on_rerun, corrections }));
-    history.occurrences.extend(report.failures.into_iter().map(|failure| Occurrence::new(id, failure)));
+    history
+        .occurrences
+        .extend(report.failures.into_iter().map(|failure| Occurrence::new(id, failure)));
 }
 
 /// Also gives the judged run its commit, if it is one of main's.
@@ -199,8 +204,11 @@ fn add_main(history: &mut History, main: &Main, judged: &mut Run) {
         let build = BuildLink { number: given.number, ..build.unwrap_or_default() };
         let mut reader = LogReader::new(usize::MAX);
         reader.push(given.log.as_bytes());
-        let failures =
-            if given.result == RunResult::Failed { reader.finish(Some("build")).failures } else { Vec::new() };
+        let failures = if given.result == RunResult::Failed {
+            reader.finish(Some("build")).failures
+        } else {
+            Vec::new()
+        };
         let run = Run {
             id,
             source: Source::Buildbot { builder: builder.clone(), build: Some(build) },
@@ -215,7 +223,9 @@ fn add_main(history: &mut History, main: &Main, judged: &mut Run) {
             (judged.tree, judged.started_at) = (run.tree.clone(), run.started_at);
         }
         history.runs.insert(id, run);
-        history.occurrences.extend(failures.into_iter().map(|failure| Occurrence::new(id, failure)));
+        history
+            .occurrences
+            .extend(failures.into_iter().map(|failure| Occurrence::new(id, failure)));
         if given.result == RunResult::Passed && given.at > judged.ended_at {
             *history.later_passes.entry(builder.clone()).or_default() += 1;
         }
@@ -225,10 +235,15 @@ fn add_main(history: &mut History, main: &Main, judged: &mut Run) {
 }
 
 /// The runs and commits of the builds that followed a Buildbot report. `id` takes a build's place and number.
-pub fn later_builds(reported: &Run, builds: &[LaterBuild], id: impl Fn(usize, u64) -> RunId) -> History {
+pub fn later_builds(
+    reported: &Run,
+    builds: &[LaterBuild],
+    id: impl Fn(usize, u64) -> RunId,
+) -> History {
     let mut history = History::default();
     let Source::Buildbot { builder, build: link } = &reported.source else { return history };
-    let first = reported.main_commit().map_or_else(|| model::Commit::name_for(reported), str::to_owned);
+    let first =
+        reported.main_commit().map_or_else(|| model::Commit::name_for(reported), str::to_owned);
     let (mut tip, mut at) = (first.clone(), reported.ended_at);
     // A commit without a message is one that nothing is known of.
     let unknown = [Commit::default()];
@@ -251,7 +266,9 @@ pub fn later_builds(reported: &Run, builds: &[LaterBuild], id: impl Fn(usize, u6
             steps: Steps { passed: build.passed_steps.clone(), ..Steps::default() },
             ..Run::default()
         };
-        history.occurrences.extend(build.failures.iter().map(|failure| Occurrence::new(run.id, failure.clone())));
+        history
+            .occurrences
+            .extend(build.failures.iter().map(|failure| Occurrence::new(run.id, failure.clone())));
         history.runs.insert(run.id, run);
     }
     history

@@ -24,7 +24,9 @@ impl Saved {
                 .map_err(anyhow::Error::from)
                 .and_then(|bytes| Ok(serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)?)),
         };
-        saved.map(Some).with_context(|| format!("cannot read ALIBI_CREDENTIALS_FILE {}", path.display()))
+        saved
+            .map(Some)
+            .with_context(|| format!("cannot read ALIBI_CREDENTIALS_FILE {}", path.display()))
     }
 }
 
@@ -53,7 +55,8 @@ impl Draft {
     pub fn save(mut self, saved: &Saved) -> Result<()> {
         self.file.write_all(&serde_json::to_vec_pretty(saved)?)?;
         self.file.sync_all()?;
-        std::fs::rename(&self.draft, &self.path).with_context(|| format!("cannot write {}", self.path.display()))
+        std::fs::rename(&self.draft, &self.path)
+            .with_context(|| format!("cannot write {}", self.path.display()))
     }
 }
 

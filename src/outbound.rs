@@ -1,6 +1,7 @@
 //! What every HTTP client of ours has in common.
 
-const USER_AGENT: &str = concat!("alibi/", env!("CARGO_PKG_VERSION"), " (a GitHub App that triages CI failures)");
+const USER_AGENT: &str =
+    concat!("alibi/", env!("CARGO_PKG_VERSION"), " (a GitHub App that triages CI failures)");
 
 /// A client that says who it is and follows no redirect by itself.
 pub fn client() -> reqwest::ClientBuilder {

@@ -72,7 +72,12 @@ pub mod testing {
 
     /// The same cases on every run.
     pub fn seeded(cases: u32) -> ProptestConfig {
-        ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+        ProptestConfig {
+            cases,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        }
     }
 
     /// Up to `most` of the pieces in any order, with a stray character here and there.

@@ -63,9 +63,13 @@ fn the_real_examples_get_their_verdicts_as_comment_and_as_mail() {
         (142902, "buildbot", "unclear", json!(null)),
         (191974, "premerge", "unrelated", json!(177477)),
     ] {
-        let [comment, mail] = ["comment.md", "mail.txt"]
-            .map(|file| result(&[&example(number, file), "--context", &example(number, "context.json")], ""));
-        assert_eq!([&comment["source"], &comment["outcome"], &comment["verdict"]], [source, "failed", verdict]);
+        let [comment, mail] = ["comment.md", "mail.txt"].map(|file| {
+            result(&[&example(number, file), "--context", &example(number, "context.json")], "")
+        });
+        assert_eq!(
+            [&comment["source"], &comment["outcome"], &comment["verdict"]],
+            [source, "failed", verdict]
+        );
         assert_eq!(comment["issues"][0], best_issue, "{number}");
         assert_eq!(comment["failures"].as_array().unwrap().len(), 1);
         assert_eq!(mail, comment);
@@ -77,28 +81,44 @@ fn without_a_context_nothing_is_excused_and_a_note_says_why() {
     for number in [148009, 142902, 191974] {
         assert_eq!(result(&["-"], read(number, "comment.md"))["verdict"], "unclear");
     }
-    assert!(String::from_utf8(triage(&["-"], read(148009, "comment.md")).stderr).unwrap().contains("--context"));
+    assert!(
+        String::from_utf8(triage(&["-"], read(148009, "comment.md")).stderr)
+            .unwrap()
+            .contains("--context")
+    );
 }
 
 #[test]
 fn markdown_is_the_comment_that_the_app_would_post() {
-    insta::assert_snapshot!([148009, 142902, 191974].map(|number| shown(number, "markdown")).join("\n"));
+    insta::assert_snapshot!(
+        [148009, 142902, 191974].map(|number| shown(number, "markdown")).join("\n")
+    );
 }
 
 #[test]
 fn text_has_the_verdict_and_links_without_markup() {
     let text = shown(148009, "text");
-    assert!(text.starts_with("Probably unrelated") && text.contains("/llvm/llvm-project/issues/54321>"), "{text}");
-    assert!(["**", "<!--", "<sub>", "](", "/alibi"].iter().all(|markup| !text.contains(markup)), "{text}");
+    assert!(
+        text.starts_with("Probably unrelated") && text.contains("/llvm/llvm-project/issues/54321>"),
+        "{text}"
+    );
+    assert!(
+        ["**", "<!--", "<sub>", "](", "/alibi"].iter().all(|markup| !text.contains(markup)),
+        "{text}"
+    );
 }
 
 #[test]
 fn files_saved_on_windows_give_the_same_result() {
     let (comment, context) = (read(148009, "comment.md"), read(148009, "context.json"));
     let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    let utf16 = |text: &str| windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let utf16 =
+        |text: &str| windows(text).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
     let clean = result(&["-", "--context", path(&file(&context))], &comment);
-    assert_eq!(result(&["-", "--context", path(&file(windows(&context)))], windows(&comment)), clean);
+    assert_eq!(
+        result(&["-", "--context", path(&file(windows(&context)))], windows(&comment)),
+        clean
+    );
     assert_eq!(result(&["-", "--context", path(&file(utf16(&context)))], utf16(&comment)), clean);
 }
 
@@ -106,7 +126,8 @@ fn files_saved_on_windows_give_the_same_result() {
 fn what_is_no_failure_report_has_no_verdict_and_is_no_error() {
     let passed =
         b"<!--PREMERGE ADVISOR COMMENT: Linux-->\n:white_check_mark: The build succeeded and all tests passed.";
-    for (input, outcome) in [(&passed[..], "passed"), (b"", "none"), (b"Looks good", "none"), (b"\x00\xff\x80", "none")]
+    for (input, outcome) in
+        [(&passed[..], "passed"), (b"", "none"), (b"Looks good", "none"), (b"\x00\xff\x80", "none")]
     {
         let result = result(&["-"], input);
         assert_eq!(
@@ -142,12 +163,16 @@ fn a_valid_settings_file_is_called_valid() {
 
 #[test]
 fn an_unknown_context_key_earns_one_warning() {
-    let context =
-        file(r#"{"pull_request": {"file": []}, "issues": [{"number": 1, "url": ""}, {"number": 2, "url": ""}]}"#);
+    let context = file(
+        r#"{"pull_request": {"file": []}, "issues": [{"number": 1, "url": ""}, {"number": 2, "url": ""}]}"#,
+    );
     let output = triage(&["-", "--context", path(&context)], "");
     let warnings = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success() && warnings.lines().count() == 2, "{warnings}");
-    assert!(warnings.contains("`pull_request.file`") && warnings.contains("`issues[].url`"), "{warnings}");
+    assert!(
+        warnings.contains("`pull_request.file`") && warnings.contains("`issues[].url`"),
+        "{warnings}"
+    );
 }
 
 #[test]
@@ -167,7 +192,10 @@ fn bad_input_is_refused_with_its_cause() {
         let context = file(context);
         assert_refused(&["-", "--context", path(&context)], &[path(&context), cause]);
     }
-    assert_refused(&["-", "--config", path(&file("mode: live\ncomment: often"))], &["`comment` on line 2", "decided"]);
+    assert_refused(
+        &["-", "--config", path(&file("mode: live\ncomment: often"))],
+        &["`comment` on line 2", "decided"],
+    );
     assert_refused(&["-", "--config", path(&file("#".repeat(1 << 20)))], &["larger than"]);
 }
 

@@ -4,13 +4,18 @@ use std::process::{Command, Output};
 
 use serde_json::{Value, json};
 
-const PYTEST: &str = "===== short test summary info =====\nFAILED t/test_gear.py::test_spin - assert 1 == 2\n";
+const PYTEST: &str =
+    "===== short test summary info =====\nFAILED t/test_gear.py::test_spin - assert 1 == 2\n";
 
 fn run(log: &[u8]) -> Output {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, log).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_alibi"));
-    command.args(["triage", "--log", "-", "--format", "json"]).stdin(file.reopen().unwrap()).output().unwrap()
+    command
+        .args(["triage", "--log", "-", "--format", "json"])
+        .stdin(file.reopen().unwrap())
+        .output()
+        .unwrap()
 }
 
 fn triage(log: &[u8]) -> Value {
@@ -27,30 +32,44 @@ fn a_log_gives_the_test_its_file_and_the_tools_own_command() {
 
 #[test]
 fn line_endings_and_a_bom_change_nothing() {
-    let utf16: Vec<u8> = format!("\u{feff}{PYTEST}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for log in [format!("\u{feff}{PYTEST}").replace('\n', "\r\n").into(), PYTEST.replace('\n', "\r").into(), utf16] {
+    let utf16: Vec<u8> =
+        format!("\u{feff}{PYTEST}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for log in [
+        format!("\u{feff}{PYTEST}").replace('\n', "\r\n").into(),
+        PYTEST.replace('\n', "\r").into(),
+        utf16,
+    ] {
         assert_eq!(triage(&log), triage(PYTEST.as_bytes()));
     }
 }
 
 #[test]
 fn what_is_no_log_gets_an_error_that_says_why() {
-    for (input, cause) in [(&b""[..], "empty"), (b"PK\x03\x04\x14\0", "unpack"), (b"<?xml?><a/>", "no JUnit report")] {
+    for (input, cause) in
+        [(&b""[..], "empty"), (b"PK\x03\x04\x14\0", "unpack"), (b"<?xml?><a/>", "no JUnit report")]
+    {
         let output = run(input);
-        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause), "{cause}");
+        assert!(
+            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{cause}"
+        );
     }
 }
 
 #[test]
 fn an_unreachable_registry_is_trouble_and_a_bad_requirement_is_not() {
     let verdict = |output: &str| {
-        let log =
-            format!("##[group]Run install\n##[endgroup]\n{output}\n##[error]Process completed with exit code 1.\n");
+        let log = format!(
+            "##[group]Run install\n##[endgroup]\n{output}\n##[error]Process completed with exit code 1.\n"
+        );
         triage(log.as_bytes())["verdict"].clone()
     };
     let missing = "ERROR: No matching distribution found for gears==9";
-    let retry =
-        |left| format!("WARNING: Retrying (Retry(total={left}, read=None)) after connection broken by 'x'\n{missing}");
+    let retry = |left| {
+        format!(
+            "WARNING: Retrying (Retry(total={left}, read=None)) after connection broken by 'x'\n{missing}"
+        )
+    };
     for trouble in [
         &retry(0),
         "npm error code ETIMEDOUT\nnpm error network request failed",

@@ -7,12 +7,15 @@ use serde_json::{Value, json};
 /// The verdict and the first issue for an example whose context has been edited.
 fn triage(example: &str, edit: impl FnOnce(&mut Value)) -> (Value, Value) {
     let folder = format!("{}/tests/examples/{example}", env!("CARGO_MANIFEST_DIR"));
-    let mut context = serde_json::from_slice(&std::fs::read(format!("{folder}/context.json")).unwrap()).unwrap();
+    let mut context =
+        serde_json::from_slice(&std::fs::read(format!("{folder}/context.json")).unwrap()).unwrap();
     edit(&mut context);
     let file = tempfile::NamedTempFile::new().unwrap();
     serde_json::to_writer(&file, &context).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_alibi"));
-    command.args(["triage", &format!("{folder}/comment.md"), "--format", "json", "--context"]).arg(file.path());
+    command
+        .args(["triage", &format!("{folder}/comment.md"), "--format", "json", "--context"])
+        .arg(file.path());
     let result: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
     (result["verdict"].clone(), result["issues"][0].clone())
 }
@@ -42,5 +45,8 @@ fn an_unknown_crash_is_cleared_by_a_green_build_unless_a_revert_came_first() {
     };
     assert_eq!(triage("142902", |_| {}).0, "unclear");
     assert_eq!(after("[libc] Add puts"), "unrelated");
-    assert_eq!(after("Revert \"CodeGen: Look up frame-pointer attribute once (#142902)\""), "unclear");
+    assert_eq!(
+        after("Revert \"CodeGen: Look up frame-pointer attribute once (#142902)\""),
+        "unclear"
+    );
 }

@@ -14,7 +14,12 @@ fn broken_test() -> Failure {
 }
 
 fn figure(what: &'static str, value: usize, at_most: f64) -> Figure {
-    Figure { what: what.into(), value: value as f64, target: Target::AtMost(at_most), readings: String::new() }
+    Figure {
+        what: what.into(),
+        value: value as f64,
+        target: Target::AtMost(at_most),
+        readings: String::new(),
+    }
 }
 
 pub async fn calls() -> Vec<Figure> {
@@ -43,10 +48,16 @@ pub async fn calls() -> Vec<Figure> {
 /// is news for all the others.
 fn break_main(world: &World) -> Vec<Pull> {
     let open = |number| {
-        world.repo.pull([format!("llvm/lib/Support/Part{number}.cpp").as_str()]).by(&format!("author-{number}")).open()
+        world
+            .repo
+            .pull([format!("llvm/lib/Support/Part{number}.cpp").as_str()])
+            .by(&format!("author-{number}"))
+            .open()
     };
     let pulls: Vec<_> = world.time.at_once(|| (0..BURST).map(open).collect());
-    world.time.at_once(|| pulls.iter().for_each(|pull| pull.premerge(Premerge::linux([broken_test()]))));
+    world
+        .time
+        .at_once(|| pulls.iter().for_each(|pull| pull.premerge(Premerge::linux([broken_test()]))));
     pulls
 }
 
@@ -60,7 +71,8 @@ pub async fn burst() -> Vec<Figure> {
     let pulls = break_main(&world);
     let began = world.time.now();
     world.pass(minutes(120)).await;
-    let posts = world.github.calls.writes().into_iter().filter(|call| call.path.ends_with("/comments"));
+    let posts =
+        world.github.calls.writes().into_iter().filter(|call| call.path.ends_with("/comments"));
     let last = posts.map(|call| call.at).max().unwrap_or(began);
     let answered = pulls.iter().filter(|pull| pull.replies().len() == 1).count();
     vec![

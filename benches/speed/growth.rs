@@ -12,7 +12,9 @@ const FAR_FILE: &str = "bolt/lib/Core/Relocation.cpp";
 const FILES: usize = 2900;
 
 fn failures(count: usize) -> Vec<Failure> {
-    (0..count).map(|number| Failure::test(&format!("MLIR :: Dialect/Sample/case-{number}.mlir"))).collect()
+    (0..count)
+        .map(|number| Failure::test(&format!("MLIR :: Dialect/Sample/case-{number}.mlir")))
+        .collect()
 }
 
 /// Has one report answered, so that what is done only once counts in no reading.
@@ -42,7 +44,11 @@ async fn many_reports(count: usize) -> Result<Reports> {
     ensure!(!pull.replies().is_empty(), "no reply");
     let stored = world.database.query("SELECT run FROM occurrences").await.len();
     ensure!(stored >= 30 * count, "only {stored} failures were read");
-    Ok(Reports { idle, peak: peak_memory(server.id())?, processor: processor_time(server.id())? - before })
+    Ok(Reports {
+        idle,
+        peak: peak_memory(server.id())?,
+        processor: processor_time(server.id())? - before,
+    })
 }
 
 pub async fn reports() -> Result<Vec<Figure>> {
@@ -50,7 +56,10 @@ pub async fn reports() -> Result<Vec<Figure>> {
     let (few, many) = (many_reports(usual).await?, many_reports(10 * usual).await?);
     Ok(vec![
         Figure {
-            what: format!("{} reports of 30 failures on one pull request: peak memory, MB", 10 * usual),
+            what: format!(
+                "{} reports of 30 failures on one pull request: peak memory, MB",
+                10 * usual
+            ),
             value: many.peak,
             target: Target::AtMost(128.0),
             readings: format!("{:.0} MB with {usual}, {:.0} MB idle", few.peak, few.idle),
@@ -59,7 +68,10 @@ pub async fn reports() -> Result<Vec<Figure>> {
             what: format!("the memory above idle, times that for {usual}"),
             value: (many.peak - many.idle) / (few.peak - few.idle),
             target: Target::AtMost(10.0),
-            readings: format!("processor time {:.2?} against {:.2?}", many.processor, few.processor),
+            readings: format!(
+                "processor time {:.2?} against {:.2?}",
+                many.processor, few.processor
+            ),
         },
     ])
 }
@@ -73,9 +85,12 @@ struct Stored {
 async fn many_files(reports: usize) -> Result<Stored> {
     let world = server::world().await;
     let _server = server::start(&world).await;
-    let (path, patch) =
-        (|number| format!("bolt/lib/Part/File{number}.cpp"), "@@ -1 +1 @@\n".to_owned() + &"+x();\n".repeat(50));
-    let pull = world.repo.pull((0..FILES).map(|number| File::patched(&path(number), &patch))).merged();
+    let (path, patch) = (
+        |number| format!("bolt/lib/Part/File{number}.cpp"),
+        "@@ -1 +1 @@\n".to_owned() + &"+x();\n".repeat(50),
+    );
+    let pull =
+        world.repo.pull((0..FILES).map(|number| File::patched(&path(number), &patch))).merged();
     for builder in 0..reports {
         world.builder(&format!("builder-{builder}")).reports(&pull, failures(1));
     }
@@ -98,10 +113,17 @@ pub async fn files() -> Result<Vec<Figure>> {
     let (few, many) = (many_files(usual).await?, many_files(10 * usual).await?);
     Ok(vec![
         Figure {
-            what: format!("{} reports on a pull request of {FILES} files: stored copies of the files", 10 * usual),
+            what: format!(
+                "{} reports on a pull request of {FILES} files: stored copies of the files",
+                10 * usual
+            ),
             value: many.copies as f64,
             target: Target::AtMost(1.0),
-            readings: format!("{} kB stored in all, against {} kB with {usual}", many.bytes / 1000, few.bytes / 1000),
+            readings: format!(
+                "{} kB stored in all, against {} kB with {usual}",
+                many.bytes / 1000,
+                few.bytes / 1000
+            ),
         },
         Figure {
             what: "seconds until their reply".into(),
@@ -146,7 +168,9 @@ pub async fn victims() -> Result<Vec<Figure>> {
         failed = place;
     }
     let figure = |place, cost: Duration| Figure {
-        what: format!("main breaks {tests} tests: processor time for pull request {place}, times that for the first"),
+        what: format!(
+            "main breaks {tests} tests: processor time for pull request {place}, times that for the first"
+        ),
         value: cost.div_duration_f64(costs[0]),
         target: Target::AtMost(1.5),
         readings: format!("{cost:.2?} against {:.2?}", costs[0]),

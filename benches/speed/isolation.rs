@@ -57,17 +57,27 @@ impl Nuisance {
                 world.until("the slow logs", || faults.are_spent()).await;
             }
             Self::SlowRepository => {
-                let (pulls, settings) = ("GET /slow/llvm-project/pulls/*", "GET /slow/llvm-project/contents/*/*");
+                let (pulls, settings) =
+                    ("GET /slow/llvm-project/pulls/*", "GET /slow/llvm-project/contents/*/*");
                 faults.always(pulls, Fault::Hang);
                 let stuck: Vec<_> = (0..count).map(|_| failed(slow)).collect();
-                let waiting = "SELECT name FROM jobs WHERE name LIKE 'event %' OR name LIKE 'workflow %'";
-                world.deliver_until("the events", async || world.database.query(waiting).await.is_empty()).await;
-                world.until("the slow calls", || world.github.calls.to(pulls).len() >= count.min(32)).await;
+                let waiting =
+                    "SELECT name FROM jobs WHERE name LIKE 'event %' OR name LIKE 'workflow %'";
+                world
+                    .deliver_until("the events", async || {
+                        world.database.query(waiting).await.is_empty()
+                    })
+                    .await;
+                world
+                    .until("the slow calls", || world.github.calls.to(pulls).len() >= count.min(32))
+                    .await;
                 // Another App's report has the settings read while its event is handled.
                 world.github.calls.clear();
                 faults.always(settings, Fault::Hang);
                 stuck[0].comment("other-app[bot]", &Premerge::linux([failure(0)]).comment());
-                world.until("an event that hangs", || !world.github.calls.to(settings).is_empty()).await;
+                world
+                    .until("an event that hangs", || !world.github.calls.to(settings).is_empty())
+                    .await;
             }
             Self::Strangers => {
                 paste_reports(world, count);
@@ -75,8 +85,12 @@ impl Nuisance {
             }
             Self::Watching => {
                 world.buildbot.calls.clear();
-                (0..count as u64).for_each(|it| world.builder(&format!("red-{}", it % 20)).fails([failure(9000 + it)]));
-                world.until("main's first log", || !world.buildbot.calls.to("GET /steps").is_empty()).await;
+                (0..count as u64).for_each(|it| {
+                    world.builder(&format!("red-{}", it % 20)).fails([failure(9000 + it)])
+                });
+                world
+                    .until("main's first log", || !world.buildbot.calls.to("GET /steps").is_empty())
+                    .await;
             }
         }
         answer_slowly(world);
@@ -120,7 +134,9 @@ impl Nuisance {
         }
         server.kill();
         tokio::time::sleep(2 * LATENCY).await;
-        (1..).take_while(|&number| world.repo.has_thread(number)).for_each(|it| drop(world.repo.thread(it).replies()));
+        (1..)
+            .take_while(|&number| world.repo.has_thread(number))
+            .for_each(|it| drop(world.repo.thread(it).replies()));
         let (usual, troubled) = (median(usual), median(troubled));
         Figure {
             what: format!("a reply beside {count} {}, times its usual time", self.name()),
@@ -133,12 +149,16 @@ impl Nuisance {
 
 fn paste_reports(world: &World, count: usize) {
     let pull = world.repo.pull([FAR_FILE]).open();
-    (0..count as u64).for_each(|number| drop(pull.comment(STRANGER, &Premerge::linux([failure(number)]).comment())));
+    (0..count as u64).for_each(|number| {
+        drop(pull.comment(STRANGER, &Premerge::linux([failure(number)]).comment()))
+    });
 }
 
 pub async fn measure() -> Result<Vec<Figure>> {
     let mut figures = Vec::new();
-    for nuisance in [Nuisance::SlowLogs, Nuisance::SlowRepository, Nuisance::Strangers, Nuisance::Watching] {
+    for nuisance in
+        [Nuisance::SlowLogs, Nuisance::SlowRepository, Nuisance::Strangers, Nuisance::Watching]
+    {
         for count in [20, reduced(200, 40)] {
             figures.push(nuisance.measure(count).await);
         }
@@ -174,6 +194,9 @@ pub async fn sequence() -> Result<Figure> {
         // The stand-in's storage, to which a log's address leads, keeps no record of its one request.
         value: calls.last().map_or(0, |post| post.round + 1) as f64,
         target: Target::AtMost(6.0),
-        readings: format!("of {} in all, with the log's download and the reply itself", calls.len() + 1),
+        readings: format!(
+            "of {} in all, with the log's download and the reply itself",
+            calls.len() + 1
+        ),
     })
 }

@@ -28,14 +28,22 @@ fn write_log(path: &Path) -> Result<usize> {
                 )
             }
             line if line % 500 == 250 => {
-                format!("/src/llvm/lib/Part/File{number}.cpp:7:9: warning: unused variable 'x' [-Wunused]")
+                format!(
+                    "/src/llvm/lib/Part/File{number}.cpp:7:9: warning: unused variable 'x' [-Wunused]"
+                )
             }
             line if line % 100 == 50 => {
-                format!("[{line}/20000] Building CXX object lib/Support/CMakeFiles/Support.dir/Error{number}.cpp.o")
+                format!(
+                    "[{line}/20000] Building CXX object lib/Support/CMakeFiles/Support.dir/Error{number}.cpp.o"
+                )
             }
-            line if line % 100 == 75 => format!("PASS: Clang :: Sema/error-recovery-{number}.cpp ({line} of 20000)"),
+            line if line % 100 == 75 => {
+                format!("PASS: Clang :: Sema/error-recovery-{number}.cpp ({line} of 20000)")
+            }
             line if line < 10_000 => {
-                format!("[{line}/20000] Building CXX object lib/Part/CMakeFiles/Part.dir/File{number}.cpp.o")
+                format!(
+                    "[{line}/20000] Building CXX object lib/Part/CMakeFiles/Part.dir/File{number}.cpp.o"
+                )
             }
             line => format!("PASS: LLVM :: CodeGen/Generic/case-{number}.ll ({line} of 20000)"),
         };
@@ -70,7 +78,10 @@ pub fn measure() -> Result<Vec<Figure>> {
     let failures = write_log(file.path())?;
     let (mut ours, mut theirs, mut memory) = (Vec::new(), Vec::new(), 0f64);
     for _ in 0..7 {
-        theirs.push(run(Command::new("rg").args(["-c", "-e", "FAILED", "-e", "error:"]).arg(file.path()))?.0);
+        theirs.push(
+            run(Command::new("rg").args(["-c", "-e", "FAILED", "-e", "error:"]).arg(file.path()))?
+                .0,
+        );
         let (time, output) = run(Command::new(std::env::current_exe()?).env(CHILD, file.path()))?;
         let (found, peak) = output.trim().split_once(' ').context("no result")?;
         ensure!(found.parse::<usize>()? == failures, "found {found} of {failures} failures");

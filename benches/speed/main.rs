@@ -17,8 +17,18 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 const ALIBI: &str = env!("CARGO_BIN_EXE_alibi");
-const NAMES: [&str; 10] =
-    ["year", "reports", "files", "victims", "isolation", "calls", "log", "webhooks", "burst", "memory"];
+const NAMES: [&str; 10] = [
+    "year",
+    "reports",
+    "files",
+    "victims",
+    "isolation",
+    "calls",
+    "log",
+    "webhooks",
+    "burst",
+    "memory",
+];
 
 /// One measured figure and its target.
 struct Figure {
@@ -56,7 +66,9 @@ async fn main() -> Result<ExitCode> {
             "isolation" => isolation::measure().await?,
             "log" => log::measure()?,
             "webhooks" => webhooks::measure().await?,
-            "calls" => github::calls().await.into_iter().chain([isolation::sequence().await?]).collect(),
+            "calls" => {
+                github::calls().await.into_iter().chain([isolation::sequence().await?]).collect()
+            }
             "burst" => github::burst().await,
             _ => github::memory().await?,
         };
@@ -66,7 +78,10 @@ async fn main() -> Result<ExitCode> {
                 Target::AtLeast(bound) => (value >= bound, format!("at least {bound}")),
                 Target::AtMost(bound) => (value <= bound, format!("at most {bound}")),
             };
-            println!("{} {what}: {value:.2} ({target}). {readings}", if met { "met   " } else { "MISSED" });
+            println!(
+                "{} {what}: {value:.2} ({target}). {readings}",
+                if met { "met   " } else { "MISSED" }
+            );
             all_met &= met;
         }
     }
@@ -92,6 +107,7 @@ async fn timed<T>(work: impl Future<Output = Result<T>>) -> Result<Duration> {
 /// The most memory that a process has had resident, in megabytes.
 fn peak_memory(process: u32) -> Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
+    let kibibytes =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
     Ok(kibibytes.context("no VmHWM")?.parse::<f64>()? * 1024.0 / 1e6)
 }

@@ -21,7 +21,9 @@ pub async fn world() -> World {
 pub async fn start(world: &World) -> Process {
     world.github.webhooks.take();
     let server = world.cli(ALIBI).serve().await;
-    let has_polled = async || !world.database.query("SELECT at FROM cursors WHERE name = 'polled'").await.is_empty();
+    let has_polled = async || {
+        !world.database.query("SELECT at FROM cursors WHERE name = 'polled'").await.is_empty()
+    };
     world.deliver_until("the first poll", has_polled).await;
     settle(world).await;
     server

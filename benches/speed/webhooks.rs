@@ -57,7 +57,10 @@ async fn memory() -> Result<Figure> {
         what: "megabytes at the peak, with forty unfinished webhooks of 24 MiB".into(),
         value: peak_memory(server.id())?,
         target: Target::AtMost(256.0),
-        readings: format!("{usual:.0} MB without them; all {} real deliveries were stored", reports.len()),
+        readings: format!(
+            "{usual:.0} MB without them; all {} real deliveries were stored",
+            reports.len()
+        ),
     })
 }
 
@@ -67,7 +70,8 @@ fn held_reports(world: &World, count: usize) -> Result<Vec<Delivery>> {
         let failure = Failure::test(&format!("LLVM :: Transforms/Sample/case-{number}.ll"));
         world.repo.pull(["llvm/lib/IR/Value.cpp"]).open().premerge(Premerge::linux([failure]));
     }
-    let reports: Vec<_> = world.github.webhooks.take().into_iter().filter(|it| it.event == "issue_comment").collect();
+    let reports: Vec<_> =
+        world.github.webhooks.take().into_iter().filter(|it| it.event == "issue_comment").collect();
     ensure!(reports.len() == count);
     Ok(reports)
 }
@@ -88,13 +92,21 @@ async fn deliver_all(world: &World, deliveries: &[Delivery]) -> Result<()> {
 
 /// With the App's durability: a write-ahead log that is synced at each commit.
 async fn commit_each(world: &World, deliveries: &[Delivery]) -> Result<Duration> {
-    let options = SqliteConnectOptions::new().filename(world.folder().join("bare.db")).create_if_missing(true);
-    let mut connection =
-        options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full).connect().await?;
+    let options = SqliteConnectOptions::new()
+        .filename(world.folder().join("bare.db"))
+        .create_if_missing(true);
+    let mut connection = options
+        .journal_mode(SqliteJournalMode::Wal)
+        .synchronous(SqliteSynchronous::Full)
+        .connect()
+        .await?;
     connection.execute("CREATE TABLE deliveries (body TEXT)").await?;
     timed(async {
         for delivery in deliveries {
-            sqlx::query("INSERT INTO deliveries VALUES ($1)").bind(&delivery.body).execute(&mut connection).await?;
+            sqlx::query("INSERT INTO deliveries VALUES ($1)")
+                .bind(&delivery.body)
+                .execute(&mut connection)
+                .await?;
         }
         Ok(())
     })

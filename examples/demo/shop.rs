@@ -13,8 +13,13 @@ pub fn make_up(world: &World) -> Shop {
 pub async fn play(world: &World, shop: &Shop) -> [Pull; 2] {
     let unlucky = shop.repo.pull(["shop/cart.py"]).title("Round prices to whole cents").open();
     unlucky.run(Shop::WORKFLOW, [Shop::flaking()]);
-    let at_fault = shop.repo.pull(["shop/coupon.py", "tests/test_coupon.py"]).title("Let coupons stack").open();
-    let broken = Shop::failing(Shop::JOB, "tests/test_coupon.py::test_two_coupons", "assert 90 == 85");
+    let at_fault = shop
+        .repo
+        .pull(["shop/coupon.py", "tests/test_coupon.py"])
+        .title("Let coupons stack")
+        .open();
+    let broken =
+        Shop::failing(Shop::JOB, "tests/test_coupon.py::test_two_coupons", "assert 90 == 85");
     at_fault.run(Shop::WORKFLOW, [broken]);
     world.pass(minutes(1)).await;
     at_fault.comment(&at_fault.author(), "/alibi");

@@ -95,28 +95,42 @@ impl Graph {
     pub fn read(tree: &Tree, build: &Path) -> Result<Self> {
         let (top, mut targets) = read_targets(&build.join(".cmake/api/v1/reply"))?;
         targets.sort_by_key(|target| target.name.clone());
-        let by_id: HashMap<_, _> = targets.iter().map(|target| (target.id.as_str(), target)).collect();
+        let by_id: HashMap<_, _> =
+            targets.iter().map(|target| (target.id.as_str(), target)).collect();
         let mut compiled = HashMap::new();
         for target in &targets {
             compiled.insert(target.id.as_str(), compiled_files(tree, &top, target)?);
         }
         let folders = |starts: Vec<&Target>| {
             let needed = with_dependencies(starts, &by_id);
-            needed.iter().flat_map(|target| &compiled[target.id.as_str()]).map(|file| folder(file).to_owned()).collect()
+            needed
+                .iter()
+                .flat_map(|target| &compiled[target.id.as_str()])
+                .map(|file| folder(file).to_owned())
+                .collect()
         };
 
-        let of_kind = |kinds: &'static [Kind]| targets.iter().filter(move |target| kinds.contains(&target.kind));
+        let of_kind = |kinds: &'static [Kind]| {
+            targets.iter().filter(move |target| kinds.contains(&target.kind))
+        };
         let libraries = of_kind(&[Kind::StaticLibrary, Kind::ObjectLibrary]).collect();
         let mut generators = with_dependencies(libraries, &by_id);
         generators.retain(|target| target.kind == Kind::Executable);
-        let mut programs =
-            vec![Program { names: [GENERATORS.into()].into(), project: String::new(), folders: folders(generators) }];
+        let mut programs = vec![Program {
+            names: [GENERATORS.into()].into(),
+            project: String::new(),
+            folders: folders(generators),
+        }];
 
         let links = links(build)?;
         for target in of_kind(&[Kind::Executable, Kind::SharedLibrary, Kind::ModuleLibrary]) {
             let file = target.name_on_disk.as_deref().unwrap_or(&target.name);
-            let file = [".exe", ".so", ".dylib", ".dll"].iter().find_map(|end| file.strip_suffix(end)).unwrap_or(file);
-            let aliases = links.iter().filter(|(_, program)| program == file).map(|(alias, _)| alias.clone());
+            let file = [".exe", ".so", ".dylib", ".dll"]
+                .iter()
+                .find_map(|end| file.strip_suffix(end))
+                .unwrap_or(file);
+            let aliases =
+                links.iter().filter(|(_, program)| program == file).map(|(alias, _)| alias.clone());
             let home = tree.path_of(&top.join(&target.paths.source)).unwrap_or_default();
             programs.push(Program {
                 names: aliases.chain([file.to_owned(), target.name.clone()]).collect(),
@@ -125,9 +139,15 @@ impl Graph {
             });
         }
         put_like_programs_together(&mut programs);
-        let names =
-            programs.iter().enumerate().flat_map(|(at, it)| it.names.iter().map(move |name| (name.clone(), at)));
-        Ok(Self { by_name: names.collect(), compiled: compiled.into_values().flatten().collect(), programs })
+        let names = programs
+            .iter()
+            .enumerate()
+            .flat_map(|(at, it)| it.names.iter().map(move |name| (name.clone(), at)));
+        Ok(Self {
+            by_name: names.collect(),
+            compiled: compiled.into_values().flatten().collect(),
+            programs,
+        })
     }
 
     /// The project that builds a program.
@@ -136,8 +156,11 @@ impl Graph {
     }
 
     pub fn rows(&self, tree: &Tree) -> Rows {
-        let mut rows: Rows =
-            self.by_name.iter().map(|(name, at)| (format!("program {name}"), at.to_string())).collect();
+        let mut rows: Rows = self
+            .by_name
+            .iter()
+            .map(|(name, at)| (format!("program {name}"), at.to_string()))
+            .collect();
         let mut goes_into: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
         for (at, program) in self.programs.iter().enumerate() {
             for folder in &program.folders {
@@ -146,7 +169,9 @@ impl Graph {
             }
         }
         // Another configuration may build such a file, into a program that we have not seen.
-        for file in tree.files.iter().filter(|file| is_source(file) && !self.compiled.contains(*file)) {
+        for file in
+            tree.files.iter().filter(|file| is_source(file) && !self.compiled.contains(*file))
+        {
             if goes_into.contains_key(&format!("sources {}", folder(file))) {
                 let names = rows.entry(format!("unbuilt {}", folder(file))).or_default();
                 *names = format!("{names} {}", file_name(file)).trim_start().to_owned();
@@ -157,7 +182,9 @@ impl Graph {
             let next = sets.len();
             rows.insert(key, sets.entry(programs).or_insert(next).to_string());
         }
-        rows.extend(sets.iter().map(|(programs, number)| (format!("set {number}"), ranges(programs))));
+        rows.extend(
+            sets.iter().map(|(programs, number)| (format!("set {number}"), ranges(programs))),
+        );
         rows
     }
 }
@@ -165,13 +192,23 @@ impl Graph {
 /// CMake's top source folder, and all targets.
 fn read_targets(reply: &Path) -> Result<(PathBuf, Vec<Target>)> {
     let files = fs::read_dir(reply).into_iter().flatten().flatten();
-    let codemodel = files.map(|file| file.path()).find(|path| path.to_string_lossy().contains("codemodel-v2"));
+    let codemodel =
+        files.map(|file| file.path()).find(|path| path.to_string_lossy().contains("codemodel-v2"));
     let codemodel: Codemodel = read_json(&codemodel.with_context(|| {
-        format!("no code model in {}: create ../query/codemodel-v2 and run cmake again", reply.display())
+        format!(
+            "no code model in {}: create ../query/codemodel-v2 and run cmake again",
+            reply.display()
+        )
     })?)?;
-    let configuration = codemodel.configurations.first().context("the code model has no configuration")?;
-    let targets = configuration.targets.iter().map(|target| read_json(&reply.join(&target.json_file)));
-    let top = codemodel.paths.source.canonicalize().context("opening the source folder that CMake names")?;
+    let configuration =
+        codemodel.configurations.first().context("the code model has no configuration")?;
+    let targets =
+        configuration.targets.iter().map(|target| read_json(&reply.join(&target.json_file)));
+    let top = codemodel
+        .paths
+        .source
+        .canonicalize()
+        .context("opening the source folder that CMake names")?;
     Ok((top, targets.collect::<Result<_>>()?))
 }
 
@@ -182,26 +219,33 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 /// The files that a target compiles, and the source files that those include.
 fn compiled_files(tree: &Tree, top: &Path, target: &Target) -> Result<Vec<String>> {
-    static INCLUDE: std::sync::LazyLock<Regex> =
-        std::sync::LazyLock::new(|| Regex::new(r#"include "([!-~]+\.(?:cpp|cc|c))""#).expect("a valid pattern"));
+    static INCLUDE: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+        Regex::new(r#"include "([!-~]+\.(?:cpp|cc|c))""#).expect("a valid pattern")
+    });
     let compiled = target.sources.iter().filter(|source| source.compile_group_index.is_some());
-    let mut files: Vec<_> = compiled.filter_map(|source| tree.path_of(&top.join(&source.path))).collect();
+    let mut files: Vec<_> =
+        compiled.filter_map(|source| tree.path_of(&top.join(&source.path))).collect();
     files.retain(|file| tree.files.contains(file));
     for file in files.clone() {
         let text = tree.bytes(&file)?;
-        let included =
-            INCLUDE.captures_iter(&text).map(|found| join(folder(&file), &String::from_utf8_lossy(&found[1])));
+        let included = INCLUDE
+            .captures_iter(&text)
+            .map(|found| join(folder(&file), &String::from_utf8_lossy(&found[1])));
         files.extend(included.filter(|file| tree.files.contains(file)));
     }
     Ok(files)
 }
 
 /// The targets, and all that must be built before them.
-fn with_dependencies<'a>(mut targets: Vec<&'a Target>, by_id: &HashMap<&str, &'a Target>) -> Vec<&'a Target> {
+fn with_dependencies<'a>(
+    mut targets: Vec<&'a Target>,
+    by_id: &HashMap<&str, &'a Target>,
+) -> Vec<&'a Target> {
     let mut seen: HashSet<&str> = targets.iter().map(|target| target.id.as_str()).collect();
     let mut at = 0;
     while let Some(&target) = targets.get(at) {
-        let dependencies = target.dependencies.iter().filter_map(|dependency| by_id.get(dependency.id.as_str()));
+        let dependencies =
+            target.dependencies.iter().filter_map(|dependency| by_id.get(dependency.id.as_str()));
         targets.extend(dependencies.filter(|dependency| seen.insert(&dependency.id)));
         at += 1;
     }
@@ -216,12 +260,15 @@ fn put_like_programs_together(programs: &mut [Program]) {
     }
     let mut folders: Vec<_> = users.keys().collect();
     folders.sort_by_key(|folder| std::cmp::Reverse(users[*folder]));
-    programs.sort_by_cached_key(|program| Vec::from_iter(folders.iter().map(|it| program.folders.contains(*it))));
+    programs.sort_by_cached_key(|program| {
+        Vec::from_iter(folders.iter().map(|it| program.folders.contains(*it)))
+    });
 }
 
 /// Other names of programs, as `("ld.lld", "lld")`. The file API does not describe them.
 fn links(build: &Path) -> Result<Vec<(String, String)>> {
-    let ninja = fs::read(build.join("build.ninja")).context("reading build.ninja: configure with `-G Ninja`")?;
+    let ninja = fs::read(build.join("build.ninja"))
+        .context("reading build.ninja: configure with `-G Ninja`")?;
     let link = Regex::new(r"create_symlink ([!-~]+?)(?:-[0-9]+)? ([!-~]+)")?;
     let name = |path: &[u8]| file_name(&String::from_utf8_lossy(path)).to_owned();
     Ok(link.captures_iter(&ninja).map(|found| (name(&found[2]), name(&found[1]))).collect())

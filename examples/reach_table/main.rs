@@ -20,8 +20,11 @@ type Rows = BTreeMap<String, String>;
 
 fn main() -> Result<()> {
     let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
-    let [source, build, output] = &arguments[..] else { bail!("usage: reach_table SOURCE_TREE BUILD_FOLDER OUTPUT") };
-    fs::write(output, table(source, build)?).with_context(|| format!("writing {}", output.display()))
+    let [source, build, output] = &arguments[..] else {
+        bail!("usage: reach_table SOURCE_TREE BUILD_FOLDER OUTPUT")
+    };
+    fs::write(output, table(source, build)?)
+        .with_context(|| format!("writing {}", output.display()))
 }
 
 fn table(source: &Path, build: &Path) -> Result<String> {
@@ -44,7 +47,9 @@ impl Tree {
         let mut tree = Self { root, files: BTreeSet::new() };
         let mut folders = vec![tree.root.clone()];
         while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(&folder).with_context(|| format!("listing {}", folder.display()))? {
+            for entry in
+                fs::read_dir(&folder).with_context(|| format!("listing {}", folder.display()))?
+            {
                 let entry = entry?;
                 let kind = entry.file_type()?;
                 if kind.is_dir() && entry.file_name() != ".git" {

@@ -19,7 +19,10 @@ const FILES: &[(&str, &str)] = &[
         "// REQUIRES: zed-registered-target\n// RUN: fold %S/Inputs/a.c | not link.zed\n#include \"base.c\"\n",
     ),
     ("core/test/Fold/Inputs/a.c", ""),
-    ("core/test/Fold/Zed/own.c", "// REQUIRES: zed-registered-target\r\n// RUN: fold %S/../../Other/far.c\r\n"),
+    (
+        "core/test/Fold/Zed/own.c",
+        "// REQUIRES: zed-registered-target\r\n// RUN: fold %S/../../Other/far.c\r\n",
+    ),
     ("core/test/Other/far.c", "// RUN: fold %S/../../docs/fold.rst\n"),
     ("core/docs/fold.rst", ""),
     ("core/test/Wide/lit.local.cfg", "if not \"Wye\" in config.root.targets:\n"),
@@ -55,22 +58,33 @@ fn the_table_says_what_goes_into_each_program_and_what_tests_use() {
         write(&reply.join(format!("target-{name}-{kind}.json")), &target.to_string());
     }
     let targets = Vec::from_iter(
-        TARGETS.iter().map(|(name, kind, ..)| json!({"jsonFile": format!("target-{name}-{kind}.json")})),
+        TARGETS
+            .iter()
+            .map(|(name, kind, ..)| json!({"jsonFile": format!("target-{name}-{kind}.json")})),
     );
     let codemodel = json!({"paths": {"source": source.path().join("core")}, "configurations": [{"targets": targets}]});
     write(&reply.join("codemodel-v2-0.json"), &codemodel.to_string());
-    write(&build.path().join("build.ninja"), "COMMAND = cmake -E create_symlink link-9 ./bin/link.zed\n");
+    write(
+        &build.path().join("build.ninja"),
+        "COMMAND = cmake -E create_symlink link-9 ./bin/link.zed\n",
+    );
 
     let table = super::table(source.path(), build.path()).unwrap();
-    let rows: super::Rows =
-        table.lines().map(|row| row.split_once('\t').unwrap()).map(|(k, v)| (k.into(), v.into())).collect();
+    let rows: super::Rows = table
+        .lines()
+        .map(|row| row.split_once('\t').unwrap())
+        .map(|(k, v)| (k.into(), v.into()))
+        .collect();
     let programs = |key: &str| {
         let set = &rows[&format!("set {}", rows[key])];
         let holds = |number: &String| {
-            let ranges = set.split(' ').map(|range| range.split_once('-').unwrap_or((range, range)));
+            let ranges =
+                set.split(' ').map(|range| range.split_once('-').unwrap_or((range, range)));
             ranges.into_iter().any(|(first, last)| (first..=last).contains(&number.as_str()))
         };
-        let names = rows.iter().filter_map(|(key, number)| key.strip_prefix("program ").filter(|_| holds(number)));
+        let names = rows
+            .iter()
+            .filter_map(|(key, number)| key.strip_prefix("program ").filter(|_| holds(number)));
         names.collect::<Vec<_>>().join(" ")
     };
     assert_eq!(programs("sources core/lib/Base"), "fold link link.zed");
@@ -79,9 +93,9 @@ fn the_table_says_what_goes_into_each_program_and_what_tests_use() {
     assert_eq!(programs("sources core/utils/gen"), "(generators) fold gen");
     assert_eq!(programs("project linker"), "link link.zed");
 
-    let of_files = table
-        .lines()
-        .filter(|row| ["needs", "often", "seldom", "shared", "unbuilt"].iter().any(|it| row.starts_with(it)));
+    let of_files = table.lines().filter(|row| {
+        ["needs", "often", "seldom", "shared", "unbuilt"].iter().any(|it| row.starts_with(it))
+    });
     let expected = [
         "needs core/test/API zed\tTestRope.py",
         "needs core/test/Fold zed\tmore.c",

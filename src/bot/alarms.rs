@@ -27,7 +27,12 @@ impl Raised {
 }
 
 fn failures(stored: &StoredRun) -> Vec<Failure> {
-    stored.occurrences.iter().filter(|it| !it.passed_on_retry).map(|it| Failure::clone(&it.failure)).collect()
+    stored
+        .occurrences
+        .iter()
+        .filter(|it| !it.passed_on_retry)
+        .map(|it| Failure::clone(&it.failure))
+        .collect()
 }
 
 impl KnownPull {
@@ -36,7 +41,8 @@ impl KnownPull {
         let of_jobs = self.jobs().filter(|job| job.run.failed()).map(|job| self.alarm_of_job(job));
         let mut alarms: Vec<_> = of_jobs.collect();
         for (report, reported) in self.failing_reports() {
-            let has_red_job = reported.run.job.is_some() && self.job_of(reported).is_some_and(|job| job.run.failed());
+            let has_red_job = reported.run.job.is_some()
+                && self.job_of(reported).is_some_and(|job| job.run.failed());
             if reported.run.is_on_main() {
                 alarms.push(self.alarm_of_build(report, reported));
             } else if !has_red_job {
@@ -47,8 +53,10 @@ impl KnownPull {
             (raised.report.as_ref().map_or(raised.alarm.at, |it| it.at), raised.alarm.run.comment())
         });
         // Whoever deletes CI's comments wants ours gone too. While one stands, every red job still counts.
-        let is_deleted = |raised: &Raised| raised.report.as_ref().is_some_and(|report| self.is_deleted(report));
-        let before_merge = |raised: &&mut Raised| raised.is_current && raised.stage() == Stage::Premerge;
+        let is_deleted =
+            |raised: &Raised| raised.report.as_ref().is_some_and(|report| self.is_deleted(report));
+        let before_merge =
+            |raised: &&mut Raised| raised.is_current && raised.stage() == Stage::Premerge;
         if alarms.iter_mut().filter(before_merge).all(|raised| is_deleted(raised)) {
             alarms.iter_mut().filter(before_merge).for_each(|raised| raised.is_current = false);
         }
@@ -69,7 +77,8 @@ impl KnownPull {
 
     /// The alarms that CI would have raised, had each build held this commit alone.
     pub fn untold(&self) -> impl Iterator<Item = Raised> {
-        let was_told = |broken: &StoredRun| self.builds.values().any(|build| build.run.id == broken.run.id);
+        let was_told =
+            |broken: &StoredRun| self.builds.values().any(|build| build.run.id == broken.run.id);
         self.broke.iter().filter(move |broken| !was_told(broken)).map(|broken| {
             let mut raised = self.alarm_of_run(broken);
             raised.alarm.run.pull = Some(self.number);
@@ -80,15 +89,18 @@ impl KnownPull {
     /// Why no failure stands on a stage.
     pub fn withdrawal(&self, stage: Stage) -> Withdrawal {
         let alarms = self.alarms();
-        let is_kept = |raised: &&Raised| raised.report.as_ref().is_none_or(|report| !self.is_deleted(report));
-        let failed: Vec<_> = alarms.iter().filter(|raised| raised.stage() == stage).filter(is_kept).collect();
+        let is_kept =
+            |raised: &&Raised| raised.report.as_ref().is_none_or(|report| !self.is_deleted(report));
+        let failed: Vec<_> =
+            alarms.iter().filter(|raised| raised.stage() == stage).filter(is_kept).collect();
         let has_passed = |raised: &&Raised| {
             let (source, run) = (&raised.alarm.run.source, &raised.alarm.run);
             let latest = self.latest_job(source, self.pull.head.as_deref());
             latest.is_some_and(|job| job.result == RunResult::Passed)
                 || self.is_reported_as_passed(source, run.ended_at)
         };
-        let says_passed = |report: &StoredReport| report.standing && !report.failed && stage == Stage::Premerge;
+        let says_passed =
+            |report: &StoredReport| report.standing && !report.failed && stage == Stage::Premerge;
         match failed.is_empty() {
             true if self.reports.iter().any(says_passed) => Withdrawal::Passed,
             true => Withdrawal::Deleted,
@@ -103,14 +115,17 @@ impl KnownPull {
     }
 
     pub fn failing_reports(&self) -> impl DoubleEndedIterator<Item = (&StoredReport, &StoredRun)> {
-        let with_run = |report: &'_ StoredReport| self.runs.iter().find(|stored| stored.run.id == report.id);
+        let with_run =
+            |report: &'_ StoredReport| self.runs.iter().find(|stored| stored.run.id == report.id);
         self.reports.iter().filter_map(move |report| Some((report, with_run(report)?)))
     }
 
     /// The last attempt at a job on a commit, of those that are known to have failed or passed.
     pub fn latest_job(&self, source: &Source, head: Option<&str>) -> Option<&Run> {
         let mut jobs = self.jobs().map(|job| &job.run);
-        jobs.rfind(|job| job.source == *source && job.head() == head && (job.failed() || job.got_through(&[])))
+        jobs.rfind(|job| {
+            job.source == *source && job.head() == head && (job.failed() || job.got_through(&[]))
+        })
     }
 
     fn job_of(&self, reported: &StoredRun) -> Option<&StoredRun> {
@@ -122,9 +137,9 @@ impl KnownPull {
     }
 
     fn is_reported_as_passed(&self, source: &Source, since: Timestamp) -> bool {
-        self.reports
-            .iter()
-            .any(|report| report.standing && !report.failed && report.source == *source && report.at > since)
+        self.reports.iter().any(|report| {
+            report.standing && !report.failed && report.source == *source && report.at > since
+        })
     }
 
     fn is_of_head(&self, run: &Run) -> bool {
@@ -134,8 +149,10 @@ impl KnownPull {
     /// Another run of Actions does not count: it has another base.
     fn passed_on_rerun(&self, run: &Run) -> bool {
         self.jobs().map(|job| &job.run).any(|again| {
-            let is_same_run =
-                again.job.zip(run.job).is_some_and(|(again, first)| again.workflow_run == first.workflow_run);
+            let is_same_run = again
+                .job
+                .zip(run.job)
+                .is_some_and(|(again, first)| again.workflow_run == first.workflow_run);
             let is_same_job = again.source == run.source && again.head() == run.head();
             is_same_run && is_same_job && again.ended_at > run.ended_at && again.got_through(&[])
         })
@@ -146,12 +163,24 @@ impl KnownPull {
         let run = match build {
             Some(StoredRun { run: built, .. }) => {
                 let Run { id, source, pull, reported, worker, .. } = reported.run.clone();
-                Run { id, source, pull, reported, worker: worker.or(built.worker.clone()), ..built.clone() }
+                Run {
+                    id,
+                    source,
+                    pull,
+                    reported,
+                    worker: worker.or(built.worker.clone()),
+                    ..built.clone()
+                }
             }
             None => reported.run.clone(),
         };
         Raised {
-            alarm: Alarm::new(run, report.at, &failures(reported), &build.map(failures).unwrap_or_default()),
+            alarm: Alarm::new(
+                run,
+                report.at,
+                &failures(reported),
+                &build.map(failures).unwrap_or_default(),
+            ),
             report: Some(report.clone()),
             log_of: report.id,
             stored_at: report.stored_at,
@@ -164,20 +193,24 @@ impl KnownPull {
     /// only if its log shows those failures.
     fn alarm_of_job(&self, job: &StoredRun) -> Raised {
         let (run, logged) = (&job.run, failures(job));
-        let written_for_it = self.failing_reports().rfind(|(_, reported)| reported.run.job == run.job);
+        let written_for_it =
+            self.failing_reports().rfind(|(_, reported)| reported.run.job == run.job);
         let left_standing = || {
-            let latest =
-                self.reports.iter().rfind(|report| report.source == run.source && report.at <= run.ended_at)?;
-            let found = self.failing_reports().find(|(report, _)| report.id == latest.id && !self.is_deleted(report));
+            let latest = self
+                .reports
+                .iter()
+                .rfind(|report| report.source == run.source && report.at <= run.ended_at)?;
+            let found = self
+                .failing_reports()
+                .find(|(report, _)| report.id == latest.id && !self.is_deleted(report));
             found.filter(|(_, reported)| log_shows(&failures(reported), &logged))
         };
         let (report, reported) = written_for_it.or_else(left_standing).unzip();
         // Reports are written, and people look, when the whole attempt has ended.
         let is_same_attempt = |other: &&Run| {
-            other
-                .job
-                .zip(run.job)
-                .is_some_and(|(other, ours)| (other.workflow_run, other.attempt) == (ours.workflow_run, ours.attempt))
+            other.job.zip(run.job).is_some_and(|(other, ours)| {
+                (other.workflow_run, other.attempt) == (ours.workflow_run, ours.attempt)
+            })
         };
         let at = self
             .jobs()
@@ -186,14 +219,17 @@ impl KnownPull {
             .map(|other| other.ended_at)
             .max()
             .unwrap_or(run.ended_at);
-        let is_latest = self.latest_job(&run.source, run.head()).is_some_and(|latest| latest.id == run.id);
+        let is_latest =
+            self.latest_job(&run.source, run.head()).is_some_and(|latest| latest.id == run.id);
         let joined = Run { reported: reported.and_then(|it| it.run.reported), ..run.clone() };
         Raised {
             alarm: Alarm::new(joined, at, &reported.map(failures).unwrap_or_default(), &logged),
             report: report.cloned(),
             log_of: run.id,
             stored_at: written_for_it.map_or(job.stored_at, |(report, _)| report.stored_at),
-            is_current: self.is_of_head(run) && is_latest && !self.is_reported_as_passed(&run.source, at),
+            is_current: self.is_of_head(run)
+                && is_latest
+                && !self.is_reported_as_passed(&run.source, at),
             passed_on_rerun: self.passed_on_rerun(run),
         }
     }
@@ -208,7 +244,9 @@ impl KnownPull {
             log => log,
         };
         let run = Run { log, ..reported.run.clone() };
-        let is_superseded = self.latest_job(&run.source, run.head()).is_some_and(|latest| latest.ended_at > report.at);
+        let is_superseded = self
+            .latest_job(&run.source, run.head())
+            .is_some_and(|latest| latest.ended_at > report.at);
         Raised {
             is_current: report.standing && self.is_of_head(&run) && !is_superseded,
             passed_on_rerun: self.passed_on_rerun(&run),

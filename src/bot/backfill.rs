@@ -48,7 +48,13 @@ impl Pace<'_> {
     }
 
     /// Fails with [`Later`] when it is time to stop. `resumable` says whether stopping here keeps what was gained.
-    pub(super) fn step(&mut self, scope: &Scope<'_>, phase: Phase, done: f64, resumable: bool) -> Result<()> {
+    pub(super) fn step(
+        &mut self,
+        scope: &Scope<'_>,
+        phase: Phase,
+        done: f64,
+        resumable: bool,
+    ) -> Result<()> {
         (self.progress)(phase, done.clamp(0.0, 1.0));
         self.mind_the_rate_limit(scope)?;
         self.steps = self.steps.saturating_sub(1);
@@ -57,8 +63,13 @@ impl Pace<'_> {
 
     /// Fails with [`Later`] when too few calls are left for another step.
     pub(super) fn mind_the_rate_limit(&self, scope: &Scope<'_>) -> Result<()> {
-        let is_low = |limit: u32, left: u32| left < STEP_CALLS + if self.in_background { limit / 5 } else { 0 };
-        if let Some(quota) = scope.client.quota().filter(|it| is_low(it.limit, it.remaining) && it.reset > scope.now())
+        let is_low = |limit: u32, left: u32| {
+            left < STEP_CALLS + if self.in_background { limit / 5 } else { 0 }
+        };
+        if let Some(quota) = scope
+            .client
+            .quota()
+            .filter(|it| is_low(it.limit, it.remaining) && it.reset > scope.now())
         {
             return Err(Later::at(quota.reset + seconds(1)));
         }
@@ -75,7 +86,8 @@ pub(super) async fn fill(scope: &Scope<'_>, pace: &mut Pace<'_>) -> Result<Times
         drain(scope, pace, Feed::OpenIssues, Cursor::FillOpen, BEFORE_GITHUB).await?;
         drain(scope, pace, Feed::Issues, Cursor::FillRecent, began - CLOSED_LATELY).await?;
         let (issues, comments) = (began - minutes(10), began - LIVE);
-        let cursors = [(Cursor::Polled, began), (Cursor::Issues, issues), (Cursor::Comments, comments)];
+        let cursors =
+            [(Cursor::Polled, began), (Cursor::Issues, issues), (Cursor::Comments, comments)];
         store.move_cursors(repo, &cursors).await?;
     }
     Ok(began)
@@ -87,10 +99,17 @@ pub async fn run(scope: &mut Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -
     let since = match store.cursor(repo, Cursor::BackfillSince).await? {
         Some(earlier) if earlier <= since => earlier,
         _ => {
-            let issues = if since < scope.now() - CLOSED_LATELY { since } else { scope.now() - minutes(10) };
-            let issues = store.cursor(repo, Cursor::Issues).await?.map_or(issues, |polled| polled.min(issues));
-            let cursors =
-                [(Cursor::BackfillSince, since), (Cursor::BackfillIssues, issues), (Cursor::BackfillComments, since)];
+            let issues =
+                if since < scope.now() - CLOSED_LATELY { since } else { scope.now() - minutes(10) };
+            let issues = store
+                .cursor(repo, Cursor::Issues)
+                .await?
+                .map_or(issues, |polled| polled.min(issues));
+            let cursors = [
+                (Cursor::BackfillSince, since),
+                (Cursor::BackfillIssues, issues),
+                (Cursor::BackfillComments, since),
+            ];
             store.move_cursors(repo, &cursors).await?;
             since
         }
@@ -120,11 +139,18 @@ pub async fn run(scope: &mut Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -
 }
 
 /// Reads the pull requests that have failed. One that GitHub does not show holds up no other: its error is returned.
-async fn read_pulls(scope: &Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -> Result<Option<anyhow::Error>> {
-    let (unread, mut unreadable) = (scope.store().failed_pulls(scope.repo.id, since, true).await?, None);
+async fn read_pulls(
+    scope: &Scope<'_>,
+    since: Timestamp,
+    pace: &mut Pace<'_>,
+) -> Result<Option<anyhow::Error>> {
+    let (unread, mut unreadable) =
+        (scope.store().failed_pulls(scope.repo.id, since, true).await?, None);
     for (done, &(number, _)) in unread.iter().enumerate() {
         match Thread::read_past(scope, number).await {
-            Ok(()) => pace.step(scope, Phase::Pulls, (done + 1) as f64 / unread.len() as f64, true)?,
+            Ok(()) => {
+                pace.step(scope, Phase::Pulls, (done + 1) as f64 / unread.len() as f64, true)?
+            }
             Err(error) if error.downcast_ref().is_some_and(github::Error::is_trouble) => {
                 // In an outage this fails too, and we do not press on.
                 scope.github().describe().await?;
@@ -139,20 +165,29 @@ async fn read_pulls(scope: &Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) ->
 impl Scope<'_> {
     /// How much of the way back to `since` lies behind a walk that has reached that time.
     pub(super) fn share_since(&self, since: Timestamp, reached: Timestamp) -> f64 {
-        self.now().duration_since(reached).div_duration_f64(self.now().duration_since(since).max(seconds(1)))
+        self.now()
+            .duration_since(reached)
+            .div_duration_f64(self.now().duration_since(since).max(seconds(1)))
     }
 }
 
 /// Reads a feed to its end, from its cursor or else from `start`.
-async fn drain(scope: &Scope<'_>, pace: &mut Pace<'_>, feed: Feed, cursor: Cursor, start: Timestamp) -> Result<()> {
+async fn drain(
+    scope: &Scope<'_>,
+    pace: &mut Pace<'_>,
+    feed: Feed,
+    cursor: Cursor,
+    start: Timestamp,
+) -> Result<()> {
     let (store, repo) = (scope.store(), scope.repo.id);
     let mut walk = Walk::new(scope, feed, store.cursor(repo, cursor).await?.unwrap_or(start));
     loop {
         let phase = if feed == Feed::Comments {
             let Some(comments) = walk.page::<Comment>(scope).await? else { return Ok(()) };
             let reports = comments.iter().filter(|comment| scope.is_report(comment));
-            let reports: Vec<_> =
-                reports.filter_map(|it| Some(scope.new_report(it.thread()?, it, false, None))).collect();
+            let reports: Vec<_> = reports
+                .filter_map(|it| Some(scope.new_report(it.thread()?, it, false, None)))
+                .collect();
             store.save_reports(repo, &reports).await?;
             Phase::Comments
         } else {
@@ -161,8 +196,10 @@ async fn drain(scope: &Scope<'_>, pace: &mut Pace<'_>, feed: Feed, cursor: Curso
             Phase::Issues
         };
         store.move_cursors(repo, &[(cursor, walk.since)]).await?;
-        let share =
-            walk.since.duration_since(start).div_duration_f64(scope.now().duration_since(start).max(seconds(1)));
+        let share = walk
+            .since
+            .duration_since(start)
+            .div_duration_f64(scope.now().duration_since(start).max(seconds(1)));
         pace.step(scope, phase, share, walk.advanced)?;
     }
 }

@@ -40,7 +40,9 @@ pub struct Checked {
 pub async fn build(sources: &Sources, builder: u64, number: u64) -> Result<Build> {
     let buildbot = sources.visit(Urgency::Live).context("no Buildbot is configured")?;
     let build = match buildbot.build(builder, number).await {
-        Err(buildbot::Error::Missing) => anyhow::bail!("Buildbot has no build {number} of builder {builder}"),
+        Err(buildbot::Error::Missing) => {
+            anyhow::bail!("Buildbot has no build {number} of builder {builder}")
+        }
         other => other?,
     };
     ensure!(build.complete, "build {number} is still running");
@@ -48,12 +50,22 @@ pub async fn build(sources: &Sources, builder: u64, number: u64) -> Result<Build
 }
 
 /// `local` is a database that knows the repository. It is only read.
-pub async fn check(scope: &mut Scope<'_>, wanted: &Wanted, local: Option<&Store>) -> Result<Checked> {
+pub async fn check(
+    scope: &mut Scope<'_>,
+    wanted: &Wanted,
+    local: Option<&Store>,
+) -> Result<Checked> {
     let number = take_in(scope, wanted).await?;
     let thread = Thread::read(scope, number, Trouble::Fails).await?;
-    let mut thread = thread.with_context(|| format!("{} has no pull request {number}", scope.repo.name))?;
-    try_join_all(wanted.alarms(&thread.known).iter().map(|raised| scope.read_log(raised.log_of, Urgency::Live)))
-        .await?;
+    let mut thread =
+        thread.with_context(|| format!("{} has no pull request {number}", scope.repo.name))?;
+    try_join_all(
+        wanted
+            .alarms(&thread.known)
+            .iter()
+            .map(|raised| scope.read_log(raised.log_of, Urgency::Live)),
+    )
+    .await?;
     thread.reload(scope).await?;
     let mut searched = None;
     if let Some(local) = local {
@@ -69,7 +81,12 @@ pub async fn check(scope: &mut Scope<'_>, wanted: &Wanted, local: Option<&Store>
     Ok(Checked { known: thread.known, cases, searched })
 }
 
-async fn judge(scope: &Scope<'_>, known: &KnownPull, wanted: &Wanted, local: Option<&Store>) -> Result<[Case; 2]> {
+async fn judge(
+    scope: &Scope<'_>,
+    known: &KnownPull,
+    wanted: &Wanted,
+    local: Option<&Store>,
+) -> Result<[Case; 2]> {
     // Nobody will look at the next build.
     let outlook = Outlook { following_at: None, ..scope.outlook() };
     let mut cases = Case::both();
@@ -95,8 +112,10 @@ async fn take_in(scope: &Scope<'_>, wanted: &Wanted) -> Result<u64> {
             let run = run.with_context(|| format!("{} has no run {id}", scope.repo.name))?;
             let mut jobs = scope.github().jobs(id).await?;
             if let Some(job) = job {
-                let named =
-                    jobs.iter().find(|it| it.id == job).with_context(|| format!("run {id} has no job {job}"))?;
+                let named = jobs
+                    .iter()
+                    .find(|it| it.id == job)
+                    .with_context(|| format!("run {id} has no job {job}"))?;
                 ensure!(named.conclusion.is_some(), "job {job} is still running");
                 // GitHub lists a job that was not run again under each later attempt too. Keep the one that is named.
                 let (name, span) = (named.name.clone(), named.span());
@@ -105,12 +124,16 @@ async fn take_in(scope: &Scope<'_>, wanted: &Wanted) -> Result<u64> {
             ensure!(job.is_some() || run.attempts_ended() > 0, "run {id} is still running");
             let target = scope.target_of(&run, true).await?;
             let (number, target) = match target {
-                Some(target @ (Target::Pull(number) | Target::Main { queued: Some(number) })) => (number, target),
+                Some(target @ (Target::Pull(number) | Target::Main { queued: Some(number) })) => {
+                    (number, target)
+                }
                 Some(Target::Main { queued: None }) => {
                     let number = pull_that_landed(scope, &run.head_sha).await?;
                     (number, Target::Main { queued: Some(number) })
                 }
-                None => anyhow::bail!("run {id} tested neither a pull request nor the default branch"),
+                None => {
+                    anyhow::bail!("run {id} tested neither a pull request nor the default branch")
+                }
             };
             scope.take_jobs(&run, &jobs, target).await?;
             Ok(number)
@@ -118,7 +141,10 @@ async fn take_in(scope: &Scope<'_>, wanted: &Wanted) -> Result<u64> {
         Wanted::Build(ref build) => {
             let number = match build.pull_request() {
                 Some(number) => number,
-                None => pull_that_landed(scope, build.revision().context("the build names no commit")?).await?,
+                None => {
+                    pull_that_landed(scope, build.revision().context("the build names no commit")?)
+                        .await?
+                }
             };
             let buildbot = scope.buildbot(Urgency::Live).context("no Buildbot is configured")?;
             scope.take_build_for(&buildbot, build, number).await?;
@@ -148,7 +174,9 @@ impl Wanted {
         alarms.retain(|raised| self.covers(&raised.alarm.run, known));
         if alarms.is_empty() {
             let on_main = known.runs.iter().filter(|it| it.run.is_on_main() && it.run.failed());
-            alarms.extend(on_main.filter(|it| self.covers(&it.run, known)).map(|it| known.alarm_of_run(it)));
+            alarms.extend(
+                on_main.filter(|it| self.covers(&it.run, known)).map(|it| known.alarm_of_run(it)),
+            );
         }
         // A comment can tell of the same build once more.
         if let Self::Build(_) = self {
@@ -161,11 +189,17 @@ impl Wanted {
         match (self, run.job, run.source.build()) {
             (Self::Jobs { job: Some(id), .. }, Some(job), _) => job.id == *id,
             (Self::Jobs { run: id, attempt, .. }, Some(job), _) if job.workflow_run == *id => {
-                let same_jobs = known.runs.iter().filter(|it| it.run.source == run.source).filter_map(|it| it.run.job);
+                let same_jobs = known
+                    .runs
+                    .iter()
+                    .filter(|it| it.run.source == run.source)
+                    .filter_map(|it| it.run.job);
                 let last = same_jobs.filter(|it| it.workflow_run == *id).map(|it| it.attempt).max();
                 attempt.or(last) == Some(job.attempt)
             }
-            (Self::Build(build), _, Some(link)) => (link.builder_id, link.number) == (build.builderid, build.number),
+            (Self::Build(build), _, Some(link)) => {
+                (link.builder_id, link.number) == (build.builderid, build.number)
+            }
             _ => false,
         }
     }

@@ -13,7 +13,11 @@ use crate::reply::Marker;
 use crate::store::{Cursor, Job, Priority, Task};
 
 /// The job that an event becomes, if it can matter.
-pub fn job(event: &Event, delivery: Option<String>, now: Timestamp) -> serde_json::Result<Option<Job>> {
+pub fn job(
+    event: &Event,
+    delivery: Option<String>,
+    now: Timestamp,
+) -> serde_json::Result<Option<Job>> {
     let repo = match event {
         Event::In { what, .. } if !can_matter(what) => return Ok(None),
         Event::In { repository, .. } => repository.id,
@@ -26,9 +30,12 @@ pub fn job(event: &Event, delivery: Option<String>, now: Timestamp) -> serde_jso
 fn can_matter(what: &Happening) -> bool {
     match what {
         // An edit can turn a report into something else.
-        Happening::Comment { action: Action::Edited, comment, .. } => Marker::of(&comment.body).is_none(),
+        Happening::Comment { action: Action::Edited, comment, .. } => {
+            Marker::of(&comment.body).is_none()
+        }
         Happening::Comment { action, comment, .. } => {
-            Report::opens(&comment.body) || *action == Action::Created && !command::read(&comment.body).is_empty()
+            Report::opens(&comment.body)
+                || *action == Action::Created && !command::read(&comment.body).is_empty()
         }
         _ => true,
     }
@@ -53,8 +60,12 @@ impl Bot {
                 store.remove_repo(repository.id).await
             }
             Event::In { installation, mut repository, what } => {
-                let known = store.repo(repository.id).await?.filter(|repo| repo.installation == Some(installation));
-                let is_renamed = known.as_ref().is_some_and(|known| known.name != repository.full_name);
+                let known = store
+                    .repo(repository.id)
+                    .await?
+                    .filter(|repo| repo.installation == Some(installation));
+                let is_renamed =
+                    known.as_ref().is_some_and(|known| known.name != repository.full_name);
                 // Events come in any order, so none renames a known repository or makes it public: GitHub's present
                 // answer does.
                 if let Some(known) = known {
@@ -62,7 +73,10 @@ impl Bot {
                     repository.private.take_if(|private| !*private);
                 }
                 // A late event can bring back a repository that was removed, which the next discovery puts right.
-                if self.adopt(installation, &repository).await? || is_renamed || matches!(*what, Happening::Changed) {
+                if self.adopt(installation, &repository).await?
+                    || is_renamed
+                    || matches!(*what, Happening::Changed)
+                {
                     store.enqueue(&discover).await?;
                 }
                 let Some(mut scope) = self.scope(repository.id).await? else { return Ok(()) };
@@ -71,7 +85,12 @@ impl Bot {
         }
     }
 
-    async fn on_happening(&self, scope: &mut Scope<'_>, what: Happening, delivery: Option<&str>) -> Result<()> {
+    async fn on_happening(
+        &self,
+        scope: &mut Scope<'_>,
+        what: Happening,
+        delivery: Option<&str>,
+    ) -> Result<()> {
         let (store, repo) = (scope.store(), scope.repo.id);
         let look = |number, priority, at| Job {
             delivery: delivery.map(str::to_owned),
@@ -85,11 +104,17 @@ impl Bot {
             Happening::IssueComment { comment, issue } => {
                 scope.record_issue(&issue, Edit::default()).await?;
                 let Some(request) = scope.request(issue.number, &comment) else { return Ok(()) };
-                let job = Job::new(Task::Issue { repo, number: issue.number }, Priority::Command, self.now());
+                let job = Job::new(
+                    Task::Issue { repo, number: issue.number },
+                    Priority::Command,
+                    self.now(),
+                );
                 store.save_request(repo, &request, &job).await
             }
             Happening::Issue { issue, .. } if issue.pull_request.is_some() => Ok(()),
-            Happening::Issue { issue, before, editor } => scope.record_issue(&issue, Edit { before, editor }).await,
+            Happening::Issue { issue, before, editor } => {
+                scope.record_issue(&issue, Edit { before, editor }).await
+            }
             Happening::IssueGone { number } => store.remove_issue(repo, number).await,
             Happening::Pull { pull, pushed } => {
                 scope.record_pull(&pull, pushed).await?;
@@ -102,7 +127,9 @@ impl Bot {
                 Ok(())
             }
             Happening::RunEnded { run }
-                if scope.settings.judges(&run.name) || scope.repo.settings.is_none() || run.may_have_failed() =>
+                if scope.settings.judges(&run.name)
+                    || scope.repo.settings.is_none()
+                    || run.may_have_failed() =>
             {
                 let task = Task::WorkflowRun { repo, run: serde_json::to_string(&run)? };
                 store
@@ -134,10 +161,22 @@ impl Bot {
         }
         if action != Action::Deleted && scope.is_report(comment) {
             scope.record_pulls(&[record::pull_update(pull, None, None)], None).await?;
-            store.save_reports(repo, &[scope.new_report(pull.number, comment, true, Some(job))]).await
-        } else if let Some(request) = scope.request(pull.number, comment).filter(|_| action == Action::Created) {
-            store.save_request(repo, &request, &Job { priority: Priority::Command, run_at: self.now(), ..job }).await
-        } else if scope.settings.is_ci(&comment.user.login) && store.has_alarms(repo, Some(pull.number)).await? {
+            store
+                .save_reports(repo, &[scope.new_report(pull.number, comment, true, Some(job))])
+                .await
+        } else if let Some(request) =
+            scope.request(pull.number, comment).filter(|_| action == Action::Created)
+        {
+            store
+                .save_request(
+                    repo,
+                    &request,
+                    &Job { priority: Priority::Command, run_at: self.now(), ..job },
+                )
+                .await
+        } else if scope.settings.is_ci(&comment.user.login)
+            && store.has_alarms(repo, Some(pull.number)).await?
+        {
             store.enqueue(&[job]).await
         } else {
             Ok(())
@@ -154,6 +193,7 @@ async fn needs_fresh_settings(scope: &Scope<'_>, comment: &Comment) -> Result<bo
     if scope.is_report(comment) {
         return Ok(false);
     }
-    let is_outdated = scope.store().cursor(scope.repo.id, Cursor::SettingsOutdated).await?.is_some();
+    let is_outdated =
+        scope.store().cursor(scope.repo.id, Cursor::SettingsOutdated).await?.is_some();
     Ok(is_outdated || record::is_bot(&comment.user.login))
 }

@@ -35,18 +35,27 @@ pub struct Walk {
 
 impl Walk {
     pub fn new(scope: &Scope<'_>, feed: Feed, since: Timestamp) -> Self {
-        Self { feed, since, advanced: false, next: Some(scope.github().feed(feed, since, paging::LARGEST)) }
+        Self {
+            feed,
+            since,
+            advanced: false,
+            next: Some(scope.github().feed(feed, since, paging::LARGEST)),
+        }
     }
 
     /// Pages overlap. Asking anew from the last time seen avoids GitHub's limit on deep paging, and skips nothing
     /// when an item that changes meanwhile shifts the rest.
     pub async fn page<T: Item>(&mut self, scope: &Scope<'_>) -> Result<Option<Vec<T>>> {
         let Some(route) = self.next.take() else { return Ok(None) };
-        let Some(page) = scope.github().page::<T>(&route).await.optional()? else { return Ok(None) };
+        let Some(page) = scope.github().page::<T>(&route).await.optional()? else {
+            return Ok(None);
+        };
         let last = page.items.last().map_or(self.since, Item::changed_at);
         self.advanced = last.as_second() > self.since.as_second();
         self.since = self.since.max(last);
-        let anew = |link: &str| scope.github().feed(self.feed, last, paging::size(link).unwrap_or(paging::LARGEST));
+        let anew = |link: &str| {
+            scope.github().feed(self.feed, last, paging::size(link).unwrap_or(paging::LARGEST))
+        };
         self.next = page.next.map(|link| if self.advanced { anew(&link) } else { link });
         Ok(Some(page.items))
     }

@@ -37,7 +37,8 @@ impl Audience {
     }
 
     pub fn add_issue(&mut self, issue: &Issue, part: &Summary, now: Timestamp) {
-        let may_be_back = issue.closed_at.is_some_and(|closed| part.last_seen > closed.max(now - LIVE));
+        let may_be_back =
+            issue.closed_at.is_some_and(|closed| part.last_seen > closed.max(now - LIVE));
         *self.issues.entry(issue.number).or_default() |= may_be_back;
     }
 
@@ -57,7 +58,8 @@ impl Audience {
                 jobs.push(Job::new(Task::Pull { repo, number: *pull }, Priority::Reply, now));
             }
         }
-        let untracked = || parts.iter().filter(|part| part.issue.is_none() && part.last_seen > now - LIVE);
+        let untracked =
+            || parts.iter().filter(|part| part.issue.is_none() && part.last_seen > now - LIVE);
         // A test that joins a break belongs to the issue of the others.
         for part in untracked().filter(|part| part.kind == IncidentKind::Break) {
             for number in store.issues_of(repo, part.id).await? {
@@ -67,7 +69,9 @@ impl Audience {
         for (number, may_be_back) in self.issues {
             let at = match store.followed(repo, number).await? {
                 _ if may_be_back => now,
-                Some(followed) => followed.shown_at.map_or(now, |shown| now.max(shown + BETWEEN_EDITS)),
+                Some(followed) => {
+                    followed.shown_at.map_or(now, |shown| now.max(shown + BETWEEN_EDITS))
+                }
                 None => continue,
             };
             jobs.push(Job::new(Task::Issue { repo, number }, Priority::Hindsight, at));

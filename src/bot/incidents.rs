@@ -18,7 +18,9 @@ use crate::incident::{self, Incident, IncidentId, IncidentKind, Index};
 use crate::model::windows::{BLIP_SPAN, HINDSIGHT, MEMORY, OUTAGE_GAP, RUNS_TO_PROVE};
 use crate::model::{Blip, Failure, History, Issue, Run, Source};
 use crate::profile::Profile;
-use crate::store::{Around, FiledCause, IncidentChange, Job, Outcome, Priority, Store, StoredRepo, Task};
+use crate::store::{
+    Around, FiledCause, IncidentChange, Job, Outcome, Priority, Store, StoredRepo, Task,
+};
 use crate::verdict::Verdict;
 
 /// How many keys one step takes.
@@ -36,7 +38,8 @@ impl Bot {
 pub async fn take_news(sources: &Sources, repo: &StoredRepo) -> Result<bool> {
     let (store, now, settings) = (&sources.store, sources.clock.now(), sources.settings(repo));
     let news = store.news(repo.id, BATCH).await?;
-    let mut to_review: BTreeSet<_> = news.iter().filter(|it| !it.is_only_runs).map(|it| it.key).collect();
+    let mut to_review: BTreeSet<_> =
+        news.iter().filter(|it| !it.is_only_runs).map(|it| it.key).collect();
     let mut causes = store.causes_under(repo.id, &to_review, now - MEMORY).await?;
     causes.extend(news.iter().filter(|it| it.is_only_runs).map(|it| it.key));
     let mut updates = Vec::new();
@@ -44,7 +47,9 @@ pub async fn take_news(sources: &Sources, repo: &StoredRepo) -> Result<bool> {
         updates.extend(work_out(store, repo.id, &settings.profile, &run, failures, now).await?);
     }
     // The reviews read them.
-    store.save_blips(repo.id, &Vec::from_iter(updates.iter().map(|it| (it.cause, &it.blips[..])))).await?;
+    store
+        .save_blips(repo.id, &Vec::from_iter(updates.iter().map(|it| (it.cause, &it.blips[..]))))
+        .await?;
     let unsettled = updates.iter().filter(|update| update.may_change_a_verdict());
     to_review.extend(unsettled.flat_map(|update| keys::of_failure(&update.failure)));
     // An excuse that no longer holds is the worst thing to leave standing, so the excused go first.
@@ -56,11 +61,14 @@ pub async fn take_news(sources: &Sources, repo: &StoredRepo) -> Result<bool> {
             Priority::Hindsight
         });
     }
-    let review = |(number, priority)| Job::new(Task::Review { repo: repo.id, number }, priority, now);
+    let review =
+        |(number, priority)| Job::new(Task::Review { repo: repo.id, number }, priority, now);
     // Once the incidents are saved they no longer show what changed, so the reviews are queued first.
     store.enqueue(&Vec::from_iter(reviews.into_iter().map(review))).await?;
     let changed = updates.iter().filter(|update| update.before != update.parts);
-    store.save_incidents(repo.id, now - MEMORY, &Vec::from_iter(changed.map(Update::change))).await?;
+    store
+        .save_incidents(repo.id, now - MEMORY, &Vec::from_iter(changed.map(Update::change)))
+        .await?;
     let mut jobs = Vec::new();
     for Update { cause, parts, audience, .. } in updates {
         jobs.extend(audience.jobs(store, repo.id, &settings, (cause, &parts), now).await?);
@@ -83,7 +91,11 @@ struct Update {
 
 impl Update {
     fn change(&self) -> IncidentChange<'_> {
-        IncidentChange { cause: self.cause, parts: &self.parts, moved: moved(&self.before, &self.parts) }
+        IncidentChange {
+            cause: self.cause,
+            parts: &self.parts,
+            moved: moved(&self.before, &self.parts),
+        }
     }
 
     fn has_a_flake(&self) -> bool {
@@ -92,7 +104,9 @@ impl Update {
 
     fn may_change_a_verdict(&self) -> bool {
         let is_settled = |part: &Summary| {
-            self.before.iter().any(|known| known == part && part.fixed.is_some() || is_routine(known, part))
+            self.before
+                .iter()
+                .any(|known| known == part && part.fixed.is_some() || is_routine(known, part))
         };
         self.before.len() != self.parts.len() || !self.parts.iter().all(is_settled)
     }
@@ -108,7 +122,9 @@ async fn by_latest_run(
 ) -> Result<Vec<(Run, Vec<Failure>)>> {
     let mut by_run = BTreeMap::new();
     for cause in causes {
-        if let Some((run, failure)) = store.example_of(repo, cause).await?.filter(|(run, _)| run.ended_at >= since) {
+        if let Some((run, failure)) =
+            store.example_of(repo, cause).await?.filter(|(run, _)| run.ended_at >= since)
+        {
             by_run.entry(run.id).or_insert_with(|| (run, Vec::new())).1.push(failure);
         }
     }
@@ -133,7 +149,9 @@ async fn work_out(
         since,
         until: Timestamp::MAX,
         at: now,
-        moments: Vec::from_iter(may_be_an_outage.then(|| (profile.twin(&run.source), run.ended_at))),
+        moments: Vec::from_iter(
+            may_be_an_outage.then(|| (profile.twin(&run.source), run.ended_at)),
+        ),
         base: None,
         tail: if may_be_an_outage { OUTAGE_GAP } else { SignedDuration::ZERO },
         shas: BTreeSet::new(),
@@ -141,7 +159,8 @@ async fn work_out(
         titles: BTreeSet::new(),
     };
     let history = store.history(repo, &around).await?;
-    let issues = with_comments(&store.issues(repo, &tracker_keys(&history, &causes), Timestamp::MAX).await?);
+    let issues =
+        with_comments(&store.issues(repo, &tracker_keys(&history, &causes), Timestamp::MAX).await?);
     let filed = store.filed_for(repo, &causes).await?;
     let mut updates = updates(history, &issues, &filed, profile, run, failures, now);
     for update in &mut updates {
@@ -150,31 +169,44 @@ async fn work_out(
     let flakes = Vec::from_iter(updates.iter_mut().filter(|update| update.has_a_flake()));
     if !flakes.is_empty() {
         let keys = flakes.iter().flat_map(|flake| keys::of_matches(&flake.failure)).collect();
-        let history = store.history(repo, &Around { keys, since: now - BLIP_SPAN, ..around }).await?;
+        let history =
+            store.history(repo, &Around { keys, since: now - BLIP_SPAN, ..around }).await?;
         add_blips(flakes, history, profile, run, now);
     }
     Ok(updates)
 }
 
-fn add_blips(flakes: Vec<&mut Update>, mut history: History, profile: &Profile, run: &Run, now: Timestamp) {
+fn add_blips(
+    flakes: Vec<&mut Update>,
+    mut history: History,
+    profile: &Profile,
+    run: &Run,
+    now: Timestamp,
+) {
     history.reconcile_comments();
     let index = Index::new(&history, profile);
     for Update { failure, blips, .. } in flakes {
         let incidents = incidents_of_cause(&index, &Site::new(profile, &run.source, failure));
-        blips.extend(incidents.iter().flat_map(|incident| incident::blips(incident, &index, failure, now)));
+        blips.extend(
+            incidents.iter().flat_map(|incident| incident::blips(incident, &index, failure, now)),
+        );
     }
 }
 
 fn tracker_keys(history: &History, causes: &BTreeSet<Key>) -> BTreeSet<Key> {
     let mut wanted = BTreeSet::new();
-    for alike in history.alike_occurrences().filter(|alike| causes.contains(&keys::cause(&alike[0].failure))) {
+    for alike in
+        history.alike_occurrences().filter(|alike| causes.contains(&keys::cause(&alike[0].failure)))
+    {
         let mut sources = Vec::new();
         for source in alike.iter().rev().filter_map(|it| Some(&history.runs.get(&it.run)?.source)) {
             if !sources.iter().any(|known: &&Source| known.is_same_builder(source)) {
                 sources.push(source);
             }
         }
-        wanted.extend(sources.into_iter().flat_map(|source| keys::of_trackers(source, &alike[0].failure)));
+        wanted.extend(
+            sources.into_iter().flat_map(|source| keys::of_trackers(source, &alike[0].failure)),
+        );
     }
     wanted
 }
@@ -191,7 +223,8 @@ fn updates(
 ) -> Vec<Update> {
     // Before the comments that only repeat a build are dropped, since they say which pull request was told.
     let on_main = history.runs.values().filter(|run| run.is_on_main());
-    let told: BTreeSet<_> = on_main.filter_map(|run| Some((build_of(&run.source), run.pull?))).collect();
+    let told: BTreeSet<_> =
+        on_main.filter_map(|run| Some((build_of(&run.source), run.pull?))).collect();
     history.reconcile_comments();
     let (index, trackers) = (Index::new(&history, profile), Trackers::new(issues));
     let update = |failure: Failure| {
@@ -201,10 +234,16 @@ fn updates(
         for part in &mut parts {
             let builder = profile.twin(&part.latest.source);
             let ours = || filed.iter().filter(|it| it.covers(cause, &builder)).map(|it| &it.issue);
-            let was_open = |issue: &&Issue| issue.closed_at.is_none_or(|closed| closed > part.first_seen);
-            part.issue.take_if(|issue| filed.iter().any(|it| it.rules_out(*issue, cause, &builder)));
+            let was_open =
+                |issue: &&Issue| issue.closed_at.is_none_or(|closed| closed > part.first_seen);
+            part.issue
+                .take_if(|issue| filed.iter().any(|it| it.rules_out(*issue, cause, &builder)));
             part.issue = part.issue.or(ours().find(was_open).map(|issue| issue.number));
-            let alike = trackers.candidates(&Site::new(profile, &part.latest.source, &failure), part.last_seen, true);
+            let alike = trackers.candidates(
+                &Site::new(profile, &part.latest.source, &failure),
+                part.last_seen,
+                true,
+            );
             alike
                 .iter()
                 .map(|it| it.tracker.issue)
@@ -231,12 +270,16 @@ fn summaries(
     for incident in incidents_of_cause(index, site) {
         let Some(mut part) = Summary::of(&incident, index, site, trackers) else { continue };
         let builds: BTreeSet<_> = incident.on_main().map(|hit| build_of(&hit.run.source)).collect();
-        let were_told: Vec<_> =
-            told.iter().filter(|(build, _)| builds.contains(build)).map(|&(_, pull)| pull).collect();
+        let were_told: Vec<_> = told
+            .iter()
+            .filter(|(build, _)| builds.contains(build))
+            .map(|&(_, pull)| pull)
+            .collect();
         let is_news = incident.on_main().any(|hit| hit.run.ended_at > now - LIVE);
         let culprit = incident.culprit.and_then(|commit| commit.change.number);
         if let Some(pull) = culprit.filter(|pull| is_news && !were_told.contains(pull)) {
-            culprits.push(Untold { pull, runs: incident.streaks().map(|it| it.first().id).collect() });
+            culprits
+                .push(Untold { pull, runs: incident.streaks().map(|it| it.first().id).collect() });
         }
         part.pulls.extend(were_told);
         parts.push(part);
@@ -249,7 +292,8 @@ fn incidents_of_cause<'a>(index: &Index<'a>, site: &Site) -> Vec<Incident<'a>> {
     let mut hits = index.hits(site.failure);
     // What matches by name alone has a cause of its own, and is counted there.
     hits.retain(|hit| {
-        hit.likeness() != Some(incident::Likeness::Name) || hit.occurrence.failure.symptom == site.failure.symptom
+        hit.likeness() != Some(incident::Likeness::Name)
+            || hit.occurrence.failure.symptom == site.failure.symptom
     });
     incident::incidents(index, site, &hits)
 }
@@ -261,17 +305,29 @@ fn build_of(source: &Source) -> Build {
 /// One more victim or red build of a break or an outage that is well known changes nobody's verdict.
 fn is_routine(before: &Summary, now: &Summary) -> bool {
     let gist = |it: &'_ Summary| {
-        (it.id, it.kind, it.issue, it.fixed.clone(), it.culprit.clone(), it.range.clone(), it.builders.clone())
+        (
+            it.id,
+            it.kind,
+            it.issue,
+            it.fixed.clone(),
+            it.culprit.clone(),
+            it.range.clone(),
+            it.builders.clone(),
+        )
     };
-    let is_well_known =
-        matches!(before.kind, IncidentKind::Break | IncidentKind::Outage) && before.runs_on_main >= RUNS_TO_PROVE;
+    let is_well_known = matches!(before.kind, IncidentKind::Break | IncidentKind::Outage)
+        && before.runs_on_main >= RUNS_TO_PROVE;
     is_well_known && gist(before) == gist(now)
 }
 
 /// Each incident that is gone, with the one that now holds its time.
 fn moved(before: &[Summary], now: &[Summary]) -> Vec<(IncidentId, IncidentId)> {
     let gone = before.iter().filter(|old| now.iter().all(|new| new.id != old.id));
-    let holds = |new: &Summary, old: &Summary| new.first_seen <= old.last_seen && old.last_seen <= new.last_seen;
-    gone.filter_map(|old| Some((old.id, now.iter().filter(|new| holds(new, old)).max_by_key(|new| new.kind)?.id)))
-        .collect()
+    let holds = |new: &Summary, old: &Summary| {
+        new.first_seen <= old.last_seen && old.last_seen <= new.last_seen
+    };
+    gone.filter_map(|old| {
+        Some((old.id, now.iter().filter(|new| holds(new, old)).max_by_key(|new| new.kind)?.id))
+    })
+    .collect()
 }

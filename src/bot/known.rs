@@ -13,7 +13,9 @@ use crate::model::{Failure, History, Pull, Run, RunId, TestedPull, Tree};
 use crate::profile::Profile;
 use crate::prose::titles;
 use crate::reply::Stage;
-use crate::store::{Around, PullRecord, Store, StoredHead, StoredPull, StoredRepo, StoredReport, StoredRun};
+use crate::store::{
+    Around, PullRecord, Store, StoredHead, StoredPull, StoredRepo, StoredReport, StoredRun,
+};
 use crate::verdict::{self, Facts, Gap, Judged, Verdict};
 
 /// How many of the pull requests that a reland names are looked up.
@@ -45,7 +47,11 @@ pub struct Case {
 impl Case {
     /// Both stages without alarms, the one before the merge first.
     pub fn both() -> [Self; 2] {
-        [Stage::Premerge, Stage::Merged].map(|stage| Self { stage, alarms: Vec::new(), judged: Vec::new() })
+        [Stage::Premerge, Stage::Merged].map(|stage| Self {
+            stage,
+            alarms: Vec::new(),
+            judged: Vec::new(),
+        })
     }
 
     pub fn add(cases: &mut [Self; 2], raised: Raised, judged: Judged) {
@@ -73,7 +79,8 @@ pub struct Outlook<'a> {
 
 impl KnownPull {
     pub async fn load(store: &Store, repo: &StoredRepo, number: u64) -> Result<Self> {
-        let PullRecord { pull, reports, runs, builds, heads, broke } = store.pull_record(repo.id, number).await?;
+        let PullRecord { pull, reports, runs, builds, heads, broke } =
+            store.pull_record(repo.id, number).await?;
         let mut pull = pull.unwrap_or_default();
         pull.about.number = Some(number);
         Ok(Self { repo: repo.clone(), number, pull, reports, runs, builds, heads, broke })
@@ -82,7 +89,9 @@ impl KnownPull {
     /// Both stages, the one before the merge first.
     pub async fn cases(&self, outlook: Outlook<'_>) -> Result<[Case; 2]> {
         let mut cases = Case::both();
-        for raised in self.alarms().into_iter().filter(|raised| raised.is_current).chain(self.untold()) {
+        for raised in
+            self.alarms().into_iter().filter(|raised| raised.is_current).chain(self.untold())
+        {
             let judged = self.judge(&raised, outlook).await?;
             Case::add(&mut cases, raised, judged);
         }
@@ -94,13 +103,18 @@ impl KnownPull {
         // An issue that we filed belongs to its whole incident, whatever its text matches. That excuses nothing.
         let causes = judged.failures.iter().map(|ruling| keys::cause(&ruling.failure)).collect();
         let mut filed = outlook.memory.filed_for(self.repo.id, &causes).await?;
-        filed.retain(|it| it.issue.clone().rewound_to(outlook.until).is_some_and(|issue| issue.is_open()));
+        filed.retain(|it| {
+            it.issue.clone().rewound_to(outlook.until).is_some_and(|issue| issue.is_open())
+        });
         let builder = outlook.profile.twin(&judged.run.source);
         for ruling in judged.failures.iter_mut().filter(|_| !filed.is_empty()) {
             let cause = keys::cause(&ruling.failure);
-            ruling.tracker.take_if(|issue| filed.iter().any(|it| it.rules_out(*issue, cause, &builder)));
-            ruling.tracker =
-                ruling.tracker.or(filed.iter().find(|it| it.covers(cause, &builder)).map(|it| it.issue.number));
+            ruling
+                .tracker
+                .take_if(|issue| filed.iter().any(|it| it.rules_out(*issue, cause, &builder)));
+            ruling.tracker = ruling
+                .tracker
+                .or(filed.iter().find(|it| it.covers(cause, &builder)).map(|it| it.issue.number));
         }
         Ok(judged)
     }
@@ -111,14 +125,18 @@ impl KnownPull {
         let around = self.around(raised, &tested.pull, outlook);
         let unnamed = alarm.failures.is_empty().then(Failure::default);
         let failures = alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed);
-        let wanted = failures.flat_map(|failure| keys::of_trackers(&alarm.run.source, failure)).collect();
-        let (mut history, issues) = memory.history_and_issues(self.repo.id, &around, &wanted).await?;
+        let wanted =
+            failures.flat_map(|failure| keys::of_trackers(&alarm.run.source, failure)).collect();
+        let (mut history, issues) =
+            memory.history_and_issues(self.repo.id, &around, &wanted).await?;
         // Only the history shows a reland whose title does not say so. Blips will not do for it either.
         if !history.blips.is_empty() && has_landed_under_this_title(&tested.pull, &history) {
-            history = memory.history(self.repo.id, &Around { blips_of: BTreeSet::new(), ..around }).await?;
+            history = memory
+                .history(self.repo.id, &Around { blips_of: BTreeSet::new(), ..around })
+                .await?;
         }
-        let checks =
-            Some(&self.pull.checks).filter(|_| raised.is_current && !alarm.run.is_on_main() && until == Timestamp::MAX);
+        let checks = Some(&self.pull.checks)
+            .filter(|_| raised.is_current && !alarm.run.is_on_main() && until == Timestamp::MAX);
         let gaps = [
             (Gap::FilesUnavailable, !has_files),
             (Gap::JobsUnavailable, checks.is_some_and(|checks| checks.are_unavailable)),
@@ -133,30 +151,42 @@ impl KnownPull {
             history,
             issues,
             gaps: gaps.into_iter().filter(|(_, is_open)| *is_open).map(|(gap, _)| gap).collect(),
-            watching: can_be_followed && outlook.following_at.is_some_and(|now| now < alarm.at + FOLLOW),
+            watching: can_be_followed
+                && outlook.following_at.is_some_and(|now| now < alarm.at + FOLLOW),
         })
     }
 
     /// The commit that an alarm is about.
     pub fn head_of<'a>(&'a self, raised: &'a Raised) -> Option<&'a str> {
-        if raised.alarm.run.is_on_main() { self.pull.head.as_deref() } else { raised.alarm.run.head() }
+        if raised.alarm.run.is_on_main() {
+            self.pull.head.as_deref()
+        } else {
+            raised.alarm.run.head()
+        }
     }
 
     /// The pull request as the alarm's run tested it and as it stood at `until`, and whether its files are known.
     pub fn tested(&self, raised: &Raised, until: Timestamp) -> (TestedPull, bool) {
         let (head, about) = (self.head_of(raised), self.pull.about.clone().rewound_to(until));
         let is_known_by_then = until == Timestamp::MAX || about.merged_at.is_some();
-        let about = Pull { pushed_since: head != self.pull.head.as_deref() && is_known_by_then, ..about };
+        let about =
+            Pull { pushed_since: head != self.pull.head.as_deref() && is_known_by_then, ..about };
         let files = head.and_then(|head| self.heads.get(head)?.files.clone());
         // A correction says nothing of a commit that failed only after it was written.
-        let is_of_commit = |run: &&Run| run.head() == head || run.is_on_main() && head == self.pull.head.as_deref();
+        let is_of_commit = |run: &&Run| {
+            run.head() == head || run.is_on_main() && head == self.pull.head.as_deref()
+        };
         let failed = self.runs.iter().map(|stored| &stored.run).filter(|run| run.failed());
         let first_failure = failed.filter(is_of_commit).map(|run| run.ended_at).min();
         let mut corrections = self.pull.corrections.clone();
-        corrections.retain(|correction| correction.at >= first_failure && correction.at <= Some(until));
+        corrections
+            .retain(|correction| correction.at >= first_failure && correction.at <= Some(until));
         let passed_on_rerun = raised.passed_on_rerun && until == Timestamp::MAX;
         let has_files = files.is_some();
-        (TestedPull { pull: files.unwrap_or_default().of(about), passed_on_rerun, corrections }, has_files)
+        (
+            TestedPull { pull: files.unwrap_or_default().of(about), passed_on_rerun, corrections },
+            has_files,
+        )
     }
 
     fn around(&self, raised: &Raised, pull: &Pull, outlook: Outlook<'_>) -> Around {
@@ -167,13 +197,20 @@ impl KnownPull {
             Tree::Main { .. } => (None, None),
         };
         // Before the merge, main's runs of the tested base may begin as late as the alarm.
-        let before_merge =
-            [base_at, Some(alarm.at), pull.merged_at].into_iter().flatten().filter(|_| !alarm.run.is_on_main());
+        let before_merge = [base_at, Some(alarm.at), pull.merged_at]
+            .into_iter()
+            .flatten()
+            .filter(|_| !alarm.run.is_on_main());
         let moments = before_merge.chain([alarm.run.started_at]);
-        let named = titles::references(&pull.title).into_iter().chain(titles::references(&pull.body));
+        let named =
+            titles::references(&pull.title).into_iter().chain(titles::references(&pull.body));
         let causes = alarm.failures.iter().map(|shown| keys::cause(&shown.failure));
         Around {
-            keys: alarm.failures.iter().flat_map(|shown| keys::of_matches(&shown.failure)).collect(),
+            keys: alarm
+                .failures
+                .iter()
+                .flat_map(|shown| keys::of_matches(&shown.failure))
+                .collect(),
             // A blip does not say which commits it began with, and one of them may be an earlier landing.
             blips_of: if is_reland { BTreeSet::new() } else { causes.collect() },
             // An earlier landing counts however long ago it was.
@@ -183,10 +220,22 @@ impl KnownPull {
             moments: moments.map(|moment| (builder.clone(), moment)).collect(),
             base,
             tail: SignedDuration::ZERO,
-            shas: alarm.run.main_commit().into_iter().chain(pull.merge_commit.as_deref()).map(str::to_owned).collect(),
-            pulls: named.filter(|_| is_reland).take(EARLIER_LANDINGS).chain([self.number]).collect(),
+            shas: alarm
+                .run
+                .main_commit()
+                .into_iter()
+                .chain(pull.merge_commit.as_deref())
+                .map(str::to_owned)
+                .collect(),
+            pulls: named
+                .filter(|_| is_reland)
+                .take(EARLIER_LANDINGS)
+                .chain([self.number])
+                .collect(),
             titles: BTreeSet::from_iter(
-                [&pull.title, &format!("Revert {}", pull.title)].into_iter().filter_map(|it| keys::of_title(it)),
+                [&pull.title, &format!("Revert {}", pull.title)]
+                    .into_iter()
+                    .filter_map(|it| keys::of_title(it)),
             ),
         }
     }
@@ -194,7 +243,8 @@ impl KnownPull {
 
 fn has_landed_under_this_title(pull: &Pull, history: &History) -> bool {
     let may_be_a_landing = |other: &Pull| {
-        let has_same_title = || titles::change_title(&other.title) == titles::change_title(&pull.title);
+        let has_same_title =
+            || titles::change_title(&other.title) == titles::change_title(&pull.title);
         other.number != pull.number && pull.is_by(&other.author) && has_same_title()
     };
     history.commits.values().any(|commit| may_be_a_landing(&commit.change))

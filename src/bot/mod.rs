@@ -73,7 +73,12 @@ pub struct Bot {
 }
 
 impl Bot {
-    pub fn new(sources: Arc<Sources>, app: App, webhook_secret: SecretString, options: Options) -> Self {
+    pub fn new(
+        sources: Arc<Sources>,
+        app: App,
+        webhook_secret: SecretString,
+        options: Options,
+    ) -> Self {
         Self {
             sources,
             app,

@@ -28,7 +28,8 @@ pub async fn shared_incidents(store: &Store, repo: u64, now: Timestamp) -> Resul
 
 /// Those too that only one pull request has had.
 pub async fn all_incidents(store: &Store, repo: u64, now: Timestamp) -> Result<Vec<Summary>> {
-    let mut incidents = store.latest_incidents(repo, now - days(SHOWN_DAYS), true, INCIDENTS).await?;
+    let mut incidents =
+        store.latest_incidents(repo, now - days(SHOWN_DAYS), true, INCIDENTS).await?;
     let listed: BTreeSet<_> = incidents.iter().map(|incident| incident.id).collect();
     let others = store.latest_incidents(repo, now - days(SHOWN_DAYS), false, INCIDENTS).await?;
     incidents.extend(others.into_iter().filter(|incident| !listed.contains(&incident.id)));
@@ -36,7 +37,12 @@ pub async fn all_incidents(store: &Store, repo: u64, now: Timestamp) -> Result<V
 }
 
 /// By a part of a test's name, of an error or of a builder's name.
-pub async fn find_incidents(store: &Store, repo: u64, text: &str, now: Timestamp) -> Result<Vec<Summary>> {
+pub async fn find_incidents(
+    store: &Store,
+    repo: u64,
+    text: &str,
+    now: Timestamp,
+) -> Result<Vec<Summary>> {
     Ok(ranked(store.find_incidents(repo, now - days(SHOWN_DAYS), text, MATCHES).await?, now))
 }
 
@@ -57,7 +63,12 @@ pub struct Strip {
 }
 
 /// The runs around an incident, on each of its builders that is watched.
-pub async fn strips(store: &Store, repo: u64, profile: &Profile, incident: &Summary) -> Result<Vec<Strip>> {
+pub async fn strips(
+    store: &Store,
+    repo: u64,
+    profile: &Profile,
+    incident: &Summary,
+) -> Result<Vec<Strip>> {
     let lasted = incident.last_seen.duration_since(incident.first_seen);
     let ended = incident.fixed.as_ref().map_or(incident.last_seen, |fixed| fixed.green.at);
     let until = ended + (lasted / 2).clamp(hours(6), days(2));
@@ -65,10 +76,12 @@ pub async fn strips(store: &Store, repo: u64, profile: &Profile, incident: &Summ
     builders.insert(profile.twin(&incident.latest.source));
     let mut strips = Vec::new();
     for builder in builders.into_iter().take(STRIPS) {
-        let mut runs = store.main_runs(repo, &builder, until, RUNS_IN_A_STRIP, Some(incident.id)).await?;
+        let mut runs =
+            store.main_runs(repo, &builder, until, RUNS_IN_A_STRIP, Some(incident.id)).await?;
         // The same failure at another time is another incident.
         for main in &mut runs {
-            main.has_incident &= (incident.first_seen..=incident.last_seen).contains(&main.run.ended_at);
+            main.has_incident &=
+                (incident.first_seen..=incident.last_seen).contains(&main.run.ended_at);
         }
         strips.extend((!runs.is_empty()).then_some(Strip { builder, runs }));
     }

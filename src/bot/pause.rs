@@ -14,9 +14,14 @@ const LONGEST: SignedDuration = minutes(16);
 const SOON: SignedDuration = minutes(2);
 
 /// When calls may go on, as GitHub asks.
-pub fn pause_until(now: Timestamp, retry_after: Option<u32>, reset: Option<Timestamp>) -> Timestamp {
-    let told =
-        retry_after.map(|wait| seconds(wait.into())).or(reset.map(|reset| reset.duration_since(now) + seconds(1)));
+pub fn pause_until(
+    now: Timestamp,
+    retry_after: Option<u32>,
+    reset: Option<Timestamp>,
+) -> Timestamp {
+    let told = retry_after
+        .map(|wait| seconds(wait.into()))
+        .or(reset.map(|reset| reset.duration_since(now) + seconds(1)));
     now + told.unwrap_or(FIRST).clamp(seconds(1), hours(2))
 }
 

@@ -36,11 +36,16 @@ fn statements(thread: &Thread, case: &Case) -> Vec<Statement> {
             hash: fingerprint(&[&thread.pull.head.sha, &builder, &subject(&ruling.failure)]),
             // What is withheld has not been said.
             verdict: if judged.is_withheld { Verdict::Unclear } else { ruling.verdict },
-            by_command: ruling.evidence().any(|evidence| matches!(evidence, Evidence::Corrected { .. })),
+            by_command:
+                ruling.evidence().any(|evidence| matches!(evidence, Evidence::Corrected { .. })),
         }));
-        let by_command = statements[first..].iter().any(|it| it.by_command && it.verdict == judged.verdict);
+        let by_command =
+            statements[first..].iter().any(|it| it.by_command && it.verdict == judged.verdict);
         // A report that a later job left standing was about another run.
-        let report = raised.report.as_ref().filter(|it| judged.run.is_on_main() || it.at >= judged.run.started_at);
+        let report = raised
+            .report
+            .as_ref()
+            .filter(|it| judged.run.is_on_main() || it.at >= judged.run.started_at);
         let hash = report.map_or(judged.run.id, |report| report.id).0;
         statements.push(Statement { hash, verdict: judged.verdict, by_command });
     }
@@ -60,14 +65,20 @@ impl News {
     fn of(case: &Case, statements: &[Statement], before: &Told) -> Self {
         let news = || statements.iter().filter(|it| !it.by_command);
         // A look-up that fails for a while is not worth a mail.
-        let is_only_withheld =
-            case.judged.iter().all(|judged| judged.is_withheld || judged.verdict == Verdict::Unrelated);
-        let is_no_longer_blamed =
-            |it: &Statement| it.verdict != Verdict::Related && before.blamed_by_mail.contains(&it.hash);
+        let is_only_withheld = case
+            .judged
+            .iter()
+            .all(|judged| judged.is_withheld || judged.verdict == Verdict::Unrelated);
+        let is_no_longer_blamed = |it: &Statement| {
+            it.verdict != Verdict::Related && before.blamed_by_mail.contains(&it.hash)
+        };
         Self {
             takes_back_an_excuse: !is_only_withheld
-                && news().any(|it| it.verdict != Verdict::Unrelated && before.cleared.contains(&it.hash)),
-            takes_back_blame: case.verdict() != Some(Verdict::Related) && news().any(is_no_longer_blamed),
+                && news().any(|it| {
+                    it.verdict != Verdict::Unrelated && before.cleared.contains(&it.hash)
+                }),
+            takes_back_blame: case.verdict() != Some(Verdict::Related)
+                && news().any(is_no_longer_blamed),
             turns_related: case.stage == Stage::Merged
                 && !before.has_blamed
                 && news().any(|it| it.verdict == Verdict::Related),
@@ -79,33 +90,51 @@ impl News {
 /// the author has a failure of their own to push a fix for.
 fn is_main_fixed(thread: &Thread, case: &Case) -> Option<bool> {
     let is_victim = case.stage == Stage::Premerge && case.verdict() != Some(Verdict::Related);
-    let of_main: Vec<_> = blocking(&case.judged).filter(|ruling| ruling.is_known_to_fail_on_main()).collect();
+    let of_main: Vec<_> =
+        blocking(&case.judged).filter(|ruling| ruling.is_known_to_fail_on_main()).collect();
     (is_victim && thread.pull.issue.state == State::Open && !of_main.is_empty())
         .then(|| of_main.iter().all(|ruling| ruling.recovery().is_some()))
 }
 
 impl Writer<'_> {
     /// Posts or edits one stage's reply. `asked` means that a person asked for it.
-    pub async fn reply(&self, thread: &mut Thread, case: &Case, text: &str, asked: bool) -> Result<()> {
+    pub async fn reply(
+        &self,
+        thread: &mut Thread,
+        case: &Case,
+        text: &str,
+        asked: bool,
+    ) -> Result<()> {
         let (marker, verdict) = (Marker::Verdict(case.stage), case.verdict());
         let stands = thread.own(&marker).is_some();
-        let before = if stands { told(&mut thread.known.pull.standing, case.stage).clone() } else { Told::default() };
+        let before = if stands {
+            told(&mut thread.known.pull.standing, case.stage).clone()
+        } else {
+            Told::default()
+        };
         let statements = statements(thread, case);
         let news = News::of(case, &statements, &before);
         let is_worse = stands && (news.takes_back_an_excuse || news.turns_related);
-        let corrects = (is_worse || news.takes_back_blame) && self.scope.settings.comment != When::Never;
-        let with = |verdict| statements.iter().filter(move |it| it.verdict == verdict).map(|it| it.hash);
+        let corrects =
+            (is_worse || news.takes_back_blame) && self.scope.settings.comment != When::Never;
+        let with =
+            |verdict| statements.iter().filter(move |it| it.verdict == verdict).map(|it| it.hash);
         let was_blamed = |hash: &i64| before.blamed_by_mail.contains(hash);
         let is_withheld = !corrects && case.judged.iter().any(|judged| judged.is_withheld);
         let is_main_fixed = is_main_fixed(thread, case);
         let now = Told {
             awaits_main: is_main_fixed == Some(false),
             verdict,
-            cleared: with(Verdict::Unrelated).chain(before.cleared.iter().copied().filter(|_| is_withheld)).collect(),
-            blamed_by_mail: with(Verdict::Related).filter(|hash| !stands || corrects || was_blamed(hash)).collect(),
+            cleared: with(Verdict::Unrelated)
+                .chain(before.cleared.iter().copied().filter(|_| is_withheld))
+                .collect(),
+            blamed_by_mail: with(Verdict::Related)
+                .filter(|hash| !stands || corrects || was_blamed(hash))
+                .collect(),
             has_blamed: before.has_blamed || verdict == Some(Verdict::Related),
         };
-        let stops_excusing = before.verdict == Some(Verdict::Unrelated) && verdict != before.verdict;
+        let stops_excusing =
+            before.verdict == Some(Verdict::Unrelated) && verdict != before.verdict;
         let priority = match () {
             () if is_worse || stops_excusing => Priority::Correction,
             () if self.lease.hindsight => Priority::Hindsight,
@@ -120,22 +149,27 @@ impl Writer<'_> {
             // Before the POST, whose answer we may never see.
             self.save(thread, |standing| *told(standing, case.stage) = now.clone()).await?;
         }
-        let Some(id) = self.comment(thread, marker, text, post, priority).await? else { return Ok(()) };
+        let Some(id) = self.comment(thread, marker, text, post, priority).await? else {
+            return Ok(());
+        };
         // Also for one that stands: its POST may have had no clear answer.
         self.note_wait(thread, case).await?;
         if !stands {
             return Ok(());
         }
-        let tells_of_fix =
-            before.awaits_main && is_main_fixed == Some(true) && self.scope.settings.comment != When::Never;
+        let tells_of_fix = before.awaits_main
+            && is_main_fixed == Some(true)
+            && self.scope.settings.comment != When::Never;
         if (corrects || tells_of_fix) && thread.pull.issue.locked {
             // It stays due until the thread is unlocked.
             return Ok(());
         }
         if corrects {
-            self.correct(thread, case, id, news.takes_back_an_excuse || news.takes_back_blame).await?;
+            self.correct(thread, case, id, news.takes_back_an_excuse || news.takes_back_blame)
+                .await?;
         } else if tells_of_fix {
-            let text = reply::main_is_fixed(&case.judged, &self.scope.sources.wording(&self.scope.repo));
+            let text =
+                reply::main_is_fixed(&case.judged, &self.scope.sources.wording(&self.scope.repo));
             let marker = Marker::MainFixed(fingerprint(&[&thread.pull.head.sha]));
             self.comment(thread, marker, &text, Post::Once, Priority::Hindsight).await?;
         }
@@ -147,9 +181,18 @@ impl Writer<'_> {
     }
 
     /// An edit mails nobody, so a change for the worse, and blame that is taken back, get one new comment.
-    async fn correct(&self, thread: &mut Thread, case: &Case, reply: u64, takes_back: bool) -> Result<()> {
+    async fn correct(
+        &self,
+        thread: &mut Thread,
+        case: &Case,
+        reply: u64,
+        takes_back: bool,
+    ) -> Result<()> {
         let (sources, repo) = (self.scope.sources, &self.scope.repo);
-        let url = format!("{}/{}/pull/{}#issuecomment-{reply}", sources.web, repo.name, thread.known.number);
+        let url = format!(
+            "{}/{}/pull/{}#issuecomment-{reply}",
+            sources.web, repo.name, thread.known.number
+        );
         let text = reply::correction(&case.judged, takes_back, &url, &sources.wording(repo));
         let marker = Marker::Correction(thread.known.pull.standing.corrections_posted + 1);
         self.comment(thread, marker, &text, Post::Once, Priority::Correction).await.map(drop)
@@ -158,7 +201,10 @@ impl Writer<'_> {
     async fn note_wait(&self, thread: &Thread, case: &Case) -> Result<()> {
         let stored_at = case.alarms.iter().map(|raised| raised.stored_at).max();
         let waited = self.scope.now().duration_since(stored_at.unwrap_or(self.scope.now()));
-        self.scope.store().save_wait(self.scope.repo.id, thread.known.number, case.stage == Stage::Merged, waited).await
+        self.scope
+            .store()
+            .save_wait(self.scope.repo.id, thread.known.number, case.stage == Stage::Merged, waited)
+            .await
     }
 
     /// Labels are touched only when the wanted one changes, so one that a person removed stays off until then.
@@ -177,25 +223,41 @@ impl Writer<'_> {
         let mut refused = false;
         for label in present().filter(|label| !is(&wanted, label)) {
             if [&given, &labels.unrelated, &labels.related].iter().any(|ours| is(ours, label)) {
-                let priority = if is(&labels.unrelated, label) { Priority::Correction } else { Priority::Label };
-                refused |= unless_refused(self.turn(priority).await?.remove_label(number, label).await)?.is_none();
+                let priority = if is(&labels.unrelated, label) {
+                    Priority::Correction
+                } else {
+                    Priority::Label
+                };
+                refused |=
+                    unless_refused(self.turn(priority).await?.remove_label(number, label).await)?
+                        .is_none();
             }
         }
-        if let Some(label) = wanted.as_ref().filter(|_| !present().any(|label| is(&wanted, label))) {
+        if let Some(label) = wanted.as_ref().filter(|_| !present().any(|label| is(&wanted, label)))
+        {
             let priority = if self.lease.hindsight { Priority::Hindsight } else { Priority::Label };
-            refused |= unless_refused(self.turn(priority).await?.add_label(number, label).await)?.is_none();
+            refused |= unless_refused(self.turn(priority).await?.add_label(number, label).await)?
+                .is_none();
         }
         // After a refusal, the next look tries again.
-        self.save(thread, |standing| (standing.label, standing.label_unsettled) = (wanted, refused)).await
+        self.save(thread, |standing| (standing.label, standing.label_unsettled) = (wanted, refused))
+            .await
     }
 
     /// Changes the record of what we have done on the pull request.
-    pub async fn save(&self, thread: &mut Thread, change: impl FnOnce(&mut Standing)) -> Result<()> {
+    pub async fn save(
+        &self,
+        thread: &mut Thread,
+        change: impl FnOnce(&mut Standing),
+    ) -> Result<()> {
         let standing = &mut thread.known.pull.standing;
         let before = standing.clone();
         change(standing);
         if *standing != before {
-            self.scope.store().save_standing(self.lease, self.scope.repo.id, thread.known.number, standing).await?;
+            self.scope
+                .store()
+                .save_standing(self.lease, self.scope.repo.id, thread.known.number, standing)
+                .await?;
         }
         Ok(())
     }

@@ -24,13 +24,24 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const TRIES_AT_FILES: u32 = 5;
 
 impl Bot {
-    pub(super) async fn look_at_pull(&self, repo: u64, number: u64, lease: &Lease) -> Result<Outcome> {
+    pub(super) async fn look_at_pull(
+        &self,
+        repo: u64,
+        number: u64,
+        lease: &Lease,
+    ) -> Result<Outcome> {
         let Some(mut scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
         // Before the thread is read, so that it holds all that the writer of a command could see.
         let requests = scope.store().open_requests(repo, number).await?;
         let has_replied = !scope.store().said(repo, number).await?.is_empty();
-        let trouble = if lease.attempts <= TRIES_AT_FILES && !has_replied { Trouble::Fails } else { Trouble::IsAGap };
-        let Some(mut thread) = Thread::read(&mut scope, number, trouble).await? else { return Ok(Outcome::Done) };
+        let trouble = if lease.attempts <= TRIES_AT_FILES && !has_replied {
+            Trouble::Fails
+        } else {
+            Trouble::IsAGap
+        };
+        let Some(mut thread) = Thread::read(&mut scope, number, trouble).await? else {
+            return Ok(Outcome::Done);
+        };
         self.wait_for_logs(&scope, &mut thread).await?;
         let writer = Writer { bot: self, scope: &scope, lease };
         let mut orders = Vec::new();
@@ -38,9 +49,12 @@ impl Bot {
             orders.push(writer.accept(&mut thread, request, &orders).await?);
         }
         let cases = thread.known.cases(scope.outlook()).await?;
-        let is_asked = orders.iter().any(Order::asks_for_reply) || !thread.known.pull.corrections.is_empty();
-        let of_interest: Vec<_> =
-            cases.iter().filter(|case| is_asked && !case.alarms.is_empty() || is_news(&scope, &thread, case)).collect();
+        let is_asked =
+            orders.iter().any(Order::asks_for_reply) || !thread.known.pull.corrections.is_empty();
+        let of_interest: Vec<_> = cases
+            .iter()
+            .filter(|case| is_asked && !case.alarms.is_empty() || is_news(&scope, &thread, case))
+            .collect();
         writer.publish(&mut thread, &cases, &of_interest, &orders, is_asked).await?;
 
         let mut jobs = Vec::new();
@@ -49,7 +63,10 @@ impl Bot {
             jobs.push(Job::new(Task::Review { repo, number }, Priority::Label, self.now()));
         }
         if cases.iter().flat_map(|case| &case.judged).any(|judged| judged.watching) {
-            scope.store().ensure(Job::new(Task::Watch { repo }, Priority::Label, self.now())).await?;
+            scope
+                .store()
+                .ensure(Job::new(Task::Watch { repo }, Priority::Label, self.now()))
+                .await?;
         }
         scope.store().enqueue(&jobs).await?;
         let follow_up = thread.next_look.filter(|_| !of_interest.is_empty());
@@ -66,7 +83,9 @@ impl Bot {
         if unread.is_empty() {
             return Ok(());
         }
-        let jobs = unread.iter().map(|run| Job::new(Task::Log { repo, run: run.0 }, Priority::Reply, self.now()));
+        let jobs = unread
+            .iter()
+            .map(|run| Job::new(Task::Log { repo, run: run.0 }, Priority::Reply, self.now()));
         scope.store().enqueue(&Vec::from_iter(jobs)).await?;
         self.wake(Lane::Logs);
         let began = Instant::now();
@@ -84,11 +103,19 @@ fn must_wait(error: &anyhow::Error) -> bool {
 
 /// Whether a stage has a reply, or a failure that could get one. Those that a back-fill read get none.
 fn is_news(scope: &Scope<'_>, thread: &Thread, case: &Case) -> bool {
-    let has_live_report =
-        thread.known.failing_reports().any(|(report, reported)| report.live && Stage::of(&reported.run) == case.stage);
-    let has_live_job = case.alarms.iter().any(|raised| raised.report.is_none() && raised.alarm.at > scope.now() - LIVE);
+    let has_live_report = thread
+        .known
+        .failing_reports()
+        .any(|(report, reported)| report.live && Stage::of(&reported.run) == case.stage);
+    let has_live_job = case
+        .alarms
+        .iter()
+        .any(|raised| raised.report.is_none() && raised.alarm.at > scope.now() - LIVE);
     let is_untold_culprit = case.stage == Stage::Merged && !thread.known.broke.is_empty();
-    thread.own(&Marker::Verdict(case.stage)).is_some() || has_live_report || has_live_job || is_untold_culprit
+    thread.own(&Marker::Verdict(case.stage)).is_some()
+        || has_live_report
+        || has_live_job
+        || is_untold_culprit
 }
 
 /// Whether a case that has no reply yet gets one unasked.
@@ -134,10 +161,14 @@ impl Writer<'_> {
         // After the merge the label follows the second reply.
         for case in of_interest.iter().rev() {
             let text = self.record_verdict(thread, case).await?;
-            if is_asked || thread.own(&Marker::Verdict(case.stage)).is_some() || earns_a_reply(self.scope, case) {
+            if is_asked
+                || thread.own(&Marker::Verdict(case.stage)).is_some()
+                || earns_a_reply(self.scope, case)
+            {
                 label = label.or(case.verdict());
                 if publishes {
-                    self.reply(thread, case, &text, orders.iter().any(Order::asks_for_reply)).await?;
+                    self.reply(thread, case, &text, orders.iter().any(Order::asks_for_reply))
+                        .await?;
                 }
             }
         }
@@ -165,7 +196,11 @@ impl Writer<'_> {
             Some(_) => reply::verdict(&case.judged, &self.scope.sources.wording(&self.scope.repo)),
             None => reply::withdrawn(thread.known.withdrawal(case.stage)),
         };
-        let said = Said { merged: case.stage == Stage::Merged, verdict: case.verdict(), digest: fingerprint(&[&text]) };
+        let said = Said {
+            merged: case.stage == Stage::Merged,
+            verdict: case.verdict(),
+            digest: fingerprint(&[&text]),
+        };
         self.scope.store().save_said(self.scope.repo.id, thread.known.number, &said).await?;
         Ok(text)
     }

@@ -25,7 +25,11 @@ pub struct Edit {
     pub editor: Option<String>,
 }
 
-pub fn pull_update(issue: &model::Issue, merged_at: Option<Timestamp>, pushed_head: Option<Head>) -> PullUpdate {
+pub fn pull_update(
+    issue: &model::Issue,
+    merged_at: Option<Timestamp>,
+    pushed_head: Option<Head>,
+) -> PullUpdate {
     let about = Pull {
         number: Some(issue.number),
         title: issue.title.clone(),
@@ -50,11 +54,20 @@ impl Scope<'_> {
 
     /// Only the configured logins write reports: anyone can paste one.
     pub(super) fn is_report(&self, comment: &Comment) -> bool {
-        self.settings.is_ci(&comment.user.login) && !self.is_us(&comment.user.login) && Report::opens(&comment.body)
+        self.settings.is_ci(&comment.user.login)
+            && !self.is_us(&comment.user.login)
+            && Report::opens(&comment.body)
     }
 
-    pub(super) fn new_report(&self, pull: u64, comment: &Comment, live: bool, job: Option<Job>) -> NewReport {
-        let (at, body, reads_builds) = (comment.updated_at, comment.body.clone(), self.sources.buildbot.is_some());
+    pub(super) fn new_report(
+        &self,
+        pull: u64,
+        comment: &Comment,
+        live: bool,
+        job: Option<Job>,
+    ) -> NewReport {
+        let (at, body, reads_builds) =
+            (comment.updated_at, comment.body.clone(), self.sources.buildbot.is_some());
         NewReport { pull, comment: comment.id, at, body, live, reads_builds, job }
     }
 
@@ -62,14 +75,28 @@ impl Scope<'_> {
     pub(super) fn request(&self, pull: u64, comment: &Comment) -> Option<Request> {
         let author = &comment.user.login;
         let is_person = !author.is_empty() && !is_bot(author) && !self.settings.is_ci(author);
-        let commands = is_person.then(|| command::read(&comment.body)).filter(|commands| !commands.is_empty())?;
-        Some(Request { pull, comment: comment.id, author: author.clone(), at: comment.created_at, commands })
+        let commands = is_person
+            .then(|| command::read(&comment.body))
+            .filter(|commands| !commands.is_empty())?;
+        Some(Request {
+            pull,
+            comment: comment.id,
+            author: author.clone(),
+            at: comment.created_at,
+            commands,
+        })
     }
 
     /// Records a list of issues and pull requests. See [`crate::store::Store::save_pulls`] for `recheck_at`.
-    pub(super) async fn record_listed(&self, listed: &[model::Issue], recheck_at: Option<Timestamp>) -> Result<()> {
-        let (pulls, issues): (Vec<_>, Vec<_>) = listed.iter().partition(|item| item.pull_request.is_some());
-        let issues: Vec<_> = issues.into_iter().map(|issue| self.issue_update(issue, Edit::default())).collect();
+    pub(super) async fn record_listed(
+        &self,
+        listed: &[model::Issue],
+        recheck_at: Option<Timestamp>,
+    ) -> Result<()> {
+        let (pulls, issues): (Vec<_>, Vec<_>) =
+            listed.iter().partition(|item| item.pull_request.is_some());
+        let issues: Vec<_> =
+            issues.into_iter().map(|issue| self.issue_update(issue, Edit::default())).collect();
         self.store().save_issues(self.repo.id, &issues).await?;
         let pulls: Vec<_> = pulls.into_iter().map(|pull| pull_update(pull, None, None)).collect();
         self.record_pulls(&pulls, recheck_at).await
@@ -83,13 +110,19 @@ impl Scope<'_> {
         let head = Head { sha: pull.head.sha.clone(), pushed };
         let mut update = pull_update(&pull.issue, pull.merged_at, Some(head));
         // Before the merge, GitHub gives a trial merge here.
-        update.about.merge_commit = pull.merge_commit_sha.clone().filter(|_| pull.merged_at.is_some());
+        update.about.merge_commit =
+            pull.merge_commit_sha.clone().filter(|_| pull.merged_at.is_some());
         self.record_pulls(&[update], None).await
     }
 
-    pub(super) async fn record_pulls(&self, pulls: &[PullUpdate], recheck_at: Option<Timestamp>) -> Result<()> {
+    pub(super) async fn record_pulls(
+        &self,
+        pulls: &[PullUpdate],
+        recheck_at: Option<Timestamp>,
+    ) -> Result<()> {
         let merged = pulls.iter().filter_map(|pull| Some((&pull.about, pull.about.merged_at?)));
-        self.record_reverts(merged.map(|(pull, at)| (&*pull.title, &*pull.body, at)).collect()).await?;
+        self.record_reverts(merged.map(|(pull, at)| (&*pull.title, &*pull.body, at)).collect())
+            .await?;
         self.store().save_pulls(self.repo.id, pulls, recheck_at).await
     }
 
@@ -105,12 +138,20 @@ impl Scope<'_> {
     fn issue_update(&self, issue: &model::Issue, mut edit: Edit) -> IssueUpdate {
         let (mut author, has_comments) = (issue.user.login.clone(), issue.comments > 0);
         let body = without_summary(&issue.body).into_owned();
-        edit.before.iter_mut().for_each(|before| before.body = without_summary(&before.body).into_owned());
-        if edit.before.as_ref().is_some_and(|before| before.title == issue.title && before.body == body) {
+        edit.before
+            .iter_mut()
+            .for_each(|before| before.body = without_summary(&before.body).into_owned());
+        if edit
+            .before
+            .as_ref()
+            .is_some_and(|before| before.title == issue.title && before.body == body)
+        {
             edit = Edit::default();
         }
         // An issue that was filed on request belongs to whoever asked. Only our own word vouches for its pin.
-        if let Some(Marker::Filed { asker, .. }) = Marker::of(&issue.body).filter(|_| is_bot(&author)) {
+        if let Some(Marker::Filed { asker, .. }) =
+            Marker::of(&issue.body).filter(|_| is_bot(&author))
+        {
             let filer = std::mem::replace(&mut author, asker);
             edit.editor = edit.editor.or((!self.is_us(&filer)).then_some(filer));
         }

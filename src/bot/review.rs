@@ -19,17 +19,25 @@ impl Bot {
         let Some(scope) = self.scope(repo).await? else { return Ok(Outcome::Done) };
         let store = scope.store();
         let said = store.said(repo, number).await?;
-        let cases = KnownPull::load(store, &scope.repo, number).await?.cases(scope.outlook()).await?;
+        let cases =
+            KnownPull::load(store, &scope.repo, number).await?.cases(scope.outlook()).await?;
         // Where we have kept silent, other words for the same verdict are no reason to speak.
         let has_posted = !store.posted(repo, number).await?.is_empty();
         for case in &cases {
-            let Some(said) = said.iter().find(|said| said.merged == (case.stage == Stage::Merged)) else { continue };
+            let Some(said) = said.iter().find(|said| said.merged == (case.stage == Stage::Merged))
+            else {
+                continue;
+            };
             let text = || reply::verdict(&case.judged, &self.sources.wording(&scope.repo));
             let has_new_verdict = case.verdict() != said.verdict;
-            if has_new_verdict || has_posted && said.verdict.is_some() && fingerprint(&[&text()]) != said.digest {
+            if has_new_verdict
+                || has_posted && said.verdict.is_some() && fingerprint(&[&text()]) != said.digest
+            {
                 let takes_back = has_new_verdict && said.verdict == Some(Verdict::Unrelated);
                 let priority = if takes_back { Priority::Correction } else { Priority::Hindsight };
-                store.enqueue(&[Job::new(Task::Pull { repo, number }, priority, self.after_burst())]).await?;
+                store
+                    .enqueue(&[Job::new(Task::Pull { repo, number }, priority, self.after_burst())])
+                    .await?;
             }
         }
         let moments = cases.iter().flat_map(|case| &case.judged).flat_map(later_looks);

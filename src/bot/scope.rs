@@ -35,7 +35,8 @@ pub struct Watching {
 type SettingsFile = Result<String, String>;
 
 pub(super) fn repo_update(shown: &Repository) -> RepoUpdate<'_> {
-    let (public, default_branch) = (shown.private.map(|private| !private), shown.default_branch.as_deref());
+    let (public, default_branch) =
+        (shown.private.map(|private| !private), shown.default_branch.as_deref());
     RepoUpdate { id: shown.id, installation: None, name: &shown.full_name, public, default_branch }
 }
 
@@ -65,20 +66,42 @@ struct Compiled {
 }
 
 impl Sources {
-    pub fn new(store: Store, clock: Clock, buildbot: Option<Buildbot>, watch: Watching, web: String) -> Self {
-        Self { store, clock, buildbot, watch, web, downloads: Downloads::default(), compiled: Mutex::default() }
+    pub fn new(
+        store: Store,
+        clock: Clock,
+        buildbot: Option<Buildbot>,
+        watch: Watching,
+        web: String,
+    ) -> Self {
+        Self {
+            store,
+            clock,
+            buildbot,
+            watch,
+            web,
+            downloads: Downloads::default(),
+            compiled: Mutex::default(),
+        }
     }
 
     /// The same sources, with a Buildbot to ask.
     pub fn with_buildbot(&self, url: &Url) -> Result<Self> {
         let buildbot = Buildbot::new(url, self.clock.clone(), self.watch.buildbot_silence)?;
-        Ok(Self::new(self.store.clone(), self.clock.clone(), Some(buildbot), self.watch, self.web.clone()))
+        Ok(Self::new(
+            self.store.clone(),
+            self.clock.clone(),
+            Some(buildbot),
+            self.watch,
+            self.web.clone(),
+        ))
     }
 
     /// The last good settings, or shadow mode if there never were any.
     pub fn settings(&self, repo: &StoredRepo) -> Arc<Settings> {
         let compiled = repo.settings.as_ref().and_then(|text| self.compile(repo, text).ok());
-        compiled.unwrap_or_else(|| Arc::new(Settings { mode: Mode::Shadow, ..Settings::of(default_base(repo)) }))
+        compiled.unwrap_or_else(|| {
+            Arc::new(Settings { mode: Mode::Shadow, ..Settings::of(default_base(repo)) })
+        })
     }
 
     pub fn wording(&self, repo: &StoredRepo) -> reply::Context {
@@ -92,12 +115,16 @@ impl Sources {
     }
 
     fn compile(&self, repo: &StoredRepo, text: &str) -> Result<Arc<Settings>, String> {
-        let (mut compiled, base) = (self.compiled.lock().unwrap_or_else(PoisonError::into_inner), default_base(repo));
-        if let Some(known) = compiled.get(&repo.id).filter(|known| known.text == text && known.base == base) {
+        let (mut compiled, base) =
+            (self.compiled.lock().unwrap_or_else(PoisonError::into_inner), default_base(repo));
+        if let Some(known) =
+            compiled.get(&repo.id).filter(|known| known.text == text && known.base == base)
+        {
             return Ok(known.settings.clone());
         }
         let settings = Arc::new(Settings::parse(text, base).map_err(|error| error.to_string())?);
-        compiled.insert(repo.id, Compiled { text: text.to_owned(), base, settings: settings.clone() });
+        compiled
+            .insert(repo.id, Compiled { text: text.to_owned(), base, settings: settings.clone() });
         Ok(settings)
     }
 }
@@ -115,11 +142,14 @@ impl<'a> Scope<'a> {
     /// A repository that the command line names.
     pub async fn named(sources: &'a Sources, client: Arc<Client>, name: &str) -> Result<Self> {
         let found = Repo { client: &client, name }.describe().await.optional()?;
-        let found =
-            found.with_context(|| format!("GitHub shows no repository {name}. A private one needs GITHUB_TOKEN"))?;
+        let found = found.with_context(|| {
+            format!("GitHub shows no repository {name}. A private one needs GITHUB_TOKEN")
+        })?;
         sources.store.save_repo(&repo_update(&found)).await?;
-        let repo = sources.store.repo(found.id).await?.context("the repository was removed meanwhile")?;
-        let mut scope = Self { sources, client, settings: sources.settings(&repo), repo, login: None };
+        let repo =
+            sources.store.repo(found.id).await?.context("the repository was removed meanwhile")?;
+        let mut scope =
+            Self { sources, client, settings: sources.settings(&repo), repo, login: None };
         scope.read_settings().await?;
         Ok(scope)
     }
@@ -139,11 +169,19 @@ impl<'a> Scope<'a> {
     /// What a verdict goes by today.
     pub fn outlook(&self) -> Outlook<'_> {
         let following_at = self.sources.buildbot.is_some().then(|| self.now());
-        Outlook { memory: self.store(), profile: &self.settings.profile, until: Timestamp::MAX, following_at }
+        Outlook {
+            memory: self.store(),
+            profile: &self.settings.profile,
+            until: Timestamp::MAX,
+            following_at,
+        }
     }
 
     pub(super) fn is_default_branch(&self, branch: &str) -> bool {
-        self.repo.default_branch.as_ref().map_or(matches!(branch, "main" | "master"), |default| default == branch)
+        self.repo
+            .default_branch
+            .as_ref()
+            .map_or(matches!(branch, "main" | "master"), |default| default == branch)
     }
 
     /// Takes over what the store now says of the repository.
@@ -164,9 +202,15 @@ impl<'a> Scope<'a> {
     pub(super) async fn fetch_settings(&self) -> Result<SettingsFile> {
         Ok(match self.github().file(SETTINGS_FILE).await.optional() {
             Ok(None) => Ok(String::new()),
-            Ok(Some(file)) => file.map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned()).map_err(str::to_owned),
-            Err(error @ github::Error::Refused { status: http::StatusCode::FORBIDDEN, .. }) => Err(error.to_string()),
-            Err(error @ github::Error::Unclear { .. }) if self.repo.settings.is_some() => Err(error.to_string()),
+            Ok(Some(file)) => file
+                .map(|bytes| encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+                .map_err(str::to_owned),
+            Err(error @ github::Error::Refused { status: http::StatusCode::FORBIDDEN, .. }) => {
+                Err(error.to_string())
+            }
+            Err(error @ github::Error::Unclear { .. }) if self.repo.settings.is_some() => {
+                Err(error.to_string())
+            }
             Err(error) => return Err(error.into()),
         })
     }
@@ -190,9 +234,14 @@ impl<'a> Scope<'a> {
 
     /// Takes over the name and visibility that GitHub now shows. A write to an old name would fail.
     pub(super) async fn rename(&mut self, shown: &Repository) -> Result<()> {
-        anyhow::ensure!(shown.id == self.repo.id, "{} is now the name of another repository", self.repo.name);
+        anyhow::ensure!(
+            shown.id == self.repo.id,
+            "{} is now the name of another repository",
+            self.repo.name
+        );
         let public = shown.private.map_or(self.repo.public, |private| !private);
-        let has_new_branch = shown.default_branch.is_some() && shown.default_branch != self.repo.default_branch;
+        let has_new_branch =
+            shown.default_branch.is_some() && shown.default_branch != self.repo.default_branch;
         if (&shown.full_name, public) != (&self.repo.name, self.repo.public) || has_new_branch {
             self.store().save_repo(&repo_update(shown)).await?;
             self.reload().await?;
@@ -206,8 +255,15 @@ impl Bot {
     pub(super) async fn scope(&self, repo: u64) -> Result<Option<Scope<'_>>> {
         let Some(repo) = self.sources.store.repo(repo).await? else { return Ok(None) };
         let Some(installation) = repo.installation else { return Ok(None) };
-        let (client, login) = (self.app.installation(installation).await?, Some(self.app.login().await?));
-        Ok(Some(Scope { sources: &self.sources, client, settings: self.sources.settings(&repo), repo, login }))
+        let (client, login) =
+            (self.app.installation(installation).await?, Some(self.app.login().await?));
+        Ok(Some(Scope {
+            sources: &self.sources,
+            client,
+            settings: self.sources.settings(&repo),
+            repo,
+            login,
+        }))
     }
 
     /// The same, for work that calls GitHub: it waits while the installation is paused or suspended.

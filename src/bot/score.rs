@@ -32,7 +32,12 @@ pub enum Extent<'a> {
     },
 }
 
-pub async fn scorecard(store: &Store, repo: &StoredRepo, profile: &Profile, extent: Extent<'_>) -> Result<Scorecard> {
+pub async fn scorecard(
+    store: &Store,
+    repo: &StoredRepo,
+    profile: &Profile,
+    extent: Extent<'_>,
+) -> Result<Scorecard> {
     let (failed, since, builder) = match extent {
         Extent::Since(since) => (store.failed_pulls(repo.id, since, false).await?, since, None),
         Extent::Latest { runs, since, builder } => {
@@ -43,9 +48,14 @@ pub async fn scorecard(store: &Store, repo: &StoredRepo, profile: &Profile, exte
         }
     };
     let mut seen = BTreeSet::new();
-    let numbers: Vec<_> = failed.into_iter().map(|(number, _)| number).filter(|number| seen.insert(*number)).collect();
+    let numbers: Vec<_> = failed
+        .into_iter()
+        .map(|(number, _)| number)
+        .filter(|number| seen.insert(*number))
+        .collect();
     let today = Outlook { memory: store, profile, until: Timestamp::MAX, following_at: None };
-    let replays = stream::iter(numbers).map(|number| replay_pull(repo, number, today, since, builder));
+    let replays =
+        stream::iter(numbers).map(|number| replay_pull(repo, number, today, since, builder));
     let mut pulls: Vec<_> = replays.buffered(AT_ONCE).try_collect().await?;
     pulls.retain(|pull| !pull.alarms.is_empty());
     Ok(Scorecard { pulls })
@@ -61,7 +71,8 @@ async fn replay_pull(
     let known = KnownPull::load(today.memory, repo, number).await?;
     let (all, mut alarms, mut reports) = (known.alarms(), Vec::new(), HashSet::new());
     for raised in &all {
-        let is_of_builder = builder.is_none_or(|builder| raised.alarm.run.source.builder() == builder);
+        let is_of_builder =
+            builder.is_none_or(|builder| raised.alarm.run.source.builder() == builder);
         if !is_of_builder || told_at(raised) < since {
             continue;
         }
@@ -76,7 +87,10 @@ async fn replay_pull(
             was_main_watched: was_watched(today.memory, repo, &on_main, raised.alarm.at).await?,
             builder: on_main,
             passed_after_push: passed_after_push(&known, &raised.alarm.run),
-            other_failures: others.flat_map(|other| &other.alarm.failures).map(|shown| &shown.failure).collect(),
+            other_failures: others
+                .flat_map(|other| &other.alarm.failures)
+                .map(|shown| &shown.failure)
+                .collect(),
         };
         // A comment that stood through two red jobs is one report.
         let is_report = raised.report.as_ref().is_some_and(|report| reports.insert(report.id));
@@ -90,7 +104,12 @@ fn told_at(raised: &Raised) -> Timestamp {
     raised.report.as_ref().map_or(raised.alarm.at, |report| report.at.max(raised.alarm.at))
 }
 
-async fn was_watched(store: &Store, repo: &StoredRepo, builder: &str, at: Timestamp) -> Result<bool> {
+async fn was_watched(
+    store: &Store,
+    repo: &StoredRepo,
+    builder: &str,
+    at: Timestamp,
+) -> Result<bool> {
     let last = store.main_runs(repo.id, builder, at, 1, None).await?;
     Ok(last.iter().any(|last| last.run.ended_at > at - LONGEST_UNSEEN_BREAK))
 }

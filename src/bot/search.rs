@@ -44,14 +44,22 @@ pub async fn learn(scope: &mut Scope<'_>, thread: &Thread, cases: &[Case]) -> Re
         .filter(|(phrase, _)| known.insert(phrase.clone()))
         .collect();
     let (searched, rest) = wanted.split_at(wanted.len().min(FAILURES));
-    let error = search(scope, thread, searched).await.err().map(anyhow::Error::downcast).transpose()?;
+    let error =
+        search(scope, thread, searched).await.err().map(anyhow::Error::downcast).transpose()?;
     Ok(Shortfall { unsearched: rest.len(), error })
 }
 
-async fn search(scope: &mut Scope<'_>, thread: &Thread, wanted: &[(String, &Ruling)]) -> Result<()> {
-    let families = BTreeSet::from_iter(wanted.iter().filter_map(|(_, ruling)| family_phrase(&ruling.failure)));
+async fn search(
+    scope: &mut Scope<'_>,
+    thread: &Thread,
+    wanted: &[(String, &Ruling)],
+) -> Result<()> {
+    let families =
+        BTreeSet::from_iter(wanted.iter().filter_map(|(_, ruling)| family_phrase(&ruling.failure)));
     for phrase in wanted.iter().map(|(phrase, _)| phrase).chain(&families) {
-        scope.record_listed(&scope.github().search(Search::Issues(phrase), ISSUES).await?, None).await?;
+        scope
+            .record_listed(&scope.github().search(Search::Issues(phrase), ISSUES).await?, None)
+            .await?;
     }
     let mut found = Vec::new();
     // No witness can change a verdict that rests on the diff alone.
@@ -61,11 +69,18 @@ async fn search(scope: &mut Scope<'_>, thread: &Thread, wanted: &[(String, &Ruli
     let witnesses = choose(found, &thread.pull.issue);
     if !witnesses.is_empty() {
         // Before their reports are read: a reverted pull request must never pass for a witness.
-        scope.record_listed(&scope.github().search(Search::MergedNaming(&witnesses), ISSUES).await?, None).await?;
+        scope
+            .record_listed(
+                &scope.github().search(Search::MergedNaming(&witnesses), ISSUES).await?,
+                None,
+            )
+            .await?;
     }
     for number in witnesses {
         if let Some(quota) = scope.client.quota().filter(|quota| quota.remaining < SPARE_CALLS) {
-            return Err(github::Error::RateLimited { retry_after: None, reset: Some(quota.reset) }.into());
+            return Err(
+                github::Error::RateLimited { retry_after: None, reset: Some(quota.reset) }.into()
+            );
         }
         Thread::read(scope, number, Trouble::IsAGap).await?;
     }
@@ -78,14 +93,20 @@ fn choose(found: Vec<Vec<Issue>>, ours: &Issue) -> Vec<u64> {
     for mut pulls in found {
         pulls.retain(|pull| pull.number != ours.number);
         pulls.sort_by_key(|pull| {
-            let after_our_merge = ours.closed_at.is_some_and(|closed| pull.created_at > Some(closed));
+            let after_our_merge =
+                ours.closed_at.is_some_and(|closed| pull.created_at > Some(closed));
             (after_our_merge, same_login(&pull.user.login, &ours.user.login))
         });
         ranked.extend(pulls.into_iter().map(|pull| pull.number).enumerate());
     }
     ranked.sort_by_key(|&(rank, _)| rank);
     let mut known = BTreeSet::new();
-    ranked.into_iter().map(|(_, number)| number).filter(|number| known.insert(*number)).take(THREADS).collect()
+    ranked
+        .into_iter()
+        .map(|(_, number)| number)
+        .filter(|number| known.insert(*number))
+        .take(THREADS)
+        .collect()
 }
 
 /// A link error that wanders has another target and symbol in its issue, and only the linker's words in common.
@@ -98,14 +119,22 @@ fn family_phrase(failure: &Failure) -> Option<String> {
 fn phrase(failure: &Failure) -> Option<String> {
     let symptom = failure.symptom.as_ref();
     let phrase = match (&failure.identity, &failure.case) {
-        (Identity::Test { .. }, Some(case)) => case.split('/').rfind(|part| part.parse::<u64>().is_err())?,
+        (Identity::Test { .. }, Some(case)) => {
+            case.split('/').rfind(|part| part.parse::<u64>().is_err())?
+        }
         // A missing symbol fails whichever target links first.
-        _ if failure.kind == Kind::Link && !failure.symbols.is_empty() => failure.symbols.first()?,
-        (Identity::Test { path, .. } | Identity::Shard { path, .. } | Identity::Target(path), _) => file_name(path),
+        _ if failure.kind == Kind::Link && !failure.symbols.is_empty() => {
+            failure.symbols.first()?
+        }
+        (
+            Identity::Test { path, .. } | Identity::Shard { path, .. } | Identity::Target(path),
+            _,
+        ) => file_name(path),
         (Identity::Step, _) => &symptom.filter(|symptom| symptom.distinctive)?.line,
     };
     let cut = head(phrase, PHRASE_BYTES);
     // Half a word matches nothing.
-    let whole = if cut.len() < phrase.len() { cut.trim_end_matches(char::is_alphanumeric) } else { cut };
+    let whole =
+        if cut.len() < phrase.len() { cut.trim_end_matches(char::is_alphanumeric) } else { cut };
     whole.contains(char::is_alphanumeric).then(|| whole.to_owned())
 }

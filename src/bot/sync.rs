@@ -34,7 +34,10 @@ fn rechecks(repo: u64, pulls: Vec<u64>, now: Timestamp) -> Vec<Job> {
 }
 
 /// Absent when polling is off.
-pub(super) async fn poll_interval(scope: &Scope<'_>, options: &Options) -> Result<Option<SignedDuration>> {
+pub(super) async fn poll_interval(
+    scope: &Scope<'_>,
+    options: &Options,
+) -> Result<Option<SignedDuration>> {
     let is_quiet = !scope.store().has_alarms(scope.repo.id, None).await?;
     Ok(options.poll.map(|interval| if is_quiet { interval * QUIET } else { interval }))
 }
@@ -44,8 +47,12 @@ impl Bot {
         let Some(mut scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
         let store = scope.store();
         scope.read_settings().await?;
-        if !self.options.backfill.is_zero() && store.cursor(repo, Cursor::BackfillSince).await?.is_none() {
-            store.ensure(Job::new(Task::Backfill { repo }, Priority::Hindsight, self.now())).await?;
+        if !self.options.backfill.is_zero()
+            && store.cursor(repo, Cursor::BackfillSince).await?.is_none()
+        {
+            store
+                .ensure(Job::new(Task::Backfill { repo }, Priority::Hindsight, self.now()))
+                .await?;
         }
         backfill::fill(&scope, &mut Pace::slice(false)).await?;
         let Some(interval) = self.options.poll else { return Ok(Outcome::Done) };
@@ -65,7 +72,8 @@ impl Bot {
 
     async fn poll(&self, scope: &Scope<'_>, after_gap: bool) -> Result<()> {
         let (store, repo, began) = (scope.store(), scope.repo.id, self.now());
-        let from = async |cursor| anyhow::Ok(store.cursor(repo, cursor).await?.unwrap_or(began) - OVERLAP);
+        let from =
+            async |cursor| anyhow::Ok(store.cursor(repo, cursor).await?.unwrap_or(began) - OVERLAP);
         let mut issues = Walk::new(scope, Feed::Issues, from(Cursor::Issues).await?);
         while let Some(listed) = issues.page::<Issue>(scope).await? {
             scope.record_listed(&listed, Some(self.after_burst())).await?;
@@ -79,7 +87,8 @@ impl Bot {
             store.enqueue(&rechecks(repo, store.open_and_judged(repo).await?, began)).await?;
         }
         // Never past what GitHub has shown, whatever our own clock says.
-        let reached = |walk: &Walk| -> Timestamp { (walk.since + OVERLAP).min(began).max(walk.since) };
+        let reached =
+            |walk: &Walk| -> Timestamp { (walk.since + OVERLAP).min(began).max(walk.since) };
         let cursors = [(Cursor::Issues, reached(&issues)), (Cursor::Comments, reached(&comments))];
         store.move_cursors(repo, &[&cursors[..], &[(Cursor::Polled, began)]].concat()).await
     }
@@ -87,8 +96,11 @@ impl Bot {
     async fn record_comments(&self, scope: &Scope<'_>, comments: &[Comment]) -> Result<()> {
         let (store, repo, now) = (scope.store(), scope.repo.id, self.now());
         let mut reports = Vec::new();
-        for (number, comment) in comments.iter().filter_map(|comment| Some((comment.thread()?, comment))) {
-            let look = |priority| Job::new(Task::Pull { repo, number }, priority, self.after_burst());
+        for (number, comment) in
+            comments.iter().filter_map(|comment| Some((comment.thread()?, comment)))
+        {
+            let look =
+                |priority| Job::new(Task::Pull { repo, number }, priority, self.after_burst());
             if scope.is_report(comment) {
                 let live = comment.updated_at >= now - LIVE;
                 let job = look(if live { Priority::Reply } else { Priority::Label });

@@ -23,7 +23,11 @@ impl Scope<'_> {
 
     async fn read_issue_comments(&self) -> Result<()> {
         for issue in self.store().with_unread_comments(self.repo.id).await? {
-            let listed = match self.github().comments(issue.number, |comment| !is_bot(&comment.user.login)).await {
+            let listed = match self
+                .github()
+                .comments(issue.number, |comment| !is_bot(&comment.user.login))
+                .await
+            {
                 Err(crate::github::Error::Missing(..)) => Vec::new(),
                 other => other?,
             };
@@ -33,7 +37,11 @@ impl Scope<'_> {
                 at: Some(comment.updated_at),
             });
             self.store()
-                .save_comments(self.repo.id, &issue, comments.filter(adds_something).take(COMMENTS).collect())
+                .save_comments(
+                    self.repo.id,
+                    &issue,
+                    comments.filter(adds_something).take(COMMENTS).collect(),
+                )
                 .await?;
         }
         Ok(())
@@ -46,7 +54,9 @@ impl Scope<'_> {
                 Some(&role) => role,
                 None => match self.github().role(&writer).await {
                     // A personal token may not ask. The question is left for the App.
-                    Err(crate::github::Error::Refused { .. }) if self.login.is_none() => return Ok(()),
+                    Err(crate::github::Error::Refused { .. }) if self.login.is_none() => {
+                        return Ok(());
+                    }
                     other => other?,
                 },
             };

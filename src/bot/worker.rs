@@ -46,11 +46,16 @@ impl Workers {
         store.revive(0).await?;
         let now = bot.now();
         store
-            .enqueue(&[Job::new(Task::Discover, Priority::Reply, now), Job::new(Task::Upkeep, Priority::Label, now)])
+            .enqueue(&[
+                Job::new(Task::Discover, Priority::Reply, now),
+                Job::new(Task::Upkeep, Priority::Label, now),
+            ])
             .await?;
         let stop = CancellationToken::new();
         Ok(Self {
-            tasks: LANES.map(|(lane, room)| tokio::spawn(work(bot.clone(), lane, room, stop.clone()))).into(),
+            tasks: LANES
+                .map(|(lane, room)| tokio::spawn(work(bot.clone(), lane, room, stop.clone())))
+                .into(),
             stop,
         })
     }
@@ -78,7 +83,8 @@ async fn work(bot: Arc<Bot>, lane: Lane, room: usize, stop: CancellationToken) {
     while !stop.is_cancelled() {
         let woken = bot.work[lane as usize].notified();
         let is_full = running.len() >= room;
-        let must_wait = if is_full { repo_of_task.values().copied().collect() } else { BTreeSet::new() };
+        let must_wait =
+            if is_full { repo_of_task.values().copied().collect() } else { BTreeSet::new() };
         match bot.sources.store.claim(lane, &must_wait, bot.options.lease).await {
             Ok(Some(lease)) => {
                 let span = tracing::info_span!("job", job = lease.name, delivery = lease.delivery);
@@ -109,11 +115,14 @@ impl Bot {
         // A task of its own turns a panic into an error. The set ends it if this worker is dropped.
         let mut running = JoinSet::new();
         let (bot, leased) = (self.clone(), lease.clone());
-        running.spawn(async move { timeout(LONGEST_RUN, bot.run(&leased)).await? }.in_current_span());
+        running
+            .spawn(async move { timeout(LONGEST_RUN, bot.run(&leased)).await? }.in_current_span());
         let result = loop {
             match timeout(self.options.lease / 3, running.join_next()).await {
                 Ok(ended) => {
-                    break ended.map_or(Ok(Outcome::Done), |ended| ended.unwrap_or_else(|panic| Err(panic.into())));
+                    break ended.map_or(Ok(Outcome::Done), |ended| {
+                        ended.unwrap_or_else(|panic| Err(panic.into()))
+                    });
                 }
                 Err(_) => drop(store.renew(&lease, self.options.lease).await),
             }
@@ -126,10 +135,15 @@ impl Bot {
 
     async fn run(&self, lease: &Lease) -> Result<Outcome> {
         let task = lease.task.as_ref().map_err(|error| anyhow!("cannot read the job: {error}"))?;
-        anyhow::ensure!(lease.attempts <= ATTEMPTS || recurs(task), "the process ended each time that it ran");
+        anyhow::ensure!(
+            lease.attempts <= ATTEMPTS || recurs(task),
+            "the process ended each time that it ran"
+        );
         let again = |pause| Outcome::again_at(self.now() + pause);
         match *task {
-            Task::Event { ref event, .. } => self.on_event(event, lease.delivery.as_deref()).await?,
+            Task::Event { ref event, .. } => {
+                self.on_event(event, lease.delivery.as_deref()).await?
+            }
             Task::Pull { repo, number } => return self.look_at_pull(repo, number, lease).await,
             Task::Issue { repo, number } => return self.look_at_issue(repo, number, lease).await,
             Task::File { repo } => return self.file_unasked(repo, lease).await,
@@ -191,8 +205,10 @@ impl Bot {
             return Ok(Outcome::again_at(at));
         }
         // A try that only met the rest after this one would begin the count of attempts anew.
-        let shortest_pause = if error.is::<buildbot::Error>() { buildbot::REST } else { SignedDuration::ZERO };
-        let (error, pause) = (format!("{error:#}"), seconds(1 << lease.attempts.min(ATTEMPTS)).max(shortest_pause));
+        let shortest_pause =
+            if error.is::<buildbot::Error>() { buildbot::REST } else { SignedDuration::ZERO };
+        let (error, pause) =
+            (format!("{error:#}"), seconds(1 << lease.attempts.min(ATTEMPTS)).max(shortest_pause));
         let retry_at = match &lease.task {
             Ok(Task::Watch { .. }) if self.options.poll.is_none() && lease.attempts >= ATTEMPTS => {
                 return Ok(Outcome::Done);
@@ -211,7 +227,9 @@ impl Bot {
     async fn note_quota(&self, lease: &Lease) -> Result<Option<u64>> {
         let store = &self.sources.store;
         let Some(repo) = lease.task.as_ref().ok().and_then(Task::repo) else { return Ok(None) };
-        let Some(installation) = store.repo(repo).await?.and_then(|repo| repo.installation) else { return Ok(None) };
+        let Some(installation) = store.repo(repo).await?.and_then(|repo| repo.installation) else {
+            return Ok(None);
+        };
         if let Some(quota) = self.app.installation(installation).await?.quota() {
             store.note_calls_left(installation, quota.remaining).await?;
             if quota.remaining == 0 && quota.reset > self.now() {

@@ -50,7 +50,10 @@ pub enum Post {
 pub fn unless_refused<T>(result: Result<T, github::Error>) -> Result<Option<T>, github::Error> {
     match result {
         Err(
-            error @ github::Error::Refused { status: StatusCode::FORBIDDEN | StatusCode::UNPROCESSABLE_ENTITY, .. },
+            error @ github::Error::Refused {
+                status: StatusCode::FORBIDDEN | StatusCode::UNPROCESSABLE_ENTITY,
+                ..
+            },
         ) => {
             tracing::warn!(%error, "a write was refused");
             Ok(None)
@@ -68,7 +71,10 @@ impl<'a> Writer<'a> {
             Slot::At(time) => self.scope.sources.clock.wait_until(time).await,
             Slot::NoneUntil(at) => return Err(Later { at, priority: Some(priority) }.into()),
         }
-        ensure!(store.renew(self.lease, options.lease).await?, "another worker has taken the job over");
+        ensure!(
+            store.renew(self.lease, options.lease).await?,
+            "another worker has taken the job over"
+        );
         Ok(self.scope.github())
     }
 
@@ -81,7 +87,8 @@ impl<'a> Writer<'a> {
         post: Post,
         priority: Priority,
     ) -> Result<Option<u64>> {
-        let (number, is_locked, read_at) = (thread.known.number, thread.pull.issue.locked, thread.read_at);
+        let (number, is_locked, read_at) =
+            (thread.known.number, thread.pull.issue.locked, thread.read_at);
         let mut conversation = Conversation { number, is_locked, read_at, ours: &mut thread.ours };
         self.comment_in(&mut conversation, marker, text, post, priority).await
     }
@@ -95,8 +102,10 @@ impl<'a> Writer<'a> {
         post: Post,
         priority: Priority,
     ) -> Result<Option<u64>> {
-        let (store, number, body) = (self.scope.store(), thread.number, format!("{marker}\n{text}"));
-        let intent = Intent { repo: self.scope.repo.id, pull: Some(number), what: marker.to_string() };
+        let (store, number, body) =
+            (self.scope.store(), thread.number, format!("{marker}\n{text}"));
+        let intent =
+            Intent { repo: self.scope.repo.id, pull: Some(number), what: marker.to_string() };
         let (last, digest) = (store.attempt(&intent).await?, fingerprint(&[&body]));
         if let Some(standing) = thread.own(&marker) {
             if post != Post::Once && standing.body.trim() != body.trim() {
@@ -127,7 +136,9 @@ impl<'a> Writer<'a> {
                 return Err(Later::at(self.scope.now() + SETTLED));
             }
         }
-        let Some(posted) = self.post(number, &intent, last, &body, priority).await? else { return Ok(None) };
+        let Some(posted) = self.post(number, &intent, last, &body, priority).await? else {
+            return Ok(None);
+        };
         let id = posted.id;
         thread.ours.push((marker, posted));
         Ok(Some(id))
@@ -144,11 +155,19 @@ impl<'a> Writer<'a> {
     ) -> Result<Option<Comment>> {
         let (store, digest) = (self.scope.store(), fingerprint(&[body]));
         let github = self.turn(priority).await?;
-        let begun = store.begin_attempt(intent, last, digest).await?.context("another worker is posting the same")?;
+        let begun = store
+            .begin_attempt(intent, last, digest)
+            .await?
+            .context("another worker is posting the same")?;
         let posted = unless_refused(github.post_comment(number, body).await);
         match &posted {
             Ok(Some(comment)) => {
-                tracing::info!(repository = github.name, pull = number, comment = comment.id, "posted a comment");
+                tracing::info!(
+                    repository = github.name,
+                    pull = number,
+                    comment = comment.id,
+                    "posted a comment"
+                );
                 store.confirm(intent, comment.id, digest).await?;
             }
             Err(github::Error::Unclear { .. }) => drop(store.leave_open(intent, begun).await?),
@@ -161,7 +180,9 @@ impl<'a> Writer<'a> {
     pub async fn remove_doubles(&self, thread: &mut Thread) -> Result<()> {
         for (marker, comment) in std::mem::take(&mut thread.ours) {
             if thread.own(&marker).is_some() {
-                unless_refused(self.turn(Priority::Correction).await?.delete_comment(comment.id).await)?;
+                unless_refused(
+                    self.turn(Priority::Correction).await?.delete_comment(comment.id).await,
+                )?;
             } else {
                 thread.ours.push((marker, comment));
             }

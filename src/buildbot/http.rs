@@ -62,8 +62,12 @@ pub struct Visit<'a> {
 impl Buildbot {
     /// A download may take as long as it likes, but may not be `silent` for longer.
     pub fn new(url: &Url, clock: Clock, silent: Duration) -> anyhow::Result<Self> {
-        let http = crate::outbound::client().connect_timeout(silent).read_timeout(silent).build()?;
-        let site = url[..url::Position::AfterPath].trim_end_matches('/').trim_end_matches("/api/v2").to_owned();
+        let http =
+            crate::outbound::client().connect_timeout(silent).read_timeout(silent).build()?;
+        let site = url[..url::Position::AfterPath]
+            .trim_end_matches('/')
+            .trim_end_matches("/api/v2")
+            .to_owned();
         Ok(Self { site, http, clock, state: Mutex::default() })
     }
 
@@ -74,7 +78,11 @@ impl Buildbot {
     }
 
     fn failed(&self, error: reqwest::Error) -> Error {
-        if error.is_timeout() { Error::Unusable("it timed out".into()) } else { self.unusable(error.without_url()) }
+        if error.is_timeout() {
+            Error::Unusable("it timed out".into())
+        } else {
+            self.unusable(error.without_url())
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -86,8 +94,9 @@ impl Visit<'_> {
     /// The list under `key` in an answer. Buildbot sends one object as a list too.
     pub(super) async fn list<T: DeserializeOwned>(&self, route: &str, key: &str) -> Result<Vec<T>> {
         let body = axum::body::Body::new(reqwest::Body::from(self.get(route).await?));
-        let bytes =
-            to_bytes(body, limits::BUILDBOT_ANSWER_BYTES).await.map_err(|error| Error::Unusable(error.to_string()))?;
+        let bytes = to_bytes(body, limits::BUILDBOT_ANSWER_BYTES)
+            .await
+            .map_err(|error| Error::Unusable(error.to_string()))?;
         self.gate.leave(bytes.len()).await;
         let read = || {
             let mut answer: serde_json::Map<_, _> = serde_json::from_slice(&bytes)?;
@@ -103,7 +112,9 @@ impl Visit<'_> {
             name: String,
         }
         let (route, now) = (format!("{kind}/{id}"), self.buildbot.clock.now());
-        if let Some((_, name)) = self.buildbot.state().names.get(&route).filter(|(until, _)| now < *until) {
+        if let Some((_, name)) =
+            self.buildbot.state().names.get(&route).filter(|(until, _)| now < *until)
+        {
             return Ok(name.clone());
         }
         let name = match self.list::<Named>(&route, kind).await {
@@ -142,11 +153,15 @@ impl Visit<'_> {
             return Err(Error::NotBefore(resting_until));
         }
         self.gate.enter().await?;
-        let request =
-            buildbot.http.get(format!("{}/api/v2/{route}", buildbot.site)).header("accept", "application/json");
+        let request = buildbot
+            .http
+            .get(format!("{}/api/v2/{route}", buildbot.site))
+            .header("accept", "application/json");
         let response = request.send().await.map_err(|error| buildbot.failed(error))?;
-        let is_a_page =
-            response.headers().get("content-type").is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
+        let is_a_page = response
+            .headers()
+            .get("content-type")
+            .is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
         match response.status().as_u16() {
             200 if is_a_page => Err(buildbot.unusable("a web page")),
             200 => Ok(response),

@@ -125,13 +125,18 @@ impl Visit<'_> {
 
     /// A page of all builders' builds, oldest first. The list is indexed by id, which a build gets when it starts.
     pub async fn builds_after(&self, id: u64) -> Result<Vec<Build>> {
-        self.list(&format!("builds?buildid__gt={id}&order=buildid&limit={PAGE}&{PROPERTIES}"), "builds").await
+        self.list(
+            &format!("builds?buildid__gt={id}&order=buildid&limit={PAGE}&{PROPERTIES}"),
+            "builds",
+        )
+        .await
     }
 
     /// The same, newest first. With no id, the latest of all.
     pub async fn builds_before(&self, id: Option<u64>) -> Result<Vec<Build>> {
         let before = id.map(|id| format!("buildid__lt={id}&")).unwrap_or_default();
-        self.list(&format!("builds?{before}order=-buildid&limit={PAGE}&{PROPERTIES}"), "builds").await
+        self.list(&format!("builds?{before}order=-buildid&limit={PAGE}&{PROPERTIES}"), "builds")
+            .await
     }
 
     /// Those of up to a page of builds that have ended.

@@ -56,7 +56,9 @@ impl Step {
 
 impl Log {
     fn is_of_one_test(&self) -> bool {
-        self.name.split_once(": ").is_some_and(|(code, _)| matches!(code, "FAIL" | "XPASS" | "UNRESOLVED" | "TIMEOUT"))
+        self.name
+            .split_once(": ")
+            .is_some_and(|(code, _)| matches!(code, "FAIL" | "XPASS" | "UNRESOLVED" | "TIMEOUT"))
     }
 }
 
@@ -78,7 +80,10 @@ impl Visit<'_> {
             for scan in self.scans(step, depth).await? {
                 all.cut |= scan.cut;
                 all.retried.extend(scan.retried);
-                let failures = scan.failures.into_iter().filter(|failure| !only_repeats || failure.kind != Kind::Step);
+                let failures = scan
+                    .failures
+                    .into_iter()
+                    .filter(|failure| !only_repeats || failure.kind != Kind::Step);
                 let steps = if only_repeats { Vec::new() } else { vec![step.name.clone()] };
                 found.extend(failures.map(|failure| Failure { steps: steps.clone(), ..failure }));
             }
@@ -88,8 +93,10 @@ impl Visit<'_> {
 
     /// The options of the last step that ran CMake before the build failed. With several stages, that is the failing one's.
     pub async fn cmake_options(&self, steps: &[Step]) -> Result<Vec<String>> {
-        let first_failure = steps.iter().position(|step| step.failed() && !step.is_parent()).unwrap_or(steps.len());
-        let configures = |step: &&Step| ["cmake", "configure"].iter().any(|word| step.name.contains(word));
+        let first_failure =
+            steps.iter().position(|step| step.failed() && !step.is_parent()).unwrap_or(steps.len());
+        let configures =
+            |step: &&Step| ["cmake", "configure"].iter().any(|word| step.name.contains(word));
         let Some(step) = steps.iter().take(first_failure + 1).rfind(configures) else {
             return Ok(Vec::new());
         };
@@ -114,11 +121,14 @@ impl Visit<'_> {
         let mut scans = Vec::new();
         if let Some(stdio) = stdio.filter(|_| depth == Depth::Whole || !tests_tell_all) {
             // A step is a failure of its own if it hung, or if nothing in it is named.
-            scans.push(self.scan(stdio, (hung || of_tests.is_empty()).then_some(&step.name)).await?);
+            scans
+                .push(self.scan(stdio, (hung || of_tests.is_empty()).then_some(&step.name)).await?);
         }
         // The whole output has what the single logs have, unless the step was told to be brief.
-        let explained =
-            scans.iter().flat_map(|scan| &scan.failures).filter(|it| it.kind == Kind::Test && !it.output.is_empty());
+        let explained = scans
+            .iter()
+            .flat_map(|scan| &scan.failures)
+            .filter(|it| it.kind == Kind::Test && !it.output.is_empty());
         if explained.count() < of_tests.len() {
             for log in of_tests.into_iter().take(TEST_LOGS) {
                 scans.push(self.scan(log, None).await?);

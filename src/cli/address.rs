@@ -22,7 +22,9 @@ pub enum Page {
 impl Address {
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
-        let build = re!(r"^(https?://[^#\s]+?)/?#/?builders/([0-9]{1,15})/builds/([0-9]{1,15})(?:[/?].*)?$");
+        let build = re!(
+            r"^(https?://[^#\s]+?)/?#/?builders/([0-9]{1,15})/builds/([0-9]{1,15})(?:[/?].*)?$"
+        );
         if let Some(found) = build.captures(text) {
             let (builder_id, number) = (found[2].parse()?, found[3].parse()?);
             return Ok(Self::Build(BuildLink { site: found[1].to_owned(), builder_id, number }));

@@ -36,9 +36,10 @@ pub async fn run(args: Args) -> Result<()> {
     let clock = Clock::system();
     let app = match options::personal_token() {
         Some(_) => None,
-        None => args
-            .identity
-            .app(&args.services.api(), Saved::read(&args.identity.file(&args.database.url()?))?.as_ref())?,
+        None => args.identity.app(
+            &args.services.api(),
+            Saved::read(&args.identity.file(&args.database.url()?))?.as_ref(),
+        )?,
     };
     let sources = args.services.sources(args.database.open(&clock).await?, clock.clone())?;
     let client = match &app {
@@ -51,8 +52,8 @@ pub async fn run(args: Args) -> Result<()> {
     }
     let since = clock.now() - args.since;
 
-    let bar =
-        ProgressBar::new(BAR_LENGTH).with_style(ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%")?);
+    let bar = ProgressBar::new(BAR_LENGTH)
+        .with_style(ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%")?);
     let progress = |phase, done: f64| {
         bar.set_message(match phase {
             Phase::Issues => "issues",
@@ -66,7 +67,8 @@ pub async fn run(args: Args) -> Result<()> {
     };
     let mut failures = 0;
     loop {
-        let mut pace = Pace { steps: usize::MAX, in_background: app.is_some(), progress: &progress };
+        let mut pace =
+            Pace { steps: usize::MAX, in_background: app.is_some(), progress: &progress };
         let Err(error) = backfill::run(&mut scope, since, &mut pace).await else { break };
         // A run reads three pages again before it gains anything.
         failures = if usize::MAX - pace.steps > 5 { 1 } else { failures + 1 };
@@ -87,14 +89,17 @@ pub async fn run(args: Args) -> Result<()> {
             let is_anonymous = app.is_none() && options::personal_token().is_none();
             let hint = if is_anonymous { " Set GITHUB_TOKEN for a higher one." } else { "" };
             let until = resume_at.strftime("%H:%M UTC");
-            bar.suspend(|| output::notice(&format!("Waiting for the rate limit until {until}.{hint}")));
+            bar.suspend(|| {
+                output::notice(&format!("Waiting for the rate limit until {until}.{hint}"))
+            });
         }
         clock.wait_until(resume_at).await;
     }
     bar.set_message("incidents");
     while incidents::take_news(&sources, &scope.repo).await? {}
     bar.finish_and_clear();
-    let (name, count) = (&scope.repo.name, sources.store.failed_pulls(scope.repo.id, since, false).await?.len());
+    let (name, count) =
+        (&scope.repo.name, sources.store.failed_pulls(scope.repo.id, since, false).await?.len());
     sources.store.close().await;
     output::print(&format!(
         "Read {name} since {}. Pull requests with CI failures: {count}.\nNext: alibi score {name}\n",

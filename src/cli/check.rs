@@ -46,9 +46,12 @@ pub async fn run(args: Args) -> Result<()> {
 async fn check(args: &Args, local: Option<&Store>, clock: &Clock) -> Result<()> {
     let sources = args.services.sources(Store::scratch(clock.clone()).await?, clock.clone())?;
     let (repository, wanted) = resolve(args, &sources).await?;
-    let mut scope = Scope::named(&sources, args.services.personal_client()?.into(), &repository).await?;
+    let mut scope =
+        Scope::named(&sources, args.services.personal_client()?.into(), &repository).await?;
     if let Some(error) = &scope.repo.settings_error {
-        output::notice(&format!("note: .github/alibi.yml cannot be used, so the defaults apply: {error}"));
+        output::notice(&format!(
+            "note: .github/alibi.yml cannot be used, so the defaults apply: {error}"
+        ));
     }
     let mut memory = None;
     if let Some(local) = local {
@@ -61,15 +64,22 @@ async fn check(args: &Args, local: Option<&Store>, clock: &Clock) -> Result<()> 
     let is_of_one_run = !matches!(wanted, Wanted::Pull(_));
     output::print(&match args.format {
         Format::Json => serde_json::to_string_pretty(&Checkup::of(&checked, standing))?,
-        _ if is_of_one_run && standing != Standing::Failed => "Nothing to judge: nothing failed in it.".into(),
-        Format::Markdown => stages(&checked, standing, &context, |stage| Marker::Verdict(stage).to_string()),
-        Format::Text => {
-            reply::terminal(&stages(&checked, standing, &context, |stage| format!("## {}", reply::heading(stage))))
+        _ if is_of_one_run && standing != Standing::Failed => {
+            "Nothing to judge: nothing failed in it.".into()
         }
+        Format::Markdown => {
+            stages(&checked, standing, &context, |stage| Marker::Verdict(stage).to_string())
+        }
+        Format::Text => reply::terminal(&stages(&checked, standing, &context, |stage| {
+            format!("## {}", reply::heading(stage))
+        })),
     })?;
     if standing == Standing::Failed {
         if is_of_one_run {
-            output::notice(&format!("note: judged for {}#{}", checked.known.repo.name, checked.known.number));
+            output::notice(&format!(
+                "note: judged for {}#{}",
+                checked.known.repo.name, checked.known.number
+            ));
         }
         note_memory(&checked, memory).await?;
     }
@@ -81,8 +91,12 @@ async fn resolve(args: &Args, sources: &Sources) -> Result<(String, Wanted)> {
     match &args.address {
         Address::GitHub { host, repository, page } => {
             let ours = sources.web.split_once("://").map_or("", |(_, host)| host);
-            if let Some(host) = host.as_ref().filter(|host| *host != ours && !host.ends_with(&format!(".{ours}"))) {
-                output::notice(&format!("note: asking {ours} and not {host}; ALIBI_GITHUB_API_URL chooses the server"));
+            if let Some(host) =
+                host.as_ref().filter(|host| *host != ours && !host.ends_with(&format!(".{ours}")))
+            {
+                output::notice(&format!(
+                    "note: asking {ours} and not {host}; ALIBI_GITHUB_API_URL chooses the server"
+                ));
             }
             let wanted = match *page {
                 Page::Pull(number) => Wanted::Pull(number),
@@ -91,12 +105,22 @@ async fn resolve(args: &Args, sources: &Sources) -> Result<(String, Wanted)> {
             Ok((repository.clone(), wanted))
         }
         Address::Build(link) => {
-            let is_configured = sources.buildbot.as_ref().is_some_and(|buildbot| buildbot.site == link.site);
-            ensure!(is_configured, "{} is not the configured Buildbot; ALIBI_BUILDBOT_URL chooses it", link.site);
+            let is_configured =
+                sources.buildbot.as_ref().is_some_and(|buildbot| buildbot.site == link.site);
+            ensure!(
+                is_configured,
+                "{} is not the configured Buildbot; ALIBI_BUILDBOT_URL chooses it",
+                link.site
+            );
             let build = check::build(sources, link.builder_id, link.number).await?;
-            let cloned = build.repository().and_then(|address| re!(r"([^/:]+/[^/]+?)(\.git)?/?$").captures(address));
+            let cloned = build
+                .repository()
+                .and_then(|address| re!(r"([^/:]+/[^/]+?)(\.git)?/?$").captures(address));
             let cloned = cloned.and_then(|found| options::repository(&found[1]).ok());
-            Ok((args.repo.clone().or(cloned).unwrap_or_else(|| DEFAULT_REPOSITORY.into()), Wanted::Build(build)))
+            Ok((
+                args.repo.clone().or(cloned).unwrap_or_else(|| DEFAULT_REPOSITORY.into()),
+                Wanted::Build(build),
+            ))
         }
     }
 }
@@ -113,7 +137,9 @@ fn stages(
         Standing::Passed => "its CI reports say that the builds passed",
         Standing::Outdated => "its CI failures were reported before the last push",
         Standing::Failed => {
-            let reply = |case: &Case| format!("{}\n{}", opening(case.stage), reply::verdict(&case.judged, context));
+            let reply = |case: &Case| {
+                format!("{}\n{}", opening(case.stage), reply::verdict(&case.judged, context))
+            };
             let failed = checked.cases.iter().rev().filter(|case| case.verdict().is_some());
             return failed.map(reply).collect::<Vec<_>>().join("\n\n");
         }
@@ -125,15 +151,22 @@ fn stages(
 async fn note_memory(checked: &Checked, memory: Option<&Store>) -> Result<()> {
     let repo = &checked.known.repo;
     if let Some(memory) = memory {
-        let read =
-            memory.cursor(repo.id, Cursor::Polled).await?.max(memory.cursor(repo.id, Cursor::BackfillComments).await?);
+        let read = memory
+            .cursor(repo.id, Cursor::Polled)
+            .await?
+            .max(memory.cursor(repo.id, Cursor::BackfillComments).await?);
         let read = read.unwrap_or_default().strftime("%F %H:%M UTC");
-        output::notice(&format!("note: issues and other pull requests are from the local database, as of {read}"));
+        output::notice(&format!(
+            "note: issues and other pull requests are from the local database, as of {read}"
+        ));
     }
     let Some(shortfall) = &checked.searched else { return Ok(()) };
     if let Some(error) = &shortfall.error {
-        let hint = if matches!(error, github::Error::RateLimited { .. }) { token_hint() } else { "" };
-        output::notice(&format!("note: a search failed, so issues or sightings may be missing: {error}{hint}"));
+        let hint =
+            if matches!(error, github::Error::RateLimited { .. }) { token_hint() } else { "" };
+        output::notice(&format!(
+            "note: a search failed, so issues or sightings may be missing: {error}{hint}"
+        ));
     }
     if shortfall.unsearched > 0 {
         let (searched, all) = (search::FAILURES, search::FAILURES + shortfall.unsearched);
@@ -158,7 +191,9 @@ fn explained(error: anyhow::Error, clock: &Clock) -> anyhow::Error {
         Some(github::Error::Refused { status: http::StatusCode::UNAUTHORIZED, .. }) => {
             error.context("GitHub does not accept GITHUB_TOKEN or GH_TOKEN")
         }
-        _ if error.is::<Later>() => anyhow!("the pull request was pushed to while it was read; try again"),
+        _ if error.is::<Later>() => {
+            anyhow!("the pull request was pushed to while it was read; try again")
+        }
         _ => error,
     }
 }
@@ -212,7 +247,11 @@ impl<'a> Checkup<'a> {
             number: checked.known.number,
             outcome,
             verdict: checked.cases.iter().rev().find_map(Case::verdict),
-            issues: judged().flat_map(|it| &it.issues).copied().filter(|it| known.insert(*it)).collect(),
+            issues: judged()
+                .flat_map(|it| &it.issues)
+                .copied()
+                .filter(|it| known.insert(*it))
+                .collect(),
             reports: judged().map(Summary::of).collect(),
         }
     }

@@ -28,7 +28,9 @@ pub async fn run(args: Args) -> Result<()> {
     let (now, sources) = (clock.now(), args.services.sources(store, clock)?);
     let incidents = match args.format {
         Format::Json => overview::all_incidents(&sources.store, repo.id, now).await?,
-        Format::Text | Format::Markdown => overview::shared_incidents(&sources.store, repo.id, now).await?,
+        Format::Text | Format::Markdown => {
+            overview::shared_incidents(&sources.store, repo.id, now).await?
+        }
     };
     sources.store.close().await;
     let markdown = || listing::markdown(&incidents, now, &sources.wording(&repo));

@@ -58,7 +58,11 @@ pub fn context(path: &Path) -> Result<context::Context> {
     });
     let facts = facts.and_then(|facts| json.end().map(|()| facts)).with_context(invalid)?;
     for key in unknown {
-        notice(&format!("warning: {}: unknown key `{}` is ignored", path.display(), shorten(&key, 200)));
+        notice(&format!(
+            "warning: {}: unknown key `{}` is ignored",
+            path.display(),
+            shorten(&key, 200)
+        ));
     }
     Ok(facts)
 }
@@ -82,7 +86,9 @@ fn whole(path: &Path, limit: usize) -> Result<String> {
 }
 
 fn read_file(path: &Path, limit: usize) -> Result<(String, bool)> {
-    File::open(path).and_then(|file| read(file, limit)).with_context(|| format!("cannot read {}", path.display()))
+    File::open(path)
+        .and_then(|file| read(file, limit))
+        .with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// The text up to a limit in bytes, and whether there was more.

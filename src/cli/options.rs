@@ -33,25 +33,34 @@ impl Database {
     pub async fn read_repo(&self, name: &str, clock: &Clock) -> Result<(Store, StoredRepo)> {
         let advice = format!("run `alibi backfill {name}` first");
         let store = self.read(clock).await?;
-        let store =
-            store.with_context(|| format!("there is no database at ALIBI_DATABASE_URL (--database-url); {advice}"))?;
+        let store = store.with_context(|| {
+            format!("there is no database at ALIBI_DATABASE_URL (--database-url); {advice}")
+        })?;
         let repo = store.repo_named(name).await?;
-        Ok((store, repo.with_context(|| format!("the database holds nothing of {name}; {advice}"))?))
+        Ok((
+            store,
+            repo.with_context(|| format!("the database holds nothing of {name}; {advice}"))?,
+        ))
     }
 
     pub fn url(&self) -> Result<DatabaseUrl> {
-        DatabaseUrl::parse(self.database_url.expose_secret()).context("invalid ALIBI_DATABASE_URL (--database-url)")
+        DatabaseUrl::parse(self.database_url.expose_secret())
+            .context("invalid ALIBI_DATABASE_URL (--database-url)")
     }
 
     pub async fn open(&self, clock: &Clock) -> Result<Store> {
-        Store::open(&self.url()?, clock.clone()).await.context("cannot open ALIBI_DATABASE_URL (--database-url)")
+        Store::open(&self.url()?, clock.clone())
+            .await
+            .context("cannot open ALIBI_DATABASE_URL (--database-url)")
     }
 
     /// The database for reading only, if there is one. One of an earlier version is brought up to date first.
     pub async fn read(&self, clock: &Clock) -> Result<Option<Store>> {
         let url = self.url()?;
         let read = async || {
-            Store::read_only(&url, clock.clone()).await.context("cannot read ALIBI_DATABASE_URL (--database-url)")
+            Store::read_only(&url, clock.clone())
+                .await
+                .context("cannot read ALIBI_DATABASE_URL (--database-url)")
         };
         match read().await? {
             Some(store) if store.is_outdated().await => {
@@ -109,15 +118,17 @@ impl Services {
     /// A client with the token in `GITHUB_TOKEN` or `GH_TOKEN`, or with none.
     pub fn personal_client(&self) -> Result<Client> {
         let token = personal_token();
-        let is_plain =
-            token.as_ref().is_none_or(|token| token.expose_secret().bytes().all(|byte| byte.is_ascii_graphic()));
+        let is_plain = token
+            .as_ref()
+            .is_none_or(|token| token.expose_secret().bytes().all(|byte| byte.is_ascii_graphic()));
         ensure!(is_plain, "GITHUB_TOKEN or GH_TOKEN holds characters that no token has");
         self.api().client(token)
     }
 }
 
 pub fn personal_token() -> Option<SecretString> {
-    let tokens = ["GITHUB_TOKEN", "GH_TOKEN"].into_iter().filter_map(|name| std::env::var(name).ok());
+    let tokens =
+        ["GITHUB_TOKEN", "GH_TOKEN"].into_iter().filter_map(|name| std::env::var(name).ok());
     tokens.map(|token| token.trim().to_owned()).find(|token| !token.is_empty()).map(Into::into)
 }
 
@@ -137,7 +148,12 @@ pub struct Identity {
     )]
     private_key: Option<SecretString>,
     /// A file that holds the App's private key
-    #[arg(long, env = "ALIBI_PRIVATE_KEY_FILE", value_name = "ALIBI_PRIVATE_KEY_FILE", conflicts_with = "private_key")]
+    #[arg(
+        long,
+        env = "ALIBI_PRIVATE_KEY_FILE",
+        value_name = "ALIBI_PRIVATE_KEY_FILE",
+        conflicts_with = "private_key"
+    )]
     private_key_file: Option<PathBuf>,
     /// Where /setup saves the credentials [default: alibi-credentials.json, beside the SQLite database]
     #[arg(long, env = "ALIBI_CREDENTIALS_FILE", value_name = "ALIBI_CREDENTIALS_FILE")]
@@ -146,7 +162,8 @@ pub struct Identity {
 
 impl Identity {
     pub fn file(&self, database: &DatabaseUrl) -> PathBuf {
-        let beside = || database.file.clone().unwrap_or_default().with_file_name("alibi-credentials.json");
+        let beside =
+            || database.file.clone().unwrap_or_default().with_file_name("alibi-credentials.json");
         self.credentials_file.clone().unwrap_or_else(beside)
     }
 
@@ -155,17 +172,24 @@ impl Identity {
         let key = match (&self.private_key, &self.private_key_file) {
             (Some(key), _) => Some((key.clone(), "ALIBI_PRIVATE_KEY")),
             (None, Some(file)) => {
-                let bytes = std::fs::read(file)
-                    .with_context(|| format!("cannot read ALIBI_PRIVATE_KEY_FILE {}", file.display()))?;
-                Some((encoding_rs::UTF_8.decode(&bytes).0.as_ref().into(), "ALIBI_PRIVATE_KEY_FILE"))
+                let bytes = std::fs::read(file).with_context(|| {
+                    format!("cannot read ALIBI_PRIVATE_KEY_FILE {}", file.display())
+                })?;
+                Some((
+                    encoding_rs::UTF_8.decode(&bytes).0.as_ref().into(),
+                    "ALIBI_PRIVATE_KEY_FILE",
+                ))
             }
-            (None, None) => saved.map(|saved| (saved.private_key.as_str().into(), "key in ALIBI_CREDENTIALS_FILE")),
+            (None, None) => saved
+                .map(|saved| (saved.private_key.as_str().into(), "key in ALIBI_CREDENTIALS_FILE")),
         };
         match (self.app_id.or(saved.map(|saved| saved.app_id)), key) {
             (Some(id), Some((key, name))) => {
                 App::new(api, id, &key).map(Some).with_context(|| format!("invalid {name}"))
             }
-            (Some(_), None) => bail!("ALIBI_APP_ID is set, so ALIBI_PRIVATE_KEY or ALIBI_PRIVATE_KEY_FILE must be too"),
+            (Some(_), None) => bail!(
+                "ALIBI_APP_ID is set, so ALIBI_PRIVATE_KEY or ALIBI_PRIVATE_KEY_FILE must be too"
+            ),
             (None, Some((_, name))) => bail!("{name} is set, so ALIBI_APP_ID must be too"),
             (None, None) => Ok(None),
         }
@@ -181,13 +205,19 @@ pub fn web_address(text: &str) -> Result<Url> {
 /// For clap: `owner/name`, or the address of a repository's page.
 pub fn repository(text: &str) -> Result<String> {
     let found =
-        re!(r"^(?:https?://[^/]+/)?([A-Za-z0-9_][\w.-]*/[\w.-]*?[\w-][\w.-]*?)(?:\.git)?/?$").captures(text.trim());
-    found.filter(|found| found[1].is_ascii()).map(|found| found[1].to_owned()).ok_or(anyhow!("expected owner/name"))
+        re!(r"^(?:https?://[^/]+/)?([A-Za-z0-9_][\w.-]*/[\w.-]*?[\w-][\w.-]*?)(?:\.git)?/?$")
+            .captures(text.trim());
+    found
+        .filter(|found| found[1].is_ascii())
+        .map(|found| found[1].to_owned())
+        .ok_or(anyhow!("expected owner/name"))
 }
 
 /// For clap: a length of time, such as `30d`.
 pub fn period(text: &str) -> Result<SignedDuration> {
-    let length = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let length =
+        text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
     let length = length.ok().filter(|length| length.is_positive() && *length <= days(36_500));
-    length.ok_or(anyhow!("expected a length of time in hours, days or weeks, such as 12h, 30d or 2w"))
+    length
+        .ok_or(anyhow!("expected a length of time in hours, days or weeks, such as 12h, 30d or 2w"))
 }

@@ -35,9 +35,11 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let clock = Clock::system();
     let (store, repo) = args.database.read_repo(&args.repository, &clock).await?;
-    let extent = Extent::Since(args.since.map_or(Timestamp::UNIX_EPOCH, |since| clock.now() - since));
+    let extent =
+        Extent::Since(args.since.map_or(Timestamp::UNIX_EPOCH, |since| clock.now() - since));
     let sources = args.services.sources(store, clock)?;
-    let card = score::scorecard(&sources.store, &repo, &sources.settings(&repo).profile, extent).await?;
+    let card =
+        score::scorecard(&sources.store, &repo, &sources.settings(&repo).profile, extent).await?;
     sources.store.close().await;
     let context = sources.wording(&repo);
     output::print(&match args.format {
@@ -85,7 +87,9 @@ struct Miss<'a> {
 
 impl<'a> Summary<'a> {
     fn of(card: &'a Scorecard, repository: &'a str, context: &reply::Context) -> Self {
-        let column = |verdict| (verdict, Sequel::ALL.map(|sequel| (sequel, card.count(verdict, sequel))).into());
+        let column = |verdict| {
+            (verdict, Sequel::ALL.map(|sequel| (sequel, card.count(verdict, sequel))).into())
+        };
         let misses = card.cleared_then_reverted().map(|pull| Miss {
             number: pull.number,
             title: &pull.title,
@@ -95,7 +99,9 @@ impl<'a> Summary<'a> {
         });
         let pull_address = |number| format!("{}/{repository}/pull/{number}", context.web);
         let alarms = card.by_pull().map(|(pull, alarm)| Alarm {
-            url: context.run_address(&alarm.run.source, alarm.run.job).unwrap_or_else(|| pull_address(pull.number)),
+            url: context
+                .run_address(&alarm.run.source, alarm.run.job)
+                .unwrap_or_else(|| pull_address(pull.number)),
             pull_request: pull.number,
             first: &alarm.first,
             last: &alarm.last,
@@ -104,13 +110,17 @@ impl<'a> Summary<'a> {
         });
         let verdicts = [Verdict::Unrelated, Verdict::Unclear, Verdict::Related];
         let settled = |outcome| {
-            let count = |verdict| card.settled(outcome).filter(|alarm| alarm.first.verdict == verdict).count();
+            let count = |verdict| {
+                card.settled(outcome).filter(|alarm| alarm.first.verdict == verdict).count()
+            };
             (outcome, verdicts.map(|verdict| (verdict, count(verdict))).into())
         };
         let (from, to) = card.period().unzip();
         Self {
             repository,
-            outcomes: [Outcome::FalseAlarm, Outcome::RealBreak, Outcome::Unsettled].map(settled).into(),
+            outcomes: [Outcome::FalseAlarm, Outcome::RealBreak, Outcome::Unsettled]
+                .map(settled)
+                .into(),
             from,
             to,
             reports: card.reports().count(),

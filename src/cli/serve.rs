@@ -27,14 +27,24 @@ const DRAIN: Duration = Duration::from_secs(25);
 #[derive(clap::Parser)]
 pub struct Args {
     /// The address and port to listen on
-    #[arg(long, env = "ALIBI_LISTEN", value_name = "ALIBI_LISTEN", default_value = "127.0.0.1:3000")]
+    #[arg(
+        long,
+        env = "ALIBI_LISTEN",
+        value_name = "ALIBI_LISTEN",
+        default_value = "127.0.0.1:3000"
+    )]
     listen: String,
     #[command(flatten)]
     database: Database,
     #[command(flatten)]
     identity: Identity,
     /// The secret that GitHub signs webhooks with
-    #[arg(long, env = "ALIBI_WEBHOOK_SECRET", value_name = "ALIBI_WEBHOOK_SECRET", hide_env_values = true)]
+    #[arg(
+        long,
+        env = "ALIBI_WEBHOOK_SECRET",
+        value_name = "ALIBI_WEBHOOK_SECRET",
+        hide_env_values = true
+    )]
     webhook_secret: Option<SecretString>,
     #[command(flatten)]
     services: Services,
@@ -42,7 +52,12 @@ pub struct Args {
     #[arg(long, env = "ALIBI_MODE", value_name = "ALIBI_MODE", default_value = "live")]
     mode: Mode,
     /// Whoever presents it sees private repositories on the pages and in the metrics
-    #[arg(long, env = "ALIBI_OPERATOR_TOKEN", value_name = "ALIBI_OPERATOR_TOKEN", hide_env_values = true)]
+    #[arg(
+        long,
+        env = "ALIBI_OPERATOR_TOKEN",
+        value_name = "ALIBI_OPERATOR_TOKEN",
+        hide_env_values = true
+    )]
     operator_token: Option<SecretString>,
     /// Where contributors reach this server's pages, for the link in `/alibi help`
     #[arg(long, env = "ALIBI_PUBLIC_URL", value_name = "ALIBI_PUBLIC_URL", value_parser = super::options::web_address)]
@@ -51,10 +66,20 @@ pub struct Args {
     #[arg(long, env = "ALIBI_WRITE_INTERVAL_MS", value_name = "ALIBI_WRITE_INTERVAL_MS", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(..=60_000))]
     write_interval_ms: u32,
     /// The time between two polls of a repository; 0 turns polling off
-    #[arg(long, env = "ALIBI_POLL_SECONDS", value_name = "ALIBI_POLL_SECONDS", default_value_t = 60)]
+    #[arg(
+        long,
+        env = "ALIBI_POLL_SECONDS",
+        value_name = "ALIBI_POLL_SECONDS",
+        default_value_t = 60
+    )]
     poll_seconds: u32,
     /// How far back a new repository is read; 0 turns that off
-    #[arg(long, env = "ALIBI_BACKFILL_DAYS", value_name = "ALIBI_BACKFILL_DAYS", default_value_t = 30)]
+    #[arg(
+        long,
+        env = "ALIBI_BACKFILL_DAYS",
+        value_name = "ALIBI_BACKFILL_DAYS",
+        default_value_t = 30
+    )]
     backfill_days: u16,
     /// How long reports and closed issues are kept
     #[arg(long, env = "ALIBI_RETENTION_DAYS", value_name = "ALIBI_RETENTION_DAYS", default_value_t = 180, value_parser = clap::value_parser!(u16).range(3..))]
@@ -84,7 +109,9 @@ pub async fn run(args: Args) -> Result<()> {
     let server = Server::launch(args, Clock::system()).await?;
     tracing::info!(address = %server.address(), "listening");
     if let Some(link) = server.setup_link() {
-        output::print(&format!("Alibi has no credentials yet. Create its GitHub App at\n{link}\n"))?;
+        output::print(&format!(
+            "Alibi has no credentials yet. Create its GitHub App at\n{link}\n"
+        ))?;
     }
     stop.await;
     tracing::info!("stopping");
@@ -96,8 +123,10 @@ pub async fn run(args: Args) -> Result<()> {
 fn start_logging() -> Result<()> {
     let filter = std::env::var("ALIBI_LOG").unwrap_or_else(|_| "warn,alibi=info".into());
     let filter = EnvFilter::try_new(filter).context("invalid ALIBI_LOG")?;
-    let logger =
-        tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
+    let logger = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(std::io::stderr)
+        .log_internal_errors(false);
     if std::io::stderr().is_terminal() {
         logger.with_target(false).init();
     } else {
@@ -109,7 +138,8 @@ fn start_logging() -> Result<()> {
 #[cfg(unix)]
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}
@@ -133,24 +163,33 @@ pub struct Server {
 
 impl Server {
     pub(crate) async fn launch(mut args: Args, clock: Clock) -> Result<Self> {
-        for (name, secret) in
-            [("ALIBI_WEBHOOK_SECRET", &args.webhook_secret), ("ALIBI_OPERATOR_TOKEN", &args.operator_token)]
-        {
-            ensure!(secret.as_ref().is_none_or(|secret| !secret.expose_secret().trim().is_empty()), "{name} is empty");
+        for (name, secret) in [
+            ("ALIBI_WEBHOOK_SECRET", &args.webhook_secret),
+            ("ALIBI_OPERATOR_TOKEN", &args.operator_token),
+        ] {
+            ensure!(
+                secret.as_ref().is_none_or(|secret| !secret.expose_secret().trim().is_empty()),
+                "{name} is empty"
+            );
         }
         let (api, file) = (args.services.api(), args.identity.file(&args.database.url()?));
         let saved = Saved::read(&file)?;
-        let secret = args.webhook_secret.take().or(saved.as_ref().map(|saved| saved.webhook_secret.as_str().into()));
+        let secret = args
+            .webhook_secret
+            .take()
+            .or(saved.as_ref().map(|saved| saved.webhook_secret.as_str().into()));
         let app = match (args.identity.app(&api, saved.as_ref())?, secret) {
             (Some(app), Some(secret)) => Some((app, secret)),
             (Some(_), None) => bail!("ALIBI_APP_ID is set, so ALIBI_WEBHOOK_SECRET must be too"),
-            (None, Some(_)) => bail!("ALIBI_WEBHOOK_SECRET is set, so ALIBI_APP_ID and ALIBI_PRIVATE_KEY must be too"),
+            (None, Some(_)) => bail!(
+                "ALIBI_WEBHOOK_SECRET is set, so ALIBI_APP_ID and ALIBI_PRIVATE_KEY must be too"
+            ),
             (None, None) => None,
         };
         if let Some(url) = saved.and_then(|saved| saved.buildbot_url) {
-            args.services
-                .buildbot_url
-                .get_or_insert(url.parse().context("invalid buildbot_url in ALIBI_CREDENTIALS_FILE")?);
+            args.services.buildbot_url.get_or_insert(
+                url.parse().context("invalid buildbot_url in ALIBI_CREDENTIALS_FILE")?,
+            );
         }
         let listener = TcpListener::bind(&args.listen)
             .await

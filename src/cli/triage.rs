@@ -48,20 +48,31 @@ pub fn run(args: &Args) -> Result<()> {
         Some(log) => log,
         None => input::report(args.file.as_deref().context("no file to read")?, &settings)?,
     };
-    let repository = context.repository.take().or((base == Base::Llvm).then(|| DEFAULT_REPOSITORY.into()));
+    let repository =
+        context.repository.take().or((base == Base::Llvm).then(|| DEFAULT_REPOSITORY.into()));
     let has_failed = report.outcome == Outcome::Failed;
-    let judged = has_failed.then(|| verdict::judge(context.facts(&report, Timestamp::now()), &settings.profile));
+    let judged = has_failed
+        .then(|| verdict::judge(context.facts(&report, Timestamp::now()), &settings.profile));
 
     let only_checks_settings = args.format == Format::Text && report.outcome == Outcome::None;
     if let Some(config) = args.config.as_ref().filter(|_| only_checks_settings) {
-        return output::print(&format!("{} is valid. There is no CI report to judge with it.", config.display()));
+        return output::print(&format!(
+            "{} is valid. There is no CI report to judge with it.",
+            config.display()
+        ));
     }
     let markdown = |commands| match &judged {
-        Some(judged) => reply_to(judged, &Context { repository: repository.clone(), commands, ..Context::default() }),
+        Some(judged) => reply_to(
+            judged,
+            &Context { repository: repository.clone(), commands, ..Context::default() },
+        ),
         None => nothing_to_judge(&report).into(),
     };
-    let summary =
-        || judged.as_ref().map_or_else(|| Summary::without_failure(&report.source, report.outcome), Summary::of);
+    let summary = || {
+        judged
+            .as_ref()
+            .map_or_else(|| Summary::without_failure(&report.source, report.outcome), Summary::of)
+    };
     output::print(&match args.format {
         Format::Json => serde_json::to_string_pretty(&summary())?,
         Format::Markdown => markdown(settings.commands),
@@ -84,12 +95,18 @@ fn is_llvms(failure: &Failure) -> bool {
 }
 
 fn reply_to(judged: &Judged, context: &Context) -> String {
-    format!("{}\n{}", Marker::Verdict(Stage::of(&judged.run)), reply::verdict(std::slice::from_ref(judged), context))
+    format!(
+        "{}\n{}",
+        Marker::Verdict(Stage::of(&judged.run)),
+        reply::verdict(std::slice::from_ref(judged), context)
+    )
 }
 
 fn nothing_to_judge(report: &Report) -> &'static str {
     match report.outcome {
-        Outcome::Passed if report.source == Source::Other => "Nothing to judge: the log shows no failure.",
+        Outcome::Passed if report.source == Source::Other => {
+            "Nothing to judge: the log shows no failure."
+        }
         Outcome::Passed => "Nothing to judge: the report says that the build passed.",
         _ => "Nothing to judge: the text does not open with a Buildbot or premerge report.",
     }

@@ -80,7 +80,9 @@ impl Name {
     /// The command that a mistyped word was probably meant to be.
     fn nearest(word: &str) -> Option<Self> {
         let distances = Self::ALL.map(|name| (strsim::osa_distance(word, name.word()), name));
-        let close = distances.into_iter().filter(|(distance, name)| *distance <= name.word().len().div_ceil(3));
+        let close = distances
+            .into_iter()
+            .filter(|(distance, name)| *distance <= name.word().len().div_ceil(3));
         close.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
     }
 }
@@ -152,7 +154,9 @@ fn reason(text: &str) -> String {
 pub fn read(comment: &str) -> Vec<Command> {
     let mut commands: Vec<Command> = Vec::new();
     for command in own_lines(own_text(comment)).filter_map(Command::parse) {
-        if commands.len() < PER_COMMENT && commands.iter().all(|known| known.name() != command.name()) {
+        if commands.len() < PER_COMMENT
+            && commands.iter().all(|known| known.name() != command.name())
+        {
             commands.push(command);
         }
     }
@@ -174,7 +178,8 @@ fn own_lines(text: &str) -> impl Iterator<Item = &str> {
             Event::Start(Tag::BlockQuote(_) | Tag::CodeBlock(_) | Tag::Image { .. }) => blocks += 1,
             Event::End(TagEnd::BlockQuote(_) | TagEnd::CodeBlock | TagEnd::Image) => blocks -= 1,
             Event::Html(html) | Event::InlineHtml(html) => {
-                for tag in re!(r"(?i)<(/?)(?:blockquote|code|details|div|kbd|pre|q|samp|tt)[\s>]").captures_iter(&html)
+                for tag in re!(r"(?i)<(/?)(?:blockquote|code|details|div|kbd|pre|q|samp|tt)[\s>]")
+                    .captures_iter(&html)
                 {
                     tags = if tag[1].is_empty() { tags + 1 } else { tags.saturating_sub(1) };
                 }
@@ -182,7 +187,9 @@ fn own_lines(text: &str) -> impl Iterator<Item = &str> {
             Event::Text(_) if blocks + tags == 0 => {
                 let before = text[..range.start].trim_end_matches([' ', '\t']);
                 let opens_line = before.is_empty() || before.ends_with(['\n', '\r']);
-                return opens_line.then(|| text[range.start..].split(['\n', '\r']).next()).flatten();
+                return opens_line
+                    .then(|| text[range.start..].split(['\n', '\r']).next())
+                    .flatten();
             }
             _ => {}
         }

@@ -13,7 +13,11 @@ fn unrelated(issue: Option<u64>, reason: &str) -> Command {
 fn every_command_is_read_as_it_is_printed_in_any_letter_case() {
     for name in Name::ALL {
         for text in [name.to_string(), name.to_string().to_uppercase()] {
-            assert_eq!(read(&text).iter().map(Command::name).collect::<Vec<_>>(), [Some(name)], "{text}");
+            assert_eq!(
+                read(&text).iter().map(Command::name).collect::<Vec<_>>(),
+                [Some(name)],
+                "{text}"
+            );
         }
     }
 }
@@ -23,7 +27,10 @@ fn corrections_keep_their_issue_and_reason() {
     assert_eq!(read("/alibi related my *bad*"), [Command::Related { reason: "my *bad*".into() }]);
     assert_eq!(read("/alibi unrelated"), [unrelated(None, "")]);
     assert_eq!(read("/alibi unrelated #42"), [unrelated(Some(42), "")]);
-    assert_eq!(read("/alibi unrelated: #42, a known flake\nThanks"), [unrelated(Some(42), "a known flake")]);
+    assert_eq!(
+        read("/alibi unrelated: #42, a known flake\nThanks"),
+        [unrelated(Some(42), "a known flake")]
+    );
     assert_eq!(read("/alibi unrelated 42 tests do this"), [unrelated(None, "42 tests do this")]);
     assert_eq!(read("/alibi unrelated #42nd try"), [unrelated(None, "#42nd try")]);
 }
@@ -76,7 +83,10 @@ fn a_typo_gets_the_nearest_command_and_does_not_run_it() {
         ("hlep", Some(Name::Help)),
         ("sandwich", None),
     ] {
-        assert_eq!(read(&format!("/alibi {word}")), [Command::Unknown { word: word.into(), nearest }]);
+        assert_eq!(
+            read(&format!("/alibi {word}")),
+            [Command::Unknown { word: word.into(), nearest }]
+        );
     }
 }
 
@@ -95,7 +105,10 @@ fn a_long_reason_is_shortened() {
 #[test]
 fn a_stored_command_reads_back_the_same() {
     let commands = read("/alibi\n/alibi unrelated #7 flaky\n/alibi wyh");
-    assert_eq!(serde_json::from_str::<Vec<Command>>(&serde_json::to_string(&commands).unwrap()).unwrap(), commands);
+    assert_eq!(
+        serde_json::from_str::<Vec<Command>>(&serde_json::to_string(&commands).unwrap()).unwrap(),
+        commands
+    );
 }
 
 const PIECES: &[&str] = &[

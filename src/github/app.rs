@@ -36,7 +36,13 @@ impl App {
     pub fn new(api: &Api, app_id: u64, private_key: &SecretString) -> anyhow::Result<Self> {
         let key = Arc::new(AppKey::new(app_id, private_key)?);
         let client = Client::new(api, Credentials::App(key.clone()))?;
-        Ok(Self { id: app_id, key, client, identity: OnceCell::new(), installations: Mutex::default() })
+        Ok(Self {
+            id: app_id,
+            key,
+            client,
+            identity: OnceCell::new(),
+            installations: Mutex::default(),
+        })
     }
 
     /// The login under which our comments appear.
@@ -67,9 +73,16 @@ impl App {
 
     /// The client of the installation that covers a repository.
     pub async fn client_for(&self, name: &str) -> anyhow::Result<Arc<Client>> {
-        for installation in self.installations().await?.iter().filter(|it| it.suspended_at.is_none()) {
+        for installation in
+            self.installations().await?.iter().filter(|it| it.suspended_at.is_none())
+        {
             let client = self.installation(installation.id).await?;
-            if client.repositories().await?.iter().any(|repository| repository.full_name.eq_ignore_ascii_case(name)) {
+            if client
+                .repositories()
+                .await?
+                .iter()
+                .any(|repository| repository.full_name.eq_ignore_ascii_case(name))
+            {
                 return Ok(client);
             }
         }
@@ -81,7 +94,11 @@ impl App {
         if let Some(client) = clients.get(&id) {
             return Ok(client.clone());
         }
-        let tokens = InstallationTokens::new(id, self.key.clone(), self.client.transport.for_another_caller());
+        let tokens = InstallationTokens::new(
+            id,
+            self.key.clone(),
+            self.client.transport.for_another_caller(),
+        );
         let client = self.client.acting_as(Credentials::Installation(tokens));
         clients.insert(id, client.clone());
         Ok(client)
@@ -95,11 +112,15 @@ impl Client {
         struct Listing {
             repositories: Vec<Repository>,
         }
-        self.all("/installation/repositories?per_page=100".into(), |page: Listing| page.repositories).await
+        self.all("/installation/repositories?per_page=100".into(), |page: Listing| {
+            page.repositories
+        })
+        .await
     }
 
     /// Ends the manifest flow: trades its code for the new App's credentials.
     pub async fn convert_manifest(&self, code: &str) -> Result<Conversion> {
-        self.post(&format!("/app-manifests/{}/conversions", encode(code)), &serde_json::Map::new()).await
+        self.post(&format!("/app-manifests/{}/conversions", encode(code)), &serde_json::Map::new())
+            .await
     }
 }

@@ -47,13 +47,17 @@ impl AppKey {
     pub fn new(app_id: u64, private_key: &SecretString) -> anyhow::Result<Self> {
         const EXPECTED: &str = "not an RSA private key in PEM form";
         // An environment variable usually holds a key on one line.
-        let pem = pem::parse(private_key.expose_secret().replace("\\n", "\n")).ok().context(EXPECTED)?;
+        let pem =
+            pem::parse(private_key.expose_secret().replace("\\n", "\n")).ok().context(EXPECTED)?;
         let pair = match pem.tag() {
             "RSA PRIVATE KEY" => RsaKeyPair::from_der(pem.contents()),
             "PRIVATE KEY" => RsaKeyPair::from_pkcs8(pem.contents()),
             _ => bail!(EXPECTED),
         };
-        Ok(Self { app_id, pair: pair.map_err(|why| anyhow!("not an RSA key that can sign: {why}"))? })
+        Ok(Self {
+            app_id,
+            pair: pair.map_err(|why| anyhow!("not an RSA key that can sign: {why}"))?,
+        })
     }
 
     /// GitHub allows a JWT ten minutes. It starts a minute ago, in case our clock is ahead.
@@ -64,8 +68,13 @@ impl AppKey {
         let parts = [r#"{"alg":"RS256","typ":"JWT"}"#, &claims.to_string()];
         let message = parts.map(|part| BASE64_URL_SAFE_NO_PAD.encode(part)).join(".");
         let mut signature = vec![0; self.pair.public().modulus_len()];
-        (self.pair.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), message.as_bytes(), &mut signature))
-            .map_err(|_| call.unclear("the App's private key cannot sign"))?;
+        (self.pair.sign(
+            &RSA_PKCS1_SHA256,
+            &SystemRandom::new(),
+            message.as_bytes(),
+            &mut signature,
+        ))
+        .map_err(|_| call.unclear("the App's private key cannot sign"))?;
         Ok(format!("{message}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)).into())
     }
 }
@@ -113,7 +122,10 @@ impl InstallationTokens {
 
     /// A token in place of one that GitHub has refused. Another call may have replaced it already.
     pub async fn replace(&self, refused: &SecretString, call: &Call<'_>) -> Result<SecretString> {
-        self.kept.lock().await.take_if(|token| token.secret.expose_secret() == refused.expose_secret());
+        self.kept
+            .lock()
+            .await
+            .take_if(|token| token.secret.expose_secret() == refused.expose_secret());
         self.current(call).await
     }
 

@@ -137,7 +137,11 @@ impl Client {
 
     /// A client for another caller, on the same connections.
     pub(super) fn acting_as(&self, credentials: Credentials) -> Arc<Self> {
-        Arc::new(Self { transport: self.transport.for_another_caller(), credentials, timeout: self.timeout })
+        Arc::new(Self {
+            transport: self.transport.for_another_caller(),
+            credentials,
+            timeout: self.timeout,
+        })
     }
 
     pub fn quota(&self) -> Option<Quota> {
@@ -156,11 +160,16 @@ impl Client {
 
     /// A page of a list that polling depends on. GitHub answers 5xx when a page takes it too long to put together,
     /// so then a smaller one from the same item on is asked for. The next page has that size too.
-    pub(super) async fn page_or_smaller<T: DeserializeOwned>(&self, route: &str) -> Result<Page<T>> {
+    pub(super) async fn page_or_smaller<T: DeserializeOwned>(
+        &self,
+        route: &str,
+    ) -> Result<Page<T>> {
         let mut route = route.to_owned();
         loop {
             match (self.page(&route).await, paging::smaller(&route)) {
-                (Err(Error::Unclear { status: Some(status), .. }), Some(smaller)) if status.is_server_error() => {
+                (Err(Error::Unclear { status: Some(status), .. }), Some(smaller))
+                    if status.is_server_error() =>
+                {
                     route = smaller;
                 }
                 (outcome, _) => return outcome,
@@ -198,23 +207,37 @@ impl Client {
         Ok(all)
     }
 
-    pub(super) async fn post<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> Result<T> {
+    pub(super) async fn post<T: DeserializeOwned>(
+        &self,
+        route: &str,
+        body: &impl Serialize,
+    ) -> Result<T> {
         let call = Call::write(Method::POST, route, Some(body))?;
         let (_, bytes) = self.exchange(&call).await?;
         call.parse(&bytes)
     }
 
     /// A write whose answer does not matter.
-    pub(super) async fn write(&self, method: Method, route: &str, body: Option<&impl Serialize>) -> Result<()> {
+    pub(super) async fn write(
+        &self,
+        method: Method,
+        route: &str,
+        body: Option<&impl Serialize>,
+    ) -> Result<()> {
         self.exchange(&Call::write(method, route, body)?).await.map(drop)
     }
 
     /// Hands the body to `read` in chunks, until that returns false. It may take any time, as long as bytes keep coming.
-    pub(super) async fn stream(&self, route: &str, mut read: impl FnMut(&[u8]) -> bool) -> Result<()> {
+    pub(super) async fn stream(
+        &self,
+        route: &str,
+        mut read: impl FnMut(&[u8]) -> bool,
+    ) -> Result<()> {
         let call = Call::get(route);
         let mut response = call.within(self.timeout, self.send(&call)).await?;
         loop {
-            let chunk = async { response.chunk().await.map_err(|error| call.broke(&error.without_url())) };
+            let chunk =
+                async { response.chunk().await.map_err(|error| call.broke(&error.without_url())) };
             match call.within(self.timeout * SILENCE_IN_TIMEOUTS, chunk).await? {
                 Some(chunk) if read(&chunk) => {}
                 _ => return Ok(()),
@@ -229,7 +252,8 @@ impl Client {
     async fn send(&self, call: &Call<'_>) -> Result<reqwest::Response> {
         let token = self.credentials.token(call).await?;
         let outcome = self.transport.send(call, token.as_ref()).await;
-        let is_token_refused = matches!(outcome, Err(Error::Refused { status: StatusCode::UNAUTHORIZED, .. }));
+        let is_token_refused =
+            matches!(outcome, Err(Error::Refused { status: StatusCode::UNAUTHORIZED, .. }));
         match (&self.credentials, token) {
             // GitHub does nothing for a token that it refuses, so even a write is safe to send again.
             (Credentials::Installation(tokens), Some(refused)) if is_token_refused => {

@@ -12,7 +12,8 @@ use crate::text::or_default;
 pub fn is_signed(secret: &SecretString, body: &[u8], signature: &[u8]) -> bool {
     let claimed = signature.strip_prefix(b"sha256=").and_then(|digits| hex::decode(digits).ok());
     let mac = Hmac::<Sha256>::new_from_slice(secret.expose_secret().as_bytes()).ok();
-    mac.zip(claimed).is_some_and(|(mac, claimed)| mac.chain_update(body).verify_slice(&claimed).is_ok())
+    mac.zip(claimed)
+        .is_some_and(|(mac, claimed)| mac.chain_update(body).verify_slice(&claimed).is_ok())
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -172,7 +173,9 @@ fn comment(payload: Payload) -> Option<Happening> {
 fn issue(payload: Payload) -> Option<Happening> {
     let (issue, Changes { title, body }) = (payload.issue?, payload.changes);
     match payload.action {
-        Action::Deleted | Action::Transferred => Some(Happening::IssueGone { number: issue.number }),
+        Action::Deleted | Action::Transferred => {
+            Some(Happening::IssueGone { number: issue.number })
+        }
         Action::Other => None,
         _ => {
             let editor = body.is_some().then_some(payload.sender.login);
@@ -188,11 +191,15 @@ fn issue(payload: Payload) -> Option<Happening> {
 fn pull(payload: Payload) -> Option<Happening> {
     use Action::*;
     let known = matches!(payload.action, Edited | Closed | Reopened | Synchronize | Unlocked);
-    known.then_some(Happening::Pull { pull: payload.pull_request?, pushed: payload.action == Synchronize })
+    known.then_some(Happening::Pull {
+        pull: payload.pull_request?,
+        pushed: payload.action == Synchronize,
+    })
 }
 
 fn workflow_run(payload: Payload) -> Option<Happening> {
-    (payload.action == Action::Completed).then_some(Happening::RunEnded { run: payload.workflow_run? })
+    (payload.action == Action::Completed)
+        .then_some(Happening::RunEnded { run: payload.workflow_run? })
 }
 
 fn repository(payload: Payload) -> Option<Happening> {

@@ -9,7 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::text::or_default;
 
 /// From 1970 to the year 3000, which leaves room for any sum that we do.
-const PLAUSIBLE: std::ops::Range<Timestamp> = Timestamp::UNIX_EPOCH..Timestamp::constant(32_503_680_000, 0);
+const PLAUSIBLE: std::ops::Range<Timestamp> =
+    Timestamp::UNIX_EPOCH..Timestamp::constant(32_503_680_000, 0);
 
 /// A time that is not plausible reads as unknown. Whoever writes a commit chooses its date.
 fn maybe_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Timestamp>, D::Error> {
@@ -18,7 +19,8 @@ fn maybe_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Times
 }
 
 fn time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Timestamp, D::Error> {
-    maybe_time(deserializer)?.ok_or_else(|| D::Error::custom("expected a time between 1970 and the year 3000"))
+    maybe_time(deserializer)?
+        .ok_or_else(|| D::Error::custom("expected a time between 1970 and the year 3000"))
 }
 
 /// The store uses 0 for "none".
@@ -27,14 +29,20 @@ fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error>
 }
 
 /// An object that we can do without reads as absent when it is incomplete.
-fn if_whole<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+fn if_whole<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
     #[derive(Deserialize)]
     #[serde(untagged)]
     enum Given<T> {
         Whole(T),
         Other(IgnoredAny),
     }
-    Ok(if let Given::Whole(object) = Given::deserialize(deserializer)? { Some(object) } else { None })
+    Ok(if let Given::Whole(object) = Given::deserialize(deserializer)? {
+        Some(object)
+    } else {
+        None
+    })
 }
 
 /// A deleted account has an empty login.
@@ -100,7 +108,9 @@ struct Permissions {
 impl Installation {
     /// Where the permissions are not listed, GitHub's answer to a re-run decides.
     pub fn can_rerun(&self) -> bool {
-        self.permissions.as_ref().is_none_or(|permissions| permissions.actions == Some(Access::Write))
+        self.permissions
+            .as_ref()
+            .is_none_or(|permissions| permissions.actions == Some(Access::Write))
     }
 }
 
@@ -229,7 +239,11 @@ impl Commit {
     /// The author's login or, if GitHub ties the commit to no account, `Name <email>`.
     pub fn author(&self) -> String {
         let Signature { name, email, .. } = &self.commit.author;
-        if self.author.login.is_empty() { format!("{name} <{email}>") } else { self.author.login.clone() }
+        if self.author.login.is_empty() {
+            format!("{name} <{email}>")
+        } else {
+            self.author.login.clone()
+        }
     }
 }
 
@@ -397,8 +411,9 @@ impl Job {
 
     /// The first step that failed or was cut off.
     pub fn failed_step(&self) -> Option<String> {
-        let ended_badly =
-            |step: &&JobStep| matches!(step.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled));
+        let ended_badly = |step: &&JobStep| {
+            matches!(step.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled))
+        };
         self.steps.iter().find(ended_badly).map(|step| step.name.clone())
     }
 }

@@ -12,8 +12,8 @@ use serde_json::json;
 
 use super::client::Result;
 use super::model::{
-    Access, Annotation, Artifact, Comment, Commit, Comparison, File, Issue, Job, Pull, Repository, Role, Workflow,
-    WorkflowRun,
+    Access, Annotation, Artifact, Comment, Commit, Comparison, File, Issue, Job, Pull, Repository,
+    Role, Workflow, WorkflowRun,
 };
 use super::{Client, Error, Optional, Page};
 use crate::limits;
@@ -80,8 +80,12 @@ impl Repo<'_> {
             Other(serde::de::IgnoredAny),
         }
         Ok(match self.client.get(&self.route(format!("contents/{path}"))).await? {
-            Content::File { content, size: Some(1..) } if content.is_empty() => Err("the file is too large"),
-            Content::File { content, .. } => BASE64_STANDARD.decode(content.replace('\n', "")).or(Err("not base64")),
+            Content::File { content, size: Some(1..) } if content.is_empty() => {
+                Err("the file is too large")
+            }
+            Content::File { content, .. } => {
+                BASE64_STANDARD.decode(content.replace('\n', "")).or(Err("not base64"))
+            }
             Content::Other(_) => Err("it is not a file"),
         })
     }
@@ -94,7 +98,10 @@ impl Repo<'_> {
         }
         let route = self.route(format!("collaborators/{}/permission", encode(login)));
         Ok(match self.client.get(&route).await.optional()? {
-            Some(Permission { permission: Access::Admin | Access::Maintain | Access::Write, .. }) => Role::Writer,
+            Some(Permission {
+                permission: Access::Admin | Access::Maintain | Access::Write,
+                ..
+            }) => Role::Writer,
             Some(Permission { role_name: Some(Access::Triage), .. }) => Role::Triager,
             _ => Role::Reader,
         })
@@ -107,7 +114,10 @@ impl Repo<'_> {
             Feed::Issues => "issues?state=all&",
             Feed::Comments => "issues/comments?",
         };
-        self.route(format!("{list}sort=updated&direction=asc&per_page={page_size}&since={}", time(since)))
+        self.route(format!(
+            "{list}sort=updated&direction=asc&per_page={page_size}&since={}",
+            time(since)
+        ))
     }
 
     pub async fn page<T: DeserializeOwned>(&self, route: &str) -> Result<Page<Vec<T>>> {
@@ -148,16 +158,25 @@ impl Repo<'_> {
     }
 
     pub async fn issues_by(&self, login: &str, since: Timestamp) -> Result<Vec<Issue>> {
-        let query = format!("state=all&creator={}&since={}&per_page=100", encode(login), time(since));
+        let query =
+            format!("state=all&creator={}&since={}&per_page=100", encode(login), time(since));
         self.client.all(self.route(format!("issues?{query}")), |page| page).await
     }
 
     pub async fn open_issue(&self, title: &str, body: &str, labels: &[String]) -> Result<Issue> {
-        self.client.post(&self.route("issues"), &json!({ "title": title, "body": body, "labels": labels })).await
+        self.client
+            .post(&self.route("issues"), &json!({ "title": title, "body": body, "labels": labels }))
+            .await
     }
 
     pub async fn edit_issue(&self, number: u64, body: &str) -> Result<()> {
-        self.client.write(Method::PATCH, &self.route(format!("issues/{number}")), Some(&json!({ "body": body }))).await
+        self.client
+            .write(
+                Method::PATCH,
+                &self.route(format!("issues/{number}")),
+                Some(&json!({ "body": body })),
+            )
+            .await
     }
 
     pub async fn close_issue(&self, number: u64) -> Result<()> {
@@ -197,7 +216,11 @@ impl Repo<'_> {
     }
 
     /// The comments on a thread that `keep` accepts, oldest first.
-    pub async fn comments(&self, number: u64, keep: impl Fn(&Comment) -> bool) -> Result<Vec<Comment>> {
+    pub async fn comments(
+        &self,
+        number: u64,
+        keep: impl Fn(&Comment) -> bool,
+    ) -> Result<Vec<Comment>> {
         let route = self.route(format!("issues/{number}/comments?per_page=100"));
         self.client.all(route, |page: Vec<Comment>| page.into_iter().filter(&keep).collect()).await
     }
@@ -207,7 +230,9 @@ impl Repo<'_> {
     }
 
     pub async fn post_comment(&self, number: u64, body: &str) -> Result<Comment> {
-        self.client.post(&self.route(format!("issues/{number}/comments")), &json!({ "body": body })).await
+        self.client
+            .post(&self.route(format!("issues/{number}/comments")), &json!({ "body": body }))
+            .await
     }
 
     pub async fn edit_comment(&self, id: u64, body: &str) -> Result<()> {
@@ -241,7 +266,12 @@ impl Repo<'_> {
 
     /// The default branch's commits, newest first.
     pub async fn commits(&self, since: Timestamp) -> Result<Vec<Commit>> {
-        self.client.all_or_smaller(self.route(format!("commits?per_page=100&since={}", time(since))), |page| page).await
+        self.client
+            .all_or_smaller(
+                self.route(format!("commits?per_page=100&since={}", time(since))),
+                |page| page,
+            )
+            .await
     }
 
     pub async fn compare(&self, from: &str, to: &str) -> Result<Comparison> {
@@ -265,14 +295,19 @@ impl Repo<'_> {
         from: Timestamp,
         mut to: Timestamp,
     ) -> Result<Vec<WorkflowRun>> {
-        let list = workflow.map_or("actions/runs".into(), |id| format!("actions/workflows/{id}/runs"));
+        let list =
+            workflow.map_or("actions/runs".into(), |id| format!("actions/workflows/{id}/runs"));
         let mut all = BTreeMap::new();
         loop {
-            let route = self.route(format!("{list}?per_page=100&created={}..{}", time(from), time(to)));
-            let runs = self.client.all_or_smaller(route, |page: RunListing| page.workflow_runs).await?;
+            let route =
+                self.route(format!("{list}?per_page=100&created={}..{}", time(from), time(to)));
+            let runs =
+                self.client.all_or_smaller(route, |page: RunListing| page.workflow_runs).await?;
             // GitHub stops a filtered list early. It comes newest first, so the rest is before its last.
-            let oldest =
-                runs.last().map(|run| run.created_at).filter(|oldest| runs.len() >= LISTED_RUNS && *oldest < to);
+            let oldest = runs
+                .last()
+                .map(|run| run.created_at)
+                .filter(|oldest| runs.len() >= LISTED_RUNS && *oldest < to);
             all.extend(runs.into_iter().map(|run| (run.id, run)));
             let Some(oldest) = oldest else { return Ok(all.into_values().collect()) };
             to = oldest;
@@ -284,7 +319,9 @@ impl Repo<'_> {
         struct Listing {
             workflows: Vec<Workflow>,
         }
-        self.client.all(self.route("actions/workflows?per_page=100"), |page: Listing| page.workflows).await
+        self.client
+            .all(self.route("actions/workflows?per_page=100"), |page: Listing| page.workflows)
+            .await
     }
 
     /// The jobs of all of a run's attempts.

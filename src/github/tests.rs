@@ -27,8 +27,11 @@ impl Server {
         let requests = Arc::new(Mutex::new(Vec::new()));
         let seen = requests.clone();
         let handler = move |parts: Parts, body: String| async move {
-            let credentials = parts.headers.get("authorization").map_or("anonymous", |it| it.to_str().unwrap());
-            seen.lock().unwrap().push(format!("{} {} {credentials} {body}", parts.method, parts.uri).trim().into());
+            let credentials =
+                parts.headers.get("authorization").map_or("anonymous", |it| it.to_str().unwrap());
+            seen.lock()
+                .unwrap()
+                .push(format!("{} {} {credentials} {body}", parts.method, parts.uri).trim().into());
             answer(&parts.uri.to_string())
         };
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -64,12 +67,19 @@ async fn a_write_follows_a_rename_with_its_body_and_never_turns_into_a_read() {
     .await;
     assert_eq!(github.client().post::<u8>("/307", &7).await.unwrap(), 1);
     assert!(matches!(github.client().post::<u8>("/301", &7).await, Err(Error::Unclear { .. })));
-    assert_eq!(github.requests(), ["POST /307 Bearer t 7", "POST /new Bearer t 7", "POST /301 Bearer t 7"]);
+    assert_eq!(
+        github.requests(),
+        ["POST /307 Bearer t 7", "POST /new Bearer t 7", "POST /301 Bearer t 7"]
+    );
 }
 
 #[tokio::test]
 async fn another_host_sees_no_token_and_no_write() {
-    let other = Server::answering(|route| if route == "/a" { redirect(302, "/b") } else { "1".into_response() }).await;
+    let other =
+        Server::answering(
+            |route| if route == "/a" { redirect(302, "/b") } else { "1".into_response() },
+        )
+        .await;
     let target = format!("{}/a", other.url);
     let github = Server::answering(move |_| redirect(307, &target)).await;
     assert_eq!(github.client().get::<u8>("/log").await.unwrap(), 1);
@@ -80,7 +90,15 @@ async fn another_host_sees_no_token_and_no_write() {
 #[tokio::test]
 async fn a_circle_of_redirects_ends() {
     let github = Server::answering(|_| redirect(301, "/again")).await;
-    assert!(github.client().get::<u8>("/").await.unwrap_err().to_string().ends_with("too many redirects"));
+    assert!(
+        github
+            .client()
+            .get::<u8>("/")
+            .await
+            .unwrap_err()
+            .to_string()
+            .ends_with("too many redirects")
+    );
 }
 
 #[tokio::test]
@@ -94,13 +112,16 @@ async fn a_name_made_of_dots_reaches_no_other_route() {
 async fn pages_of_an_enterprise_server_have_its_prefix_once() {
     let github = Server::answering(|route| match route {
         "/api/v3/list" => {
-            ([("link", r#"<https://ghe.example/api/v3/list?page=2>; rel="next""#)], "[1]").into_response()
+            ([("link", r#"<https://ghe.example/api/v3/list?page=2>; rel="next""#)], "[1]")
+                .into_response()
         }
         "/api/v3/list?page=2" => "[2]".into_response(),
         _ => StatusCode::NOT_FOUND.into_response(),
     })
     .await;
-    let client = Api { url: format!("{}/api/v3/", github.url).parse().unwrap(), ..github.api() }.client(None).unwrap();
+    let client = Api { url: format!("{}/api/v3/", github.url).parse().unwrap(), ..github.api() }
+        .client(None)
+        .unwrap();
     assert_eq!(client.all("/list".into(), |page: Vec<u8>| page).await.unwrap(), [1, 2]);
 }
 
@@ -111,8 +132,11 @@ async fn calls_share_a_token_until_it_is_about_to_expire() {
         let github = Server::answering(move |_| answer.clone().into_response()).await;
         let app = App::new(&github.api(), 1, &alibi_kit::private_key().into()).unwrap();
         let client = app.installation(5).await.unwrap();
-        assert!(join_all([(); 3].map(|()| client.get::<Value>("/"))).await.iter().all(Result::is_ok));
-        let tokens = github.requests().iter().filter(|request| request.contains("/5/access_tokens")).count();
+        assert!(
+            join_all([(); 3].map(|()| client.get::<Value>("/"))).await.iter().all(Result::is_ok)
+        );
+        let tokens =
+            github.requests().iter().filter(|request| request.contains("/5/access_tokens")).count();
         assert_eq!(tokens, expected_tokens);
     }
 }
@@ -120,19 +144,26 @@ async fn calls_share_a_token_until_it_is_about_to_expire() {
 #[test]
 fn a_key_is_read_as_people_paste_it() {
     let key = alibi_kit::private_key();
-    let read = |text: String| super::auth::AppKey::new(1, &text.into()).map(drop).map_err(|error| error.to_string());
+    let read = |text: String| {
+        super::auth::AppKey::new(1, &text.into()).map(drop).map_err(|error| error.to_string())
+    };
     for line_break in ["\n", "\r\n", "\\n", "\n    ", " "] {
         assert_eq!(read(key.replace('\n', line_break)), Ok(()), "{line_break:?}");
     }
-    assert_eq!(read(key.replace("PRIVATE", "PUBLIC")).unwrap_err(), "not an RSA private key in PEM form");
+    assert_eq!(
+        read(key.replace("PRIVATE", "PUBLIC")).unwrap_err(),
+        "not an RSA private key in PEM form"
+    );
 }
 
 #[tokio::test]
 async fn a_download_goes_on_while_bytes_come_and_ends_on_silence() {
     // Four seconds of bytes, where three seconds of silence are allowed.
     let github = Server::answering(|_| {
-        let trickle = stream::repeat(()).take(40).then(|()| tokio::time::sleep(Duration::from_millis(100)));
-        Body::from_stream(trickle.map(|()| Ok::<_, Infallible>("x")).chain(stream::pending())).into_response()
+        let trickle =
+            stream::repeat(()).take(40).then(|()| tokio::time::sleep(Duration::from_millis(100)));
+        Body::from_stream(trickle.map(|()| Ok::<_, Infallible>("x")).chain(stream::pending()))
+            .into_response()
     })
     .await;
     let client = Api { timeout: Duration::from_millis(500), ..github.api() }.client(None).unwrap();

@@ -28,7 +28,11 @@ pub struct Transport {
 
 impl Transport {
     pub fn new(api: &Url) -> anyhow::Result<Self> {
-        Ok(Self { http: outbound::client().no_proxy().build()?, api: api.clone(), quota: Mutex::default() })
+        Ok(Self {
+            http: outbound::client().no_proxy().build()?,
+            api: api.clone(),
+            quota: Mutex::default(),
+        })
     }
 
     /// Shares the connections. Each caller has its own quota.
@@ -63,7 +67,11 @@ impl Transport {
         }
         // On GitHub Enterprise Server, the route of a next page begins with `/api/v3` already.
         let prefix = self.api.path().trim_end_matches('/');
-        let route = call.route.strip_prefix(prefix).filter(|rest| rest.starts_with('/')).unwrap_or(call.route);
+        let route = call
+            .route
+            .strip_prefix(prefix)
+            .filter(|rest| rest.starts_with('/'))
+            .unwrap_or(call.route);
         let origin = self.api.origin().ascii_serialization();
         Url::parse(&format!("{origin}{prefix}{route}")).map_err(|error| call.unclear(error))
     }
@@ -72,7 +80,12 @@ impl Transport {
         url.origin() == self.api.origin()
     }
 
-    async fn request(&self, call: &Call<'_>, url: Url, token: Option<&SecretString>) -> Result<Response> {
+    async fn request(
+        &self,
+        call: &Call<'_>,
+        url: Url,
+        token: Option<&SecretString>,
+    ) -> Result<Response> {
         let is_api = self.is_api(&url);
         let mut request = (self.http.request(call.method.clone(), url))
             .header(header::ACCEPT, "application/vnd.github+json")
@@ -95,7 +108,8 @@ impl Transport {
 
     /// Where to send the call next. A renamed repository answers 301 to a read and 307 to a write, and a log is on another host.
     fn redirect(&self, call: &Call<'_>, response: &Response) -> Option<Url> {
-        let next = response.url().join(response.headers().get(header::LOCATION)?.to_str().ok()?).ok()?;
+        let next =
+            response.url().join(response.headers().get(header::LOCATION)?.to_str().ok()?).ok()?;
         let may_follow = match response.status().as_u16() {
             301..=303 => call.method == Method::GET,
             307 | 308 => call.method == Method::GET || self.is_api(&next),
@@ -144,16 +158,26 @@ impl<'a> Call<'a> {
 
     fn name(&self) -> String {
         // The code of the manifest flow is a secret.
-        format!("{} {}", self.method, re!(r"(/app-manifests/)[^/]+").replace(self.path(), "${1}CODE"))
+        format!(
+            "{} {}",
+            self.method,
+            re!(r"(/app-manifests/)[^/]+").replace(self.path(), "${1}CODE")
+        )
     }
 
-    pub async fn within<T>(&self, timeout: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub async fn within<T>(
+        &self,
+        timeout: Duration,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         tokio::time::timeout(timeout, work).await.map_err(|_| self.unclear("timed out"))?
     }
 
     pub async fn read(&self, mut response: Response) -> Result<(HeaderMap, Bytes)> {
         let headers = std::mem::take(response.headers_mut());
-        let bytes = body_of(response, limits::GITHUB_ANSWER_BYTES).await.map_err(|error| self.broke(&error))?;
+        let bytes = body_of(response, limits::GITHUB_ANSWER_BYTES)
+            .await
+            .map_err(|error| self.broke(&error))?;
         Ok((headers, bytes))
     }
 
@@ -167,7 +191,9 @@ impl<'a> Call<'a> {
 
     /// An error of the connection. Its deepest cause says the most, such as "Connection refused".
     pub fn broke(&self, error: &(dyn std::error::Error + 'static)) -> Error {
-        self.unclear(std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error))
+        self.unclear(
+            std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error),
+        )
     }
 
     async fn refusal(&self, mut response: Response) -> Error {
@@ -180,16 +206,26 @@ impl<'a> Call<'a> {
     fn answered(&self, status: StatusCode, headers: &HeaderMap, message: &str) -> Error {
         let retry_after = number(headers, "retry-after");
         let spent = number(headers, "x-ratelimit-remaining") == Some(0);
-        let limited = retry_after.is_some() || spent || re!(r"(?i)rate limit|abuse detection").is_match(message);
+        let limited = retry_after.is_some()
+            || spent
+            || re!(r"(?i)rate limit|abuse detection").is_match(message);
         match status.as_u16() {
             404 | 410 => Error::Missing(self.name(), status),
             403 | 429 if limited || status == StatusCode::TOO_MANY_REQUESTS => {
                 Error::RateLimited { retry_after, reset: reset(headers).filter(|_| spent) }
             }
             // A secondary limit in the guise of a validation error.
-            422 if message.contains("submitted too quickly") => Error::RateLimited { retry_after, reset: None },
-            400..=499 => Error::Refused { call: self.name(), status, message: shorten(message, 300).into() },
-            _ => Error::Unclear { call: self.name(), cause: status.to_string(), status: Some(status) },
+            422 if message.contains("submitted too quickly") => {
+                Error::RateLimited { retry_after, reset: None }
+            }
+            400..=499 => {
+                Error::Refused { call: self.name(), status, message: shorten(message, 300).into() }
+            }
+            _ => Error::Unclear {
+                call: self.name(),
+                cause: status.to_string(),
+                status: Some(status),
+            },
         }
     }
 }

@@ -21,7 +21,12 @@ pub fn spares(rule: &Reach, file: &ChangedFile, site: &Site, place: &str) -> boo
     let is_foreign = is_foreign(target, site);
     // On a multi-stage builder the machine's own target compiles every tool.
     let builds_the_tools = !is_foreign && site.is_widened(rule);
-    if !builds_the_tools && site.usage().whole.as_ref().is_some_and(|all| all.iter().all(|it| avoids(it, file, target)))
+    if !builds_the_tools
+        && site
+            .usage()
+            .whole
+            .as_ref()
+            .is_some_and(|all| all.iter().all(|it| avoids(it, file, target)))
     {
         return true;
     }
@@ -34,7 +39,8 @@ pub fn spares(rule: &Reach, file: &ChangedFile, site: &Site, place: &str) -> boo
 
 /// Whether a command runs no program with this code generator, or asks for another one.
 fn avoids(command: &Invocation, file: &ChangedFile, target: &Target) -> bool {
-    let names_another = !command.targets.is_empty() && !command.targets.iter().any(|named| target.is_kin_to(named));
+    let names_another =
+        !command.targets.is_empty() && !command.targets.iter().any(|named| target.is_kin_to(named));
     let may_offload = command.is_launcher && target.device;
     let has_it = file.may_go_into.is_empty() || file.may_go_into.includes_any(&command.programs);
     !has_it || names_another && !may_offload
@@ -44,5 +50,6 @@ fn avoids(command: &Invocation, file: &ChangedFile, target: &Target) -> bool {
 fn is_foreign(target: &Target, site: &Site) -> bool {
     let machine = site.machine_targets();
     let knows_its_host = machine.iter().any(|host| !host.device);
-    (target.device || target.always_named || knows_its_host) && !machine.iter().any(|own| target.is_kin_to(own))
+    (target.device || target.always_named || knows_its_host)
+        && !machine.iter().any(|own| target.is_kin_to(own))
 }

@@ -33,8 +33,14 @@ pub struct ChangedFile<'a> {
 impl<'a> Change<'a> {
     pub fn new(pull: &'a Pull, profile: &'a Profile) -> Self {
         let files: Vec<_> = pull.files.iter().map(|path| ChangedFile::new(path, profile)).collect();
-        let substance = files.iter().filter(|file| file.role() != Role::Prose && !file.is_build_file);
-        Self { pull, substance: substance.map(|file| file.path).collect(), edited_words: OnceCell::new(), files }
+        let substance =
+            files.iter().filter(|file| file.role() != Role::Prose && !file.is_build_file);
+        Self {
+            pull,
+            substance: substance.map(|file| file.path).collect(),
+            edited_words: OnceCell::new(),
+            files,
+        }
     }
 
     /// Whether these are known to be all the files that differ from main.
@@ -50,48 +56,69 @@ impl<'a> Change<'a> {
     /// Whether both change sources in one area, such as `clang/lib/Sema`, and so can break the same tests.
     pub fn shares_an_area(&self, files: &[String]) -> bool {
         let area = |path| folder(path).split('/').take(3).collect::<Vec<_>>();
-        let ours: HashSet<_> = self.files.iter().filter(|file| file.is_source()).map(|file| area(file.path)).collect();
+        let ours: HashSet<_> =
+            self.files.iter().filter(|file| file.is_source()).map(|file| area(file.path)).collect();
         files.iter().any(|file| ours.contains(&area(file)))
     }
 
     /// A file whose patch adds or removes a line with this identifier.
     pub fn file_editing(&self, word: &str) -> Option<&'a str> {
-        let all = self.edited_words.get_or_init(|| self.patches().flat_map(|(_, patch)| edited_words(patch)).collect());
+        let all = self
+            .edited_words
+            .get_or_init(|| self.patches().flat_map(|(_, patch)| edited_words(patch)).collect());
         all.contains(word)
-            .then(|| self.patches().find(|(_, patch)| edited_words(patch).any(|edited| edited == word)))?
+            .then(|| {
+                self.patches().find(|(_, patch)| edited_words(patch).any(|edited| edited == word))
+            })?
             .map(|(file, _)| file)
     }
 
     fn patches(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let code = self.pull.patches.iter().filter(|(file, _)| self.substance.contains(file.as_str()));
+        let code =
+            self.pull.patches.iter().filter(|(file, _)| self.substance.contains(file.as_str()));
         code.map(|(file, patch)| (file.as_str(), patch.as_str()))
     }
 }
 
 fn edited_words(patch: &str) -> impl Iterator<Item = &str> {
     let edited = patch.lines().filter(|line| line.starts_with(['+', '-']));
-    edited.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')).filter(|word| word.len() > 2)
+    edited
+        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
+        .filter(|word| word.len() > 2)
 }
 
 impl<'a> ChangedFile<'a> {
     fn new(path: &'a str, profile: &'a Profile) -> Self {
         let (table, junit) = (profile.table(), junit_path(path));
         // A test or a page that other tests read reaches further than its rule supposes.
-        let supposes_no_reader =
-            |rule: &Reach| rule.within == Within::File || rule.kind == Role::Prose && rule.is_inert();
-        let rule = profile.reach(path).find(|rule| !supposes_no_reader(rule) || !table.is_shared(&junit));
+        let supposes_no_reader = |rule: &Reach| {
+            rule.within == Within::File || rule.kind == Role::Prose && rule.is_inert()
+        };
+        let rule =
+            profile.reach(path).find(|rule| !supposes_no_reader(rule) || !table.is_shared(&junit));
         let target = profile.target_of(path.rsplit_once('.').map_or(path, |(start, _)| start));
-        let is_included = [".h", ".def", ".inc", ".td"].iter().any(|extension| path.ends_with(extension));
+        let is_included =
+            [".h", ".def", ".inc", ".td"].iter().any(|extension| path.ends_with(extension));
         let goes_into = table.programs_of(path);
-        let may_go_into =
-            goes_into.clone().unwrap_or_else(|| match (rule.map_or(Role::Project, |rule| rule.kind), target) {
+        let may_go_into = goes_into.clone().unwrap_or_else(|| {
+            match (rule.map_or(Role::Project, |rule| rule.kind), target) {
                 (Role::Target, Some(target)) => table.programs_below(folder_of(target, path)),
                 (Role::Project, _) => table.programs_below(project(path)),
                 (Role::Tool, _) if is_included => table.programs_below(project(path)),
                 _ => Programs::default(),
-            });
+            }
+        });
         let is_build_file = profile.is_build_file(path);
-        Self { path, name: file_name(path), junit, rule, is_build_file, target, goes_into, may_go_into }
+        Self {
+            path,
+            name: file_name(path),
+            junit,
+            rule,
+            is_build_file,
+            target,
+            goes_into,
+            may_go_into,
+        }
     }
 
     pub fn role(&self) -> Role {

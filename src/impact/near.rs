@@ -36,7 +36,12 @@ pub enum Nearness {
 
 /// The closest tie between a changed file and the failure.
 pub fn near(change: &Change, site: &Site) -> Option<(String, Nearness)> {
-    let ties = Ties { files: &change.files, site, around: site.surroundings(), updates_sibling: OnceCell::new() };
+    let ties = Ties {
+        files: &change.files,
+        site,
+        around: site.surroundings(),
+        updates_sibling: OnceCell::new(),
+    };
     let kinds = [
         Ties::referrer,
         Ties::build_file,
@@ -79,13 +84,22 @@ impl<'a> Surroundings<'a> {
         let profile = site.profile;
         let checked = || site.checked_project().map(|project| format!("{project}/test/"));
         let place = site.place.clone().or_else(checked).unwrap_or_default();
-        let parts =
-            folder(&place).split('/').skip(1).chain([stem(&place)]).filter(|part| !profile.is_common_name(part));
-        let names = parts.map(|part| (part.to_owned(), comparable(part))).filter(|(_, name)| name.len() >= 3).collect();
-        let components = profile.components().filter(|component| component.tests.matches(&place)).collect();
+        let parts = folder(&place)
+            .split('/')
+            .skip(1)
+            .chain([stem(&place)])
+            .filter(|part| !profile.is_common_name(part));
+        let names = parts
+            .map(|part| (part.to_owned(), comparable(part)))
+            .filter(|(_, name)| name.len() >= 3)
+            .collect();
+        let components =
+            profile.components().filter(|component| component.tests.matches(&place)).collect();
         let in_errors = site.failure.files.iter().filter(|_| site.failure.kind != Kind::Test);
         let generated = in_errors
-            .filter_map(|file| Some((file_name(file), profile.generators().find(|it| it.writes.matches(file))?)))
+            .filter_map(|file| {
+                Some((file_name(file), profile.generators().find(|it| it.writes.matches(file))?))
+            })
             .collect();
         Self { names, components, targets: targets(site, &place), generated, place }
     }
@@ -100,12 +114,18 @@ struct Ties<'a, 's> {
 
 impl Ties<'_, '_> {
     fn referrer(&self, file: &ChangedFile) -> Option<Nearness> {
-        self.site.failure.referrers.iter().any(|referrer| referrer == file.name).then_some(Nearness::Referrer)
+        self.site
+            .failure
+            .referrers
+            .iter()
+            .any(|referrer| referrer == file.name)
+            .then_some(Nearness::Referrer)
     }
 
     fn build_file(&self, file: &ChangedFile) -> Option<Nearness> {
         let failure = self.site.failure;
-        let of_the_build = failure.kind == Kind::Link || matches!(failure.class(), Some(Class::Linker | Class::Cmake));
+        let of_the_build = failure.kind == Kind::Link
+            || matches!(failure.class(), Some(Class::Linker | Class::Cmake));
         let same_project = || {
             project(&self.around.place) == project(file.path)
                 || self.site.everything_said().contains(project(file.path))
@@ -114,20 +134,32 @@ impl Ties<'_, '_> {
     }
 
     fn own_build_file(&self, file: &ChangedFile) -> Option<Nearness> {
-        let is_beside = self.site.place.as_deref().is_some_and(|place| folder(place) == folder(file.path));
-        (file.is_build_file && self.site.failure.kind != Kind::Test && is_beside).then_some(Nearness::OwnBuildFile)
+        let is_beside =
+            self.site.place.as_deref().is_some_and(|place| folder(place) == folder(file.path));
+        (file.is_build_file && self.site.failure.kind != Kind::Test && is_beside)
+            .then_some(Nearness::OwnBuildFile)
     }
 
     fn generator(&self, file: &ChangedFile) -> Option<Nearness> {
-        let (name, _) = self.around.generated.iter().find(|(_, generator)| generator.sources.matches(file.path))?;
+        let (name, _) = self
+            .around
+            .generated
+            .iter()
+            .find(|(_, generator)| generator.sources.matches(file.path))?;
         Some(Nearness::Generator((*name).to_owned()))
     }
 
     /// A lit configuration holds for all the tests in its folder and below.
     fn configuration(&self, file: &ChangedFile) -> Option<Nearness> {
         let is_configuration = file.name.starts_with("lit.") && file.name.contains(".cfg");
-        let is_above = || self.around.place.strip_prefix(folder(&file.junit)).is_some_and(|rest| rest.starts_with('/'));
-        (is_configuration && self.site.suite.is_some() && is_above()).then_some(Nearness::Configuration)
+        let is_above = || {
+            self.around
+                .place
+                .strip_prefix(folder(&file.junit))
+                .is_some_and(|rest| rest.starts_with('/'))
+        };
+        (is_configuration && self.site.suite.is_some() && is_above())
+            .then_some(Nearness::Configuration)
     }
 
     /// The file goes into a program that the failure runs, from a folder that the program is named after:
@@ -137,13 +169,20 @@ impl Ties<'_, '_> {
         if runs.is_empty() || !file.is_source() {
             return None;
         }
-        let folders = || folder(file.path).split('/').skip(1).filter(|name| !self.site.profile.is_common_name(name));
+        let folders = || {
+            folder(file.path)
+                .split('/')
+                .skip(1)
+                .filter(|name| !self.site.profile.is_common_name(name))
+        };
         let is_named_after = |name: &str| {
-            let is_a_part = |folder: &str| name.split('-').any(|part| part.eq_ignore_ascii_case(folder));
+            let is_a_part =
+                |folder: &str| name.split('-').any(|part| part.eq_ignore_ascii_case(folder));
             folders().any(|folder| folder == name || is_a_part(folder))
         };
-        let (name, _) =
-            runs.iter().find(|(name, program)| is_named_after(name) && file.may_go_into.includes(*program))?;
+        let (name, _) = runs
+            .iter()
+            .find(|(name, program)| is_named_after(name) && file.may_go_into.includes(*program))?;
         Some(Nearness::Tool(name.clone()))
     }
 
@@ -153,20 +192,27 @@ impl Ties<'_, '_> {
             return (file.role() == Role::Tests && holds_the_case(file, self.site)).then(tie);
         }
         // A program at the top of a suite holds all of its tests, so there only a crash of the whole program is near.
-        let own_folder = self.site.suite.is_some_and(|suite| suite.dir != folder(&self.around.place));
+        let own_folder =
+            self.site.suite.is_some_and(|suite| suite.dir != folder(&self.around.place));
         let whole = matches!(self.site.failure.identity, Identity::Shard { .. });
-        let inside = file.path.strip_prefix(folder(&self.around.place)).is_some_and(|rest| rest.starts_with('/'));
-        (inside && (own_folder || whole) || file.is_source() && holds_the_case(file, self.site)).then(tie)
+        let inside = file
+            .path
+            .strip_prefix(folder(&self.around.place))
+            .is_some_and(|rest| rest.starts_with('/'));
+        (inside && (own_folder || whole) || file.is_source() && holds_the_case(file, self.site))
+            .then(tie)
     }
 
     fn target(&self, file: &ChangedFile) -> Option<Nearness> {
-        let target =
-            file.target.filter(|target| file.is_source() && self.around.targets.contains(&target.name.as_str()))?;
+        let target = file.target.filter(|target| {
+            file.is_source() && self.around.targets.contains(&target.name.as_str())
+        })?;
         Some(Nearness::Component(target.name.clone()))
     }
 
     fn listed(&self, file: &ChangedFile) -> Option<Nearness> {
-        let component = self.around.components.iter().find(|component| component.changed.matches(file.path))?;
+        let component =
+            self.around.components.iter().find(|component| component.changed.matches(file.path))?;
         Some(Nearness::Component(component.name.clone()))
     }
 
@@ -184,20 +230,29 @@ impl Ties<'_, '_> {
 
     fn crashed(&self, file: &ChangedFile) -> Option<Nearness> {
         let program = self.site.crashed_here()?;
-        self.site.profile.compiler(program)?.sources.matches(file.path).then(|| Nearness::Crashed(program.to_owned()))
+        self.site
+            .profile
+            .compiler(program)?
+            .sources
+            .matches(file.path)
+            .then(|| Nearness::Crashed(program.to_owned()))
     }
 
     /// A header that the compiler quotes, or an input on the test's command line.
     fn named(&self, file: &ChangedFile) -> Option<Nearness> {
-        let named = self.site.says(file.name) && file.path.contains('/') && self.site.output().contains(file.path);
+        let named = self.site.says(file.name)
+            && file.path.contains('/')
+            && self.site.output().contains(file.path);
         named.then(|| Nearness::Component(file_name(folder(file.path)).to_owned()))
     }
 
     /// A change that updates the tests beside this one has altered what they exercise.
     fn sibling(&self, file: &ChangedFile) -> Option<Nearness> {
-        let beside =
-            |file: &ChangedFile| self.site.suite.is_some() && folder(&file.junit) == folder(&self.around.place);
-        let updates_sibling = || *self.updates_sibling.get_or_init(|| self.files.iter().any(beside));
+        let beside = |file: &ChangedFile| {
+            self.site.suite.is_some() && folder(&file.junit) == folder(&self.around.place)
+        };
+        let updates_sibling =
+            || *self.updates_sibling.get_or_init(|| self.files.iter().any(beside));
         let tied = file.is_source() && updates_sibling();
         tied.then(|| Nearness::Component(file_name(folder(&self.around.place)).to_owned()))
     }
@@ -213,15 +268,18 @@ fn targets<'a>(site: &Site<'a>, place: &str) -> Vec<&'a str> {
     let by_folder = [place].into_iter().chain(failure.files.iter().map(String::as_str));
     // Only the end of a path in the log is the repository's: its start names the builder.
     let last_folders = by_folder.flat_map(|path| folder(path).rsplit('/').take(3));
-    let mut targets: Vec<_> = last_folders.filter_map(|folder| site.profile.target_of(folder)).collect();
+    let mut targets: Vec<_> =
+        last_folders.filter_map(|folder| site.profile.target_of(folder)).collect();
     // A compiler that crashes on real code, or code that crashes, was compiled for the machine's own target.
-    let miscompiled = failure.kind != Kind::Test && matches!(failure.class(), Some(Class::Crash | Class::Sanitizer));
+    let miscompiled = failure.kind != Kind::Test
+        && matches!(failure.class(), Some(Class::Crash | Class::Sanitizer));
     targets.extend(site.machine_targets().iter().filter(|target| target.device || miscompiled));
     targets.into_iter().map(|target| target.name.as_str()).collect()
 }
 
 /// A name without case, punctuation, plural and the word "test".
 fn comparable(name: &str) -> String {
-    let name: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    let name: String =
+        name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
     name.trim_start_matches("test").trim_end_matches('s').trim_end_matches("test").to_owned()
 }

@@ -23,9 +23,12 @@ pub struct Script {
 
 /// `output` is the failure's, with forward slashes.
 pub fn script(failure: &Failure, output: &str) -> Script {
-    let lines = if failure.kind == Kind::Test { lit_commands(output) } else { other_commands(output) };
-    let mut script =
-        Script { commands: Vec::new(), is_whole: failure.kind == Kind::Test && shows_start_and_end(output) };
+    let lines =
+        if failure.kind == Kind::Test { lit_commands(output) } else { other_commands(output) };
+    let mut script = Script {
+        commands: Vec::new(),
+        is_whole: failure.kind == Kind::Test && shows_start_and_end(output),
+    };
     for line in lines {
         let (commands, is_closed) = split(line);
         let hides_a_part = [" … ", "$(", "`"].iter().any(|mark| line.contains(mark));
@@ -45,11 +48,15 @@ fn lit_commands(output: &str) -> Vec<&str> {
             commands.extend(lines.next().filter(|command| !command.starts_with('#')));
         } else if let Some(rest) = line.strip_prefix("RUN: at line") {
             commands.extend(rest.split_once(": ").map(|(_, command)| command));
-        } else if let Some(command) = line.strip_prefix("# executed command: ").or_else(|| line.strip_prefix("+ ")) {
+        } else if let Some(command) =
+            line.strip_prefix("# executed command: ").or_else(|| line.strip_prefix("+ "))
+        {
             commands.push(command);
         } else if let Some(command) = line.strip_suffix(|c: char| c.is_ascii_digit()) {
             // Newer versions of lit put the line number after the command.
-            let command = command.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(" # RUN: at line ");
+            let command = command
+                .trim_end_matches(|c: char| c.is_ascii_digit())
+                .strip_suffix(" # RUN: at line ");
             commands.extend(command);
         }
     }
@@ -58,15 +65,21 @@ fn lit_commands(output: &str) -> Vec<&str> {
 
 fn other_commands(output: &str) -> Vec<&str> {
     let commands = output.lines().filter(|text| line::is_command(text) && !text.starts_with('#'));
-    commands.map(|text| text.strip_prefix("+ ").or_else(|| text.strip_prefix("$ ")).unwrap_or(text)).collect()
+    commands
+        .map(|text| text.strip_prefix("+ ").or_else(|| text.strip_prefix("$ ")).unwrap_or(text))
+        .collect()
 }
 
 /// Whether nothing was cut from lit's account of a test, by CI or by us.
 fn shows_start_and_end(output: &str) -> bool {
-    let lines: Vec<_> = output.lines().skip_while(|line| !line.starts_with("Command Output (")).collect();
+    let lines: Vec<_> =
+        output.lines().skip_while(|line| !line.starts_with("Command Output (")).collect();
     let is_closed = matches!(lines[..], [_, "--", _, .., "--"]);
-    let ends_at_the_failure = lines.last().is_some_and(|line| line.starts_with("# error: command failed"));
-    (is_closed || ends_at_the_failure) && !lines.contains(&"...") && output.len() < WHOLE_OUTPUT_BYTES
+    let ends_at_the_failure =
+        lines.last().is_some_and(|line| line.starts_with("# error: command failed"));
+    (is_closed || ends_at_the_failure)
+        && !lines.contains(&"...")
+        && output.len() < WHOLE_OUTPUT_BYTES
 }
 
 /// The words of each command in a line, and whether all its quotes are closed.
@@ -80,7 +93,9 @@ fn split(line: &str) -> (Vec<Vec<String>>, bool) {
             None if matches!(c, '"' | '\'') => quote = Some(c),
             None if ends_command || c.is_whitespace() => {
                 words.extend((!word.is_empty()).then(|| std::mem::take(&mut word)));
-                commands.extend((ends_command && !words.is_empty()).then(|| std::mem::take(&mut words)));
+                commands.extend(
+                    (ends_command && !words.is_empty()).then(|| std::mem::take(&mut words)),
+                );
             }
             _ => word.push(c),
         }
@@ -103,5 +118,8 @@ fn command(words: Vec<String>) -> Option<Command> {
 /// A program's or a library's name without its folder and its platform's extension.
 pub fn program_name(path: &str) -> &str {
     let name = crate::text::file_name(path);
-    [".exe", ".EXE", ".so", ".dylib", ".dll"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
+    [".exe", ".EXE", ".so", ".dylib", ".dll"]
+        .iter()
+        .find_map(|extension| name.strip_suffix(extension))
+        .unwrap_or(name)
 }

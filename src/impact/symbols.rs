@@ -20,7 +20,10 @@ fn demangled(symbol: &str) -> Vec<&str> {
     // The return type may have template arguments too, so a calling convention is the surer start.
     let name = re!(r"__(?:cdecl|stdcall|thiscall) ").split(name).last().unwrap_or(name);
     let name = name.split('<').next().unwrap_or(name).trim_end().rsplit(' ').next().unwrap_or(name);
-    name.split("::").map(|part| part.trim_matches(['~', '&', '*'])).filter(|part| !part.is_empty()).collect()
+    name.split("::")
+        .map(|part| part.trim_matches(['~', '&', '*']))
+        .filter(|part| !part.is_empty())
+        .collect()
 }
 
 fn mangled(symbol: &str) -> Vec<&str> {
@@ -37,12 +40,15 @@ fn mangled(symbol: &str) -> Vec<&str> {
 /// Whether an identifier is too particular to be in a patch by chance.
 pub fn is_particular(identifier: &str) -> bool {
     identifier.len() >= 8
-        && identifier.get(1..).is_some_and(|rest| rest.contains(|c: char| c.is_ascii_uppercase() || c == '_'))
+        && identifier
+            .get(1..)
+            .is_some_and(|rest| rest.contains(|c: char| c.is_ascii_uppercase() || c == '_'))
 }
 
 /// Whether the whole diff is known, and has nothing to do with how the symbols are defined, used or linked.
 pub fn diff_is_clear(change: &Change, site: &Site) -> bool {
-    let names: Vec<_> = site.failure.symbols.iter().flat_map(|symbol| identifiers(symbol)).collect();
+    let names: Vec<_> =
+        site.failure.symbols.iter().flat_map(|symbol| identifiers(symbol)).collect();
     let symbols = site.failure.symbols.join(" ").to_lowercase();
     let referrers = site.failure.referrers.join(" ").to_lowercase();
     let mut files = change.files.iter().filter(|file| file.role() != Role::Prose);
@@ -55,8 +61,15 @@ pub fn diff_is_clear(change: &Change, site: &Site) -> bool {
                 .map(|target| target.name.to_lowercase())
                 .is_some_and(|target| symbols.contains(&target) || referrers.contains(&target));
             let generates = re!(r"\.(def|td|in|py)$").is_match(file.path) && file.is_source();
-            let defines = names.iter().any(|name| stem(file.path).len() >= 4 && name.contains(stem(file.path)));
+            let defines = names
+                .iter()
+                .any(|name| stem(file.path).len() >= 4 && name.contains(stem(file.path)));
             let known = change.pull.patches.get(file.path).is_some_and(|patch| !patch.is_empty());
-            known && !file.is_build_file && !generates && !of_target && !defines && !site.names(file)
+            known
+                && !file.is_build_file
+                && !generates
+                && !of_target
+                && !defines
+                && !site.names(file)
         })
 }

@@ -23,14 +23,16 @@ pub enum Touch {
 /// The changed file that touches the failure, and how.
 pub fn touches(change: &Change, site: &Site) -> Option<(String, Touch)> {
     let found = |file: &str, what| (file.to_owned(), what);
-    let by = |test: fn(&ChangedFile, &Site) -> bool| change.files.iter().find(|file| test(file, site));
+    let by =
+        |test: fn(&ChangedFile, &Site) -> bool| change.files.iter().find(|file| test(file, site));
     let symbol = || {
-        let names = site
-            .failure
-            .symbols
-            .iter()
-            .filter_map(|symbol| identifiers(symbol).into_iter().find(|name| is_particular(name)));
-        names.into_iter().find_map(|name| Some(found(change.file_editing(name)?, Touch::Symbol(name.to_owned()))))
+        let names =
+            site.failure.symbols.iter().filter_map(|symbol| {
+                identifiers(symbol).into_iter().find(|name| is_particular(name))
+            });
+        names.into_iter().find_map(|name| {
+            Some(found(change.file_editing(name)?, Touch::Symbol(name.to_owned())))
+        })
     };
     (by(is_the_test).map(|file| found(file.path, Touch::Test)))
         .or_else(|| by(is_the_source).map(|file| found(file.path, Touch::Source)))
@@ -43,10 +45,15 @@ fn is_the_test(file: &ChangedFile, site: &Site) -> bool {
         return true;
     }
     let Some((_, path)) = site.failure.test_path() else { return false };
-    let Some((suite, place)) = site.suite.zip(site.place.as_deref()) else { return ends_with_path(&file.junit, path) };
+    let Some((suite, place)) = site.suite.zip(site.place.as_deref()) else {
+        return ends_with_path(&file.junit, path);
+    };
     match suite.format {
         Format::File => file.junit == place,
-        Format::Folder => file.junit == place || folder(&file.junit) == folder(place) && !file.name.ends_with(".py"),
+        Format::Folder => {
+            file.junit == place
+                || folder(&file.junit) == folder(place) && !file.name.ends_with(".py")
+        }
         Format::Unit => file.path.starts_with(folder(place)) && holds_the_case(file, site),
     }
 }
@@ -60,7 +67,8 @@ pub fn holds_the_case(file: &ChangedFile, site: &Site) -> bool {
 
 fn is_the_source(file: &ChangedFile, site: &Site) -> bool {
     let by_target = site.place.as_deref() == Some(file.path);
-    let by_name = || file_name(&site.failure.label()) == file.name && site.output().contains(file.path);
+    let by_name =
+        || file_name(&site.failure.label()) == file.name && site.output().contains(file.path);
     site.failure.kind == Kind::Compile && (by_target || site.says(file.name) && by_name())
 }
 
@@ -70,7 +78,8 @@ fn is_in_the_error(file: &ChangedFile, site: &Site) -> bool {
         || named.any(|named| {
             let named = without_dots(named);
             // A log may give a path from inside a project, or a bare name.
-            let particular = named.contains('/') || !file.is_build_file && !site.profile.is_common_name(stem(&named));
+            let particular = named.contains('/')
+                || !file.is_build_file && !site.profile.is_common_name(stem(&named));
             ends_with_path(&named, file.path) && file.path.contains('/')
                 || particular && ends_with_path(file.path, &named)
         })

@@ -30,22 +30,32 @@ fn in_the_log(site: &Site) -> Option<MachineTrouble> {
     let failure = site.failure;
     let decisive = failure.symptom.as_ref().and_then(|symptom| found(site.profile, &symptom.line));
     // A test can print anything, and so can a step in which tests ran.
-    let of_tests =
-        failure.kind == Kind::Test || re!(r"(?m)^(# \||# RUN|RUN: |\[ RUN|Command Output)").is_match(&failure.output);
+    let of_tests = failure.kind == Kind::Test
+        || re!(r"(?m)^(# \||# RUN|RUN: |\[ RUN|Command Output)").is_match(&failure.output);
     if of_tests {
-        return decisive.filter(|(trouble, _)| trouble.hint && failure.class() == Some(Class::Timeout)).map(hint);
+        return decisive
+            .filter(|(trouble, _)| trouble.hint && failure.class() == Some(Class::Timeout))
+            .map(hint);
     }
-    let said =
-        || failure.output.lines().filter(|text| !line::is_command(text) && !line::is_snippet(text) && !is_aside(text));
-    let troubles: Vec<_> = decisive.into_iter().chain(said().filter_map(|text| found(site.profile, text))).collect();
+    let said = || {
+        failure
+            .output
+            .lines()
+            .filter(|text| !line::is_command(text) && !line::is_snippet(text) && !is_aside(text))
+    };
+    let troubles: Vec<_> =
+        decisive.into_iter().chain(said().filter_map(|text| found(site.profile, text))).collect();
     let Some(&(trouble, text)) = troubles.iter().find(|(trouble, _)| !trouble.hint) else {
         return troubles.first().copied().map(hint);
     };
-    let at_fault = |text: &str| symptom::read(text).is_some_and(|reading| blames_the_code(reading.symptom.class));
+    let at_fault = |text: &str| {
+        symptom::read(text).is_some_and(|reading| blames_the_code(reading.symptom.class))
+    };
     let own_fault = failure.class().is_some_and(blames_the_code) && decisive.is_none()
         || said().any(|text| at_fault(text) && found(site.profile, text).is_none());
     // A tool's own error may follow from the trouble, but only if the trouble was an error too.
-    let explains = decisive.is_some() || failure.symptom.is_none() || re!("(?i)error|fatal").is_match(text);
+    let explains =
+        decisive.is_some() || failure.symptom.is_none() || re!("(?i)error|fatal").is_match(text);
     Some(if explains && !own_fault && !went_on(site) {
         MachineTrouble { is_hint: false, ..hint((trouble, text)) }
     } else {
@@ -60,10 +70,12 @@ fn went_on(site: &Site) -> bool {
     if failure.kind != Kind::Step {
         return false;
     }
-    let is_trouble = |text: &str| found(site.profile, text).is_some_and(|(trouble, _)| !trouble.hint);
+    let is_trouble =
+        |text: &str| found(site.profile, text).is_some_and(|(trouble, _)| !trouble.hint);
     let winds_up = |text: &str| {
-        let complaint =
-            re!(r"(?i)error|fatal|fail|unable|cannot|could ?n.t|exception|traceback|exit|cancel|abort|stop");
+        let complaint = re!(
+            r"(?i)error|fatal|fail|unable|cannot|could ?n.t|exception|traceback|exit|cancel|abort|stop"
+        );
         let aside = re!(r"^(\s|npm |E: |info |See |Caused by|\[notice\]|@@@|elapsedTime)");
         complaint.is_match(text) || aside.is_match(text) || is_aside(text)
     };
@@ -91,5 +103,9 @@ fn found<'a>(profile: &'a Profile, text: &'a str) -> Option<(&'a Trouble, &'a st
 }
 
 fn hint((trouble, text): (&Trouble, &str)) -> MachineTrouble {
-    MachineTrouble { phrase: trouble.phrase.clone(), line: shorten(text, 300).into(), is_hint: true }
+    MachineTrouble {
+        phrase: trouble.phrase.clone(),
+        line: shorten(text, 300).into(),
+        is_hint: true,
+    }
 }

@@ -10,9 +10,9 @@ use crate::text::{file_name, folder};
 
 /// Commands that start no other program.
 const UTILITIES: &[&str] = &[
-    ":", "cat", "cd", "chmod", "cmp", "cp", "cut", "diff", "echo", "egrep", "export", "false", "grep", "head", "ln",
-    "ls", "mkdir", "mv", "od", "printf", "rm", "sed", "sort", "tail", "tee", "test", "touch", "tr", "true", "uniq",
-    "wc",
+    ":", "cat", "cd", "chmod", "cmp", "cp", "cut", "diff", "echo", "egrep", "export", "false",
+    "grep", "head", "ln", "ls", "mkdir", "mv", "od", "printf", "rm", "sed", "sort", "tail", "tee",
+    "test", "touch", "tr", "true", "uniq", "wc",
 ];
 const SYSTEM_FOLDERS: &[&str] = &["/usr/", "/opt/", "/Library/", "/Applications/"];
 /// Options whose value says what a program compiles for.
@@ -55,12 +55,20 @@ impl<'a> Usage<'a> {
         if site.failure.kind != Kind::Test {
             return usage;
         }
-        usage.may_run.extend(script.commands.iter().flat_map(|command| named_programs(site.profile, command)));
+        usage.may_run.extend(
+            script.commands.iter().flat_map(|command| named_programs(site.profile, command)),
+        );
         if script.is_whole {
-            usage.whole = script.commands.iter().map(|command| Invocation::of(site.profile, command)).collect();
+            usage.whole = script
+                .commands
+                .iter()
+                .map(|command| Invocation::of(site.profile, command))
+                .collect();
         } else if let Some(place) = &site.place {
             table.often_run_in(folder(place)).for_each(|name| usage.add(site.profile, name));
-            usage.may_run.extend(table.seldom_run_in(folder(place)).filter_map(|name| table.program(name)));
+            usage
+                .may_run
+                .extend(table.seldom_run_in(folder(place)).filter_map(|name| table.program(name)));
         }
         usage
     }
@@ -70,13 +78,16 @@ impl<'a> Usage<'a> {
         let program = table.program(file_name(place))?;
         // A project that the table does not cover may have a program of the same name.
         let is_the_same = table.programs_below(site.suite?.dir.as_str()).includes(program);
-        let whole = vec![Invocation { programs: vec![program], targets: Vec::new(), is_launcher: false }];
+        let whole =
+            vec![Invocation { programs: vec![program], targets: Vec::new(), is_launcher: false }];
         is_the_same.then(|| Self { runs: Vec::new(), may_run: vec![program], whole: Some(whole) })
     }
 
     fn add(&mut self, profile: &Profile, name: &str) {
-        if let Some(program) =
-            profile.table().program(name).filter(|_| self.runs.iter().all(|(known, _)| known != name))
+        if let Some(program) = profile
+            .table()
+            .program(name)
+            .filter(|_| self.runs.iter().all(|(known, _)| known != name))
         {
             self.runs.push((name.to_owned(), program));
             self.may_run.push(program);
@@ -93,13 +104,20 @@ impl<'a> Invocation<'a> {
             return Some(Self { programs, targets: Vec::new(), is_launcher: false });
         }
         let program = table.program(name)?;
-        let mut launchers =
-            profile.launchers().filter(|it| it.names.iter().any(|name| table.program(name) == Some(program)));
-        let launcher = launchers.find(|it| !it.unless.iter().any(|option| command.words.contains(option)));
+        let mut launchers = profile
+            .launchers()
+            .filter(|it| it.names.iter().any(|name| table.program(name) == Some(program)));
+        let launcher =
+            launchers.find(|it| !it.unless.iter().any(|option| command.words.contains(option)));
         if let Some(launcher) = launcher {
-            programs.extend(launcher.starts.as_ref()?.iter().filter_map(|name| table.program(name)));
+            programs
+                .extend(launcher.starts.as_ref()?.iter().filter_map(|name| table.program(name)));
         }
-        Some(Self { programs, targets: targets(profile, command).unwrap_or_default(), is_launcher: launcher.is_some() })
+        Some(Self {
+            programs,
+            targets: targets(profile, command).unwrap_or_default(),
+            is_launcher: launcher.is_some(),
+        })
     }
 }
 
@@ -114,8 +132,9 @@ fn named_programs(profile: &Profile, command: &Command) -> Vec<Program> {
 fn targets<'a>(profile: &'a Profile, command: &Command) -> Option<Vec<&'a Target>> {
     let mut targets = Vec::new();
     for (at, word) in command.words.iter().enumerate().filter(|(_, word)| word.starts_with('-')) {
-        let (option, value) =
-            word.split_once('=').map_or((word.as_str(), None), |(option, value)| (option, Some(value)));
+        let (option, value) = word
+            .split_once('=')
+            .map_or((word.as_str(), None), |(option, value)| (option, Some(value)));
         if TARGET_OPTIONS.contains(&option.trim_start_matches('-')) {
             let triple = value.or_else(|| command.words.get(at + 1).map(String::as_str))?;
             let arch = triple.split('-').next()?.to_lowercase();

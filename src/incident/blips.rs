@@ -18,12 +18,15 @@ pub fn blips(incident: &Incident, index: &Index, failure: &Failure, now: Timesta
     let cause = keys::cause(failure);
     let blip = |episode: &Episode| {
         let [streak] = &episode.streaks[..] else { return None };
-        let ([hit], End::Passed { run: pass, cure: Cure::Nothing }) = (&streak.failed[..], &streak.end) else {
+        let ([hit], End::Passed { run: pass, cure: Cure::Nothing }) =
+            (&streak.failed[..], &streak.end)
+        else {
             return None;
         };
         let run = hit.run;
         let has_this_cause = keys::cause(&hit.occurrence.failure) == cause;
-        let is_a_red_run_of_main = run.reported.is_none() && run.pull.is_none() && !hit.occurrence.passed_on_retry;
+        let is_a_red_run_of_main =
+            run.reported.is_none() && run.pull.is_none() && !hit.occurrence.passed_on_retry;
         let is_settled = pass.ended_at + UNTIL_SETTLED <= now;
         (has_this_cause && is_a_red_run_of_main && is_settled).then(|| Blip {
             run: run.id,

@@ -16,7 +16,10 @@ pub fn are_wanted(issue: &Issue) -> bool {
 /// Whether a comment names a test, quotes an error, calls something flaky or blames a change. "Ping" does none.
 pub fn adds_something(comment: &IssueComment) -> bool {
     let reading = IssueReading::of_comment(&comment.body);
-    let blames = comment.body.lines().any(|line| titles::blames(line) && !titles::references(line).is_empty());
+    let blames = comment
+        .body
+        .lines()
+        .any(|line| titles::blames(line) && !titles::references(line).is_empty());
     reading.flaky || !reading.mentions.is_empty() || !reading.symptoms.is_empty() || blames
 }
 
@@ -26,7 +29,8 @@ pub fn with_comments(issues: &[Issue]) -> Vec<Issue> {
     let mut accounts = Vec::new();
     for issue in issues {
         let bare = Issue { comments: Vec::new(), ..issue.clone() };
-        let comments = if !issue.comments.is_empty() && are_wanted(issue) { &issue.comments[..] } else { &[] };
+        let comments =
+            if !issue.comments.is_empty() && are_wanted(issue) { &issue.comments[..] } else { &[] };
         let with_comment = |comment: &IssueComment| Issue {
             body: format!("{}\n\n{}", bare.body, comment.body),
             author: comment.author.clone(),
@@ -37,7 +41,8 @@ pub fn with_comments(issues: &[Issue]) -> Vec<Issue> {
             trusted: false,
             ..bare.clone()
         };
-        let commented: Vec<_> = comments.iter().filter(|it| adds_something(it)).map(with_comment).collect();
+        let commented: Vec<_> =
+            comments.iter().filter(|it| adds_something(it)).map(with_comment).collect();
         accounts.push(bare);
         accounts.extend(commented);
     }

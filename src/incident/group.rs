@@ -11,7 +11,9 @@ use super::likeness::{Nature, nature};
 use super::streak::{Cure, End, Streak, streaks};
 use super::{Incident, IncidentId, IncidentKind};
 use crate::impact::{self, Change, Site};
-use crate::model::windows::{LONGEST_UNSEEN_BREAK, OUTAGE_GAP, PLAUSIBLE_CHANCE, RUNS_TO_PROVE, UNCOUNTED_RATE};
+use crate::model::windows::{
+    LONGEST_UNSEEN_BREAK, OUTAGE_GAP, PLAUSIBLE_CHANCE, RUNS_TO_PROVE, UNCOUNTED_RATE,
+};
 use crate::model::{Commit, History, Kind, Pull, Run, RunId};
 
 /// Streaks on different builders that one commit could have started.
@@ -43,7 +45,11 @@ impl<'a> Episode<'a> {
     pub fn revert(&self) -> Option<(&'a Commit, &'a Commit)> {
         let range = self.range()?;
         let (revert, of) = self.streaks.iter().find_map(|streak| match streak.cure()? {
-            Cure::Revert { revert, of } if range.iter().any(|commit| is_same_commit(commit, of)) => Some((revert, of)),
+            Cure::Revert { revert, of }
+                if range.iter().any(|commit| is_same_commit(commit, of)) =>
+            {
+                Some((revert, of))
+            }
             _ => None,
         })?;
         Some((revert, of))
@@ -51,12 +57,17 @@ impl<'a> Episode<'a> {
 
     pub fn coverage(&self, index: &Index) -> Coverage {
         let span = |streak: &Streak| {
-            let began = streak.good_until(index).unwrap_or_else(|| index.history.position(streak.first()) - OUTAGE_GAP);
+            let began = streak
+                .good_until(index)
+                .unwrap_or_else(|| index.history.position(streak.first()) - OUTAGE_GAP);
             let last_failed = index.history.position(streak.last());
             let is_end_unseen = matches!(streak.end, End::Open | End::Implied { .. });
-            let reverts = streak.range.iter().flatten().filter_map(|suspect| suspect.change.reverted_at);
+            let reverts =
+                streak.range.iter().flatten().filter_map(|suspect| suspect.change.reverted_at);
             let reverts = reverts.filter(|reverted| is_end_unseen && *reverted > last_failed);
-            let ended = reverts.chain(streak.good_from(index)).fold(last_failed + LONGEST_UNSEEN_BREAK, Timestamp::min);
+            let ended = reverts
+                .chain(streak.good_from(index))
+                .fold(last_failed + LONGEST_UNSEEN_BREAK, Timestamp::min);
             (streak.builder.clone(), (began, ended))
         };
         Coverage(self.streaks.iter().map(span).collect())
@@ -69,7 +80,8 @@ pub struct Coverage(BTreeMap<String, (Timestamp, Timestamp)>);
 impl Coverage {
     /// Whether a tree at that place on main would have had the failure on this builder.
     pub fn includes(&self, position: Timestamp, builder: &str) -> bool {
-        let includes = |&(began, ended): &(Timestamp, Timestamp)| began < position && position < ended;
+        let includes =
+            |&(began, ended): &(Timestamp, Timestamp)| began < position && position < ended;
         match self.0.get(builder) {
             Some(own) => includes(own),
             // A slow builder's range is wide, so each of the others must agree.
@@ -89,9 +101,11 @@ pub fn incidents<'a>(index: &Index<'a>, site: &Site, hits: &[Hit<'a>]) -> Vec<In
     let background = Background::of(index, &episodes);
     let (breaks, rest): (Vec<_>, Vec<_>) =
         episodes.into_iter().partition(|episode| is_break(site, episode, &background));
-    let mut incidents: Vec<_> = breaks.into_iter().map(|episode| a_break(index, site, episode, &background)).collect();
+    let mut incidents: Vec<_> =
+        breaks.into_iter().map(|episode| a_break(index, site, episode, &background)).collect();
 
-    let coverages: Vec<_> = incidents.iter().map(|incident| incident.episodes[0].coverage(index)).collect();
+    let coverages: Vec<_> =
+        incidents.iter().map(|incident| incident.episodes[0].coverage(index)).collect();
     let mut on_pulls = Vec::new();
     for &hit in hits.iter().filter(|hit| !hit.run.is_on_main() && hit.likeness().is_some()) {
         let (base, builder) = (index.history.position(hit.run), index.on_main(&hit.run.source));
@@ -121,7 +135,9 @@ fn episodes<'a>(index: &Index<'a>, streaks: Vec<Streak<'a>>) -> Vec<Episode<'a>>
             let was_good_before = match streak.good_until(index) {
                 Some(good) => good < began,
                 // With no pass to go by, it is enough that the two overlap.
-                None => first.good_from(index).is_none_or(|good| index.history.position(streak.first()) < good),
+                None => first
+                    .good_from(index)
+                    .is_none_or(|good| index.history.position(streak.first()) < good),
             };
             was_good_before && episode.streaks.iter().all(|other| other.builder != streak.builder)
         };
@@ -193,33 +209,52 @@ fn is_break(site: &Site, episode: &Episode, background: &Background) -> bool {
         }
         // A sick machine stays red too, but it takes no other builder with it and strikes any target.
         Nature::MayBeMachine => {
-            let targets: BTreeSet<_> = episode.failed().map(|hit| hit.occurrence.failure.label()).collect();
+            let targets: BTreeSet<_> =
+                episode.failed().map(|hit| hit.occurrence.failure.label()).collect();
             let is_one_target = targets.len() == 1;
             let is_stuck_on_a_target = site.failure.kind != Kind::Step && runs >= RUNS_TO_PROVE;
-            let looks_like_code = was_reverted && runs > 1 || is_on_several_builders || is_stuck_on_a_target;
-            is_one_target && known_trouble(site).is_none() && !went_away_by_itself && looks_like_code
+            let looks_like_code =
+                was_reverted && runs > 1 || is_on_several_builders || is_stuck_on_a_target;
+            is_one_target
+                && known_trouble(site).is_none()
+                && !went_away_by_itself
+                && looks_like_code
         }
         Nature::MayFlake => {
             let comes_and_goes = || background.comes_and_goes(episode);
-            let chance = || background.rate(episode).max(background.frequency.around(episode)).powi(runs as i32 - 1);
-            let flake_explains_it = || comes_and_goes() && (went_away_by_itself || chance() >= PLAUSIBLE_CHANCE);
+            let chance = || {
+                background
+                    .rate(episode)
+                    .max(background.frequency.around(episode))
+                    .powi(runs as i32 - 1)
+            };
+            let flake_explains_it =
+                || comes_and_goes() && (went_away_by_itself || chance() >= PLAUSIBLE_CHANCE);
             let is_long = runs >= RUNS_TO_PROVE;
             runs > 1 && was_reverted && !comes_and_goes() || is_long && !flake_explains_it()
         }
     }
 }
 
-fn a_break<'a>(index: &Index<'a>, site: &Site, episode: Episode<'a>, background: &Background) -> Incident<'a> {
+fn a_break<'a>(
+    index: &Index<'a>,
+    site: &Site,
+    episode: Episode<'a>,
+    background: &Background,
+) -> Incident<'a> {
     let first = episode.streaks[0].first();
     // Reach is a matter of the builder that failed, which need not be the one that is being judged.
     let site = Site::new(index.profile, &first.source, site.failure);
-    let can_reach =
-        |commit: &&'a Commit| index.change(commit).is_none_or(|change| impact::out_of_reach(change, &site).is_none());
-    let suspects: Option<Vec<_>> = episode.range().map(|range| range.into_iter().filter(can_reach).collect());
+    let can_reach = |commit: &&'a Commit| {
+        index.change(commit).is_none_or(|change| impact::out_of_reach(change, &site).is_none())
+    };
+    let suspects: Option<Vec<_>> =
+        episode.range().map(|range| range.into_iter().filter(can_reach).collect());
     let comes_and_goes = background.comes_and_goes(&episode);
     // A builder that was not seen to turn red may have been red for long.
     let seen_to_begin = episode.streaks.iter().filter(|streak| streak.good_until(index).is_some());
-    let is_proved = seen_to_begin.map(|streak| streak.failed.len()).sum::<usize>() >= RUNS_TO_PROVE && !comes_and_goes;
+    let is_proved = seen_to_begin.map(|streak| streak.failed.len()).sum::<usize>() >= RUNS_TO_PROVE
+        && !comes_and_goes;
     let culprit = match (episode.revert(), suspects.as_deref()) {
         (Some((_, reverted)), _) => Some(reverted),
         (None, Some(&[only])) if is_proved => Some(only),
@@ -227,7 +262,13 @@ fn a_break<'a>(index: &Index<'a>, site: &Site, episode: Episode<'a>, background:
     };
     // Tests that turn red together are one incident, so the failure is no part of the id.
     let id = IncidentId::of(&["break", first.main_commit().unwrap_or(&first.id.0.to_string())]);
-    Incident { id, kind: IncidentKind::Break, episodes: vec![episode], on_pulls: Vec::new(), culprit }
+    Incident {
+        id,
+        kind: IncidentKind::Break,
+        episodes: vec![episode],
+        on_pulls: Vec::new(),
+        culprit,
+    }
 }
 
 fn flake_or_unknown<'a>(
@@ -239,11 +280,13 @@ fn flake_or_unknown<'a>(
     let streaks = || episodes.iter().flat_map(|episode| &episode.streaks);
     // One pass after a commit that could be the fix proves nothing. That it keeps coming back does.
     let was_seen_to_end = |episode: &&Episode| {
-        episode.revert().is_none() && episode.streaks.iter().any(|it| matches!(it.cure(), Some(Cure::Perhaps)))
+        episode.revert().is_none()
+            && episode.streaks.iter().any(|it| matches!(it.cure(), Some(Cure::Perhaps)))
     };
     let keeps_coming_back = episodes.iter().filter(was_seen_to_end).count() >= RUNS_TO_PROVE;
     let passed_on_same_tree = on_pulls.iter().any(|hit| index.passed_on_same_tree(hit));
-    let is_flake = streaks().any(Streak::went_away_by_itself) || keeps_coming_back || passed_on_same_tree;
+    let is_flake =
+        streaks().any(Streak::went_away_by_itself) || keeps_coming_back || passed_on_same_tree;
     let kind = if is_flake { IncidentKind::Flake } else { IncidentKind::Unknown };
     let id = IncidentId::of(&["failure", &keys::cause(site.failure).0.to_string()]);
     Incident { id, kind, episodes, on_pulls, culprit: None }
@@ -262,22 +305,33 @@ fn outages<'a>(
     }
     let streaks = episodes.into_iter().flat_map(|episode| episode.streaks);
     let streaks = streaks.map(|streak| (streak.first(), streak.last(), Part::Main(streak)));
-    let mut parts: Vec<_> =
-        streaks.chain(on_pulls.into_iter().map(|hit| (hit.run, hit.run, Part::Pull(hit)))).collect();
-    parts.sort_by_cached_key(|(first, ..)| (index.on_main(&first.source), first.started_at, first.id));
+    let mut parts: Vec<_> = streaks
+        .chain(on_pulls.into_iter().map(|hit| (hit.run, hit.run, Part::Pull(hit))))
+        .collect();
+    parts.sort_by_cached_key(|(first, ..)| {
+        (index.on_main(&first.source), first.started_at, first.id)
+    });
 
     let mut incidents: Vec<Incident> = Vec::new();
     let mut latest: Option<(String, Timestamp)> = None;
     for (first, last, part) in parts {
         let builder = index.on_main(&first.source);
-        let goes_on = latest.filter(|(known, until)| *known == builder && first.started_at < *until + OUTAGE_GAP);
+        let goes_on = latest
+            .filter(|(known, until)| *known == builder && first.started_at < *until + OUTAGE_GAP);
         if goes_on.is_none() {
             let cause = keys::cause(site.failure).0.to_string();
             let id = IncidentId::of(&["outage", &cause, &builder, &first.started_at.to_string()]);
             let (episodes, on_pulls) = Default::default();
-            incidents.push(Incident { id, kind: IncidentKind::Unknown, episodes, on_pulls, culprit: None });
+            incidents.push(Incident {
+                id,
+                kind: IncidentKind::Unknown,
+                episodes,
+                on_pulls,
+                culprit: None,
+            });
         }
-        latest = Some((builder, goes_on.map_or(last.ended_at, |(_, until)| until.max(last.ended_at))));
+        latest =
+            Some((builder, goes_on.map_or(last.ended_at, |(_, until)| until.max(last.ended_at))));
         if let Some(incident) = incidents.last_mut() {
             match part {
                 Part::Main(streak) => incident.episodes.push(Episode { streaks: vec![streak] }),
@@ -293,7 +347,8 @@ fn outages<'a>(
 
 /// Many authors make the same mistake, so pull requests alone show an outage only with an error that we know.
 fn strikes_unlike_changes(site: &Site, incident: &Incident) -> bool {
-    let trees: HashSet<_> = incident.hits().map(|hit| (hit.run.pull, hit.run.main_commit(), hit.run.head())).collect();
+    let trees: HashSet<_> =
+        incident.hits().map(|hit| (hit.run.pull, hit.run.main_commit(), hit.run.head())).collect();
     let was_observed_on_main = incident.on_main().any(|hit| hit.run.reported.is_none());
     trees.len() > 1 && (was_observed_on_main || known_trouble(site).is_some())
 }

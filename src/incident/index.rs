@@ -48,16 +48,21 @@ impl<'a> Index<'a> {
         let groups = groups(history);
         let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
         for (place, group) in groups.iter().enumerate() {
-            keys::of_matches(group.failure).into_iter().for_each(|key| by_key.entry(key).or_default().push(place));
+            keys::of_matches(group.failure)
+                .into_iter()
+                .for_each(|key| by_key.entry(key).or_default().push(place));
         }
         let mut builders: HashMap<_, Vec<_>> = HashMap::new();
         for run in history.runs.values().filter(|run| run.is_on_main()) {
             builders.entry(run.source.builder()).or_default().push(run);
         }
         for runs in builders.values_mut() {
-            runs.sort_by_key(|run| (run.started_at, run.source.build().map(|build| build.number), run.id));
+            runs.sort_by_key(|run| {
+                (run.started_at, run.source.build().map(|build| build.number), run.id)
+            });
         }
-        let of_commits = history.commits.keys().map(|sha| (sha.as_str(), OnceCell::new())).collect();
+        let of_commits =
+            history.commits.keys().map(|sha| (sha.as_str(), OnceCell::new())).collect();
         let of_pulls = history.pulls.keys().map(|&run| (run, OnceCell::new())).collect();
         Self { history, profile, groups, by_key, builders, of_commits, of_pulls }
     }
@@ -73,11 +78,13 @@ impl<'a> Index<'a> {
     /// Every occurrence that matches. Those that share one failure come together.
     pub fn all_hits(&self, failure: &Failure) -> impl Iterator<Item = Hit<'a>> {
         let keys = keys::of_matches(failure);
-        let sharing_a_key: BTreeSet<_> = keys.iter().filter_map(|key| self.by_key.get(key)).flatten().collect();
+        let sharing_a_key: BTreeSet<_> =
+            keys.iter().filter_map(|key| self.by_key.get(key)).flatten().collect();
         let groups = sharing_a_key.into_iter().map(|&place| &self.groups[place]);
         let matching = groups.filter_map(|group| Some((group, compare(failure, group.failure)?)));
-        matching
-            .flat_map(|(group, found)| group.seen.iter().map(move |&(run, occurrence)| Hit { run, occurrence, found }))
+        matching.flat_map(|(group, found)| {
+            group.seen.iter().map(move |&(run, occurrence)| Hit { run, occurrence, found })
+        })
     }
 
     pub fn runs_of(&self, builder: &str) -> &[&'a Run] {
@@ -86,12 +93,17 @@ impl<'a> Index<'a> {
 
     /// Whether the failure went away with no change at all: on a retry in the same run, or on a re-run.
     pub fn passed_on_same_tree(&self, hit: &Hit) -> bool {
-        hit.occurrence.passed_on_retry || self.history.pulls.get(&hit.run.id).is_some_and(|it| it.passed_on_rerun)
+        hit.occurrence.passed_on_retry
+            || self.history.pulls.get(&hit.run.id).is_some_and(|it| it.passed_on_rerun)
     }
 
     /// What a commit of the history changes.
     pub fn change(&self, commit: &'a Commit) -> Option<&Change<'a>> {
-        Some(self.of_commits.get(commit.sha.as_str())?.get_or_init(|| Change::new(&commit.change, self.profile)))
+        Some(
+            self.of_commits
+                .get(commit.sha.as_str())?
+                .get_or_init(|| Change::new(&commit.change, self.profile)),
+        )
     }
 
     /// What the pull request that was shown a run changes, if its files are known.
@@ -116,8 +128,11 @@ fn groups(history: &History) -> Vec<Group<'_>> {
             Identity::Shard { path, .. } => known_shards.insert((occurrence.run, path, symptom)),
             _ => true,
         };
-        let seen: Vec<_> =
-            alike.iter().filter(is_news).filter_map(|it| Some((history.runs.get(&it.run)?, it))).collect();
+        let seen: Vec<_> = alike
+            .iter()
+            .filter(is_news)
+            .filter_map(|it| Some((history.runs.get(&it.run)?, it)))
+            .collect();
         groups.extend((!seen.is_empty()).then_some(Group { failure, seen }));
     }
     groups

@@ -43,7 +43,10 @@ pub fn of_matches(failure: &Failure) -> BTreeSet<Key> {
     // Every kind of trouble fails the same step, so a step's name finds nothing.
     let name = (failure.identity != Identity::Step).then(|| key("path", name(failure)));
     let goes_by_its_error = name.is_none() || machine_error(failure).is_some();
-    name.into_iter().chain(goes_by_its_error.then(|| cause(failure))).chain(of_symptom(failure)).collect()
+    name.into_iter()
+        .chain(goes_by_its_error.then(|| cause(failure)))
+        .chain(of_symptom(failure))
+        .collect()
 }
 
 fn name(failure: &Failure) -> &str {
@@ -65,8 +68,12 @@ pub fn of_trackers(source: &Source, failure: &Failure) -> BTreeSet<Key> {
         true => Some(key("test", test_name::own_name(&failure.name))),
         false => mention::key_of(failure).map(|name| key("name", &name)),
     };
-    let builders = if failure.kind == Kind::Test { Vec::new() } else { mention::builder_names(source) };
-    let builders = builders.into_iter().chain(mention::build_link(source)).map(|builder| key("builder", &builder));
+    let builders =
+        if failure.kind == Kind::Test { Vec::new() } else { mention::builder_names(source) };
+    let builders = builders
+        .into_iter()
+        .chain(mention::build_link(source))
+        .map(|builder| key("builder", &builder));
     let pins = pin::keys_of(failure).map(|name| key("pin", &name));
     let trouble = trouble_of(failure).map(|words| key("trouble", &words));
     name.into_iter().chain(builders).chain(of_symptom(failure)).chain(trouble).chain(pins).collect()
@@ -76,19 +83,25 @@ pub fn of_trackers(source: &Source, failure: &Failure) -> BTreeSet<Key> {
 pub fn of_issue(issue: &Issue) -> BTreeSet<Key> {
     let original = Tracker::original(issue);
     let accounts = with_comments(std::slice::from_ref(issue));
-    original.into_iter().chain(accounts.iter().map(Tracker::new)).flat_map(|tracker| of_tracker(&tracker)).collect()
+    original
+        .into_iter()
+        .chain(accounts.iter().map(Tracker::new))
+        .flat_map(|tracker| of_tracker(&tracker))
+        .collect()
 }
 
 pub(super) fn of_tracker(tracker: &Tracker) -> BTreeSet<Key> {
     let reading = &tracker.reading;
     let names = reading.mentions.iter().map(|mention| key("name", &mention.key));
     let names = names.chain(reading.tests.iter().map(|test| key("test", &test.own)));
-    let builders = reading.builders.iter().chain(&reading.builds).map(|builder| key("builder", builder));
+    let builders =
+        reading.builders.iter().chain(&reading.builds).map(|builder| key("builder", builder));
     let distinctive = reading.symptoms.iter().filter(|symptom| symptom.distinctive);
     let symptoms = distinctive.map(|symptom| key("symptom", &symptom.text));
     let families = reading.families().map(|family| key("family", &family));
     let pins = tracker.pins.iter().map(|pin| key("pin", pin.key()));
-    let troubles = reading.symptoms.iter().filter_map(trouble_words).map(|words| key("trouble", &words));
+    let troubles =
+        reading.symptoms.iter().filter_map(trouble_words).map(|words| key("trouble", &words));
     names.chain(builders).chain(symptoms).chain(troubles).chain(families).chain(pins).collect()
 }
 

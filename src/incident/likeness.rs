@@ -47,7 +47,9 @@ pub fn nature(failure: &Failure) -> Nature {
     let is_test = failure.kind == Kind::Test;
     let line = failure.symptom.as_ref().map_or("", |symptom| &symptom.line);
     // The C library's words for a failed system call. A compiler reports them as it does its own faults.
-    let system_error = re!(r"No space left|Input/output error|Read-only file system|Stale file handle|quota exceeded");
+    let system_error = re!(
+        r"No space left|Input/output error|Read-only file system|Stale file handle|quota exceeded"
+    );
     match failure.class() {
         Some(Class::Linker | Class::Cmake | Class::UnexpectedPass) => Nature::Deterministic,
         _ if is_test => Nature::MayFlake,
@@ -62,7 +64,9 @@ pub fn compare(ours: &Failure, theirs: &Failure) -> Option<Match> {
     let agreement = Symptom::compare(ours.symptom.as_ref(), theirs.symptom.as_ref());
     let has_same_symptom = agreement == Agreement::Same;
     let by_name = match (&ours.identity, &theirs.identity) {
-        (Identity::Test { suite, path }, Identity::Test { suite: other_suite, path: other }) if path == other => {
+        (Identity::Test { suite, path }, Identity::Test { suite: other_suite, path: other })
+            if path == other =>
+        {
             match agreement {
                 Agreement::Same => Some(Match::Same(Likeness::NameAndSymptom)),
                 // Under another sanitizer or for another device, it is the same failure only if it looks the same.
@@ -73,7 +77,8 @@ pub fn compare(ours: &Failure, theirs: &Failure) -> Option<Match> {
         }
         (Identity::Shard { path: ours_path, .. }, Identity::Shard { path: other, .. })
         | (Identity::Target(ours_path), Identity::Target(other)) => {
-            (ours_path == other && has_same_symptom && says_why(ours)).then_some(Match::Same(Likeness::NameAndSymptom))
+            (ours_path == other && has_same_symptom && says_why(ours))
+                .then_some(Match::Same(Likeness::NameAndSymptom))
         }
         (Identity::Step, Identity::Step) => {
             let hung = ours.class() == Some(Class::Timeout);
@@ -84,7 +89,8 @@ pub fn compare(ours: &Failure, theirs: &Failure) -> Option<Match> {
     };
     let by_error = || {
         let is_one_fault = has_same_symptom && is_distinctive(ours) && is_distinctive(theirs);
-        let is_one_machine = || machine_error(ours).is_some_and(|error| machine_error(theirs) == Some(error));
+        let is_one_machine =
+            || machine_error(ours).is_some_and(|error| machine_error(theirs) == Some(error));
         (is_one_fault || is_one_machine()).then_some(Match::Same(Likeness::Symptom))
     };
     let by_family = || (family(ours)? == family(theirs)?).then_some(Match::Family);
@@ -121,14 +127,18 @@ pub fn machine_error(failure: &Failure) -> Option<String> {
 }
 
 fn without_files(text: &str) -> String {
-    re!(r"[^ '\x22]*\.(o|obj|s|d|a|lib|exe|tmp|c|cc|cpp|h)(?-u:\b)").replace_all(text, "#").into_owned()
+    re!(r"[^ '\x22]*\.(o|obj|s|d|a|lib|exe|tmp|c|cc|cpp|h)(?-u:\b)")
+        .replace_all(text, "#")
+        .into_owned()
 }
 
 /// What someone would quote of a build or step that died: a tool's error, or the command that hung.
 pub fn trouble_words(symptom: &Symptom) -> Option<String> {
     match symptom.class {
         Class::Tool => Some(without_files(&symptom.text)),
-        Class::Timeout => symptom.line.split_once("without output running").map(|(_, command)| mask(command)),
+        Class::Timeout => {
+            symptom.line.split_once("without output running").map(|(_, command)| mask(command))
+        }
         _ => None,
     }
 }

@@ -37,12 +37,18 @@ pub fn block(failure: &Failure, source: &Source) -> String {
 
 /// The block that pins an issue to this failure's error, whichever test or target has it. Empty if that is too broad.
 pub fn block_for_error(failure: &Failure, builder: Option<&str>) -> String {
-    let Some(said) = machine_error(failure).or(failure.symptom.as_ref().map(|it| it.text.clone())) else {
+    let Some(said) = machine_error(failure).or(failure.symptom.as_ref().map(|it| it.text.clone()))
+    else {
         return String::new();
     };
-    let builder = builder.map(|name| format!("\nbuilder: {}", live_text().replace_all(name, "*"))).unwrap_or_default();
+    let builder = builder
+        .map(|name| format!("\nbuilder: {}", live_text().replace_all(name, "*")))
+        .unwrap_or_default();
     let block = |piece: &&str| {
-        format!("```alibi\nerror: {}{builder}\n```", head(piece.trim_matches([' ', ':', '\'', '"']), VALUE_BYTES))
+        format!(
+            "```alibi\nerror: {}{builder}\n```",
+            head(piece.trim_matches([' ', ':', '\'', '"']), VALUE_BYTES)
+        )
     };
     // A `#` stands for what varies, such as the file that could not be written. The reason comes after that.
     let pieces: Vec<_> = live_text().split(&said).flat_map(|piece| piece.split('#')).collect();
@@ -74,9 +80,9 @@ pub(super) fn read(body: &str) -> Vec<Pin> {
     let mut events = Parser::new(body);
     let blocks = std::iter::from_fn(|| {
         events.find(|event| matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if info.trim() == "alibi"))?;
-        let text = events
-            .by_ref()
-            .map_while(|event| if let Event::Text(text) = event { Some(text.into_string()) } else { None });
+        let text = events.by_ref().map_while(|event| {
+            if let Event::Text(text) = event { Some(text.into_string()) } else { None }
+        });
         Some(text.collect::<String>())
     });
     blocks.take(PINS).filter_map(|text| Pin::parse(&text)).filter(Pin::is_narrow).collect()
@@ -98,7 +104,11 @@ impl Pin {
         for entry in text.lines().filter(|entry| !entry.trim().is_empty()) {
             let (key, value) = entry.split_once(':')?;
             let value = value.trim();
-            let value = value.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(value).to_owned();
+            let value = value
+                .strip_prefix('"')
+                .and_then(|rest| rest.strip_suffix('"'))
+                .unwrap_or(value)
+                .to_owned();
             match key.trim() {
                 "test" => pin.test = Some(value),
                 "error" => pin.error = crate::model::mask(head(&value, VALUE_BYTES)),
@@ -123,7 +133,8 @@ impl Pin {
         let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).count();
         let error = empty.replace_all(&self.error, "");
         let own_words = letters(&stock.replace_all(&error, ""));
-        let path = self.test.as_deref().map_or("", |test| test.rsplit(" :: ").next().unwrap_or(test));
+        let path =
+            self.test.as_deref().map_or("", |test| test.rsplit(" :: ").next().unwrap_or(test));
         match self.key() {
             ANY if letters(path) >= 4 => own_words >= 8,
             ANY => own_words >= 16,
@@ -132,7 +143,11 @@ impl Pin {
     }
 
     pub(super) fn key(&self) -> &str {
-        self.test.as_deref().map(last_part).filter(|name| !name.is_empty() && !name.contains('*')).unwrap_or(ANY)
+        self.test
+            .as_deref()
+            .map(last_part)
+            .filter(|name| !name.is_empty() && !name.contains('*'))
+            .unwrap_or(ANY)
     }
 
     /// Whether it matches by an error alone, which any test can print.
@@ -141,8 +156,12 @@ impl Pin {
     }
 
     pub(super) fn matches(&self, failure: &Failure, source: &Source) -> bool {
-        let builder = self.builder.as_ref().is_none_or(|builder| wildcard(builder, &source.builder()));
-        builder && keys_of(failure).any(|key| key == self.key()) && self.names(failure) && self.describes(failure)
+        let builder =
+            self.builder.as_ref().is_none_or(|builder| wildcard(builder, &source.builder()));
+        builder
+            && keys_of(failure).any(|key| key == self.key())
+            && self.names(failure)
+            && self.describes(failure)
     }
 
     fn names(&self, failure: &Failure) -> bool {

@@ -92,9 +92,13 @@ impl<'a> Streak<'a> {
 pub fn streaks<'a>(index: &Index<'a>, site: &Site, hits: &[Hit<'a>]) -> Vec<Streak<'a>> {
     let on_main = || hits.iter().filter(|hit| hit.run.is_on_main());
     let by_run: HashMap<_, _> = on_main().map(|hit| (hit.run.id, *hit)).collect();
-    let builders = BTreeSet::from_iter(on_main().filter(|hit| is_failure(hit)).map(|hit| hit.run.source.builder()));
-    let mut streaks: Vec<_> =
-        builders.into_iter().flat_map(|builder| Walk::new(index, site, builder).through(&by_run)).collect();
+    let builders = BTreeSet::from_iter(
+        on_main().filter(|hit| is_failure(hit)).map(|hit| hit.run.source.builder()),
+    );
+    let mut streaks: Vec<_> = builders
+        .into_iter()
+        .flat_map(|builder| Walk::new(index, site, builder).through(&by_run))
+        .collect();
     streaks.sort_by_key(|streak| (index.history.position(streak.first()), streak.first().id));
     streaks
 }
@@ -117,21 +121,33 @@ struct Walk<'a, 'w, 's> {
 
 impl<'a, 'w, 's> Walk<'a, 'w, 's> {
     fn new(index: &'w Index<'a>, site: &'w Site<'s>, builder: String) -> Self {
-        Self { index, site, builder, done: Vec::new(), current: None, last_pass: None, passed_over_red: false }
+        Self {
+            index,
+            site,
+            builder,
+            done: Vec::new(),
+            current: None,
+            last_pass: None,
+            passed_over_red: false,
+        }
     }
 
     fn through(mut self, hits: &HashMap<RunId, Hit<'a>>) -> Vec<Streak<'a>> {
         let (history, runs) = (self.index.history, self.index.runs_of(&self.builder));
-        let mut failures = runs.iter().filter_map(|run| hits.get(&run.id)).filter(|hit| is_failure(hit));
+        let mut failures =
+            runs.iter().filter_map(|run| hits.get(&run.id)).filter(|hit| is_failure(hit));
         let steps = failures.next().map(steps_of).unwrap_or_default();
         let mut newest_commit = None;
         for &run in runs {
             let commit_at = history.commit_of(run).map(|commit| commit.at);
-            let is_old_tree_again = commit_at.is_some() && commit_at < newest_commit && run.reported.is_none();
+            let is_old_tree_again =
+                commit_at.is_some() && commit_at < newest_commit && run.reported.is_none();
             newest_commit = newest_commit.max(commit_at);
             match hits.get(&run.id) {
                 _ if is_old_tree_again => {}
-                Some(hit) if is_failure(hit) && history.blips.contains_key(&run.id) => self.blip(*hit),
+                Some(hit) if is_failure(hit) && history.blips.contains_key(&run.id) => {
+                    self.blip(*hit)
+                }
                 Some(hit) if is_failure(hit) => self.fail(*hit),
                 // A test that fails in another way hides whether it would still fail in this one.
                 Some(Hit { found: Match::OtherSymptom, .. }) => self.passed_over_red = true,
@@ -159,7 +175,8 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
             let reported = || Some(vec![history.commit_of(hit.run).filter(|_| is_reported)?]);
             let last_pass = self.last_pass.filter(|_| observed.is_some() || !is_reported);
             let (builder, range) = (self.builder.clone(), observed.or_else(reported));
-            self.current = Some(Streak { builder, failed: vec![hit], last_pass, range, end: End::Open });
+            self.current =
+                Some(Streak { builder, failed: vec![hit], last_pass, range, end: End::Open });
         }
         if hit.occurrence.passed_on_retry {
             self.pass(hit.run);
@@ -168,9 +185,14 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
 
     /// The builder passed before it and after it, in runs that are not here.
     fn blip(&mut self, hit: Hit<'a>) {
-        self.done.extend(self.current.take().map(|streak| Streak { end: End::Implied { by: hit.run }, ..streak }));
+        self.done.extend(
+            self.current
+                .take()
+                .map(|streak| Streak { end: End::Implied { by: hit.run }, ..streak }),
+        );
         self.last_pass = None;
-        let (builder, end) = (self.builder.clone(), End::Passed { run: hit.run, cure: Cure::Nothing });
+        let (builder, end) =
+            (self.builder.clone(), End::Passed { run: hit.run, cure: Cure::Nothing });
         self.done.push(Streak { builder, failed: vec![hit], last_pass: None, range: None, end });
     }
 
@@ -186,15 +208,18 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
         if pass.id == streak.last().id {
             return Cure::Nothing;
         }
-        let Some(between) = self.index.history.commits_between(streak.last(), pass) else { return Cure::Unknown };
+        let Some(between) = self.index.history.commits_between(streak.last(), pass) else {
+            return Cure::Unknown;
+        };
         let suspects = streak.range.as_deref().unwrap_or_default();
         for &revert in &between {
             if let Some(&of) = suspects.iter().find(|suspect| is_revert_of(revert, suspect)) {
                 return Cure::Revert { revert, of };
             }
         }
-        let was_reverted =
-            |suspect: &&Commit| suspect.change.reverted_at.is_some_and(|reverted| reverted <= pass.started_at);
+        let was_reverted = |suspect: &&Commit| {
+            suspect.change.reverted_at.is_some_and(|reverted| reverted <= pass.started_at)
+        };
         let is_unread = |change: &Pull| change.files.is_empty() && change.changed_files != Some(0);
         let lacks_files = between.iter().any(|commit| is_unread(&commit.change));
         if between.iter().any(|commit| self.may_be_the_fix(commit, suspects)) {
@@ -218,7 +243,9 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
             let names_it = theirs.number.is_some_and(|number| named.contains(&number))
                 || !theirs.title.is_empty() && says(&theirs.title)
                 || suspect.hash().and_then(|hash| hash.get(..7)).is_some_and(says);
-            may_be_one_person(&theirs.author, &commit.change.author) || names_it || change.overlaps(&theirs.files)
+            may_be_one_person(&theirs.author, &commit.change.author)
+                || names_it
+                || change.overlaps(&theirs.files)
         };
         titles::may_mend_ci(title, body)
             || names_the_failure
@@ -231,7 +258,9 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
 /// Each is a login or, for a commit that GitHub ties to no account, a name. A name and a login cannot be compared.
 fn may_be_one_person(one: &str, other: &str) -> bool {
     let is_name = |author: &str| author.contains([' ', '<', '@']);
-    !one.is_empty() && !other.is_empty() && (same_login(one, other) || is_name(one) != is_name(other))
+    !one.is_empty()
+        && !other.is_empty()
+        && (same_login(one, other) || is_name(one) != is_name(other))
 }
 
 /// The steps that must have run for a build to have passed this failure.
@@ -249,7 +278,8 @@ pub fn is_revert_of(revert: &Commit, commit: &Commit) -> bool {
     if !titles::is_revert(title) && !body.contains("everts ") {
         return false;
     }
-    let by_number = commit.change.number.is_some_and(|number| titles::reverted(title, body).contains(&number));
+    let by_number =
+        commit.change.number.is_some_and(|number| titles::reverted(title, body).contains(&number));
     let by_hash = titles::reverted_commits(title, body).any(|hash| commit.sha.starts_with(hash));
     by_number || by_hash || titles::quotes_as_reverted(title, &commit.change.title)
 }

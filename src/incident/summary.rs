@@ -123,7 +123,11 @@ impl Range {
 
 impl Rate {
     /// Of the builder's runs that were counted. `failed` are the runs of main that had the failure.
-    pub fn on<'a>(index: &Index, builder: &str, failed: impl Iterator<Item = &'a Run>) -> Option<Self> {
+    pub fn on<'a>(
+        index: &Index,
+        builder: &str,
+        failed: impl Iterator<Item = &'a Run>,
+    ) -> Option<Self> {
         let count = index.history.run_counts.get(builder)?;
         let was_counted = |run: &&Run| count.includes(run) && run.source.builder() == builder;
         let (failed, runs) = (failed.filter(was_counted).count(), count.runs);
@@ -150,11 +154,20 @@ impl Fixed {
         if let Some((revert, _)) = episode.revert() {
             return Some(Self { green, by: Some(CommitRef::of(revert)), is_revert: true });
         }
-        let mut ranges = passes.iter().filter_map(|(streak, run)| index.history.commits_between(streak.last(), run));
+        let mut ranges = passes
+            .iter()
+            .filter_map(|(streak, run)| index.history.commits_between(streak.last(), run));
         let mut common = ranges.next().unwrap_or_default();
-        ranges.for_each(|range| common.retain(|commit| range.iter().any(|other| is_same_commit(commit, other))));
-        let has_a_cause = passes.iter().all(|(streak, _)| !matches!(streak.cure(), Some(Cure::Nothing)));
-        let by = if let [only] = common[..] { Some(CommitRef::of(only)).filter(|_| has_a_cause) } else { None };
+        ranges.for_each(|range| {
+            common.retain(|commit| range.iter().any(|other| is_same_commit(commit, other)))
+        });
+        let has_a_cause =
+            passes.iter().all(|(streak, _)| !matches!(streak.cure(), Some(Cure::Nothing)));
+        let by = if let [only] = common[..] {
+            Some(CommitRef::of(only)).filter(|_| has_a_cause)
+        } else {
+            None
+        };
         Some(Self { green, by, is_revert: false })
     }
 
@@ -174,12 +187,19 @@ impl Fixed {
 
 impl Summary {
     /// `site` is the place of one of its occurrences.
-    pub fn of<'a>(incident: &Incident, index: &Index, site: &Site, trackers: &'a Trackers<'a>) -> Option<Self> {
+    pub fn of<'a>(
+        incident: &Incident,
+        index: &Index,
+        site: &Site,
+        trackers: &'a Trackers<'a>,
+    ) -> Option<Self> {
         let runs = || incident.hits().map(|hit| hit.run);
         let latest = incident.hits().max_by_key(|hit| (hit.run.ended_at, hit.run.id))?;
         let (first_seen, last_seen) = (runs().map(|run| run.ended_at).min()?, latest.run.ended_at);
         let builders: BTreeSet<_> = runs().map(|run| run.source.builder()).collect();
-        let rates = builders.iter().filter_map(|builder| Rate::on(index, builder, incident.on_main().map(|it| it.run)));
+        let rates = builders
+            .iter()
+            .filter_map(|builder| Rate::on(index, builder, incident.on_main().map(|it| it.run)));
         let rate = rates.max_by(|one, other| one.share().total_cmp(&other.share()));
         let episode = incident.episodes.first().filter(|_| incident.kind == IncidentKind::Break);
         let trouble = known_trouble(site);
@@ -195,7 +215,9 @@ impl Summary {
             workers: runs().filter_map(|run| run.worker.clone()).collect(),
             pulls: runs().filter_map(|run| run.pull).collect(),
             runs_on_main: incident.on_main().count(),
-            is_still_red: incident.streaks().any(|it| matches!(it.end, End::Open) && it.last().reported.is_none()),
+            is_still_red: incident
+                .streaks()
+                .any(|it| matches!(it.end, End::Open) && it.last().reported.is_none()),
             first_seen,
             last_seen,
             quiet_at: quiet_at(incident, first_seen, last_seen),
@@ -206,7 +228,10 @@ impl Summary {
             culprit: incident.culprit.map(CommitRef::of),
             range: episode.and_then(Range::of),
             rate: rate.filter(|_| incident.kind == IncidentKind::Flake),
-            issue: candidates.iter().find(|it| it.tracks(first_seen)).map(|it| it.tracker.issue.number),
+            issue: candidates
+                .iter()
+                .find(|it| it.tracks(first_seen))
+                .map(|it| it.tracker.issue.number),
             builders,
         })
     }
@@ -240,7 +265,12 @@ impl Summary {
 
     /// What people may look for it by, in lower case.
     pub fn words(&self) -> String {
-        let names = self.failures.iter().chain(&self.example.case).chain(&self.builders).chain(&self.workers);
+        let names = self
+            .failures
+            .iter()
+            .chain(&self.example.case)
+            .chain(&self.builders)
+            .chain(&self.workers);
         let words = names.chain(&self.trouble).map(String::as_str).chain([self.error()]);
         Vec::from_iter(words).join("\n").to_lowercase()
     }
@@ -257,11 +287,13 @@ impl Summary {
         self.first_seen = self.first_seen.min(other.first_seen);
         self.quiet_at = self.quiet_at.max(other.quiet_at);
         if other.last_seen > self.last_seen {
-            (self.last_seen, self.latest, self.example) = (other.last_seen, other.latest, other.example);
+            (self.last_seen, self.latest, self.example) =
+                (other.last_seen, other.latest, other.example);
         }
         // It is fixed when the last of its failures is.
         let both = self.fixed.take().zip(other.fixed);
-        self.fixed = both.map(|(ours, theirs)| if theirs.green.at > ours.green.at { theirs } else { ours });
+        self.fixed =
+            both.map(|(ours, theirs)| if theirs.green.at > ours.green.at { theirs } else { ours });
         self.culprit = self.culprit.take().or(other.culprit);
         self.issue = self.issue.or(other.issue);
     }
@@ -271,14 +303,21 @@ impl Summary {
 fn names(incident: &Incident, index: &Index, failure: &Failure) -> BTreeSet<String> {
     let runs: HashSet<_> = incident.hits().map(|hit| hit.run.id).collect();
     let order = |hit: &&Hit| (!hit.run.is_on_main(), hit.run.ended_at, hit.run.id);
-    let all: Vec<_> =
-        index.all_hits(failure).filter(|it| it.likeness().is_some() && runs.contains(&it.run.id)).collect();
-    let alike = all.chunk_by(|one, next| Arc::ptr_eq(&one.occurrence.failure, &next.occurrence.failure));
+    let all: Vec<_> = index
+        .all_hits(failure)
+        .filter(|it| it.likeness().is_some() && runs.contains(&it.run.id))
+        .collect();
+    let alike =
+        all.chunk_by(|one, next| Arc::ptr_eq(&one.occurrence.failure, &next.occurrence.failure));
     let mut hits: Vec<_> = alike.filter_map(|hits| hits.iter().min_by_key(order)).collect();
     hits.sort_by_key(order);
     let mut labels = BTreeSet::new();
     let failures = hits.iter().map(|hit| &hit.occurrence.failure);
-    failures.filter(|failure| labels.insert(failure.label())).map(|failure| failure.name.clone()).take(NAMES).collect()
+    failures
+        .filter(|failure| labels.insert(failure.label()))
+        .map(|failure| failure.name.clone())
+        .take(NAMES)
+        .collect()
 }
 
 fn quiet_at(incident: &Incident, first_seen: Timestamp, last_seen: Timestamp) -> Timestamp {

@@ -68,22 +68,31 @@ impl<'a> Trackers<'a> {
         let all: Vec<_> = issues.iter().map(Tracker::new).collect();
         let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
         for (at, tracker) in all.iter().enumerate() {
-            keys::of_tracker(tracker).into_iter().for_each(|key| by_key.entry(key).or_default().push(at));
+            keys::of_tracker(tracker)
+                .into_iter()
+                .for_each(|key| by_key.entry(key).or_default().push(at));
         }
         Self { all, by_key }
     }
 
     /// The issues that match a failure of that time, the best first. `seen_lately`: it has hit others too.
-    pub fn candidates(&'a self, site: &Site, at: Timestamp, seen_lately: bool) -> Vec<Candidate<'a>> {
+    pub fn candidates(
+        &'a self,
+        site: &Site,
+        at: Timestamp,
+        seen_lately: bool,
+    ) -> Vec<Candidate<'a>> {
         let wanted = keys::of_trackers(site.source, site.failure);
-        let positions: BTreeSet<_> = wanted.iter().filter_map(|key| self.by_key.get(key)).flatten().collect();
+        let positions: BTreeSet<_> =
+            wanted.iter().filter_map(|key| self.by_key.get(key)).flatten().collect();
         let candidate = |tracker: &'a Tracker<'a>| {
             let fit = tracker.fit(site)?;
             let is_stale = tracker.is_stale(fit, site, at, seen_lately);
             let is_worth_a_link = tracker.is_worth_a_link(fit, site, at, seen_lately);
             Some(Candidate { tracker, fit, is_stale, is_worth_a_link })
         };
-        let mut found: Vec<_> = positions.into_iter().filter_map(|&at| candidate(&self.all[at])).collect();
+        let mut found: Vec<_> =
+            positions.into_iter().filter_map(|&at| candidate(&self.all[at])).collect();
         found.sort_by_key(|candidate| {
             let issue = candidate.tracker.issue;
             let is_labelled = issue.labels.iter().any(|label| label == "infrastructure");
@@ -114,7 +123,9 @@ impl Candidate<'_> {
     pub fn is_remote(&self, at: Timestamp) -> bool {
         let is_weak = self.is_stale || self.fit.flaw == Some(Flaw::Weak);
         let is_forgotten = is_weak && is_older_than(MEMORY, self.tracker.issue.created_at, at);
-        is_forgotten || self.fit.flaw == Some(Flaw::OtherSymptom) || self.fit.likeness == Likeness::Builder
+        is_forgotten
+            || self.fit.flaw == Some(Flaw::OtherSymptom)
+            || self.fit.likeness == Likeness::Builder
     }
 }
 
@@ -137,7 +148,12 @@ impl<'a> Tracker<'a> {
     }
 
     fn of_text(issue: &'a Issue, title: &str, body: &'a str) -> Self {
-        Self { issue, body, reading: IssueReading::new(title, body, &issue.labels), pins: pin::read(body) }
+        Self {
+            issue,
+            body,
+            reading: IssueReading::new(title, body, &issue.labels),
+            pins: pin::read(body),
+        }
     }
 
     pub fn names_builder(&self, site: &Site) -> bool {
@@ -166,31 +182,51 @@ impl<'a> Tracker<'a> {
             return self.by_test_name(site);
         }
         let agreement = agreement(&self.reading, site.failure.symptom.as_ref());
-        let ways =
-            [Self::by_name, Self::by_symptom, Self::by_family, Self::by_trouble, Self::by_builder, Self::by_link];
-        ways.iter().filter_map(|way| way(self, site, agreement)).max_by_key(|fit| (fit.flaw.is_none(), fit.likeness))
+        let ways = [
+            Self::by_name,
+            Self::by_symptom,
+            Self::by_family,
+            Self::by_trouble,
+            Self::by_builder,
+            Self::by_link,
+        ];
+        ways.iter()
+            .filter_map(|way| way(self, site, agreement))
+            .max_by_key(|fit| (fit.flaw.is_none(), fit.likeness))
     }
 
     fn by_name(&self, site: &Site, agreement: Agreement) -> Option<Fit> {
         let (failure, key) = (site.failure, mention::key_of(site.failure)?);
         let mentions = self.reading.mentions.iter().filter(|mention| mention.key == key);
         // A command names its inputs whether or not they failed.
-        let (is_said, naming) =
-            mentions.filter_map(|mention| Some((mention.spot > Spot::Command, mention.names(site)?))).max()?;
+        let (is_said, naming) = mentions
+            .filter_map(|mention| Some((mention.spot > Spot::Command, mention.names(site)?)))
+            .max()?;
         let is_shard = matches!(failure.identity, Identity::Shard { .. });
-        let flawed = |flaw| Fit { flaw: Some(flaw), is_doubtful: !is_said, ..Fit::new(Likeness::Name, agreement) };
+        let flawed = |flaw| Fit {
+            flaw: Some(flaw),
+            is_doubtful: !is_said,
+            ..Fit::new(Likeness::Name, agreement)
+        };
         Some(match agreement {
             Agreement::Same if says_why(failure) || is_said && !is_shard => {
                 Fit::new(Likeness::NameAndSymptom, agreement)
             }
             Agreement::Conflict => flawed(Flaw::OtherSymptom),
-            _ if is_said && naming == Naming::Same && failure.kind == Kind::Test => Fit::new(Likeness::Name, agreement),
+            _ if is_said && naming == Naming::Same && failure.kind == Kind::Test => {
+                Fit::new(Likeness::Name, agreement)
+            }
             _ => flawed(Flaw::Weak),
         })
     }
 
     fn by_test_name(&self, site: &Site) -> Option<Fit> {
-        let is_sure = self.reading.tests.iter().filter_map(|test| test.surely_means(&site.failure.name)).max()?;
+        let is_sure = self
+            .reading
+            .tests
+            .iter()
+            .filter_map(|test| test.surely_means(&site.failure.name))
+            .max()?;
         let agreement = test_name::agreement(self.body, site.failure.symptom.as_ref());
         let by_name = Fit::new(Likeness::Name, agreement);
         Some(match agreement {
@@ -202,7 +238,8 @@ impl<'a> Tracker<'a> {
 
     fn by_symptom(&self, site: &Site, agreement: Agreement) -> Option<Fit> {
         let is_ours = |symptom: &Symptom| {
-            symptom.distinctive && Symptom::compare(Some(symptom), site.failure.symptom.as_ref()) == Agreement::Same
+            symptom.distinctive
+                && Symptom::compare(Some(symptom), site.failure.symptom.as_ref()) == Agreement::Same
         };
         let quotes_it = is_distinctive(site.failure) && self.reading.symptoms.iter().any(is_ours);
         quotes_it.then(|| Fit { names_no_test: true, ..Fit::new(Likeness::Symptom, agreement) })
@@ -210,14 +247,22 @@ impl<'a> Tracker<'a> {
 
     fn by_family(&self, site: &Site, agreement: Agreement) -> Option<Fit> {
         let ours = family(site.failure)?;
-        self.reading.families().any(|theirs| theirs == ours).then(|| Fit::new(Likeness::Family, agreement))
+        self.reading
+            .families()
+            .any(|theirs| theirs == ours)
+            .then(|| Fit::new(Likeness::Family, agreement))
     }
 
     /// It quotes the same trouble, perhaps from another builder or target. Many causes end in the same words.
     fn by_trouble(&self, site: &Site, agreement: Agreement) -> Option<Fit> {
         let ours = trouble_of(site.failure)?;
-        let quotes_it = self.reading.symptoms.iter().filter_map(trouble_words).any(|theirs| theirs == ours);
-        quotes_it.then(|| Fit { flaw: Some(Flaw::Weak), names_no_test: true, ..Fit::new(Likeness::Symptom, agreement) })
+        let quotes_it =
+            self.reading.symptoms.iter().filter_map(trouble_words).any(|theirs| theirs == ours);
+        quotes_it.then(|| Fit {
+            flaw: Some(Flaw::Weak),
+            names_no_test: true,
+            ..Fit::new(Likeness::Symptom, agreement)
+        })
     }
 
     fn by_builder(&self, site: &Site, agreement: Agreement) -> Option<Fit> {
@@ -227,11 +272,15 @@ impl<'a> Tracker<'a> {
         }
         // An outage explains a step that died, and never an error in the code or an issue about tests.
         let died = matches!(failure.class(), None | Some(Class::Tool | Class::Timeout));
-        let says_nothing = failure.kind == Kind::Step && !says_why(failure) && agreement == Agreement::Unknown;
-        let is_about_the_builder = self.reading.outage && !self.reading.mentions.iter().any(Mention::is_test);
-        let is_outage = died && (agreement == Agreement::Same || says_nothing && is_about_the_builder);
+        let says_nothing =
+            failure.kind == Kind::Step && !says_why(failure) && agreement == Agreement::Unknown;
+        let is_about_the_builder =
+            self.reading.outage && !self.reading.mentions.iter().any(Mention::is_test);
+        let is_outage =
+            died && (agreement == Agreement::Same || says_nothing && is_about_the_builder);
         // A builder was green before the change. A premerge job that dies in silence may always be the change's doing.
-        let explains_it = is_outage && (site.source.is_buildbot() || agreement == Agreement::Same && says_why(failure));
+        let explains_it = is_outage
+            && (site.source.is_buildbot() || agreement == Agreement::Same && says_why(failure));
         Some(Fit {
             flaw: (!explains_it).then_some(Flaw::Weak),
             is_doubtful: !is_outage,
@@ -266,8 +315,9 @@ impl<'a> Tracker<'a> {
             Likeness::Symptom => reading.topic != Topic::Ci || !(reading.flaky || is_recent),
             Likeness::Family => is_of_another_system || !issue.is_open(),
             Likeness::Builder => {
-                let recurs =
-                    fit.agreement == Agreement::Same && (reading.flaky || says_why(site.failure)) && !is_silent;
+                let recurs = fit.agreement == Agreement::Same
+                    && (reading.flaky || says_why(site.failure))
+                    && !is_silent;
                 !recurs && !is_within(HINDSIGHT, issue.created_at, at)
             }
         }
@@ -276,18 +326,26 @@ impl<'a> Tracker<'a> {
     fn is_worth_a_link(&self, fit: Fit, site: &Site, at: Timestamp, seen_lately: bool) -> bool {
         let (issue, reading) = (self.issue, &self.reading);
         let opened_within = |span| is_within(span, issue.created_at, at);
-        let is_long_closed = !issue.is_open() && is_older_than(MEMORY, issue.closed_at.or(issue.created_at), at);
+        let is_long_closed =
+            !issue.is_open() && is_older_than(MEMORY, issue.closed_at.or(issue.created_at), at);
         let is_on_topic = match fit.likeness {
             Likeness::Pin | Likeness::NameAndSymptom => true,
             Likeness::Name => {
-                let still_fails_in_ci = reading.topic == Topic::Ci && fit.flaw.is_none() && seen_lately;
-                let still_applies = issue.is_open() && (self.names_builder(site) || still_fails_in_ci);
-                let is_fresh = opened_within(RECENT_ISSUE) || opened_within(MEMORY) && fit.flaw.is_none();
+                let still_fails_in_ci =
+                    reading.topic == Topic::Ci && fit.flaw.is_none() && seen_lately;
+                let still_applies =
+                    issue.is_open() && (self.names_builder(site) || still_fails_in_ci);
+                let is_fresh =
+                    opened_within(RECENT_ISSUE) || opened_within(MEMORY) && fit.flaw.is_none();
                 reading.flaky || still_applies || is_fresh
             }
-            Likeness::Symptom => reading.flaky || reading.topic == Topic::Ci && opened_within(MEMORY),
+            Likeness::Symptom => {
+                reading.flaky || reading.topic == Topic::Ci && opened_within(MEMORY)
+            }
             Likeness::Family => !reading.systems.conflict(Systems::of(site.source)),
-            Likeness::Builder => opened_within(HINDSIGHT) || fit.agreement == Agreement::Same && reading.flaky,
+            Likeness::Builder => {
+                opened_within(HINDSIGHT) || fit.agreement == Agreement::Same && reading.flaky
+            }
         };
         is_on_topic && !fit.is_doubtful && !is_long_closed
     }
@@ -304,7 +362,9 @@ fn agreement(reading: &IssueReading, ours: Option<&Symptom>) -> Agreement {
     match ours.filter(|_| reading.hangs) {
         Some(ours) if ours.class == Class::Timeout => Agreement::Same,
         // A test may keep its own time, and then ends in an error.
-        Some(ours) if re!(r"time[sd]? ?out").is_match(&ours.text) => quoted.unwrap_or(Agreement::Unknown),
+        Some(ours) if re!(r"time[sd]? ?out").is_match(&ours.text) => {
+            quoted.unwrap_or(Agreement::Unknown)
+        }
         Some(_) => quoted.unwrap_or(Agreement::Conflict),
         None => quoted.unwrap_or(Agreement::Unknown),
     }

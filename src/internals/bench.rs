@@ -7,10 +7,15 @@ use jiff::Timestamp;
 
 use crate::bot::{KnownPull, Outlook};
 use crate::clock::{Clock, seconds};
-use crate::model::{BuildLink, Commit, Issue, LogState, Occurrence, Pull, Run, RunId, RunResult, Source, Steps, Tree};
+use crate::model::{
+    BuildLink, Commit, Issue, LogState, Occurrence, Pull, Run, RunId, RunResult, Source, Steps,
+    Tree,
+};
 use crate::parse::LogReader;
 use crate::profile::{Base, Profile};
-use crate::store::{ChangedFiles, DatabaseUrl, Head, IssueUpdate, NewReport, PullUpdate, RepoUpdate, Said, Store};
+use crate::store::{
+    ChangedFiles, DatabaseUrl, Head, IssueUpdate, NewReport, PullUpdate, RepoUpdate, Said, Store,
+};
 use crate::verdict::Verdict;
 
 const REPO: u64 = 1;
@@ -75,7 +80,10 @@ impl RedBuild {
         let ((builder_id, builder), number) = (self.builder.clone(), self.number);
         let run = Run {
             id: RunId::of_build(REPO, builder_id, number),
-            source: Source::Buildbot { builder, build: Some(BuildLink { site: SITE.into(), builder_id, number }) },
+            source: Source::Buildbot {
+                builder,
+                build: Some(BuildLink { site: SITE.into(), builder_id, number }),
+            },
             worker: Some("worker".into()),
             tree: Tree::Main { commit: Some(sha(self.commit)) },
             started_at: self.started_at,
@@ -94,7 +102,8 @@ impl RedBuild {
         reader.push(self.logs.join("\n").as_bytes());
         let mut failures = reader.finish(None).failures;
         failures.iter_mut().for_each(|failure| failure.steps = vec![STEP.into()]);
-        let occurrences = failures.into_iter().map(|failure| Occurrence::new(run.id, failure)).collect();
+        let occurrences =
+            failures.into_iter().map(|failure| Occurrence::new(run.id, failure)).collect();
         (run, occurrences)
     }
 
@@ -111,7 +120,9 @@ impl RedBuild {
 impl History {
     pub async fn open(url: &str, name: &str, clock: Clock) -> Result<Self> {
         let store = Store::open(&DatabaseUrl::parse(url)?, clock).await?;
-        store.save_repo(&RepoUpdate { id: REPO, name, public: Some(true), ..RepoUpdate::default() }).await?;
+        store
+            .save_repo(&RepoUpdate { id: REPO, name, public: Some(true), ..RepoUpdate::default() })
+            .await?;
         Ok(Self(store))
     }
 
@@ -137,27 +148,52 @@ impl History {
         store.import_runs(REPO, &Vec::from_iter(builds.iter().map(RedBuild::run))).await?;
         for (pull, build) in builds.iter().filter_map(|build| Some((build.reported_on?, build))) {
             let (at, head, mut about) = (build.ended_at, format!("{pull:040}"), change(pull));
-            let files =
-                ChangedFiles { files: std::mem::take(&mut about.files), changed_files: Some(1), ..Default::default() };
-            let about = Pull { merged_at: Some(build.started_at), merge_commit: Some(sha(build.commit)), ..about };
+            let files = ChangedFiles {
+                files: std::mem::take(&mut about.files),
+                changed_files: Some(1),
+                ..Default::default()
+            };
+            let about = Pull {
+                merged_at: Some(build.started_at),
+                merge_commit: Some(sha(build.commit)),
+                ..about
+            };
             let pushed = Some(Head { sha: head.clone(), pushed: false });
-            let update = PullUpdate { number: pull, about, open: false, updated_at: at, head: pushed };
+            let update =
+                PullUpdate { number: pull, about, open: false, updated_at: at, head: pushed };
             store.save_pulls(REPO, &[update], None).await?;
             store.save_files(REPO, pull, &head, &files).await?;
             let (comment, body) = (build.number * 1000 + build.builder.0, build.comment());
-            let report = NewReport { pull, comment, at, body, live: false, reads_builds: false, job: None };
+            let report =
+                NewReport { pull, comment, at, body, live: false, reads_builds: false, job: None };
             store.save_reports(REPO, &[report]).await?;
-            store.save_said(REPO, pull, &Said { merged: true, verdict: Some(Verdict::Unclear), digest: 0 }).await?;
+            store
+                .save_said(
+                    REPO,
+                    pull,
+                    &Said { merged: true, verdict: Some(Verdict::Unclear), digest: 0 },
+                )
+                .await?;
             store.save_wait(REPO, pull, true, seconds((pull % 300) as i64)).await?;
         }
         Ok(())
     }
 
     /// Adds open issues, each by its number, title and body.
-    pub async fn add_issues(&self, issues: Vec<(u64, String, String)>, at: Timestamp) -> Result<()> {
+    pub async fn add_issues(
+        &self,
+        issues: Vec<(u64, String, String)>,
+        at: Timestamp,
+    ) -> Result<()> {
         let update = |(number, title, body)| {
-            let issue =
-                Issue { number, title, body, author: "reporter".into(), created_at: Some(at), ..Issue::default() };
+            let issue = Issue {
+                number,
+                title,
+                body,
+                author: "reporter".into(),
+                created_at: Some(at),
+                ..Issue::default()
+            };
             IssueUpdate { issue, before: None, editor: None, is_recent: false, has_comments: false }
         };
         self.0.save_issues(REPO, &Vec::from_iter(issues.into_iter().map(update))).await
@@ -166,14 +202,32 @@ impl History {
     /// The whole way from the database to the verdict on the alarm that a builder raised on a pull request.
     pub async fn judge(&self, pull: u64, builder: &str) -> Result<Weighed> {
         let repo = self.0.repo(REPO).await?.context("no repository")?;
-        let (known, profile) = (KnownPull::load(&self.0, &repo, pull).await?, Profile::of(Base::Llvm));
-        let outlook = Outlook { memory: &self.0, profile: &profile, until: Timestamp::MAX, following_at: None };
-        let raised = known.alarms().into_iter().find(|raised| raised.alarm.run.source.builder() == builder);
+        let (known, profile) =
+            (KnownPull::load(&self.0, &repo, pull).await?, Profile::of(Base::Llvm));
+        let outlook = Outlook {
+            memory: &self.0,
+            profile: &profile,
+            until: Timestamp::MAX,
+            following_at: None,
+        };
+        let raised =
+            known.alarms().into_iter().find(|raised| raised.alarm.run.source.builder() == builder);
         let facts = known.facts(&raised.context("no report")?, outlook).await?;
         let (occurrences, runs, issues) =
             (facts.history.occurrences.len(), facts.history.runs.len(), facts.issues.len());
         let judged = crate::verdict::judge(facts, &profile);
-        let incident = judged.failures.first().and_then(|ruling| ruling.incident).context("no incident")?.to_string();
-        Ok(Weighed { occurrences, runs, issues, verdict: format!("{:?}", judged.verdict), incident })
+        let incident = judged
+            .failures
+            .first()
+            .and_then(|ruling| ruling.incident)
+            .context("no incident")?
+            .to_string();
+        Ok(Weighed {
+            occurrences,
+            runs,
+            issues,
+            verdict: format!("{:?}", judged.verdict),
+            incident,
+        })
     }
 }

@@ -14,17 +14,28 @@ pub fn report(bytes: &[u8]) {
     let files = vec!["llvm/lib/Support/Path.cpp".into()];
     let context = Context {
         pull_request: Pull { files, changed_files: Some(1), ..Pull::default() },
-        issues: vec![Issue { number: 1, body: text.to_string(), trusted: true, ..Issue::default() }],
+        issues: vec![Issue {
+            number: 1,
+            body: text.to_string(),
+            trusted: true,
+            ..Issue::default()
+        }],
         ..Context::default()
     };
     if report.outcome == crate::parse::Outcome::Failed {
-        let judged = [verdict::judge(context.facts(&report, jiff::Timestamp::UNIX_EPOCH), &Profile::of(Base::Llvm))];
+        let judged = [verdict::judge(
+            context.facts(&report, jiff::Timestamp::UNIX_EPOCH),
+            &Profile::of(Base::Llvm),
+        )];
         assert!(!report.cut || judged[0].verdict != Verdict::Unrelated, "a cut report is excused");
         let context = reply::Context::default();
         for text in [reply::verdict(&judged, &context), reply::why(&judged, None, &context)] {
             assert!(text.len() <= limits::REPLY_BYTES, "a reply is too long");
             assert_eq!(command::read(&text), [], "a reply gives a command");
-            assert!(!text.contains("/cherry-pick") && !text.contains("<!--"), "a reply speaks to another bot");
+            assert!(
+                !text.contains("/cherry-pick") && !text.contains("<!--"),
+                "a reply speaks to another bot"
+            );
         }
     }
 }

@@ -14,7 +14,8 @@ pub use crate::clock::{Clock, days, hours, minutes, seconds};
 impl Server {
     /// Starts `alibi serve` with these flags, in this process.
     pub async fn start(flags: Vec<String>, clock: Clock) -> Result<Self> {
-        Self::launch(Args::try_parse_from(["serve".to_owned()].into_iter().chain(flags))?, clock).await
+        Self::launch(Args::try_parse_from(["serve".to_owned()].into_iter().chain(flags))?, clock)
+            .await
     }
 
     /// Whether no job runs or is due.

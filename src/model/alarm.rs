@@ -41,20 +41,26 @@ impl Alarm {
 /// Whether a log shows every test and target that a comment names.
 pub fn log_shows(reported: &[Failure], logged: &[Failure]) -> bool {
     let names = Names::of(logged);
-    !reported.is_empty() && reported.iter().all(|failure| names.find(failure, |at| &logged[at]).is_some())
+    !reported.is_empty()
+        && reported.iter().all(|failure| names.find(failure, |at| &logged[at]).is_some())
 }
 
 /// Each failure, with whether it comes from the log alone.
 fn join(reported: &[Failure], logged: &[Failure], run: &Run) -> Vec<(Failure, bool)> {
-    let adds_news = |logged: &&Failure| !is_bare(logged) || !repeats_the_comment(logged, reported, run);
+    let adds_news =
+        |logged: &&Failure| !is_bare(logged) || !repeats_the_comment(logged, reported, run);
     let logged: Vec<_> = logged.iter().filter(adds_news).collect();
     // A step that the comment could say nothing about is explained by what failed in it.
     let explains = |logged: &Failure, step: &Failure| {
-        let is_in_step = logged.steps.is_empty() || logged.steps.contains(&step.name) || step.name == "annotate";
+        let is_in_step =
+            logged.steps.is_empty() || logged.steps.contains(&step.name) || step.name == "annotate";
         !is_bare(logged) && is_in_step
     };
-    let is_explained = |failure: &&Failure| is_bare(failure) && logged.iter().any(|logged| explains(logged, failure));
-    let reported: Vec<_> = reported.iter().filter(|failure| !is_explained(failure)).cloned().collect();
+    let is_explained = |failure: &&Failure| {
+        is_bare(failure) && logged.iter().any(|logged| explains(logged, failure))
+    };
+    let reported: Vec<_> =
+        reported.iter().filter(|failure| !is_explained(failure)).cloned().collect();
 
     let names = Names::of(&reported);
     let mut all: Vec<_> = reported.into_iter().map(|failure| (failure, false)).collect();
@@ -72,8 +78,12 @@ fn join(reported: &[Failure], logged: &[Failure], run: &Run) -> Vec<(Failure, bo
 fn complete(known: &mut Failure, logged: &Failure) {
     let tells_more = logged.symptom.is_some() || logged.output.len() > known.output.len();
     if known.symptom.is_none() && tells_more {
-        *known =
-            Failure { name: known.name.clone(), steps: known.steps.clone(), advice: known.advice, ..logged.clone() };
+        *known = Failure {
+            name: known.name.clone(),
+            steps: known.steps.clone(),
+            advice: known.advice,
+            ..logged.clone()
+        };
     }
     if known.steps.is_empty() {
         known.steps = logged.steps.clone();
@@ -86,7 +96,8 @@ fn is_bare(failure: &Failure) -> bool {
 
 /// Whether a step about which the log says nothing is only the comment's failures over again.
 fn repeats_the_comment(step: &Failure, reported: &[Failure], run: &Run) -> bool {
-    let is_in_step = |failure: &Failure| !run.source.is_buildbot() || failure.steps.contains(&step.name);
+    let is_in_step =
+        |failure: &Failure| !run.source.is_buildbot() || failure.steps.contains(&step.name);
     reported.iter().any(|failure| failure.kind != Kind::Step && is_in_step(failure))
 }
 
@@ -108,7 +119,8 @@ impl Names {
         let is_shard = matches!(failure.identity, Identity::Shard { .. });
         let name = if is_shard { failure.name.clone() } else { failure.label() };
         let agrees = |known: &usize| {
-            Symptom::compare(at(*known).symptom.as_ref(), failure.symptom.as_ref()) != Agreement::Conflict
+            Symptom::compare(at(*known).symptom.as_ref(), failure.symptom.as_ref())
+                != Agreement::Conflict
         };
         self.0.get(&name)?.iter().copied().find(agrees)
     }

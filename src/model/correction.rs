@@ -31,13 +31,22 @@ pub struct Correction {
 
 impl Correction {
     /// Whether it speaks of a failure that the pull request was shown at that time.
-    pub fn applies_to(&self, id: OccurrenceId, failure: &Failure, source: &Source, shown_at: Timestamp) -> bool {
+    pub fn applies_to(
+        &self,
+        id: OccurrenceId,
+        failure: &Failure,
+        source: &Source,
+        shown_at: Timestamp,
+    ) -> bool {
         let Some(covers) = &self.covers else { return true };
-        let is_on_its_builder = self.builders.is_empty() || self.builders.contains(&source.builder());
+        let is_on_its_builder =
+            self.builders.is_empty() || self.builders.contains(&source.builder());
         let stood_then = self.at.is_none_or(|written| shown_at <= written);
-        let stood = stood_then && (self.occurrences.contains(&id) || covers.contains(&failure.label()));
+        let stood =
+            stood_then && (self.occurrences.contains(&id) || covers.contains(&failure.label()));
         // It follows a named failure into later runs of its commit, but not a bare step, which could be anything.
-        let recurs = (stood_then || failure.kind != Kind::Step) && covers.contains(&subject(failure));
+        let recurs =
+            (stood_then || failure.kind != Kind::Step) && covers.contains(&subject(failure));
         is_on_its_builder && (stood || recurs)
     }
 

@@ -100,7 +100,9 @@ impl Failure {
     /// One string for all spellings of its name.
     pub fn label(&self) -> String {
         match &self.identity {
-            Identity::Test { suite, path } | Identity::Shard { suite, path } => format!("{suite} :: {path}"),
+            Identity::Test { suite, path } | Identity::Shard { suite, path } => {
+                format!("{suite} :: {path}")
+            }
             Identity::Target(target) => target.clone(),
             Identity::Step => self.name.clone(),
         }
@@ -120,10 +122,19 @@ impl FailureSet {
     /// Adds a failure, or merges it with its repeat. The same test with another symptom is another failure.
     pub fn add(&mut self, failure: Failure) {
         let label = failure.label();
-        let by = if matches!(failure.identity, Identity::Shard { .. }) { &failure.name } else { &label };
-        let repeats =
-            |known: &Failure| Symptom::compare(known.symptom.as_ref(), failure.symptom.as_ref()) != Agreement::Conflict;
-        let repeat = self.known.get(by).into_iter().flatten().copied().find(|&at| repeats(&self.failures[at]));
+        let by =
+            if matches!(failure.identity, Identity::Shard { .. }) { &failure.name } else { &label };
+        let repeats = |known: &Failure| {
+            Symptom::compare(known.symptom.as_ref(), failure.symptom.as_ref())
+                != Agreement::Conflict
+        };
+        let repeat = self
+            .known
+            .get(by)
+            .into_iter()
+            .flatten()
+            .copied()
+            .find(|&at| repeats(&self.failures[at]));
         if let Some(at) = repeat {
             merge(&mut self.failures[at], failure);
         } else if self.failures.len() < limits::FAILURES {
@@ -149,13 +160,17 @@ impl Extend<Failure> for FailureSet {
 
 /// Keeps the first name and the fuller account.
 fn merge(known: &mut Failure, mut repeat: Failure) {
-    let told = |failure: &Failure| (failure.symptom.as_ref().map(|symptom| symptom.text.len()), failure.output.len());
+    let told = |failure: &Failure| {
+        (failure.symptom.as_ref().map(|symptom| symptom.text.len()), failure.output.len())
+    };
     let mut steps = std::mem::take(&mut known.steps);
     repeat.steps.retain(|step| !steps.contains(step));
     steps.extend(repeat.steps.drain(..).take(20usize.saturating_sub(steps.len())));
     if told(&repeat) > told(known) {
-        let (name, identity) = (std::mem::take(&mut known.name), std::mem::take(&mut known.identity));
-        *known = Failure { name, identity, case: known.case.take(), advice: known.advice, ..repeat };
+        let (name, identity) =
+            (std::mem::take(&mut known.name), std::mem::take(&mut known.identity));
+        *known =
+            Failure { name, identity, case: known.case.take(), advice: known.advice, ..repeat };
     }
     known.steps = steps;
 }

@@ -111,14 +111,19 @@ impl History {
     fn drop_doubles(&mut self) {
         let failed: HashSet<_> = self.occurrences.iter().map(|occurrence| occurrence.run).collect();
         let observed = self.runs.values().filter(|run| run.reported.is_none());
-        let observed: HashMap<_, _> = observed.filter_map(|run| Some((origin(run)?, run))).collect();
+        let observed: HashMap<_, _> =
+            observed.filter_map(|run| Some((origin(run)?, run))).collect();
         let mut dropped = HashSet::default();
         for reported in self.runs.values().filter(|run| run.reported.is_some()) {
             if let Some(other) = origin(reported).and_then(|origin| observed.get(&origin))
                 && self.may_be_one(reported, other)
             {
                 dropped.insert(if failed.contains(&other.id) { reported.id } else { other.id });
-                self.doubles.extend(reported.comment().map(|comment| (other.id, Double { run: reported.id, comment })));
+                self.doubles.extend(
+                    reported
+                        .comment()
+                        .map(|comment| (other.id, Double { run: reported.id, comment })),
+                );
             }
         }
         self.remove(&dropped);
@@ -131,7 +136,8 @@ impl History {
             let has_same_origin = origin(run).is_some() && origin(run) == origin(ours);
             let is_on_same_pull = run.pull.is_some() && run.pull == ours.pull;
             run.id == ours.id
-                || has_same_origin && (is_on_same_pull || run.pull.is_none() && self.may_be_one(ours, run))
+                || has_same_origin
+                    && (is_on_same_pull || run.pull.is_none() && self.may_be_one(ours, run))
         };
         let accounts = self.runs.values().filter(is_ours).map(|run| run.id).collect();
         self.remove(&accounts);
@@ -148,8 +154,10 @@ impl History {
             if run.main_commit().is_none_or(|sha| !self.commits.contains_key(sha)) {
                 let sha = Commit::name_for(run);
                 // No later than the comment, whatever the pull request claims.
-                let at = tested.pull.merged_at.map_or(run.ended_at, |merged| merged.min(run.ended_at));
-                let commit = || Commit { sha: sha.clone(), parent: None, at, change: tested.pull.clone() };
+                let at =
+                    tested.pull.merged_at.map_or(run.ended_at, |merged| merged.min(run.ended_at));
+                let commit =
+                    || Commit { sha: sha.clone(), parent: None, at, change: tested.pull.clone() };
                 self.commits.entry(sha.clone()).or_insert_with(commit);
                 run.tree = super::Tree::Main { commit: Some(sha) };
             }
@@ -175,7 +183,8 @@ impl History {
         let mut between: Vec<&Commit> = Vec::new();
         while sha != start {
             // Time runs backwards along parents, which also ends a walk through parents that form a ring.
-            let is_older = |commit: &&Commit| between.last().is_none_or(|child| commit.at < child.at);
+            let is_older =
+                |commit: &&Commit| between.last().is_none_or(|child| commit.at < child.at);
             let commit = self.commits.get(sha).filter(is_older)?;
             between.push(commit);
             sha = commit.parent.as_deref()?;
@@ -186,7 +195,10 @@ impl History {
 
     /// A build that a comment links to is not the comment's run if it built another pull request's commit.
     fn may_be_one(&self, reported: &Run, observed: &Run) -> bool {
-        let built = self.commit_of(observed).filter(|_| observed.is_on_main()).and_then(|commit| commit.change.number);
+        let built = self
+            .commit_of(observed)
+            .filter(|_| observed.is_on_main())
+            .and_then(|commit| commit.change.number);
         built.is_none() || built == reported.pull
     }
 

@@ -19,6 +19,8 @@ pub use failure::{Advice, Failure, FailureSet, Identity, Kind, junit_path};
 pub use history::{Commit, History, RunCount, TICK, TestedPull};
 pub use issue::{Issue, IssueComment, IssueState, IssueText};
 pub use pull::Pull;
-pub use run::{JobLink, LogState, Occurrence, OccurrenceId, Reported, Run, RunId, RunResult, Steps, Tree};
+pub use run::{
+    JobLink, LogState, Occurrence, OccurrenceId, Reported, Run, RunId, RunResult, Steps, Tree,
+};
 pub use source::{BuildLink, Source};
 pub use symptom::{Agreement, Class, Symptom, mask};

@@ -167,9 +167,9 @@ impl Run {
     /// Whether it ran these steps to their end. With no steps to go by, only a run that passed did.
     pub fn got_through(&self, steps: &[String]) -> bool {
         match &self.steps.passed {
-            Some(passed) if !steps.is_empty() => {
-                steps.iter().all(|step| passed.contains(step) || self.steps.only_tests_failed.contains(step))
-            }
+            Some(passed) if !steps.is_empty() => steps
+                .iter()
+                .all(|step| passed.contains(step) || self.steps.only_tests_failed.contains(step)),
             _ => self.result == RunResult::Passed && !self.log.is_awaited(),
         }
     }

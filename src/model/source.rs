@@ -45,7 +45,9 @@ impl Source {
 
     pub fn is_same_builder(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Buildbot { builder, .. }, Self::Buildbot { builder: other, .. }) => builder == other,
+            (Self::Buildbot { builder, .. }, Self::Buildbot { builder: other, .. }) => {
+                builder == other
+            }
             _ => self == other,
         }
     }

@@ -49,7 +49,12 @@ impl Symptom {
     pub fn new(class: Class, line: &str, meaning: &str, distinctive: bool) -> Self {
         let text = mask(head(meaning, 2000));
         let text = head(&text, 400).to_owned();
-        Self { class, line: shorten(line, 600).into(), distinctive: distinctive && text.len() >= 24, text }
+        Self {
+            class,
+            line: shorten(line, 600).into(),
+            distinctive: distinctive && text.len() >= 24,
+            text,
+        }
     }
 
     /// Adds a following line, such as the pattern under FileCheck's message.
@@ -61,11 +66,16 @@ impl Symptom {
     pub fn compare(a: Option<&Self>, b: Option<&Self>) -> Agreement {
         let (Some(a), Some(b)) = (a, b) else { return Agreement::Unknown };
         // A crash that gives no reason may be any of the others with its message cut off.
-        let crash_of =
-            |a: &Self, b: &Self| a.class == Class::Crash && matches!(b.class, Class::Sanitizer | Class::Crash);
+        let crash_of = |a: &Self, b: &Self| {
+            a.class == Class::Crash && matches!(b.class, Class::Sanitizer | Class::Crash)
+        };
         if a.text == b.text {
             Agreement::Same
-        } else if a.text.starts_with(&b.text) || b.text.starts_with(&a.text) || crash_of(a, b) || crash_of(b, a) {
+        } else if a.text.starts_with(&b.text)
+            || b.text.starts_with(&a.text)
+            || crash_of(a, b)
+            || crash_of(b, a)
+        {
             Agreement::Unknown
         } else {
             Agreement::Conflict
@@ -80,7 +90,8 @@ impl Symptom {
     /// The linker and the error without its symbol: what link failures that wander have in common.
     pub fn family(&self) -> Option<String> {
         let found =
-            re!(r"([a-z0-9.-]*(?:ld|link))(?:\.exe)?: error: ((?:undefined|duplicate) symbol)").captures(&self.line)?;
+            re!(r"([a-z0-9.-]*(?:ld|link))(?:\.exe)?: error: ((?:undefined|duplicate) symbol)")
+                .captures(&self.line)?;
         (self.class == Class::Linker).then(|| format!("{}: {}", &found[1], &found[2]))
     }
 }
@@ -88,8 +99,10 @@ impl Symptom {
 /// Lower case, with everything that varies between runs and machines taken out.
 pub fn mask(text: &str) -> String {
     let text = text.replace(['‘', '’', '`'], "'").to_lowercase();
-    let text = re!(r#"(^|[ '"(=])(?:[a-z]:|\.\.?)?(?:[/\\]+[^ /\\'":()]+)+[/\\]+"#).replace_all(&text, "$1");
-    let text = re!(r"(\.[a-z+]+)(?:(?::[0-9]+){1,2}|\([0-9]+(?:,[0-9]+)?\))| ?\[-w[^\]]*\]").replace_all(&text, "$1");
+    let text = re!(r#"(^|[ '"(=])(?:[a-z]:|\.\.?)?(?:[/\\]+[^ /\\'":()]+)+[/\\]+"#)
+        .replace_all(&text, "$1");
+    let text = re!(r"(\.[a-z+]+)(?:(?::[0-9]+){1,2}|\([0-9]+(?:,[0-9]+)?\))| ?\[-w[^\]]*\]")
+        .replace_all(&text, "$1");
     let varying = re!(concat!(
         r"0x[0-9a-f]+|==[0-9]+==|(?-u:\b)(?:line|pid|tid|port|process|thread)[ =:]+t?[0-9]+",
         r"|[0-9]+(?:\.[0-9]+)? ?(?:seconds|ms|s)(?-u:\b)|[0-9]{4,}|-[0-9a-f]{6}\.|_[0-9]+-",

@@ -5,10 +5,14 @@ use crate::model::{BuildLink, Failure, FailureSet, Kind, Source};
 use crate::text::{head, re};
 
 /// What follows the project's name in the first sentence: LLVM's wording and that of older Buildbots, then that of newer.
-const AFTER_NAME: &[&str] =
-    &["Buildbot has detected a new failure on builder ", "Buildbot has detected a failed build on builder "];
-const WITHOUT_NAME: &[&str] =
-    &["A new failure has been detected on builder ", "A failed build has been detected on builder "];
+const AFTER_NAME: &[&str] = &[
+    "Buildbot has detected a new failure on builder ",
+    "Buildbot has detected a failed build on builder ",
+];
+const WITHOUT_NAME: &[&str] = &[
+    "A new failure has been detected on builder ",
+    "A failed build has been detected on builder ",
+];
 
 pub fn opens(text: &str) -> bool {
     after_opening(text).is_some()
@@ -39,11 +43,12 @@ struct Block {
 pub fn parse(text: &str) -> Option<Report> {
     let rest = after_opening(text)?;
     let builder = rest.trim_start_matches('`').split(['`', ' ', '\r', '\n']).next().unwrap_or("");
-    let (intro, excerpt) =
-        text.split_at(re!(r"(?m)^Step [0-9]+ \(").find(text).map_or(text.len(), |found| found.start()));
+    let (intro, excerpt) = text
+        .split_at(re!(r"(?m)^Step [0-9]+ \(").find(text).map_or(text.len(), |found| found.start()));
     // Nothing in the excerpt is escaped, so only the last fence ends it.
     let excerpt = excerpt.rfind("\n```").filter(|_| intro.contains("```")).map_or(excerpt, |end| {
-        let closes = re!(r"^\n```\s*(</details>\s*)?(https://[^\s]+\s*)?$").is_match(&excerpt[end..]);
+        let closes =
+            re!(r"^\n```\s*(</details>\s*)?(https://[^\s]+\s*)?$").is_match(&excerpt[end..]);
         if closes { &excerpt[..end] } else { excerpt }
     });
 
@@ -61,8 +66,13 @@ pub fn parse(text: &str) -> Option<Report> {
 }
 
 fn link(intro: &str) -> Option<BuildLink> {
-    let found = re!(r"available at:\s+([^\s#]{1,200}?)/?#/?builders/([0-9]+)/builds/([0-9]+)").captures(intro)?;
-    Some(BuildLink { site: found[1].to_owned(), builder_id: found[2].parse().ok()?, number: found[3].parse().ok()? })
+    let found = re!(r"available at:\s+([^\s#]{1,200}?)/?#/?builders/([0-9]+)/builds/([0-9]+)")
+        .captures(intro)?;
+    Some(BuildLink {
+        site: found[1].to_owned(),
+        builder_id: found[2].parse().ok()?,
+        number: found[3].parse().ok()?,
+    })
 }
 
 fn blocks(excerpt: &str) -> impl Iterator<Item = Block> {
@@ -70,7 +80,9 @@ fn blocks(excerpt: &str) -> impl Iterator<Item = Block> {
     std::iter::from_fn(move || {
         let mut block = lines.by_ref().find_map(header)?;
         // Steps come in order: any other header is a part of the log.
-        while let Some(line) = lines.next_if(|line| header(line).is_none_or(|next| next.number <= block.number)) {
+        while let Some(line) =
+            lines.next_if(|line| header(line).is_none_or(|next| next.number <= block.number))
+        {
             let opened = line.trim_end().strip_prefix("@@@BUILD_STEP ");
             block.annotated |= opened.is_some_and(|step| step.trim_end_matches('@') != block.name);
             block.scanner.feed(line);

@@ -14,7 +14,9 @@ pub fn clean(line: &str) -> Cow<'_, str> {
     // A carriage return inside a line is a progress display that overwrites itself.
     let line = line.rsplit('\r').next().unwrap_or(line);
     // Premerge deletes the escape byte and leaves the rest of a colour code.
-    let noise = re!(r"(\x1b|\^\[)\[[0-9;?]*[A-Za-z]|\[[0-9]{1,2}(;[0-9]{1,3})*m|[\x00-\x08\x0b-\x1f\x7f\u{200b}]");
+    let noise = re!(
+        r"(\x1b|\^\[)\[[0-9;?]*[A-Za-z]|\[[0-9]{1,2}(;[0-9]{1,3})*m|[\x00-\x08\x0b-\x1f\x7f\u{200b}]"
+    );
     let is_plain = line.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b'[');
     if is_plain {
         return line.into();
@@ -54,8 +56,11 @@ pub fn is_snippet(line: &str) -> bool {
 /// A stack frame's function and source file, as far as they are given.
 pub fn frame(line: &str) -> Option<(&str, Option<&str>)> {
     let rest = &line[re!(r"^#[0-9]+ +(0x[0-9a-fA-F]+ +)?(in )?").find(line)?.end()..];
-    let function = rest.trim_start_matches("(anonymous namespace)::").split(['(', '<']).next().unwrap_or("");
-    let file = re!(r" ([^ ()]+\.[a-zA-Z]+):[0-9]+(:[0-9]+)?$").captures(rest).and_then(|found| found.get(1));
+    let function =
+        rest.trim_start_matches("(anonymous namespace)::").split(['(', '<']).next().unwrap_or("");
+    let file = re!(r" ([^ ()]+\.[a-zA-Z]+):[0-9]+(:[0-9]+)?$")
+        .captures(rest)
+        .and_then(|found| found.get(1));
     let function = file.map_or(function, |file| head(function, file.start()));
     Some((function.trim(), file.map(|file| file.as_str())))
 }

@@ -30,7 +30,10 @@ impl Report {
 }
 
 fn scan(source: impl Read) -> Result<Scan, Error> {
-    let mut source = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    let mut source = encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(source);
     let mut chunk = Vec::new();
     source.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut chunk)?;
     if chunk.trim_ascii().is_empty() {

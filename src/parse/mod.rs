@@ -63,7 +63,8 @@ impl Report {
     /// Reads a comment as it stands on GitHub. A report must open the comment: a quoted one is no report.
     pub fn parse(comment: &str) -> Self {
         let text = opening(head(comment, limits::COMMENT_BYTES));
-        let mut report = buildbot::parse(text).or_else(|| premerge::parse(text)).unwrap_or_default();
+        let mut report =
+            buildbot::parse(text).or_else(|| premerge::parse(text)).unwrap_or_default();
         report.cut |= comment.len() > limits::COMMENT_BYTES;
         report
     }
@@ -81,7 +82,11 @@ impl Report {
             id,
             source: self.source.clone(),
             worker: self.worker.clone(),
-            tree: if self.source.is_buildbot() { Tree::Main { commit: None } } else { Tree::default() },
+            tree: if self.source.is_buildbot() {
+                Tree::Main { commit: None }
+            } else {
+                Tree::default()
+            },
             pull,
             reported: Some(Reported { comment, unnamed: self.unnamed, cut: self.cut }),
             started_at: at,

@@ -17,8 +17,10 @@ impl Failure {
     pub(super) fn junit_test(name: &str) -> Self {
         let name = head(name, NAME_BYTES);
         let (suite, path) = name.split_once('.').unwrap_or(("", name));
-        let at_top =
-            path.strip_prefix(suite).and_then(|rest| rest.strip_prefix('/')).filter(|file| !file.contains('/'));
+        let at_top = path
+            .strip_prefix(suite)
+            .and_then(|rest| rest.strip_prefix('/'))
+            .filter(|file| !file.contains('/'));
         Self::test(name, suite.to_owned(), at_top.unwrap_or(path))
     }
 
@@ -34,16 +36,20 @@ impl Failure {
 
     /// A ninja target, by all that follows `FAILED: `.
     pub(super) fn target(outputs: &str) -> Self {
-        let name = re!(r"^\[code=-?[0-9]+\] ").replace(head(outputs, NAME_BYTES), "").trim().to_owned();
+        let name =
+            re!(r"^\[code=-?[0-9]+\] ").replace(head(outputs, NAME_BYTES), "").trim().to_owned();
         let first = name.split(' ').next().unwrap_or("").replace('\\', "/");
         let kind = if re!(r"\.(o|obj|pch|gch|pcm)$").is_match(&first) {
             Kind::Compile
-        } else if re!(r"\.(a|so|so\.[^/]+|dylib|dll|exe|lib)$|(^|/)bin/[^/.]+$|Tests$").is_match(&first) {
+        } else if re!(r"\.(a|so|so\.[^/]+|dylib|dll|exe|lib)$|(^|/)bin/[^/.]+$|Tests$")
+            .is_match(&first)
+        {
             Kind::Link
         } else {
             Kind::Build
         };
-        let target = re!(r"\.(o|obj|exe)$").replace(&first, "").replace("CMakeFiles/obj.", "CMakeFiles/");
+        let target =
+            re!(r"\.(o|obj|exe)$").replace(&first, "").replace("CMakeFiles/obj.", "CMakeFiles/");
         Self { kind, name, identity: Identity::Target(target), ..Self::default() }
     }
 
@@ -56,7 +62,10 @@ impl Failure {
         if let (Identity::Shard { suite, path }, Some(case)) = (&self.identity, &self.case) {
             self.identity = Identity::Test { suite: suite.clone(), path: format!("{path}/{case}") };
         }
-        if self.kind == Kind::Build && self.class() == Some(Class::Linker) && !self.name.contains(' ') {
+        if self.kind == Kind::Build
+            && self.class() == Some(Class::Linker)
+            && !self.name.contains(' ')
+        {
             self.kind = Kind::Link;
         }
         if self.kind == Kind::Compile {
@@ -67,7 +76,8 @@ impl Failure {
 
     /// Whether it is a ninja target that fails because something inside it did.
     pub(super) fn is_wrapper(&self) -> bool {
-        let lit_died = self.symptom.as_ref().is_some_and(|symptom| symptom.line.contains(": fatal: "));
+        let lit_died =
+            self.symptom.as_ref().is_some_and(|symptom| symptom.line.contains(": fatal: "));
         self.kind == Kind::Build
             && !lit_died
             && re!(r"^[^ ]*(CMakeFiles[/\\](check-|test\.util)|-stamps[/\\])").is_match(&self.name)

@@ -49,12 +49,19 @@ impl Output {
         self.kept.push(raw);
         self.follow_commands(raw, line);
         self.in_message &= raw.starts_with(' ') || self.wants > 0;
-        if self.wants > 0 && !line.starts_with(['^', '`']) && !matches!(line, "--" | "...") && !line::is_command(line) {
+        if self.wants > 0
+            && !line.starts_with(['^', '`'])
+            && !matches!(line, "--" | "...")
+            && !line::is_command(line)
+        {
             self.wants -= 1;
             self.symptom.iter_mut().for_each(|symptom| symptom.extend(line));
         } else if self.in_message {
-            let symptom = self.symptom.as_mut().filter(|symptom| symptom.line.len() < MESSAGE_BYTES);
-            symptom.into_iter().for_each(|symptom| symptom.line = format!("{}\n{}", symptom.line, shorten(line, 300)));
+            let symptom =
+                self.symptom.as_mut().filter(|symptom| symptom.line.len() < MESSAGE_BYTES);
+            symptom.into_iter().for_each(|symptom| {
+                symptom.line = format!("{}\n{}", symptom.line, shorten(line, 300))
+            });
         } else if let Some((function, file)) = line::frame(line) {
             self.frame(function, file);
         } else if let Some((_, pass)) = line.split_once(".\tRunning pass ") {
@@ -75,7 +82,8 @@ impl Output {
     /// Takes a symptom if it tells more than the one so far. Of equals, the first stays.
     pub fn state(&mut self, symptom: Symptom) -> bool {
         let is_settled = self.command == Command::Failed && symptom.class != Class::Timeout;
-        let better = self.symptom.as_ref().is_none_or(|known| symptom.class > known.class && !is_settled);
+        let better =
+            self.symptom.as_ref().is_none_or(|known| symptom.class > known.class && !is_settled);
         if better {
             self.symptom = Some(symptom);
             self.wants = 0;
@@ -99,9 +107,9 @@ impl Output {
     /// Fills in what the output says about the failure.
     pub fn describe(self, failure: Failure) -> Failure {
         let crashed = self.program.filter(|_| {
-            self.symptom
-                .as_ref()
-                .is_some_and(|symptom| matches!(symptom.class, Class::Crash | Class::Assertion | Class::Sanitizer))
+            self.symptom.as_ref().is_some_and(|symptom| {
+                matches!(symptom.class, Class::Crash | Class::Assertion | Class::Sanitizer)
+            })
         });
         Failure {
             case: failure.case.or(self.case),
@@ -125,9 +133,11 @@ impl Output {
             return true;
         }
         // Each of FileCheck's notes is followed by a line of its input.
-        let is_note =
-            line.contains(": note: ") && (line.starts_with("<stdin>:") || self.class() == Some(Class::Expectation));
-        if is_note || line.ends_with("note: scanning from here") || line.ends_with("note: possible intended match here")
+        let is_note = line.contains(": note: ")
+            && (line.starts_with("<stdin>:") || self.class() == Some(Class::Expectation));
+        if is_note
+            || line.ends_with("note: scanning from here")
+            || line.ends_with("note: possible intended match here")
         {
             self.quoted = 1;
         }
@@ -136,9 +146,12 @@ impl Output {
 
     /// The symptom of a lit test is the first error of the command that failed.
     fn follow_commands(&mut self, raw: &str, line: &str) {
-        if raw.starts_with("# RUN: at line") && self.class().is_some_and(|class| class < Class::UnexpectedPass) {
+        if raw.starts_with("# RUN: at line")
+            && self.class().is_some_and(|class| class < Class::UnexpectedPass)
+        {
             // The commands so far passed, so the test expected whatever they printed.
-            (self.symptom, self.program, self.frames, self.command) = (None, None, 0, Command::Running);
+            (self.symptom, self.program, self.frames, self.command) =
+                (None, None, 0, Command::Running);
         } else if self.command != Command::Failed {
             self.follow_running_command(raw, line);
         }
@@ -155,7 +168,10 @@ impl Output {
             self.command = Command::Complaining(None);
         } else if raw.starts_with("# executed command") {
             self.command = Command::Running;
-        } else if self.command == Command::Complaining(None) && raw.starts_with("# |") && symptom::is_tools_own(line) {
+        } else if self.command == Command::Complaining(None)
+            && raw.starts_with("# |")
+            && symptom::is_tools_own(line)
+        {
             self.command = Command::Complaining(Some(line.to_owned()));
         }
     }
@@ -163,7 +179,8 @@ impl Output {
     /// Shows where a program crashed that did not say why. It is still matched as any crash, since stacks differ
     /// between builds.
     fn show_crash_at(&mut self, place: &str) {
-        if let Some(symptom) = self.symptom.as_mut().filter(|symptom| symptom.class == Class::Crash) {
+        if let Some(symptom) = self.symptom.as_mut().filter(|symptom| symptom.class == Class::Crash)
+        {
             symptom.line = shorten(place, 300).into();
         }
     }
@@ -195,16 +212,21 @@ impl Output {
     fn names(&mut self, line: &str) {
         let has = |pieces: &[&str]| pieces.iter().any(|piece| line.contains(piece));
         if has(&["--gtest_filter=", "[ RUN "])
-            && let Some(found) = re!(r"(?:--gtest_filter=|^\[ RUN +\] )([A-Za-z0-9_/]+\.[A-Za-z0-9_/]+)").captures(line)
+            && let Some(found) =
+                re!(r"(?:--gtest_filter=|^\[ RUN +\] )([A-Za-z0-9_/]+\.[A-Za-z0-9_/]+)")
+                    .captures(line)
         {
             self.case = Some(head(&found[1], 300).replace('.', "/"));
         }
         if has(&["Program arguments", "Assertion `"])
-            && let Some(found) = re!(r#"Program arguments: "?([^ "]+)|^([^ :]+): .*: Assertion `"#).captures(line)
+            && let Some(found) =
+                re!(r#"Program arguments: "?([^ "]+)|^([^ :]+): .*: Assertion `"#).captures(line)
         {
-            let program = found.iter().skip(1).flatten().next().map_or("", |program| program.as_str());
             let program =
-                file_name(program).trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+                found.iter().skip(1).flatten().next().map_or("", |program| program.as_str());
+            let program = file_name(program)
+                .trim_end_matches(".exe")
+                .trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
             self.program.get_or_insert_with(|| head(program, 100).to_owned());
         }
         if line.starts_with(">>>") || has(&["undefined reference", ": in function", "LNK2"]) {
@@ -228,8 +250,8 @@ impl Output {
         {
             // A sanitizer's kind of error is general; the function that it names is not, unless every report starts there.
             symptom.text = format!("{} in {}", symptom.text, mask(head(function, 200)));
-            symptom.distinctive =
-                function.contains("::") && !re!(r"^(__|std::)|Small(Vector|Ptr)|DenseMap|StringRef").is_match(function);
+            symptom.distinctive = function.contains("::")
+                && !re!(r"^(__|std::)|Small(Vector|Ptr)|DenseMap|StringRef").is_match(function);
         }
         // Where the crashing function has no symbol, the pass tells more than the frame of its manager.
         if self.frames == 0 && !function.contains("PassManager") {

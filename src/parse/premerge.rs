@@ -38,8 +38,9 @@ pub fn parse(text: &str) -> Option<Report> {
     {
         return Some(Report { source, outcome: Outcome::Passed, ..Report::default() });
     }
-    let counted: Option<usize> =
-        re!(r"(?m)^\* ([0-9]+) tests? failed").captures(intro).and_then(|found| found[1].parse().ok());
+    let counted: Option<usize> = re!(r"(?m)^\* ([0-9]+) tests? failed")
+        .captures(intro)
+        .and_then(|found| found[1].parse().ok());
     let of_tests = intro.contains("## Failed Tests");
     let mut entries = entries(text);
     if !of_tests {
@@ -48,22 +49,34 @@ pub fn parse(text: &str) -> Option<Report> {
 
     // An explained entry has the output that main has, so what follows it is genuine. So is a list that adds up.
     let adds_up = of_tests && counted == Some(entries.len());
-    let believed =
-        if adds_up { entries.len() } else { entries.iter().take_while(|entry| entry.advice.is_some()).count() };
+    let believed = if adds_up {
+        entries.len()
+    } else {
+        entries.iter().take_while(|entry| entry.advice.is_some()).count()
+    };
     let unexplained: HashSet<&str> =
         entries.iter().filter(|entry| entry.advice.is_none()).map(|entry| entry.name).collect();
     let mut set = FailureSet::default();
     for (position, entry) in entries.iter().enumerate() {
         let mut output = Output::default();
         entry.output.iter().for_each(|line| output.feed(&line::clean(line)));
-        let failure = if of_tests { Failure::junit_test(entry.name) } else { Failure::target(entry.name) };
-        let advice = entry.advice.filter(|_| position < believed && !unexplained.contains(entry.name));
+        let failure =
+            if of_tests { Failure::junit_test(entry.name) } else { Failure::target(entry.name) };
+        let advice =
+            entry.advice.filter(|_| position < believed && !unexplained.contains(entry.name));
         set.add(Failure { advice, ..output.describe(failure).settled() });
     }
 
     let unnamed = counted.unwrap_or(0).saturating_sub(entries.len());
     let cut = set.overflowed || unnamed > 0 && !text.contains(FOOTER);
-    Some(Report { source, worker: None, outcome: Outcome::Failed, failures: set.into_vec(), unnamed, cut })
+    Some(Report {
+        source,
+        worker: None,
+        outcome: Outcome::Failed,
+        failures: set.into_vec(),
+        unnamed,
+        cut,
+    })
 }
 
 fn entries(text: &str) -> Vec<Entry<'_>> {
@@ -75,12 +88,18 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
             let title = title.trim_start_matches("<summary>").trim_end_matches("</summary>");
             let advice = match lines.peek() {
                 Some(&"This test is flaky in main.") => Some(Advice::Flaky),
-                Some(&"This test is already failing at the base commit.") => Some(Advice::FailingAtBase),
+                Some(&"This test is already failing at the base commit.") => {
+                    Some(Advice::FailingAtBase)
+                }
                 _ => None,
             };
             let advice = advice.filter(|_| title.ends_with(EXPLAINED));
             lines.next_if(|_| advice.is_some());
-            entries.push(Entry { name: title.trim_end_matches(EXPLAINED), advice, output: Vec::new() });
+            entries.push(Entry {
+                name: title.trim_end_matches(EXPLAINED),
+                advice,
+                output: Vec::new(),
+            });
         } else if let Some(entry) = entries.last_mut()
             && !re!(r"^(```|</details>$|### |https://github.com/[^ ]+$)").is_match(line)
             && !line.starts_with(FOOTER)
@@ -95,7 +114,8 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
 fn without_imitations(entries: Vec<Entry<'_>>) -> Vec<Entry<'_>> {
     let mut genuine: Vec<Entry> = Vec::new();
     for entry in entries {
-        let is_target = entry.name.starts_with("[code=") || entry.output.iter().any(|line| line.contains("FAILED: "));
+        let is_target = entry.name.starts_with("[code=")
+            || entry.output.iter().any(|line| line.contains("FAILED: "));
         match genuine.last_mut() {
             Some(last) if !is_target => last.output.extend(entry.output),
             _ => genuine.push(entry),

@@ -104,15 +104,20 @@ impl Scanner {
         let mut scan = self.found.into_scan();
         scan.checkout = self.checked_out.as_deref().and_then(checkout);
         (scan.artifacts, scan.was_stopped) = (self.artifacts, self.was_stopped);
-        drop_wrappers(&mut scan.failures, self.ended.first().map(|ended| &ended.failure).or(last_step.as_ref()));
+        drop_wrappers(
+            &mut scan.failures,
+            self.ended.first().map(|ended| &ended.failure).or(last_step.as_ref()),
+        );
 
         // A step can show an error and still pass, so such a step counts only if nothing else failed.
-        let has_failure = !scan.failures.is_empty() || self.ended.iter().any(|ended| ended.ending == Ending::Failed);
+        let has_failure = !scan.failures.is_empty()
+            || self.ended.iter().any(|ended| ended.ending == Ending::Failed);
         let counts = |ended: &EndedStep| match ended.ending {
             Ending::Failed => !ended.is_explained || ended.failure.class() == Some(Class::Timeout),
             Ending::ShowedError | Ending::Unknown => !has_failure,
         };
-        let mut steps: Vec<_> = self.ended.into_iter().filter(counts).map(|ended| ended.failure).collect();
+        let mut steps: Vec<_> =
+            self.ended.into_iter().filter(counts).map(|ended| ended.failure).collect();
         if let (Some(first), Some(name)) = (steps.first_mut(), step) {
             first.name = Failure::step(name).name;
         }
@@ -172,12 +177,14 @@ fn drop_wrappers(failures: &mut Vec<Failure>, step: Option<&Failure>) {
         && wrapper.symptom.is_none()
     {
         let identity = std::mem::take(&mut wrapper.identity);
-        *wrapper = Failure { kind: wrapper.kind, name: wrapper.name.clone(), identity, ..step.clone() };
+        *wrapper =
+            Failure { kind: wrapper.kind, name: wrapper.name.clone(), identity, ..step.clone() };
     }
 }
 
 fn checkout(line: &str) -> Option<Checkout> {
-    let found = re!(r"^HEAD is now at [0-9a-f]+ Merge ([0-9a-f]{40}) into ([0-9a-f]{40})$").captures(line)?;
+    let found = re!(r"^HEAD is now at [0-9a-f]+ Merge ([0-9a-f]{40}) into ([0-9a-f]{40})$")
+        .captures(line)?;
     Some(Checkout { head: found[1].to_owned(), base: found[2].to_owned() })
 }
 

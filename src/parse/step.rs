@@ -48,13 +48,22 @@ pub struct Step {
 /// The name of the step that a line opens.
 pub fn opened_by(line: &str) -> Option<&str> {
     let is_cleanup = line == "Post job cleanup.";
-    line.strip_prefix("##[group]").filter(|title| title.starts_with("Run ")).or(is_cleanup.then_some(line))
+    line.strip_prefix("##[group]")
+        .filter(|title| title.starts_with("Run "))
+        .or(is_cleanup.then_some(line))
 }
 
 /// Whether the runner says on this line that the step failed or was stopped.
 pub fn is_from_runner(line: &str) -> bool {
-    let openings = ["Process completed with exit code", "The job ", "The action ", "The operation was ", "The runner "];
-    line.strip_prefix("##[error]").is_some_and(|text| openings.iter().any(|opening| text.starts_with(opening)))
+    let openings = [
+        "Process completed with exit code",
+        "The job ",
+        "The action ",
+        "The operation was ",
+        "The runner ",
+    ];
+    line.strip_prefix("##[error]")
+        .is_some_and(|text| openings.iter().any(|opening| text.starts_with(opening)))
 }
 
 /// The failure of a step, from a note on its job that says why the runner stopped. The log seldom holds these.
@@ -80,7 +89,12 @@ pub fn unmarked(line: &str) -> &str {
 impl Step {
     pub fn of_log(name: Option<&str>) -> Self {
         let header_lines = if name.is_some() { HEADER_LINES } else { 0 };
-        Self { name: name.map(str::to_owned), last_error: Some(LastError::default()), header_lines, ..Self::default() }
+        Self {
+            name: name.map(str::to_owned),
+            last_error: Some(LastError::default()),
+            header_lines,
+            ..Self::default()
+        }
     }
 
     pub fn is_of_log(&self) -> bool {
@@ -94,7 +108,10 @@ impl Step {
 
     /// An action has no exit code in the log: it fails by writing an error.
     pub fn final_ending(&self) -> Ending {
-        let is_action = self.name.as_ref().is_some_and(|name| name.contains('@') && name.split(' ').count() == 2);
+        let is_action = self
+            .name
+            .as_ref()
+            .is_some_and(|name| name.contains('@') && name.split(' ').count() == 2);
         if is_action && self.ending == Ending::ShowedError { Ending::Failed } else { self.ending }
     }
 
@@ -115,7 +132,8 @@ impl Step {
             self.header_lines = 0;
             return;
         }
-        self.has_header |= self.header_lines > 0 && (line.starts_with("shell: ") || line == "with:");
+        self.has_header |=
+            self.header_lines > 0 && (line.starts_with("shell: ") || line == "with:");
         self.header_lines = self.header_lines.saturating_sub(1);
         if line.starts_with("##[error]") && self.is_of_log() {
             self.ending = Ending::ShowedError;
@@ -140,7 +158,8 @@ impl Step {
     }
 
     pub fn into_failure(self) -> Failure {
-        let mut failure = self.output.describe(Failure::step(self.name.as_deref().unwrap_or("job")));
+        let mut failure =
+            self.output.describe(Failure::step(self.name.as_deref().unwrap_or("job")));
         // Of a compiler's or CMake's errors the first is the cause. Of any other tool's, the last one stopped it.
         if failure.class().is_none_or(|class| class < Class::Cmake) {
             failure.symptom = self.last_error.and_then(LastError::into_symptom).or(failure.symptom);
@@ -166,7 +185,8 @@ impl LastError {
         }
         let is_error = marked.starts_with("##[error]") || states_error(line);
         let explains = self.is_open && (line.starts_with(' ') || line == "Caused by:");
-        self.lines_since = if is_error || explains { Some(0) } else { self.lines_since.map(|lines| lines + 1) };
+        self.lines_since =
+            if is_error || explains { Some(0) } else { self.lines_since.map(|lines| lines + 1) };
         if !explains && (!is_error || says_nothing(line)) {
             self.is_open = false;
             return;
@@ -199,14 +219,22 @@ fn states_error(line: &str) -> bool {
     ));
     // pip gives the cause only in the warning about its last try, and then blames the requirement.
     let is_last_try = line.starts_with("WARNING: Retrying (Retry(total=0,");
-    let is_aside =
-        || re!(r"(?i-u)^(npm )?warn|warning:").is_match(line) || line::is_snippet(line) || line.starts_with("+ ");
+    let is_aside = || {
+        re!(r"(?i-u)^(npm )?warn|warning:").is_match(line)
+            || line::is_snippet(line)
+            || line.starts_with("+ ")
+    };
     is_last_try || error.is_match(line) && !is_aside()
 }
 
 /// Whether an error only passes on that something before it failed.
 fn says_nothing(line: &str) -> bool {
-    let phrases =
-        ["A complete log of this run", "The operation was canceled", "could not compile", "] Error ", "*** Waiting"];
+    let phrases = [
+        "A complete log of this run",
+        "The operation was canceled",
+        "could not compile",
+        "] Error ",
+        "*** Waiting",
+    ];
     symptom::is_exit_status(line) || phrases.iter().any(|phrase| line.contains(phrase))
 }

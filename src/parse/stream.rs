@@ -23,7 +23,8 @@ static CUE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Progress of ninja and of lit, perhaps behind a time stamp. Many files and tests have `error` in their name.
 static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^([0-9TZ:.-]+ ){0,2}(\[[0-9/]+\] Building |(PASS|XFAIL|UNSUPPORTED): )").expect("a valid pattern")
+    Regex::new(r"^([0-9TZ:.-]+ ){0,2}(\[[0-9/]+\] Building |(PASS|XFAIL|UNSUPPORTED): )")
+        .expect("a valid pattern")
 });
 
 /// Lines read before a cue and at the end of the log: what a tool printed last before it failed.
@@ -45,7 +46,14 @@ pub struct LogReader {
 impl LogReader {
     pub fn new(byte_cap: usize) -> Self {
         let (partial, passed) = Default::default();
-        Self { scanner: Scanner::for_log(), partial, passed, lines_after: 0, left: byte_cap, cut: false }
+        Self {
+            scanner: Scanner::for_log(),
+            partial,
+            passed,
+            lines_after: 0,
+            left: byte_cap,
+            cut: false,
+        }
     }
 
     /// Reads the next chunk. Returns whether more may follow.
@@ -111,14 +119,18 @@ impl LogReader {
             let (line, rest) = lines.split_at(line_end(lines, 0));
             lines = rest;
             let has_cue = CUE.is_match(line) && !ROUTINE.is_match(line);
-            self.lines_after = if has_cue { LINES_AFTER } else { self.lines_after.saturating_sub(1) };
+            self.lines_after =
+                if has_cue { LINES_AFTER } else { self.lines_after.saturating_sub(1) };
             self.scanner.feed(&String::from_utf8_lossy(line));
         }
     }
 
     fn pass_over(&mut self, lines: &[u8]) {
-        let last: Vec<_> = lines.split_inclusive(|&byte| byte == b'\n').rev().take(LINES_BEFORE).collect();
-        self.passed.extend(last.iter().rev().map(|line| line[..line.len().min(limits::LINE_BYTES)].to_vec()));
+        let last: Vec<_> =
+            lines.split_inclusive(|&byte| byte == b'\n').rev().take(LINES_BEFORE).collect();
+        self.passed.extend(
+            last.iter().rev().map(|line| line[..line.len().min(limits::LINE_BYTES)].to_vec()),
+        );
         self.passed.drain(..self.passed.len().saturating_sub(LINES_BEFORE));
     }
 

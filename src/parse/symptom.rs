@@ -22,22 +22,33 @@ pub struct Reading<'a> {
 
 /// The symptom that a line states, if any. The line must be clean and unquoted.
 pub fn read(line: &str) -> Option<Reading<'_>> {
-    let ends_in_a_line_number = line.rsplit_once(':').is_some_and(|(_, end)| end.parse::<u64>().is_ok());
+    let ends_in_a_line_number =
+        line.rsplit_once(':').is_some_and(|(_, end)| end.parse::<u64>().is_ok());
     let may_tell = ends_in_a_line_number || TELLING.iter().any(|piece| line.contains(piece));
-    if !may_tell || line::is_command(line) || line::is_snippet(line) || line::frame(line).is_some() {
+    if !may_tell || line::is_command(line) || line::is_snippet(line) || line::frame(line).is_some()
+    {
         return None;
     }
-    [timeout, assertion, sanitizer, linker, expectation, diagnostic, other].iter().find_map(|reader| reader(line))
+    [timeout, assertion, sanitizer, linker, expectation, diagnostic, other]
+        .iter()
+        .find_map(|reader| reader(line))
 }
 
-fn reading<'a>(class: Class, line: &str, meaning: &str, distinctive: bool, file: Option<&'a str>) -> Reading<'a> {
+fn reading<'a>(
+    class: Class,
+    line: &str,
+    meaning: &str,
+    distinctive: bool,
+    file: Option<&'a str>,
+) -> Reading<'a> {
     Reading { symptom: Symptom::new(class, line, meaning, distinctive), file, wants: 0 }
 }
 
 /// The first `path:line` or `path(line)` in a text.
 fn location(text: &str) -> Option<&str> {
     let found =
-        re!(r#"((?:[A-Za-z]:)?[^ :()"'`]+\.[A-Za-z+0-9]+)(?::[0-9]+|\([0-9]+[,)]|, line [0-9]+)"#).captures(text)?;
+        re!(r#"((?:[A-Za-z]:)?[^ :()"'`]+\.[A-Za-z+0-9]+)(?::[0-9]+|\([0-9]+[,)]|, line [0-9]+)"#)
+            .captures(text)?;
     Some(found.get(1)?.as_str())
 }
 
@@ -57,7 +68,8 @@ fn assertion(line: &str) -> Option<Reading<'_>> {
     let condition = found.iter().skip(1).flatten().next()?.as_str();
     let file = location(line);
     // Every kind of fault ends in the checks of containers, casts and the accessors in headers.
-    let shared = re!(r#"[/\\](ADT|Support|bits|c\+\+)[/\\]|\.h$|cast<|isa<|^[^&]*(size|empty)\(\)[^&]*$"#);
+    let shared =
+        re!(r#"[/\\](ADT|Support|bits|c\+\+)[/\\]|\.h$|cast<|isa<|^[^&]*(size|empty)\(\)[^&]*$"#);
     let is_shared = shared.is_match(file.unwrap_or("")) || shared.is_match(condition);
     // A fatal error, a verifier's complaint or an unreachable line names only what stopped the program. Many faults
     // end at each.
@@ -101,9 +113,15 @@ fn expectation(line: &str) -> Option<Reading<'_>> {
         (found.get(1)?.as_str(), 1)
     } else if re!(r"^error: '[a-z-]+' diagnostics (expected but|seen but)").is_match(line) {
         (line, 1)
-    } else if re!(r"^[^ ]+\.(cpp|cc|h)(:[0-9]+(: Failure)?|\([0-9]+\): error: (Expected|Value of).*)$").is_match(line) {
+    } else if re!(
+        r"^[^ ]+\.(cpp|cc|h)(:[0-9]+(: Failure)?|\([0-9]+\): error: (Expected|Value of).*)$"
+    )
+    .is_match(line)
+    {
         ("googletest:", 2)
-    } else if re!(r"^([a-z_]+\.)*[A-Z][A-Za-z]*(Error|Exception): |^Test has no 'RUN:' line").is_match(line) {
+    } else if re!(r"^([a-z_]+\.)*[A-Z][A-Za-z]*(Error|Exception): |^Test has no 'RUN:' line")
+        .is_match(line)
+    {
         (line, 0)
     } else {
         return None;
@@ -113,7 +131,10 @@ fn expectation(line: &str) -> Option<Reading<'_>> {
 
 fn diagnostic(line: &str) -> Option<Reading<'_>> {
     if line.starts_with("CMake Error") {
-        return Some(Reading { wants: 1, ..reading(Class::Cmake, line, line, false, location(line)) });
+        return Some(Reading {
+            wants: 1,
+            ..reading(Class::Cmake, line, line, false, location(line))
+        });
     }
     let found = re!(
         r"^(?:[^ :]+: )?((?:[A-Za-z]:)?[^ :(]+)(?:(?::[0-9]+){1,2}|\([0-9,]+\)) ?: (?:fatal )?error(?: C[0-9]+)?: (.+)"
@@ -122,7 +143,13 @@ fn diagnostic(line: &str) -> Option<Reading<'_>> {
     let file = found.get(1)?.as_str();
     // Two changes can make the same mistake. A file and a quoted name make it one mistake.
     let distinctive = file.contains('.') && found[2].contains(['\'', '‘']);
-    Some(reading(Class::Diagnostic, line, &format!("{}: {}", file_name(file), &found[2]), distinctive, Some(file)))
+    Some(reading(
+        Class::Diagnostic,
+        line,
+        &format!("{}: {}", file_name(file), &found[2]),
+        distinctive,
+        Some(file),
+    ))
 }
 
 fn other(line: &str) -> Option<Reading<'_>> {
@@ -149,7 +176,8 @@ pub fn is_exit_status(line: &str) -> bool {
 
 /// Whether a line has the form `program: message`, and is no warning.
 pub fn is_tools_own(line: &str) -> bool {
-    let is_aside = ["warning", "WARNING", "note: ", "remark: "].iter().any(|word| line.contains(word));
+    let is_aside =
+        ["warning", "WARNING", "note: ", "remark: "].iter().any(|word| line.contains(word));
     line.split_once(": ").is_some_and(|(program, _)| !program.contains(' ')) && !is_aside
 }
 

@@ -80,7 +80,9 @@ fn entry(name: &str, output: &str) -> String {
 }
 
 fn failed_tests(count: usize, entries: &str) -> String {
-    premerge_comment(&format!("* 90 tests passed\n* {count} tests failed\n\n## Failed Tests\n\n### LLVM\n{entries}"))
+    premerge_comment(&format!(
+        "* 90 tests passed\n* {count} tests failed\n\n## Failed Tests\n\n### LLVM\n{entries}"
+    ))
 }
 
 fn named(report: &Report) -> Vec<(Kind, &str)> {
@@ -108,7 +110,10 @@ fn saved(text: &str) -> Report {
 #[test]
 fn line_endings_a_bom_and_leading_space_change_nothing() {
     for comment in one_of_each_source() {
-        assert_eq!(Report::parse(&format!("\u{feff}\n {comment}").replace('\n', "\r\n")), Report::parse(&comment));
+        assert_eq!(
+            Report::parse(&format!("\u{feff}\n {comment}").replace('\n', "\r\n")),
+            Report::parse(&comment)
+        );
         assert_eq!(saved(&comment.replace('\n', "\r")), Report::parse(&comment));
     }
 }
@@ -141,7 +146,11 @@ fn quotes_and_other_bots_are_not_reports() {
             String::new(),
         ] {
             assert!(!Report::opens(&text));
-            assert_eq!((saved(&text).source, saved(&text).outcome), (Source::Other, Outcome::None), "{text}");
+            assert_eq!(
+                (saved(&text).source, saved(&text).outcome),
+                (Source::Other, Outcome::None),
+                "{text}"
+            );
         }
     }
 }
@@ -151,14 +160,18 @@ fn a_comment_that_breaks_off_anywhere_still_reads_as_a_failure() {
     for comment in one_of_each_source() {
         for end in 60..comment.len() {
             let report = Report::parse(&comment[..end]);
-            assert!(report.outcome == Outcome::Failed && report.failures.len() <= 1, "{end}: {report:?}");
+            assert!(
+                report.outcome == Outcome::Failed && report.failures.len() <= 1,
+                "{end}: {report:?}"
+            );
         }
     }
 }
 
 #[test]
 fn what_our_limits_drop_is_marked_as_cut() {
-    let many: String = (0..=limits::FAILURES).map(|n| format!("FAIL: LLVM :: t{n}.ll (1 of 9)\n")).collect();
+    let many: String =
+        (0..=limits::FAILURES).map(|n| format!("FAIL: LLVM :: t{n}.ll (1 of 9)\n")).collect();
     let report = Report::parse(&step(&many));
     assert_eq!((report.failures.len(), report.cut), (limits::FAILURES, true));
     assert!(Report::parse(&step(&"x".repeat(limits::COMMENT_BYTES))).cut);

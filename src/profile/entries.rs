@@ -135,7 +135,9 @@ pub struct Condition {
 
 impl Condition {
     pub fn holds(&self, job: &str, output: &str) -> bool {
-        let matches = |pattern: &Option<Pattern>, text| pattern.as_ref().is_some_and(|pattern| pattern.matches(text));
+        let matches = |pattern: &Option<Pattern>, text| {
+            pattern.as_ref().is_some_and(|pattern| pattern.matches(text))
+        };
         matches(&self.job, job) || matches(&self.output, output)
     }
 }

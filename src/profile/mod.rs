@@ -52,7 +52,11 @@ pub enum Base {
 impl Base {
     /// The base that a repository's `owner/name` calls for.
     pub fn by_name(repository: &str) -> Self {
-        if repository.to_ascii_lowercase().ends_with("/llvm-project") { Self::Llvm } else { Self::None }
+        if repository.to_ascii_lowercase().ends_with("/llvm-project") {
+            Self::Llvm
+        } else {
+            Self::None
+        }
     }
 }
 
@@ -69,14 +73,16 @@ impl Profile {
     /// A built-in profile.
     pub fn of(base: Base) -> Arc<Self> {
         fn built_in(layers: &[&str], table: &'static str) -> Arc<Profile> {
-            let read = |yaml| Arc::new(serde_saphyr::from_str(yaml).expect("a valid built-in profile"));
+            let read =
+                |yaml| Arc::new(serde_saphyr::from_str(yaml).expect("a valid built-in profile"));
             let layers = layers.iter().copied().map(read).collect();
             Arc::new(Profile { layers, added: 0, table: Table(table) })
         }
         const COMMON_LAYER: &str = include_str!("common.yml");
         static COMMON: LazyLock<Arc<Profile>> = LazyLock::new(|| built_in(&[COMMON_LAYER], ""));
-        static LLVM: LazyLock<Arc<Profile>> =
-            LazyLock::new(|| built_in(&[include_str!("llvm.yml"), COMMON_LAYER], include_str!("llvm.tsv")));
+        static LLVM: LazyLock<Arc<Profile>> = LazyLock::new(|| {
+            built_in(&[include_str!("llvm.yml"), COMMON_LAYER], include_str!("llvm.tsv"))
+        });
         Arc::clone(match base {
             Base::Llvm => &LLVM,
             Base::None => &COMMON,
@@ -93,16 +99,30 @@ impl Profile {
     pub fn with(&self, additions: &Additions) -> anyhow::Result<Self> {
         for suite in &additions.suites {
             let plain = suite.dir.split('/').all(|part| !matches!(part, "" | "." | ".."));
-            ensure!(plain, "profile.suites: `dir: {}` must be a folder from the root, such as `llvm/test`", suite.dir);
+            ensure!(
+                plain,
+                "profile.suites: `dir: {}` must be a folder from the root, such as `llvm/test`",
+                suite.dir
+            );
         }
         for path in &additions.build_paths {
             let folders = path.output.ends_with('/') && path.source.ends_with('/');
-            ensure!(folders, "profile.build_paths: `{}` and `{}` must both end in `/`", path.output, path.source);
+            ensure!(
+                folders,
+                "profile.build_paths: `{}` and `{}` must both end in `/`",
+                path.output,
+                path.source
+            );
         }
-        let layers = std::iter::once(Arc::new(additions.clone())).chain(self.layers.iter().cloned()).collect();
+        let layers = std::iter::once(Arc::new(additions.clone()))
+            .chain(self.layers.iter().cloned())
+            .collect();
         let profile = Self { layers, added: self.added + 1, table: self.table };
         for kin in additions.targets.iter().flat_map(|target| &target.kin) {
-            ensure!(profile.targets().any(|target| target.name == *kin), "profile.targets: no target is named `{kin}`");
+            ensure!(
+                profile.targets().any(|target| target.name == *kin),
+                "profile.targets: no target is named `{kin}`"
+            );
         }
         Ok(profile)
     }
@@ -115,7 +135,9 @@ impl Profile {
     /// The builder that does on main what this one does: a premerge job's twin, or else itself.
     pub fn twin(&self, source: &Source) -> String {
         let twin = match source {
-            Source::Premerge { platform } => self.premerge().and_then(|premerge| premerge.twins.get(platform)),
+            Source::Premerge { platform } => {
+                self.premerge().and_then(|premerge| premerge.twins.get(platform))
+            }
             _ => None,
         };
         twin.cloned().unwrap_or_else(|| source.builder())
@@ -136,13 +158,17 @@ impl Profile {
 
     /// The rules that cover a changed file, the deciding one first.
     pub fn reach<'a>(&'a self, file: &str) -> impl Iterator<Item = &'a Reach> {
-        self.all(|layer| &layer.reach).filter(move |rule| rule.changed.matches(file) && !rule.except.matches(file))
+        self.all(|layer| &layer.reach)
+            .filter(move |rule| rule.changed.matches(file) && !rule.except.matches(file))
     }
 
     /// Whether the rule was written knowing of a project: beside or after the entries that place its tests and sources.
     pub fn weighs(&self, rule: &Reach, project: &str) -> bool {
         let inside = |path: &String| path.split('/').next() == Some(project);
-        let mut layers = self.layers.iter().skip_while(|layer| !layer.reach.iter().any(|own| std::ptr::eq(own, rule)));
+        let mut layers = self
+            .layers
+            .iter()
+            .skip_while(|layer| !layer.reach.iter().any(|own| std::ptr::eq(own, rule)));
         layers.any(|layer| {
             layer
                 .suites
@@ -155,7 +181,10 @@ impl Profile {
 
     /// Whether a repository wrote the rule. It knows its own build better than the table does.
     pub fn is_added(&self, rule: &Reach) -> bool {
-        self.layers[..self.added].iter().flat_map(|layer| &layer.reach).any(|own| std::ptr::eq(own, rule))
+        self.layers[..self.added]
+            .iter()
+            .flat_map(|layer| &layer.reach)
+            .any(|own| std::ptr::eq(own, rule))
     }
 
     pub fn table(&self) -> Table {
@@ -164,12 +193,16 @@ impl Profile {
 
     /// The entries that cover a builder, the deciding one first.
     pub fn builders<'a>(&'a self, builder: &str) -> impl Iterator<Item = &'a Builders> {
-        self.all(|layer| &layer.builders).filter(move |entry| entry.names.iter().any(|name| wildcard(name, builder)))
+        self.all(|layer| &layer.builders)
+            .filter(move |entry| entry.names.iter().any(|name| wildcard(name, builder)))
     }
 
     /// Whether a step or its output shows a later stage, whatever is known of the builder.
     pub fn shows_a_later_stage(&self, job: &str, output: &str) -> bool {
-        self.layers.iter().flat_map(|layer| &layer.later_stage).any(|condition| condition.holds(job, output))
+        self.layers
+            .iter()
+            .flat_map(|layer| &layer.later_stage)
+            .any(|condition| condition.holds(job, output))
     }
 
     /// The programs that a later stage is built with.
@@ -199,7 +232,8 @@ impl Profile {
     }
 
     pub fn compiler(&self, program: &str) -> Option<&Compiler> {
-        self.all(|layer| &layer.compilers).find(|compiler| compiler.names.iter().any(|name| name == program))
+        self.all(|layer| &layer.compilers)
+            .find(|compiler| compiler.names.iter().any(|name| name == program))
     }
 
     pub fn machine_trouble(&self) -> impl Iterator<Item = &Trouble> {

@@ -57,8 +57,9 @@ pub fn wildcard(pattern: &str, text: &str) -> bool {
     let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));
-    between
-        .is_some_and(|text| middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1)).is_some())
+    between.is_some_and(|text| {
+        middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1)).is_some()
+    })
 }
 
 impl PartialEq for Glob {
@@ -106,7 +107,9 @@ impl<'de> Deserialize<'de> for SuiteName {
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_string(Parsed(|pattern| match Regex::new(pattern) {
-            Ok(regex) if regex.is_match("") => Err(format!("the pattern `{pattern}` matches any text")),
+            Ok(regex) if regex.is_match("") => {
+                Err(format!("the pattern `{pattern}` matches any text"))
+            }
             Ok(regex) => Ok(Self(regex)),
             Err(error) => Err(format!("the pattern `{pattern}` is invalid: {error}")),
         }))

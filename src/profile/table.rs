@@ -30,7 +30,8 @@ impl Programs {
             Some(first.parse().ok()?..=last.parse().ok()?)
         };
         let mut ranges = self.0.iter().flat_map(|list| list.split(' ')).filter_map(bounds);
-        !programs.is_empty() && ranges.any(|range| programs.iter().any(|program| range.contains(&program.0)))
+        !programs.is_empty()
+            && ranges.any(|range| programs.iter().any(|program| range.contains(&program.0)))
     }
 }
 
@@ -62,7 +63,10 @@ impl Table {
     pub fn programs_below(self, folder: &str) -> Programs {
         if !folder.contains('/') {
             return Programs(
-                self.get(&format!("project {folder}")).and_then(|set| self.set(set)).into_iter().collect(),
+                self.get(&format!("project {folder}"))
+                    .and_then(|set| self.set(set))
+                    .into_iter()
+                    .collect(),
             );
         }
         let below = self.starting_with(format!("sources {folder}"));
@@ -73,7 +77,8 @@ impl Table {
     /// Whether another test reads or includes this file. Paths of tests are in junit's spelling, here and below.
     pub fn is_shared(self, file: &str) -> bool {
         let shared = |above: &str| self.get(&format!("shared {above}"));
-        folders_above(file).any(|above| shared(above).is_some_and(|names| covers(names, above, file)))
+        folders_above(file)
+            .any(|above| shared(above).is_some_and(|names| covers(names, above, file)))
     }
 
     /// The back ends that a test declares and its path does not name, in lower case.
@@ -105,7 +110,8 @@ impl Table {
 
     /// The rest of each key that starts this way, and its value.
     fn starting_with(self, start: String) -> impl Iterator<Item = (&'static str, &'static str)> {
-        self.rows_from(&start).map_while(move |(key, value)| Some((key.strip_prefix(&start)?, value)))
+        self.rows_from(&start)
+            .map_while(move |(key, value)| Some((key.strip_prefix(&start)?, value)))
     }
 
     /// The rows whose keys are not less than `key`.
@@ -118,7 +124,8 @@ impl Table {
             let start = memchr::memrchr(b'\n', &text[..middle]).map_or(0, |at| at + 1);
             // The tab after a key is less than any character of a longer key.
             if &text[start..] < key.as_bytes() {
-                low = memchr::memchr(b'\n', &text[middle..]).map_or(text.len(), |at| middle + at + 1);
+                low =
+                    memchr::memchr(b'\n', &text[middle..]).map_or(text.len(), |at| middle + at + 1);
             } else {
                 high = start;
             }
@@ -133,7 +140,8 @@ fn folders_above(file: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the names in a row for the folder `above` take in the file.
 fn covers(names: &str, above: &str, file: &str) -> bool {
-    lists(names, "**") || above == folder(file) && (lists(names, "*") || lists(names, file_name(file)))
+    lists(names, "**")
+        || above == folder(file) && (lists(names, "*") || lists(names, file_name(file)))
 }
 
 fn lists(names: &str, name: &str) -> bool {

@@ -25,7 +25,9 @@ fn a_suite_is_found_by_junits_spelling_and_the_first_match_wins() {
 
 #[test]
 fn additions_come_before_the_built_in_entries() {
-    let profile = Profile::builtin().with(&additions("suites: [{name: LLVM, dir: fork/test}]").unwrap()).unwrap();
+    let profile = Profile::builtin()
+        .with(&additions("suites: [{name: LLVM, dir: fork/test}]").unwrap())
+        .unwrap();
     assert_eq!(profile.suite("LLVM").unwrap().dir, "fork/test");
     assert_eq!(profile.suite("Clang").unwrap().dir, "clang/test");
 }
@@ -46,9 +48,11 @@ fn a_bad_glob_pattern_or_key_is_an_error_with_its_line() {
 
 #[test]
 fn an_entry_that_could_never_match_is_an_error() {
-    for yaml in
-        ["suites: [{name: A, dir: a/}]", "build_paths: [{output: a, source: b/}]", "targets: [{name: A, kin: [B]}]"]
-    {
+    for yaml in [
+        "suites: [{name: A, dir: a/}]",
+        "build_paths: [{output: a, source: b/}]",
+        "targets: [{name: A, kin: [B]}]",
+    ] {
         assert!(Profile::builtin().with(&additions(yaml).unwrap()).is_err(), "{yaml}");
     }
 }
@@ -61,8 +65,18 @@ fn a_wildcard_stands_for_any_text_and_nothing_else_is_special() {
 
 #[test]
 fn a_glob_matches_whichever_way_it_starts() {
-    let matches = |glob, path| serde_saphyr::from_str::<Globs>(&format!("['{glob}']")).unwrap().matches(path);
-    for glob in ["a/b/**", "**/c.h", "{x,a}/*/c.h", "{x,a*}/b/*", "{x,{y,a}}/**", "[a,]/**", "?/b/c.h", r"\a/**"] {
+    let matches =
+        |glob, path| serde_saphyr::from_str::<Globs>(&format!("['{glob}']")).unwrap().matches(path);
+    for glob in [
+        "a/b/**",
+        "**/c.h",
+        "{x,a}/*/c.h",
+        "{x,a*}/b/*",
+        "{x,{y,a}}/**",
+        "[a,]/**",
+        "?/b/c.h",
+        r"\a/**",
+    ] {
         assert!(matches(glob, "a/b/c.h"), "{glob}");
         assert!(!matches(glob, "zz/b/d.h"), "{glob}");
     }
@@ -73,7 +87,8 @@ fn the_table_is_small_and_in_order_and_knows_the_profiles_programs() {
     let text = include_str!("llvm.tsv");
     assert!(text.len() <= 200_000 && text.lines().is_sorted());
     let profile = Profile::builtin();
-    let launchers = profile.launchers().flat_map(|it| it.names.iter().chain(it.starts.iter().flatten()));
+    let launchers =
+        profile.launchers().flat_map(|it| it.names.iter().chain(it.starts.iter().flatten()));
     for name in launchers.chain(profile.all(|layer| &layer.toolchain)) {
         assert!(profile.table().program(name).is_some(), "{name}");
     }
@@ -81,10 +96,16 @@ fn the_table_is_small_and_in_order_and_knows_the_profiles_programs() {
 
 #[test]
 fn a_row_is_found_by_its_whole_key() {
-    let table = Table("program a\t1\nprogram a-b\t4\nprogram c\t7\nset 0\t0-2 7\nsources x/y\t0\nunbuilt x/y\tB.cpp\n");
+    let table = Table(
+        "program a\t1\nprogram a-b\t4\nprogram c\t7\nset 0\t0-2 7\nsources x/y\t0\nunbuilt x/y\tB.cpp\n",
+    );
     let programs = table.programs_of("x/y/A.cpp").unwrap();
     let included = ["a", "a-b", "c"].map(|name| programs.includes(table.program(name).unwrap()));
     assert_eq!(included, [true, false, true]);
     assert!(["", "a-", "b", "z"].iter().all(|name| table.program(name).is_none()));
-    assert!(["x/y/B.cpp", "x/y/A.h", "x/A.cpp", "x/y/z/A.cpp"].iter().all(|file| table.programs_of(file).is_none()));
+    assert!(
+        ["x/y/B.cpp", "x/y/A.h", "x/A.cpp", "x/y/z/A.cpp"]
+            .iter()
+            .all(|file| table.programs_of(file).is_none())
+    );
 }

@@ -96,11 +96,18 @@ impl IssueReading {
 
 /// What stands outside fences and what inside, without pins and the bots' stock sentences.
 fn split(body: &str) -> (String, String) {
-    let stock = ["If these failures are unrelated", "This test is ", "Here is the relevant piece", "<summary>Here is"];
+    let stock = [
+        "If these failures are unrelated",
+        "This test is ",
+        "Here is the relevant piece",
+        "<summary>Here is",
+    ];
     let (mut prose, mut logs, mut fence) = (String::new(), String::new(), None);
     for text in body.lines().map(|text| text.strip_prefix("> ").unwrap_or(text)) {
         let part = match (
-            text.trim_start().strip_prefix("```").filter(|info| !info.trim_start_matches('`').contains('`')),
+            text.trim_start()
+                .strip_prefix("```")
+                .filter(|info| !info.trim_start_matches('`').contains('`')),
             fence,
         ) {
             (Some(info), _) => {
@@ -146,12 +153,16 @@ fn topic(prose: &str, logs: &str, labels: &[String], flaky: bool) -> Topic {
         r"(?i-u)#/?builders/|llvm-project/actions/runs/|\b(build ?bots?|bots?|pre-?merge|pre-?commit|presubmit|post-?commit)\b",
         r"|\b(on|the) builders?\b|builder `|build and test (linux|windows)|Test Results|unrelated (PR|change|patch)|\bmy (PR|patch)\b",
     ));
-    let tests =
-        re!(r"(?-u)\bCI\b|(?i:\btests?\b(?u:.)*\b(fail|time|hang|crash|broke)|\bfail(?u:.)*\btests?\b|\bunrelated\b)");
+    let tests = re!(
+        r"(?-u)\bCI\b|(?i:\btests?\b(?u:.)*\b(fail|time|hang|crash|broke)|\bfail(?u:.)*\btests?\b|\bunrelated\b)"
+    );
     let lit = re!(r"TEST '.*' FAILED|(Failed|Unresolved|Timed Out) Tests \(|FAIL: .*::");
     let labelled = |names: &[&str]| labels.iter().any(|label| names.contains(&label.as_str()));
     let title = prose.lines().next().unwrap_or("");
-    if labelled(&["infrastructure", "flake"]) || ours.is_match(prose) || re!(r"(?-u)\bCI\b").is_match(title) {
+    if labelled(&["infrastructure", "flake"])
+        || ours.is_match(prose)
+        || re!(r"(?-u)\bCI\b").is_match(title)
+    {
         Topic::Ci
     } else if flaky
         || labelled(&["test-suite"])
@@ -168,8 +179,12 @@ fn topic(prose: &str, logs: &str, labels: &[String], flaky: bool) -> Topic {
 
 /// "`TestRope.py` times out", which never says "test".
 fn is_about_a_failing_test(title: &str) -> bool {
-    re!(r" :: |(?-u:\b)Test[A-Z]|Tests?\.[A-Za-z]|\.(ll|mir|mlir|test)(?-u:\b)|[A-Za-z]\.[A-Za-z]+/").is_match(title)
-        && re!(r"(?i-u)\b(fail|time[sd]? ?out|timing out|hang|crash|broke|unresolved)").is_match(title)
+    re!(
+        r" :: |(?-u:\b)Test[A-Z]|Tests?\.[A-Za-z]|\.(ll|mir|mlir|test)(?-u:\b)|[A-Za-z]\.[A-Za-z]+/"
+    )
+    .is_match(title)
+        && re!(r"(?i-u)\b(fail|time[sd]? ?out|timing out|hang|crash|broke|unresolved)")
+            .is_match(title)
 }
 
 fn mentions(title: &str, prose: &str, logs: &str) -> Vec<Mention> {
@@ -178,8 +193,10 @@ fn mentions(title: &str, prose: &str, logs: &str) -> Vec<Mention> {
     for text in prose.lines().skip(1).chain(logs.lines()) {
         let text = line::clean(text);
         let text = line::unquoted(&text).trim_start_matches(['|', ' ']);
-        let passed =
-            re!(r"^(PASS|XFAIL|UNSUPPORTED|SKIPPED|FLAKYPASS|[0-9.]+s): |^\[ +OK \]|(note|warning): ").is_match(text);
+        let passed = re!(
+            r"^(PASS|XFAIL|UNSUPPORTED|SKIPPED|FLAKYPASS|[0-9.]+s): |^\[ +OK \]|(note|warning): "
+        )
+        .is_match(text);
         if found.len() >= MENTIONS
             || passed
             || line::is_progress(text)
@@ -192,10 +209,13 @@ fn mentions(title: &str, prose: &str, logs: &str) -> Vec<Mention> {
         } else if !line::is_command(text) {
             add(&mut found, mention::read(text, Spot::Body));
         } else if in_commands.len() < MENTIONS / 4 {
-            let inputs = text
-                .split(' ')
-                .filter(|word| word.contains("test/") || word.contains("test\\") || word.starts_with("Test"));
-            add(&mut in_commands, inputs.flat_map(|word| mention::read(word, Spot::Command)).collect());
+            let inputs = text.split(' ').filter(|word| {
+                word.contains("test/") || word.contains("test\\") || word.starts_with("Test")
+            });
+            add(
+                &mut in_commands,
+                inputs.flat_map(|word| mention::read(word, Spot::Command)).collect(),
+            );
         }
     }
     found.extend(mention::loose_cases(&found, prose));
@@ -215,7 +235,8 @@ fn add(known: &mut Vec<Mention>, mentions: Vec<Mention>) {
 /// The premerge jobs that a title is about, as [`mention::builder_names`] spells them.
 fn premerge_jobs(title: &str) -> impl Iterator<Item = String> {
     let is_about_premerge = re!(r"(?i-u)\b(pre-?merge|pre-?commit|presubmit|CI)\b").is_match(title);
-    let platforms = re!(r"(?i-u)\b(linux|windows|macos)\b").find_iter(title).filter(move |_| is_about_premerge);
+    let platforms =
+        re!(r"(?i-u)\b(linux|windows|macos)\b").find_iter(title).filter(move |_| is_about_premerge);
     platforms.map(|platform| format!("premerge {}", platform.as_str().to_lowercase()))
 }
 
@@ -224,8 +245,9 @@ fn builders(prose: &str) -> Vec<String> {
     let prose = re!(r"/staging/#/?builders/").replace_all(prose, "");
     let names = re!(r"builders/[0-9]+|[a-z][a-z0-9_]*(?:-[A-Za-z0-9_]+)+").find_iter(&prose);
     let mut builders: Vec<String> = Vec::new();
-    for name in
-        names.map(|name| name.as_str()).filter(|name| *name != "llvm-project" && !name.starts_with("issuecomment"))
+    for name in names
+        .map(|name| name.as_str())
+        .filter(|name| *name != "llvm-project" && !name.starts_with("issuecomment"))
     {
         if builders.len() < BUILDERS && !builders.iter().any(|known| known == name) {
             builders.push(name.to_owned());
@@ -235,6 +257,8 @@ fn builders(prose: &str) -> Vec<String> {
 }
 
 fn builds(prose: &str) -> Vec<String> {
-    let links = re!(r"(/staging/#/?)?builders/[0-9]+/builds/[0-9]+").find_iter(prose).map(|link| link.as_str());
+    let links = re!(r"(/staging/#/?)?builders/[0-9]+/builds/[0-9]+")
+        .find_iter(prose)
+        .map(|link| link.as_str());
     links.filter(|link| link.starts_with("builders")).take(BUILDERS).map(str::to_owned).collect()
 }

@@ -23,7 +23,8 @@ pub fn own_name(test: &str) -> &str {
     }
     let test = test.split(['[', '(']).next().unwrap_or(test).trim_end();
     // Go and Cargo put the package first, and Go a subtest last.
-    let test = test.split_once(' ').map_or(test, |(_, test)| test.split('/').next().unwrap_or(test));
+    let test =
+        test.split_once(' ').map_or(test, |(_, test)| test.split('/').next().unwrap_or(test));
     test.rsplit([':', '.']).next().unwrap_or(test)
 }
 
@@ -37,9 +38,11 @@ pub fn named_in(prose: &str, logs: &str) -> Vec<TestName> {
     let in_words = re!(r#"([^ `"›>]+) [›>] ([^`"›>]*[^`"›> .])(?:[`"]|[ .]*$)"#);
     let shows_a_failure = |line: &&str| re!("FAIL|ERROR|●|panicked").is_match(line);
     let lines = prose.lines().chain(logs.lines().filter(shows_a_failure));
-    let found = lines.flat_map(|line| in_code.captures_iter(line).chain(in_words.captures_iter(line)));
+    let found =
+        lines.flat_map(|line| in_code.captures_iter(line).chain(in_words.captures_iter(line)));
     let name = |found: Captures| {
-        let mut parts = Vec::from_iter(found.iter().skip(1).flatten().map(|part| part.as_str().to_owned()));
+        let mut parts =
+            Vec::from_iter(found.iter().skip(1).flatten().map(|part| part.as_str().to_owned()));
         Some(TestName { own: parts.pop()?, holder: parts.pop() })
     };
     found.filter_map(name).take(NAMES).collect()
@@ -83,10 +86,16 @@ mod tests {
     fn each_tools_test_is_found_as_people_write_it() {
         for (prose, test) in [
             ("test_retry_after_outage is flaky", "tests/test_sync.py::test_retry_after_outage"),
-            ("`tests/test_cart.py::TestCoupon::test_code` hangs", "tests/test_cart.py::TestCoupon::test_code[a]"),
+            (
+                "`tests/test_cart.py::TestCoupon::test_code` hangs",
+                "tests/test_cart.py::TestCoupon::test_code[a]",
+            ),
             ("Flaky: TaxTest.test_rate", "tests.test_tax.TaxTest.test_rate (amount=500)"),
             ("`tests::wraps` fails", "ringbuf tests::wraps"),
-            ("TestTakeFromEmptyBucket is flaky", "example.org/bucket TestTakeFromEmptyBucket/empty"),
+            (
+                "TestTakeFromEmptyBucket is flaky",
+                "example.org/bucket TestTakeFromEmptyBucket/empty",
+            ),
             ("Matrix.Determinant is flaky", "Matrix.Determinant"),
             ("Flaky: list › hides done items", "src/list.test.js › list › hides done items"),
         ] {
@@ -96,8 +105,14 @@ mod tests {
 
     #[test]
     fn a_namesake_is_another_test_and_a_short_name_is_not_sure() {
-        assert_eq!(means("tests/test_tax.py::test_init is flaky", "tests/test_cart.py::test_init"), None);
-        assert_eq!(means("tests/test_cart.py::test_sum is flaky", "tests/test_cart.py::test_init"), None);
+        assert_eq!(
+            means("tests/test_tax.py::test_init is flaky", "tests/test_cart.py::test_init"),
+            None
+        );
+        assert_eq!(
+            means("tests/test_cart.py::test_sum is flaky", "tests/test_cart.py::test_init"),
+            None
+        );
         assert_eq!(means("test_init is flaky", "tests/test_cart.py::test_init"), Some(false));
     }
 }

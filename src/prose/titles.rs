@@ -7,8 +7,9 @@ const BODY_BYTES: usize = 64 * 1024;
 
 /// The pull requests that a pull request or a commit reverts.
 pub fn reverted(title: &str, body: &str) -> Vec<u64> {
-    let opening =
-        re!(r"(?i)^\s*(?:\[[^\]]*\]\s*)*(?:partially |partial |temporarily )?revert(?:s|ed|ing)?(?-u:\b):?\s*(.*)");
+    let opening = re!(
+        r"(?i)^\s*(?:\[[^\]]*\]\s*)*(?:partially |partial |temporarily )?revert(?:s|ed|ing)?(?-u:\b):?\s*(.*)"
+    );
     let mut numbers = Vec::new();
     if let Some(found) = opening.captures(title) {
         // What stands in the outermost quotes is the reverted commit's title, which ends in its number. A number
@@ -29,7 +30,9 @@ pub fn reverted(title: &str, body: &str) -> Vec<u64> {
     let sentence = re!(
         r"(?im)^\s*(?:this (?:pr |patch |commit )?)?reverts (?:pr |commit [0-9a-f]+ \()?([^\s]*[#/][0-9]+(?:(?:,| and|, and) [^\s]*#[0-9]+)*)"
     );
-    numbers.extend(sentence.captures_iter(head(body, BODY_BYTES)).flat_map(|found| references(&found[1])));
+    numbers.extend(
+        sentence.captures_iter(head(body, BODY_BYTES)).flat_map(|found| references(&found[1])),
+    );
     numbers.sort_unstable();
     numbers.dedup();
     numbers
@@ -38,7 +41,10 @@ pub fn reverted(title: &str, body: &str) -> Vec<u64> {
 /// The issues and pull requests that a text names, in its order.
 pub fn references(text: &str) -> Vec<u64> {
     let reference = re!(r"(?:#|/pull/|/issues/|[?&]pr=|PR ?)([0-9]+)(?-u:\b)");
-    reference.captures_iter(head(text, BODY_BYTES)).filter_map(|found| found[1].parse().ok()).collect()
+    reference
+        .captures_iter(head(text, BODY_BYTES))
+        .filter_map(|found| found[1].parse().ok())
+        .collect()
 }
 
 /// Whether the title is that of a change that takes another out.
@@ -72,11 +78,16 @@ pub fn quotes_as_reverted(title: &str, other: &str) -> bool {
 
 /// Whether a commit says that it mends a build or a test, or takes out a change that it does not name.
 pub fn may_mend_ci(title: &str, body: &str) -> bool {
-    let names_what_it_reverts =
-        || !reverted(title, body).is_empty() || title.contains('"') && reverted_commits(title, body).next().is_some();
-    let undoes = re!(r"(?i)(?-u:\b)(revert|back(ing|ed)? out|roll ?back)").is_match(title) && !names_what_it_reverts();
-    let mends = re!(r"(?i)(?-u:\b)(fix|unbreak|repair|xfail|disabl|skip|unsupported|requires)").is_match(title)
-        && re!(r"(?i)(?-u:\b)((build)?bots?|builders?|builds?|ci|tests?|failures?|after)(?-u:\b)").is_match(title);
+    let names_what_it_reverts = || {
+        !reverted(title, body).is_empty()
+            || title.contains('"') && reverted_commits(title, body).next().is_some()
+    };
+    let undoes = re!(r"(?i)(?-u:\b)(revert|back(ing|ed)? out|roll ?back)").is_match(title)
+        && !names_what_it_reverts();
+    let mends = re!(r"(?i)(?-u:\b)(fix|unbreak|repair|xfail|disabl|skip|unsupported|requires)")
+        .is_match(title)
+        && re!(r"(?i)(?-u:\b)((build)?bots?|builders?|builds?|ci|tests?|failures?|after)(?-u:\b)")
+            .is_match(title);
     undoes || mends
 }
 
@@ -88,7 +99,9 @@ pub fn pull_number(title: &str) -> Option<u64> {
 
 /// The issues that a pull request says it fixes.
 pub fn fixed_issues(title: &str, body: &str) -> Vec<u64> {
-    let claim = re!(r"(?i)(?-u:\b)(?:fix|clos|resolv|address|part of|towards|work ?around|re-?enabl|deflak)[^\n]*");
+    let claim = re!(
+        r"(?i)(?-u:\b)(?:fix|clos|resolv|address|part of|towards|work ?around|re-?enabl|deflak)[^\n]*"
+    );
     claim.find_iter(body).map(|found| found.as_str()).chain([title]).flat_map(references).collect()
 }
 
@@ -106,7 +119,10 @@ pub fn change_title(title: &str) -> Option<String> {
     let wrapping = re!(
         r"(?-u:\b)(?:re-?(?:land|apply|applied|commit|submit)|revert)[a-z]*|#[0-9]+|(?:take|attempt|try) #?[2-9]|with (?:a )?fix(?:es)?"
     );
-    let words: String =
-        wrapping.replace_all(&title.to_lowercase(), "").chars().filter(|c| c.is_alphanumeric()).collect();
+    let words: String = wrapping
+        .replace_all(&title.to_lowercase(), "")
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .collect();
     (words.len() >= 8).then(|| if is_revert(title) { format!("revert {words}") } else { words })
 }

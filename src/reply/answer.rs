@@ -89,7 +89,9 @@ pub enum NoRerun {
 }
 
 pub fn answer(answer: &Answer, context: &Context) -> String {
-    let then = |name, text: &str| context.offer(name).map(|command| format!(" {command} {text}.")).unwrap_or_default();
+    let then = |name, text: &str| {
+        context.offer(name).map(|command| format!(" {command} {text}.")).unwrap_or_default()
+    };
     let confirm = |issue: &str| match context.commands.contains(&Name::Unrelated) {
         true => format!(" They can reply `/alibi unrelated{issue}`."),
         false => String::new(),
@@ -98,20 +100,26 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
         Answer::Help(address) => format!("{}{}", help(context), way_to_guide(address, context)),
         Answer::Reland(broken) => reland(broken, context),
         Answer::NotOnIssues(name) => {
-            format!("`{name}` works only on pull requests.{}", then(Name::Judge, "shows what this issue matches"))
+            format!(
+                "`{name}` works only on pull requests.{}",
+                then(Name::Judge, "shows what this issue matches")
+            )
         }
         Answer::NoReports => "This pull request has no CI failure to judge.".into(),
         Answer::Judged(verdict) => {
             format!("Judged again: {}.{}", word(*verdict), then(Name::Why, "shows the evidence"))
         }
         Answer::Typo { word, nearest } => {
-            let guess = nearest.and_then(|name| context.offer(name)).map(|command| format!(" Did you mean {command}?"));
+            let guess = nearest
+                .and_then(|name| context.offer(name))
+                .map(|command| format!(" Did you mean {command}?"));
             let hint = guess.unwrap_or_else(|| then(Name::Help, "lists the commands"));
             format!("There is no command {}.{hint}", code_up_to(word, 60))
         }
         Answer::Off(name) => format!("`{name}` is turned off in this repository."),
         Answer::Refused { command, needs } => {
-            let rights = if *needs == Needs::AuthorOrTriage { "triage rights" } else { "write access" };
+            let rights =
+                if *needs == Needs::AuthorOrTriage { "triage rights" } else { "write access" };
             format!("`{command}` is for the pull request's author and people with {rights}.")
         }
         Answer::NothingToCorrect => {
@@ -125,7 +133,9 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
             )
         }
         Answer::ClearedAll(covered) => cleared_all(covered, context),
-        Answer::NoSuchIssue(number) => format!("This repository has no issue {number}, so nothing was changed."),
+        Answer::NoSuchIssue(number) => {
+            format!("This repository has no issue {number}, so nothing was changed.")
+        }
         Answer::Claimed => {
             format!(
                 "Noted as the author's view. The verdict changes when someone with triage rights agrees.{}",
@@ -133,7 +143,10 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
             )
         }
         Answer::Filed { issue, counts: true } => {
-            format!("Opened {}. Later failures like this one will be linked to it.", context.issue(*issue))
+            format!(
+                "Opened {}. Later failures like this one will be linked to it.",
+                context.issue(*issue)
+            )
         }
         Answer::Filed { issue, counts: false } => format!(
             "Opened {}. It does not clear this pull request by itself: that takes the word of someone with triage \
@@ -144,13 +157,22 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
         Answer::AlreadyTracked(issue) => {
             format!("This is already in {}, so no new one was opened.", context.issue(*issue))
         }
-        Answer::NothingToFile => "There is nothing to file: no report on this pull request names a failure.".into(),
-        Answer::CannotFile => "GitHub refused to open the issue. Issues may be turned off in this repository.".into(),
+        Answer::NothingToFile => {
+            "There is nothing to file: no report on this pull request names a failure.".into()
+        }
+        Answer::CannotFile => {
+            "GitHub refused to open the issue. Issues may be turned off in this repository.".into()
+        }
         Answer::Rerun(why) => format!("Nothing was re-run: {}", no_rerun(*why)),
         Answer::Muted => {
-            format!("Replies and labels are muted on this pull request.{}", then(Name::Unmute, "resumes them"))
+            format!(
+                "Replies and labels are muted on this pull request.{}",
+                then(Name::Unmute, "resumes them")
+            )
         }
-        Answer::Outdated => "The CI reports here are about an earlier commit. The next one will be judged.".into(),
+        Answer::Outdated => {
+            "The CI reports here are about an earlier commit. The next one will be judged.".into()
+        }
         Answer::TooMany => "That is too many commands for now. Please try again in an hour.".into(),
     }
 }
@@ -178,7 +200,9 @@ fn no_rerun(why: NoRerun) -> &'static str {
         NoRerun::Related => {
             "the failure is probably related to this change, so it would come back. Someone with write access can still re-run it."
         }
-        NoRerun::Twice => "this commit has been re-run twice. Someone with write access can re-run it again.",
+        NoRerun::Twice => {
+            "this commit has been re-run twice. Someone with write access can re-run it again."
+        }
         NoRerun::NeedsUpdate => {
             "the failure comes from main, and a re-run keeps the old base. Update the branch once main is fixed."
         }
@@ -191,33 +215,43 @@ fn no_rerun(why: NoRerun) -> &'static str {
         NoRerun::NotFailed => {
             "the run has not failed. If it awaits approval, a maintainer can give that in the Checks tab."
         }
-        NoRerun::TooOld => "GitHub no longer re-runs this run. Update the branch to start a new one.",
+        NoRerun::TooOld => {
+            "GitHub no longer re-runs this run. Update the branch to start a new one."
+        }
     }
 }
 
 fn help(context: &Context) -> String {
-    let mut text =
-        String::from("Alibi reads CI failure reports and says whether this pull request probably caused them.");
-    let names: Vec<Name> = Name::ALL.into_iter().filter(|name| context.offer(*name).is_some()).collect();
+    let mut text = String::from(
+        "Alibi reads CI failure reports and says whether this pull request probably caused them.",
+    );
+    let names: Vec<Name> =
+        Name::ALL.into_iter().filter(|name| context.offer(*name).is_some()).collect();
     if !names.is_empty() {
         text += " Start a line of a new comment with a command:\n\n| Command | Does | Who |\n|---|---|---|";
     }
     for name in names {
         let (arguments, does, who) = match name {
-            Name::Judge => {
-                ("", "Judges again. On a reland, lists what broke last time; on an issue, what it matches", "anyone")
-            }
+            Name::Judge => (
+                "",
+                "Judges again. On a reland, lists what broke last time; on an issue, what it matches",
+                "anyone",
+            ),
             Name::Why => ("", "Shows all the evidence, and what could not be checked", "anyone"),
             Name::Help => ("", "Shows this list", "anyone"),
-            Name::Related => (" [builder or test] [reason]", "Overrules the verdict", "author, triage"),
+            Name::Related => {
+                (" [builder or test] [reason]", "Overrules the verdict", "author, triage")
+            }
             Name::Unrelated => (
                 " [builder or test] [#issue] [reason]",
                 "Overrules the verdict and links the issue",
                 "triage; the author's word is noted",
             ),
-            Name::File => {
-                (" [builder or test]", "Opens an issue for the failure's cause, unless there is one", "author, triage")
-            }
+            Name::File => (
+                " [builder or test]",
+                "Opens an issue for the failure's cause, unless there is one",
+                "author, triage",
+            ),
             Name::Rerun => ("", "Re-runs the failed jobs", "write; the author, twice a commit"),
             Name::Mute => ("", "Stops replies and labels on this pull request", "author, triage"),
             Name::Unmute => ("", "Resumes replies and labels", "author, triage"),
@@ -229,7 +263,8 @@ fn help(context: &Context) -> String {
 
 /// The title and the text of the page for contributors.
 pub fn guide() -> (&'static str, &'static str) {
-    let (title, text) = include_str!("../../docs/contributors.md").split_once('\n').unwrap_or_default();
+    let (title, text) =
+        include_str!("../../docs/contributors.md").split_once('\n').unwrap_or_default();
     (title.trim_start_matches('#').trim(), text.trim())
 }
 

@@ -28,7 +28,13 @@ pub struct Context {
 
 impl Default for Context {
     fn default() -> Self {
-        Self { web: GITHUB.into(), repository: None, buildbot: None, commands: Name::ALL.into(), can_rerun: false }
+        Self {
+            web: GITHUB.into(),
+            repository: None,
+            buildbot: None,
+            commands: Name::ALL.into(),
+            can_rerun: false,
+        }
     }
 }
 
@@ -57,7 +63,9 @@ impl Context {
     pub(super) fn place(&self, source: &Source, job: Option<JobLink>) -> String {
         let name = match source {
             Source::Buildbot { builder, .. } => code_up_to(builder, 100),
-            Source::Premerge { platform } if matches!(platform.as_str(), "Linux" | "Windows" | "Darwin" | "macOS") => {
+            Source::Premerge { platform }
+                if matches!(platform.as_str(), "Linux" | "Windows" | "Darwin" | "macOS") =>
+            {
                 format!("{platform} premerge")
             }
             Source::Premerge { platform } => format!("{} premerge", code_up_to(platform, 100)),
@@ -69,24 +77,34 @@ impl Context {
 
     /// A run of main, with its builder unless that is the one which is being judged.
     pub(super) fn run(&self, run: &RunRef, judged: &Source) -> String {
-        let name = run.source.build().map_or("a run".into(), |build| format!("build {}", build.number));
+        let name =
+            run.source.build().map_or("a run".into(), |build| format!("build {}", build.number));
         let name = link(name, self.run_address(&run.source, run.job));
         let builder = run.source.builder();
-        if builder == judged.builder() { name } else { format!("{name} of {}", code_up_to(&builder, 100)) }
+        if builder == judged.builder() {
+            name
+        } else {
+            format!("{name} of {}", code_up_to(&builder, 100))
+        }
     }
 
     /// By its pull request, or else by its hash.
     pub(super) fn commit(&self, commit: &CommitRef) -> String {
         match &commit.sha {
-            Some(sha) if commit.pull_request.is_none() => {
-                link(format!("commit {}", code_up_to(head(sha, 10), 20)), self.address(&format!("commit/{sha}")))
-            }
+            Some(sha) if commit.pull_request.is_none() => link(
+                format!("commit {}", code_up_to(head(sha, 10), 20)),
+                self.address(&format!("commit/{sha}")),
+            ),
             _ => self.pull(commit.pull_request, None),
         }
     }
 
     pub(super) fn range(&self, range: &Range) -> String {
-        let text = if range.commits == 1 { "this range".into() } else { format!("these {} commits", range.commits) };
+        let text = if range.commits == 1 {
+            "this range".into()
+        } else {
+            format!("these {} commits", range.commits)
+        };
         link(text, self.address(&format!("compare/{}...{}", range.good, range.bad)))
     }
 
@@ -111,7 +129,8 @@ impl Context {
     fn build_address(&self, source: &Source, number: u64) -> Option<String> {
         let Source::Buildbot { build: Some(build), .. } = source else { return None };
         let trusted = self.buildbot.as_deref().into_iter().chain([LLVM_LAB]);
-        let site = trusted.map(|site| site.trim_end_matches('/')).find(|site| *site == build.site)?;
+        let site =
+            trusted.map(|site| site.trim_end_matches('/')).find(|site| *site == build.site)?;
         Some(format!("{site}/#/builders/{}/builds/{number}", build.builder_id))
     }
 
@@ -129,7 +148,9 @@ impl Context {
 
 /// The text, linked if there is an address and it cannot end the link early.
 pub fn link(text: String, address: Option<String>) -> String {
-    match address.filter(|address| re!(r"^https?://[A-Za-z0-9_.:/#%~+=?\[\]-]{1,500}$").is_match(address)) {
+    match address
+        .filter(|address| re!(r"^https?://[A-Za-z0-9_.:/#%~+=?\[\]-]{1,500}$").is_match(address))
+    {
         Some(address) => format!("[{text}]({address})"),
         None => text,
     }

@@ -25,7 +25,10 @@ pub fn code_up_to(text: &str, bytes: usize) -> String {
 
 /// A code block. Its fence is longer than any run of backticks that is left in it.
 pub fn fence(text: &str) -> String {
-    format!("```text\n{}\n```", defuse(visible(&shorten(text, FENCE_BYTES)).trim_end(), ZERO_WIDTH_SPACE))
+    format!(
+        "```text\n{}\n```",
+        defuse(visible(&shorten(text, FENCE_BYTES)).trim_end(), ZERO_WIDTH_SPACE)
+    )
 }
 
 /// Commands to paste into a shell. Absent if one cannot be shown as it is.
@@ -33,11 +36,20 @@ pub fn shell(commands: &[&[String]]) -> Option<String> {
     let quoted = |word: &String| {
         // Empty quotes break up a word for other bots and leave it whole for the shell.
         let inside = defuse(&word.replace('\'', r"'\''"), "''");
-        if re!(r"^[A-Za-z0-9_+,./:=-]+$").is_match(&inside) { inside } else { format!("'{inside}'") }
+        if re!(r"^[A-Za-z0-9_+,./:=-]+$").is_match(&inside) {
+            inside
+        } else {
+            format!("'{inside}'")
+        }
     };
-    let lines: Vec<_> = commands.iter().map(|words| Vec::from_iter(words.iter().map(quoted)).join(" ")).collect();
-    let can_be_shown =
-        |line: &String| !line.is_empty() && line.len() <= FENCE_BYTES && !line.contains('\n') && visible(line) == *line;
+    let lines: Vec<_> =
+        commands.iter().map(|words| Vec::from_iter(words.iter().map(quoted)).join(" ")).collect();
+    let can_be_shown = |line: &String| {
+        !line.is_empty()
+            && line.len() <= FENCE_BYTES
+            && !line.contains('\n')
+            && visible(line) == *line
+    };
     lines.iter().all(can_be_shown).then(|| format!("```sh\n{}\n```", lines.join("\n")))
 }
 

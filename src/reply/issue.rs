@@ -12,8 +12,7 @@ use crate::incident::summary::Summary;
 use crate::incident::{IncidentKind, pin};
 use crate::model::{Failure, IssueText, Kind, Run};
 
-pub const PIN_INTRO: &str =
-    "Alibi matches later failures by this, if someone with triage rights asked for the issue or has edited it:";
+pub const PIN_INTRO: &str = "Alibi matches later failures by this, if someone with triage rights asked for the issue or has edited it:";
 pub const SUMMARY_OPENS: &str = "<!-- alibi summary -->";
 pub const SUMMARY_CLOSES: &str = "<!-- alibi summary ends -->";
 /// How many of an incident's failures are listed.
@@ -45,8 +44,10 @@ impl Draft<'_> {
     /// Premerge spells a test in JUnit's way, and people search for lit's, which main's runs have.
     fn name(&self) -> Cow<'_, str> {
         let is_plain_test = self.failure.kind == Kind::Test && self.failure.case.is_none();
-        let only =
-            self.incident.filter(|it| is_plain_test && it.failures.len() == 1).and_then(|it| it.failures.first());
+        let only = self
+            .incident
+            .filter(|it| is_plain_test && it.failures.len() == 1)
+            .and_then(|it| it.failures.first());
         only.map_or_else(|| short_name(self.failure), Cow::from)
     }
 
@@ -63,7 +64,9 @@ pub fn issue(draft: &Draft, context: &Context) -> IssueText {
     let mut page = Page::default();
     page.add(match draft.outage() {
         Some(_) => format!("{place} fails with this error, whatever it builds."),
-        None if failure.kind == Kind::Step => format!("Step {name} {} on {place}.", outcome(failure)),
+        None if failure.kind == Kind::Step => {
+            format!("Step {name} {} on {place}.", outcome(failure))
+        }
         None => format!("{name} {} on {place}.", outcome(failure)),
     });
     page.extend(error(failure));
@@ -76,9 +79,14 @@ pub fn issue(draft: &Draft, context: &Context) -> IssueText {
             bullets(names.chain(unlisted.map(|more| format!("and {more} more"))))
         ));
     }
-    let reproduce = commands(run, failure, draft.reproduce.as_deref()).filter(|_| draft.outage().is_none());
+    let reproduce =
+        commands(run, failure, draft.reproduce.as_deref()).filter(|_| draft.outage().is_none());
     page.extend(reproduce.map(|commands| format!("To reproduce it:\n\n{commands}")));
-    page.extend(Some(pins(draft)).filter(|pins| !pins.is_empty()).map(|pins| format!("{PIN_INTRO}\n\n{pins}")));
+    page.extend(
+        Some(pins(draft))
+            .filter(|pins| !pins.is_empty())
+            .map(|pins| format!("{PIN_INTRO}\n\n{pins}")),
+    );
     page.fold("Output", (!failure.output.is_empty()).then(|| fence(&failure.output)));
     page.fold("The other errors", draft.others.iter().filter_map(error));
     page.add(small_print([match draft.asker {
@@ -93,8 +101,13 @@ fn title(draft: &Draft) -> String {
     let (failure, kind) = (draft.failure, draft.incident.map(|incident| incident.kind));
     if let Some(outage) = draft.outage() {
         let builder = code_up_to(&draft.run.source.builder(), 50);
-        let worker = outage.workers.first().filter(|_| outage.workers.len() == 1 && draft.run.source.is_buildbot());
-        let worker = worker.map(|worker| format!(" on worker {}", code_up_to(worker, 30))).unwrap_or_default();
+        let worker = outage
+            .workers
+            .first()
+            .filter(|_| outage.workers.len() == 1 && draft.run.source.is_buildbot());
+        let worker = worker
+            .map(|worker| format!(" on worker {}", code_up_to(worker, 30)))
+            .unwrap_or_default();
         let trouble = outage.trouble.as_deref().map(phrase).filter(|words| words.len() <= 50);
         return format!(
             "{builder} is failing{worker}{}",
@@ -102,11 +115,16 @@ fn title(draft: &Draft) -> String {
         );
     }
     let (name, how) = (code_up_to(&draft.name(), 90), outcome(failure));
-    match (kind, draft.of_several().map(|incident| counted(incident.failures.len(), noun(failure.kind)))) {
+    match (
+        kind,
+        draft.of_several().map(|incident| counted(incident.failures.len(), noun(failure.kind))),
+    ) {
         (Some(IncidentKind::Flake), Some(total)) => format!("{total} are flaky, among them {name}"),
         (Some(IncidentKind::Flake), None) if how == "failed" => format!("{name} is flaky"),
         (Some(IncidentKind::Flake), None) => format!("{name} is flaky: it {how}"),
-        (Some(IncidentKind::Break), Some(total)) => format!("{total} broke on main, among them {name}"),
+        (Some(IncidentKind::Break), Some(total)) => {
+            format!("{total} broke on main, among them {name}")
+        }
         (Some(IncidentKind::Break), None) => format!("{name} {how} on main"),
         (_, Some(total)) => format!("{total} failed, among them {name}"),
         (_, None) => format!("{name} {how}"),
@@ -118,7 +136,11 @@ fn pins(draft: &Draft) -> String {
     let Draft { run, failure, .. } = *draft;
     match draft.outage() {
         Some(outage) => {
-            let pins = outage.builders.iter().take(2).map(|builder| pin::block_for_error(failure, Some(builder)));
+            let pins = outage
+                .builders
+                .iter()
+                .take(2)
+                .map(|builder| pin::block_for_error(failure, Some(builder)));
             Vec::from_iter(pins.filter(|pin| !pin.is_empty())).join("\n\n")
         }
         None if !draft.others.is_empty() => String::new(),
@@ -129,7 +151,11 @@ fn pins(draft: &Draft) -> String {
 
 /// The part of an issue's body that Alibi rewrites.
 pub fn summary(incidents: &[Summary], context: &Context) -> String {
-    let facts = if incidents.is_empty() { "It has not been seen lately.".into() } else { facts(incidents, context) };
+    let facts = if incidents.is_empty() {
+        "It has not been seen lately.".into()
+    } else {
+        facts(incidents, context)
+    };
     let note = small_print(["Alibi updates this summary, at most once an hour.".into()]);
     format!("{SUMMARY_OPENS}\n\n{facts}\n\n{note}\n\n{SUMMARY_CLOSES}")
 }

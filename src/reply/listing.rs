@@ -32,7 +32,8 @@ pub fn title(incident: &Summary) -> String {
         (0 | 1, _) => name.into_owned(),
         (count, _) => format!("{name} and {} more", count - 1),
     };
-    let is_of_machine = incident.kind != IncidentKind::Break && nature(example) == Nature::MayBeMachine;
+    let is_of_machine =
+        incident.kind != IncidentKind::Break && nature(example) == Nature::MayBeMachine;
     let title = match (&incident.trouble, incident.kind) {
         (Some(trouble), _) if is_of_machine => format!("{}: {trouble}", machine(incident)),
         (_, IncidentKind::Outage) => format!("Outage of {}", machine(incident)),
@@ -56,7 +57,10 @@ fn machine(incident: &Summary) -> String {
 pub fn error(incident: &Summary) -> Option<String> {
     let line = incident.error().trim().lines().next()?;
     let line = line.find("Assertion `").map_or(line, |start| &line[start..]);
-    Some(visible(&shorten(&re!(r"(^|\s)\S*[/\\]\S*[/\\]").replace_all(line, "$1"), NAME_BYTES)).into_owned())
+    Some(
+        visible(&shorten(&re!(r"(^|\s)\S*[/\\]\S*[/\\]").replace_all(line, "$1"), NAME_BYTES))
+            .into_owned(),
+    )
 }
 
 pub fn kind(kind: IncidentKind) -> &'static str {
@@ -80,17 +84,29 @@ pub fn state(state: State) -> &'static str {
 pub fn facts(incident: &Summary, context: &Context) -> Vec<String> {
     let mut facts = Vec::new();
     if let Some(rate) = &incident.rate {
-        facts.push(format!("It failed {} of the last {} builds of {}.", rate.failed, rate.runs, code(&rate.builder)));
+        facts.push(format!(
+            "It failed {} of the last {} builds of {}.",
+            rate.failed,
+            rate.runs,
+            code(&rate.builder)
+        ));
     }
     facts.extend(match (&incident.culprit, &incident.range) {
-        (Some(culprit), _) => Some(format!("It began with {}: {}.", context.commit(culprit), code(&culprit.title))),
-        (None, Some(range)) => Some(format!("It began in {}; no culprit is proved.", context.range(range))),
+        (Some(culprit), _) => {
+            Some(format!("It began with {}: {}.", context.commit(culprit), code(&culprit.title)))
+        }
+        (None, Some(range)) => {
+            Some(format!("It began in {}; no culprit is proved.", context.range(range)))
+        }
         (None, None) => None,
     });
     if let Some(fixed) = &incident.fixed {
         let how = if fixed.is_revert { "Reverted in" } else { "Fixed by" };
         facts.extend(fixed.by.iter().map(|by| format!("{how} {}.", context.commit(by))));
-        facts.push(format!("Passing again since {}.", context.run(&fixed.green, &Default::default())));
+        facts.push(format!(
+            "Passing again since {}.",
+            context.run(&fixed.green, &Default::default())
+        ));
     }
     facts.extend(incident.issue.map(|issue| format!("Tracked in {}.", context.issue(issue))));
     facts
@@ -109,13 +125,18 @@ pub fn markdown(incidents: &[Summary], now: Timestamp, context: &Context) -> Str
             link(incident.last_seen.strftime("%F %H:%M UTC").to_string(), address),
         )
     };
-    let (active, ended): (Vec<_>, Vec<_>) = incidents.iter().partition(|it| it.state(now) == State::Active);
+    let (active, ended): (Vec<_>, Vec<_>) =
+        incidents.iter().partition(|it| it.state(now) == State::Active);
     let mut blocks = vec![match active.len() {
         0 => "**No active incident.**".into(),
         count => format!("**{}**, worst first.", counted(count, "active incident")),
     }];
     blocks.extend(active.into_iter().map(|it| {
-        format!("{}\n{}", opening(it), bullets(error(it).map(|line| code(&line)).into_iter().chain(facts(it, context))))
+        format!(
+            "{}\n{}",
+            opening(it),
+            bullets(error(it).map(|line| code(&line)).into_iter().chain(facts(it, context)))
+        )
     }));
     if !ended.is_empty() {
         blocks.push(format!("**Fixed or quiet**\n{}", bullets(ended.into_iter().map(opening))));

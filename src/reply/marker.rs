@@ -43,7 +43,8 @@ pub enum Marker {
 impl Marker {
     /// The marker that opens a body. Anyone can type one, so check the author too.
     pub fn of(body: &str) -> Option<Self> {
-        let found = re!(r"^<!-- alibi ([a-z]+) ([a-z0-9-]+)(?: ([A-Za-z0-9_\[\]-]*))? -->").captures(body)?;
+        let found = re!(r"^<!-- alibi ([a-z]+) ([a-z0-9-]+)(?: ([A-Za-z0-9_\[\]-]*))? -->")
+            .captures(body)?;
         match (&found[1], &found[2], found.get(3)) {
             ("verdict", "premerge", None) => Some(Self::Verdict(Stage::Premerge)),
             ("verdict", "merged", None) => Some(Self::Verdict(Stage::Merged)),
@@ -53,7 +54,9 @@ impl Marker {
             ("issue", "quiet", None) => Some(Self::GoneQuiet),
             ("back", closed, None) => closed.parse().ok().map(Self::CameBack),
             ("answer", id, None) => id.parse().ok().map(Self::Answer),
-            ("filed", key, Some(asker)) => Some(Self::Filed { key: key.parse().ok()?, asker: asker.as_str().into() }),
+            ("filed", key, Some(asker)) => {
+                Some(Self::Filed { key: key.parse().ok()?, asker: asker.as_str().into() })
+            }
             _ => None,
         }
     }

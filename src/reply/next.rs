@@ -23,14 +23,23 @@ enum Remedy {
 }
 
 /// `rows` are worst first.
-pub fn next(verdict: Verdict, stage: Stage, reports: &[Judged], rows: &[Row], context: &Context) -> String {
+pub fn next(
+    verdict: Verdict,
+    stage: Stage,
+    reports: &[Judged],
+    rows: &[Row],
+    context: &Context,
+) -> String {
     // The command re-runs jobs of Actions, and no builds of Buildbot.
-    let can_rerun = context.can_rerun && reports.iter().any(|judged| !judged.run.source.is_buildbot());
+    let can_rerun =
+        context.can_rerun && reports.iter().any(|judged| !judged.run.source.is_buildbot());
     let context = &Context { can_rerun, ..context.clone() };
     let step = match (verdict, rows.first().filter(|row| row.ruling.verdict == verdict)) {
         (Verdict::Unrelated, _) => get_past(stage, reports, context) + &file(rows, context),
         (Verdict::Related, _) => fix(stage, rows),
-        (Verdict::Unclear, Some(worst)) => settle(stage, worst, reports, context) + &reproduce(worst, rows),
+        (Verdict::Unclear, Some(worst)) => {
+            settle(stage, worst, reports, context) + &reproduce(worst, rows)
+        }
         (Verdict::Unclear, None) if is_waiting(reports) => {
             "nothing yet; Alibi will look again, for up to two days, and update this reply.".into()
         }
@@ -52,8 +61,12 @@ fn fix(stage: Stage, rows: &[Row]) -> String {
             false => "nothing for you to do: main is green again.".into(),
         };
     };
-    let is_against =
-        |row: &Row| row.ruling.findings.iter().any(|it| it.side == Side::Against && it.strength > Strength::Weak);
+    let is_against = |row: &Row| {
+        row.ruling
+            .findings
+            .iter()
+            .any(|it| it.side == Side::Against && it.strength > Strength::Weak)
+    };
     let step = match stage {
         // Nearness alone is too little to ask for a revert.
         _ if !related().any(is_against) => "check whether this change is the cause.",
@@ -74,9 +87,12 @@ fn was_reverted(row: &Row) -> bool {
 
 fn settle(stage: Stage, row: &Row, reports: &[Judged], context: &Context) -> String {
     let Judged { has_run_again, watching, was_reverted, .. } = *row.judged;
-    let of_the_base: Vec<_> = blocking(reports).chain([row.ruling]).filter(|it| it.shows_broken_base()).collect();
+    let of_the_base: Vec<_> =
+        blocking(reports).chain([row.ruling]).filter(|it| it.shows_broken_base()).collect();
     match stage {
-        Stage::Merged if was_reverted => "this change was reverted. Look into the failure before you reland it.".into(),
+        Stage::Merged if was_reverted => {
+            "this change was reverted. Look into the failure before you reland it.".into()
+        }
         Stage::Merged if watching && !has_run_again => {
             "wait for the builder's next build; Alibi will update its reply.".into()
         }
@@ -86,7 +102,9 @@ fn settle(stage: Stage, row: &Row, reports: &[Judged], context: &Context) -> Str
         Stage::Premerge if !of_the_base.is_empty() => {
             "update the branch, since main is fixed, and see what still fails.".into()
         }
-        _ if has_run_again || comes_every_time(row.ruling) => "check whether it also fails without this change.".into(),
+        _ if has_run_again || comes_every_time(row.ruling) => {
+            "check whether it also fails without this change.".into()
+        }
         Stage::Merged => "see whether the builder's next build passes.".into(),
         Stage::Premerge => format!("{}; a pass points to a flake.", rerun(context)),
     }
@@ -94,7 +112,8 @@ fn settle(stage: Stage, row: &Row, reports: &[Judged], context: &Context) -> Str
 
 /// Whether a re-run is sure to fail again. A link error is not: a race in the build can cause one.
 fn comes_every_time(ruling: &Ruling) -> bool {
-    let is_compile_error = ruling.failure.kind == Kind::Compile && nature(&ruling.failure) != Nature::MayBeMachine;
+    let is_compile_error =
+        ruling.failure.kind == Kind::Compile && nature(&ruling.failure) != Nature::MayBeMachine;
     is_compile_error || ruling.failure.class() == Some(Class::Cmake)
 }
 
@@ -122,13 +141,16 @@ pub fn commands(run: &Run, failure: &Failure, reproduce: Option<&[String]>) -> O
     let configure = [&["cmake".to_owned()], &options[..], &["build".to_owned()]].concat();
     let configure = Some(&configure[..]).filter(|_| !options.is_empty());
     match reproduce {
-        Some(command) => configure.and_then(|configure| shell(&[configure, command])).or_else(|| shell(&[command])),
+        Some(command) => configure
+            .and_then(|configure| shell(&[configure, command]))
+            .or_else(|| shell(&[command])),
         None => shell(&[configure.filter(|_| failure.class() == Some(Class::Cmake))?]),
     }
 }
 
 fn rerun(context: &Context) -> String {
-    let how = context.offer(Name::Rerun).map(|command| format!(" with {command}")).unwrap_or_default();
+    let how =
+        context.offer(Name::Rerun).map(|command| format!(" with {command}")).unwrap_or_default();
     format!("re-run the failed jobs{how}")
 }
 
@@ -136,10 +158,18 @@ fn get_past(stage: Stage, reports: &[Judged], context: &Context) -> String {
     match blocking(reports).map(remedy).max().filter(|_| stage == Stage::Premerge) {
         None | Some(Remedy::None) => "nothing for you to do.".into(),
         Some(Remedy::Rerun) => format!("{}.", rerun(context)),
-        Some(Remedy::RerunFirst) => format!("{}. If that fails too, update the branch.", rerun(context)),
-        Some(Remedy::UpdateNow) => "update the branch, since main is fixed. A re-run keeps the old base.".into(),
-        Some(Remedy::Update) => "update the branch, since main may have the fix. A re-run keeps the old base.".into(),
-        Some(Remedy::UpdateWhenFixed) => "update the branch once main is fixed. A re-run keeps the old base.".into(),
+        Some(Remedy::RerunFirst) => {
+            format!("{}. If that fails too, update the branch.", rerun(context))
+        }
+        Some(Remedy::UpdateNow) => {
+            "update the branch, since main is fixed. A re-run keeps the old base.".into()
+        }
+        Some(Remedy::Update) => {
+            "update the branch, since main may have the fix. A re-run keeps the old base.".into()
+        }
+        Some(Remedy::UpdateWhenFixed) => {
+            "update the branch once main is fixed. A re-run keeps the old base.".into()
+        }
     }
 }
 
@@ -147,14 +177,18 @@ fn get_past(stage: Stage, reports: &[Judged], context: &Context) -> String {
 fn remedy(ruling: &Ruling) -> Remedy {
     let causes = ruling.evidence().filter_map(|evidence| match evidence {
         Evidence::PassedOnRerun => Some((0, Remedy::None)),
-        Evidence::MachineTrouble { .. } | Evidence::Outage { .. } | Evidence::FlakyOnMain { .. } => {
-            Some((3, Remedy::Rerun))
-        }
-        Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. } if ruling.recovery().is_some() => {
+        Evidence::MachineTrouble { .. }
+        | Evidence::Outage { .. }
+        | Evidence::FlakyOnMain { .. } => Some((3, Remedy::Rerun)),
+        Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. }
+            if ruling.recovery().is_some() =>
+        {
             Some((1, Remedy::UpdateNow))
         }
         Evidence::BrokenOnMain { reverted: true, .. } => Some((1, Remedy::Update)),
-        Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. } => Some((2, Remedy::UpdateWhenFixed)),
+        Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. } => {
+            Some((2, Remedy::UpdateWhenFixed))
+        }
         Evidence::Tracked { likeness: Likeness::Family, .. }
         | Evidence::SeenElsewhere { likeness: Likeness::Family, .. } => Some((4, Remedy::Rerun)),
         Evidence::Tracked { issue, open: false, .. } if ruling.issues.first() == Some(issue) => {
@@ -162,7 +196,8 @@ fn remedy(ruling: &Ruling) -> Remedy {
         }
         _ => None,
     });
-    let unknown = if comes_every_time(ruling) { Remedy::UpdateWhenFixed } else { Remedy::RerunFirst };
+    let unknown =
+        if comes_every_time(ruling) { Remedy::UpdateWhenFixed } else { Remedy::RerunFirst };
     causes.min().map_or(unknown, |(_, remedy)| remedy)
 }
 

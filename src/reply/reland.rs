@@ -29,14 +29,16 @@ pub enum Retest {
 pub fn reland(broken: &[Broke], context: &Context) -> String {
     let landings = BTreeSet::from_iter(broken.iter().map(|broke| broke.landing));
     let landings = list(landings.into_iter().map(|number| context.pull(Some(number), None)));
-    let mut table = String::from("| Failed last time | On | With this pull request |\n|---|---|---|");
+    let mut table =
+        String::from("| Failed last time | On | With this pull request |\n|---|---|---|");
     for Broke { run, failures, retest, .. } in broken.iter().take(ROWS) {
         let now = match retest {
             Retest::Passed(run) => format!("passed on {}", context.place(&run.source, run.job)),
             Retest::Failed(run) => format!("**red** on {}", context.place(&run.source, run.job)),
             Retest::NotRun => "not run yet".into(),
         };
-        let (names, place) = (list(failures.iter().map(|name| code(name))), context.place(&run.source, run.job));
+        let (names, place) =
+            (list(failures.iter().map(|name| code(name))), context.place(&run.source, run.job));
         table += &format!("\n| {names} | {place} | {now} |");
     }
     let mut page = Page::default();

@@ -7,7 +7,9 @@ use super::inert::visible;
 use crate::text::re;
 
 fn events(markdown: &str) -> Parser<'_> {
-    let unmarked = Marker::of(markdown).and_then(|_| markdown.split_once("-->")).map_or(markdown, |(_, rest)| rest);
+    let unmarked = Marker::of(markdown)
+        .and_then(|_| markdown.split_once("-->"))
+        .map_or(markdown, |(_, rest)| rest);
     Parser::new_ext(unmarked, Options::ENABLE_TABLES)
 }
 
@@ -32,7 +34,9 @@ struct Terminal {
 impl Terminal {
     fn write(&mut self, event: Event) {
         match event {
-            Event::Text(text) if self.in_code => text.lines().for_each(|line| self.out += &format!("    {line}\n")),
+            Event::Text(text) if self.in_code => {
+                text.lines().for_each(|line| self.out += &format!("    {line}\n"))
+            }
             Event::Text(text) => self.out += &text,
             Event::Code(text) => self.out += &format!("`{text}`"),
             Event::Html(html) | Event::InlineHtml(html) => {
@@ -50,10 +54,13 @@ impl Terminal {
             Tag::Link { dest_url, .. } => self.addresses.push(dest_url.into_string()),
             Tag::CodeBlock(_) => self.in_code = true,
             Tag::Item => self.out += "- ",
-            Tag::TableHead => (self.headers, self.header_start) = (Vec::new(), Some(self.out.len())),
+            Tag::TableHead => {
+                (self.headers, self.header_start) = (Vec::new(), Some(self.out.len()))
+            }
             Tag::TableRow => (self.column, self.header_start) = (0, None),
             Tag::TableCell if self.header_start.is_none() && self.column > 0 => {
-                self.out += &format!("  {}: ", self.headers.get(self.column).map_or("", String::as_str));
+                self.out +=
+                    &format!("  {}: ", self.headers.get(self.column).map_or("", String::as_str));
             }
             _ => {}
         }
@@ -61,7 +68,9 @@ impl Terminal {
 
     fn close(&mut self, tag: TagEnd) {
         match (tag, self.header_start) {
-            (TagEnd::Link, _) => self.out += &format!(" <{}>", self.addresses.pop().unwrap_or_default()),
+            (TagEnd::Link, _) => {
+                self.out += &format!(" <{}>", self.addresses.pop().unwrap_or_default())
+            }
             (TagEnd::TableCell, Some(start)) => self.headers.push(self.out.split_off(start)),
             (TagEnd::TableCell, None) => {
                 self.column += 1;

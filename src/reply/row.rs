@@ -39,12 +39,21 @@ enum Cause {
 impl Cause {
     fn of(ruling: &Ruling) -> Self {
         let is_of_a_break = ruling.culprit().is_some() || ruling.is_known_to_fail_on_main();
-        ruling.incident.filter(|_| is_of_a_break).map_or_else(|| Self::in_the_log(&ruling.failure), Self::Break)
+        ruling
+            .incident
+            .filter(|_| is_of_a_break)
+            .map_or_else(|| Self::in_the_log(&ruling.failure), Self::Break)
     }
 
     fn in_the_log(failure: &Failure) -> Self {
-        let is_code_error = |symptom: &&Symptom| symptom.class >= Class::Cmake && !symptom.is_vague();
-        match failure.symptom.as_ref().filter(is_code_error).filter(|_| nature(failure) != Nature::MayBeMachine) {
+        let is_code_error =
+            |symptom: &&Symptom| symptom.class >= Class::Cmake && !symptom.is_vague();
+        match failure
+            .symptom
+            .as_ref()
+            .filter(is_code_error)
+            .filter(|_| nature(failure) != Nature::MayBeMachine)
+        {
             Some(symptom) => Self::Message(symptom.text.clone()),
             None => Self::Error(keys::cause(failure)),
         }
@@ -99,7 +108,8 @@ impl<'a> Row<'a> {
     }
 
     fn is_same_failure(&self, other: &Ruling) -> bool {
-        Symptom::compare(self.ruling.failure.symptom.as_ref(), other.failure.symptom.as_ref()) != Agreement::Conflict
+        Symptom::compare(self.ruling.failure.symptom.as_ref(), other.failure.symptom.as_ref())
+            != Agreement::Conflict
     }
 
     /// Adds the same failure on another builder.
@@ -133,7 +143,8 @@ impl<'a> Row<'a> {
     fn total(&self) -> Option<String> {
         let kind = self.ruling.failure.kind;
         let is_of_one_sort = self.failures().all(|failure| noun(failure.kind) == noun(kind));
-        (self.members.len() > 1).then(|| counted(self.members.len(), if is_of_one_sort { noun(kind) } else { "item" }))
+        (self.members.len() > 1)
+            .then(|| counted(self.members.len(), if is_of_one_sort { noun(kind) } else { "item" }))
     }
 
     pub fn name(&self) -> String {
@@ -155,9 +166,14 @@ impl<'a> Row<'a> {
         };
         let is_alike = self.failures().all(|other| outcome(other) == outcome(failure));
         let others = self.failures().filter(|other| !std::ptr::eq(*other, failure));
-        let names = list([failure].into_iter().chain(others).take(EXAMPLES).map(|it| code(&short_name(it))));
+        let names = list(
+            [failure].into_iter().chain(others).take(EXAMPLES).map(|it| code(&short_name(it))),
+        );
         let lead = if self.members.len() > EXAMPLES { ", among them" } else { ":" };
-        format!("{total} {} on {places}{lead} {names}.", if is_alike { outcome(failure) } else { "failed" })
+        format!(
+            "{total} {} on {places}{lead} {names}.",
+            if is_alike { outcome(failure) } else { "failed" }
+        )
     }
 
     pub fn decisive_line(&self) -> String {
@@ -166,8 +182,9 @@ impl<'a> Row<'a> {
 
     /// Whether the error says more of what failed than the name does.
     pub fn is_known_by_its_error(&self) -> bool {
-        let is_one_error =
-            self.failures().all(|other| Cause::in_the_log(other) == Cause::in_the_log(&self.ruling.failure));
+        let is_one_error = self
+            .failures()
+            .all(|other| Cause::in_the_log(other) == Cause::in_the_log(&self.ruling.failure));
         self.members.len() > 1 && is_one_error || self.ruling.failure.class() == Some(Class::Cmake)
     }
 
@@ -187,20 +204,26 @@ impl<'a> Row<'a> {
         // That a flake or a machine passed again is evidence, and has its own sentence.
         let ends_a_break = ruling.verdict == Verdict::Related || ruling.shows_broken_base();
         let recovery = self.recovery().filter(|fixed| ends_a_break || fixed.is_revert);
-        let recovery = recovery.map(|fixed| sentence::recovery(fixed, &self.judged.run.source, context));
+        let recovery =
+            recovery.map(|fixed| sentence::recovery(fixed, &self.judged.run.source, context));
         let filed = ruling.tracker.filter(|issue| !ruling.issues.contains(issue));
-        recovery.into_iter().chain(filed.map(|issue| format!("It is reported in {}.", context.issue(issue)))).collect()
+        recovery
+            .into_iter()
+            .chain(filed.map(|issue| format!("It is reported in {}.", context.issue(issue))))
+            .collect()
     }
 
     /// The findings that a reader should see first, and the rest. The first part is led by what decided, and holds
     /// the best issue, the strongest point of the other side and the author's claim.
     pub fn split_findings(&self) -> (Vec<&'a Finding>, Vec<&'a Finding>) {
         let all = &self.ruling.findings;
-        let leading = if self.ruling.verdict == Verdict::Unrelated { Side::For } else { Side::Against };
+        let leading =
+            if self.ruling.verdict == Verdict::Unrelated { Side::For } else { Side::Against };
         let first = |wanted: &dyn Fn(&Finding) -> bool| all.iter().find(|finding| wanted(finding));
         // Nearness is not worth a reader's time once something stronger has cleared the failure.
-        let is_outweighed =
-            |finding: &Finding| leading == Side::For && matches!(finding.evidence, Evidence::Near { .. });
+        let is_outweighed = |finding: &Finding| {
+            leading == Side::For && matches!(finding.evidence, Evidence::Near { .. })
+        };
         let best_issue = self.ruling.issues.first().copied();
         let essential = [
             first(&|finding| finding.counts_on() == Some(Side::For)),
@@ -210,10 +233,15 @@ impl<'a> Row<'a> {
         ];
         let (mut shown, mut rest) = (Vec::new(), Vec::new());
         for finding in all {
-            let decides = finding.counts_on() == Some(leading) || self.ruling.verdict == Verdict::Unclear;
+            let decides =
+                finding.counts_on() == Some(leading) || self.ruling.verdict == Verdict::Unclear;
             let has_room = shown.len() < 3 && finding.issue().is_none();
-            if essential.contains(&Some(finding)) || decides && has_room { &mut shown } else { &mut rest }
-                .push(finding);
+            if essential.contains(&Some(finding)) || decides && has_room {
+                &mut shown
+            } else {
+                &mut rest
+            }
+            .push(finding);
         }
         (shown, rest)
     }
@@ -224,10 +252,14 @@ pub fn short_name(failure: &Failure) -> Cow<'_, str> {
     match (failure.kind, &failure.case) {
         (Kind::Test, Some(case)) => {
             let program = re!(r"^(.*/[._]/[^/]+)/[0-9]+/[0-9]+$").captures(&failure.name);
-            program.map_or(failure.name.as_str().into(), |found| format!("{}/{case}", &found[1]).into())
+            program.map_or(failure.name.as_str().into(), |found| {
+                format!("{}/{case}", &found[1]).into()
+            })
         }
         (Kind::Test | Kind::Step, _) => failure.name.as_str().into(),
-        (Kind::Compile | Kind::Link | Kind::Build, _) => failure.name.split(' ').next().unwrap_or("").into(),
+        (Kind::Compile | Kind::Link | Kind::Build, _) => {
+            failure.name.split(' ').next().unwrap_or("").into()
+        }
     }
 }
 

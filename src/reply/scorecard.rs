@@ -22,7 +22,8 @@ pub struct Figure {
 impl Figure {
     /// "9 of 12 (75%)"
     pub fn value(&self) -> String {
-        let share = percent(self.count, self.of).map(|share| format!(" ({share})")).unwrap_or_default();
+        let share =
+            percent(self.count, self.of).map(|share| format!(" ({share})")).unwrap_or_default();
         format!("{} of {}{share}", self.count, self.of)
     }
 }
@@ -40,7 +41,10 @@ pub fn percent(count: usize, of: usize) -> Option<String> {
 pub fn figures(card: &Scorecard) -> [Figure; 3] {
     let cleared = |name, outcome| Figure {
         name,
-        count: card.settled(outcome).filter(|alarm| alarm.first.verdict == Verdict::Unrelated).count(),
+        count: card
+            .settled(outcome)
+            .filter(|alarm| alarm.first.verdict == Verdict::Unrelated)
+            .count(),
         of: card.settled(outcome).count(),
     };
     let unsettled = card.settled(Outcome::Unsettled).count();
@@ -61,7 +65,8 @@ pub fn markdown(card: &Scorecard, context: &Context) -> String {
 
 /// All that follows the three figures, as Markdown.
 pub fn details(card: &Scorecard, context: &Context) -> String {
-    let mut rows: Vec<_> = table(card).iter().map(|row| format!("| {} |", row.join(" | "))).collect();
+    let mut rows: Vec<_> =
+        table(card).iter().map(|row| format!("| {} |", row.join(" | "))).collect();
     rows.insert(1, format!("|---|{}", "--:|".repeat(VERDICTS.len())));
     [opening(card, context), rows.join("\n"), closing(card, context)].join("\n\n")
 }
@@ -72,7 +77,12 @@ pub fn text(card: &Scorecard, context: &Context) -> String {
         return opening;
     }
     let rows: Vec<_> = table(card).iter().map(|row| row.join("   ")).collect();
-    format!("{}\n{opening}\n{}\n\n{}", terminal(&lead(card)), rows.join("\n"), terminal(&closing(card, context)))
+    format!(
+        "{}\n{opening}\n{}\n\n{}",
+        terminal(&lead(card)),
+        rows.join("\n"),
+        terminal(&closing(card, context))
+    )
 }
 
 /// How an alarm turned out, in a few words.
@@ -106,7 +116,10 @@ pub fn caveats(card: &Scorecard) -> Vec<String> {
     );
     let blind = card.alarms().filter(|alarm| !alarm.files_known).count();
     caveats.extend((blind > 0).then(|| {
-        format!("The changed files of {} are unknown, mostly because of a later push.", counted(blind, "alarm"))
+        format!(
+            "The changed files of {} are unknown, mostly because of a later push.",
+            counted(blind, "alarm")
+        )
     }));
     caveats
 }
@@ -138,25 +151,36 @@ fn table(card: &Scorecard) -> Vec<Vec<String>> {
         [format!("{name:23}")].into_iter().chain(cells).collect()
     };
     let counts = |name: &str, wanted: &dyn Fn(&Replayed) -> bool| {
-        row(name, &|verdict| card.alarms().filter(|it| it.first.verdict == verdict && wanted(it)).count().to_string())
+        row(name, &|verdict| {
+            card.alarms().filter(|it| it.first.verdict == verdict && wanted(it)).count().to_string()
+        })
     };
     let mut proofs: Vec<_> = card.alarms().map(Replayed::proof).collect();
     proofs.sort_by_key(|proof| (proof.is_none(), *proof));
     proofs.dedup();
     let mut rows = vec![row("How it turned out", &|verdict| word(verdict).into())];
-    rows.extend(proofs.into_iter().map(|proof| counts(settlement(proof), &|alarm| alarm.proof() == proof)));
+    rows.extend(
+        proofs.into_iter().map(|proof| counts(settlement(proof), &|alarm| alarm.proof() == proof)),
+    );
     rows.push(counts("all alarms", &|_| true));
     rows
 }
 
 fn closing(card: &Scorecard, context: &Context) -> String {
     let excused = card.excused().map(|(pull, alarm)| {
-        let (place, how) = (context.place(&alarm.run.source, alarm.run.job), settlement(alarm.proof()));
-        format!("{}: {}, on {place} ({how}).", context.pull(Some(pull.number), alarm.comment), code(&pull.title))
+        let (place, how) =
+            (context.place(&alarm.run.source, alarm.run.job), settlement(alarm.proof()));
+        format!(
+            "{}: {}, on {place} ({how}).",
+            context.pull(Some(pull.number), alarm.comment),
+            code(&pull.title)
+        )
     });
     let reverted = card.cleared_then_reverted().map(|pull| miss(pull, context));
-    let lists =
-        [("The real breaks that were excused", excused.collect()), ("Cleared and then reverted", reverted.collect())];
+    let lists = [
+        ("The real breaks that were excused", excused.collect()),
+        ("Cleared and then reverted", reverted.collect()),
+    ];
     let lists = lists.map(|(title, items): (_, Vec<_>)| match items.is_empty() {
         true => format!("**{title}:** none."),
         false => format!("**{title}:**\n{}", bullets(items)),
@@ -165,12 +189,17 @@ fn closing(card: &Scorecard, context: &Context) -> String {
 }
 
 fn miss(pull: &ReplayedPull, context: &Context) -> String {
-    let cleared = pull.cleared().min_by_key(|report| report.superseded).and_then(|report| report.comment);
+    let cleared =
+        pull.cleared().min_by_key(|report| report.superseded).and_then(|report| report.comment);
     let remarks = [
         (pull.cleared_only_earlier(), " What was cleared is an earlier commit."),
-        (pull.cleared().all(|it| it.outcome() == Outcome::FalseAlarm), " What was cleared was a false alarm."),
+        (
+            pull.cleared().all(|it| it.outcome() == Outcome::FalseAlarm),
+            " What was cleared was a false alarm.",
+        ),
         (pull.was_blamed(), " Another of its reports was called related."),
     ];
-    let remarks: String = remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark).collect();
+    let remarks: String =
+        remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark).collect();
     format!("{}: {}.{remarks}", context.pull(Some(pull.number), cleared), code(&pull.title))
 }

@@ -10,9 +10,12 @@ use crate::impact::{Distance, Nearness, Touch};
 use crate::incident::summary::{CommitRef, Fixed, Range, Rate, RunRef, Summary};
 use crate::incident::{IncidentId, IncidentKind, Likeness};
 use crate::model::{
-    Advice, BuildLink, Class, Correction, Failure, Identity, Kind, OccurrenceId, Run, Source, Symptom, Tree,
+    Advice, BuildLink, Class, Correction, Failure, Identity, Kind, OccurrenceId, Run, Source,
+    Symptom, Tree,
 };
-use crate::verdict::{Discount, Evidence, Finding, Gap, Judged, Ruling, Strength, Verdict, Witness};
+use crate::verdict::{
+    Discount, Evidence, Finding, Gap, Judged, Ruling, Strength, Verdict, Witness,
+};
 
 const GAPS: [Gap; 12] = {
     use Gap::*;
@@ -41,7 +44,10 @@ fn context() -> Context {
 }
 
 fn builder_at(name: &str, site: &str) -> Source {
-    Source::Buildbot { builder: name.into(), build: Some(BuildLink { site: site.into(), builder_id: 7, number: 80 }) }
+    Source::Buildbot {
+        builder: name.into(),
+        build: Some(BuildLink { site: site.into(), builder_id: 7, number: 80 }),
+    }
 }
 
 fn builder(name: &str) -> Source {
@@ -57,14 +63,22 @@ fn test(path: &str, line: &str) -> Failure {
         kind: Kind::Test,
         name: format!("LLVM :: {path}"),
         identity: Identity::Test { suite: "LLVM".into(), path: path.into() },
-        symptom: Some(Symptom { class: Class::Expectation, line: line.into(), text: line.into(), distinctive: false }),
+        symptom: Some(Symptom {
+            class: Class::Expectation,
+            line: line.into(),
+            text: line.into(),
+            distinctive: false,
+        }),
         output: format!("Exit Code: 1\n{line}\n"),
         ..Failure::default()
     }
 }
 
 fn carry() -> Failure {
-    test("Toy/carry.ll", "carry.ll:9:10: error: CHECK: expected string not found in input\n; CHECK: addc r1, r2")
+    test(
+        "Toy/carry.ll",
+        "carry.ll:9:10: error: CHECK: expected string not found in input\n; CHECK: addc r1, r2",
+    )
 }
 
 /// The evidence on its usual side.
@@ -89,9 +103,9 @@ fn finding(evidence: Evidence) -> Finding {
 
 fn ruling(failure: Failure, verdict: Verdict, evidence: Vec<Evidence>) -> Ruling {
     let findings: Vec<_> = evidence.into_iter().map(finding).collect();
-    let reproduce = failure
-        .test_path()
-        .map(|(_, path)| vec!["build/bin/llvm-lit".into(), "-v".into(), format!("llvm/test/{path}")]);
+    let reproduce = failure.test_path().map(|(_, path)| {
+        vec!["build/bin/llvm-lit".into(), "-v".into(), format!("llvm/test/{path}")]
+    });
     Ruling {
         id: OccurrenceId::new(&Source::Other, &failure, 0),
         issues: findings.iter().filter_map(Finding::issue).collect(),
@@ -129,7 +143,11 @@ fn build_of(name: &str) -> RunRef {
 }
 
 fn commit(number: u64) -> CommitRef {
-    CommitRef { sha: Some("0123456789abcdef".into()), pull_request: Some(number), title: "Carry the one".into() }
+    CommitRef {
+        sha: Some("0123456789abcdef".into()),
+        pull_request: Some(number),
+        title: "Carry the one".into(),
+    }
 }
 
 fn mended(is_revert: bool) -> Fixed {
@@ -138,7 +156,14 @@ fn mended(is_revert: bool) -> Fixed {
 
 fn broken(reverted: bool, fixed: Option<Fixed>) -> Evidence {
     let (began_with, likeness) = (witness(91), Likeness::NameAndSymptom);
-    Evidence::BrokenOnMain { began_with, reverted, likeness, culprit: commit(91), fixed, pull_requests: 30 }
+    Evidence::BrokenOnMain {
+        began_with,
+        reverted,
+        likeness,
+        culprit: commit(91),
+        fixed,
+        pull_requests: 30,
+    }
 }
 
 /// With `text` wherever outside text can stand.
@@ -161,20 +186,32 @@ fn incident(kind: IncidentKind, failure: &Failure, text: &str) -> Summary {
         culprit: (kind == IncidentKind::Break).then(|| commit(91)),
         range: None,
         is_still_red: false,
-        rate: (kind == IncidentKind::Flake).then(|| Rate { builder: text.into(), failed: 7, runs: 412 }),
+        rate: (kind == IncidentKind::Flake).then(|| Rate {
+            builder: text.into(),
+            failed: 7,
+            runs: 412,
+        }),
         issue: None,
     }
 }
 
 fn filed(judged: &Judged, incident: &Summary, asker: &str) -> crate::model::IssueText {
     let Ruling { failure, reproduce, .. } = &judged.failures[0];
-    let (run, reproduce, incident, asker) = (&judged.run, reproduce.clone(), Some(incident), Some(asker));
+    let (run, reproduce, incident, asker) =
+        (&judged.run, reproduce.clone(), Some(incident), Some(asker));
     issue(&Draft { run, failure, reproduce, incident, others: &[], asker }, &context())
 }
 
 fn all_misses(text: &str) -> [Miss; 6] {
     use Miss::*;
-    [NamesNothing, PinRefused, PinUntrusted, OtherError(text.into()), TooLoose(text.into()), NotSeen]
+    [
+        NamesNothing,
+        PinRefused,
+        PinUntrusted,
+        OtherError(text.into()),
+        TooLoose(text.into()),
+        NotSeen,
+    ]
 }
 
 fn one(source: Source, verdict: Verdict, evidence: Vec<Evidence>) -> [Judged; 1] {
@@ -222,11 +259,29 @@ fn all_evidence(text: &str) -> Vec<Evidence> {
     let (run, likeness) = (|| build_of(&text()), Likeness::NameAndSymptom);
     let range = Range { good: "0a".into(), bad: "0b".into(), commits: 4 };
     vec![
-        Evidence::OutOfReach { changed: vec![text(), text()], place: text(), why: Distance::OtherTests },
-        Evidence::SeenElsewhere { witnesses: vec![other(), witness(95)], likeness: Likeness::Name, pull_requests: 2 },
+        Evidence::OutOfReach {
+            changed: vec![text(), text()],
+            place: text(),
+            why: Distance::OtherTests,
+        },
+        Evidence::SeenElsewhere {
+            witnesses: vec![other(), witness(95)],
+            likeness: Likeness::Name,
+            pull_requests: 2,
+        },
         broken(true, None),
-        Evidence::FlakyOnMain { first: run(), rate: Some(Rate { builder: text(), failed: 7, runs: 412 }), likeness },
-        Evidence::FailsOnMain { run: run(), range: Some(range), likeness, fixed: None, pull_requests: 1 },
+        Evidence::FlakyOnMain {
+            first: run(),
+            rate: Some(Rate { builder: text(), failed: 7, runs: 412 }),
+            likeness,
+        },
+        Evidence::FailsOnMain {
+            run: run(),
+            range: Some(range),
+            likeness,
+            fixed: None,
+            pull_requests: 1,
+        },
         Evidence::Outage { run: run(), worker: Some(text()) },
         Evidence::PassedOnMain { run: run() },
         Evidence::FailedOnRerun,
@@ -259,16 +314,22 @@ fn all_answers(word: &str) -> Vec<Answer> {
     let mut answers = vec![
         Answer::Help(Some("https://ci.example/help".into())),
         Answer::Reland(Vec::from(
-            [Retest::Passed(build_of(word)), Retest::Failed(build_of(word)), Retest::NotRun].map(|retest| Broke {
-                landing: 91,
-                run: build_of(word),
-                failures: [word.to_owned()].into(),
-                retest,
-            }),
+            [Retest::Passed(build_of(word)), Retest::Failed(build_of(word)), Retest::NotRun].map(
+                |retest| Broke {
+                    landing: 91,
+                    run: build_of(word),
+                    failures: [word.to_owned()].into(),
+                    retest,
+                },
+            ),
         )),
         Answer::NotOnIssues(Name::Rerun),
         Answer::NoSuchFailure { word: word.into(), meant: word.into() },
-        Answer::ClearedAll(vec![Covered { failure: word.into(), source: builder(word), was_related: true }]),
+        Answer::ClearedAll(vec![Covered {
+            failure: word.into(),
+            source: builder(word),
+            was_related: true,
+        }]),
         Answer::NoReports,
         Answer::Judged(Verdict::Unrelated),
         Answer::Typo { word: word.into(), nearest: Some(Name::Why) },
@@ -307,11 +368,24 @@ fn all_answers(word: &str) -> Vec<Answer> {
 }
 
 fn several_failures() -> [Judged; 2] {
-    let link = Failure { kind: Kind::Link, name: "bin/toyc /b/bin/toyc".into(), ..Failure::default() };
-    let flake = || ruling(test("Toy/race.ll", "error: lost a race"), Verdict::Unrelated, vec![seen(), tracked()]);
-    let linux =
-        vec![flake(), ruling(link, Verdict::Unclear, vec![]), ruling(carry(), Verdict::Related, vec![touches()])];
-    [judged(premerge("Linux"), linux, &[]), judged(premerge("Windows"), vec![flake()], &[Gap::UnnamedFailures])]
+    let link =
+        Failure { kind: Kind::Link, name: "bin/toyc /b/bin/toyc".into(), ..Failure::default() };
+    let flake = || {
+        ruling(
+            test("Toy/race.ll", "error: lost a race"),
+            Verdict::Unrelated,
+            vec![seen(), tracked()],
+        )
+    };
+    let linux = vec![
+        flake(),
+        ruling(link, Verdict::Unclear, vec![]),
+        ruling(carry(), Verdict::Related, vec![touches()]),
+    ];
+    [
+        judged(premerge("Linux"), linux, &[]),
+        judged(premerge("Windows"), vec![flake()], &[Gap::UnnamedFailures]),
+    ]
 }
 
 #[test]
@@ -332,5 +406,8 @@ fn a_marker_is_found_again_only_at_the_very_start() {
         assert_eq!(Marker::of(&format!("> {marker}")), None);
         assert_eq!(Marker::of(&format!("text\n{marker}")), None);
     }
-    assert_eq!(Marker::Filed { key: 1, asker: "a --> @b".into() }.to_string(), "<!-- alibi filed 1 a--b -->");
+    assert_eq!(
+        Marker::Filed { key: 1, asker: "a --> @b".into() }.to_string(),
+        "<!-- alibi filed 1 a--b -->"
+    );
 }

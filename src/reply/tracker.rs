@@ -36,7 +36,10 @@ pub fn matches(incidents: &[Summary], miss: &Miss, context: &Context) -> String 
         page.add(why_not(miss));
     } else {
         let names = BTreeSet::from_iter(incidents.iter().flat_map(|incident| &incident.failures));
-        page.add(format!("**This issue matches failures of {}**", list(names.into_iter().map(|name| code(name)))));
+        page.add(format!(
+            "**This issue matches failures of {}**",
+            list(names.into_iter().map(|name| code(name)))
+        ));
         page.add(facts(incidents, context));
     }
     page.finish(&small_print(["Alibi updates this answer, at most once an hour.".into()]))
@@ -63,8 +66,11 @@ fn why_not(miss: &Miss) -> String {
 
 /// How much, where and when, over all of an issue's incidents; and what the latest is.
 pub fn facts(incidents: &[Summary], context: &Context) -> String {
-    let Some(latest) = incidents.iter().max_by_key(|incident| incident.last_seen) else { return String::new() };
-    let first_seen = incidents.iter().map(|incident| incident.first_seen).fold(latest.first_seen, Ord::min);
+    let Some(latest) = incidents.iter().max_by_key(|incident| incident.last_seen) else {
+        return String::new();
+    };
+    let first_seen =
+        incidents.iter().map(|incident| incident.first_seen).fold(latest.first_seen, Ord::min);
     let pulls = BTreeSet::from_iter(incidents.iter().flat_map(|incident| &incident.pulls));
     let builders = BTreeSet::from_iter(incidents.iter().flat_map(|incident| &incident.builders));
     let on_main: usize = incidents.iter().map(|incident| incident.runs_on_main).sum();
@@ -77,10 +83,22 @@ pub fn facts(incidents: &[Summary], context: &Context) -> String {
     };
     let mut lines = vec![format!("Hit **{}**{examples}.", counted(pulls.len(), "pull request"))];
     lines.extend((on_main > 0).then(|| format!("Failed {} of main.", counted(on_main, "build"))));
-    lines.extend(latest.rate.as_ref().map(|rate| format!("Flaky: {}.", sentence::share(rate, &Source::Other))));
-    lines.push(format!("Seen on {}.", list_up_to(BUILDERS, builders.into_iter().map(|name| code_up_to(name, 100)))));
+    lines.extend(
+        latest
+            .rate
+            .as_ref()
+            .map(|rate| format!("Flaky: {}.", sentence::share(rate, &Source::Other))),
+    );
+    lines.push(format!(
+        "Seen on {}.",
+        list_up_to(BUILDERS, builders.into_iter().map(|name| code_up_to(name, 100)))
+    ));
     let last = place(&latest.latest, context);
-    lines.push(format!("First seen on {}, last seen on {} ({last}).", day(first_seen), day(latest.last_seen)));
+    lines.push(format!(
+        "First seen on {}, last seen on {} ({last}).",
+        day(first_seen),
+        day(latest.last_seen)
+    ));
     lines.extend(match (&latest.culprit, &latest.range) {
         (Some(culprit), _) => Some(format!("It began with {}.", context.commit(culprit))),
         (None, Some(range)) => Some(format!("It began within {}.", context.range(range))),
@@ -107,7 +125,8 @@ pub fn came_back(run: &RunRef, incident: &Summary, context: &Context) -> String 
 
 /// The one comment on an open issue of ours. `latest` is the incident that was seen last.
 pub fn gone_quiet(latest: &Summary, context: &Context) -> String {
-    let recovery = recovery(latest, context).map(|sentence| format!(" {sentence}")).unwrap_or_default();
+    let recovery =
+        recovery(latest, context).map(|sentence| format!(" {sentence}")).unwrap_or_default();
     format!(
         "**This failure has gone quiet**\n\nIt was last seen on {} ({}).{recovery}\n\n\
          If nothing is left to do, this issue can be closed. Alibi will say so here if the failure then comes back.",

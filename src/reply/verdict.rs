@@ -37,17 +37,26 @@ pub fn verdict(reports: &[Judged], context: &Context) -> String {
     page.add(next(verdict, stage_of(reports), reports, &rows, context));
     match &rows[..] {
         [only] => page.fold("More evidence", [more_evidence(only, context)]),
-        _ => page.fold("Evidence", rows.iter().take(FOLDED_ROWS).flat_map(|row| full_account(row, context))),
+        _ => page.fold(
+            "Evidence",
+            rows.iter().take(FOLDED_ROWS).flat_map(|row| full_account(row, context)),
+        ),
     }
-    let caveats = row::gaps(reports).into_iter().filter(|gap| may_hide_failures(*gap) && verdict != Verdict::Related);
-    page.finish(&small_print(caveats.map(|gap| sentence::gap(gap).into()).chain(invitations(verdict, context))))
+    let caveats = row::gaps(reports)
+        .into_iter()
+        .filter(|gap| may_hide_failures(*gap) && verdict != Verdict::Related);
+    page.finish(&small_print(
+        caveats.map(|gap| sentence::gap(gap).into()).chain(invitations(verdict, context)),
+    ))
 }
 
 /// What a reply is edited to.
 pub fn withdrawn(why: Withdrawal) -> String {
     match why {
         Withdrawal::Passed => "**Resolved:** the checks that failed have passed since.",
-        Withdrawal::NewPush => "**Outdated:** this was about an earlier commit. It will be updated if CI fails again.",
+        Withdrawal::NewPush => {
+            "**Outdated:** this was about an earlier commit. It will be updated if CI fails again."
+        }
         Withdrawal::Deleted => "**Withdrawn:** the CI report that this answered was deleted.",
     }
     .into()
@@ -55,7 +64,12 @@ pub fn withdrawn(why: Withdrawal) -> String {
 
 /// The one new comment for a change that people must hear of, since an edit mails nobody. `takes_back` means that
 /// the reply had said otherwise of this very failure; a further failure is only an update.
-pub fn correction(reports: &[Judged], takes_back: bool, reply_url: &str, context: &Context) -> String {
+pub fn correction(
+    reports: &[Judged],
+    takes_back: bool,
+    reply_url: &str,
+    context: &Context,
+) -> String {
     let (verdict, rows) = (verdict_of(reports), row::rows(reports));
     let mut page = Page::default();
     let opening = if takes_back { "Correction" } else { "Update" };
@@ -67,11 +81,17 @@ pub fn correction(reports: &[Judged], takes_back: bool, reply_url: &str, context
     let after_all = if takes_back { " after all" } else { "" };
     page.add(format!("**{opening}: {news}{after_all}**"));
     page.extend(
-        rows.first().filter(|row| row.ruling.verdict == verdict).into_iter().flat_map(|row| account(row, context)),
+        rows.first()
+            .filter(|row| row.ruling.verdict == verdict)
+            .into_iter()
+            .flat_map(|row| account(row, context)),
     );
     page.add(unknowns(reports, verdict, context));
     page.add(next(verdict, stage_of(reports), reports, &rows, context));
-    page.finish(&small_print([format!("The {} is up to date.", link("earlier reply".into(), Some(reply_url.into())))]))
+    page.finish(&small_print([format!(
+        "The {} is up to date.",
+        link("earlier reply".into(), Some(reply_url.into()))
+    )]))
 }
 
 /// The one new comment for an open pull request that was waiting for main to be fixed.
@@ -124,20 +144,31 @@ fn account(row: &Row, context: &Context) -> [String; 3] {
     let shows_line = row.ruling.verdict != Verdict::Unrelated || row.is_known_by_its_error();
     let (shown, _) = row.split_findings();
     let none = shown.is_empty().then(|| sentence::NO_EVIDENCE.to_owned());
-    let reasons = none.into_iter().chain(sentences(row, &shown, context)).chain(row.sequel(context));
-    [row.what_happened(context), if shows_line { row.decisive_line() } else { String::new() }, bullets(reasons)]
+    let reasons =
+        none.into_iter().chain(sentences(row, &shown, context)).chain(row.sequel(context));
+    [
+        row.what_happened(context),
+        if shows_line { row.decisive_line() } else { String::new() },
+        bullets(reasons),
+    ]
 }
 
 fn more_evidence(row: &Row, context: &Context) -> String {
     let (_, mut rest) = row.split_findings();
     // Once the verdict is clear, a mere hint is not worth a click.
-    rest.retain(|it| row.ruling.verdict == Verdict::Unclear || !matches!(it.evidence, Evidence::Hint { .. }));
+    rest.retain(|it| {
+        row.ruling.verdict == Verdict::Unclear || !matches!(it.evidence, Evidence::Hint { .. })
+    });
     bullets(sentences(row, &rest, context))
 }
 
 fn full_account(row: &Row, context: &Context) -> [String; 3] {
     let (shown, rest) = row.split_findings();
-    [row.what_happened(context), row.decisive_line(), bullets(sentences(row, &[shown, rest].concat(), context))]
+    [
+        row.what_happened(context),
+        row.decisive_line(),
+        bullets(sentences(row, &[shown, rest].concat(), context)),
+    ]
 }
 
 fn sentences(row: &Row, evidence: &[&Finding], context: &Context) -> Vec<String> {
@@ -152,11 +183,16 @@ fn table(rows: &[Row], context: &Context) -> String {
         table += &format!("\n| {name} | {places} | {verdict} | {why} |");
     }
     if let Some(rest) = rows.get(TABLE_ROWS..).filter(|rest| !rest.is_empty()) {
-        let tally = [Verdict::Related, Verdict::Unclear, Verdict::Unrelated].into_iter().filter_map(|verdict| {
-            let count: usize =
-                rest.iter().filter(|row| row.ruling.verdict == verdict).map(|row| row.members.len()).sum();
-            (count > 0).then(|| format!("{count} {}", word(verdict)))
-        });
+        let tally = [Verdict::Related, Verdict::Unclear, Verdict::Unrelated]
+            .into_iter()
+            .filter_map(|verdict| {
+                let count: usize = rest
+                    .iter()
+                    .filter(|row| row.ruling.verdict == verdict)
+                    .map(|row| row.members.len())
+                    .sum();
+                (count > 0).then(|| format!("{count} {}", word(verdict)))
+            });
         table += &format!("\n\nNot in the table: {}.", list(tally));
     }
     table
@@ -165,9 +201,12 @@ fn table(rows: &[Row], context: &Context) -> String {
 /// The main reason and the issue. For an unclear failure, one point from each side.
 fn in_brief(row: &Row, context: &Context) -> String {
     let (shown, _) = row.split_findings();
-    let Some((first, others)) = shown.split_first() else { return "No evidence either way.".into() };
-    let other_side =
-        others.iter().find(|it| row.ruling.verdict == Verdict::Unclear && it.counts_on() != first.counts_on());
+    let Some((first, others)) = shown.split_first() else {
+        return "No evidence either way.".into();
+    };
+    let other_side = others
+        .iter()
+        .find(|it| row.ruling.verdict == Verdict::Unclear && it.counts_on() != first.counts_on());
     let issue = others.iter().find(|it| it.issue().is_some() && Some(*it) != other_side);
     let brief = [Some(first), other_side, issue].into_iter().flatten();
     brief.map(|evidence| row.say(evidence, context)).collect::<Vec<_>>().join(" ")
@@ -175,22 +214,30 @@ fn in_brief(row: &Row, context: &Context) -> String {
 
 /// What is missing that keeps the verdict from being clear.
 fn unknowns(reports: &[Judged], verdict: Verdict, context: &Context) -> String {
-    let places = list(row::without_details(reports).map(|judged| context.place(&judged.run.source, judged.run.job)));
+    let places = list(
+        row::without_details(reports)
+            .map(|judged| context.place(&judged.run.source, judged.run.job)),
+    );
     let outage = row::without_details(reports).find_map(|judged| judged.issues.first());
-    let outage =
-        outage.map(|&issue| format!(" It may be the trouble in {}.", context.issue(issue))).unwrap_or_default();
-    let unnamed = (!places.is_empty())
-        .then(|| format!("CI failed on {places}, and the report does not say what failed.{outage}"));
+    let outage = outage
+        .map(|&issue| format!(" It may be the trouble in {}.", context.issue(issue)))
+        .unwrap_or_default();
+    let unnamed = (!places.is_empty()).then(|| {
+        format!("CI failed on {places}, and the report does not say what failed.{outage}")
+    });
     let matters = |gap: &Gap| match gap {
         Gap::NoDetails => false,
         Gap::Cut | Gap::UnnamedFailures => true,
         _ if gap.withholds_unrelated() => verdict == Verdict::Unclear,
-        Gap::FilesIncomplete | Gap::UnknownPlace => verdict == Verdict::Unclear && places.is_empty(),
+        Gap::FilesIncomplete | Gap::UnknownPlace => {
+            verdict == Verdict::Unclear && places.is_empty()
+        }
         _ => false,
     };
-    let gaps = row::gaps(reports).into_iter().filter(matters).map(|gap| sentence::gap(gap).to_owned());
-    let is_withheld =
-        verdict == Verdict::Unclear && reports.iter().all(|it| it.is_withheld || it.verdict == Verdict::Unrelated);
+    let gaps =
+        row::gaps(reports).into_iter().filter(matters).map(|gap| sentence::gap(gap).to_owned());
+    let is_withheld = verdict == Verdict::Unclear
+        && reports.iter().all(|it| it.is_withheld || it.verdict == Verdict::Unrelated);
     let otherwise = is_withheld.then(|| "Otherwise this would be probably unrelated.".to_owned());
     unnamed.into_iter().chain(gaps).chain(otherwise).collect::<Vec<_>>().join(" ")
 }
@@ -206,6 +253,7 @@ fn invitations(verdict: Verdict, context: &Context) -> impl Iterator<Item = Stri
         Verdict::Unclear => ("Know the cause?", &[Name::Related, Name::Unrelated]),
     };
     let answers: Vec<String> = answers.iter().filter_map(|name| context.offer(*name)).collect();
-    let overrule = (!answers.is_empty()).then(|| format!("{question} Reply {}.", answers.join(" or ")));
+    let overrule =
+        (!answers.is_empty()).then(|| format!("{question} Reply {}.", answers.join(" or ")));
     overrule.into_iter().chain(context.offer(Name::Help).map(|help| format!("More: {help}.")))
 }

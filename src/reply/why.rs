@@ -22,7 +22,8 @@ pub fn why(reports: &[Judged], settings_error: Option<&str>, context: &Context) 
         page.add(answer(&Answer::NoReports, context));
     }
     // The same failure can have other evidence on another builder, so each alarm has its own rows.
-    let mut rows: Vec<Row> = reports.iter().flat_map(|judged| row::rows(std::slice::from_ref(judged))).collect();
+    let mut rows: Vec<Row> =
+        reports.iter().flat_map(|judged| row::rows(std::slice::from_ref(judged))).collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.ruling.verdict));
     page.extend(rows.iter().flat_map(|row| both_sides(row, context)));
     for judged in row::without_details(reports) {
@@ -41,11 +42,15 @@ pub fn evidence(judged: &Judged, ruling: &Ruling, context: &Context) -> String {
 
 /// What could not be checked, if anything.
 pub fn unchecked(reports: &[Judged]) -> String {
-    titled("Not checked", row::gaps(reports).into_iter().map(|gap| sentence::gap(gap).into()).collect())
+    titled(
+        "Not checked",
+        row::gaps(reports).into_iter().map(|gap| sentence::gap(gap).into()).collect(),
+    )
 }
 
 fn both_sides(row: &Row, context: &Context) -> Vec<String> {
-    let opening = format!("**Verdict: {}.** {}", word(row.ruling.verdict), row.what_happened(context));
+    let opening =
+        format!("**Verdict: {}.** {}", word(row.ruling.verdict), row.what_happened(context));
     let mut blocks = vec![opening, row.decisive_line()];
     let sides = [
         (Some(Side::Against), "Points to this pull request"),
@@ -53,10 +58,18 @@ fn both_sides(row: &Row, context: &Context) -> Vec<String> {
         (None, "Decides nothing"),
     ];
     for (side, title) in sides {
-        let all = [row.ruling].into_iter().chain(row.members.iter().copied()).flat_map(|ruling| &ruling.findings);
+        let all = [row.ruling]
+            .into_iter()
+            .chain(row.members.iter().copied())
+            .flat_map(|ruling| &ruling.findings);
         let mut said = HashSet::new();
-        let sentences = all.filter(|finding| finding.counts_on() == side).map(|finding| row.say(finding, context));
-        blocks.push(titled(title, sentences.filter(|it| said.insert(it.clone())).take(MOST_EVIDENCE).collect()));
+        let sentences = all
+            .filter(|finding| finding.counts_on() == side)
+            .map(|finding| row.say(finding, context));
+        blocks.push(titled(
+            title,
+            sentences.filter(|it| said.insert(it.clone())).take(MOST_EVIDENCE).collect(),
+        ));
     }
     blocks.push(titled("Since then", row.sequel(context)));
     blocks.extend(row.ruling.findings.is_empty().then(|| sentence::NO_EVIDENCE.into()));

@@ -99,13 +99,20 @@ impl fmt::Display for SettingsError {
 
 impl SettingsError {
     fn at<T>(key: &str, value: &Spanned<T>, problem: impl Into<String>) -> Self {
-        Self { key: Some(key.to_owned()), line: Some(value.referenced.line()), problem: problem.into() }
+        Self {
+            key: Some(key.to_owned()),
+            line: Some(value.referenced.line()),
+            problem: problem.into(),
+        }
     }
 }
 
 impl Default for Labels {
     fn default() -> Self {
-        Self { unrelated: Some("ci-probably-unrelated".into()), related: Some("ci-probably-related".into()) }
+        Self {
+            unrelated: Some("ci-probably-unrelated".into()),
+            related: Some("ci-probably-related".into()),
+        }
     }
 }
 
@@ -149,12 +156,15 @@ impl Settings {
     pub fn parse(text: &str, default_base: Base) -> Result<Self, SettingsError> {
         let file = File::parse(text)?;
         let default = Self::of(default_base);
-        let profile = file.profile.map_or(Ok(default.profile), |written| profile(&written, default_base))?;
+        let profile =
+            file.profile.map_or(Ok(default.profile), |written| profile(&written, default_base))?;
         Ok(Self {
             mode: file.mode.unwrap_or_default(),
             comment: file.comment.unwrap_or_default(),
             labels: file.labels.map(labels).transpose()?.unwrap_or_default(),
-            ci_logins: file.ci_logins.map_or(Ok(default.ci_logins), |names| names.iter().map(login).collect())?,
+            ci_logins: file
+                .ci_logins
+                .map_or(Ok(default.ci_logins), |names| names.iter().map(login).collect())?,
             issue_labels: file.issue_labels.map_or(Ok(default.issue_labels), |names| {
                 names.iter().map(|name| label("issue_labels", name, &name.value)).collect()
             })?,
@@ -179,9 +189,9 @@ impl Settings {
 
 /// A project with a premerge workflow has many others, for labels and formatting, that test nothing.
 fn testing_workflows(profile: &Profile) -> Option<Vec<String>> {
-    profile
-        .premerge()
-        .map(|premerge| [&premerge.workflow].into_iter().chain(&premerge.other_workflows).cloned().collect())
+    profile.premerge().map(|premerge| {
+        [&premerge.workflow].into_iter().chain(&premerge.other_workflows).cloned().collect()
+    })
 }
 
 /// The file as it is written.
@@ -236,7 +246,10 @@ impl File {
 fn key_at(text: &str, line: u64) -> Option<String> {
     let mut path: Vec<(usize, &str)> = Vec::new();
     for line in text.trim_start_matches('\u{feff}').lines().take(usize::try_from(line).ok()?) {
-        if let Some(key) = re!(r"^[ -]*([A-Za-z_][^\s:#]*) *:(?:\s|$)").captures(line).and_then(|found| found.get(1)) {
+        if let Some(key) = re!(r"^[ -]*([A-Za-z_][^\s:#]*) *:(?:\s|$)")
+            .captures(line)
+            .and_then(|found| found.get(1))
+        {
             path.retain(|(indent, _)| *indent < key.start());
             path.push((key.start(), key.as_str()));
         }
@@ -245,7 +258,9 @@ fn key_at(text: &str, line: u64) -> Option<String> {
 }
 
 /// Tells a key whose value is null from one that is absent.
-fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
 }
 
@@ -278,7 +293,9 @@ impl<'de, T: Deserialize<'de>> de::Visitor<'de> for OrNone<T> {
             return Ok(self);
         }
         let value = T::deserialize(de::value::StrDeserializer::<E>::new(text));
-        value.map(|value| Self(Some(value))).map_err(|_| E::custom("expected `unrelated:` and `related:`, or `none`"))
+        value
+            .map(|value| Self(Some(value)))
+            .map_err(|_| E::custom("expected `unrelated:` and `related:`, or `none`"))
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self, A::Error> {
@@ -316,7 +333,10 @@ impl<'de> de::Visitor<'de> for ProfileVisitor {
     }
 }
 
-fn profile(written: &Spanned<WrittenProfile>, default_base: Base) -> Result<Arc<Profile>, SettingsError> {
+fn profile(
+    written: &Spanned<WrittenProfile>,
+    default_base: Base,
+) -> Result<Arc<Profile>, SettingsError> {
     match &written.value {
         WrittenProfile::Base(base) => Ok(Profile::of(*base)),
         WrittenProfile::Additions(additions) => Profile::of(additions.base.unwrap_or(default_base))
@@ -327,7 +347,9 @@ fn profile(written: &Spanned<WrittenProfile>, default_base: Base) -> Result<Arc<
 }
 
 fn labels(written: Spanned<OrNone<LabelNames>>) -> Result<Labels, SettingsError> {
-    let Some(names) = &written.value.0 else { return Ok(Labels { unrelated: None, related: None }) };
+    let Some(names) = &written.value.0 else {
+        return Ok(Labels { unrelated: None, related: None });
+    };
     let one = |key, name: &Option<Spanned<OrNone<String>>>, default| match name {
         Some(name) => name.value.0.as_ref().map(|text| label(key, name, text)).transpose(),
         None => Ok(default),
@@ -335,7 +357,11 @@ fn labels(written: Spanned<OrNone<LabelNames>>) -> Result<Labels, SettingsError>
     let default = Labels::default();
     let unrelated = one("labels.unrelated", &names.unrelated, default.unrelated)?;
     let related = one("labels.related", &names.related, default.related)?;
-    if unrelated.as_ref().zip(related.as_ref()).is_some_and(|(a, b)| a.to_lowercase() == b.to_lowercase()) {
+    if unrelated
+        .as_ref()
+        .zip(related.as_ref())
+        .is_some_and(|(a, b)| a.to_lowercase() == b.to_lowercase())
+    {
         return Err(SettingsError::at("labels", &written, "the two labels must differ"));
     }
     Ok(Labels { unrelated, related })
@@ -347,13 +373,20 @@ fn label<T>(key: &str, place: &Spanned<T>, name: &str) -> Result<String, Setting
     if re!(r"^[^,\p{Cc}]{1,50}$").is_match(name) && !matches!(name, "." | "..") {
         return Ok(name.to_owned());
     }
-    Err(SettingsError::at(key, place, "a label is a name of 1 to 50 characters, without commas or line breaks"))
+    Err(SettingsError::at(
+        key,
+        place,
+        "a label is a name of 1 to 50 characters, without commas or line breaks",
+    ))
 }
 
 fn login(name: &Spanned<String>) -> Result<String, SettingsError> {
     if re!(r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}(\[bot\])?$").is_match(&name.value) {
         return Ok(name.value.clone());
     }
-    let problem = format!("{:?} is not a GitHub login, such as `llvm-ci` or `github-actions[bot]`", name.value);
+    let problem = format!(
+        "{:?} is not a GitHub login, such as `llvm-ci` or `github-actions[bot]`",
+        name.value
+    );
     Err(SettingsError::at("ci_logins", name, problem))
 }

@@ -14,7 +14,10 @@ fn good(text: &str) -> Settings {
 }
 
 fn bad(text: &str) -> String {
-    Settings::parse(text, Base::Llvm).err().unwrap_or_else(|| panic!("{text:?} was accepted")).to_string()
+    Settings::parse(text, Base::Llvm)
+        .err()
+        .unwrap_or_else(|| panic!("{text:?} was accepted"))
+        .to_string()
 }
 
 #[test]
@@ -28,7 +31,9 @@ fn a_file_without_keys_gives_the_defaults() {
         assert_eq!(settings.commands, Name::ALL);
         assert_eq!(settings.issue_labels, ["infrastructure"]);
         assert!(
-            settings.is_ci("LLVM-CI") && settings.is_ci("github-actions[bot]") && !settings.is_ci("github-actions")
+            settings.is_ci("LLVM-CI")
+                && settings.is_ci("github-actions[bot]")
+                && !settings.is_ci("github-actions")
         );
     }
 }
@@ -40,7 +45,10 @@ fn every_key_is_read_also_with_crlf_and_a_bom() {
     for text in [text.to_owned(), format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
         let settings = good(&text);
         assert_eq!((settings.mode, settings.comment), (Mode::Shadow, When::Decided));
-        assert_eq!(settings.labels, Labels { unrelated: Some("not me".into()), ..Labels::default() });
+        assert_eq!(
+            settings.labels,
+            Labels { unrelated: Some("not me".into()), ..Labels::default() }
+        );
         assert!(settings.is_ci("builds[bot]") && !settings.is_ci("llvm-ci"));
         assert!(settings.issue_labels.is_empty());
         assert_eq!(settings.commands, [Name::Judge, Name::Why]);
@@ -50,8 +58,14 @@ fn every_key_is_read_also_with_crlf_and_a_bom() {
 #[test]
 fn labels_can_be_turned_off_together_or_singly() {
     for off in ["none", "false", "null"] {
-        assert_eq!(good(&format!("labels: {off}")).labels, Labels { unrelated: None, related: None });
-        assert_eq!(good(&format!("labels:\n  related: {off}")).labels, Labels { related: None, ..Labels::default() });
+        assert_eq!(
+            good(&format!("labels: {off}")).labels,
+            Labels { unrelated: None, related: None }
+        );
+        assert_eq!(
+            good(&format!("labels:\n  related: {off}")).labels,
+            Labels { related: None, ..Labels::default() }
+        );
     }
 }
 
@@ -92,7 +106,11 @@ fn a_mistake_is_reported_with_its_key_and_line() {
         ("mode: live\nmode: shadow", "`mode` on line 2", "duplicate"),
         ("profile: rust", "`profile` on line 1", "llvm"),
         ("profile:\n  base: rust", "`profile.base` on line 2", "llvm"),
-        ("profile:\n  reach:\n    - changed: ['a/[']", "`profile.reach.changed` on line 3", "unclosed"),
+        (
+            "profile:\n  reach:\n    - changed: ['a/[']",
+            "`profile.reach.changed` on line 3",
+            "unclosed",
+        ),
         ("profile:\n  sweets: {}", "`profile.sweets` on line 2", "unknown field"),
     ] {
         let error = bad(text);

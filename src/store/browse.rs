@@ -35,18 +35,30 @@ impl Store {
             "SELECT id FROM incidents WHERE repo = $1 AND is_shared = $3 AND last_seen >= $2
              GROUP BY id ORDER BY MAX(last_seen) DESC LIMIT $4",
         );
-        let query = query.bind(id(repo)).bind(ms(since)).bind(i64::from(shared)).bind(i64::from(limit));
+        let query =
+            query.bind(id(repo)).bind(ms(since)).bind(i64::from(shared)).bind(i64::from(limit));
         super::incidents::summaries(&query.fetch_all(&self.reader).await?)
     }
 
     /// The latest incidents since then whose [words](Summary::words) hold this text.
-    pub async fn find_incidents(&self, repo: u64, since: Timestamp, wanted: &str, limit: u32) -> Result<Vec<Summary>> {
+    pub async fn find_incidents(
+        &self,
+        repo: u64,
+        since: Timestamp,
+        wanted: &str,
+        limit: u32,
+    ) -> Result<Vec<Summary>> {
         let query = self.summaries_of(
             "SELECT id FROM incidents WHERE repo = $1 AND last_seen >= $2 AND words LIKE $3 ESCAPE '!'
              GROUP BY id ORDER BY MAX(is_shared) DESC, MAX(last_seen) DESC LIMIT $4",
         );
-        let literal = text(&wanted.to_lowercase()).replace('!', "!!").replace('%', "!%").replace('_', "!_");
-        let query = query.bind(id(repo)).bind(ms(since)).bind(format!("%{literal}%")).bind(i64::from(limit));
+        let literal =
+            text(&wanted.to_lowercase()).replace('!', "!!").replace('%', "!%").replace('_', "!_");
+        let query = query
+            .bind(id(repo))
+            .bind(ms(since))
+            .bind(format!("%{literal}%"))
+            .bind(i64::from(limit));
         super::incidents::summaries(&query.fetch_all(&self.reader).await?)
     }
 
@@ -75,19 +87,31 @@ impl Store {
              FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1 AND started_at <= $3 AND result <> 0
              ORDER BY started_at DESC LIMIT $4",
         );
-        let query = query.bind(id(repo)).bind(builder_key(builder)).bind(ms(until)).bind(i64::from(limit));
-        let rows = query.bind(incident.map_or(-1, |incident| incident.0)).fetch_all(&self.reader).await?;
+        let query =
+            query.bind(id(repo)).bind(builder_key(builder)).bind(ms(until)).bind(i64::from(limit));
+        let rows =
+            query.bind(incident.map_or(-1, |incident| incident.0)).fetch_all(&self.reader).await?;
         let read = |row: &AnyRow| {
-            Ok(MainRun { run: read_run(row)?, position: row.time("place")?, has_incident: row.flag("hits")? })
+            Ok(MainRun {
+                run: read_run(row)?,
+                position: row.time("place")?,
+                has_incident: row.flag("hits")?,
+            })
         };
         rows.iter().rev().map(read).collect()
     }
 
     /// The latest failed runs that pull requests were shown, of one builder or of all: each one's pull request and time.
-    pub async fn latest_alarms(&self, repo: u64, builder: Option<&str>, limit: u32) -> Result<Vec<(u64, Timestamp)>> {
+    pub async fn latest_alarms(
+        &self,
+        repo: u64,
+        builder: Option<&str>,
+        limit: u32,
+    ) -> Result<Vec<(u64, Timestamp)>> {
         let mut statement = self.statement();
         let repo = statement.number(id(repo));
-        let of_builder = builder.map(|name| format!("AND builder = {}", statement.number(builder_key(name))));
+        let of_builder =
+            builder.map(|name| format!("AND builder = {}", statement.number(builder_key(name))));
         let query = statement.into_query(format!(
             "SELECT pull, ended_at FROM runs WHERE repo = {repo} {} AND result = 2 AND watched = 0
              AND pull IS NOT NULL ORDER BY ended_at DESC LIMIT {limit}",

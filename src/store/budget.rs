@@ -33,12 +33,18 @@ async fn waiting(tx: &mut Tx, installation: i64, priority: Priority, by: Timesta
         "SELECT COUNT(*) FROM jobs JOIN repos ON repos.id = jobs.repo
          WHERE repos.installation = $1 AND lane = $2 AND priority <= $3 AND run_at <= $4 AND owner IS NULL",
     );
-    let query = query.bind(installation).bind(Lane::Pulls as i64).bind(priority as i64).bind(ms(by));
+    let query =
+        query.bind(installation).bind(Lane::Pulls as i64).bind(priority as i64).bind(ms(by));
     Ok(query.fetch_one(&mut **tx).await?)
 }
 
 impl Store {
-    pub async fn take_slot(&self, installation: u64, priority: Priority, interval: SignedDuration) -> Result<Slot> {
+    pub async fn take_slot(
+        &self,
+        installation: u64,
+        priority: Priority,
+        interval: SignedDuration,
+    ) -> Result<Slot> {
         let (now, installation) = (self.clock.now(), id(installation));
         let mut tx = self.begin().await?;
         // The update locks the row, so replicas take turns.
@@ -49,18 +55,24 @@ impl Store {
         }
         let expire = sqlx::query("DELETE FROM writes WHERE installation = $1 AND at <= $2");
         expire.bind(installation).bind(ms(now - WINDOW)).execute(&mut *tx).await?;
-        let spent = sqlx::query_scalar("SELECT COUNT(*) FROM writes WHERE installation = $1").bind(installation);
+        let spent = sqlx::query_scalar("SELECT COUNT(*) FROM writes WHERE installation = $1")
+            .bind(installation);
         let spent: i64 = spent.fetch_one(&mut *tx).await?;
         if spent >= allowance(priority) {
             // Each job that is put off gets a write of its own to wait for. Every return costs it several reads.
             let ahead = waiting(&mut tx, installation, priority, now + WINDOW).await?;
+            let freed = sqlx::query_scalar(
+                "SELECT at FROM writes WHERE installation = $1 ORDER BY at LIMIT 1 OFFSET $2",
+            );
             let freed =
-                sqlx::query_scalar("SELECT at FROM writes WHERE installation = $1 ORDER BY at LIMIT 1 OFFSET $2");
-            let freed = freed.bind(installation).bind((spent - allowance(priority) + ahead).min(spent - 1));
-            return Ok(Slot::NoneUntil(from_millis(freed.fetch_one(&mut *tx).await?).min(now + hours(1)) + WINDOW));
+                freed.bind(installation).bind((spent - allowance(priority) + ahead).min(spent - 1));
+            return Ok(Slot::NoneUntil(
+                from_millis(freed.fetch_one(&mut *tx).await?).min(now + hours(1)) + WINDOW,
+            ));
         }
         if priority > Priority::Reply
-            && spent + waiting(&mut tx, installation, Priority::Reply, now + minutes(1)).await? >= allowance(priority)
+            && spent + waiting(&mut tx, installation, Priority::Reply, now + minutes(1)).await?
+                >= allowance(priority)
         {
             return Ok(Slot::NoneUntil(now + minutes(5)));
         }
@@ -75,14 +87,17 @@ impl Store {
 
     /// Stops all calls of an installation until then.
     pub async fn pause(&self, installation: u64, until: Timestamp) -> Result<()> {
-        let query = sqlx::query("UPDATE installations SET paused_until = $2 WHERE id = $1 AND paused_until < $2");
+        let query = sqlx::query(
+            "UPDATE installations SET paused_until = $2 WHERE id = $1 AND paused_until < $2",
+        );
         query.bind(id(installation)).bind(ms(until)).execute(&self.writer).await?;
         Ok(())
     }
 
     pub async fn note_calls_left(&self, installation: u64, left: u32) -> Result<()> {
-        let query =
-            sqlx::query("UPDATE installations SET calls_left = $2 WHERE id = $1 AND COALESCE(calls_left, -1) <> $2");
+        let query = sqlx::query(
+            "UPDATE installations SET calls_left = $2 WHERE id = $1 AND COALESCE(calls_left, -1) <> $2",
+        );
         query.bind(id(installation)).bind(i64::from(left)).execute(&self.writer).await?;
         Ok(())
     }

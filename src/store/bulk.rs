@@ -49,7 +49,12 @@ pub struct Found(Vec<String>);
 
 impl Store {
     pub(super) fn statement(&self) -> Statement {
-        Statement { postgres: self.postgres, parameters: Vec::new(), tables: Vec::new(), queries: Vec::new() }
+        Statement {
+            postgres: self.postgres,
+            parameters: Vec::new(),
+            tables: Vec::new(),
+            queries: Vec::new(),
+        }
     }
 }
 
@@ -73,7 +78,10 @@ impl Statement {
 
     /// A query that gives these texts.
     pub fn texts<'a>(&mut self, texts: impl IntoIterator<Item = &'a str>) -> Result<String> {
-        Ok(format!("SELECT value FROM {}", self.list(json(&Vec::from_iter(texts.into_iter().map(text)))?)))
+        Ok(format!(
+            "SELECT value FROM {}",
+            self.list(json(&Vec::from_iter(texts.into_iter().map(text)))?)
+        ))
     }
 
     /// A table with these columns.
@@ -136,7 +144,11 @@ impl Statement {
 
     /// Several values as one, which is read as a struct or a tuple.
     pub fn array(&self, values: &str) -> String {
-        if self.postgres { format!("json_build_array({values})") } else { format!("json_array({values})") }
+        if self.postgres {
+            format!("json_build_array({values})")
+        } else {
+            format!("json_array({values})")
+        }
     }
 
     /// Hands over every value of a query that gives this many columns of text.
@@ -148,8 +160,9 @@ impl Statement {
         mut take: impl FnMut(&str) -> Result<()>,
     ) -> Result<()> {
         if let Some(direct) = &store.direct {
-            let take_row =
-                |row: &rusqlite::Row| (0..columns).try_for_each(|column| take(row.get_ref(column)?.as_str()?));
+            let take_row = |row: &rusqlite::Row| {
+                (0..columns).try_for_each(|column| take(row.get_ref(column)?.as_str()?))
+            };
             return direct.read(&sql, rusqlite::params_from_iter(self.parameters), take_row).await;
         }
         let mut rows = self.into_query(sql).fetch(&store.reader);
@@ -161,9 +174,11 @@ impl Statement {
 
     /// An ordinary query with this text.
     pub fn into_query(self, sql: String) -> Query<'static, Any, AnyArguments> {
-        self.parameters.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, parameter| match parameter {
-            Parameter::Number(number) => query.bind(number),
-            Parameter::Json(json) => query.bind(json),
+        self.parameters.into_iter().fold(sqlx::query(AssertSqlSafe(sql)), |query, parameter| {
+            match parameter {
+                Parameter::Number(number) => query.bind(number),
+                Parameter::Json(json) => query.bind(json),
+            }
         })
     }
 
@@ -209,7 +224,9 @@ impl Store {
         let mut statement = self.statement();
         let (rows, columns) = (statement.table(columns, rows)?, columns.join(", "));
         // Without a `WHERE`, SQLite would take `ON` for a part of the `SELECT`.
-        let sql = format!("INSERT INTO {table} ({columns}) SELECT * FROM {rows} new WHERE TRUE ON CONFLICT DO NOTHING");
+        let sql = format!(
+            "INSERT INTO {table} ({columns}) SELECT * FROM {rows} new WHERE TRUE ON CONFLICT DO NOTHING"
+        );
         statement.into_query(sql).execute(&mut **tx).await?;
         Ok(())
     }

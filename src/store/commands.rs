@@ -38,8 +38,15 @@ impl Store {
              WHERE (SELECT COUNT(*) FROM commands WHERE repo = $1 AND author = $4 AND at > $7) < $8
              ON CONFLICT (repo, comment) DO NOTHING",
         );
-        let insert = insert.bind(id(repo)).bind(id(request.comment)).bind(id(request.pull)).bind(text(&request.author));
-        let insert = insert.bind(ms(request.at)).bind(json(&request.commands)?).bind(ms(request.at - hours(1)));
+        let insert = insert
+            .bind(id(repo))
+            .bind(id(request.comment))
+            .bind(id(request.pull))
+            .bind(text(&request.author));
+        let insert = insert
+            .bind(ms(request.at))
+            .bind(json(&request.commands)?)
+            .bind(ms(request.at - hours(1)));
         if insert.bind(STORED_PER_HOUR).execute(&mut *tx).await?.rows_affected() == 1 {
             enqueue(&mut tx, job).await?;
         }
@@ -48,8 +55,9 @@ impl Store {
 
     /// The requests that have not been run to their end, in the order they were written.
     pub async fn open_requests(&self, repo: u64, pull: u64) -> Result<Vec<Request>> {
-        let query =
-            sqlx::query("SELECT * FROM commands WHERE repo = $1 AND pull = $2 AND done_at IS NULL ORDER BY comment");
+        let query = sqlx::query(
+            "SELECT * FROM commands WHERE repo = $1 AND pull = $2 AND done_at IS NULL ORDER BY comment",
+        );
         let request = |row: &sqlx::any::AnyRow| {
             Ok(Request {
                 pull,
@@ -59,11 +67,20 @@ impl Store {
                 commands: row.json("commands")?,
             })
         };
-        query.bind(id(repo)).bind(id(pull)).fetch_all(&self.reader).await?.iter().map(request).collect()
+        query
+            .bind(id(repo))
+            .bind(id(pull))
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(request)
+            .collect()
     }
 
     pub async fn close_request(&self, repo: u64, request: &Request, answered: bool) -> Result<()> {
-        let query = sqlx::query("UPDATE commands SET done_at = $3, answered = $4 WHERE repo = $1 AND comment = $2");
+        let query = sqlx::query(
+            "UPDATE commands SET done_at = $3, answered = $4 WHERE repo = $1 AND comment = $2",
+        );
         query
             .bind(id(repo))
             .bind(id(request.comment))
@@ -79,8 +96,11 @@ impl Store {
             "SELECT COUNT(CASE WHEN author = $2 THEN 1 END), COUNT(CASE WHEN pull = $3 THEN 1 END), COUNT(*)
              FROM commands WHERE repo = $1 AND done_at > $4 AND answered = 1",
         );
-        let query =
-            query.bind(id(repo)).bind(&request.author).bind(id(request.pull)).bind(ms(self.clock.now() - hours(1)));
+        let query = query
+            .bind(id(repo))
+            .bind(&request.author)
+            .bind(id(request.pull))
+            .bind(ms(self.clock.now() - hours(1)));
         let (to_person, on_thread, in_repo) = query.fetch_one(&self.reader).await?;
         Ok(Answered { to_person, on_thread, in_repo })
     }

@@ -71,12 +71,19 @@ impl Store {
     }
 
     /// Takes commits by their hashes. No files means that they cannot be had.
-    pub async fn save_commit_files(&self, repo: u64, commits: &[(String, Vec<String>)]) -> Result<()> {
+    pub async fn save_commit_files(
+        &self,
+        repo: u64,
+        commits: &[(String, Vec<String>)],
+    ) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
         let mut times = BTreeSet::new();
         for (sha, files) in commits {
-            let query = sqlx::query("UPDATE commits SET files = $3 WHERE repo = $1 AND sha = $2 RETURNING at");
-            for row in query.bind(id(repo)).bind(sha).bind(json(files)?).fetch_all(&mut *tx).await? {
+            let query = sqlx::query(
+                "UPDATE commits SET files = $3 WHERE repo = $1 AND sha = $2 RETURNING at",
+            );
+            for row in query.bind(id(repo)).bind(sha).bind(json(files)?).fetch_all(&mut *tx).await?
+            {
                 times.insert(row.time("at")?);
             }
         }
@@ -98,7 +105,11 @@ impl Store {
     }
 
     /// Those of these commits that are stored, by hash.
-    pub async fn commits(&self, repo: u64, shas: &BTreeSet<&str>) -> Result<HashMap<String, Commit>> {
+    pub async fn commits(
+        &self,
+        repo: u64,
+        shas: &BTreeSet<&str>,
+    ) -> Result<HashMap<String, Commit>> {
         let mut statement = self.statement();
         let shas = statement.texts(shas.iter().copied())?;
         let commits = WantedCommits::by_hash(&mut statement, repo, &shas);
@@ -132,7 +143,12 @@ impl WantedCommits {
     }
 
     /// The commits of these pull requests, and those with these titles.
-    pub fn named(statement: &mut Statement, repo: u64, pulls: &BTreeSet<u64>, titles: &BTreeSet<Key>) -> Result<Self> {
+    pub fn named(
+        statement: &mut Statement,
+        repo: u64,
+        pulls: &BTreeSet<u64>,
+        titles: &BTreeSet<Key>,
+    ) -> Result<Self> {
         let repo = statement.number(id(repo));
         let in_pulls = statement.in_numbers(pulls.iter().copied().map(id))?;
         let in_titles = statement.in_numbers(titles.iter().map(|key| key.0))?;
@@ -146,8 +162,9 @@ impl WantedCommits {
     /// The commits that landed from `first` to `last` of any row of this table.
     pub fn within(statement: &mut Statement, repo: u64, spans: &str) -> Self {
         let repo = statement.number(id(repo));
-        let times =
-            format!("SELECT at FROM {spans} CROSS JOIN commits WHERE repo = {repo} AND at BETWEEN first AND last");
+        let times = format!(
+            "SELECT at FROM {spans} CROSS JOIN commits WHERE repo = {repo} AND at BETWEEN first AND last"
+        );
         let in_spans = statement.in_query(&times);
         Self(statement.select(COLUMNS, &format!("commits WHERE repo = {repo} AND at {in_spans}")))
     }

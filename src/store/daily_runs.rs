@@ -19,7 +19,13 @@ fn start_of_day(time: Timestamp) -> i64 {
 }
 
 /// Counts anew the days of this span.
-pub(super) async fn recount(tx: &mut Tx, repo: u64, builder: &str, from: Timestamp, to: Timestamp) -> Result<()> {
+pub(super) async fn recount(
+    tx: &mut Tx,
+    repo: u64,
+    builder: &str,
+    from: Timestamp,
+    to: Timestamp,
+) -> Result<()> {
     let query = sqlx::query(
         "INSERT INTO daily_runs (repo, builder, day, runs)
          SELECT $1, $2, started_at / $3 * $3, COUNT(NULLIF(result, 0)) FROM runs
@@ -59,7 +65,9 @@ impl WantedCounts {
     /// By the builder's key.
     pub fn read(self, found: &Found) -> Result<HashMap<i64, RunCount>> {
         let Self { rows, from, to } = self;
-        let count = |(builder, of_whole_days, since)| (builder, RunCount { runs: of_whole_days + since, from, to });
+        let count = |(builder, of_whole_days, since)| {
+            (builder, RunCount { runs: of_whole_days + since, from, to })
+        };
         Ok(found.rows(rows)?.into_iter().map(count).collect())
     }
 }

@@ -26,13 +26,21 @@ impl DirectReader {
     }
 
     /// Hands each row of a query to `take`.
-    pub async fn read(&self, sql: &str, values: impl Params, mut take: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+    pub async fn read(
+        &self,
+        sql: &str,
+        values: impl Params,
+        mut take: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
         // Otherwise a task that only reads and judges, such as a scorecard's, would keep its worker to the end.
         tokio::task::yield_now().await;
         let _turn = self.turns.acquire().await?;
         let idle = self.idle().pop();
         let connection = idle.map_or_else(|| self.connect(), Ok)?;
-        connection.prepare_cached(sql)?.query_and_then(values, &mut take)?.collect::<Result<()>>()?;
+        connection
+            .prepare_cached(sql)?
+            .query_and_then(values, &mut take)?
+            .collect::<Result<()>>()?;
         self.idle().push(connection);
         Ok(())
     }

@@ -55,13 +55,18 @@ const FILED: &str = "SELECT cause, builder, issue FROM filed_causes f
                      JOIN issues ON issues.repo = f.repo AND issues.number = f.number WHERE issue IS NOT NULL";
 
 fn filed_cause(row: &AnyRow) -> Result<FiledCause> {
-    Ok(FiledCause { cause: Key(row.try_get("cause")?), builder: row.try_get("builder")?, issue: row.json("issue")? })
+    Ok(FiledCause {
+        cause: Key(row.try_get("cause")?),
+        builder: row.try_get("builder")?,
+        issue: row.json("issue")?,
+    })
 }
 
 impl Store {
     pub async fn followed(&self, repo: u64, number: u64) -> Result<Option<Followed>> {
         let query = sqlx::query("SELECT * FROM followed_issues WHERE repo = $1 AND number = $2");
-        let Some(row) = query.bind(id(repo)).bind(id(number)).fetch_optional(&self.reader).await? else {
+        let Some(row) = query.bind(id(repo)).bind(id(number)).fetch_optional(&self.reader).await?
+        else {
             return Ok(None);
         };
         Ok(Some(Followed {
@@ -91,7 +96,13 @@ impl Store {
     }
 
     /// Notes what now stands on a stored issue.
-    pub async fn save_shown(&self, repo: u64, number: u64, is_asked: bool, digest: i64) -> Result<()> {
+    pub async fn save_shown(
+        &self,
+        repo: u64,
+        number: u64,
+        is_asked: bool,
+        digest: i64,
+    ) -> Result<()> {
         let query = sqlx::query(
             "INSERT INTO followed_issues (repo, number, is_asked, shown_at, digest) VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (repo, number) DO UPDATE SET is_asked = $3, shown_at = $4, digest = $5",
@@ -103,8 +114,9 @@ impl Store {
 
     /// When we filed issues that nobody had asked for, since then and in order.
     pub async fn filed_unasked(&self, repo: u64, since: Timestamp) -> Result<Vec<Timestamp>> {
-        let query =
-            sqlx::query("SELECT unasked_at FROM followed_issues WHERE repo = $1 AND unasked_at > $2 ORDER BY 1");
+        let query = sqlx::query(
+            "SELECT unasked_at FROM followed_issues WHERE repo = $1 AND unasked_at > $2 ORDER BY 1",
+        );
         let rows = query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await?;
         rows.iter().map(|row| row.time("unasked_at")).collect()
     }
@@ -113,9 +125,14 @@ impl Store {
     pub async fn cover(&self, repo: u64, number: u64, coverage: &Coverage) -> Result<()> {
         let (mut tx, mut added) = (self.begin_in(repo).await?, BTreeSet::new());
         for &cause in &coverage.causes {
-            let insert = sqlx::query("INSERT INTO filed_causes VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING");
-            let insert =
-                insert.bind(id(repo)).bind(cause.0).bind(id(number)).bind(coverage.builder.as_deref().map(text));
+            let insert = sqlx::query(
+                "INSERT INTO filed_causes VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+            );
+            let insert = insert
+                .bind(id(repo))
+                .bind(cause.0)
+                .bind(id(number))
+                .bind(coverage.builder.as_deref().map(text));
             added.extend((insert.execute(&mut *tx).await?.rows_affected() == 1).then_some(cause));
         }
         self.note_news(&mut tx, repo, Topic::Issue(&added)).await?;
@@ -125,13 +142,23 @@ impl Store {
     /// Our issues for these causes, the newest first.
     pub async fn filed_for(&self, repo: u64, causes: &BTreeSet<Key>) -> Result<Vec<FiledCause>> {
         let mut statement = self.statement();
-        let (repo, in_causes) = (statement.number(id(repo)), statement.in_numbers(causes.iter().map(|cause| cause.0))?);
-        let sql = format!("{FILED} AND f.repo = {repo} AND cause {in_causes} ORDER BY f.number DESC");
+        let (repo, in_causes) =
+            (statement.number(id(repo)), statement.in_numbers(causes.iter().map(|cause| cause.0))?);
+        let sql =
+            format!("{FILED} AND f.repo = {repo} AND cause {in_causes} ORDER BY f.number DESC");
         statement.into_query(sql).fetch_all(&self.reader).await?.iter().map(filed_cause).collect()
     }
 
     pub async fn causes_filed_in(&self, repo: u64, number: u64) -> Result<Vec<FiledCause>> {
-        let query = sqlx::query(AssertSqlSafe(format!("{FILED} AND f.repo = $1 AND f.number = $2")));
-        query.bind(id(repo)).bind(id(number)).fetch_all(&self.reader).await?.iter().map(filed_cause).collect()
+        let query =
+            sqlx::query(AssertSqlSafe(format!("{FILED} AND f.repo = $1 AND f.number = $2")));
+        query
+            .bind(id(repo))
+            .bind(id(number))
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(filed_cause)
+            .collect()
     }
 }

@@ -41,7 +41,13 @@ pub struct StoredHead {
 }
 
 /// Notes that a commit was the head at that time. The earliest time counts.
-pub(super) async fn note_head(tx: &mut Tx, repo: u64, pull: u64, sha: &str, at: Timestamp) -> Result<()> {
+pub(super) async fn note_head(
+    tx: &mut Tx,
+    repo: u64,
+    pull: u64,
+    sha: &str,
+    at: Timestamp,
+) -> Result<()> {
     let query = sqlx::query(
         "INSERT INTO heads (repo, pull, sha, pushed_at) VALUES ($1, $2, $3, $4)
          ON CONFLICT (repo, pull, sha) DO UPDATE SET pushed_at = $4 WHERE heads.pushed_at IS NULL OR heads.pushed_at > $4",
@@ -51,7 +57,13 @@ pub(super) async fn note_head(tx: &mut Tx, repo: u64, pull: u64, sha: &str, at: 
 }
 
 impl Store {
-    pub async fn save_files(&self, repo: u64, pull: u64, sha: &str, files: &ChangedFiles) -> Result<()> {
+    pub async fn save_files(
+        &self,
+        repo: u64,
+        pull: u64,
+        sha: &str,
+        files: &ChangedFiles,
+    ) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
         let query = sqlx::query(
             "INSERT INTO heads (repo, pull, sha, files, patches) VALUES ($1, $2, $3, $4, $5)

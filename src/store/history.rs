@@ -84,12 +84,14 @@ struct WantedHistory {
 
 impl WantedHistory {
     fn select(statement: &mut Statement, repo: u64, around: &Around) -> Result<Self> {
-        let occurrences = WantedOutlines::select(statement, repo, &around.keys, (around.since, around.until))?;
+        let occurrences =
+            WantedOutlines::select(statement, repo, &around.keys, (around.since, around.until))?;
         add_tables(statement, repo, around)?;
         let asked_for = statement.texts(around.shas.iter().map(String::as_str))?;
         let by_hash = format!("SELECT main_commit FROM shown UNION ALL {asked_for}");
         // Each builder that had a failure on main.
-        let builders = "SELECT builder FROM unsettled WHERE watched = 1 UNION SELECT builder FROM settled";
+        let builders =
+            "SELECT builder FROM unsettled WHERE watched = 1 UNION SELECT builder FROM settled";
         Ok(Self {
             occurrences,
             runs: ["in_stretches", "shown"].map(|table| statement.select(RunRow::COLUMNS, table)),
@@ -112,7 +114,8 @@ impl WantedHistory {
             add_runs(&mut history, found.rows(wanted)?)?;
         }
         // A blip inside a stretch, such as the very run that is judged, has the runs and commits around it after all.
-        let blips = found.rows(self.blips)?.into_iter().filter(|(run, _)| !history.runs.contains_key(run));
+        let blips =
+            found.rows(self.blips)?.into_iter().filter(|(run, _)| !history.runs.contains_key(run));
         history.blips = blips.map(|(run, position)| (run, from_millis(position))).collect();
         add_runs(&mut history, found.rows(self.runs_of_blips)?)?;
         history.occurrences = self.occurrences.read(found, |run| history.runs.contains_key(run))?;
@@ -121,13 +124,18 @@ impl WantedHistory {
         }
 
         let counts = self.counts.read(found)?;
-        let watched = history.runs.values().filter(|run| run.is_on_main() && run.reported.is_none());
+        let watched =
+            history.runs.values().filter(|run| run.is_on_main() && run.reported.is_none());
         for builder in BTreeSet::from_iter(watched.map(|run| run.source.builder())) {
-            history.run_counts.extend(counts.get(&builder_key(&builder)).map(|&count| (builder, count)));
+            history
+                .run_counts
+                .extend(counts.get(&builder_key(&builder)).map(|&count| (builder, count)));
         }
         let passes = BTreeMap::from_iter(found.rows(self.later_passes)?);
         for (builder, _) in &around.moments {
-            history.later_passes.extend(passes.get(&builder_key(builder)).map(|&passes| (builder.clone(), passes)));
+            history
+                .later_passes
+                .extend(passes.get(&builder_key(builder)).map(|&passes| (builder.clone(), passes)));
         }
         Ok(history)
     }
@@ -143,9 +151,14 @@ fn add_runs(history: &mut History, rows: Vec<RunRow>) -> Result<()> {
 
 /// Adds the tables that lead from the runs in `failed` to all others, each built on those before it.
 fn add_tables(statement: &mut Statement, repo: u64, around: &Around) -> Result<()> {
-    let [repo, since, until, tail, end_of_time] =
-        [id(repo), ms(around.since), ms(around.until), around.tail.as_millis() as i64, ms(Timestamp::MAX)]
-            .map(|it| statement.number(it));
+    let [repo, since, until, tail, end_of_time] = [
+        id(repo),
+        ms(around.since),
+        ms(around.until),
+        around.tail.as_millis() as i64,
+        ms(Timestamp::MAX),
+    ]
+    .map(|it| statement.number(it));
     let in_causes = statement.in_numbers(around.blips_of.iter().map(|cause| cause.0))?;
     let moments = around.moments.iter().map(|(builder, at)| [builder_key(builder), ms(*at)]);
     let moments = statement.table(["builder", "started_at"], moments)?;
@@ -209,8 +222,13 @@ fn add_tables(statement: &mut Statement, repo: u64, around: &Around) -> Result<(
 }
 
 /// Of each builder that is asked about.
-fn select_later_passes(statement: &mut Statement, repo: u64, around: &Around) -> Wanted<(i64, u64)> {
-    let [repo, at, until] = [id(repo), ms(around.at), ms(around.until)].map(|it| statement.number(it));
+fn select_later_passes(
+    statement: &mut Statement,
+    repo: u64,
+    around: &Around,
+) -> Wanted<(i64, u64)> {
+    let [repo, at, until] =
+        [id(repo), ms(around.at), ms(around.until)].map(|it| statement.number(it));
     let columns = format!(
         "builder, (SELECT COUNT(*) FROM (
              SELECT 1 FROM runs WHERE repo = {repo} AND builder = moments.builder AND watched = 1 AND {IS_GREEN}

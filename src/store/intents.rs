@@ -34,7 +34,8 @@ impl Intent {
 
 impl Store {
     pub async fn attempt(&self, intent: &Intent) -> Result<Option<Attempt>> {
-        let query = intent.query("SELECT * FROM intents WHERE repo = $1 AND pull = $2 AND what = $3");
+        let query =
+            intent.query("SELECT * FROM intents WHERE repo = $1 AND pull = $2 AND what = $3");
         let Some(row) = query.fetch_optional(&self.reader).await? else { return Ok(None) };
         let created = row.try_get::<Option<i64>, _>("created")?.map(i64::cast_unsigned);
         Ok(Some(Attempt { at: row.time("at")?, digest: row.try_get("digest")?, created }))
@@ -42,12 +43,26 @@ impl Store {
 
     /// The comments that we are known to have posted on a pull request.
     pub async fn posted(&self, repo: u64, pull: u64) -> Result<Vec<u64>> {
-        let query = sqlx::query("SELECT created FROM intents WHERE repo = $1 AND pull = $2 AND created IS NOT NULL");
-        query.bind(id(repo)).bind(id(pull)).fetch_all(&self.reader).await?.iter().map(|row| row.id("created")).collect()
+        let query = sqlx::query(
+            "SELECT created FROM intents WHERE repo = $1 AND pull = $2 AND created IS NOT NULL",
+        );
+        query
+            .bind(id(repo))
+            .bind(id(pull))
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(|row| row.id("created"))
+            .collect()
     }
 
     /// Begins an attempt. `None` if someone else has begun or confirmed one since `last`.
-    pub async fn begin_attempt(&self, intent: &Intent, last: Option<Attempt>, digest: i64) -> Result<Option<Attempt>> {
+    pub async fn begin_attempt(
+        &self,
+        intent: &Intent,
+        last: Option<Attempt>,
+        digest: i64,
+    ) -> Result<Option<Attempt>> {
         let begun = Attempt { at: self.clock.now(), digest, created: None };
         let query = intent.query(
             "INSERT INTO intents (repo, pull, what, at, digest) VALUES ($1, $2, $3, $4, $5)
@@ -71,7 +86,8 @@ impl Store {
              ON CONFLICT (repo, pull, what) DO UPDATE SET digest = $5, created = COALESCE(intents.created, $6)
              RETURNING created",
         );
-        let rows = query.bind(self.now()).bind(digest).bind(id(created)).fetch_all(&self.writer).await?;
+        let rows =
+            query.bind(self.now()).bind(digest).bind(id(created)).fetch_all(&self.writer).await?;
         rows.first().map_or(Ok(created), |row| row.id("created"))
     }
 

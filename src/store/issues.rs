@@ -33,16 +33,27 @@ impl IssueUpdate {
     /// The issue with its history, and whoever wrote a new text whose weight depends on their rights.
     fn apply(&self, known: Option<&Issue>) -> (Issue, Option<String>) {
         let mut issue = self.issue.clone();
-        let text_of = |issue: &Issue| IssueText { title: issue.title.clone(), body: issue.body.clone() };
-        let earlier = known.map(text_of).filter(|text| *text != text_of(&issue)).or(self.before.clone());
-        issue.edited_at = if earlier.is_some() { issue.updated_at } else { known.and_then(|known| known.edited_at) };
+        let text_of =
+            |issue: &Issue| IssueText { title: issue.title.clone(), body: issue.body.clone() };
+        let earlier =
+            known.map(text_of).filter(|text| *text != text_of(&issue)).or(self.before.clone());
+        issue.edited_at = if earlier.is_some() {
+            issue.updated_at
+        } else {
+            known.and_then(|known| known.edited_at)
+        };
         issue.original = known.and_then(|known| known.original.clone()).or(earlier);
-        issue.comments = known.filter(|_| self.has_comments).map(|known| known.comments.clone()).unwrap_or_default();
+        issue.comments = known
+            .filter(|_| self.has_comments)
+            .map(|known| known.comments.clone())
+            .unwrap_or_default();
         let new_body = self.editor.is_some() || known.is_none_or(|known| known.body != issue.body);
         issue.trusted = !new_body && known.is_some_and(|known| known.trusted);
         // Only its author and people with write access can edit an issue, so the author's rights are a lower bound.
-        let rights_matter = || pin::has_pin(&issue.body) || self.is_recent && !keys::of_issue(&issue).is_empty();
-        let writer = (new_body && rights_matter()).then(|| self.editor.as_ref().unwrap_or(&issue.author).clone());
+        let rights_matter =
+            || pin::has_pin(&issue.body) || self.is_recent && !keys::of_issue(&issue).is_empty();
+        let writer = (new_body && rights_matter())
+            .then(|| self.editor.as_ref().unwrap_or(&issue.author).clone());
         (issue, writer)
     }
 }
@@ -52,13 +63,17 @@ pub(super) struct WantedIssues(Wanted<(i64, Option<String>)>);
 
 impl WantedIssues {
     pub fn select(statement: &mut Statement, repo: u64, keys: &BTreeSet<Key>) -> Result<Self> {
-        let (repo, in_keys) = (statement.number(id(repo)), statement.in_numbers(keys.iter().map(|key| key.0))?);
+        let (repo, in_keys) =
+            (statement.number(id(repo)), statement.in_numbers(keys.iter().map(|key| key.0))?);
         let in_newest = statement.in_query(&format!(
             "SELECT number FROM (SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
                                  FROM issue_keys WHERE repo = {repo} AND key {in_keys}) under
              WHERE place <= {NEWEST}"
         ));
-        Ok(Self(statement.select("number, issue", &format!("issues WHERE repo = {repo} AND number {in_newest}"))))
+        Ok(Self(statement.select(
+            "number, issue",
+            &format!("issues WHERE repo = {repo} AND number {in_newest}"),
+        )))
     }
 
     /// As they were at `until`, in the order of their numbers.
@@ -73,7 +88,9 @@ impl WantedIssues {
 
 /// `Some(None)` for a deleted issue.
 async fn known_issue(tx: &mut Tx, repo: u64, number: u64) -> Result<Option<Option<Issue>>> {
-    let query = sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND number = $2").bind(id(repo)).bind(id(number));
+    let query = sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND number = $2")
+        .bind(id(repo))
+        .bind(id(number));
     query.fetch_optional(&mut **tx).await?.map(|row| row.json("issue")).transpose()
 }
 
@@ -109,7 +126,8 @@ impl Store {
             .execute(&mut *tx)
             .await?;
             if writer.is_some() || has_unread_comments {
-                enqueue(&mut tx, &Job::new(Task::Vet { repo }, Priority::Reply, self.clock.now())).await?;
+                enqueue(&mut tx, &Job::new(Task::Vet { repo }, Priority::Reply, self.clock.now()))
+                    .await?;
             }
             if known.is_none_or(|known| Issue { updated_at: issue.updated_at, ..known } != issue) {
                 self.index_issue(&mut tx, repo, number, Some(&issue)).await?;
@@ -123,21 +141,34 @@ impl Store {
         let mut tx = self.begin_in(repo).await?;
         let sql = "INSERT INTO issues (repo, number, closed_at, rules) VALUES ($1, $2, $3, $4)
                    ON CONFLICT (repo, number) DO UPDATE SET closed_at = $3, unvetted = NULL, has_unread_comments = 0, issue = NULL";
-        sqlx::query(sql).bind(id(repo)).bind(id(number)).bind(self.now()).bind(keys::VERSION).execute(&mut *tx).await?;
-        let filed = sqlx::query("DELETE FROM intents WHERE repo = $1 AND pull = 0 AND created = $2");
+        sqlx::query(sql)
+            .bind(id(repo))
+            .bind(id(number))
+            .bind(self.now())
+            .bind(keys::VERSION)
+            .execute(&mut *tx)
+            .await?;
+        let filed =
+            sqlx::query("DELETE FROM intents WHERE repo = $1 AND pull = 0 AND created = $2");
         filed.bind(id(repo)).bind(id(number)).execute(&mut *tx).await?;
         self.index_issue(&mut tx, repo, number, None).await?;
         Ok(tx.commit().await?)
     }
 
     pub async fn issue(&self, repo: u64, number: u64) -> Result<Option<Issue>> {
-        let query =
-            sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND number = $2").bind(id(repo)).bind(id(number));
+        let query = sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND number = $2")
+            .bind(id(repo))
+            .bind(id(number));
         query.fetch_optional(&self.reader).await?.map_or(Ok(None), |row| row.json("issue"))
     }
 
     /// The newest issues under these keys, as they were at `until`.
-    pub async fn issues(&self, repo: u64, wanted: &BTreeSet<Key>, until: Timestamp) -> Result<Vec<Issue>> {
+    pub async fn issues(
+        &self,
+        repo: u64,
+        wanted: &BTreeSet<Key>,
+        until: Timestamp,
+    ) -> Result<Vec<Issue>> {
         let mut statement = self.statement();
         let issues = WantedIssues::select(&mut statement, repo, wanted)?;
         issues.read(&statement.fetch(self).await?, until)
@@ -145,7 +176,9 @@ impl Store {
 
     /// The issues that wait to be vetted, each with the writer whose rights are not known yet.
     pub async fn unvetted(&self, repo: u64) -> Result<Vec<(u64, String)>> {
-        let query = sqlx::query("SELECT number, unvetted FROM issues WHERE repo = $1 AND unvetted IS NOT NULL");
+        let query = sqlx::query(
+            "SELECT number, unvetted FROM issues WHERE repo = $1 AND unvetted IS NOT NULL",
+        );
         let rows = query.bind(id(repo)).fetch_all(&self.reader).await?;
         rows.iter().map(|row| Ok((row.id("number")?, row.try_get("unvetted")?))).collect()
     }
@@ -158,26 +191,52 @@ impl Store {
         let query = sqlx::query(
             "UPDATE issues SET unvetted = NULL, issue = $4 WHERE repo = $1 AND number = $2 AND unvetted = $3",
         );
-        query.bind(id(repo)).bind(id(number)).bind(writer).bind(json(&issue)?).execute(&mut *tx).await?;
+        query
+            .bind(id(repo))
+            .bind(id(number))
+            .bind(writer)
+            .bind(json(&issue)?)
+            .execute(&mut *tx)
+            .await?;
         self.index_issue(&mut tx, repo, number, Some(&issue)).await?;
         Ok(tx.commit().await?)
     }
 
     /// The issues whose comments wait to be read, as they are known now.
     pub async fn with_unread_comments(&self, repo: u64) -> Result<Vec<Issue>> {
-        let query = sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND has_unread_comments = 1");
-        query.bind(id(repo)).fetch_all(&self.reader).await?.iter().map(|row| row.json("issue")).collect()
+        let query =
+            sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND has_unread_comments = 1");
+        query
+            .bind(id(repo))
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(|row| row.json("issue"))
+            .collect()
     }
 
     /// They stay unread if the issue has changed since `read` was taken.
-    pub async fn save_comments(&self, repo: u64, read: &Issue, comments: Vec<IssueComment>) -> Result<()> {
+    pub async fn save_comments(
+        &self,
+        repo: u64,
+        read: &Issue,
+        comments: Vec<IssueComment>,
+    ) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
-        let Some(Some(known)) = known_issue(&mut tx, repo, read.number).await? else { return Ok(()) };
-        let (is_news, has_changed) = (known.comments != comments, known.updated_at != read.updated_at);
+        let Some(Some(known)) = known_issue(&mut tx, repo, read.number).await? else {
+            return Ok(());
+        };
+        let (is_news, has_changed) =
+            (known.comments != comments, known.updated_at != read.updated_at);
         let issue = Issue { comments, ..known };
-        let query =
-            sqlx::query("UPDATE issues SET has_unread_comments = $3, issue = $4 WHERE repo = $1 AND number = $2");
-        let query = query.bind(id(repo)).bind(id(issue.number)).bind(i64::from(has_changed)).bind(json(&issue)?);
+        let query = sqlx::query(
+            "UPDATE issues SET has_unread_comments = $3, issue = $4 WHERE repo = $1 AND number = $2",
+        );
+        let query = query
+            .bind(id(repo))
+            .bind(id(issue.number))
+            .bind(i64::from(has_changed))
+            .bind(json(&issue)?);
         query.execute(&mut *tx).await?;
         if is_news {
             self.index_issue(&mut tx, repo, issue.number, Some(&issue)).await?;
@@ -186,18 +245,32 @@ impl Store {
     }
 
     /// Replaces an issue's keys, and notes news under the old and the new ones.
-    pub(super) async fn index_issue(&self, tx: &mut Tx, repo: u64, number: u64, issue: Option<&Issue>) -> Result<()> {
-        let clear = sqlx::query_scalar("DELETE FROM issue_keys WHERE repo = $1 AND number = $2 RETURNING key");
+    pub(super) async fn index_issue(
+        &self,
+        tx: &mut Tx,
+        repo: u64,
+        number: u64,
+        issue: Option<&Issue>,
+    ) -> Result<()> {
+        let clear = sqlx::query_scalar(
+            "DELETE FROM issue_keys WHERE repo = $1 AND number = $2 RETURNING key",
+        );
         let old: Vec<i64> = clear.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
         let mut keys = issue.map(keys::of_issue).unwrap_or_default();
         let rows = Vec::from_iter(keys.iter().map(|key| [id(repo), key.0, id(number)]));
         self.insert_all(tx, "issue_keys", ["repo", "key", "number"], rows).await?;
-        let filed = sqlx::query_scalar("SELECT cause FROM filed_causes WHERE repo = $1 AND number = $2");
+        let filed =
+            sqlx::query_scalar("SELECT cause FROM filed_causes WHERE repo = $1 AND number = $2");
         let filed: Vec<i64> = filed.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
         keys.extend(old.into_iter().chain(filed).map(Key));
-        let followed = sqlx::query("SELECT number FROM followed_issues WHERE repo = $1 AND number = $2");
+        let followed =
+            sqlx::query("SELECT number FROM followed_issues WHERE repo = $1 AND number = $2");
         if followed.bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await?.is_some() {
-            enqueue(tx, &Job::new(Task::Issue { repo, number }, Priority::Hindsight, self.clock.now())).await?;
+            enqueue(
+                tx,
+                &Job::new(Task::Issue { repo, number }, Priority::Hindsight, self.clock.now()),
+            )
+            .await?;
         }
         self.note_news(tx, repo, Topic::Issue(&keys)).await
     }

@@ -125,7 +125,9 @@ impl Task {
             Self::Issue { repo, number } => format!("issue {repo} {number}"),
             Self::File { repo } => format!("file {repo}"),
             Self::Review { repo, number } => format!("review {repo} {number}"),
-            Self::WorkflowRun { repo, run } => format!("workflow run {repo} {:x}", fingerprint(&[run])),
+            Self::WorkflowRun { repo, run } => {
+                format!("workflow run {repo} {:x}", fingerprint(&[run]))
+            }
             Self::Log { repo, run } => format!("log {repo} {run}"),
             Self::Watch { repo } => format!("watch {repo}"),
             Self::Backlog { repo } => format!("backlog {repo}"),
@@ -233,7 +235,9 @@ pub(super) async fn enqueue(tx: &mut Tx, job: &Job) -> Result<()> {
 /// Queues jobs in one statement, which PostgreSQL refuses if two have the same name.
 async fn enqueue_distinct(tx: &mut Tx, jobs: &[&Job]) -> Result<()> {
     const COLUMNS: usize = 9;
-    let row = |place: usize| Vec::from_iter((1..=COLUMNS).map(|column| format!("${}", place * COLUMNS + column)));
+    let row = |place: usize| {
+        Vec::from_iter((1..=COLUMNS).map(|column| format!("${}", place * COLUMNS + column)))
+    };
     let rows = Vec::from_iter((0..jobs.len()).map(|place| format!("({})", row(place).join(", "))));
     // A job that waits or runs keeps the earlier time and the higher priority. A parked one starts afresh.
     let sql = format!(
@@ -266,7 +270,8 @@ async fn enqueue_distinct(tx: &mut Tx, jobs: &[&Job]) -> Result<()> {
 impl Store {
     pub async fn enqueue(&self, jobs: &[Job]) -> Result<()> {
         let mut names = BTreeSet::new();
-        let (distinct, repeated): (Vec<_>, Vec<_>) = jobs.iter().partition(|job| names.insert(job.task.name()));
+        let (distinct, repeated): (Vec<_>, Vec<_>) =
+            jobs.iter().partition(|job| names.insert(job.task.name()));
         let mut tx = self.begin().await?;
         for jobs in distinct.chunks(JOBS_PER_STATEMENT).chain(repeated.chunks(1)) {
             enqueue_distinct(&mut tx, jobs).await?;
@@ -284,8 +289,14 @@ impl Store {
     }
 
     /// Leases the lane's most urgent job that is not of one of the repositories in `except`.
-    pub async fn claim(&self, lane: Lane, except: &BTreeSet<u64>, length: Duration) -> Result<Option<Lease>> {
-        let others: String = except.iter().map(|&repo| format!(" AND repo <> {}", id(repo))).collect();
+    pub async fn claim(
+        &self,
+        lane: Lane,
+        except: &BTreeSet<u64>,
+        length: Duration,
+    ) -> Result<Option<Lease>> {
+        let others: String =
+            except.iter().map(|&repo| format!(" AND repo <> {}", id(repo))).collect();
         let next = format!(
             "SELECT name FROM jobs WHERE lane = {} AND {}{others} ORDER BY priority, run_at, asked_at LIMIT 1",
             lane as i64,
@@ -308,7 +319,9 @@ impl Store {
         let query = sqlx::query(AssertSqlSafe(sql)).persistent(is_prepared);
         let query = query.bind(self.now()).bind(system_ms(Duration::ZERO));
         // `fetch_all` runs the statement to its end, which is when SQLite commits it.
-        let Some(row) = query.bind(owner).bind(system_ms(length)).fetch_all(&self.writer).await?.pop() else {
+        let Some(row) =
+            query.bind(owner).bind(system_ms(length)).fetch_all(&self.writer).await?.pop()
+        else {
             return Ok(None);
         };
         Ok(Some(Lease {
@@ -326,7 +339,12 @@ impl Store {
     /// Extends a lease. False if another worker has taken the job over.
     pub async fn renew(&self, lease: &Lease, length: Duration) -> Result<bool> {
         let query = sqlx::query("UPDATE jobs SET lease_until = $3 WHERE name = $1 AND owner = $2");
-        let done = query.bind(&lease.name).bind(lease.owner).bind(system_ms(length)).execute(&self.writer).await?;
+        let done = query
+            .bind(&lease.name)
+            .bind(lease.owner)
+            .bind(system_ms(length))
+            .execute(&self.writer)
+            .await?;
         Ok(done.rows_affected() == 1)
     }
 
@@ -343,15 +361,22 @@ impl Store {
     pub async fn finish(&self, lease: &Lease, outcome: &Outcome) -> Result<()> {
         let mut tx = self.begin().await?;
         let release = "UPDATE jobs SET owner = NULL, lease_until = 0 WHERE name = $1 AND owner = $2 RETURNING wakes";
-        let wakes: Option<i64> =
-            sqlx::query_scalar(release).bind(&lease.name).bind(lease.owner).fetch_optional(&mut *tx).await?;
+        let wakes: Option<i64> = sqlx::query_scalar(release)
+            .bind(&lease.name)
+            .bind(lease.owner)
+            .fetch_optional(&mut *tx)
+            .await?;
         let Some(wakes) = wakes else {
             // We ran beside the job's new owner. One more run removes whatever we both wrote.
             if let Ok(task @ Task::Pull { repo, number }) = &lease.task {
                 pulls::unsettle_label(&mut tx, *repo, *number).await?;
-                let retry_at = if let Outcome::Failed { retry_at, .. } = outcome { *retry_at } else { None };
-                enqueue(&mut tx, &Job::new(task.clone(), Priority::Reply, retry_at.unwrap_or(self.clock.now())))
-                    .await?;
+                let retry_at =
+                    if let Outcome::Failed { retry_at, .. } = outcome { *retry_at } else { None };
+                enqueue(
+                    &mut tx,
+                    &Job::new(task.clone(), Priority::Reply, retry_at.unwrap_or(self.clock.now())),
+                )
+                .await?;
             }
             return Ok(tx.commit().await?);
         };
@@ -388,15 +413,22 @@ impl Store {
     /// Whether no job runs or could.
     #[cfg(feature = "internals")]
     pub async fn is_idle(&self) -> Result<bool> {
-        let sql = format!("SELECT name FROM jobs WHERE lease_until > $2 OR ({}) LIMIT 1", runnable());
-        let query = sqlx::query(AssertSqlSafe(sql)).bind(self.now()).bind(system_ms(Duration::ZERO));
+        let sql =
+            format!("SELECT name FROM jobs WHERE lease_until > $2 OR ({}) LIMIT 1", runnable());
+        let query =
+            sqlx::query(AssertSqlSafe(sql)).bind(self.now()).bind(system_ms(Duration::ZERO));
         Ok(query.fetch_optional(&self.reader).await?.is_none())
     }
 
     /// When the next job that is not due yet will be.
     #[cfg(feature = "internals")]
     pub async fn next_due(&self) -> Result<Option<Timestamp>> {
-        let query = sqlx::query_scalar("SELECT run_at FROM jobs WHERE run_at > $1 ORDER BY run_at LIMIT 1");
-        Ok(query.bind(self.now()).fetch_optional(&self.reader).await?.map(crate::clock::from_millis))
+        let query =
+            sqlx::query_scalar("SELECT run_at FROM jobs WHERE run_at > $1 ORDER BY run_at LIMIT 1");
+        Ok(query
+            .bind(self.now())
+            .fetch_optional(&self.reader)
+            .await?
+            .map(crate::clock::from_millis))
     }
 }

@@ -15,7 +15,13 @@ pub const LAST: i64 = FILES[FILES.len() - 1].0;
 pub fn all() -> Migrator {
     let migration = |&(version, name, sql): &(i64, &'static str, &'static str)| {
         let outside_transaction = false;
-        Migration::new(version, name.into(), MigrationType::Simple, SqlStr::from_static(sql), outside_transaction)
+        Migration::new(
+            version,
+            name.into(),
+            MigrationType::Simple,
+            SqlStr::from_static(sql),
+            outside_transaction,
+        )
     };
     Migrator::with_migrations(FILES.iter().map(migration).collect())
 }
@@ -28,7 +34,8 @@ mod tests {
 
     #[tokio::test]
     async fn every_file_of_the_folder_is_built_in() {
-        let folder = Migrator::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations")).await.unwrap();
+        let folder =
+            Migrator::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("migrations")).await.unwrap();
         let summary = |migrator: &Migrator| -> Vec<_> {
             migrator.iter().map(|it| (it.version, it.checksum.to_vec(), it.no_tx)).collect()
         };

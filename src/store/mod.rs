@@ -87,7 +87,11 @@ impl DatabaseUrl {
                 let file = text.parse::<SqliteConnectOptions>()?.get_filename().to_owned();
                 let create = match text.split_once('?') {
                     None => "?mode=rwc",
-                    Some((_, options)) if options.split('&').any(|option| option.starts_with("mode=")) => "",
+                    Some((_, options))
+                        if options.split('&').any(|option| option.starts_with("mode=")) =>
+                    {
+                        ""
+                    }
                     Some(_) => "&mode=rwc",
                 };
                 Ok(Self { text: format!("{text}{create}"), file: Some(file) })
@@ -118,7 +122,10 @@ impl Store {
     /// Creates the database, or brings it up to date.
     pub async fn open(url: &DatabaseUrl, clock: Clock) -> Result<Self> {
         let store = Self::connect(url, clock).await?;
-        migrations::all().run(&store.writer).await.context("cannot bring the database up to date")?;
+        migrations::all()
+            .run(&store.writer)
+            .await
+            .context("cannot bring the database up to date")?;
         store.upgrade_reports().await.context("cannot bring the stored reports up to date")?;
         while store.rebuild_issue_keys().await? || store.rebuild_occurrence_keys().await? {}
         Ok(store)
@@ -140,7 +147,8 @@ impl Store {
             true => &[FOLLOW_INDEXES, "SET default_transaction_read_only = on"],
             false => &["PRAGMA query_only = ON"],
         };
-        let pool = prepared(AnyPoolOptions::new(), guard).max_connections(1).connect(&url.text).await?;
+        let pool =
+            prepared(AnyPoolOptions::new(), guard).max_connections(1).connect(&url.text).await?;
         let store = Self { reader: pool.clone(), direct: None, writer: pool, postgres, clock };
         store.ping().await.context("it is not a database of Alibi's")?;
         Ok(Some(store))
@@ -151,16 +159,38 @@ impl Store {
         let options = AnyPoolOptions::new().acquire_timeout(Duration::from_secs(30));
         if url.file.is_none() {
             // A replica that is frozen in a transaction must not hold its locks for ever.
-            let options = prepared(options, &[FOLLOW_INDEXES, "SET idle_in_transaction_session_timeout = '20s'"]);
+            let options = prepared(
+                options,
+                &[FOLLOW_INDEXES, "SET idle_in_transaction_session_timeout = '20s'"],
+            );
             let pool = options.max_connections(8).connect(&url.text).await?;
-            return Ok(Self { reader: pool.clone(), direct: None, writer: pool, postgres: true, clock });
+            return Ok(Self {
+                reader: pool.clone(),
+                direct: None,
+                writer: pool,
+                postgres: true,
+                clock,
+            });
         }
         let options = options.test_before_acquire(false).idle_timeout(None).max_lifetime(None);
-        let pragmas = &["PRAGMA busy_timeout = 20000", "PRAGMA journal_mode = WAL", "PRAGMA synchronous = FULL"];
-        let writer = prepared(options.clone(), pragmas).max_connections(1).connect(&url.text).await?;
+        let pragmas = &[
+            "PRAGMA busy_timeout = 20000",
+            "PRAGMA journal_mode = WAL",
+            "PRAGMA synchronous = FULL",
+        ];
+        let writer =
+            prepared(options.clone(), pragmas).max_connections(1).connect(&url.text).await?;
         let in_memory = url.text.contains(":memory:");
-        let reader = if in_memory { writer.clone() } else { options.max_connections(4).connect_lazy(&url.text)? };
-        let direct = url.file.clone().filter(|file| file.exists()).map(|file| Arc::new(DirectReader::new(file)));
+        let reader = if in_memory {
+            writer.clone()
+        } else {
+            options.max_connections(4).connect_lazy(&url.text)?
+        };
+        let direct = url
+            .file
+            .clone()
+            .filter(|file| file.exists())
+            .map(|file| Arc::new(DirectReader::new(file)));
         Ok(Self { reader, direct, writer, postgres: false, clock })
     }
 
@@ -199,7 +229,9 @@ impl Store {
 
 fn prepared(options: AnyPoolOptions, statements: &'static [&'static str]) -> AnyPoolOptions {
     options.after_connect(move |connection, _| {
-        Box::pin(async move { connection.execute(AssertSqlSafe(statements.join("; "))).await.map(drop) })
+        Box::pin(
+            async move { connection.execute(AssertSqlSafe(statements.join("; "))).await.map(drop) },
+        )
     })
 }
 

@@ -50,16 +50,21 @@ impl Store {
     pub(super) async fn note_news(&self, tx: &mut Tx, repo: u64, topic: Topic<'_>) -> Result<()> {
         let mut statement = self.statement();
         let of_repo = statement.number(id(repo));
-        let of_runs = |runs: &str| format!("run IN (SELECT id FROM runs WHERE repo = {of_repo} AND {runs})");
+        let of_runs =
+            |runs: &str| format!("run IN (SELECT id FROM runs WHERE repo = {of_repo} AND {runs})");
         let condition = match topic {
             Topic::Run(run) => format!("run = {}", statement.number(run.0)),
-            Topic::NewWitness(pull) | Topic::Pull(pull) => of_runs(&format!("pull = {}", statement.number(id(pull)))),
+            Topic::NewWitness(pull) | Topic::Pull(pull) => {
+                of_runs(&format!("pull = {}", statement.number(id(pull))))
+            }
             Topic::Commits { from, to } => {
-                let [from, to] = [from - days(1), to + days(1)].map(|time| statement.number(ms(time)));
+                let [from, to] =
+                    [from - days(1), to + days(1)].map(|time| statement.number(ms(time)));
                 of_runs(&format!("result = 2 AND watched = 1 AND ended_at BETWEEN {from} AND {to}"))
             }
             Topic::Builder { builder, from, to } => {
-                let [builder, from, to] = [builder_key(builder), ms(from), ms(to)].map(|it| statement.number(it));
+                let [builder, from, to] =
+                    [builder_key(builder), ms(from), ms(to)].map(|it| statement.number(it));
                 let watched = format!("builder = {builder} AND watched = 1");
                 let last_green = format!(
                     "SELECT started_at FROM runs WHERE repo = {of_repo} AND {watched} AND {IS_GREEN}
@@ -71,11 +76,15 @@ impl Store {
             }
             Topic::Issue(keys) if keys.is_empty() => return Ok(()),
             Topic::Issue(keys) => {
-                format!("repo = {of_repo} AND key {}", statement.in_numbers(keys.iter().map(|key| key.0))?)
+                format!(
+                    "repo = {of_repo} AND key {}",
+                    statement.in_numbers(keys.iter().map(|key| key.0))?
+                )
             }
         };
         let is_only_runs = !matches!(topic, Topic::Pull(_) | Topic::Issue(_));
-        let (column, table) = if is_only_runs { ("cause", "occurrences") } else { ("key", "occurrence_keys") };
+        let (column, table) =
+            if is_only_runs { ("cause", "occurrences") } else { ("key", "occurrence_keys") };
         let only_runs = statement.number(is_only_runs.into());
         let query = statement.into_query(format!(
             "INSERT INTO news (repo, key, only_runs)
@@ -83,7 +92,11 @@ impl Store {
              ON CONFLICT (repo, key) DO UPDATE SET only_runs = news.only_runs * {only_runs}, version = news.version + 1"
         ));
         if query.execute(&mut **tx).await?.rows_affected() > 0 {
-            enqueue(tx, &Job::new(Task::Incidents { repo }, Priority::Correction, self.clock.now())).await?;
+            enqueue(
+                tx,
+                &Job::new(Task::Incidents { repo }, Priority::Correction, self.clock.now()),
+            )
+            .await?;
         }
         Ok(())
     }
@@ -105,7 +118,8 @@ impl Store {
     pub async fn close_news(&self, repo: u64, news: &[News]) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
         for News { key, version, .. } in news {
-            let query = sqlx::query("DELETE FROM news WHERE repo = $1 AND key = $2 AND version = $3");
+            let query =
+                sqlx::query("DELETE FROM news WHERE repo = $1 AND key = $2 AND version = $3");
             query.bind(id(repo)).bind(key.0).bind(version).execute(&mut *tx).await?;
         }
         Ok(tx.commit().await?)

@@ -34,12 +34,15 @@ impl Store {
             sqlx::query(sql).bind(run.id.0).execute(&mut **tx).await?;
         }
         let mut key_rows = Vec::new();
-        for (Occurrence { failure, passed_on_retry, .. }, position) in occurrences.iter().zip(0i64..) {
+        for (Occurrence { failure, passed_on_retry, .. }, position) in
+            occurrences.iter().zip(0i64..)
+        {
             let (cause, retried) = (keys::cause(failure).0, i64::from(*passed_on_retry));
             let insert = sqlx::query(
                 "INSERT INTO occurrences (run, position, cause, retried, rules, failure) VALUES ($1, $2, $3, $4, $5, $6)",
             );
-            let insert = insert.bind(run.id.0).bind(position).bind(cause).bind(retried).bind(keys::VERSION);
+            let insert =
+                insert.bind(run.id.0).bind(position).bind(cause).bind(retried).bind(keys::VERSION);
             insert.bind(json(failure)?).execute(&mut **tx).await?;
 
             let outline = json(&outline(failure))?;
@@ -48,13 +51,18 @@ impl Store {
                 "INSERT INTO outlines (repo, id, cause, retried, outline, stored_at) VALUES ($1, $2, $3, $4, $5, $6)
                  ON CONFLICT (repo, id) DO UPDATE SET stored_at = $6 WHERE outlines.stored_at < $6",
             );
-            let insert = insert.bind(id(repo)).bind(outline_id).bind(cause).bind(retried).bind(outline);
+            let insert =
+                insert.bind(id(repo)).bind(outline_id).bind(cause).bind(retried).bind(outline);
             insert.bind(self.now()).execute(&mut **tx).await?;
 
-            let keys = keys::of_failure(failure).into_iter().chain(keys::of_trackers(&run.source, failure));
-            key_rows.extend(keys.map(|key| [id(repo), key.0, outline_id, ms(run.ended_at), run.id.0]));
+            let keys = keys::of_failure(failure)
+                .into_iter()
+                .chain(keys::of_trackers(&run.source, failure));
+            key_rows
+                .extend(keys.map(|key| [id(repo), key.0, outline_id, ms(run.ended_at), run.id.0]));
         }
-        self.insert_all(tx, "occurrence_keys", ["repo", "key", "outline", "at", "run"], key_rows).await
+        self.insert_all(tx, "occurrence_keys", ["repo", "key", "outline", "at", "run"], key_rows)
+            .await
     }
 
     /// One occurrence of a cause, whole: the latest. It stands for all of them.
@@ -74,15 +82,29 @@ impl Store {
     }
 
     /// The causes that have had an occurrence under one of these keys since then.
-    pub async fn causes_under(&self, repo: u64, keys: &BTreeSet<Key>, since: Timestamp) -> Result<BTreeSet<Key>> {
+    pub async fn causes_under(
+        &self,
+        repo: u64,
+        keys: &BTreeSet<Key>,
+        since: Timestamp,
+    ) -> Result<BTreeSet<Key>> {
         let mut statement = self.statement();
         let [repo, since] = [id(repo), ms(since)].map(|it| statement.number(it));
         let in_keys = statement.in_numbers(keys.iter().map(|key| key.0))?;
-        let outlines =
-            format!("SELECT outline FROM occurrence_keys WHERE repo = {repo} AND key {in_keys} AND at >= {since}");
-        let sql = format!("SELECT cause FROM outlines WHERE repo = {repo} AND id {}", statement.in_query(&outlines));
+        let outlines = format!(
+            "SELECT outline FROM occurrence_keys WHERE repo = {repo} AND key {in_keys} AND at >= {since}"
+        );
+        let sql = format!(
+            "SELECT cause FROM outlines WHERE repo = {repo} AND id {}",
+            statement.in_query(&outlines)
+        );
         let query = statement.into_query(sql);
-        query.fetch_all(&self.reader).await?.iter().map(|row| Ok(Key(row.try_get("cause")?))).collect()
+        query
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(|row| Ok(Key(row.try_get("cause")?)))
+            .collect()
     }
 
     /// Gives some occurrences that older rules indexed their present keys. Returns whether more may be left.
@@ -138,8 +160,13 @@ impl WantedOutlines {
     }
 
     /// Those of the runs that `is_wanted`. Those that are alike come together, and share one outline.
-    pub fn read(self, found: &Found, is_wanted: impl Fn(&RunId) -> bool) -> Result<Vec<Occurrence>> {
-        let distinct: BTreeMap<_, _> = found.rows(self.0)?.into_iter().map(|row| (row.id, row)).collect();
+    pub fn read(
+        self,
+        found: &Found,
+        is_wanted: impl Fn(&RunId) -> bool,
+    ) -> Result<Vec<Occurrence>> {
+        let distinct: BTreeMap<_, _> =
+            found.rows(self.0)?.into_iter().map(|row| (row.id, row)).collect();
         let (mut occurrences, mut lists) = (Vec::new(), HashMap::new());
         for row in distinct.into_values() {
             let runs = match lists.entry(row.runs) {
@@ -151,7 +178,11 @@ impl WantedOutlines {
                 }
             };
             let failure: Arc<Failure> = Arc::new(from_json(Some(&row.outline), "outline")?);
-            let occurrence = |&run| Occurrence { run, failure: failure.clone(), passed_on_retry: row.retried != 0 };
+            let occurrence = |&run| Occurrence {
+                run,
+                failure: failure.clone(),
+                passed_on_retry: row.retried != 0,
+            };
             occurrences.extend(runs.iter().map(occurrence));
         }
         Ok(occurrences)

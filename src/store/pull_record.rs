@@ -39,21 +39,25 @@ impl Store {
         let shown = statement.select::<RunRow>(RunRow::COLUMNS, &shown);
         let found = statement.fetch(self).await?;
 
-        let shown = found.rows(shown)?.into_iter().map(RunRow::into_run).collect::<Result<Vec<_>>>()?;
+        let shown =
+            found.rows(shown)?.into_iter().map(RunRow::into_run).collect::<Result<Vec<_>>>()?;
         let link = |run: &Run| {
             let build = run.source.build().filter(|_| run.reported.is_some())?;
             Some((run.id, RunId::of_build(repo, build.builder_id, build.number)))
         };
         let (links, proved) = (Vec::from_iter(shown.iter().filter_map(link)), broke.read(&found)?);
-        let of_main = links.iter().map(|&(_, build)| build).chain(proved.iter().map(|&(run, _)| run));
+        let of_main =
+            links.iter().map(|&(_, build)| build).chain(proved.iter().map(|&(run, _)| run));
         let wanted = Vec::from_iter(shown.iter().map(|run| run.id).chain(of_main));
         let mut runs = self.runs_by_id(wanted).await?;
 
-        let build_of = |(report, id)| Some((report, runs.iter().find(|build| build.run.id == id)?.clone()));
+        let build_of =
+            |(report, id)| Some((report, runs.iter().find(|build| build.run.id == id)?.clone()));
         let builds = links.into_iter().filter_map(build_of).collect();
         let broke = runs.iter().filter_map(|stored| as_far_as_proved(stored, &proved)).collect();
         runs.retain(|stored| stored.run.pull == Some(number));
-        let (pull, reports, heads) = (pull.read(&found)?, reports.read(&found)?, heads.read(&found)?);
+        let (pull, reports, heads) =
+            (pull.read(&found)?, reports.read(&found)?, heads.read(&found)?);
         Ok(PullRecord { pull, reports, runs, builds, heads, broke })
     }
 }

@@ -122,13 +122,19 @@ impl WantedPull {
             "pulls LEFT JOIN reverts ON reverts.repo = pulls.repo AND reverts.pull = pulls.number
              WHERE pulls.repo = {repo} AND number = {number}"
         );
-        Self(statement.select("about, reverts.at, head, pushed_at, corrections, standing, checks", &from))
+        Self(
+            statement
+                .select("about, reverts.at, head, pushed_at, corrections, standing, checks", &from),
+        )
     }
 
     pub fn read(self, found: &Found) -> Result<Option<StoredPull>> {
         let Some(row) = found.rows(self.0)?.pop() else { return Ok(None) };
         Ok(Some(StoredPull {
-            about: Pull { reverted_at: row.reverted_at.map(from_millis), ..from_json(Some(&row.about), "about")? },
+            about: Pull {
+                reverted_at: row.reverted_at.map(from_millis),
+                ..from_json(Some(&row.about), "about")?
+            },
             head: row.head,
             pushed_at: row.pushed_at.map(from_millis),
             corrections: from_json(row.corrections.as_deref(), "corrections")?,
@@ -140,8 +146,12 @@ impl WantedPull {
 
 /// Has the next run compare the labels anew, since a worker that had lost its job may have changed one.
 pub(super) async fn unsettle_label(tx: &mut Tx, repo: u64, number: u64) -> Result<()> {
-    let lock = sqlx::query("UPDATE pulls SET open = open WHERE repo = $1 AND number = $2 RETURNING standing");
-    let Some(row) = lock.bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await? else { return Ok(()) };
+    let lock = sqlx::query(
+        "UPDATE pulls SET open = open WHERE repo = $1 AND number = $2 RETURNING standing",
+    );
+    let Some(row) = lock.bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await? else {
+        return Ok(());
+    };
     let standing = Standing { label_unsettled: true, ..row.json("standing")? };
     let query = sqlx::query("UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2");
     query.bind(id(repo)).bind(id(number)).bind(json(&standing)?).execute(&mut **tx).await?;
@@ -151,16 +161,23 @@ pub(super) async fn unsettle_label(tx: &mut Tx, repo: u64, number: u64) -> Resul
 impl Store {
     /// Keeps the newer account of each pull request. With `recheck_at`, a changed one that carries a verdict from
     /// before the merge is looked at again then.
-    pub async fn save_pulls(&self, repo: u64, pulls: &[PullUpdate], recheck_at: Option<Timestamp>) -> Result<()> {
+    pub async fn save_pulls(
+        &self,
+        repo: u64,
+        pulls: &[PullUpdate],
+        recheck_at: Option<Timestamp>,
+    ) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
         for pull in pulls {
             let head = pull.head.as_ref();
-            let known = sqlx::query("SELECT open, head, about FROM pulls WHERE repo = $1 AND number = $2");
+            let known =
+                sqlx::query("SELECT open, head, about FROM pulls WHERE repo = $1 AND number = $2");
             let known = known.bind(id(repo)).bind(id(pull.number)).fetch_optional(&mut *tx).await?;
             let (mut about, mut has_moved) = (pull.about.clone(), false);
             if let Some(known) = &known {
                 // The lists of issues do not give the commit.
-                about.merge_commit = about.merge_commit.or(known.json::<Pull>("about")?.merge_commit);
+                about.merge_commit =
+                    about.merge_commit.or(known.json::<Pull>("about")?.merge_commit);
                 let known_head: Option<String> = known.try_get("head")?;
                 let is_pushed = head.zip(known_head).is_some_and(|(head, known)| head.sha != known);
                 has_moved = is_pushed || known.flag("open")? != pull.open;
@@ -191,8 +208,18 @@ impl Store {
                 let judged = sqlx::query(
                     "SELECT pull FROM verdicts WHERE repo = $1 AND pull = $2 AND merged = 0 AND verdict IS NOT NULL",
                 );
-                if judged.bind(id(repo)).bind(id(pull.number)).fetch_optional(&mut *tx).await?.is_some() {
-                    enqueue(&mut tx, &Job::new(Task::Pull { repo, number: pull.number }, Priority::Label, at)).await?;
+                if judged
+                    .bind(id(repo))
+                    .bind(id(pull.number))
+                    .fetch_optional(&mut *tx)
+                    .await?
+                    .is_some()
+                {
+                    enqueue(
+                        &mut tx,
+                        &Job::new(Task::Pull { repo, number: pull.number }, Priority::Label, at),
+                    )
+                    .await?;
                 }
             }
         }
@@ -206,16 +233,38 @@ impl Store {
     }
 
     /// Notes that the files and jobs of a pull request were read at that time.
-    pub async fn save_checks(&self, repo: u64, number: u64, checks: &Checks, at: Timestamp) -> Result<()> {
-        let query = sqlx::query("UPDATE pulls SET checks = $3, read_at = $4 WHERE repo = $1 AND number = $2");
-        query.bind(id(repo)).bind(id(number)).bind(json(checks)?).bind(ms(at)).execute(&self.writer).await?;
+    pub async fn save_checks(
+        &self,
+        repo: u64,
+        number: u64,
+        checks: &Checks,
+        at: Timestamp,
+    ) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE pulls SET checks = $3, read_at = $4 WHERE repo = $1 AND number = $2",
+        );
+        query
+            .bind(id(repo))
+            .bind(id(number))
+            .bind(json(checks)?)
+            .bind(ms(at))
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 
     /// The pull request whose head this commit is or was.
     pub async fn pull_of_head(&self, repo: u64, sha: &str) -> Result<Option<u64>> {
-        let query = sqlx::query("SELECT pull FROM heads WHERE repo = $1 AND sha = $2 ORDER BY pull DESC LIMIT 1");
-        query.bind(id(repo)).bind(text(sha)).fetch_optional(&self.reader).await?.map(|row| row.id("pull")).transpose()
+        let query = sqlx::query(
+            "SELECT pull FROM heads WHERE repo = $1 AND sha = $2 ORDER BY pull DESC LIMIT 1",
+        );
+        query
+            .bind(id(repo))
+            .bind(text(sha))
+            .fetch_optional(&self.reader)
+            .await?
+            .map(|row| row.id("pull"))
+            .transpose()
     }
 
     /// Removes a pull request that GitHub no longer has.
@@ -234,7 +283,13 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    pub async fn save_standing(&self, lease: &Lease, repo: u64, number: u64, standing: &Standing) -> Result<()> {
+    pub async fn save_standing(
+        &self,
+        lease: &Lease,
+        repo: u64,
+        number: u64,
+        standing: &Standing,
+    ) -> Result<()> {
         let mut tx = self.begin_under(lease).await?;
         let query = sqlx::query("UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2");
         query.bind(id(repo)).bind(id(number)).bind(json(standing)?).execute(&mut *tx).await?;
@@ -249,7 +304,8 @@ impl Store {
         corrections: &[Correction],
     ) -> Result<()> {
         let mut tx = self.begin_under(lease).await?;
-        let query = sqlx::query("UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2");
+        let query =
+            sqlx::query("UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2");
         query.bind(id(repo)).bind(id(number)).bind(json(&corrections)?).execute(&mut *tx).await?;
         self.note_news(&mut tx, repo, Topic::Pull(number)).await?;
         Ok(tx.commit().await?)
@@ -261,7 +317,13 @@ impl Store {
             let sql = "INSERT INTO reverts (repo, pull, at) VALUES ($1, $2, $3)
                        ON CONFLICT (repo, pull) DO UPDATE SET at = $3 WHERE reverts.at > $3";
             let mut tx = self.begin_in(repo).await?;
-            if sqlx::query(sql).bind(id(repo)).bind(id(number)).bind(ms(at)).execute(&mut *tx).await?.rows_affected()
+            if sqlx::query(sql)
+                .bind(id(repo))
+                .bind(id(number))
+                .bind(ms(at))
+                .execute(&mut *tx)
+                .await?
+                .rows_affected()
                 == 1
             {
                 self.note_news(&mut tx, repo, Topic::Pull(number)).await?;
@@ -273,10 +335,15 @@ impl Store {
     }
 
     pub async fn said(&self, repo: u64, number: u64) -> Result<Vec<Said>> {
-        let query = sqlx::query("SELECT * FROM verdicts WHERE repo = $1 AND pull = $2 ORDER BY merged");
+        let query =
+            sqlx::query("SELECT * FROM verdicts WHERE repo = $1 AND pull = $2 ORDER BY merged");
         let rows = query.bind(id(repo)).bind(id(number)).fetch_all(&self.reader).await?;
         let said = |row: &sqlx::any::AnyRow| {
-            Ok(Said { merged: row.flag("merged")?, verdict: row.json("verdict")?, digest: row.try_get("digest")? })
+            Ok(Said {
+                merged: row.flag("merged")?,
+                verdict: row.json("verdict")?,
+                digest: row.try_get("digest")?,
+            })
         };
         rows.iter().map(said).collect()
     }
@@ -300,6 +367,12 @@ impl Store {
     pub async fn open_and_judged(&self, repo: u64) -> Result<Vec<u64>> {
         let sql = "SELECT DISTINCT number, updated_at FROM verdicts JOIN pulls ON pulls.repo = verdicts.repo AND number = pull
                    WHERE verdicts.repo = $1 AND open = 1 AND verdict IS NOT NULL ORDER BY updated_at DESC, number";
-        sqlx::query(sql).bind(id(repo)).fetch_all(&self.reader).await?.iter().map(|row| row.id("number")).collect()
+        sqlx::query(sql)
+            .bind(id(repo))
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(|row| row.id("number"))
+            .collect()
     }
 }

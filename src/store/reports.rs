@@ -68,7 +68,12 @@ impl WantedReports {
     pub fn select(statement: &mut Statement, repo: u64, pull: u64) -> Self {
         let [repo, pull] = [repo, pull].map(|it| statement.number(id(it)));
         let from = format!("reports WHERE repo = {repo} AND pull = {pull}");
-        Self(statement.select("id, comment, at, stored_at, source, failed, live, standing, digest", &from))
+        Self(
+            statement.select(
+                "id, comment, at, stored_at, source, failed, live, standing, digest",
+                &from,
+            ),
+        )
     }
 
     /// Oldest first.
@@ -86,8 +91,11 @@ impl WantedReports {
                 digest: row.digest,
             })
         };
-        let mut reports = found.rows(self.0)?.into_iter().map(report).collect::<Result<Vec<_>>>()?;
-        reports.sort_by_key(|report| (report.at, report.comment, report.standing, report.stored_at, report.id));
+        let mut reports =
+            found.rows(self.0)?.into_iter().map(report).collect::<Result<Vec<_>>>()?;
+        reports.sort_by_key(|report| {
+            (report.at, report.comment, report.standing, report.stored_at, report.id)
+        });
         Ok(reports)
     }
 }
@@ -107,13 +115,19 @@ impl Store {
         let mut tx = self.begin_in(repo).await?;
         for new in reports {
             let body = kept(&new.body);
-            let report_id = fingerprint(&[&format!("{repo} {} {}", new.comment, ms(new.at)), &body]);
-            let known =
-                sqlx::query("SELECT live FROM reports WHERE id = $1").bind(report_id).fetch_optional(&mut *tx).await?;
+            let report_id =
+                fingerprint(&[&format!("{repo} {} {}", new.comment, ms(new.at)), &body]);
+            let known = sqlx::query("SELECT live FROM reports WHERE id = $1")
+                .bind(report_id)
+                .fetch_optional(&mut *tx)
+                .await?;
             let is_news = match known {
                 None => self.add_report(&mut tx, repo, report_id, new, &body).await?,
                 Some(known) if new.live && !known.flag("live")? => {
-                    sqlx::query("UPDATE reports SET live = 1 WHERE id = $1").bind(report_id).execute(&mut *tx).await?;
+                    sqlx::query("UPDATE reports SET live = 1 WHERE id = $1")
+                        .bind(report_id)
+                        .execute(&mut *tx)
+                        .await?;
                     true
                 }
                 Some(_) => false,
@@ -125,31 +139,52 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    async fn add_report(&self, tx: &mut Tx, repo: u64, report_id: i64, new: &NewReport, body: &str) -> Result<bool> {
+    async fn add_report(
+        &self,
+        tx: &mut Tx,
+        repo: u64,
+        report_id: i64,
+        new: &NewReport,
+        body: &str,
+    ) -> Result<bool> {
         let report = Report::parse(body);
         let insert = sqlx::query(
             "INSERT INTO reports (id, repo, pull, comment, at, stored_at, failed, live, standing, rules, source, digest, body)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $10, $11, $12) ON CONFLICT (id) DO NOTHING",
         );
-        let insert = insert.bind(report_id).bind(id(repo)).bind(id(new.pull)).bind(id(new.comment)).bind(ms(new.at));
+        let insert = insert
+            .bind(report_id)
+            .bind(id(repo))
+            .bind(id(new.pull))
+            .bind(id(new.comment))
+            .bind(ms(new.at));
+        let insert = insert
+            .bind(self.now())
+            .bind(i64::from(report.outcome == Outcome::Failed))
+            .bind(i64::from(new.live));
         let insert =
-            insert.bind(self.now()).bind(i64::from(report.outcome == Outcome::Failed)).bind(i64::from(new.live));
-        let insert = insert.bind(keys::VERSION).bind(json(&report.source)?).bind(digest(body)).bind(body);
+            insert.bind(keys::VERSION).bind(json(&report.source)?).bind(digest(body)).bind(body);
         // Another replica may have stored it since we looked.
         if insert.execute(&mut **tx).await?.rows_affected() == 0 {
             return Ok(new.live);
         }
         stand_latest(tx, repo, new, report_id).await?;
         if Report::is_llvms(body) {
-            let query = sqlx::query("UPDATE repos SET has_llvm_reports = 1 WHERE id = $1 AND has_llvm_reports = 0");
+            let query = sqlx::query(
+                "UPDATE repos SET has_llvm_reports = 1 WHERE id = $1 AND has_llvm_reports = 0",
+            );
             query.bind(id(repo)).execute(&mut **tx).await?;
         }
         if report.outcome == Outcome::Failed {
             let is_read = new.reads_builds && report.source.build().is_some();
             let log = if is_read { LogState::Pending } else { LogState::NotAsked };
-            let run = Run { log, ..report.run(RunId(report_id), Some(new.pull), Some(new.comment), new.at) };
-            let occurrences =
-                Vec::from_iter(report.failures.into_iter().map(|failure| Occurrence::new(run.id, failure)));
+            let run = Run {
+                log,
+                ..report.run(RunId(report_id), Some(new.pull), Some(new.comment), new.at)
+            };
+            let occurrences = Vec::from_iter(
+                report.failures.into_iter().map(|failure| Occurrence::new(run.id, failure)),
+            );
             self.put_run(tx, repo, &run, Some(&occurrences)).await?;
         }
         Ok(true)
@@ -170,8 +205,9 @@ impl Store {
 
     /// Saves whether a report stands, and that it asks for a reply.
     pub async fn update_report(&self, report: &StoredReport) -> Result<()> {
-        let query =
-            sqlx::query("UPDATE reports SET live = CASE WHEN live = 1 THEN 1 ELSE $2 END, standing = $3 WHERE id = $1");
+        let query = sqlx::query(
+            "UPDATE reports SET live = CASE WHEN live = 1 THEN 1 ELSE $2 END, standing = $3 WHERE id = $1",
+        );
         query
             .bind(report.id.0)
             .bind(i64::from(report.live))
@@ -182,7 +218,9 @@ impl Store {
     }
 
     pub(super) async fn has_reports(&self, repo: u64, pull: Option<u64>) -> Result<bool> {
-        let query = sqlx::query("SELECT id FROM reports WHERE repo = $1 AND pull BETWEEN $2 AND $3 LIMIT 1");
+        let query = sqlx::query(
+            "SELECT id FROM reports WHERE repo = $1 AND pull BETWEEN $2 AND $3 LIMIT 1",
+        );
         let query = query.bind(id(repo)).bind(pull.map_or(0, id)).bind(pull.map_or(i64::MAX, id));
         Ok(query.fetch_optional(&self.reader).await?.is_some())
     }

@@ -101,7 +101,8 @@ impl Cursor {
     }
 }
 
-const COLUMNS: &str = "repos.id, installation, name, public, settings, settings_error, suspended, can_rerun,
+const COLUMNS: &str =
+    "repos.id, installation, name, public, settings, settings_error, suspended, can_rerun,
                        paused_until, default_branch, is_from_first_version, has_llvm_reports";
 const REPOS: &str = "repos LEFT JOIN installations ON installations.id = repos.installation";
 
@@ -151,7 +152,8 @@ impl Store {
     /// The newest of that name.
     pub async fn repo_named(&self, name: &str) -> Result<Option<StoredRepo>> {
         let mut statement = self.statement();
-        let has_name = format!("LOWER(name) IN ({})", statement.texts([name.to_lowercase().as_str()])?);
+        let has_name =
+            format!("LOWER(name) IN ({})", statement.texts([name.to_lowercase().as_str()])?);
         Ok(self.repos_where(statement, &has_name).await?.into_iter().max_by_key(|repo| repo.id))
     }
 
@@ -162,7 +164,11 @@ impl Store {
         Ok(repos)
     }
 
-    async fn repos_where(&self, mut statement: Statement, condition: &str) -> Result<Vec<StoredRepo>> {
+    async fn repos_where(
+        &self,
+        mut statement: Statement,
+        condition: &str,
+    ) -> Result<Vec<StoredRepo>> {
         let repos = statement.select(COLUMNS, &format!("{REPOS} WHERE {condition}"));
         Ok(statement.fetch(self).await?.rows(repos)?.into_iter().map(RepoRow::into_repo).collect())
     }
@@ -199,41 +205,68 @@ impl Store {
     pub async fn remove_repo(&self, repo: u64) -> Result<()> {
         let mut tx = self.begin().await?;
         sqlx::query("DELETE FROM repos WHERE id = $1").bind(id(repo)).execute(&mut *tx).await?;
-        let jobs = sqlx::query("DELETE FROM jobs WHERE repo = $1 AND (lane <> $2 OR run_at IS NULL)");
+        let jobs =
+            sqlx::query("DELETE FROM jobs WHERE repo = $1 AND (lane <> $2 OR run_at IS NULL)");
         jobs.bind(id(repo)).bind(super::Lane::Events as i64).execute(&mut *tx).await?;
         Ok(tx.commit().await?)
     }
 
     /// An App's installations, each with the time until which it is paused.
     pub async fn installations(&self, app: u64) -> Result<Vec<(u64, Timestamp)>> {
-        let query = sqlx::query("SELECT id, paused_until FROM installations WHERE app = $1").bind(id(app));
-        query.fetch_all(&self.reader).await?.iter().map(|row| Ok((row.id("id")?, row.time("paused_until")?))).collect()
+        let query =
+            sqlx::query("SELECT id, paused_until FROM installations WHERE app = $1").bind(id(app));
+        query
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(|row| Ok((row.id("id")?, row.time("paused_until")?)))
+            .collect()
     }
 
     pub async fn add_installation(&self, installation: u64, app: u64) -> Result<()> {
-        let query = sqlx::query("INSERT INTO installations (id, app) VALUES ($1, $2) ON CONFLICT (id) DO NOTHING");
+        let query = sqlx::query(
+            "INSERT INTO installations (id, app) VALUES ($1, $2) ON CONFLICT (id) DO NOTHING",
+        );
         query.bind(id(installation)).bind(id(app)).execute(&self.writer).await?;
         Ok(())
     }
 
-    pub async fn describe_installation(&self, installation: u64, suspended: bool, can_rerun: bool) -> Result<()> {
+    pub async fn describe_installation(
+        &self,
+        installation: u64,
+        suspended: bool,
+        can_rerun: bool,
+    ) -> Result<()> {
         let sql = "UPDATE installations SET suspended = $2, can_rerun = $3 WHERE id = $1 AND (suspended <> $2 OR can_rerun <> $3)";
-        let query = sqlx::query(sql).bind(id(installation)).bind(i64::from(suspended)).bind(i64::from(can_rerun));
+        let query = sqlx::query(sql)
+            .bind(id(installation))
+            .bind(i64::from(suspended))
+            .bind(i64::from(can_rerun));
         query.execute(&self.writer).await?;
         Ok(())
     }
 
     pub async fn remove_installation(&self, installation: u64) -> Result<()> {
-        for repo in self.repos().await?.iter().filter(|repo| repo.installation == Some(installation)) {
+        for repo in
+            self.repos().await?.iter().filter(|repo| repo.installation == Some(installation))
+        {
             self.remove_repo(repo.id).await?;
         }
-        sqlx::query("DELETE FROM installations WHERE id = $1").bind(id(installation)).execute(&self.writer).await?;
+        sqlx::query("DELETE FROM installations WHERE id = $1")
+            .bind(id(installation))
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 
     pub async fn cursor(&self, repo: u64, cursor: Cursor) -> Result<Option<Timestamp>> {
         let query = sqlx::query_scalar("SELECT at FROM cursors WHERE repo = $1 AND name = $2");
-        Ok(query.bind(id(repo)).bind(cursor.name()).fetch_optional(&self.reader).await?.map(from_millis))
+        Ok(query
+            .bind(id(repo))
+            .bind(cursor.name())
+            .fetch_optional(&self.reader)
+            .await?
+            .map(from_millis))
     }
 
     pub async fn forget_cursor(&self, repo: u64, cursor: Cursor) -> Result<()> {
@@ -256,7 +289,12 @@ impl Store {
         let mut tx = self.begin().await?;
         for (cursor, at) in cursors {
             let sql = "INSERT INTO cursors (repo, name, at) VALUES ($1, $2, $3) ON CONFLICT (repo, name) DO UPDATE SET at = $3";
-            sqlx::query(sql).bind(id(repo)).bind(cursor.name()).bind(ms(*at)).execute(&mut *tx).await?;
+            sqlx::query(sql)
+                .bind(id(repo))
+                .bind(cursor.name())
+                .bind(ms(*at))
+                .execute(&mut *tx)
+                .await?;
         }
         Ok(tx.commit().await?)
     }

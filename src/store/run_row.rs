@@ -12,8 +12,14 @@ use crate::model::{JobLink, LogState, Reported, Run, RunId, RunResult, Source, S
 
 /// In the order of their stored numbers, which must not change.
 pub const RESULTS: [RunResult; 3] = [RunResult::Void, RunResult::Passed, RunResult::Failed];
-pub const LOG_STATES: [LogState; 6] =
-    [LogState::NotAsked, LogState::Pending, LogState::Unavailable, LogState::Read, LogState::Cut, LogState::Gone];
+pub const LOG_STATES: [LogState; 6] = [
+    LogState::NotAsked,
+    LogState::Pending,
+    LogState::Unavailable,
+    LogState::Read,
+    LogState::Cut,
+    LogState::Gone,
+];
 
 pub fn number_of<T: PartialEq>(all: &[T], value: &T) -> i64 {
     all.iter().position(|known| known == value).unwrap_or(0) as i64
@@ -51,10 +57,12 @@ pub struct RunRow {
 }
 
 impl RunRow {
-    pub const COLUMNS: &str = "id, on_main, pull, started_at, ended_at, result, log, main_commit, head, detail";
+    pub const COLUMNS: &str =
+        "id, on_main, pull, started_at, ended_at, result, log, main_commit, head, detail";
 
     pub fn into_run(self) -> Result<Run> {
-        let Detail { source, job, worker, base_at, reported, steps } = from_json(Some(&self.detail), "detail")?;
+        let Detail { source, job, worker, base_at, reported, steps } =
+            from_json(Some(&self.detail), "detail")?;
         Ok(Run {
             id: RunId(self.id),
             tree: match self.on_main {

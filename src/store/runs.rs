@@ -20,7 +20,10 @@ pub(super) fn builder_key(builder: &str) -> i64 {
 }
 
 async fn stored_run(tx: &mut Tx, run: RunId) -> Result<Option<Run>> {
-    let row = sqlx::query("SELECT * FROM runs WHERE id = $1").bind(run.0).fetch_optional(&mut **tx).await?;
+    let row = sqlx::query("SELECT * FROM runs WHERE id = $1")
+        .bind(run.0)
+        .fetch_optional(&mut **tx)
+        .await?;
     row.as_ref().map(read_run).transpose()
 }
 
@@ -36,7 +39,8 @@ macro_rules! insert_run {
 }
 
 /// A known run keeps what its log showed. Only its commit can have been made up, by an upgrade.
-const ADD: &str = insert_run!("UPDATE SET main_commit = $14 WHERE $5 = 1 AND runs.main_commit <> $14");
+const ADD: &str =
+    insert_run!("UPDATE SET main_commit = $14 WHERE $5 = 1 AND runs.main_commit <> $14");
 const REPLACE: &str = insert_run!(
     "UPDATE SET builder = $3, on_main = $4, workflow_run = $7, result = $11, log = $12, read_log_at = $13,
                 main_commit = $14, head = $15, detail = $16"
@@ -49,7 +53,8 @@ impl Store {
         let mut spans = BTreeMap::new();
         for run in runs {
             if self.write_run(&mut tx, ADD, repo, run).await? && run.is_on_main() {
-                let span = spans.entry(run.source.builder()).or_insert((run.started_at, run.started_at));
+                let span =
+                    spans.entry(run.source.builder()).or_insert((run.started_at, run.started_at));
                 *span = (span.0.min(run.started_at), span.1.max(run.started_at));
             }
         }
@@ -60,7 +65,12 @@ impl Store {
     }
 
     /// Stores a run as it is now. With `occurrences`, those replace what had failed in it.
-    pub async fn save_run(&self, repo: u64, run: &Run, occurrences: Option<&[Occurrence]>) -> Result<()> {
+    pub async fn save_run(
+        &self,
+        repo: u64,
+        run: &Run,
+        occurrences: Option<&[Occurrence]>,
+    ) -> Result<()> {
         let (mut tx, mut run) = (self.begin_in(repo).await?, run.clone());
         // A job may have been renamed while its log was read.
         if matches!(run.source, Source::Job { .. })
@@ -108,7 +118,8 @@ impl Store {
         }
         self.note_news(tx, repo, Topic::Run(run.id)).await?;
         if run.is_on_main() && run.reported.is_none() {
-            self.note_main_runs(tx, repo, &run.source.builder(), run.started_at, run.started_at).await?;
+            self.note_main_runs(tx, repo, &run.source.builder(), run.started_at, run.started_at)
+                .await?;
         }
         // Once its log has shown no failure, a green job may be a re-run that passed.
         if let Some(pull) = run.pull.filter(|_| run.result == RunResult::Passed) {
@@ -131,7 +142,13 @@ impl Store {
     }
 
     /// Returns whether a row was written.
-    async fn write_run(&self, tx: &mut Tx, sql: &'static str, repo: u64, run: &Run) -> Result<bool> {
+    async fn write_run(
+        &self,
+        tx: &mut Tx,
+        sql: &'static str,
+        repo: u64,
+        run: &Run,
+    ) -> Result<bool> {
         let base_at = if let Tree::Pull { base_at, .. } = run.tree { base_at } else { None };
         let Run { source, job, worker, reported, steps, .. } = run.clone();
         let written = sqlx::query(sql)
@@ -158,21 +175,34 @@ impl Store {
 
     /// Notes that a log could not be read, unless someone else has read it meanwhile.
     pub async fn postpone_log(&self, run: RunId, until: Option<Timestamp>) -> Result<()> {
-        let query = sqlx::query("UPDATE runs SET log = 2, read_log_at = $2 WHERE id = $1 AND log IN (1, 2)");
+        let query = sqlx::query(
+            "UPDATE runs SET log = 2, read_log_at = $2 WHERE id = $1 AND log IN (1, 2)",
+        );
         query.bind(run.0).bind(until.map(ms)).execute(&self.writer).await?;
         Ok(())
     }
 
     /// The newest runs whose logs are due, and when the next of the others is.
-    pub async fn logs_to_read(&self, repo: u64, limit: u32) -> Result<(Vec<RunId>, Option<Timestamp>)> {
+    pub async fn logs_to_read(
+        &self,
+        repo: u64,
+        limit: u32,
+    ) -> Result<(Vec<RunId>, Option<Timestamp>)> {
         let due = sqlx::query_scalar(
             "SELECT id FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL AND read_log_at <= $2 ORDER BY ended_at DESC LIMIT $3",
         );
-        let due: Vec<i64> = due.bind(id(repo)).bind(self.now()).bind(i64::from(limit)).fetch_all(&self.reader).await?;
+        let due: Vec<i64> = due
+            .bind(id(repo))
+            .bind(self.now())
+            .bind(i64::from(limit))
+            .fetch_all(&self.reader)
+            .await?;
         if !due.is_empty() {
             return Ok((due.into_iter().map(RunId).collect(), None));
         }
-        let next = sqlx::query("SELECT MIN(read_log_at) AS next FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL");
+        let next = sqlx::query(
+            "SELECT MIN(read_log_at) AS next FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL",
+        );
         Ok((Vec::new(), next.bind(id(repo)).fetch_one(&self.reader).await?.maybe_time("next")?))
     }
 
@@ -180,27 +210,36 @@ impl Store {
     pub async fn is_reading_logs(&self, runs: &[RunId]) -> Result<bool> {
         let mut statement = self.statement();
         let in_ids = statement.in_numbers(runs.iter().map(|run| run.0))?;
-        let query = statement.into_query(format!("SELECT id FROM runs WHERE id {in_ids} AND log = 1 LIMIT 1"));
+        let query = statement
+            .into_query(format!("SELECT id FROM runs WHERE id {in_ids} AND log = 1 LIMIT 1"));
         Ok(query.fetch_optional(&self.reader).await?.is_some())
     }
 
     /// Whether a repository, or one of its pull requests, has a failure or a CI comment.
     pub async fn has_alarms(&self, repo: u64, pull: Option<u64>) -> Result<bool> {
-        let query =
-            sqlx::query("SELECT id FROM runs WHERE repo = $1 AND pull BETWEEN $2 AND $3 AND result = 2 LIMIT 1");
+        let query = sqlx::query(
+            "SELECT id FROM runs WHERE repo = $1 AND pull BETWEEN $2 AND $3 AND result = 2 LIMIT 1",
+        );
         let query = query.bind(id(repo)).bind(pull.map_or(0, id)).bind(pull.map_or(i64::MAX, id));
-        Ok(query.fetch_optional(&self.reader).await?.is_some() || self.has_reports(repo, pull).await?)
+        Ok(query.fetch_optional(&self.reader).await?.is_some()
+            || self.has_reports(repo, pull).await?)
     }
 
     /// Whether any job of Actions on a pull request has been stored.
     pub async fn has_jobs(&self, repo: u64) -> Result<bool> {
-        let query = sqlx::query("SELECT id FROM workflow_runs WHERE repo = $1 LIMIT 1").bind(id(repo));
+        let query =
+            sqlx::query("SELECT id FROM workflow_runs WHERE repo = $1 LIMIT 1").bind(id(repo));
         Ok(query.fetch_optional(&self.reader).await?.is_some())
     }
 
     /// The pull requests with a failure since then, each with the time of its first, in that order.
     /// With `unread`, only those that have not been read since their last.
-    pub async fn failed_pulls(&self, repo: u64, since: Timestamp, unread: bool) -> Result<Vec<(u64, Timestamp)>> {
+    pub async fn failed_pulls(
+        &self,
+        repo: u64,
+        since: Timestamp,
+        unread: bool,
+    ) -> Result<Vec<(u64, Timestamp)>> {
         let query = sqlx::query(
             "SELECT pull, MIN(ended_at) AS first FROM runs
              LEFT JOIN pulls ON pulls.repo = runs.repo AND pulls.number = runs.pull
@@ -208,7 +247,12 @@ impl Store {
                    AND ($3 = 0 OR COALESCE(read_at, -1) < stored_at)
              GROUP BY pull ORDER BY first, pull",
         );
-        let rows = query.bind(id(repo)).bind(ms(since)).bind(i64::from(unread)).fetch_all(&self.reader).await?;
+        let rows = query
+            .bind(id(repo))
+            .bind(ms(since))
+            .bind(i64::from(unread))
+            .fetch_all(&self.reader)
+            .await?;
         rows.iter().map(|row| Ok((row.id("pull")?, row.time("first")?))).collect()
     }
 
@@ -217,7 +261,14 @@ impl Store {
         let query = sqlx::query(
             "SELECT * FROM runs WHERE repo = $1 AND ended_at >= $2 AND result = 2 AND on_main = 1 AND watched = 0 ORDER BY ended_at",
         );
-        query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await?.iter().map(read_run).collect()
+        query
+            .bind(id(repo))
+            .bind(ms(since))
+            .fetch_all(&self.reader)
+            .await?
+            .iter()
+            .map(read_run)
+            .collect()
     }
 }
 
@@ -229,11 +280,17 @@ mod tests {
     use crate::store::RepoUpdate;
 
     #[tokio::test]
-    async fn a_job_that_is_renamed_while_its_log_is_read_keeps_the_new_name_and_the_log() -> Result<()> {
+    async fn a_job_that_is_renamed_while_its_log_is_read_keeps_the_new_name_and_the_log()
+    -> Result<()> {
         let (store, repo) = (Store::scratch(Clock::system()).await?, 1);
-        store.save_repo(&RepoUpdate { id: repo, name: "acme/toy", ..RepoUpdate::default() }).await?;
+        store
+            .save_repo(&RepoUpdate { id: repo, name: "acme/toy", ..RepoUpdate::default() })
+            .await?;
         let job = Run {
-            source: Source::Job { workflow: "CI Checks".into(), name: "Build and Test Linux".into() },
+            source: Source::Job {
+                workflow: "CI Checks".into(),
+                name: "Build and Test Linux".into(),
+            },
             tree: Tree::Pull { head: None, base: None, base_at: None },
             pull: Some(7),
             result: RunResult::Failed,

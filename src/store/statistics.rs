@@ -51,8 +51,9 @@ impl Store {
     }
 
     pub async fn freshness(&self, repo: u64) -> Result<Freshness> {
-        let errors =
-            sqlx::query_scalar("SELECT error FROM jobs WHERE name IN ($1, $2) AND error IS NOT NULL ORDER BY name");
+        let errors = sqlx::query_scalar(
+            "SELECT error FROM jobs WHERE name IN ($1, $2) AND error IS NOT NULL ORDER BY name",
+        );
         let errors = errors.bind(Task::Sync { repo }.name()).bind(Task::Watch { repo }.name());
         Ok(Freshness {
             polled_at: self.cursor(repo, Cursor::Polled).await?,
@@ -63,14 +64,21 @@ impl Store {
     }
 
     /// Notes how long a stage's first reply took. Each stage counts once.
-    pub async fn save_wait(&self, repo: u64, number: u64, merged: bool, waited: SignedDuration) -> Result<()> {
+    pub async fn save_wait(
+        &self,
+        repo: u64,
+        number: u64,
+        merged: bool,
+        waited: SignedDuration,
+    ) -> Result<()> {
         let (mut tx, waited_ms) = (self.begin().await?, waited.as_millis().max(0) as i64);
         let note = sqlx::query(
             "UPDATE verdicts SET waited_ms = $4 WHERE repo = $1 AND pull = $2 AND merged = $3 AND waited_ms IS NULL",
         );
         let note = note.bind(id(repo)).bind(id(number)).bind(i64::from(merged)).bind(waited_ms);
         if note.execute(&mut *tx).await?.rows_affected() == 1 {
-            let within_seconds = WAIT_BOUNDS.into_iter().find(|bound| waited_ms <= bound * 1000).unwrap_or(i64::MAX);
+            let within_seconds =
+                WAIT_BOUNDS.into_iter().find(|bound| waited_ms <= bound * 1000).unwrap_or(i64::MAX);
             let count = sqlx::query(
                 "INSERT INTO reply_waits (repo, within_seconds, replies, waited_ms) VALUES ($1, $2, 1, $3)
                  ON CONFLICT (repo, within_seconds)
@@ -93,15 +101,22 @@ impl Store {
             (repo.jobs_due, repo.jobs_parked, repo.oldest_due) =
                 (row.id("due")?, row.id("parked")?, row.maybe_time("oldest")?);
         }
-        let verdicts = sqlx::query("SELECT repo, verdict, COUNT(*) AS standing FROM verdicts GROUP BY repo, verdict");
+        let verdicts = sqlx::query(
+            "SELECT repo, verdict, COUNT(*) AS standing FROM verdicts GROUP BY repo, verdict",
+        );
         for row in verdicts.fetch_all(&self.reader).await? {
             if let Some(verdict) = row.json("verdict")? {
-                totals.entry(row.id("repo")?).or_default().verdicts.insert(verdict, row.id("standing")?);
+                totals
+                    .entry(row.id("repo")?)
+                    .or_default()
+                    .verdicts
+                    .insert(verdict, row.id("standing")?);
             }
         }
         for row in sqlx::query("SELECT * FROM reply_waits").fetch_all(&self.reader).await? {
             let repo = totals.entry(row.id("repo")?).or_default();
-            let (replies, within_seconds) = (row.id("replies")?, row.try_get::<i64, _>("within_seconds")?);
+            let (replies, within_seconds) =
+                (row.id("replies")?, row.try_get::<i64, _>("within_seconds")?);
             repo.replies += replies;
             repo.waited_ms += row.id("waited_ms")?;
             for (count, bound) in repo.replies_within.iter_mut().zip(WAIT_BOUNDS) {
@@ -110,8 +125,9 @@ impl Store {
                 }
             }
         }
-        let quotas =
-            sqlx::query("SELECT repos.id, calls_left FROM repos JOIN installations ON installations.id = installation");
+        let quotas = sqlx::query(
+            "SELECT repos.id, calls_left FROM repos JOIN installations ON installations.id = installation",
+        );
         for row in quotas.fetch_all(&self.reader).await? {
             totals.entry(row.id("id")?).or_default().calls_left = row.try_get("calls_left")?;
         }

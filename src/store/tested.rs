@@ -14,8 +14,7 @@ use super::{from_json, id, ms};
 use crate::clock::from_millis;
 use crate::model::{Correction, Pull, RunId, TestedPull};
 
-const COLUMNS: &str =
-    "runs, tested.pull, on_main, tested.head, pushes, passes, about, pulls.head, corrections, files, reverts.at";
+const COLUMNS: &str = "runs, tested.pull, on_main, tested.head, pushes, passes, about, pulls.head, corrections, files, reverts.at";
 
 /// The [`COLUMNS`] that some runs of one commit share.
 #[derive(Deserialize)]
@@ -82,15 +81,23 @@ fn tables(repo: &str, runs: &str, until: &str) -> String {
 
 impl TestedRow {
     fn into_tested(self, until: Timestamp) -> Result<TestedPull> {
-        let (number, reverted_at) = (Some(self.pull.cast_unsigned()), self.reverted_at.map(from_millis));
-        let about = Pull { number, reverted_at, ..from_json(Some(&self.about), "about")? }.rewound_to(until);
+        let (number, reverted_at) =
+            (Some(self.pull.cast_unsigned()), self.reverted_at.map(from_millis));
+        let about = Pull { number, reverted_at, ..from_json(Some(&self.about), "about")? }
+            .rewound_to(until);
         // Only a run or an event dates a push. A merge shows that it had happened by then.
         let is_not_the_last = self.head != self.last_head;
-        let is_known_to_be_replaced = is_not_the_last && (until == Timestamp::MAX || about.merged_at.is_some());
+        let is_known_to_be_replaced =
+            is_not_the_last && (until == Timestamp::MAX || about.merged_at.is_some());
         let pushed_since = self.on_main == 0 && (self.pushes > 0 || is_known_to_be_replaced);
-        let mut corrections: Vec<Correction> = from_json(self.corrections.as_deref(), "corrections")?;
+        let mut corrections: Vec<Correction> =
+            from_json(self.corrections.as_deref(), "corrections")?;
         corrections.retain(|correction| correction.at.is_none_or(|at| at <= until));
         let files: ChangedFiles = from_json(Some(&self.files), "files")?;
-        Ok(TestedPull { pull: files.of(Pull { pushed_since, ..about }), passed_on_rerun: self.passes > 0, corrections })
+        Ok(TestedPull {
+            pull: files.of(Pull { pushed_since, ..about }),
+            passed_on_rerun: self.passes > 0,
+            corrections,
+        })
     }
 }

@@ -19,7 +19,14 @@ impl Store {
             "DELETE FROM reports WHERE id IN (SELECT id FROM reports WHERE stored_at < $1 LIMIT $2)",
             "DELETE FROM runs WHERE id IN (SELECT id FROM runs WHERE stored_at < $1 LIMIT $2)",
         ] {
-            if sqlx::query(sql).bind(before).bind(BATCH).execute(&self.writer).await?.rows_affected() > 0 {
+            if sqlx::query(sql)
+                .bind(before)
+                .bind(BATCH)
+                .execute(&self.writer)
+                .await?
+                .rows_affected()
+                > 0
+            {
                 return Ok(true);
             }
         }
@@ -64,12 +71,18 @@ impl Store {
     pub(super) async fn rebuild_issue_keys(&self) -> Result<bool> {
         let mut tx = self.begin().await?;
         let stale = |sql| sqlx::query(sql).bind(keys::VERSION).bind(BATCH);
-        let issues = stale("SELECT * FROM issues WHERE rules < $1 LIMIT $2").fetch_all(&mut *tx).await?;
+        let issues =
+            stale("SELECT * FROM issues WHERE rules < $1 LIMIT $2").fetch_all(&mut *tx).await?;
         for row in &issues {
             let (repo, number) = (row.id("repo")?, row.id("number")?);
-            self.index_issue(&mut tx, repo, number, row.json::<Option<Issue>>("issue")?.as_ref()).await?;
+            self.index_issue(&mut tx, repo, number, row.json::<Option<Issue>>("issue")?.as_ref())
+                .await?;
             let mark = sqlx::query("UPDATE issues SET rules = $3 WHERE repo = $1 AND number = $2");
-            mark.bind(super::id(repo)).bind(super::id(number)).bind(keys::VERSION).execute(&mut *tx).await?;
+            mark.bind(super::id(repo))
+                .bind(super::id(number))
+                .bind(keys::VERSION)
+                .execute(&mut *tx)
+                .await?;
         }
         tx.commit().await?;
         Ok(!issues.is_empty())

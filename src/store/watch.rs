@@ -59,12 +59,16 @@ impl Store {
     }
 
     pub async fn count_buildbot_bytes(&self, bytes: usize) -> Result<()> {
-        sqlx::query("UPDATE buildbot_load SET bytes = bytes + $1").bind(bytes as i64).execute(&self.writer).await?;
+        sqlx::query("UPDATE buildbot_load SET bytes = bytes + $1")
+            .bind(bytes as i64)
+            .execute(&self.writer)
+            .await?;
         Ok(())
     }
 
     pub async fn running_builds(&self, repo: u64) -> Result<Vec<u64>> {
-        let query = sqlx::query("SELECT id FROM running_builds WHERE repo = $1 ORDER BY id").bind(id(repo));
+        let query =
+            sqlx::query("SELECT id FROM running_builds WHERE repo = $1 ORDER BY id").bind(id(repo));
         query.fetch_all(&self.reader).await?.iter().map(|row| row.id("id")).collect()
     }
 
@@ -73,17 +77,25 @@ impl Store {
         let rows = Vec::from_iter(running.iter().map(|&build| [id(repo), id(build), self.now()]));
         self.insert_all(&mut tx, "running_builds", ["repo", "id", "stored_at"], rows).await?;
         let mut statement = self.statement();
-        let (repo, in_ended) = (statement.number(id(repo)), statement.in_numbers(ended.iter().copied().map(id))?);
-        let clear = statement.into_query(format!("DELETE FROM running_builds WHERE repo = {repo} AND id {in_ended}"));
+        let (repo, in_ended) =
+            (statement.number(id(repo)), statement.in_numbers(ended.iter().copied().map(id))?);
+        let clear = statement.into_query(format!(
+            "DELETE FROM running_builds WHERE repo = {repo} AND id {in_ended}"
+        ));
         clear.execute(&mut *tx).await?;
         Ok(tx.commit().await?)
     }
 
     /// Of these runs of Actions, the last attempt that was taken in.
-    pub async fn attempts_taken_in(&self, repo: u64, runs: impl Iterator<Item = u64>) -> Result<BTreeMap<u64, u64>> {
+    pub async fn attempts_taken_in(
+        &self,
+        repo: u64,
+        runs: impl Iterator<Item = u64>,
+    ) -> Result<BTreeMap<u64, u64>> {
         let mut statement = self.statement();
         let (repo, in_runs) = (statement.number(id(repo)), statement.in_numbers(runs.map(id))?);
-        let sql = format!("SELECT id, attempt FROM workflow_runs WHERE repo = {repo} AND id {in_runs}");
+        let sql =
+            format!("SELECT id, attempt FROM workflow_runs WHERE repo = {repo} AND id {in_runs}");
         let rows = statement.into_query(sql).fetch_all(&self.reader).await?;
         rows.iter().map(|row| Ok((row.id("id")?, row.id("attempt")?))).collect()
     }
@@ -94,8 +106,11 @@ impl Store {
             "INSERT INTO workflow_runs (repo, id, attempt, stored_at) VALUES ($1, $2, $3, $4)
              ON CONFLICT (repo, id) DO UPDATE SET attempt = $3 WHERE workflow_runs.attempt < $3",
         );
-        let query =
-            query.bind(id(repo)).bind(id(taken.run)).bind(i64::from(taken.attempt.unwrap_or(0))).bind(self.now());
+        let query = query
+            .bind(id(repo))
+            .bind(id(taken.run))
+            .bind(i64::from(taken.attempt.unwrap_or(0)))
+            .bind(self.now());
         let is_new = query.execute(&mut *tx).await?.rows_affected() == 1;
         if let Some((pull, sha, at)) = taken.head {
             note_head(&mut tx, repo, pull, sha, at).await?;

@@ -14,7 +14,9 @@ pub fn recovery(subject: &Subject, findings: &[Finding]) -> Option<Fixed> {
         _ => None,
     });
     let is_the_one = |episode: &&Episode| match on_main {
-        Some(cited) => episode.failed().any(|hit| hit.run.source == cited.source && hit.run.job == cited.job),
+        Some(cited) => {
+            episode.failed().any(|hit| hit.run.source == cited.source && hit.run.job == cited.job)
+        }
         None => episode.has(subject.run().id),
     };
     let (incident, episode) =

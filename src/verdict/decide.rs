@@ -17,7 +17,9 @@ pub enum Verdict {
 pub fn decide(findings: &[Finding]) -> Verdict {
     use Strength::{Fair, Final, Nothing, Strong, Weak};
     use Verdict::{Related, Unclear, Unrelated};
-    let strongest = |side| findings.iter().filter(|it| it.side == side).map(|it| it.strength).max().unwrap_or(Nothing);
+    let strongest = |side| {
+        findings.iter().filter(|it| it.side == side).map(|it| it.strength).max().unwrap_or(Nothing)
+    };
     match (strongest(Side::For), strongest(Side::Against)) {
         (_, Final) => Related,
         (Final, _) => Unrelated,

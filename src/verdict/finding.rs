@@ -68,7 +68,9 @@ impl Finding {
     pub fn issue(&self) -> Option<u64> {
         match &self.evidence {
             Evidence::Tracked { issue, .. } | Evidence::Linked { issue, .. } => Some(*issue),
-            Evidence::Corrected { correction } | Evidence::Claimed { correction } => correction.issue,
+            Evidence::Corrected { correction } | Evidence::Claimed { correction } => {
+                correction.issue
+            }
             _ => None,
         }
     }

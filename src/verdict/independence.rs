@@ -47,17 +47,25 @@ pub struct Independence<'a> {
 impl<'a> Independence<'a> {
     pub fn new(alarm: &'a Alarm, change: &'a Change<'a>, history: &'a History) -> Self {
         let pull = change.pull;
-        let is_ours = |run: &&Run| run.id == alarm.run.id || run.pull.is_some() && run.pull == pull.number;
+        let is_ours =
+            |run: &&Run| run.id == alarm.run.id || run.pull.is_some() && run.pull == pull.number;
         // Buildbot builds only what was merged, so any comment of its own dates the merge.
         let built = || history.runs.values().filter(is_ours).filter(|run| run.is_on_main());
         let has_our_number = |commit: &&Commit| {
             pull.number.is_some() && commit.change.number == pull.number
                 || Some(&commit.sha) == pull.merge_commit.as_ref()
         };
-        let commit =
-            history.commits.values().filter(has_our_number).min_by_key(|commit| (commit.hash().is_none(), commit.at));
+        let commit = history
+            .commits
+            .values()
+            .filter(has_our_number)
+            .min_by_key(|commit| (commit.hash().is_none(), commit.at));
         let commit = commit.or_else(|| built().find_map(|run| history.commit_of(run)));
-        let dates = [pull.merged_at, commit.map(|commit| commit.at), built().map(|run| run.started_at).min()];
+        let dates = [
+            pull.merged_at,
+            commit.map(|commit| commit.at),
+            built().map(|run| run.started_at).min(),
+        ];
         let mut independence = Self {
             alarm,
             change,
@@ -106,12 +114,25 @@ impl<'a> Independence<'a> {
 
     fn find_earlier_landings(&self) -> Vec<(&'a Commit, Timestamp)> {
         let commits = || self.history.commits.values();
-        let is_earlier = |commit: &&Commit| commit.at <= self.alarm.at && !self.is_our_commit(commit);
+        let is_earlier =
+            |commit: &&Commit| commit.at <= self.alarm.at && !self.is_our_commit(commit);
         let with_end = |landing: &'a Commit| {
-            let reverts = commits().filter(|revert| revert.at > landing.at && is_revert_of(revert, landing));
-            (landing, reverts.map(|revert| revert.at).chain(landing.change.reverted_at).min().unwrap_or(Timestamp::MAX))
+            let reverts =
+                commits().filter(|revert| revert.at > landing.at && is_revert_of(revert, landing));
+            (
+                landing,
+                reverts
+                    .map(|revert| revert.at)
+                    .chain(landing.change.reverted_at)
+                    .min()
+                    .unwrap_or(Timestamp::MAX),
+            )
         };
-        commits().filter(is_earlier).filter(|commit| self.is_same_change(&commit.change)).map(with_end).collect()
+        commits()
+            .filter(is_earlier)
+            .filter(|commit| self.is_same_change(&commit.change))
+            .map(with_end)
+            .collect()
     }
 
     fn relation(&self, run: &Run) -> Relation {
@@ -121,7 +142,9 @@ impl<'a> Independence<'a> {
             Relation::Own
         } else if age > MEMORY || age < -HINDSIGHT {
             Relation::OutOfTime
-        } else if self.tree_may_hold_it(run) || theirs.is_some_and(|theirs| self.may_be_built_on_it(theirs)) {
+        } else if self.tree_may_hold_it(run)
+            || theirs.is_some_and(|theirs| self.may_be_built_on_it(theirs))
+        {
             Relation::Dependent(Discount::MayContainThis)
         } else if theirs.is_some_and(|theirs| ours.is_by(&theirs.author)) {
             Relation::Dependent(Discount::SameAuthor)
@@ -135,15 +158,20 @@ impl<'a> Independence<'a> {
         let commit = self.history.commit_of(run).filter(|commit| commit.hash().is_some());
         let is_reported_only = commit.is_none() && run.is_on_main() && run.reported.is_some();
         let position = if is_reported_only { run.ended_at } else { self.history.position(run) };
-        let lacks_our_commit = commit.is_some() && self.commit.is_none_or(|ours| ours.hash().is_none());
+        let lacks_our_commit =
+            commit.is_some() && self.commit.is_none_or(|ours| ours.hash().is_none());
         let slack = if lacks_our_commit { MERGE_SLACK } else { SignedDuration::ZERO };
-        let holds_earlier_landing =
-            self.earlier_landings.iter().any(|(landing, until)| landing.at <= position && position < *until);
+        let holds_earlier_landing = self
+            .earlier_landings
+            .iter()
+            .any(|(landing, until)| landing.at <= position && position < *until);
         let may_hold_unknown_landing = self.is_reland
             && self.earlier_landings.is_empty()
             && self.alarm.at.duration_since(position) <= RELAND_GAP
             && position < self.history.position(&self.alarm.run);
-        !self.is_before_merge(Some(position + slack)) || holds_earlier_landing || may_hold_unknown_landing
+        !self.is_before_merge(Some(position + slack))
+            || holds_earlier_landing
+            || may_hold_unknown_landing
     }
 
     /// Whether another pull request's own commits may hold this change.
@@ -153,7 +181,9 @@ impl<'a> Independence<'a> {
         let can_tell_apart = has_numbers || !ours.author.is_empty() && !theirs.author.is_empty();
         let names_us = |number| {
             theirs.parents.contains(&number)
-                || [&theirs.title, &theirs.body].iter().any(|text| references(text).contains(&number))
+                || [&theirs.title, &theirs.body]
+                    .iter()
+                    .any(|text| references(text).contains(&number))
         };
         !can_tell_apart
             || theirs.stacked

@@ -36,7 +36,9 @@ pub fn judge(facts: Facts, profile: &Profile) -> Judged {
     for shown in &alarm.failures {
         let site = Site::new(profile, &alarm.run.source, &shown.failure);
         let hits = index.hits(&shown.failure);
-        let was_earlier = |hit: &Hit| hit.run.ended_at <= alarm.at && independence.of(hit.run) == Relation::Independent;
+        let was_earlier = |hit: &Hit| {
+            hit.run.ended_at <= alarm.at && independence.of(hit.run) == Relation::Independent
+        };
         let seen_lately = hits.iter().any(|hit| hit.likeness().is_some() && was_earlier(hit));
         let subject = Subject {
             alarm: &alarm,
@@ -53,27 +55,43 @@ pub fn judge(facts: Facts, profile: &Profile) -> Judged {
             diff_is_clear: OnceCell::new(),
         };
         let ruling = rule_on(shown, &subject);
-        let is_unplaced =
-            subject.site.place.is_none() && shown.failure.kind != Kind::Step && profile.premerge().is_some();
-        gaps.extend((ruling.verdict == Verdict::Unclear && is_unplaced).then_some(Gap::UnknownPlace));
+        let is_unplaced = subject.site.place.is_none()
+            && shown.failure.kind != Kind::Step
+            && profile.premerge().is_some();
+        gaps.extend(
+            (ruling.verdict == Verdict::Unclear && is_unplaced).then_some(Gap::UnknownPlace),
+        );
         failures.push(ruling);
     }
 
     let worst = failures.iter().map(|ruling| ruling.verdict).max().unwrap_or(Verdict::Unclear);
     gaps.extend(gaps_of(&alarm));
-    gaps.extend((worst == Verdict::Unclear && !change.is_complete()).then_some(Gap::FilesIncomplete));
+    gaps.extend(
+        (worst == Verdict::Unclear && !change.is_complete()).then_some(Gap::FilesIncomplete),
+    );
     gaps.sort();
     gaps.dedup();
-    let is_withheld = worst == Verdict::Unrelated && gaps.iter().any(|gap| gap.withholds_unrelated());
-    let builder_runs = if alarm.run.is_on_main() { index.runs_of(&alarm.run.source.builder()) } else { &[] };
+    let is_withheld =
+        worst == Verdict::Unrelated && gaps.iter().any(|gap| gap.withholds_unrelated());
+    let builder_runs =
+        if alarm.run.is_on_main() { index.runs_of(&alarm.run.source.builder()) } else { &[] };
     let mut later_runs = builder_runs.iter().skip_while(|run| run.id != alarm.run.id).skip(1);
-    let failed_again = failures.iter().flat_map(|it| &it.findings).any(|it| it.evidence == Evidence::FailedOnRerun);
+    let failed_again = failures
+        .iter()
+        .flat_map(|it| &it.findings)
+        .any(|it| it.evidence == Evidence::FailedOnRerun);
     Judged {
         verdict: if is_withheld { Verdict::Unclear } else { worst },
         is_withheld,
-        issues: if failures.is_empty() { outages(&alarm, &trackers, profile) } else { best_issues(&failures) },
+        issues: if failures.is_empty() {
+            outages(&alarm, &trackers, profile)
+        } else {
+            best_issues(&failures)
+        },
         passed_on_rerun: tested.passed_on_rerun,
-        has_run_again: tested.passed_on_rerun || failed_again || later_runs.any(|run| run.result != RunResult::Void),
+        has_run_again: tested.passed_on_rerun
+            || failed_again
+            || later_runs.any(|run| run.result != RunResult::Void),
         watching,
         was_reverted: tested.pull.reverted_at.is_some(),
         failures,
@@ -90,9 +108,14 @@ fn rule_on(shown: &Shown, subject: &Subject) -> Ruling {
     findings.shrink_to_fit();
     let verdict = decide(&findings);
     let deciding = if verdict == Verdict::Unrelated { Side::For } else { Side::Against };
-    findings.sort_by_key(|finding| (finding.counts_on() != Some(deciding), finding.counts_on().is_none()));
+    findings.sort_by_key(|finding| {
+        (finding.counts_on() != Some(deciding), finding.counts_on().is_none())
+    });
     let is_linked = |finding: &&Finding| !matches!(finding.evidence, Evidence::Claimed { .. });
-    let open = subject.issues.iter().filter(|it| it.tracker.issue.is_open() && it.tracks(subject.alarm.at));
+    let open = subject
+        .issues
+        .iter()
+        .filter(|it| it.tracker.issue.is_open() && it.tracks(subject.alarm.at));
     Ruling {
         id: shown.id,
         failure: shown.failure.clone(),
@@ -110,7 +133,8 @@ fn rule_on(shown: &Shown, subject: &Subject) -> Ruling {
 
 fn gaps_of(alarm: &Alarm) -> impl Iterator<Item = Gap> {
     let (run, reported) = (&alarm.run, alarm.run.reported.unwrap_or_default());
-    let lists_tests = !run.log.was_read() && alarm.failures.iter().any(|shown| shown.failure.kind == Kind::Test);
+    let lists_tests =
+        !run.log.was_read() && alarm.failures.iter().any(|shown| shown.failure.kind == Kind::Test);
     let only_in_log = alarm.failures.iter().filter(|shown| shown.only_in_log).count();
     let gaps = [
         (Gap::Cut, reported.cut || run.log == LogState::Cut),
@@ -127,7 +151,8 @@ fn gaps_of(alarm: &Alarm) -> impl Iterator<Item = Gap> {
 /// The issues about the builder or job itself, for a report that does not say what failed.
 fn outages<'a>(alarm: &Alarm, trackers: &'a Trackers<'a>, profile: &Profile) -> Vec<u64> {
     let unnamed = Failure::default();
-    let candidates = trackers.candidates(&Site::new(profile, &alarm.run.source, &unnamed), alarm.at, false);
+    let candidates =
+        trackers.candidates(&Site::new(profile, &alarm.run.source, &unnamed), alarm.at, false);
     distinct(candidates.iter().filter(|it| it.is_worth_a_link).map(|it| it.tracker.issue.number))
 }
 

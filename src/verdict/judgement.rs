@@ -88,7 +88,11 @@ impl Gap {
     pub fn withholds_unrelated(self) -> bool {
         matches!(
             self,
-            Self::Cut | Self::LogUnavailable | Self::FilesUnavailable | Self::JobsUnavailable | Self::JobsRunning
+            Self::Cut
+                | Self::LogUnavailable
+                | Self::FilesUnavailable
+                | Self::JobsUnavailable
+                | Self::JobsRunning
         )
     }
 }
@@ -96,7 +100,10 @@ impl Gap {
 impl Ruling {
     /// The evidence that is strong enough to count, on either side.
     pub fn evidence(&self) -> impl Iterator<Item = &Evidence> {
-        self.findings.iter().filter(|finding| finding.counts_on().is_some()).map(|finding| &finding.evidence)
+        self.findings
+            .iter()
+            .filter(|finding| finding.counts_on().is_some())
+            .map(|finding| &finding.evidence)
     }
 
     /// Whether the tested base fails this way, so that a re-run would too.
@@ -113,7 +120,9 @@ impl Ruling {
 
     /// Whether we have seen main fail this way ourselves, and so will see it recover.
     pub fn is_known_to_fail_on_main(&self) -> bool {
-        self.evidence().any(|evidence| matches!(evidence, Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. }))
+        self.evidence().any(|evidence| {
+            matches!(evidence, Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. })
+        })
     }
 
     /// How main got over the failure, be it a proved break or not.
@@ -128,7 +137,9 @@ impl Ruling {
     /// The commit that is proved to have begun the failure, be it this pull request's or another.
     pub fn culprit(&self) -> Option<&CommitRef> {
         self.evidence().find_map(|evidence| match evidence {
-            Evidence::BrokenOnMain { culprit, .. } | Evidence::Culprit { commit: culprit, .. } => Some(culprit),
+            Evidence::BrokenOnMain { culprit, .. } | Evidence::Culprit { commit: culprit, .. } => {
+                Some(culprit)
+            }
             _ => None,
         })
     }
@@ -151,5 +162,8 @@ pub fn overall(judged: &[Judged]) -> Option<Verdict> {
 
 /// The failures that turn a premerge job red. Those that the advisor explains do not.
 pub fn blocking(judged: &[Judged]) -> impl Iterator<Item = &Ruling> {
-    judged.iter().flat_map(|judged| &judged.failures).filter(|ruling| ruling.failure.advice.is_none())
+    judged
+        .iter()
+        .flat_map(|judged| &judged.failures)
+        .filter(|ruling| ruling.failure.advice.is_none())
 }

@@ -25,12 +25,20 @@ pub enum Sequel {
 }
 
 impl Sequel {
-    pub const ALL: [Self; 5] =
-        [Self::CorrectedToRelated, Self::CorrectedToUnrelated, Self::Reverted, Self::PassedAgain, Self::Unknown];
+    pub const ALL: [Self; 5] = [
+        Self::CorrectedToRelated,
+        Self::CorrectedToUnrelated,
+        Self::Reverted,
+        Self::PassedAgain,
+        Self::Unknown,
+    ];
 
     fn of(last: &Judged, tested: &TestedPull) -> Self {
-        let words: Vec<_> = last.failures.iter().map(|ruling| later_word(ruling, last.at)).collect();
-        let passed_again = |ruling: &Ruling| ruling.evidence().any(|it| matches!(it, Evidence::PassedAgain { .. }));
+        let words: Vec<_> =
+            last.failures.iter().map(|ruling| later_word(ruling, last.at)).collect();
+        let passed_again = |ruling: &Ruling| {
+            ruling.evidence().any(|it| matches!(it, Evidence::PassedAgain { .. }))
+        };
         let has_failures = !words.is_empty();
         if words.contains(&Some(true)) {
             Self::CorrectedToRelated
@@ -58,7 +66,8 @@ pub struct Opinion {
 
 impl Opinion {
     fn of(judged: &Judged) -> Self {
-        let mut incidents: Vec<_> = judged.failures.iter().filter_map(|ruling| ruling.incident).collect();
+        let mut incidents: Vec<_> =
+            judged.failures.iter().filter_map(|ruling| ruling.incident).collect();
         incidents.sort();
         incidents.dedup();
         let culprit = judged.failures.iter().find_map(|ruling| ruling.culprit()?.sha.clone());
@@ -110,7 +119,10 @@ impl Replayed {
             last: Opinion::of(last),
             sequel: Sequel::of(last, tested),
             failures: last.failures.iter().map(settled).collect(),
-            may_hide_failures: last.gaps.iter().any(|gap| matches!(gap, Gap::Cut | Gap::UnnamedFailures)),
+            may_hide_failures: last
+                .gaps
+                .iter()
+                .any(|gap| matches!(gap, Gap::Cut | Gap::UnnamedFailures)),
             superseded: tested.pull.pushed_since,
             files_known: !last.gaps.contains(&Gap::FilesUnavailable),
         }
@@ -178,7 +190,9 @@ impl Scorecard {
 
     /// The real breaks whose first verdict was "unrelated".
     pub fn excused(&self) -> impl Iterator<Item = (&ReplayedPull, &Replayed)> {
-        self.by_pull().filter(|(_, it)| it.outcome() == Outcome::RealBreak && it.first.verdict == Verdict::Unrelated)
+        self.by_pull().filter(|(_, it)| {
+            it.outcome() == Outcome::RealBreak && it.first.verdict == Verdict::Unrelated
+        })
     }
 
     pub fn reports(&self) -> impl Iterator<Item = &Replayed> {
@@ -186,7 +200,9 @@ impl Scorecard {
     }
 
     pub fn count(&self, verdict: Verdict, sequel: Sequel) -> usize {
-        self.reports().filter(|report| (report.first.verdict, report.sequel) == (verdict, sequel)).count()
+        self.reports()
+            .filter(|report| (report.first.verdict, report.sequel) == (verdict, sequel))
+            .count()
     }
 
     /// The times of the first report and of the last.

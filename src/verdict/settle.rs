@@ -66,7 +66,11 @@ impl Hindsight<'_> {
     pub fn settle(&self, ruling: &Ruling) -> Option<Proof> {
         let shows = |wanted: fn(&Evidence) -> bool| ruling.evidence().any(wanted);
         if let Some(is_related) = later_word(ruling, self.judged.at) {
-            return Some(if is_related { Proof::PersonSaidRelated } else { Proof::PersonSaidUnrelated });
+            return Some(if is_related {
+                Proof::PersonSaidRelated
+            } else {
+                Proof::PersonSaidUnrelated
+            });
         }
         if began_with_it(ruling) {
             return Some(Proof::BrokeMain);
@@ -82,7 +86,12 @@ impl Hindsight<'_> {
             return None;
         }
         if shows(|it| {
-            matches!(it, Evidence::PassedAgain { .. } | Evidence::PassedOnRerun | Evidence::PassedOnMain { .. })
+            matches!(
+                it,
+                Evidence::PassedAgain { .. }
+                    | Evidence::PassedOnRerun
+                    | Evidence::PassedOnMain { .. }
+            )
         }) {
             return Some(Proof::PassedAgain);
         }
@@ -103,30 +112,46 @@ impl Hindsight<'_> {
         let failure = &ruling.failure;
         let is_repeated = self.other_failures.iter().any(|other| is_same(failure, other));
         let is_no_one_off = is_repeated || nature(failure) == Nature::Deterministic;
-        let has_another_cause = is_flaky || ruling.evidence().any(|it| matches!(it, Evidence::MachineTrouble { .. }));
+        let has_another_cause =
+            is_flaky || ruling.evidence().any(|it| matches!(it, Evidence::MachineTrouble { .. }));
         if is_flaky && !is_repeated {
             Some(Proof::Flake)
         } else {
-            (self.was_main_watched && is_no_one_off && !has_another_cause).then_some(Proof::FixedByPush)
+            (self.was_main_watched && is_no_one_off && !has_another_cause)
+                .then_some(Proof::FixedByPush)
         }
     }
 
     /// What became of a failure in the next two runs of main that hold the tested change and got far enough to tell.
     fn next_on_main(&self, failure: &Failure) -> Vec<Next> {
-        let (history, pull, ours) = (&self.facts.history, &self.facts.tested.pull, &self.judged.run);
-        let landed =
-            history.commits.values().find(|commit| pull.number.is_some() && commit.change.number == pull.number);
-        let Some(landed) = landed.filter(|_| ours.is_on_main() || !pull.pushed_since) else { return Vec::new() };
+        let (history, pull, ours) =
+            (&self.facts.history, &self.facts.tested.pull, &self.judged.run);
+        let landed = history
+            .commits
+            .values()
+            .find(|commit| pull.number.is_some() && commit.change.number == pull.number);
+        let Some(landed) = landed.filter(|_| ours.is_on_main() || !pull.pushed_since) else {
+            return Vec::new();
+        };
         let holds_it = |run: &Run| {
-            let is_in = |at: Timestamp| at >= landed.at && pull.reverted_at.is_none_or(|reverted| at < reverted);
+            let is_in = |at: Timestamp| {
+                at >= landed.at && pull.reverted_at.is_none_or(|reverted| at < reverted)
+            };
             history.commit_of(run).is_some_and(|commit| is_in(commit.at))
         };
-        let is_watched = |run: &Run| run.is_on_main() && run.reported.is_none() && run.source.builder() == self.builder;
-        let mut runs: Vec<_> = history.runs.values().filter(|run| is_watched(run) && holds_it(run)).collect();
+        let is_watched = |run: &Run| {
+            run.is_on_main() && run.reported.is_none() && run.source.builder() == self.builder
+        };
+        let mut runs: Vec<_> =
+            history.runs.values().filter(|run| is_watched(run) && holds_it(run)).collect();
         runs.retain(|run| run.started_at > ours.started_at);
         runs.sort_by_key(|run| run.started_at);
         let next = |run: &Run| {
-            if history.occurrences.iter().any(|it| it.run == run.id && is_same(failure, &it.failure)) {
+            if history
+                .occurrences
+                .iter()
+                .any(|it| it.run == run.id && is_same(failure, &it.failure))
+            {
                 Some(Next::Failed)
             } else {
                 run.got_through(&failure.steps).then_some(Next::Passed)
@@ -149,7 +174,9 @@ fn is_same(one: &Failure, other: &Failure) -> bool {
 /// also confirm it.
 pub fn later_word(ruling: &Ruling, alarm_at: Timestamp) -> Option<bool> {
     ruling.evidence().find_map(|evidence| match evidence {
-        Evidence::Corrected { correction } if correction.at > Some(alarm_at) => Some(correction.related),
+        Evidence::Corrected { correction } if correction.at > Some(alarm_at) => {
+            Some(correction.related)
+        }
         _ => None,
     })
 }
@@ -157,7 +184,8 @@ pub fn later_word(ruling: &Ruling, alarm_at: Timestamp) -> Option<bool> {
 /// Main's runs leave no other commit that could have begun it.
 fn began_with_it(ruling: &Ruling) -> bool {
     ruling.findings.iter().any(|finding| {
-        let is_of_main = matches!(finding.evidence, Evidence::Culprit { .. } | Evidence::StaysRed { .. });
+        let is_of_main =
+            matches!(finding.evidence, Evidence::Culprit { .. } | Evidence::StaysRed { .. });
         is_of_main && finding.strength >= Strength::Strong
     })
 }

@@ -51,7 +51,8 @@ impl<'a> Subject<'a> {
 
     /// After the merge, the streak that this run is part of, and those of other builders beside it.
     pub fn streak(&self) -> Option<(&Episode<'a>, &Streak<'a>)> {
-        let episode = self.incident()?.episodes.iter().find(|episode| episode.has(self.run().id))?;
+        let episode =
+            self.incident()?.episodes.iter().find(|episode| episode.has(self.run().id))?;
         Some((episode, episode.streaks.iter().find(|streak| streak.has(self.run().id))?))
     }
 
@@ -69,8 +70,9 @@ impl<'a> Subject<'a> {
         let (run, failure) = (hit.run, &hit.occurrence.failure);
         let id = || OccurrenceId::new(&run.source, failure, 0);
         let corrections = self.index.history.pulls.get(&run.id)?.corrections.iter();
-        let words =
-            corrections.filter(|word| word.decides() && word.applies_to(id(), failure, &run.source, run.ended_at));
+        let words = corrections.filter(|word| {
+            word.decides() && word.applies_to(id(), failure, &run.source, run.ended_at)
+        });
         words.max_by_key(|word| word.at)
     }
 
@@ -82,7 +84,12 @@ impl<'a> Subject<'a> {
     pub fn witness(&self, hit: &Hit<'a>) -> Witness {
         Witness {
             pull_request: hit.run.pull,
-            comment_id: hit.run.comment().or(self.index.history.doubles.get(&hit.run.id).map(|it| it.comment)),
+            comment_id: hit.run.comment().or(self
+                .index
+                .history
+                .doubles
+                .get(&hit.run.id)
+                .map(|it| it.comment)),
             at: Some(hit.run.ended_at),
             builder: hit.run.source.builder(),
             passed_on_rerun: self.index.passed_on_same_tree(hit),

@@ -33,7 +33,9 @@ impl FromRequestParts<Arc<Site>> for Visitor {
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self, Infallible> {
         let tokens = site.operator_token.as_ref().zip(presented(parts));
         Ok(Self {
-            is_operator: tokens.is_some_and(|(ours, theirs)| is_same_secret(ours.expose_secret().as_bytes(), &theirs)),
+            is_operator: tokens.is_some_and(|(ours, theirs)| {
+                is_same_secret(ours.expose_secret().as_bytes(), &theirs)
+            }),
         })
     }
 }
@@ -43,7 +45,9 @@ fn presented(parts: &Parts) -> Option<Vec<u8>> {
     let (scheme, value) = parts.headers.get("authorization")?.to_str().ok()?.split_once(' ')?;
     match scheme.to_ascii_lowercase().as_str() {
         "bearer" => Some(value.into()),
-        "basic" => Some(BASE64_STANDARD.decode(value).ok()?.splitn(2, |&byte| byte == b':').nth(1)?.to_vec()),
+        "basic" => Some(
+            BASE64_STANDARD.decode(value).ok()?.splitn(2, |&byte| byte == b':').nth(1)?.to_vec(),
+        ),
         _ => None,
     }
 }

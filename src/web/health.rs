@@ -15,7 +15,9 @@ pub async fn check(State(site): State<Arc<Site>>) -> (StatusCode, &'static str) 
         return (StatusCode::SERVICE_UNAVAILABLE, "The database does not answer.\n");
     }
     match site.running() {
-        Some(running) if !running.workers.are_alive() => (StatusCode::SERVICE_UNAVAILABLE, "A worker has stopped.\n"),
+        Some(running) if !running.workers.are_alive() => {
+            (StatusCode::SERVICE_UNAVAILABLE, "A worker has stopped.\n")
+        }
         Some(_) => (StatusCode::OK, "ok\n"),
         None => (StatusCode::OK, "ok, waiting for set-up\n"),
     }

@@ -66,10 +66,17 @@ impl Site {
     }
 
     /// Puts the App to work.
-    pub async fn start(&self, sources: Arc<Sources>, app: App, webhook_secret: SecretString) -> Result<()> {
+    pub async fn start(
+        &self,
+        sources: Arc<Sources>,
+        app: App,
+        webhook_secret: SecretString,
+    ) -> Result<()> {
         let bot = Arc::new(Bot::new(sources, app, webhook_secret, self.options.clone()));
         let workers = Workers::start(&bot).await?;
-        self.running.set(Running { bot, workers }).map_err(|_| anyhow::anyhow!("the App is running already"))
+        self.running
+            .set(Running { bot, workers })
+            .map_err(|_| anyhow::anyhow!("the App is running already"))
     }
 
     pub fn running(&self) -> Option<&Running> {
@@ -106,6 +113,10 @@ impl<E: Into<anyhow::Error>> From<E> for Fault {
 impl IntoResponse for Fault {
     fn into_response(self) -> Response {
         tracing::error!(error = format!("{:#}", self.0), "cannot answer a request");
-        (StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong. The server's log has the cause.\n").into_response()
+        (
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "Something went wrong. The server's log has the cause.\n",
+        )
+            .into_response()
     }
 }

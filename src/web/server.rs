@@ -58,5 +58,10 @@ async fn answer(mut stream: TcpStream, routes: Router, closing: CancellationToke
 /// Closing a socket with unread bytes resets it, and a sender that is still writing would never see our refusal.
 async fn linger(mut stream: TcpStream, closing: &CancellationToken) {
     let mut nowhere = tokio::io::sink();
-    closing.run_until_cancelled(tokio::time::timeout(LINGER, tokio::io::copy(&mut stream, &mut nowhere))).await;
+    closing
+        .run_until_cancelled(tokio::time::timeout(
+            LINGER,
+            tokio::io::copy(&mut stream, &mut nowhere),
+        ))
+        .await;
 }

@@ -56,14 +56,19 @@ impl Uploads {
         let dropped = CancellationToken::new();
         let place = Place { uploads: self, id: self.lock().begin(dropped.clone()) };
         let reading = dropped.run_until_cancelled(self.fill(place.id, body));
-        timeout(LONGEST_UPLOAD, reading).await.map_err(|_| Unread::TooSlow)?.ok_or(Unread::Dropped)??;
+        timeout(LONGEST_UPLOAD, reading)
+            .await
+            .map_err(|_| Unread::TooSlow)?
+            .ok_or(Unread::Dropped)??;
         let upload = self.lock().remove(place.id).ok_or(Unread::Dropped)?;
         Ok(upload.blocks.concat())
     }
 
     async fn fill(&self, id: u64, body: Body) -> Result<(), Unread> {
         let (mut chunks, mut length) = (body.into_data_stream(), 0);
-        while let Some(chunk) = timeout(LONGEST_SILENCE, chunks.next()).await.map_err(|_| Unread::TooSlow)? {
+        while let Some(chunk) =
+            timeout(LONGEST_SILENCE, chunks.next()).await.map_err(|_| Unread::TooSlow)?
+        {
             let chunk = chunk.map_err(|_| Unread::Broken)?;
             length += chunk.len();
             if length > limits::WEBHOOK_BYTES {
@@ -94,7 +99,8 @@ impl Drop for Place<'_> {
 impl Unfinished {
     fn begin(&mut self, dropped: CancellationToken) -> u64 {
         self.last_id += 1;
-        self.bodies.insert(self.last_id, Upload { blocks: Vec::new(), began: Instant::now(), dropped });
+        self.bodies
+            .insert(self.last_id, Upload { blocks: Vec::new(), began: Instant::now(), dropped });
         self.last_id
     }
 
@@ -117,8 +123,10 @@ impl Unfinished {
     fn make_room(&mut self) {
         while self.blocks * BLOCK_BYTES > limits::WEBHOOK_BYTES_IN_FLIGHT {
             let now = Instant::now();
-            let cost = |upload: &Upload| upload.blocks.len() as u128 * (now - upload.began).as_nanos();
-            let costliest = self.bodies.iter().max_by_key(|(_, upload)| cost(upload)).map(|(&id, _)| id);
+            let cost =
+                |upload: &Upload| upload.blocks.len() as u128 * (now - upload.began).as_nanos();
+            let costliest =
+                self.bodies.iter().max_by_key(|(_, upload)| cost(upload)).map(|(&id, _)| id);
             let Some(upload) = costliest.and_then(|id| self.remove(id)) else { return };
             upload.dropped.cancel();
         }

@@ -29,8 +29,12 @@ impl Intake {
                 let (jobs, receipts): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
                 match store.enqueue(&jobs).await {
                     // A sender that has hung up needs no receipt.
-                    Ok(()) => receipts.into_iter().for_each(|receipt| receipt.send(()).unwrap_or(())),
-                    Err(error) => tracing::error!(error = format!("{error:#}"), "cannot store deliveries"),
+                    Ok(()) => {
+                        receipts.into_iter().for_each(|receipt| receipt.send(()).unwrap_or(()))
+                    }
+                    Err(error) => {
+                        tracing::error!(error = format!("{error:#}"), "cannot store deliveries")
+                    }
                 }
             }
         });
@@ -47,8 +51,11 @@ impl Intake {
 type Answer = (StatusCode, String);
 
 pub async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Body) -> Answer {
-    let header = |name| headers.get(name).and_then(|value| value.to_str().ok()).map(|value| head(value, 100));
-    let (name, delivery) = (header("x-github-event").unwrap_or_default(), header("x-github-delivery"));
+    let header = |name| {
+        headers.get(name).and_then(|value| value.to_str().ok()).map(|value| head(value, 100))
+    };
+    let (name, delivery) =
+        (header("x-github-event").unwrap_or_default(), header("x-github-delivery"));
     let Some(bot) = site.running().map(|running| &running.bot) else {
         return (
             StatusCode::UNAUTHORIZED,
@@ -58,7 +65,8 @@ pub async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Bo
     if body.size_hint().lower() > limits::WEBHOOK_BYTES as u64 {
         return unread(Unread::TooLarge, delivery);
     }
-    let Some(signature) = header("x-hub-signature-256").filter(|it| re!("^sha256=[[:xdigit:]]{64}$").is_match(it))
+    let Some(signature) =
+        header("x-hub-signature-256").filter(|it| re!("^sha256=[[:xdigit:]]{64}$").is_match(it))
     else {
         return badly_signed(delivery);
     };
@@ -69,7 +77,8 @@ pub async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Bo
     if !event::is_signed(&bot.webhook_secret, &body, signature.as_bytes()) {
         return badly_signed(delivery);
     }
-    let job = |event: Event| events::job(&event, delivery.map(str::to_owned), site.sources.clock.now());
+    let job =
+        |event: Event| events::job(&event, delivery.map(str::to_owned), site.sources.clock.now());
     let job = match Event::parse(name, &body).and_then(|event| event.map_or(Ok(None), job)) {
         Ok(Some(job)) => job,
         Ok(None) => return (StatusCode::ACCEPTED, "Ignored.\n".into()),

@@ -20,7 +20,8 @@ async fn failed_with(world: &World, file: &str, result: Premerge) -> Pull {
 #[tokio::test]
 async fn a_report_is_tied_to_its_own_job_from_a_fork_or_a_branch() {
     let world = World::started().await;
-    let pulls = [world.repo.pull([BOLT_FILE]).open(), world.repo.pull([BOLT_FILE]).without_fork().open()];
+    let pulls =
+        [world.repo.pull([BOLT_FILE]).open(), world.repo.pull([BOLT_FILE]).without_fork().open()];
     let other = world.repo.pull([BOLT_FILE]).open();
     for pull in &pulls {
         pull.premerge_on_all(&[failing(), Premerge::windows([failure(), hidden_error()])]);
@@ -137,7 +138,11 @@ async fn after_two_days_a_run_is_looked_at_only_on_request() {
 
 #[tokio::test]
 async fn a_pass_of_the_same_commit_marks_a_flake_unless_the_change_is_near_it() {
-    let changes = [(WITNESS_FILE, Verdict::Unrelated), (NEAR_FILE, Verdict::Unclear), (TEST_FILE, Verdict::Unclear)];
+    let changes = [
+        (WITNESS_FILE, Verdict::Unrelated),
+        (NEAR_FILE, Verdict::Unclear),
+        (TEST_FILE, Verdict::Unclear),
+    ];
     for (file, verdict) in changes {
         let world = World::started().await;
         let other = failed(&world, file).await;
@@ -145,14 +150,19 @@ async fn a_pass_of_the_same_commit_marks_a_flake_unless_the_change_is_near_it() 
         world.settle().await;
         other.reply().says("Resolved");
         let reply = failed(&world, SUPPORT_FILE).await.expect(verdict);
-        assert_eq!(reply.body().contains("where a re-run passed"), verdict == Verdict::Unrelated, "{reply:?}");
+        assert_eq!(
+            reply.body().contains("where a re-run passed"),
+            verdict == Verdict::Unrelated,
+            "{reply:?}"
+        );
     }
 }
 
 #[tokio::test]
 async fn neither_a_new_commit_nor_a_green_job_with_failures_is_a_passed_rerun() {
     let world = World::started().await;
-    let [pushed, explained] = [failed(&world, WITNESS_FILE).await, failed(&world, WITNESS_FILE).await];
+    let [pushed, explained] =
+        [failed(&world, WITNESS_FILE).await, failed(&world, WITNESS_FILE).await];
     pushed.update_branch();
     pushed.premerge(Premerge::passed());
     explained.premerge(Premerge::linux([failure().flaky_in_main()]));
@@ -220,14 +230,16 @@ async fn a_slow_log_is_not_downloaded_again_for_the_reply() {
 #[tokio::test]
 async fn a_report_without_details_is_judged_by_its_log() {
     let world = World::started().await;
-    let broken = failed_with(&world, BOLT_FILE, Premerge::linux([hidden_error()]).without_details()).await;
+    let broken =
+        failed_with(&world, BOLT_FILE, Premerge::linux([hidden_error()]).without_details()).await;
     broken.expect(Verdict::Related).says("Addend");
 
     let full_disk = Failure::step("fatal: write error: No space left on device");
     let unlucky = failed_with(&world, SUPPORT_FILE, Premerge::linux([full_disk])).await;
     unlucky.expect(Verdict::Unrelated).says("the disk was full");
 
-    let silent = failed_with(&world, BOLT_FILE, Premerge::linux([Failure::step("Stopping.")])).await;
+    let silent =
+        failed_with(&world, BOLT_FILE, Premerge::linux([Failure::step("Stopping.")])).await;
     silent.expect(Verdict::Unclear);
 }
 

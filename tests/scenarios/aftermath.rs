@@ -18,7 +18,10 @@ async fn after_a_revert_the_culprit_is_no_longer_asked_for_a_fix() {
     builder.passes();
     next_poll(&world).await;
     let reply = culprit.reply();
-    reply.says(&format!("Reverted in {}", pull_link(&revert))).says("has been green since [build").lacks("land a fix");
+    reply
+        .says(&format!("Reverted in {}", pull_link(&revert)))
+        .says("has been green since [build")
+        .lacks("land a fix");
     insta::assert_snapshot!(steady(&world, &reply.body()));
 }
 
@@ -29,7 +32,10 @@ async fn after_a_fix_the_culprit_has_nothing_to_do() {
     let fix = world.repo.pull([TEST_FILE]).by(&culprit.author()).merged();
     builder.passes();
     next_poll(&world).await;
-    culprit.reply().says(&format!("Fixed in {}", pull_link(&fix))).says("**Next:** nothing for you to do");
+    culprit
+        .reply()
+        .says(&format!("Fixed in {}", pull_link(&fix)))
+        .says("**Next:** nothing for you to do");
 }
 
 #[tokio::test]
@@ -62,15 +68,24 @@ async fn a_victim_gets_one_comment_when_main_is_fixed_and_no_rerun_before_or_aft
     let culprit = break_main(&world, &builder, &[failure()]).await;
     let (open, closed) = (victim(&world, [failure()]).await, victim(&world, [failure()]).await);
     let reply = open.expect(Verdict::Unrelated);
-    reply.says(&format!("It began on main with {}", pull_link(&culprit))).says("once main is fixed");
-    ask(&world, &open, MAINTAINER, "/alibi rerun").await.says("Update the branch once main is fixed");
+    reply
+        .says(&format!("It began on main with {}", pull_link(&culprit)))
+        .says("once main is fixed");
+    ask(&world, &open, MAINTAINER, "/alibi rerun")
+        .await
+        .says("Update the branch once main is fixed");
     closed.close();
 
     culprit.revert();
     builder.passes();
     next_poll(&world).await;
-    insta::assert_snapshot!(steady(&world, &format!("{}\n\n{}", reply.body(), open.new_reply().body())));
-    ask(&world, &open, MAINTAINER, "/alibi rerun").await.says("Main is fixed, so update the branch");
+    insta::assert_snapshot!(steady(
+        &world,
+        &format!("{}\n\n{}", reply.body(), open.new_reply().body())
+    ));
+    ask(&world, &open, MAINTAINER, "/alibi rerun")
+        .await
+        .says("Main is fixed, so update the branch");
     assert_eq!(open.run_attempts(), 1);
     builder.passes();
     world.pass(hours(3)).await;
@@ -95,26 +110,32 @@ async fn a_victim_that_fails_after_the_fix_is_told_at_once_and_only_once() {
 async fn a_reland_lists_what_broke_and_what_has_passed_since() {
     let (world, builder) = watched("").await;
     let other = world.builder("mlir-windows");
-    let culprit = world.repo.pull([TEST_FILE]).title("[mlir] Fold broadcasts of constants").merged();
+    let culprit =
+        world.repo.pull([TEST_FILE]).title("[mlir] Fold broadcasts of constants").merged();
     builder.reports(&culprit, [failure()]);
     other.reports(&culprit, [crash()]);
     next_poll(&world).await;
     culprit.revert();
     culprit.replies();
 
-    let reland = world.repo.pull([TEST_FILE]).title("Reland \"[mlir] Fold broadcasts of constants\"").open();
+    let reland =
+        world.repo.pull([TEST_FILE]).title("Reland \"[mlir] Fold broadcasts of constants\"").open();
     reland.premerge(Premerge::passed());
     insta::assert_snapshot!(steady(&world, &ask(&world, &reland, STRANGER, "/alibi").await.body()));
     reland.merge();
     other.passes();
     next_poll(&world).await;
-    ask(&world, &reland, STRANGER, "/alibi").await.says("passed on [`mlir-windows`]").lacks("not run yet");
+    ask(&world, &reland, STRANGER, "/alibi")
+        .await
+        .says("passed on [`mlir-windows`]")
+        .lacks("not run yet");
 }
 
 #[tokio::test]
 async fn sixty_tests_with_one_assertion_are_one_row() {
     let world = World::started().await;
-    let assertion = "mlir-opt: Casting.h:566: cast: Assertion `isa<To>(Val) && \"wrong vector kind\"' failed.";
+    let assertion =
+        "mlir-opt: Casting.h:566: cast: Assertion `isa<To>(Val) && \"wrong vector kind\"' failed.";
     let pull = world.repo.pull([NEAR_FILE]).open();
     pull.premerge(Premerge::linux(tests(60).into_iter().map(|test| test.saying(assertion))));
     world.settle().await;
@@ -134,7 +155,9 @@ async fn a_reply_gives_the_total_of_pull_requests_and_links_its_job() {
         victim(&world, [failure()]).await.reply();
     }
     let reply = victim(&world, [failure()]).await.reply();
-    reply.says("has hit 5 pull requests").says("[Linux premerge](https://github.com/llvm/llvm-project/actions/runs/");
+    reply
+        .says("has hit 5 pull requests")
+        .says("[Linux premerge](https://github.com/llvm/llvm-project/actions/runs/");
 }
 
 #[tokio::test]
@@ -142,9 +165,13 @@ async fn the_way_to_reproduce_has_the_builders_options() {
     let (world, builder) = watched("").await;
     let pull = world.repo.pull([TEST_FILE]).merged();
     builder.reports(&pull, [failure()]);
-    builder.was_configured_with("cmake -G Ninja ../llvm '-DLLVM_ENABLE_PROJECTS=mlir;lld' -DLLVM_CCACHE_BUILD=ON");
+    builder.was_configured_with(
+        "cmake -G Ninja ../llvm '-DLLVM_ENABLE_PROJECTS=mlir;lld' -DLLVM_CCACHE_BUILD=ON",
+    );
     world.settle().await;
-    pull.reply().says("```sh\ncmake '-DLLVM_ENABLE_PROJECTS=mlir;lld' build\nbuild/bin/llvm-lit -v mlir/test/");
+    pull.reply().says(
+        "```sh\ncmake '-DLLVM_ENABLE_PROJECTS=mlir;lld' build\nbuild/bin/llvm-lit -v mlir/test/",
+    );
 }
 
 #[tokio::test]
@@ -166,12 +193,17 @@ async fn a_cmake_error_is_shown_whole_and_no_rerun_is_advised() {
     let error = "CMake Error at cmake/modules/AddLLVM.cmake:612 (add_library):\n  Cannot find source file:\n\n    \
                  Gear.cpp\n\n  Tried extensions .c .cc .cpp\n\n-- Configuring incomplete, errors occurred!";
     let reply = victim(&world, [Failure::step(error)]).await.reply();
-    reply.says("Cannot find source file:").says("Gear.cpp").says("Tried extensions").lacks("re-run");
+    reply
+        .says("Cannot find source file:")
+        .says("Gear.cpp")
+        .says("Tried extensions")
+        .lacks("re-run");
 }
 
 /// Breaks the test in a build that also holds a change which cannot reach it, so that Buildbot tells nobody.
 async fn break_main_untold(world: &World, builder: &Builder) -> (Pull, Pull) {
-    let (culprit, bystander) = (world.repo.pull([SUPPORT_FILE]).merged(), world.repo.pull([BOLT_FILE]).merged());
+    let (culprit, bystander) =
+        (world.repo.pull([SUPPORT_FILE]).merged(), world.repo.pull([BOLT_FILE]).merged());
     builder.fails([failure()]);
     next_poll(world).await;
     culprit.expect_silence();

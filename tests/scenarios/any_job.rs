@@ -35,7 +35,10 @@ async fn a_job_that_timed_out_is_red_though_github_calls_it_cancelled() {
     let pull = world.time.ago(hours(1), || shop.repo.pull(["shop/cart.py"]).open());
     pull.run_lasting(minutes(30), Shop::WORKFLOW, [Job::timed_out(Shop::JOB)]);
     ask(&world, &pull).await;
-    pull.expect(Verdict::Unclear).says("timed out").says(&shop.repo.job_url(Shop::JOB)).says("`/alibi rerun`");
+    pull.expect(Verdict::Unclear)
+        .says("timed out")
+        .says(&shop.repo.job_url(Shop::JOB))
+        .says("`/alibi rerun`");
 }
 
 #[tokio::test]
@@ -61,7 +64,11 @@ async fn a_run_that_someone_cancelled_is_no_failure() {
 async fn a_job_that_was_cancelled_because_another_failed_is_no_failure() {
     let (world, shop) = started_shop().await;
     let pull = world.time.ago(hours(1), || shop.repo.pull(["shop/cart.py"]).open());
-    pull.run_lasting(minutes(9), Shop::WORKFLOW, [Shop::flaking(), Job::new("pytest (3.12)", Conclusion::Cancelled)]);
+    pull.run_lasting(
+        minutes(9),
+        Shop::WORKFLOW,
+        [Shop::flaking(), Job::new("pytest (3.12)", Conclusion::Cancelled)],
+    );
     world.pass(minutes(1)).await;
     pull.expect(Verdict::Unrelated).lacks("3.12");
 }
@@ -102,7 +109,9 @@ async fn the_reply_links_every_red_job_of_a_large_matrix() {
     let names = Vec::from_iter((9..15).map(|minor| format!("pytest (3.{minor})")));
     pull.run(
         Shop::WORKFLOW,
-        names.iter().map(|name| Shop::failing(name, "tests/test_cart.py::test_sum", "assert 1 == 2")),
+        names
+            .iter()
+            .map(|name| Shop::failing(name, "tests/test_cart.py::test_sum", "assert 1 == 2")),
     );
     ask(&world, &pull).await;
     let reply = pull.expect(Verdict::Related);

@@ -24,12 +24,24 @@ async fn a_test_that_flaked_on_main_is_cleared_and_its_issue_linked() {
     pull.run(Shop::WORKFLOW, [Shop::flaking(), Job::passed("pytest (3.12)")]);
     world.pass(minutes(1)).await;
     let reply = pull.expect(Verdict::Unrelated);
-    reply.says(Shop::FLAKY_TEST).says("flaky on main").says(&format!("example/shop/issues/{}", issue.number));
+    reply
+        .says(Shop::FLAKY_TEST)
+        .says("flaky on main")
+        .says(&format!("example/shop/issues/{}", issue.number));
     reply.says(&shop.repo.job_url(Shop::JOB)).says("`/alibi rerun`").lacks("3.12");
 
     pull.comment(&pull.author(), "/alibi rerun");
     world.pass(minutes(1)).await;
-    assert_eq!(world.github.calls.writes().iter().filter(|call| call.path.ends_with("rerun-failed-jobs")).count(), 1);
+    assert_eq!(
+        world
+            .github
+            .calls
+            .writes()
+            .iter()
+            .filter(|call| call.path.ends_with("rerun-failed-jobs"))
+            .count(),
+        1
+    );
 }
 
 #[tokio::test]
@@ -45,7 +57,10 @@ async fn an_authors_own_failure_gets_no_comment_until_asked() {
     pull.comment(&pull.author(), "/alibi");
     world.settle().await;
     let reply = pull.expect(Verdict::Related);
-    reply.says(&format!("pytest {OWN_TEST}")).says(&shop.repo.job_url(Shop::JOB)).lacks("/alibi rerun");
+    reply
+        .says(&format!("pytest {OWN_TEST}"))
+        .says(&shop.repo.job_url(Shop::JOB))
+        .lacks("/alibi rerun");
 }
 
 #[tokio::test]
@@ -53,7 +68,10 @@ async fn a_flake_does_not_excuse_the_failure_beside_it() {
     let mut world = World::new().await;
     let (shop, _) = shop_with_a_flake(&mut world).await;
     let pull = shop.repo.pull(["shop/cart.py"]).open();
-    pull.run(Shop::WORKFLOW, [Shop::flaking(), Job::new("lint", Conclusion::Failure).printing("2 files differ")]);
+    pull.run(
+        Shop::WORKFLOW,
+        [Shop::flaking(), Job::new("lint", Conclusion::Failure).printing("2 files differ")],
+    );
     world.pass(hours(1)).await;
     pull.expect_silence();
 }
@@ -78,7 +96,9 @@ async fn scheduled_runs_and_the_merge_queues_are_mains_history() {
         for day in (1..=12).rev() {
             let jobs = [if day % 4 == 2 { Shop::flaking() } else { Job::passed(Shop::JOB) }];
             world.time.ago(days(day), || match is_queued {
-                true => shop.repo.pull(["shop/catalogue.py"]).open().run_in_queue(Shop::WORKFLOW, jobs),
+                true => {
+                    shop.repo.pull(["shop/catalogue.py"]).open().run_in_queue(Shop::WORKFLOW, jobs)
+                }
                 false => shop.repo.run_on_schedule(Shop::WORKFLOW, jobs),
             });
         }
@@ -102,7 +122,10 @@ async fn a_test_that_passed_on_a_retry_is_no_failure() {
     world.start().await;
     let pull = shop.repo.pull(["shop/cart.py"]).open();
     let lint = "##[group]Run ruff check\n##[endgroup]\n2 files differ";
-    pull.run(Shop::WORKFLOW, [Job::new(Shop::JOB, Conclusion::Failure).printing(&(retried + lint))]);
+    pull.run(
+        Shop::WORKFLOW,
+        [Job::new(Shop::JOB, Conclusion::Failure).printing(&(retried + lint))],
+    );
     world.pass(minutes(1)).await;
     pull.expect(Verdict::Unclear).lacks(Shop::FLAKY_TEST);
 }
@@ -118,9 +141,13 @@ async fn nothing_is_out_of_reach_unless_the_settings_say_so() {
     world.pass(minutes(1)).await;
     pull.expect(Verdict::Unclear);
 
-    shop.repo.set_settings("profile:\n  reach:\n    - {changed: [README.md], kind: prose, affects: []}");
+    shop.repo
+        .set_settings("profile:\n  reach:\n    - {changed: [README.md], kind: prose, affects: []}");
     let pull = shop.repo.pull(["README.md"]).open();
-    pull.run(Shop::WORKFLOW, [Shop::failing(Shop::JOB, "tests/test_tax.py::test_rate", "assert 1 == 2")]);
+    pull.run(
+        Shop::WORKFLOW,
+        [Shop::failing(Shop::JOB, "tests/test_tax.py::test_rate", "assert 1 == 2")],
+    );
     world.pass(minutes(1)).await;
     pull.expect(Verdict::Unrelated);
 }
@@ -143,7 +170,10 @@ async fn a_flaky_test_that_fails_in_a_new_way_is_not_cleared() {
     let mut world = World::new().await;
     let (shop, _) = shop_with_a_flake(&mut world).await;
     let pull = shop.repo.pull(["shop/cart.py"]).open();
-    pull.run(Shop::WORKFLOW, [Shop::failing(Shop::JOB, Shop::FLAKY_TEST, "NameError: name 'basket' is not defined")]);
+    pull.run(
+        Shop::WORKFLOW,
+        [Shop::failing(Shop::JOB, Shop::FLAKY_TEST, "NameError: name 'basket' is not defined")],
+    );
     world.pass(hours(1)).await;
     pull.expect_silence();
 }

@@ -30,7 +30,9 @@ fn hit(world: &World, repo: &Repo, file: &str, age: jiff::SignedDuration) -> Pul
 const READ: &str = "heads WHERE files IS NOT NULL";
 
 async fn count(world: &World, rows: &str) -> usize {
-    world.database.query(&format!("SELECT COUNT(*) FROM {rows}")).await[0][0].parse().expect("a count")
+    world.database.query(&format!("SELECT COUNT(*) FROM {rows}")).await[0][0]
+        .parse()
+        .expect("a count")
 }
 
 /// All that was learned, without the times at which it was read.
@@ -54,7 +56,12 @@ async fn it_reads_as_far_back_as_asked_and_never_posts() {
     let first = learned(&world).await;
     backfill(&world).without_app().run().await.success();
     assert_eq!(learned(&world).await, first);
-    let further = world.cli(BINARY).args(["backfill", "llvm/llvm-project", "--since", "8w"]).run().await.success();
+    let further = world
+        .cli(BINARY)
+        .args(["backfill", "llvm/llvm-project", "--since", "8w"])
+        .run()
+        .await
+        .success();
     assert!(further.contains("with CI failures: 3."), "{further}");
     let for_a_server = count(&world, "jobs WHERE name NOT LIKE 'incidents %'").await;
     assert_eq!((world.github.calls.writes().len(), for_a_server), (0, 0));
@@ -78,7 +85,9 @@ async fn without_a_token_it_stops_short_of_the_limit_and_says_until_when() {
     (0..30).for_each(|_| drop(hit(&world, &world.repo, BOLT_FILE, days(2))));
     world.github.enforce_limits();
     let process = backfill(&world).without_app().spawn();
-    world.until("the notice", || process.stderr().contains("Waiting for the rate limit until")).await;
+    world
+        .until("the notice", || process.stderr().contains("Waiting for the rate limit until"))
+        .await;
     assert!(process.stderr().contains("GITHUB_TOKEN"), "{}", process.stderr());
     assert_eq!(world.github.violations(), 0);
 }
@@ -106,7 +115,10 @@ async fn reverts_are_known_before_any_report_can_be_a_witness() {
     let stuck = hit(&world, &world.repo, BOLT_FILE, days(2));
     world.github.faults.always(&format!("GET /pulls/{}/files", stuck.number), Fault::Status(502));
     world.start().await;
-    assert_eq!(world.database.query("SELECT pull FROM reverts").await, [[reverted.number.to_string()]]);
+    assert_eq!(
+        world.database.query("SELECT pull FROM reverts").await,
+        [[reverted.number.to_string()]]
+    );
 }
 
 #[tokio::test]
@@ -165,14 +177,20 @@ fn make_history(world: &World, issues: usize, comments: usize) {
     let mut threads = Vec::new();
     world.time.ago(days(25), || {
         for index in 0..issues {
-            let body = if index % 20 == 0 { test(index / 20).output() } else { format!("Problem {index}.") };
+            let body = if index % 20 == 0 {
+                test(index / 20).output()
+            } else {
+                format!("Problem {index}.")
+            };
             threads.push(world.repo.issue(&format!("Issue {index}"), &body).open());
         }
         threads.iter().step_by(2).for_each(Thread::close);
         for index in 0..comments / 100 {
             let pull = world.repo.pull([BOLT_FILE]).open();
             world.builder("x86-linux").reports(&pull, [test(index)]);
-            let chatter = |more: usize| drop(threads[(index * 99 + more) % issues].comment(STRANGER, "Me too."));
+            let chatter = |more: usize| {
+                drop(threads[(index * 99 + more) % issues].comment(STRANGER, "Me too."))
+            };
             world.time.at_once(|| (0..99).for_each(chatter));
         }
     });
@@ -183,7 +201,10 @@ async fn a_killed_back_fill_ends_like_an_unbroken_one(issues: usize, comments: u
     world.patience = Duration::from_secs(900);
     make_history(&world, issues, comments);
     backfill(&world).run().await.success();
-    assert_eq!((count(&world, "issues").await, count(&world, "reports").await), (issues, comments / 100));
+    assert_eq!(
+        (count(&world, "issues").await, count(&world, "reports").await),
+        (issues, comments / 100)
+    );
     let (unbroken, calls) = (learned(&world).await, world.github.calls.all());
     world.database.query("DELETE FROM repos").await;
     assert!(learned(&world).await.values().all(Vec::is_empty));

@@ -9,8 +9,15 @@ use crate::vector::*;
 const LANDING: &str = "[Support] Cache the hashes of keys";
 
 /// Buildbot comments on a pull request that meets these failures, and two days of green builds follow.
-async fn blip(world: &World, builder: &Builder, failures: impl IntoIterator<Item = Failure>) -> Pull {
-    let unlucky = world.repo.pull([format!("bolt/lib/Core/Part{}.cpp", world.time.now().as_second())]).merged();
+async fn blip(
+    world: &World,
+    builder: &Builder,
+    failures: impl IntoIterator<Item = Failure>,
+) -> Pull {
+    let unlucky = world
+        .repo
+        .pull([format!("bolt/lib/Core/Part{}.cpp", world.time.now().as_second())])
+        .merged();
     builder.reports(&unlucky, failures);
     next_poll(world).await;
     builder.passes_times(25);
@@ -23,7 +30,12 @@ async fn stored_blips(world: &World) -> usize {
 }
 
 async fn score(world: &World) -> String {
-    let card = world.cli(BINARY).without_app().args(["score", "llvm/llvm-project", "--format", "json"]).run().await;
+    let card = world
+        .cli(BINARY)
+        .without_app()
+        .args(["score", "llvm/llvm-project", "--format", "json"])
+        .run()
+        .await;
     card.json().to_string()
 }
 
@@ -155,19 +167,29 @@ async fn a_run_in_which_more_failed_is_no_blip() {
 #[tokio::test]
 async fn a_database_from_before_the_daily_counts_gives_the_same_rates() {
     let (mut world, builder) = watched("").await;
-    let mut pulls = vec![blip(&world, &builder, [failure()]).await, blip(&world, &builder, [failure()]).await];
+    let mut pulls =
+        vec![blip(&world, &builder, [failure()]).await, blip(&world, &builder, [failure()]).await];
     builder.loses_its_worker();
     world.pass(days(2)).await;
     pulls.push(victim(&world, [failure()]).await);
-    let builds = world.database.query("SELECT id FROM runs WHERE watched = 1 AND result <> 0").await.len();
+    let builds =
+        world.database.query("SELECT id FROM runs WHERE watched = 1 AND result <> 0").await.len();
     pulls[2].expect(Verdict::Unrelated).says(&format!("2 of `{TWIN}`'s last {builds} builds"));
 
     let before = all_that_is_said(&mut world, &pulls).await;
     world.stop().await;
-    for undo in ["DROP TABLE blips", "DROP TABLE daily_runs", "DELETE FROM _sqlx_migrations WHERE version = 3"] {
+    for undo in [
+        "DROP TABLE blips",
+        "DROP TABLE daily_runs",
+        "DELETE FROM _sqlx_migrations WHERE version = 3",
+    ] {
         world.database.query(undo).await;
     }
-    assert_eq!(before[0], score(&world).await, "a command that only reads upgrades the database too");
+    assert_eq!(
+        before[0],
+        score(&world).await,
+        "a command that only reads upgrades the database too"
+    );
     world.start().await;
     assert_eq!(before, all_that_is_said(&mut world, &pulls).await);
 }
@@ -183,5 +205,8 @@ async fn the_runs_of_a_back_fill_are_counted_for_as_long_as_they_are_kept() {
     world.pass(days(1)).await;
     let builds = world.database.query("SELECT id FROM runs WHERE watched = 1").await.len();
     assert!(builds > 30);
-    victim(&world, [failure()]).await.expect(Verdict::Unrelated).says(&format!("last {builds} builds"));
+    victim(&world, [failure()])
+        .await
+        .expect(Verdict::Unrelated)
+        .says(&format!("last {builds} builds"));
 }

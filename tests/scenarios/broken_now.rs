@@ -23,12 +23,19 @@ pub struct Month {
 }
 
 fn full_disk(target: &str) -> Failure {
-    Failure::target(target, "fatal error: error in backend: IO failure on output stream: No space left on device")
+    Failure::target(
+        target,
+        "fatal error: error in backend: IO failure on output stream: No space left on device",
+    )
 }
 
 impl Month {
     pub fn play(world: &mut World) -> Self {
-        world.set("--mode", "shadow").set("--operator-token", "sesame").set("--poll-seconds", 300).watch_buildbot();
+        world
+            .set("--mode", "shadow")
+            .set("--operator-token", "sesame")
+            .set("--poll-seconds", 300)
+            .watch_buildbot();
         let world = &*world;
         let bystander = || world.repo.pull([BOLT_FILE]).merged();
         world.time.ago(days(20), || {
@@ -39,7 +46,9 @@ impl Month {
             builder.passes();
         });
         let title = format!("{FLAKY} is flaky on the buildbots");
-        let tracker = world.time.ago(days(10), || world.repo.issue(&title, &Failure::test(FLAKY).output()).open());
+        let tracker = world
+            .time
+            .ago(days(10), || world.repo.issue(&title, &Failure::test(FLAKY).output()).open());
         for age in [9, 5, 2] {
             world.time.ago(days(age), || {
                 world.builder("flaky-bot").reports(&bystander(), [Failure::test(FLAKY)]);
@@ -47,7 +56,10 @@ impl Month {
             });
         }
         let revert = world.time.ago(days(1), || {
-            let (pull, builder) = (world.repo.pull(["mlir/test/IR/mended.mlir"]).merged(), world.builder("mended-bot"));
+            let (pull, builder) = (
+                world.repo.pull(["mlir/test/IR/mended.mlir"]).merged(),
+                world.builder("mended-bot"),
+            );
             builder.reports(&pull, [Failure::test(MENDED)]);
             (0..2).for_each(|_| builder.fails([Failure::test(MENDED)]));
             let revert = pull.revert();
@@ -55,7 +67,11 @@ impl Month {
             revert
         });
         world.time.ago(hours(3), || {
-            world.repo.pull(["mlir/test/IR/own-mistake.mlir"]).open().premerge(Premerge::linux([Failure::test(OWN)]));
+            world
+                .repo
+                .pull(["mlir/test/IR/own-mistake.mlir"])
+                .open()
+                .premerge(Premerge::linux([Failure::test(OWN)]));
             let builder = world.builder("sick-bot");
             builder.on_worker("rack-7").reports(&bystander(), [full_disk("lib/one.o")]);
             for target in ["lib/two.o", "lib/three.o"] {
@@ -118,8 +134,14 @@ async fn the_repositorys_page_leads_with_active_incidents_worst_first() {
     let (world, month) = month().await;
     let page = scored(&world, REPOSITORY).await;
     let [broken, disk, flake] = rows(&page, "Broken now")[..] else { panic!("{}", page.body) };
-    let (culprit, issue) = (format!("/pull/{}\"", month.culprit.number), format!("/issues/{}\"", month.tracker.number));
-    has(broken, &["broken-one.mlir and 1 more", "active break", ">3<", &culprit, "min ago", "untracked"]);
+    let (culprit, issue) = (
+        format!("/pull/{}\"", month.culprit.number),
+        format!("/issues/{}\"", month.tracker.number),
+    );
+    has(
+        broken,
+        &["broken-one.mlir and 1 more", "active break", ">3<", &culprit, "min ago", "untracked"],
+    );
     has(disk, &["sick-bot (rack-7): the disk was full", "active outage"]);
     has(flake, &["is flaky", "active flake", ">3<", "3 of 15 builds", &issue]);
     let [mended, old_outage] = rows(&page, "Fixed or quiet")[..] else { panic!("{}", page.body) };
@@ -157,15 +179,23 @@ async fn an_incidents_page_has_a_strip_of_each_builders_runs() {
     let (world, month) = month().await;
     let (app, calls) = (world.app(), world.github.calls.all().len());
     let repository = app.get(REPOSITORY).await;
-    let count = |page: &Page, class: &str| page.body.matches(&format!("<rect class=\"{class}\"")).count();
+    let count =
+        |page: &Page, class: &str| page.body.matches(&format!("<rect class=\"{class}\"")).count();
 
     let mended = app.get(first_link(rows(&repository, "Fixed or quiet")[0])).await;
-    mended.says("It began with").says("Reverted in").says(&format!("pull request {}", month.revert.number));
+    mended
+        .says("It began with")
+        .says("Reverted in")
+        .says(&format!("pull request {}", month.revert.number));
     mended.says("3 of 5 runs failed this way").says("/builds/102\"").says("Passing again since");
     assert_eq!((count(&mended, "failed"), count(&mended, "passed")), (3, 2));
 
     let broken = app.get(first_link(rows(&repository, "Broken now")[0])).await;
-    broken.says(BROKEN[0]).says(BROKEN[1]).says("3 pull requests hit").says(&format!("/builders/{TWIN}\""));
+    broken
+        .says(BROKEN[0])
+        .says(BROKEN[1])
+        .says("3 pull requests hit")
+        .says(&format!("/builders/{TWIN}\""));
     broken.says(&format!("{REPOSITORY}/pull/{}\"", month.victims[1].number));
     assert_eq!(world.github.calls.all().len(), calls);
 }
@@ -180,11 +210,14 @@ async fn a_builders_page_has_its_runs_its_incidents_and_its_share_of_false_alarm
     scored(&world, &page("mended-bot")).await.says("False, of those settled: 0 of 1");
     scored(&world, &page("sick-bot")).await.says(">red<");
     let job = scored(&world, &page("premerge%20Linux")).await;
-    job.says("broken-one.mlir").says("False, of those settled: 2 of 2").says("Still unsettled: 1 of 3");
+    job.says("broken-one.mlir")
+        .says("False, of those settled: 2 of 2")
+        .says("Still unsettled: 1 of 3");
 
     world.time.clock().advance(days(31));
     // The first visit still gets the page that was kept, and has it worked out anew.
-    let has_forgotten = async || scored(&world, &page("flaky-bot")).await.body.contains("none in the last 30 days");
+    let has_forgotten =
+        async || scored(&world, &page("flaky-bot")).await.body.contains("none in the last 30 days");
     world.deliver_until("the old alarms to go", has_forgotten).await;
 }
 
@@ -192,7 +225,8 @@ async fn a_builders_page_has_its_runs_its_incidents_and_its_share_of_false_alarm
 async fn the_box_finds_a_test_an_error_or_a_pull_request() {
     let (world, month) = month().await;
     let search = async |query: &str| {
-        let query = url::form_urlencoded::Serializer::new(String::new()).append_pair("q", query).finish();
+        let query =
+            url::form_urlencoded::Serializer::new(String::new()).append_pair("q", query).finish();
         world.app().get(&format!("{REPOSITORY}/search?{query}")).await
     };
     world.app().get(REPOSITORY).await.says(&format!("action=\"{REPOSITORY}/search\""));
@@ -211,8 +245,14 @@ async fn the_box_finds_a_test_an_error_or_a_pull_request() {
     }
     search("").await.says("Give a part of");
     let number = month.culprit.number;
-    for query in [format!("{number}"), format!("#{number}"), format!("{}/files#diff-1", month.culprit.url())] {
-        assert_eq!(search(&query).await.header("location"), Some(&*format!("{REPOSITORY}/pull/{number}")), "{query}");
+    for query in
+        [format!("{number}"), format!("#{number}"), format!("{}/files#diff-1", month.culprit.url())]
+    {
+        assert_eq!(
+            search(&query).await.header("location"),
+            Some(&*format!("{REPOSITORY}/pull/{number}")),
+            "{query}"
+        );
     }
 }
 
@@ -220,10 +260,19 @@ async fn the_box_finds_a_test_an_error_or_a_pull_request() {
 async fn the_json_route_lists_active_incidents_first() {
     let (world, month) = month().await;
     let incidents = listed(&world).await;
-    let kinds = Vec::from_iter(incidents.iter().map(|it| format!("{} {}", it["state"], it["kind"]).replace('"', "")));
+    let kinds = Vec::from_iter(
+        incidents.iter().map(|it| format!("{} {}", it["state"], it["kind"]).replace('"', "")),
+    );
     assert_eq!(
         kinds,
-        ["active break", "active outage", "active flake", "active unknown", "fixed break", "fixed outage"]
+        [
+            "active break",
+            "active outage",
+            "active flake",
+            "active unknown",
+            "fixed break",
+            "fixed outage"
+        ]
     );
     let broken = &incidents[0];
     let expected = json!({
@@ -269,13 +318,24 @@ async fn the_command_lists_what_the_route_does_from_the_database_alone() {
     run(&["backfill", "llvm/llvm-project"]).await.success();
     let calls = world.github.calls.all().len();
     let text = run(&["incidents", "llvm/llvm-project"]).await.success();
-    assert!(text.starts_with("3 active incidents, worst first.\n\n`MLIR :: IR/broken-one.mlir and 1 more"), "{text}");
-    has(&text, &[&format!("It began with pull request {}", month.culprit.number), "Fixed or quiet"]);
+    assert!(
+        text.starts_with(
+            "3 active incidents, worst first.\n\n`MLIR :: IR/broken-one.mlir and 1 more"
+        ),
+        "{text}"
+    );
+    has(
+        &text,
+        &[&format!("It began with pull request {}", month.culprit.number), "Fixed or quiet"],
+    );
     let markdown = run(&["incidents", "llvm/llvm-project", "--format", "markdown"]).await.success();
     has(&markdown, &[&format!("- Tracked in [issue {}](", month.tracker.number)]);
     let json = run(&["incidents", "llvm/llvm-project", "--format", "json"]).await.json();
     assert_eq!(world.github.calls.all().len(), calls);
-    has(&run(&["incidents", "llvm/other"]).await.failure(), &["run `alibi backfill llvm/other` first"]);
+    has(
+        &run(&["incidents", "llvm/other"]).await.failure(),
+        &["run `alibi backfill llvm/other` first"],
+    );
     world.start().await;
     assert_eq!(json["incidents"], json!(listed(&world).await));
 }
@@ -284,8 +344,14 @@ async fn the_command_lists_what_the_route_does_from_the_database_alone() {
 async fn a_victims_page_gives_the_reply_and_leads_to_the_incident() {
     let (world, month) = month().await;
     let page = world.app().get(&format!("{REPOSITORY}/pull/{}", month.victims[0].number)).await;
-    page.says("Probably unrelated to this pull request").says("Next:").says("/actions/runs/").lacks("/alibi ");
-    page.says(&format!("{REPOSITORY}/incidents/{}\"", listed(&world).await[0]["id"].as_str().unwrap()));
+    page.says("Probably unrelated to this pull request")
+        .says("Next:")
+        .says("/actions/runs/")
+        .lacks("/alibi ");
+    page.says(&format!(
+        "{REPOSITORY}/incidents/{}\"",
+        listed(&world).await[0]["id"].as_str().unwrap()
+    ));
 }
 
 #[tokio::test]
@@ -293,18 +359,35 @@ async fn every_address_takes_a_trailing_slash_and_hides_a_private_repository() {
     let (world, month) = month().await;
     let incident = format!("/incidents/{}", listed(&world).await[0]["id"].as_str().unwrap());
     let pull = format!("/pull/{}", month.culprit.number);
-    let ends = ["", "/incidents", &incident, "/builders/sick-bot", &pull, "/scorecard", "/search", "/incidents.atom"];
-    let paths = Vec::from_iter(ends.map(|end| format!("{REPOSITORY}{end}")).into_iter().chain([API.to_owned()]));
+    let ends = [
+        "",
+        "/incidents",
+        &incident,
+        "/builders/sick-bot",
+        &pull,
+        "/scorecard",
+        "/search",
+        "/incidents.atom",
+    ];
+    let paths = Vec::from_iter(
+        ends.map(|end| format!("{REPOSITORY}{end}")).into_iter().chain([API.to_owned()]),
+    );
     for path in paths.iter().flat_map(|path| [path.clone(), format!("{path}/")]) {
         assert_eq!(world.app().get(&path).await.status, 200, "{path}");
     }
     world.time.at_once(|| world.repo.set_private(true));
     world.settle().await;
     for path in &paths {
-        let (private, unknown) =
-            (world.app().get(path).await, world.app().get(&path.replace("llvm-project", "x")).await);
+        let (private, unknown) = (
+            world.app().get(path).await,
+            world.app().get(&path.replace("llvm-project", "x")).await,
+        );
         assert_eq!((private.status, &private.body), (404, &unknown.body), "{path}");
         let operators = world.app().get_with(path, &[("authorization", "Bearer sesame")]).await;
-        assert_eq!((operators.status, operators.header("cache-control")), (200, Some("private, no-store")), "{path}");
+        assert_eq!(
+            (operators.status, operators.header("cache-control")),
+            (200, Some("private, no-store")),
+            "{path}"
+        );
     }
 }

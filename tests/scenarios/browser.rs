@@ -10,7 +10,8 @@ use crate::broken_now::{Month, REPOSITORY, scored};
 
 const SCRIPT: &str = "<script>document.body.dataset.ran = 'yes'</script><img src=x>";
 /// How a browser writes out a text node that holds it.
-const AS_TEXT: &str = "&lt;script&gt;document.body.dataset.ran = 'yes'&lt;/script&gt;&lt;img src=x&gt;";
+const AS_TEXT: &str =
+    "&lt;script&gt;document.body.dataset.ran = 'yes'&lt;/script&gt;&lt;img src=x&gt;";
 const INSTALL_URL: &str = "https://github.com/apps/alibi/installations/new";
 
 /// Takes a page's pictures, and returns its document as the browser built it.
@@ -35,8 +36,9 @@ async fn begin_setup() -> (World, Chromium) {
 /// Presses the summary's button and plays GitHub's part. Returns the path of GitHub's page, and the manifest.
 async fn create_app(world: &World, browser: &mut Chromium) -> (String, Value) {
     let visit = browser.leave_by("Create the App on GitHub").await;
-    let (_, manifest) =
-        url::form_urlencoded::parse(visit.body.as_bytes()).find(|(name, _)| name == "manifest").unwrap();
+    let (_, manifest) = url::form_urlencoded::parse(visit.body.as_bytes())
+        .find(|(name, _)| name == "manifest")
+        .unwrap();
     let (_, state) = visit.url.query_pairs().find(|(name, _)| name == "state").unwrap();
     let back = world.github.register_app(&manifest, &state);
     let seen = (visit.url.path().to_owned(), serde_json::from_str(&manifest).unwrap());
@@ -101,7 +103,10 @@ async fn an_organisation_keeps_its_choices_through_a_mistake_a_change_and_a_retr
     world.github.faults.once("POST /conversions", Fault::Status(503));
     let (page, manifest) = create_app(&world, &mut browser).await;
     assert_eq!(page, "/organizations/llvm/settings/apps/new");
-    assert_eq!(manifest["hook_attributes"], json!({ "url": "https://ci.example/webhook", "active": true }));
+    assert_eq!(
+        manifest["hook_attributes"],
+        json!({ "url": "https://ci.example/webhook", "active": true })
+    );
     assert_eq!(manifest["default_permissions"]["actions"], "write");
     browser.loaded().await;
     assert!(browser.photograph("setup-retry").await);
@@ -116,11 +121,15 @@ async fn an_organisation_keeps_its_choices_through_a_mistake_a_change_and_a_retr
 #[ignore = "needs Chromium"]
 async fn a_script_tag_in_a_log_a_title_or_a_name_shows_as_text() {
     let mut world = World::new().await;
-    let failure =
-        Failure::test("MLIR :: IR/<b>markup.mlir").saying(&format!("input.mlir:3:1: error: unexpected {SCRIPT}"));
+    let failure = Failure::test("MLIR :: IR/<b>markup.mlir")
+        .saying(&format!("input.mlir:3:1: error: unexpected {SCRIPT}"));
     let pulls = [12, 5, 2].map(|age| {
         world.time.ago(days(age), || {
-            let pull = world.repo.pull(["bolt/lib/Core/Relocation.cpp"]).title(&format!("{SCRIPT} {age}")).merged();
+            let pull = world
+                .repo
+                .pull(["bolt/lib/Core/Relocation.cpp"])
+                .title(&format!("{SCRIPT} {age}"))
+                .merged();
             world.builder("mlir-linux").reports(&pull, [failure.clone()]);
             pull
         })
@@ -133,10 +142,15 @@ async fn a_script_tag_in_a_log_a_title_or_a_name_shows_as_text() {
 
     let repository = "/repos/llvm/llvm-project";
     assert!(open(&world, "/", "home").await.contains(repository));
-    assert!(open(&world, &format!("{repository}/pull/148009"), "example").await.contains("/issues/54321"));
-    for (path, name) in
-        [(repository.to_owned(), "repository"), (format!("{repository}/pull/{}", pulls[2].number), "pull")]
-    {
+    assert!(
+        open(&world, &format!("{repository}/pull/148009"), "example")
+            .await
+            .contains("/issues/54321")
+    );
+    for (path, name) in [
+        (repository.to_owned(), "repository"),
+        (format!("{repository}/pull/{}", pulls[2].number), "pull"),
+    ] {
         let document = open(&world, &path, name).await;
         assert!(document.contains(&format!("error: unexpected {AS_TEXT}")), "{document}");
         for markup in ["<script", "<img", "<b>", "data-ran"] {

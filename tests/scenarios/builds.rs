@@ -59,7 +59,8 @@ async fn the_failures_that_the_comment_left_out_are_judged_too() {
 #[tokio::test]
 async fn without_a_buildbot_url_nothing_is_looked_up_and_the_reply_says_so() {
     let world = World::started().await;
-    let (pull, _) = reported(&world, BOLT_FILE, &[failure(), Failure::test("BOLT :: X86/reloc.s")]).await;
+    let (pull, _) =
+        reported(&world, BOLT_FILE, &[failure(), Failure::test("BOLT :: X86/reloc.s")]).await;
     world.pass(days(1)).await;
     pull.expect(Verdict::Unrelated).says("only the first failure");
     assert_eq!(world.buildbot.calls.all().len(), 0);
@@ -103,7 +104,11 @@ async fn a_build_that_is_running_or_lost_is_waited_out() {
 
 #[tokio::test]
 async fn a_pass_after_what_could_be_the_fix_excuses_nothing() {
-    let fixes = [("Handle empty keys", SUPPORT_FILE), ("Relax a pattern", TEST_FILE), ("Fix the bots", BOLT_FILE)];
+    let fixes = [
+        ("Handle empty keys", SUPPORT_FILE),
+        ("Relax a pattern", TEST_FILE),
+        ("Fix the bots", BOLT_FILE),
+    ];
     for (message, file) in fixes {
         let world = watching().await;
         let (pull, builder) = doubtful(&world).await;
@@ -128,7 +133,8 @@ async fn a_pass_on_a_revision_without_the_change_excuses_nothing() {
 #[tokio::test]
 async fn a_pass_excuses_neither_a_build_error_nor_a_change_to_the_test() {
     let broken = Failure::compile("mlir/lib/IR/Builders.cpp", "no member named 'lookup'");
-    for (file, failure, verdict) in [(SUPPORT_FILE, broken, Verdict::Unclear), (TEST_FILE, failure(), Verdict::Related)]
+    for (file, failure, verdict) in
+        [(SUPPORT_FILE, broken, Verdict::Unclear), (TEST_FILE, failure(), Verdict::Related)]
     {
         let world = watching().await;
         let (pull, builder) = reported(&world, file, &[failure]).await;
@@ -198,9 +204,13 @@ async fn the_pauses_grow_and_the_follow_up_ends_after_two_days() {
     world.buildbot.calls.clear();
     world.pass(days(4)).await;
     let looks = world.buildbot.calls.to("GET /v2/builds");
-    let pauses: Vec<_> = looks.windows(2).map(|pair| pair[1].at.duration_since(pair[0].at)).collect();
+    let pauses: Vec<_> =
+        looks.windows(2).map(|pair| pair[1].at.duration_since(pair[0].at)).collect();
     // The last pause is cut to end on time.
-    assert!(pauses[..pauses.len() - 1].is_sorted() && pauses[0] == minutes(2) && looks.len() < 30, "{pauses:?}");
+    assert!(
+        pauses[..pauses.len() - 1].is_sorted() && pauses[0] == minutes(2) && looks.len() < 30,
+        "{pauses:?}"
+    );
     assert_eq!(looks.last().unwrap().at, began + days(2));
     assert!(world.github.calls.all().iter().all(|call| call.at <= began + days(2)));
     pull.expect(Verdict::Unclear).lacks("Alibi will update");
@@ -228,7 +238,12 @@ async fn requests_are_named_and_nothing_finished_is_read_twice() {
     assert!(calls.iter().all(|call| call.user_agent.starts_with("alibi/")));
     let lasting = ["GET /builders/*", "GET /steps", "GET /logs", "GET /raw"];
     for call in calls.iter().filter(|call| lasting.iter().any(|route| call.is(route))) {
-        assert_eq!(calls.iter().filter(|other| other.path == call.path).count(), 1, "{}", call.path);
+        assert_eq!(
+            calls.iter().filter(|other| other.path == call.path).count(),
+            1,
+            "{}",
+            call.path
+        );
     }
     first.replies();
     second.replies();
@@ -242,16 +257,21 @@ async fn a_flood_of_logs_keeps_to_the_interval_across_two_replicas_and_is_read_i
     world.pass(minutes(1)).await;
     world.buildbot.calls.clear();
     let pulls = ["linux", "windows", "mac", "arm"].map(|system| {
-        let (pull, builder) = (world.repo.pull([BOLT_FILE]).merged(), world.builder(&format!("mlir-{system}")));
+        let (pull, builder) =
+            (world.repo.pull([BOLT_FILE]).merged(), world.builder(&format!("mlir-{system}")));
         builder.reports(&pull, [failure()]);
-        builder.fails((0..3).map(|index| Failure::test(&format!("MLIR :: IR/{system}{index}.mlir"))));
+        builder
+            .fails((0..3).map(|index| Failure::test(&format!("MLIR :: IR/{system}{index}.mlir"))));
         pull
     });
     let reported = world.time.now();
     world.settle().await;
     // The manual clock has moved only by what the requests waited for.
     let (calls, waited) = (world.buildbot.calls.all(), world.time.now().duration_since(reported));
-    assert!(calls.len() > 30 && waited >= seconds(3) * (calls.len() as i32 - 1), "{waited:#} for {calls:#?}");
+    assert!(
+        calls.len() > 30 && waited >= seconds(3) * (calls.len() as i32 - 1),
+        "{waited:#} for {calls:#?}"
+    );
     world.pass(minutes(15)).await;
     assert!(world.buildbot.calls.to("GET /raw").len() >= 4 * (1 + 3));
     for pull in pulls {

@@ -52,22 +52,33 @@ async fn it_gives_the_verdict_of_any_age_and_writes_nothing_anywhere() {
     let world = new_world().await;
     let pull = world.time.ago(days(400), || failed(&world, TEST_FILE));
     let text = check(&world, &pull.url()).run().await.success();
-    assert!(text.starts_with("Before the merge\n\nProbably related") && !text.contains("/alibi"), "{text}");
+    assert!(
+        text.starts_with("Before the merge\n\nProbably related") && !text.contains("/alibi"),
+        "{text}"
+    );
     let markdown = check(&world, &pull.url()).args(["--format", "markdown"]).run().await.success();
     assert!(markdown.starts_with("<!--") && markdown.contains("**Probably related"), "{markdown}");
     assert_eq!(world.github.calls.writes().len(), 0);
-    let files: Vec<_> = std::fs::read_dir(world.folder()).unwrap().map(|file| file.unwrap().file_name()).collect();
+    let files: Vec<_> =
+        std::fs::read_dir(world.folder()).unwrap().map(|file| file.unwrap().file_name()).collect();
     assert_eq!(files, ["key.pem"]);
 }
 
 #[tokio::test]
 async fn searches_find_the_issues_of_the_real_examples() {
     let world = new_world().await;
-    let expected =
-        [(148009, "unrelated", json!([54321])), (142902, "unclear", json!([])), (191974, "unrelated", json!([177477]))];
+    let expected = [
+        (148009, "unrelated", json!([54321])),
+        (142902, "unclear", json!([])),
+        (191974, "unrelated", json!([177477])),
+    ];
     for (number, verdict, issues) in expected {
         let result = result(&world, &world.example(number)).await;
-        assert_eq!((&result["verdict"], &result["issues"]), (&json!(verdict), &issues), "{result:#}");
+        assert_eq!(
+            (&result["verdict"], &result["issues"]),
+            (&json!(verdict), &issues),
+            "{result:#}"
+        );
     }
 }
 
@@ -79,7 +90,10 @@ async fn searches_find_other_pull_requests_within_the_anonymous_limits() {
     (2..30).for_each(|age| drop(witness(&world, age)));
     world.github.calls.clear();
     let result = result(&world, &pull).await;
-    assert_eq!(result["reports"][0]["failures"][0]["evidence"][0]["kind"], "seen_elsewhere", "{result:#}");
+    assert_eq!(
+        result["reports"][0]["failures"][0]["evidence"][0]["kind"], "seen_elsewhere",
+        "{result:#}"
+    );
     assert_eq!(result["verdict"], "unrelated");
     assert!(world.github.calls.all().len() <= 30, "{:#?}", world.github.calls.all());
 }
@@ -87,7 +101,8 @@ async fn searches_find_other_pull_requests_within_the_anonymous_limits() {
 #[tokio::test]
 async fn a_reverted_pull_request_that_a_search_finds_is_no_witness() {
     let world = new_world().await;
-    let (witnesses, pull) = ([witness(&world, 20), witness(&world, 10)], failed(&world, SUPPORT_FILES[0]));
+    let (witnesses, pull) =
+        ([witness(&world, 20), witness(&world, 10)], failed(&world, SUPPORT_FILES[0]));
     assert_eq!(result(&world, &pull).await["verdict"], "unrelated");
     world.time.ago(days(9), || witnesses.map(|witness| witness.revert()));
     assert_eq!(result(&world, &pull).await["verdict"], "unclear");
@@ -98,7 +113,9 @@ async fn many_failures_cost_a_few_searches() {
     let world = new_world().await;
     let pull = world.time.ago(hours(1), || {
         let pull = world.repo.pull([SUPPORT_FILES[0]]).open();
-        pull.premerge(Premerge::linux((0..40).map(|index| Failure::test(&format!("MLIR :: IR/case-{index}.mlir")))));
+        pull.premerge(Premerge::linux(
+            (0..40).map(|index| Failure::test(&format!("MLIR :: IR/case-{index}.mlir"))),
+        ));
         pull
     });
     let output = check(&world, &pull.url()).run().await;
@@ -125,7 +142,10 @@ async fn the_local_database_replaces_the_searches_and_stays_as_it_was() {
     world.cli(BINARY).without_app().args(["backfill", "llvm/llvm-project"]).run().await.success();
     let (before, pull) = (world.database.dump().await, failed(&world, SUPPORT_FILES[0]));
     let result = result(&world, &pull).await;
-    assert_eq!((&result["verdict"], &result["issues"]), (&json!("unrelated"), &json!([issue.number])));
+    assert_eq!(
+        (&result["verdict"], &result["issues"]),
+        (&json!("unrelated"), &json!([issue.number]))
+    );
     assert_eq!(world.github.calls.to("GET /search/issues").len(), 0);
     assert_eq!(world.database.dump().await, before);
 }
@@ -136,7 +156,10 @@ async fn a_database_of_other_repositories_does_not_replace_the_searches() {
     world.github.create_repo("llvm/other");
     world.cli(BINARY).without_app().args(["backfill", "llvm/other"]).run().await.success();
     let issue = tracker(&world);
-    assert_eq!(result(&world, &failed(&world, SUPPORT_FILES[0])).await["issues"], json!([issue.number]));
+    assert_eq!(
+        result(&world, &failed(&world, SUPPORT_FILES[0])).await["issues"],
+        json!([issue.number])
+    );
 }
 
 #[tokio::test]
@@ -176,9 +199,15 @@ async fn every_way_to_name_a_pull_request_works() {
     let world = new_world().await;
     let url = failed(&world, BOLT_FILE).url();
     let ends = ["/", "/files", "#issuecomment-5", "?w=1"].map(|end| format!("{url}{end}"));
-    for target in ends.iter().map(String::as_str).chain(["LLVM/llvm-project#1", "github.com/llvm/llvm-project/pull/1"])
+    for target in ends
+        .iter()
+        .map(String::as_str)
+        .chain(["LLVM/llvm-project#1", "github.com/llvm/llvm-project/pull/1"])
     {
-        assert!(check(&world, target).run().await.success().contains("Probably unrelated"), "{target}");
+        assert!(
+            check(&world, target).run().await.success().contains("Probably unrelated"),
+            "{target}"
+        );
     }
 }
 
@@ -186,8 +215,10 @@ async fn every_way_to_name_a_pull_request_works() {
 async fn the_host_of_an_address_gets_neither_a_call_nor_the_token() {
     let (world, elsewhere) = (new_world().await, GitHub::start(Time::system()).await);
     world.repo.set_private(true);
-    let target = format!("{}/llvm/llvm-project/pull/{}", elsewhere.url(), failed(&world, BOLT_FILE).number);
-    let output = check(&world, &target).env("GH_TOKEN", world.github.personal_token(MAINTAINER)).run().await;
+    let target =
+        format!("{}/llvm/llvm-project/pull/{}", elsewhere.url(), failed(&world, BOLT_FILE).number);
+    let output =
+        check(&world, &target).env("GH_TOKEN", world.github.personal_token(MAINTAINER)).run().await;
     assert!(output.stderr.contains("ALIBI_GITHUB_API_URL"), "{output:?}");
     assert!(output.success().contains("Probably unrelated"));
     assert_eq!(elsewhere.calls.all().len(), 0);
@@ -196,7 +227,8 @@ async fn the_host_of_an_address_gets_neither_a_call_nor_the_token() {
 #[tokio::test]
 async fn errors_name_their_cause() {
     let world = new_world().await;
-    let (issue, url) = (format!("llvm/llvm-project#{}", tracker(&world).number), failed(&world, BOLT_FILE).url());
+    let (issue, url) =
+        (format!("llvm/llvm-project#{}", tracker(&world).number), failed(&world, BOLT_FILE).url());
     for (target, cause) in [
         ("llvm/llvm-project", "owner/name#123"),
         ("llvm/llvm-project#99999999999999999999999", "owner/name#123"),
@@ -208,8 +240,14 @@ async fn errors_name_their_cause() {
         assert!(error.contains(cause), "{target}: {error}");
     }
     let error = check(&world, &url).env("GITHUB_TOKEN", "expired").run().await.failure();
-    assert!(error.contains("does not accept GITHUB_TOKEN") && !error.contains("expired"), "{error}");
+    assert!(
+        error.contains("does not accept GITHUB_TOKEN") && !error.contains("expired"),
+        "{error}"
+    );
     world.github.faults.once("GET /pulls/*", Fault::PrimaryLimit(minutes(30)));
     let error = check(&world, &url).run().await.failure();
-    assert!(error.contains("rate limit is reached until") && error.contains("set GITHUB_TOKEN"), "{error}");
+    assert!(
+        error.contains("rate limit is reached until") && error.contains("set GITHUB_TOKEN"),
+        "{error}"
+    );
 }

@@ -51,7 +51,11 @@ async fn why_gives_both_sides_and_what_was_not_checked() {
     pull.expire_logs();
     world.settle().await;
     let answer = ask(&world, &pull, STRANGER, "/alibi why").await;
-    answer.says("Points to this pull request").says("the test itself").says("Points elsewhere").says(&link(&issue));
+    answer
+        .says("Points to this pull request")
+        .says("the test itself")
+        .says("Points elsewhere")
+        .says(&link(&issue));
     answer.says("Not checked");
 }
 
@@ -68,7 +72,13 @@ async fn help_and_a_typo_are_answered_in_any_letter_case() {
 async fn talk_about_a_command_runs_nothing() {
     let world = World::started().await;
     let pull = world.repo.pull([BOLT_FILE]).open();
-    for text in ["> /alibi help", "`/alibi help`", "```\n/alibi help\n```", "Try /alibi help", "/alibis help"] {
+    for text in [
+        "> /alibi help",
+        "`/alibi help`",
+        "```\n/alibi help\n```",
+        "Try /alibi help",
+        "/alibis help",
+    ] {
         pull.comment(MAINTAINER, text);
     }
     pull.comment(MAINTAINER, "Looks good.").edit(MAINTAINER, "/alibi help");
@@ -92,7 +102,10 @@ async fn a_comment_runs_once_however_it_arrives() {
     pull.reply().delete();
 
     world.restart().await;
-    world.github.webhooks.put(deliveries.iter().map(|it| Delivery::new(&it.event, it.body.clone())));
+    world
+        .github
+        .webhooks
+        .put(deliveries.iter().map(|it| Delivery::new(&it.event, it.body.clone())));
     world.pass(minutes(30)).await;
     pull.expect_silence();
 }
@@ -102,7 +115,9 @@ async fn a_stranger_is_refused_with_the_reason() {
     let world = World::started().await;
     let pull = failed(&world, SUPPORT_FILE).await;
     for name in ["related", "unrelated", "file", "mute", "unmute"] {
-        let refusal = format!("`/alibi {name}` is for the pull request's author and people with triage rights");
+        let refusal = format!(
+            "`/alibi {name}` is for the pull request's author and people with triage rights"
+        );
         ask(&world, &pull, STRANGER, &format!("/alibi {name}")).await.says(&refusal);
     }
     pull.expect(Verdict::Unclear).lacks(STRANGER);
@@ -123,7 +138,8 @@ async fn a_triager_clears_a_failure_and_links_its_issue_and_the_last_word_counts
     let world = World::started().await;
     let issue = world.repo.issue("The workers are overloaded", "").open();
     let pull = failed(&world, TEST_FILE).await;
-    order(&world, &pull, TRIAGER, &format!("/alibi unrelated #{} a slow worker", issue.number)).await;
+    order(&world, &pull, TRIAGER, &format!("/alibi unrelated #{} a slow worker", issue.number))
+        .await;
     pull.expect(Verdict::Unrelated).says(&link(&issue)).says("a slow worker");
     order(&world, &pull, MAINTAINER, "/alibi related").await;
     pull.expect(Verdict::Related);
@@ -134,7 +150,9 @@ async fn a_triager_clears_a_failure_and_links_its_issue_and_the_last_word_counts
 async fn the_authors_unrelated_is_only_a_claim() {
     let world = World::started().await;
     let pull = failed(&world, WITNESS_FILE).await;
-    ask(&world, &pull, &pull.author(), "/alibi unrelated just a flake").await.says("Noted as the author's view");
+    ask(&world, &pull, &pull.author(), "/alibi unrelated just a flake")
+        .await
+        .says("Noted as the author's view");
     pull.expect(Verdict::Unclear).says("just a flake");
     failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear);
     pull.replies();
@@ -148,7 +166,9 @@ async fn a_correction_needs_a_failure_and_an_issue_that_exists() {
     pull.premerge(failing());
     world.settle().await;
     for number in [999, pull.number] {
-        ask(&world, &pull, TRIAGER, &format!("/alibi unrelated #{number}")).await.says("has no issue");
+        ask(&world, &pull, TRIAGER, &format!("/alibi unrelated #{number}"))
+            .await
+            .says("has no issue");
     }
     pull.expect(Verdict::Unclear);
 }
@@ -159,7 +179,10 @@ async fn a_triagers_correction_is_evidence_for_later_pull_requests() {
     let first = failed(&world, WITNESS_FILE).await;
     order(&world, &first, TRIAGER, "/alibi unrelated").await;
     first.expect(Verdict::Unrelated);
-    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unrelated).says("`triager` called it unrelated");
+    failed(&world, SUPPORT_FILE)
+        .await
+        .expect(Verdict::Unrelated)
+        .says("`triager` called it unrelated");
 }
 
 #[tokio::test]
@@ -217,7 +240,10 @@ async fn a_removed_label_stays_off_until_the_verdict_changes() {
     pull.remove_label("ci-probably-unrelated");
     pull.premerge(Premerge::linux([Failure::test(OTHER_TEST)]));
     order(&world, &pull, STRANGER, "/alibi").await;
-    assert_eq!((pull.reply().says("parser.mlir").verdict(), pull.labels()), (Some(Verdict::Unrelated), vec![]));
+    assert_eq!(
+        (pull.reply().says("parser.mlir").verdict(), pull.labels()),
+        (Some(Verdict::Unrelated), vec![])
+    );
     order(&world, &pull, TRIAGER, "/alibi related").await;
     pull.expect(Verdict::Related);
 }
@@ -259,7 +285,8 @@ async fn a_repository_gets_a_hundred_answers_an_hour() {
     let mut answers = 0;
     for index in 0..6 {
         let pull = world.repo.pull([BOLT_FILE]).open();
-        answers += flood(&world, &pull, &[&format!("ann{index}"), &format!("bo{index}")], 9).await.len();
+        answers +=
+            flood(&world, &pull, &[&format!("ann{index}"), &format!("bo{index}")], 9).await.len();
     }
     assert_eq!(answers, 101);
 }

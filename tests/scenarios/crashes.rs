@@ -74,9 +74,15 @@ async fn posts_arrive_late(fault: Fault) {
     world.until_done().await;
 
     world.github.faults.release();
-    world.until("the doubles", || plain.replies().len() == 2 && world.repo.filed_issues().len() == 2).await;
+    world
+        .until("the doubles", || plain.replies().len() == 2 && world.repo.filed_issues().len() == 2)
+        .await;
     frozen.resume();
-    world.until("their removal", || plain.replies().len() == 1 && !world.repo.filed_issues()[1].is_open()).await;
+    world
+        .until("their removal", || {
+            plain.replies().len() == 1 && !world.repo.filed_issues()[1].is_open()
+        })
+        .await;
     world.until_done().await;
     expect_one_reply(&plain);
     expect_one_issue(&world.repo, [&asked]);
@@ -109,7 +115,9 @@ async fn a_server_that_was_stopped_past_its_lease_posts_and_overwrites_nothing()
     world.github.faults.release();
     frozen.resume();
     // A job that ends without its lease asks for one more look.
-    world.until("the job's end", || !world.github.calls.to("GET /issues/*/comments").is_empty()).await;
+    world
+        .until("the job's end", || !world.github.calls.to("GET /issues/*/comments").is_empty())
+        .await;
     pull.premerge(Premerge::passed());
     world.until_done().await;
     expect_one_reply(&pull);
@@ -148,7 +156,10 @@ async fn sigterm_lets_a_running_job_end() {
     world.github.faults.release();
     server.wait().await.success();
     expect_one_reply(&pull);
-    assert_eq!(world.database.query("SELECT name FROM jobs WHERE owner IS NOT NULL").await.len(), 0);
+    assert_eq!(
+        world.database.query("SELECT name FROM jobs WHERE owner IS NOT NULL").await.len(),
+        0
+    );
 }
 
 #[tokio::test]
@@ -182,5 +193,8 @@ async fn a_full_disk_gives_5xx_and_no_false_202_and_is_survived() {
         () = world.until_done() => {}
     }
     expect_one_reply(&pull);
-    assert_eq!(world.database.query("SELECT number FROM issues ORDER BY number").await, acknowledged);
+    assert_eq!(
+        world.database.query("SELECT number FROM issues ORDER BY number").await,
+        acknowledged
+    );
 }

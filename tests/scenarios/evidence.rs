@@ -75,7 +75,14 @@ async fn the_app_and_triage_write_the_same_reply_on_the_same_facts() {
         world.settle().await;
 
         std::fs::write(world.folder().join("context.json"), context.to_string()).unwrap();
-        let triage = world.cli(BINARY).args(["triage", "-", "--context", "context.json", "--format", "markdown"]);
+        let triage = world.cli(BINARY).args([
+            "triage",
+            "-",
+            "--context",
+            "context.json",
+            "--format",
+            "markdown",
+        ]);
         let text = triage.stdin(failing().comment()).run().await.success();
         assert_eq!(without_links(&pull.expect(verdict).body()).trim(), without_links(&text).trim());
     }
@@ -87,7 +94,10 @@ async fn example_191974_is_not_excused_on_a_build_file_or_its_target() {
         let world = World::started().await;
         let pull = Example::new(191974).with_files([file]).play(&world.repo, &world.buildbot);
         world.settle().await;
-        assert!(matches!(pull.reply().verdict(), Some(Verdict::Related | Verdict::Unclear)), "{file}");
+        assert!(
+            matches!(pull.reply().verdict(), Some(Verdict::Related | Verdict::Unclear)),
+            "{file}"
+        );
     }
 }
 
@@ -99,7 +109,10 @@ async fn a_failure_that_others_had_is_a_flake_unless_its_error_is_new() {
     let second = witness(&world, "llvm/lib/Support/Path.cpp").await;
     world.pass(days(10)).await;
     let pull = failed(&world, SUPPORT_FILE).await;
-    pull.expect(Verdict::Unrelated).says("It also failed on").says(&named(&first)).says(&named(&second));
+    pull.expect(Verdict::Unrelated)
+        .says("It also failed on")
+        .says(&named(&first))
+        .says(&named(&second));
     crashed(&world).await.expect(Verdict::Unclear).says("with a different error");
 }
 
@@ -108,7 +121,9 @@ async fn a_break_on_main_that_one_report_shows_clears_and_has_no_culprit_yet() {
     let world = World::started().await;
     let culprit = witness(&world, TEST_FILE).await;
     let pull = failed(&world, SUPPORT_FILE).await;
-    pull.expect(Verdict::Unrelated).says("It fails on main without this change").lacks("It began on main");
+    pull.expect(Verdict::Unrelated)
+        .says("It fails on main without this change")
+        .lacks("It began on main");
     culprit.expect(Verdict::Related);
 }
 
@@ -120,7 +135,8 @@ async fn a_reland_that_fails_as_its_first_landing_did_is_related() {
     first.revert();
     world.pass(days(5)).await;
     first.replies();
-    let reland = world.repo.pull([SUPPORT_FILE]).title("Reland \"[Support] Hash keys lazily\"").open();
+    let reland =
+        world.repo.pull([SUPPORT_FILE]).title("Reland \"[Support] Hash keys lazily\"").open();
     reland.premerge(failing());
     world.settle().await;
     reland.expect(Verdict::Related).says("An earlier landing").says(&named(&first));
@@ -143,7 +159,10 @@ async fn a_failure_that_went_with_a_push_is_remembered_and_clears_nobody() {
 async fn one_unmerged_pull_request_is_no_witness() {
     let world = World::started().await;
     failed(&world, BOLT_FILE).await.expect(Verdict::Unrelated);
-    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear).says("an unmerged pull request is not enough");
+    failed(&world, SUPPORT_FILE)
+        .await
+        .expect(Verdict::Unclear)
+        .says("an unmerged pull request is not enough");
 }
 
 #[tokio::test]
@@ -151,7 +170,10 @@ async fn a_report_is_no_witness_until_its_files_are_read() {
     let world = World::started().await;
     for _ in 0..2 {
         let other = world.repo.pull([SUPPORT_FILE]).open();
-        world.github.faults.always(&format!("GET /pulls/{}/files", other.number), Fault::Status(502));
+        world
+            .github
+            .faults
+            .always(&format!("GET /pulls/{}/files", other.number), Fault::Status(502));
         other.premerge(failing());
     }
     failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear);
@@ -159,7 +181,9 @@ async fn a_report_is_no_witness_until_its_files_are_read() {
 
 #[tokio::test]
 async fn a_stacked_pull_request_includes_its_parents() {
-    for (beneath, verdict) in [(TEST_FILE, Verdict::Related), ("bolt/lib/Core/Exceptions.cpp", Verdict::Unrelated)] {
+    for (beneath, verdict) in
+        [(TEST_FILE, Verdict::Related), ("bolt/lib/Core/Exceptions.cpp", Verdict::Unrelated)]
+    {
         let world = World::started().await;
         let bottom = world.repo.pull([beneath]).without_fork().open();
         let middle = world.repo.pull(["bolt/README.md"]).stacked_on(&bottom).open();
@@ -187,7 +211,8 @@ async fn a_file_list_that_github_cuts_short_or_refuses_is_not_out_of_reach() {
     for spared in [1, 0] {
         let world = World::started().await;
         world.github.faults.after(spared, "GET /files", Fault::Status(422));
-        let pull = world.repo.pull((0..150).map(|index| format!("bolt/docs/page{index}.md"))).open();
+        let pull =
+            world.repo.pull((0..150).map(|index| format!("bolt/docs/page{index}.md"))).open();
         pull.premerge(failing());
         world.settle().await;
         pull.expect(Verdict::Unclear).says("The changed files are not fully known");
@@ -219,7 +244,9 @@ async fn a_pin_counts_only_from_a_triager() {
 
     let triagers = world.repo.issue("Notes", PIN).by(TRIAGER).open();
     world.settle().await;
-    pull.expect(Verdict::Unrelated).says(&format!("Tracked in {}", link(&triagers))).lacks(&link(&strangers));
+    pull.expect(Verdict::Unrelated)
+        .says(&format!("Tracked in {}", link(&triagers)))
+        .lacks(&link(&strangers));
 }
 
 #[tokio::test]

@@ -65,7 +65,10 @@ async fn a_post_that_failed_is_repeated_only_when_it_can_no_longer_arrive() {
     expect_one_issue(&world.repo, [&pull]);
     for route in [POST_COMMENT, POST_ISSUE] {
         let posts = world.github.calls.to(route);
-        assert!(posts[1].at > posts[0].at + seconds(10), "GitHub works on a request for ten seconds: {posts:#?}");
+        assert!(
+            posts[1].at > posts[0].at + seconds(10),
+            "GitHub works on a request for ten seconds: {posts:#?}"
+        );
     }
 }
 
@@ -102,7 +105,12 @@ async fn a_list_that_lags_behind_loses_no_report_and_doubles_no_reply() {
 
 #[tokio::test]
 async fn faults_at_random_calls_lose_and_double_nothing() {
-    let faults = [Fault::Status(500), Fault::Html(503), Fault::DoneThen(502), Fault::SecondaryLimit(seconds(90))];
+    let faults = [
+        Fault::Status(500),
+        Fault::Html(503),
+        Fault::DoneThen(502),
+        Fault::SecondaryLimit(seconds(90)),
+    ];
     for seed in 1..=2 {
         let (world, mut random) = (World::started().await, Rng::with_seed(seed));
         for route in ["GET", "GET", "POST", "POST"] {
@@ -110,7 +118,8 @@ async fn faults_at_random_calls_lose_and_double_nothing() {
                 world.github.faults.after(random.usize(..4), route, fault);
             }
         }
-        let (plain, asked) = ([(); 2].map(|()| failed(&world.repo)), [(); 2].map(|()| asked_to_file(&world.repo)));
+        let (plain, asked) =
+            ([(); 2].map(|()| failed(&world.repo)), [(); 2].map(|()| asked_to_file(&world.repo)));
         world.pass(hours(3)).await;
         plain.iter().for_each(expect_one_reply);
         expect_one_issue(&world.repo, &asked);
@@ -201,7 +210,11 @@ async fn a_deleted_pull_request_takes_its_data_along() {
     world.github.webhooks.put(deliveries);
     world.settle().await;
     let dump = world.database.dump().await;
-    assert_eq!(["pulls", "reports", "runs", "occurrences", "heads", "commands"].map(|table| dump[table].len()), [0; 6]);
+    assert_eq!(
+        ["pulls", "reports", "runs", "occurrences", "heads", "commands"]
+            .map(|table| dump[table].len()),
+        [0; 6]
+    );
     assert_eq!(world.github.calls.writes().len(), 0);
 }
 
@@ -276,7 +289,8 @@ async fn an_uninstall_or_a_removal_leaves_no_data_even_with_late_deliveries() {
 async fn expect_nothing_stored(world: &World) {
     let mut dump = world.database.dump().await;
     dump.retain(|table, rows| {
-        !rows.is_empty() && !["installations", "writes", "jobs", "buildbot_load"].contains(&table.as_str())
+        !rows.is_empty()
+            && !["installations", "writes", "jobs", "buildbot_load"].contains(&table.as_str())
     });
     assert!(dump.is_empty(), "{dump:#?}");
     assert_eq!(world.database.query("SELECT name FROM jobs").await, [["upkeep"]]);
@@ -320,7 +334,10 @@ async fn a_delivery_outlasts_a_long_outage_of_github() {
     world.pass(hours(8)).await;
     let calls = world.github.calls.all();
     let repeats = |call: &Call| calls.iter().filter(|other| other.path == call.path).count();
-    assert!(calls.len() < 200 && calls.iter().all(|call| repeats(call) < 50), "it must not press on: {calls:#?}");
+    assert!(
+        calls.len() < 200 && calls.iter().all(|call| repeats(call) < 50),
+        "it must not press on: {calls:#?}"
+    );
 
     world.github.faults.clear();
     world.pass(hours(6)).await;

@@ -72,7 +72,9 @@ async fn a_failure_that_the_pull_request_caused_is_not_filed_in_place_of_a_track
     let pull = world.repo.pull(["bolt/test/X86/reloc.s"]).open();
     pull.premerge(Premerge::linux([Failure::test("BOLT :: X86/reloc.s"), failure()]));
     world.settle().await;
-    ask(&world, &pull, &pull.author(), "/alibi file").await.says(&format!("already in {}", link(&issue)));
+    ask(&world, &pull, &pull.author(), "/alibi file")
+        .await
+        .says(&format!("already in {}", link(&issue)));
 }
 
 #[tokio::test]
@@ -90,13 +92,18 @@ async fn two_people_who_ask_at_once_get_one_issue() {
             pull.comment(&pull.author(), "/alibi file");
         }
         let calls = &world.github.calls;
-        let both_run = || calls.to("GET /permission").len() >= 2 && !calls.to(OPEN_ISSUE).is_empty();
+        let both_run =
+            || calls.to("GET /permission").len() >= 2 && !calls.to(OPEN_ISSUE).is_empty();
         world.until("both commands to run", both_run).await;
         world.github.faults.release();
         world.pass(minutes(1)).await;
         let issue = link(&only_issue(&world));
         let answers = pulls.map(|pull| pull.new_reply().says(&issue).body());
-        assert_eq!(answers.iter().filter(|answer| answer.contains("Opened")).count(), 1, "{answers:#?}");
+        assert_eq!(
+            answers.iter().filter(|answer| answer.contains("Opened")).count(),
+            1,
+            "{answers:#?}"
+        );
     }
 }
 

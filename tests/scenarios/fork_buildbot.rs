@@ -9,10 +9,15 @@ const TEST_FILE: &str = "mlir/test/IR/parser.mlir";
 #[tokio::test]
 async fn its_first_line_may_be_worded_differently() {
     let world = World::started().await;
-    for opening in ["Acme Toolchain Buildbot has detected a new failure", "A new failure has been detected"] {
+    for opening in
+        ["Acme Toolchain Buildbot has detected a new failure", "A new failure has been detected"]
+    {
         let pull = world.repo.pull([TEST_FILE]).merged();
         let text = world.builder(BUILDER).fails_on(&pull, [Failure::test(TEST)]);
-        pull.comment(BUILDBOT_LOGIN, &text.replace("LLVM Buildbot has detected a new failure", opening));
+        pull.comment(
+            BUILDBOT_LOGIN,
+            &text.replace("LLVM Buildbot has detected a new failure", opening),
+        );
         world.settle().await;
         pull.expect(Verdict::Related).says(BUILDER).says("revert");
     }
@@ -27,7 +32,10 @@ async fn an_open_pull_request_is_told_to_push_a_fix_and_a_push_withdraws_that() 
         }
         world.start().await;
         let pull = world.repo.pull([TEST_FILE]).open();
-        pull.comment(BUILDBOT_LOGIN, &world.builder(BUILDER).fails_before_the_merge(&pull, [Failure::test(TEST)]));
+        pull.comment(
+            BUILDBOT_LOGIN,
+            &world.builder(BUILDER).fails_before_the_merge(&pull, [Failure::test(TEST)]),
+        );
         world.settle().await;
         pull.expect(Verdict::Related).says("push a fix").lacks("revert");
 

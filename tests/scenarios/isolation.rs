@@ -69,7 +69,8 @@ async fn a_repository_whose_calls_hang_delays_no_other() {
     let slow = world.github.create_repo("slow/llvm-project");
     slow.install();
     world.start().await;
-    let (pulls, settings) = ("GET /slow/llvm-project/pulls/*", "GET /slow/llvm-project/contents/*/*");
+    let (pulls, settings) =
+        ("GET /slow/llvm-project/pulls/*", "GET /slow/llvm-project/contents/*/*");
     world.github.faults.always(pulls, Fault::Hang);
     let stuck = [(); MANY].map(|()| failed(&slow));
     world.until("a full lane", || world.github.calls.to(pulls).len() >= 32).await;
@@ -129,11 +130,16 @@ async fn a_first_reply_takes_five_calls_in_sequence_and_the_download_of_its_log(
         &[POST_COMMENT],
     ];
     for group in groups {
-        let is_waiting = |route: &&str| world.github.calls.to(route).iter().any(|call| call.status.is_none());
+        let is_waiting =
+            |route: &&str| world.github.calls.to(route).iter().any(|call| call.status.is_none());
         world.until(&format!("{group:?}"), || group.iter().all(is_waiting)).await;
         let made = world.github.calls.all().len();
         world.github.faults.release();
-        world.until("the answers", || world.github.calls.all()[..made].iter().all(|it| it.status.is_some())).await;
+        world
+            .until("the answers", || {
+                world.github.calls.all()[..made].iter().all(|it| it.status.is_some())
+            })
+            .await;
     }
     assert_eq!(pull.reply().verdict(), Some(Verdict::Unrelated));
 }
@@ -149,5 +155,8 @@ async fn the_files_of_a_commit_are_read_and_stored_once_for_all_its_reports() {
     pull.reply().says("mlir-mac");
     assert_eq!(world.github.calls.to("GET /files").len(), 1);
     let dump = world.database.dump().await;
-    assert_eq!(dump.values().flatten().flatten().filter(|value| value.contains(FAR_FILE)).count(), 1);
+    assert_eq!(
+        dump.values().flatten().flatten().filter(|value| value.contains(FAR_FILE)).count(),
+        1
+    );
 }

@@ -16,7 +16,10 @@ impl Story {
     /// Leaves all that follows from its acts to be done.
     async fn begin(world: &World, builder: &Builder) -> Self {
         let [flake, old] = ["MLIR :: IR/region.mlir", "MLIR :: IR/traits.mlir"].map(Failure::test);
-        let closed = world.repo.issue("MLIR :: IR/traits.mlir is flaky on the buildbots", &old.output()).open();
+        let closed = world
+            .repo
+            .issue("MLIR :: IR/traits.mlir is flaky on the buildbots", &old.output())
+            .open();
         closed.close();
         flake_on_main(world, builder, flake.clone()).await;
 
@@ -41,9 +44,20 @@ impl Story {
 
 #[tokio::test]
 async fn seeded_faults_in_the_jobs_of_issues_lose_and_double_nothing() {
-    let faults = [Fault::Status(500), Fault::Html(503), Fault::DoneThen(502), Fault::SecondaryLimit(seconds(90))];
-    let routes =
-        [POST_COMMENT, POST_COMMENT, POST_ISSUE, "GET /repos/*/*/issues/*", "GET /issues/*/comments", "GET /issues"];
+    let faults = [
+        Fault::Status(500),
+        Fault::Html(503),
+        Fault::DoneThen(502),
+        Fault::SecondaryLimit(seconds(90)),
+    ];
+    let routes = [
+        POST_COMMENT,
+        POST_COMMENT,
+        POST_ISSUE,
+        "GET /repos/*/*/issues/*",
+        "GET /issues/*/comments",
+        "GET /issues",
+    ];
     let (mut struck, mut seed) = (0, 0);
     while struck < faults_wanted() {
         seed += 1;
@@ -52,7 +66,11 @@ async fn seeded_faults_in_the_jobs_of_issues_lose_and_double_nothing() {
         let story = Story::begin(&world, &builder).await;
         world.github.webhooks.scramble(seed);
         for route in routes.repeat(3) {
-            world.github.faults.after(random.usize(..2), route, faults[random.usize(..faults.len())]);
+            world.github.faults.after(
+                random.usize(..2),
+                route,
+                faults[random.usize(..faults.len())],
+            );
         }
         world.pass(hours(3)).await;
         struck += world.github.faults.struck();

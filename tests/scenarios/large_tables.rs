@@ -12,7 +12,11 @@ const ROWS: u64 = 20_000;
 async fn rows_read(world: &World) -> u64 {
     let others = "SELECT pid FROM pg_stat_activity
                   WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()";
-    world.deliver_until("all connections to end", async || world.database.query(others).await.is_empty()).await;
+    world
+        .deliver_until("all connections to end", async || {
+            world.database.query(others).await.is_empty()
+        })
+        .await;
     let read = "SELECT CAST(SUM(pg_stat_get_tuples_returned(oid)) AS BIGINT) FROM pg_class
                 WHERE relname ~ '^(runs|commits|alarms)'";
     world.database.query(read).await.concat().concat().parse().unwrap()
@@ -40,7 +44,12 @@ async fn a_verdict_reads_little_of_a_long_past() {
     }
 
     let before = rows_read(&world).await;
-    let card = world.cli(BINARY).without_app().args(["score", "llvm/llvm-project", "--format", "json"]).run().await;
+    let card = world
+        .cli(BINARY)
+        .without_app()
+        .args(["score", "llvm/llvm-project", "--format", "json"])
+        .run()
+        .await;
     assert_eq!(card.json()["alarms"].as_array().unwrap().len(), 2);
     let read = rows_read(&world).await - before;
     assert!((1..ROWS / 10).contains(&read), "it read {read} rows");

@@ -30,7 +30,10 @@ async fn a_comment_beyond_the_limit_excuses_nothing() {
 #[tokio::test]
 async fn a_log_beyond_the_limit_excuses_nothing() {
     let world = World::started().await;
-    judged(&world, failing().with_log(vec![b' '; 128 * MIB + 1])).await.expect(Verdict::Unclear).says(CUT);
+    judged(&world, failing().with_log(vec![b' '; 128 * MIB + 1]))
+        .await
+        .expect(Verdict::Unclear)
+        .says(CUT);
 }
 
 #[tokio::test]
@@ -66,7 +69,13 @@ async fn a_patch_beyond_the_limit_is_not_taken_to_be_clear_of_a_symbol() {
     let world = World::started().await;
 
     let output = Failure::link("bin/llvm-nm", "llvm::sys::first()").output();
-    world.repo.issue("Premerge fails to link at random", &format!("CI is flaky on Linux:\n```\n{output}\n```")).open();
+    world
+        .repo
+        .issue(
+            "Premerge fails to link at random",
+            &format!("CI is flaky on Linux:\n```\n{output}\n```"),
+        )
+        .open();
     for (size, verdict) in [(KIB, Verdict::Unrelated), (MIB, Verdict::Unclear)] {
         let patch = format!("@@ -1 +1 @@\n+// {}", "x".repeat(size));
         let pull = world.repo.pull([File::patched("llvm/lib/Analysis/Loads.cpp", &patch)]).open();
@@ -90,8 +99,14 @@ async fn a_settings_file_beyond_the_limit_is_refused_whole() {
 #[tokio::test]
 async fn a_context_file_beyond_the_limit_is_refused() {
     let world = World::on_system_clock().await;
-    std::fs::File::create(world.folder().join("context.json")).unwrap().set_len(256 * MIB as u64 + 1).unwrap();
-    let triage = world.cli(BINARY).args(["triage", "-", "--context", "context.json"]).stdin(failing().comment());
+    std::fs::File::create(world.folder().join("context.json"))
+        .unwrap()
+        .set_len(256 * MIB as u64 + 1)
+        .unwrap();
+    let triage = world
+        .cli(BINARY)
+        .args(["triage", "-", "--context", "context.json"])
+        .stdin(failing().comment());
     let error = triage.run().await.failure();
     assert!(error.contains("context.json") && error.contains("larger than"), "{error}");
 }
@@ -110,7 +125,8 @@ async fn an_answer_of_buildbot_beyond_the_limit_is_not_used() {
         let mut world = World::new().await;
         world.watch_buildbot().start().await;
         world.buildbot.faults.always("GET /builds", Fault::Padded(padding));
-        let (pull, builder) = (world.repo.pull([SHARED_FILE]).merged(), world.builder("mlir-linux"));
+        let (pull, builder) =
+            (world.repo.pull([SHARED_FILE]).merged(), world.builder("mlir-linux"));
         builder.reports(&pull, [Failure::test(TEST)]);
         builder.passes();
         world.pass(minutes(5)).await;
@@ -124,7 +140,9 @@ async fn a_log_of_buildbot_beyond_the_limit_excuses_nothing() {
     world.watch_buildbot().start().await;
     world.buildbot.faults.always("GET /raw", Fault::Padded(64 * MIB));
     let pull = world.repo.pull([FAR_FILE]).merged();
-    world.builder("mlir-linux").reports(&pull, [Failure::compile("mlir/lib/IR/Block.cpp", "expected ';'")]);
+    world
+        .builder("mlir-linux")
+        .reports(&pull, [Failure::compile("mlir/lib/IR/Block.cpp", "expected ';'")]);
     world.pass(minutes(10)).await;
     pull.replies()[0].says("Unclear").says(CUT);
     assert_eq!(pull.labels().len(), 0);
@@ -133,10 +151,20 @@ async fn a_log_of_buildbot_beyond_the_limit_excuses_nothing() {
 #[tokio::test]
 async fn nul_in_any_text_is_harmless() {
     let world = World::started().await;
-    let failure = Failure::test(TEST).saying("opt: Value.cpp:9: void drop(): Assertion `uses\0 == 0' failed.");
-    let issue =
-        world.repo.issue(&format!("{TEST} is flaky in CI\0"), &failure.output()).label("a\0b").by(TRIAGER).open();
-    let pull = world.repo.pull([File::patched(SHARED_FILE, "+\0"), "bolt/\0".into()]).title("\0").body("\0").open();
+    let failure = Failure::test(TEST)
+        .saying("opt: Value.cpp:9: void drop(): Assertion `uses\0 == 0' failed.");
+    let issue = world
+        .repo
+        .issue(&format!("{TEST} is flaky in CI\0"), &failure.output())
+        .label("a\0b")
+        .by(TRIAGER)
+        .open();
+    let pull = world
+        .repo
+        .pull([File::patched(SHARED_FILE, "+\0"), "bolt/\0".into()])
+        .title("\0")
+        .body("\0")
+        .open();
     pull.premerge(Premerge::linux([failure]));
     world.settle().await;
     pull.expect(Verdict::Unrelated).says(&link(&issue)).lacks("\0");
@@ -155,9 +183,13 @@ async fn absurd_times_and_ids_are_refused_or_harmless() {
     odd.close();
     issue.close();
     let honest = world.github.webhooks.take();
-    let times = ["-009999-01-02T01:59:59Z", "9999-12-30T22:00:00Z", "1970-01-01T00:00:00Z", "soon"].map(Value::from);
+    let times = ["-009999-01-02T01:59:59Z", "9999-12-30T22:00:00Z", "1970-01-01T00:00:00Z", "soon"]
+        .map(Value::from);
     let ids = [json!(0), json!(-1), json!(u64::MAX), json!(1e30)];
-    let spoilers = times.iter().map(|time| ("_at", time)).chain(ids.iter().flat_map(|id| [("id", id), ("number", id)]));
+    let spoilers = times
+        .iter()
+        .map(|time| ("_at", time))
+        .chain(ids.iter().flat_map(|id| [("id", id), ("number", id)]));
     for (key, absurd) in spoilers {
         for delivery in &honest {
             let mut payload = serde_json::from_str(&delivery.body).unwrap();
@@ -170,7 +202,10 @@ async fn absurd_times_and_ids_are_refused_or_harmless() {
     odd.replies();
     let pull = judged(&world, failing()).await;
     expect_one_reply(&pull);
-    assert_eq!(world.database.query("SELECT name, error FROM jobs WHERE error IS NOT NULL").await, [[""; 2]; 0]);
+    assert_eq!(
+        world.database.query("SELECT name, error FROM jobs WHERE error IS NOT NULL").await,
+        [[""; 2]; 0]
+    );
     assert_eq!(world.database.query("SELECT name FROM jobs WHERE name = 'upkeep'").await.len(), 1);
     assert_eq!(world.database.query("SELECT id FROM repos").await, [[world.repo.id.to_string()]]);
 }
@@ -197,7 +232,8 @@ async fn retention_prunes_what_is_old_and_keeps_the_rest() {
     world.pass(days(2)).await;
     expect_one_reply(&recent);
 
-    let kept = ["number FROM pulls", "pull FROM reports", "pull FROM verdicts", "pull FROM intents"];
+    let kept =
+        ["number FROM pulls", "pull FROM reports", "pull FROM verdicts", "pull FROM intents"];
     for numbers in kept {
         assert_eq!(
             world.database.query(&format!("SELECT {numbers}")).await,
@@ -205,8 +241,15 @@ async fn retention_prunes_what_is_old_and_keeps_the_rest() {
             "{numbers}"
         );
     }
-    assert_eq!(world.database.query("SELECT number FROM issues").await, [[open.number.to_string()]]);
-    assert_eq!(metric(&world, "time_to_reply_seconds_count", "").await, 2.0, "a histogram never falls");
+    assert_eq!(
+        world.database.query("SELECT number FROM issues").await,
+        [[open.number.to_string()]]
+    );
+    assert_eq!(
+        metric(&world, "time_to_reply_seconds_count", "").await,
+        2.0,
+        "a histogram never falls"
+    );
     // The recent failure, as its report and as its job tell it.
     let dump = world.database.dump().await;
     assert_eq!(["occurrences", "commands", "issue_keys"].map(|table| dump[table].len()), [2, 0, 0]);
@@ -243,7 +286,8 @@ async fn keys_are_rebuilt_when_the_rules_have_grown() {
 #[tokio::test]
 async fn a_spent_write_budget_returns_to_the_most_urgent_first() {
     let world = World::started().await;
-    let (doubted, asked) = (failed_with(&world.repo, SHARED_FILE), world.repo.pull([FAR_FILE]).open());
+    let (doubted, asked) =
+        (failed_with(&world.repo, SHARED_FILE), world.repo.pull([FAR_FILE]).open());
     let excused = judged(&world, Premerge::linux([Failure::test("MLIR :: IR/other.mlir")])).await;
     let edit = |pull: &Pull| format!("PATCH /comments/{}", pull.reply().id);
     let post = |pull: &Pull, what| format!("POST /issues/{}/{what}", pull.number);
@@ -259,8 +303,13 @@ async fn a_spent_write_budget_returns_to_the_most_urgent_first() {
     world.pass(hours(1)).await;
 
     let writes = world.github.calls.writes();
-    let order =
-        [edit(&excused), post(&fresh, "comments"), post(&asked, "comments"), post(&fresh, "labels"), edit(&doubted)];
+    let order = [
+        edit(&excused),
+        post(&fresh, "comments"),
+        post(&asked, "comments"),
+        post(&fresh, "labels"),
+        edit(&doubted),
+    ];
     let order = order.map(|route| writes.iter().position(|call| call.is(&route)).expect(&route));
     assert!(order.is_sorted(), "{writes:#?}");
     assert!(world.github.calls.all().len() < 150, "a job that waits must not keep reading");

@@ -87,7 +87,8 @@ async fn a_red_job_without_a_report_counts() {
 #[tokio::test]
 async fn an_old_report_does_not_stand_for_a_job_that_died_in_another_way() {
     let world = World::started().await;
-    let cmake = "CMake Error at bolt/CMakeLists.txt:3 (add_subdirectory):\n  The folder does not exist.";
+    let cmake =
+        "CMake Error at bolt/CMakeLists.txt:3 (add_subdirectory):\n  The folder does not exist.";
     for log in [cmake, "##[error]The job has exceeded the maximum execution time of 120 minutes."] {
         let pull = failed(&world, BOLT_FILE).await;
         pull.expect(Verdict::Unrelated);
@@ -135,7 +136,13 @@ async fn judge_guilty(shape: usize, fault: Option<(bool, usize, Fault)>) -> (Wor
 #[tokio::test]
 async fn no_failed_look_up_clears_what_the_full_facts_would_not() {
     let rounds = std::env::var("ALIBI_LOOK_UP_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap());
-    let faults = [Fault::Status(404), Fault::Status(422), Fault::Status(502), Fault::Status(403), Fault::Html(200)];
+    let faults = [
+        Fault::Status(404),
+        Fault::Status(422),
+        Fault::Status(502),
+        Fault::Status(403),
+        Fault::Html(200),
+    ];
     for (shape, seed) in (0..rounds).flat_map(|seed| (0..4).map(move |shape| (shape, seed))) {
         let (world, pull) = judge_guilty(shape, None).await;
         pull.expect(Verdict::Related);

@@ -53,7 +53,8 @@ async fn a_correction_waits_for_a_locked_thread_to_open() {
 #[tokio::test]
 async fn a_comment_that_was_submitted_too_quickly_is_posted_later() {
     let world = World::started().await;
-    let problem = r#"{"message": "Validation Failed", "errors": [{"message": "was submitted too quickly"}]}"#;
+    let problem =
+        r#"{"message": "Validation Failed", "errors": [{"message": "was submitted too quickly"}]}"#;
     world.github.faults.once(POST_COMMENT, Fault::Json(422, problem));
     let pull = failed(&world, BOLT_FILE).await;
     world.pass(minutes(2)).await;
@@ -70,7 +71,12 @@ async fn a_limit_that_names_no_time_doubles_the_pause_while_it_lasts() {
         world.pass(hours(1)).await;
         pull.expect(Verdict::Unrelated);
         let posts = world.github.calls.to(POST_COMMENT);
-        assert_eq!(Vec::from_iter(posts.windows(2).map(|two| two[1].at.duration_since(two[0].at).as_mins())), pauses);
+        assert_eq!(
+            Vec::from_iter(
+                posts.windows(2).map(|two| two[1].at.duration_since(two[0].at).as_mins())
+            ),
+            pauses
+        );
     }
 }
 
@@ -90,7 +96,10 @@ async fn our_reply_stays_ours_when_the_app_is_renamed() {
 async fn a_transferred_issue_brings_nothing_of_its_new_repository() {
     let world = World::started().await;
     let pull = failed(&world, SUPPORT_FILE).await;
-    world.github.faults.always("GET /issues/77", Fault::Json(200, r#"{"number": 5, "title": "A private matter"}"#));
+    world.github.faults.always(
+        "GET /issues/77",
+        Fault::Json(200, r#"{"number": 5, "title": "A private matter"}"#),
+    );
     ask(&world, &pull, TRIAGER, "/alibi unrelated #77").await.says("77");
     pull.expect(Verdict::Unclear);
     assert_eq!(world.database.query("SELECT number FROM issues").await.len(), 0);

@@ -18,14 +18,22 @@ pub async fn metric(world: &World, name: &str, labels: &str) -> f64 {
 #[tokio::test]
 async fn the_log_is_json_and_leads_from_a_delivery_to_its_reply_with_no_secret() {
     let mut world = World::on_system_clock().await;
-    let cli = world.set("--operator-token", OPERATOR_TOKEN).cli(BINARY).without("ALIBI_PRIVATE_KEY_FILE");
-    let server = cli.env("ALIBI_PRIVATE_KEY", private_key()).env("ALIBI_LOG", "debug").serve().await;
+    let cli =
+        world.set("--operator-token", OPERATOR_TOKEN).cli(BINARY).without("ALIBI_PRIVATE_KEY_FILE");
+    let server =
+        cli.env("ALIBI_PRIVATE_KEY", private_key()).env("ALIBI_LOG", "debug").serve().await;
     world.github.faults.once("GET /files", Fault::Status(500));
     let pull = failed(&world.repo);
     let report = world.github.webhooks.take().pop().unwrap();
     let forged = Delivery::new("ping", "{}").signed_with("a guess");
-    assert_eq!((server.deliver(&forged).await, server.deliver(&report).await), (Some(401), Some(202)));
-    server.get_with("/metrics", &[("authorization", &format!("Bearer {OPERATOR_TOKEN}"))]).await.says("alibi_");
+    assert_eq!(
+        (server.deliver(&forged).await, server.deliver(&report).await),
+        (Some(401), Some(202))
+    );
+    server
+        .get_with("/metrics", &[("authorization", &format!("Bearer {OPERATOR_TOKEN}"))])
+        .await
+        .says("alibi_");
     world.until_done().await;
     expect_one_reply(&pull);
 
@@ -39,7 +47,9 @@ async fn the_log_is_json_and_leads_from_a_delivery_to_its_reply_with_no_secret()
     }
     assert!(text.split_inclusive('\n').all(|line| line.starts_with("{\"timestamp\":")));
     let key = private_key();
-    for secret in [WEBHOOK_SECRET, OPERATOR_TOKEN, key.lines().nth(3).unwrap(), "ghs_", "eyJ", "sig="] {
+    for secret in
+        [WEBHOOK_SECRET, OPERATOR_TOKEN, key.lines().nth(3).unwrap(), "ghs_", "eyJ", "sig="]
+    {
         assert_eq!(text.lines().find(|line| line.contains(secret)), None);
     }
 }
@@ -47,8 +57,10 @@ async fn the_log_is_json_and_leads_from_a_delivery_to_its_reply_with_no_secret()
 #[tokio::test]
 async fn a_database_that_cannot_be_opened_is_named_without_its_password() {
     let world = World::on_system_clock().await;
-    let url = world.github.url().replace("http://", "postgres://alibi:open-sesame@") + "/alibi?sslmode=wrong";
-    let error = world.cli(BINARY).args(["serve"]).env("ALIBI_DATABASE_URL", url).run().await.failure();
+    let url = world.github.url().replace("http://", "postgres://alibi:open-sesame@")
+        + "/alibi?sslmode=wrong";
+    let error =
+        world.cli(BINARY).args(["serve"]).env("ALIBI_DATABASE_URL", url).run().await.failure();
     assert!(error.contains("ALIBI_DATABASE_URL") && !error.contains("open-sesame"), "{error}");
 }
 
@@ -57,7 +69,8 @@ async fn metrics_show_the_queue_the_verdicts_the_wait_and_the_rate_limit() {
     let world = World::started().await;
     let left_at_first = metric(&world, "rate_limit_remaining", "").await;
     world.github.faults.always("GET /files", Fault::Hang);
-    let pulls = world.time.at_once(|| [FAR_FILE, TEST_FILE].map(|file| failed_with(&world.repo, file)));
+    let pulls =
+        world.time.at_once(|| [FAR_FILE, TEST_FILE].map(|file| failed_with(&world.repo, file)));
     world.until("both jobs", || world.github.calls.to("GET /files").len() == 2).await;
     world.time.clock().advance(seconds(30));
     assert!(metric(&world, "queue_depth", "").await >= 2.0);
@@ -80,7 +93,10 @@ async fn metrics_show_the_queue_the_verdicts_the_wait_and_the_rate_limit() {
     ] {
         assert_eq!(metric(&world, name, labels).await, value, "{name}{labels}");
     }
-    assert!((left_at_first - 100.0..left_at_first).contains(&metric(&world, "rate_limit_remaining", "").await));
+    assert!(
+        (left_at_first - 100.0..left_at_first)
+            .contains(&metric(&world, "rate_limit_remaining", "").await)
+    );
 }
 
 #[tokio::test]
@@ -124,8 +140,12 @@ async fn a_job_that_keeps_failing_is_parked_in_sight_and_blocks_nothing() {
     }
     cursed.expect_silence();
     assert_eq!(world.github.calls.to(&route).len(), 12);
-    assert_eq!((metric(&world, "jobs_parked", "").await, metric(&world, "queue_depth", "").await), (1.0, 0.0));
-    let page = world.app().get_with("/", &[("authorization", &format!("Bearer {OPERATOR_TOKEN}"))]).await;
+    assert_eq!(
+        (metric(&world, "jobs_parked", "").await, metric(&world, "queue_depth", "").await),
+        (1.0, 0.0)
+    );
+    let page =
+        world.app().get_with("/", &[("authorization", &format!("Bearer {OPERATOR_TOKEN}"))]).await;
     page.says(&format!("pull {} {}", world.repo.id, cursed.number)).says("500");
     world.app().get("/healthz").await.says("ok");
 
@@ -139,8 +159,12 @@ async fn a_job_that_keeps_failing_is_parked_in_sight_and_blocks_nothing() {
 async fn an_event_that_cannot_be_read_holds_replies_back_only_briefly() {
     let world = World::started().await;
     let (repo, now) = (world.repo.id, world.time.now().as_millisecond());
-    let insert = "INSERT INTO jobs (name, repo, lane, priority, run_at, asked_at, holds_from, task)";
-    world.database.query(&format!("{insert} VALUES ('event 1', {repo}, 0, 1, {now}, 0, {now}, 'garbage')")).await;
+    let insert =
+        "INSERT INTO jobs (name, repo, lane, priority, run_at, asked_at, holds_from, task)";
+    world
+        .database
+        .query(&format!("{insert} VALUES ('event 1', {repo}, 0, 1, {now}, 0, {now}, 'garbage')"))
+        .await;
     let pull = failed(&world.repo);
     world.pass(seconds(30)).await;
     expect_one_reply(&pull);

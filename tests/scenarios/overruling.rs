@@ -25,7 +25,8 @@ async fn a_correction_that_names_a_builder_or_a_test_covers_only_that() {
     let world = World::started().await;
     for (first, second) in [(QUIET, SANITIZED), ("resume.test", TEST)] {
         let pull = failed_on_two_builders(&world).await;
-        order(&world, &pull, TRIAGER, &format!("/alibi unrelated {first} it is always like that")).await;
+        order(&world, &pull, TRIAGER, &format!("/alibi unrelated {first} it is always like that"))
+            .await;
         pull.expect(Verdict::Related);
         order(&world, &pull, TRIAGER, &format!("/alibi unrelated {second}")).await;
         pull.expect(Verdict::Unrelated);
@@ -37,10 +38,15 @@ async fn a_mistyped_name_clears_nothing_and_a_bare_command_says_what_it_covered(
     let world = World::started().await;
     let pull = failed_on_two_builders(&world).await;
     for typo in ["lldb-aarch64-ubunt", "lldb-arch64-ubuntu", "resume.tset"] {
-        ask(&world, &pull, TRIAGER, &format!("/alibi unrelated {typo}")).await.says("nothing was changed");
+        ask(&world, &pull, TRIAGER, &format!("/alibi unrelated {typo}"))
+            .await
+            .says("nothing was changed");
         pull.expect(Verdict::Related);
     }
-    ask(&world, &pull, TRIAGER, "/alibi unrelated").await.says("canonicalize.mlir").says("resume.test");
+    ask(&world, &pull, TRIAGER, "/alibi unrelated")
+        .await
+        .says("canonicalize.mlir")
+        .says("resume.test");
     pull.expect(Verdict::Unrelated);
 }
 
@@ -63,7 +69,8 @@ async fn a_correction_holds_when_the_log_adds_a_symptom() {
 async fn the_first_victim_of_a_broken_main_is_told_when_the_blame_is_taken_back() {
     let mut world = World::new().await;
     world.set("--poll-seconds", 600).watch_buildbot().start().await;
-    let twins = ["premerge-monolithic-linux", "premerge-monolithic-windows"].map(|name| world.builder(name));
+    let twins = ["premerge-monolithic-linux", "premerge-monolithic-windows"]
+        .map(|name| world.builder(name));
     twins.iter().for_each(Builder::passes);
     world.pass(minutes(10)).await;
     let breaking = world.repo.pull([NEAR_FILE]).merged().merge_commit().unwrap();
@@ -95,7 +102,9 @@ async fn a_new_failure_is_an_update_and_corrects_nothing() {
     world.builder("mlir-nvidia").reports(&pull, [failure()]);
     world.settle().await;
     pull.expect(Verdict::Unrelated);
-    world.builder("bolt-x86_64-ubuntu-clang").reports(&pull, [Failure::compile(BOLT_FILE, "expected ';'")]);
+    world
+        .builder("bolt-x86_64-ubuntu-clang")
+        .reports(&pull, [Failure::compile(BOLT_FILE, "expected ';'")]);
     world.settle().await;
     pull.new_reply().says("Update").lacks("Correction");
 }

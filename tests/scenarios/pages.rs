@@ -32,7 +32,9 @@ fn page_of(pull: &Pull) -> String {
 #[tokio::test]
 async fn a_bare_step_on_two_builders_is_no_common_cause() {
     let mut world = new_world().await;
-    world.time.ago(days(2), || ["one", "two"].map(|builder| hit(&world, builder, &Failure::step("exit code 1"))));
+    world.time.ago(days(2), || {
+        ["one", "two"].map(|builder| hit(&world, builder, &Failure::step("exit code 1")))
+    });
     world.start().await;
     world.app().get(HOME).await.says(&format!("href=\"{REPOSITORY}\""));
     let page = scored(&world, REPOSITORY).await;
@@ -60,13 +62,18 @@ async fn a_pull_requests_page_has_every_failure_with_its_evidence() {
     pull.premerge(Premerge::linux([Failure::test("MLIR :: IR/before-the-push.mlir")]));
     world.settle().await;
     pull.push(["mlir/test/IR/case-0.mlir"]);
-    pull.premerge(Premerge::linux((0..300).map(|index| Failure::test(&format!("MLIR :: IR/case-{index}.mlir")))));
+    pull.premerge(Premerge::linux(
+        (0..300).map(|index| Failure::test(&format!("MLIR :: IR/case-{index}.mlir"))),
+    ));
     world.builder("mlir-linux").reports(&pull, [Failure::test(TEST)]);
     world.settle().await;
     world.github.calls.clear();
     let page = world.app().get(&page_of(&pull)).await;
     page.says("After the merge").says(TEST).says("Before the merge").says("case-299.mlir");
-    page.says("Points to this pull request").says("Points elsewhere").says("Earlier reports").says("before-the-push");
+    page.says("Points to this pull request")
+        .says("Points elsewhere")
+        .says("Earlier reports")
+        .says("before-the-push");
     assert_eq!(page.body.matches("Verdict: ").count(), 302);
     assert_eq!(world.github.calls.all().len(), 0);
 }
@@ -105,19 +112,30 @@ async fn a_private_repository_answers_as_an_unknown_one_does() {
     world.time.at_once(|| world.repo.set_private(true));
     world.settle().await;
     let unknown = app.get("/repos/llvm/unknown").await;
-    for headers in [&[][..], &[("authorization", "Bearer sesam")], &[("authorization", "Basic c2VzYW1lOg==")]] {
-        for path in [REPOSITORY, &pull, "/repos/LLVM/LLVM-project", "/repos/llvm/llvm-project/pull/x"] {
+    for headers in
+        [&[][..], &[("authorization", "Bearer sesam")], &[("authorization", "Basic c2VzYW1lOg==")]]
+    {
+        for path in
+            [REPOSITORY, &pull, "/repos/LLVM/LLVM-project", "/repos/llvm/llvm-project/pull/x"]
+        {
             let page = app.get_with(path, headers).await;
             assert_eq!((page.status, &page.body), (404, &unknown.body), "{path}");
         }
         app.get_with(HOME, headers).await.says("no repository").lacks("llvm");
-        app.get_with("/metrics", headers).await.says("alibi_queue_depth").lacks("llvm").lacks("alibi_verdicts{");
+        app.get_with("/metrics", headers)
+            .await
+            .says("alibi_queue_depth")
+            .lacks("llvm")
+            .lacks("alibi_verdicts{");
     }
     for path in paths {
         app.get_with(path, &OPERATOR).await.says("llvm/llvm-project");
         app.get_with(path, &BROWSER).await.says("llvm/llvm-project");
     }
-    assert_eq!(app.get_with(REPOSITORY, &BROWSER).await.header("cache-control"), Some("private, no-store"));
+    assert_eq!(
+        app.get_with(REPOSITORY, &BROWSER).await.header("cache-control"),
+        Some("private, no-store")
+    );
 }
 
 #[tokio::test]
@@ -135,9 +153,15 @@ async fn without_an_operator_token_nobody_is_the_operator() {
 async fn a_browser_is_asked_for_the_token_only_on_request() {
     let mut world = new_world().await;
     world.start().await;
-    assert_eq!(world.app().get(HOME).await.says("href=\"/login\"").header("www-authenticate"), None);
+    assert_eq!(
+        world.app().get(HOME).await.says("href=\"/login\"").header("www-authenticate"),
+        None
+    );
     let asked = world.app().get("/login").await;
-    assert!(asked.status == 401 && asked.header("www-authenticate").is_some_and(|it| it.starts_with("Basic ")));
+    assert!(
+        asked.status == 401
+            && asked.header("www-authenticate").is_some_and(|it| it.starts_with("Basic "))
+    );
     let signed_in = world.app().get_with("/login", &BROWSER).await;
     assert_eq!((signed_in.status, signed_in.header("location")), (303, Some(HOME)));
 }
@@ -150,7 +174,12 @@ async fn only_the_operator_sees_parked_jobs_and_settings_errors() {
     world.github.faults.always("GET /pulls/*", Fault::Status(500));
     hit(&world, "mlir-linux", &Failure::test(TEST));
     world.pass(hours(2)).await;
-    world.app().get_with(HOME, &OPERATOR).await.says("colour").says("/pulls/1 got no usable answer");
+    world
+        .app()
+        .get_with(HOME, &OPERATOR)
+        .await
+        .says("colour")
+        .says("/pulls/1 got no usable answer");
     world.app().get_with(REPOSITORY, &OPERATOR).await.says("colour");
     for path in [HOME, REPOSITORY] {
         world.app().get(path).await.lacks("colour").lacks("no usable answer");
@@ -173,6 +202,11 @@ async fn an_unknown_address_says_what_is_missing() {
         ("/x", "no page at <code>/repos/llvm/llvm-project/x<"),
     ] {
         let page = world.app().get(&format!("{REPOSITORY}{end}")).await;
-        assert!(page.status == 404 && page.body.contains(missing), "{end}: {} {}", page.status, page.body);
+        assert!(
+            page.status == 404 && page.body.contains(missing),
+            "{end}: {} {}",
+            page.status,
+            page.body
+        );
     }
 }

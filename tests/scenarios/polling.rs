@@ -13,7 +13,13 @@ const COMMENTS: &str = "GET /issues/comments";
 async fn polling() -> World {
     let mut world = World::new().await;
     world.set("--poll-seconds", 60).github.webhooks.turn_off();
-    let old = || world.repo.pull([BOLT_FILE]).open().premerge(Premerge::linux([Failure::test("LLVM :: Other/old.ll")]));
+    let old = || {
+        world
+            .repo
+            .pull([BOLT_FILE])
+            .open()
+            .premerge(Premerge::linux([Failure::test("LLVM :: Other/old.ll")]))
+    };
     world.time.ago(days(5), old);
     world.start().await;
     world.pass(minutes(11)).await;
@@ -27,7 +33,10 @@ fn failed(world: &World, file: &str) -> Pull {
 }
 
 fn open_tracker(world: &World) -> Thread {
-    world.repo.issue(&format!("{TEST} is flaky on the buildbots"), &Failure::test(TEST).output()).open()
+    world
+        .repo
+        .issue(&format!("{TEST} is flaky on the buildbots"), &Failure::test(TEST).output())
+        .open()
 }
 
 async fn cursors(world: &World) -> Vec<Vec<String>> {
@@ -93,7 +102,9 @@ async fn after_a_gap_issues_are_synced_before_anything_is_published() {
     world.github.webhooks.turn_on();
     let pull = failed(&world, SUPPORT_FILE);
     let began = std::time::Instant::now();
-    world.until("the poll", || world.github.faults.are_spent() && world.github.webhooks.is_empty()).await;
+    world
+        .until("the poll", || world.github.faults.are_spent() && world.github.webhooks.is_empty())
+        .await;
     while !world.database.query("SELECT name FROM jobs WHERE name LIKE 'event%'").await.is_empty() {
         assert!(began.elapsed() < world.patience, "the events were never read");
     }
@@ -101,7 +112,10 @@ async fn after_a_gap_issues_are_synced_before_anything_is_published() {
     assert_eq!((held, world.github.calls.writes().len()), (vec![vec!["0".to_owned()]], 0));
     world.github.faults.release();
     world.settle().await;
-    assert_eq!(pull.expect(Verdict::Unrelated).says(&format!("/issues/{}", issue.number)).edits(), 0);
+    assert_eq!(
+        pull.expect(Verdict::Unrelated).says(&format!("/issues/{}", issue.number)).edits(),
+        0
+    );
 }
 
 #[tokio::test]
@@ -143,7 +157,14 @@ async fn only_reports_up_to_a_day_old_are_answered() {
     world.start().await;
     fresh.expect(Verdict::Unrelated);
     old.expect_silence();
-    assert_eq!(world.database.query(&format!("SELECT id FROM reports WHERE pull = {}", old.number)).await.len(), 1);
+    assert_eq!(
+        world
+            .database
+            .query(&format!("SELECT id FROM reports WHERE pull = {}", old.number))
+            .await
+            .len(),
+        1
+    );
 }
 
 #[tokio::test]

@@ -36,12 +36,20 @@ struct Lab {
 impl Lab {
     async fn start(world: &World) -> Self {
         let listeners = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-        let [web, workers] = listeners.map(|listener| listener.local_addr().unwrap().port().to_string());
+        let [web, workers] =
+            listeners.map(|listener| listener.local_addr().unwrap().port().to_string());
         let tool = |name: &str| world.cli(name).env("PATH", std::env::var_os("PATH").unwrap());
         tool("buildbot").args(["create-master", "master"]).run().await.success();
         let config = CONFIG.replace("WEB_PORT", &web).replace("WORKER_PORT", &workers);
         std::fs::write(world.folder().join("master/master.cfg"), config).unwrap();
-        let create = ["create-worker", "--maxdelay=1", "worker", &format!("127.0.0.1:{workers}"), "worker-1", "secret"];
+        let create = [
+            "create-worker",
+            "--maxdelay=1",
+            "worker",
+            &format!("127.0.0.1:{workers}"),
+            "worker-1",
+            "secret",
+        ];
         tool("buildbot-worker").args(create).run().await.success();
         let start = |name, folder| tool(name).args(["start", "--nodaemon", folder]).spawn();
         let _processes = [start("buildbot", "master"), start("buildbot-worker", "worker")];
@@ -59,9 +67,25 @@ impl Lab {
         }
         let files = json!(Vec::from_iter(tip.files.iter().map(|file| &file.path))).to_string();
         let change = [("revision", &*tip.sha), ("comments", &tip.message), ("files", &files)];
-        let fixed = [("author", "Someone"), ("branch", "main"), ("project", "llvm"), ("repository", "llvm-project")];
-        let hook = url::Url::parse_with_params(&format!("{}/change_hook/base", self.url), change.iter().chain(&fixed));
-        http_client().build().unwrap().post(hook.unwrap()).send().await.unwrap().error_for_status().unwrap();
+        let fixed = [
+            ("author", "Someone"),
+            ("branch", "main"),
+            ("project", "llvm"),
+            ("repository", "llvm-project"),
+        ];
+        let hook = url::Url::parse_with_params(
+            &format!("{}/change_hook/base", self.url),
+            change.iter().chain(&fixed),
+        );
+        http_client()
+            .build()
+            .unwrap()
+            .post(hook.unwrap())
+            .send()
+            .await
+            .unwrap()
+            .error_for_status()
+            .unwrap();
         self.builds += 1;
         let route = format!("builders/1/builds/{}", self.builds);
         self.wait_for(&route, |answer| answer["builds"][0]["complete"] == true).await;
@@ -77,7 +101,10 @@ impl Lab {
             serde_json::from_slice(&answer.bytes().await.ok()?).ok()
         };
         while !read().await.is_some_and(|answer| is_ready(&answer)) {
-            assert!(began.elapsed() < Duration::from_secs(180), "gave up waiting for Buildbot's {route}");
+            assert!(
+                began.elapsed() < Duration::from_secs(180),
+                "gave up waiting for Buildbot's {route}"
+            );
             tokio::time::sleep(Duration::from_millis(200)).await;
         }
     }
@@ -135,7 +162,8 @@ async fn a_real_buildbot_shows_hidden_failures_and_later_builds() {
     lab.build_next(&world, &[]).await;
     expect(&world, &flaky, Verdict::Unrelated, "It passed in [build 3]").await;
 
-    let broken = lab.report(&world, "llvm/lib/Support/Path.cpp", &["MLIR :: IR/locations.mlir"]).await;
+    let broken =
+        lab.report(&world, "llvm/lib/Support/Path.cpp", &["MLIR :: IR/locations.mlir"]).await;
     expect(&world, &broken, Verdict::Unclear, "locations.mlir").await;
     lab.build_next(&world, &["MLIR :: IR/locations.mlir"]).await;
     expect(&world, &broken, Verdict::Related, "It still fails the same way in [build 5]").await;
@@ -150,10 +178,13 @@ async fn watching_a_real_buildbot_finds_a_flake_and_a_break_in_a_batch() {
     lab.build_next(&world, &[TEST]).await;
     lab.build_next(&world, &[]).await;
     let unlucky = fails_premerge(&world, SUPPORT_FILE, TEST);
-    expect(&world, &unlucky, Verdict::Unrelated, "It is flaky on main").await.says("/builders/1/builds/2)");
+    expect(&world, &unlucky, Verdict::Unrelated, "It is flaky on main")
+        .await
+        .says("/builders/1/builds/2)");
 
     // One build takes both, so Buildbot would tell neither, and either may be the cause.
-    let batch = ["llvm/lib/Support/Path.cpp", "llvm/lib/Support/APInt.cpp"].map(|it| world.repo.pull([it]).merged());
+    let batch = ["llvm/lib/Support/Path.cpp", "llvm/lib/Support/APInt.cpp"]
+        .map(|it| world.repo.pull([it]).merged());
     lab.build(&world, &[BROKEN]).await;
     lab.build_next(&world, &[BROKEN]).await;
     lab.build_next(&world, &[BROKEN]).await;
@@ -164,5 +195,7 @@ async fn watching_a_real_buildbot_finds_a_flake_and_a_break_in_a_batch() {
     batch[0].revert();
     lab.build(&world, &[]).await;
     let reply = expect(&world, &victim, Verdict::Unrelated, "It began on main with").await;
-    reply.says(&format!("/pull/{})", batch[0].number)).lacks(&format!("/pull/{})", batch[1].number));
+    reply
+        .says(&format!("/pull/{})", batch[0].number))
+        .lacks(&format!("/pull/{})", batch[1].number));
 }

@@ -15,12 +15,19 @@ async fn held_report(world: &World) -> (Pull, Delivery) {
 }
 
 /// Delivers each, and checks its status and that it leaves no trace.
-async fn expect_no_effect(world: &World, status: std::ops::RangeInclusive<u16>, deliveries: &[Delivery]) {
+async fn expect_no_effect(
+    world: &World,
+    status: std::ops::RangeInclusive<u16>,
+    deliveries: &[Delivery],
+) {
     let before = world.database.dump().await;
     world.github.calls.clear();
     for (position, delivery) in deliveries.iter().enumerate() {
         let answer = world.deliver(delivery).await;
-        assert!(answer.is_some_and(|answer| status.contains(&answer)), "delivery {position} got {answer:?}");
+        assert!(
+            answer.is_some_and(|answer| status.contains(&answer)),
+            "delivery {position} got {answer:?}"
+        );
     }
     world.settle().await;
     assert_eq!(world.database.dump().await, before);
@@ -44,10 +51,15 @@ async fn deliveries_that_arrive_together_are_all_stored_even_with_repeats_among_
     let (mut pulls, mut reports) = (Vec::new(), Vec::new());
     for _ in 0..20 {
         let pull = world.repo.pull(["bolt/README.md"]).open();
-        pull.premerge(Premerge::linux([Failure::test(&format!("MLIR :: IR/case-{}.mlir", pull.number))]));
+        pull.premerge(Premerge::linux([Failure::test(&format!(
+            "MLIR :: IR/case-{}.mlir",
+            pull.number
+        ))]));
         pulls.push(pull);
     }
-    for delivery in world.github.webhooks.take().into_iter().filter(|it| it.event == "issue_comment") {
+    for delivery in
+        world.github.webhooks.take().into_iter().filter(|it| it.event == "issue_comment")
+    {
         reports.extend([delivery.clone(), delivery]);
     }
     let answers = join_all(reports.iter().map(|report| world.deliver(report))).await;
@@ -63,7 +75,10 @@ async fn a_bad_signature_gets_401() {
     let world = World::started().await;
     let (_, report) = held_report(&world).await;
     let good = report.signature.clone().unwrap();
-    let signed = |signature: Option<&str>| Delivery { signature: signature.map(str::to_owned), ..report.clone() };
+    let signed = |signature: Option<&str>| Delivery {
+        signature: signature.map(str::to_owned),
+        ..report.clone()
+    };
     let spoiled = [
         report.clone().signed_with("another secret"),
         report.clone().signed_with(""),
@@ -82,8 +97,14 @@ async fn a_bad_signature_gets_401() {
 async fn malformed_json_gets_400() {
     let world = World::started().await;
     let (_, report) = held_report(&world).await;
-    let bodies = ["", "not JSON", &report.body[..report.body.len() / 2], r#"{"action":"created","comment":7}"#];
-    expect_no_effect(&world, 400..=400, &bodies.map(|body| Delivery::new("issue_comment", body))).await;
+    let bodies = [
+        "",
+        "not JSON",
+        &report.body[..report.body.len() / 2],
+        r#"{"action":"created","comment":7}"#,
+    ];
+    expect_no_effect(&world, 400..=400, &bodies.map(|body| Delivery::new("issue_comment", body)))
+        .await;
 }
 
 #[tokio::test]
@@ -92,10 +113,18 @@ async fn a_body_beyond_what_github_sends_gets_413() {
     let world = World::started().await;
     let (pull, report) = held_report(&world).await;
     let padded = |size: usize| report.body.clone() + &" ".repeat(size - report.body.len());
-    expect_no_effect(&world, 413..=413, &[Delivery { body: padded(LARGEST + 1), ..report.clone() }]).await;
+    expect_no_effect(
+        &world,
+        413..=413,
+        &[Delivery { body: padded(LARGEST + 1), ..report.clone() }],
+    )
+    .await;
 
     // Beyond the web framework's default limit.
-    assert_eq!(world.deliver(&Delivery::new("issue_comment", padded(3 * 1024 * 1024))).await, Some(202));
+    assert_eq!(
+        world.deliver(&Delivery::new("issue_comment", padded(3 * 1024 * 1024))).await,
+        Some(202)
+    );
     world.settle().await;
     pull.expect(Verdict::Unrelated);
 }
@@ -104,11 +133,17 @@ async fn a_body_beyond_what_github_sends_gets_413() {
 async fn what_the_headers_rule_out_is_refused_before_any_of_the_body() {
     let world = World::started().await;
     let (_, report) = held_report(&world).await;
-    let signed = |signature: Option<&str>| Delivery { signature: signature.map(str::to_owned), ..report.clone() };
-    for (delivery, length, status) in
-        [(signed(None), 1000, 401), (signed(Some("sha256=")), 1000, 401), (report.clone(), 26 << 20, 413)]
-    {
-        let mut upload = Upload::begin(&world.app(), &delivery, &format!("content-length: {length}")).await;
+    let signed = |signature: Option<&str>| Delivery {
+        signature: signature.map(str::to_owned),
+        ..report.clone()
+    };
+    for (delivery, length, status) in [
+        (signed(None), 1000, 401),
+        (signed(Some("sha256=")), 1000, 401),
+        (report.clone(), 26 << 20, 413),
+    ] {
+        let mut upload =
+            Upload::begin(&world.app(), &delivery, &format!("content-length: {length}")).await;
         assert_eq!(upload.status().await, Some(status));
     }
 }
@@ -133,7 +168,9 @@ async fn a_body_of_no_stated_length_is_taken_up_to_the_same_bound() {
 async fn a_body_that_stops_coming_gets_408() {
     let world = World::started().await;
     let (_, report) = held_report(&world).await;
-    let mut upload = Upload::begin(&world.app(), &report, &format!("content-length: {}", report.body.len())).await;
+    let mut upload =
+        Upload::begin(&world.app(), &report, &format!("content-length: {}", report.body.len()))
+            .await;
     upload.send(&report.body[..100]).await;
     assert_eq!(upload.status().await, Some(408));
 }
@@ -143,8 +180,11 @@ async fn unfinished_bodies_make_way_for_real_deliveries() {
     let world = World::started().await;
     let (pull, report) = held_report(&world).await;
     let (start, rest) = report.body.split_at(100);
-    let mut unfinished = vec![Upload::unfinished(&world.app()).await, Upload::unfinished(&world.app()).await];
-    let mut under_way = Upload::begin(&world.app(), &report, &format!("content-length: {}", report.body.len())).await;
+    let mut unfinished =
+        vec![Upload::unfinished(&world.app()).await, Upload::unfinished(&world.app()).await];
+    let mut under_way =
+        Upload::begin(&world.app(), &report, &format!("content-length: {}", report.body.len()))
+            .await;
     under_way.send(start).await;
     for _ in 0..3 {
         unfinished.push(Upload::unfinished(&world.app()).await);
@@ -166,7 +206,10 @@ async fn unknown_events_and_actions_are_acknowledged_and_ignored() {
     let mut pinned: Value = serde_json::from_str(&report.body).unwrap();
     pinned["action"] = json!("pinned");
     let unknown = [
-        Delivery::new("ping", json!({ "zen": "Keep it logically awesome.", "hook_id": 1 }).to_string()),
+        Delivery::new(
+            "ping",
+            json!({ "zen": "Keep it logically awesome.", "hook_id": 1 }).to_string(),
+        ),
         Delivery::new("an_event_of_the_future", report.body),
         Delivery::new("issue_comment", pinned.to_string()),
     ];
@@ -214,5 +257,6 @@ async fn a_wrong_setting_stops_start_up_and_is_named() {
 
 /// Whether a message names a setting, as its variable or as its flag.
 fn names(message: &str, variable: &str) -> bool {
-    message.contains(variable) || message.contains(&variable.replace("ALIBI_", "--").replace('_', "-").to_lowercase())
+    message.contains(variable)
+        || message.contains(&variable.replace("ALIBI_", "--").replace('_', "-").to_lowercase())
 }

@@ -7,17 +7,22 @@ use crate::BINARY;
 
 /// What a reply says, in the terms of `score`.
 fn opinion(pull: &Pull, merged: &[&Pull]) -> Value {
-    let reply = pull.replies().into_iter().find(|reply| reply.verdict().is_some()).expect("a verdict");
+    let reply =
+        pull.replies().into_iter().find(|reply| reply.verdict().is_some()).expect("a verdict");
     let body = reply.body();
     let numbers = |pattern: &str| -> Vec<u64> {
         let pattern = regex::Regex::new(pattern).unwrap();
-        let mut numbers = Vec::from_iter(pattern.captures_iter(&body).map(|found| found[1].parse().unwrap()));
+        let mut numbers =
+            Vec::from_iter(pattern.captures_iter(&body).map(|found| found[1].parse().unwrap()));
         numbers.dedup();
         numbers
     };
     let is_blamed_itself = body.contains("Main passed before this change").then_some(pull.number);
-    let culprit = numbers(r"It began on main with [^.]*?pull request (\d+)").pop().or(is_blamed_itself);
-    let commit = |number| merged.iter().find(|it| it.number == number).and_then(|it| it.merge_commit()).unwrap().sha;
+    let culprit =
+        numbers(r"It began on main with [^.]*?pull request (\d+)").pop().or(is_blamed_itself);
+    let commit = |number| {
+        merged.iter().find(|it| it.number == number).and_then(|it| it.merge_commit()).unwrap().sha
+    };
     json!({
         "verdict": format!("{:?}", reply.verdict().unwrap()).to_lowercase(),
         "issues": numbers(r"\[issue (\d+)\]"),
@@ -29,8 +34,8 @@ fn opinion(pull: &Pull, merged: &[&Pull]) -> Value {
 async fn the_live_app_says_what_score_reports_as_first_and_last() {
     let mut world = World::new().await;
     world.set("--poll-seconds", 3600).watch_buildbot().start().await;
-    let [flaky, broken, tracked, once, own] =
-        ["flaky", "broken", "tracked", "once", "own"].map(|name| Failure::test(&format!("MLIR :: IR/{name}.mlir")));
+    let [flaky, broken, tracked, once, own] = ["flaky", "broken", "tracked", "once", "own"]
+        .map(|name| Failure::test(&format!("MLIR :: IR/{name}.mlir")));
     let open = |name: &str| world.repo.pull([format!("llvm/lib/Support/{name}.cpp")]).open();
     let (twin, other) = (world.builder("premerge-monolithic-linux"), world.builder("mlir-windows"));
     let culprit = open("Culprit");
@@ -53,7 +58,11 @@ async fn the_live_app_says_what_score_reports_as_first_and_last() {
     answered(&failing("AfterTheFlake", &flaky)).await;
 
     answered(&failing("BeforeTheIssue", &tracked)).await;
-    world.repo.issue("MLIR :: IR/tracked.mlir is flaky on the buildbots", &tracked.output()).by(TRIAGER).open();
+    world
+        .repo
+        .issue("MLIR :: IR/tracked.mlir is flaky on the buildbots", &tracked.output())
+        .by(TRIAGER)
+        .open();
     answered(&failing("AfterTheIssue", &tracked)).await;
 
     let unlucky = open("Unlucky");
@@ -75,11 +84,19 @@ async fn the_live_app_says_what_score_reports_as_first_and_last() {
     twin.passes();
     world.pass(hours(2)).await;
 
-    let said = |(pull, first): &(Pull, Value)| (pull.number, first.clone(), opinion(pull, &[&culprit]));
+    let said =
+        |(pull, first): &(Pull, Value)| (pull.number, first.clone(), opinion(pull, &[&culprit]));
     let mut live = Vec::from_iter(first.iter().map(said));
-    let card = world.cli(BINARY).without_app().args(["score", "llvm/llvm-project", "--format", "json"]).run().await;
+    let card = world
+        .cli(BINARY)
+        .without_app()
+        .args(["score", "llvm/llvm-project", "--format", "json"])
+        .run()
+        .await;
     let gist = |it: &Value| json!({ "verdict": it["verdict"], "issues": it["issues"], "culprit": it["culprit"] });
-    let scored = |alarm: &Value| (alarm["pull_request"].as_u64().unwrap(), gist(&alarm["first"]), gist(&alarm["last"]));
+    let scored = |alarm: &Value| {
+        (alarm["pull_request"].as_u64().unwrap(), gist(&alarm["first"]), gist(&alarm["last"]))
+    };
     let mut replayed = Vec::from_iter(card.json()["alarms"].as_array().unwrap().iter().map(scored));
     live.sort_by_key(|alarm| alarm.0);
     replayed.sort_by_key(|alarm| alarm.0);

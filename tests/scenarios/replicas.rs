@@ -34,7 +34,8 @@ async fn with_one_of_two_killed_under_load_each_pull_request_gets_exactly_one_re
 async fn replicas_that_start_together_share_one_new_database() {
     let world = World::on_system_clock().await;
     // A SQLite file is for one server.
-    let first = if world.database.is_postgres() { None } else { Some(world.cli(BINARY).serve().await) };
+    let first =
+        if world.database.is_postgres() { None } else { Some(world.cli(BINARY).serve().await) };
     let _servers = (first, tokio::join!(world.cli(BINARY).serve(), world.cli(BINARY).serve()));
     let pulls = [(); 3].map(|()| failed(&world.repo));
     world.until_done().await;
@@ -62,7 +63,10 @@ async fn the_newest_account_of_an_issue_wins_whichever_replica_hears_it() {
     }
     world.github.webhooks.put(world.github.webhooks.take().into_iter().rev());
     world.settle().await;
-    assert_eq!(world.database.query("SELECT COUNT(*), COUNT(closed_at) FROM issues").await, [["30", "30"]]);
+    assert_eq!(
+        world.database.query("SELECT COUNT(*), COUNT(closed_at) FROM issues").await,
+        [["30", "30"]]
+    );
 }
 
 #[tokio::test]

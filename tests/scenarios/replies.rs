@@ -58,7 +58,8 @@ async fn a_change_to_the_failing_test_is_related() {
 async fn a_file_counts_on_any_page_of_the_list_and_under_its_old_name() {
     let world = World::started().await;
     let others = (0..150).map(|index| File::from(format!("bolt/docs/page{index}.md")));
-    let pull = world.repo.pull(others.chain([File::renamed(TEST_FILE, "bolt/test/moved.mlir")])).open();
+    let pull =
+        world.repo.pull(others.chain([File::renamed(TEST_FILE, "bolt/test/moved.mlir")])).open();
     pull.premerge(failing());
     world.settle().await;
     pull.expect(Verdict::Related);
@@ -131,7 +132,9 @@ async fn further_builders_edit_the_same_reply() {
     pull.expect(Verdict::Unrelated);
 
     world.builder("mlir-windows").reports(&pull, [Failure::test(TEST)]);
-    world.builder("flang-linux").reports(&pull, [Failure::timeout("Flang :: Driver/save-temps.f90")]);
+    world
+        .builder("flang-linux")
+        .reports(&pull, [Failure::timeout("Flang :: Driver/save-temps.f90")]);
     world.settle().await;
     pull.expect(Verdict::Unrelated);
     insta::assert_snapshot!(pull.reply().body());
@@ -231,9 +234,13 @@ async fn issues_from_before_the_installation_are_found_without_a_search() {
 async fn events_keep_the_index_of_issues_current() {
     let world = World::started().await;
     let failure = Failure::test(TEST);
-    let [deleted, edited] = [(); 2].map(|()| world.repo.issue("Flaky test on the buildbots", "Details follow.").open());
+    let [deleted, edited] =
+        [(); 2].map(|()| world.repo.issue("Flaky test on the buildbots", "Details follow.").open());
     for issue in [&deleted, &edited] {
-        issue.set_body(&issue.author(), &format!("`{TEST}` fails now and then:\n```\n{}\n```", failure.output()));
+        issue.set_body(
+            &issue.author(),
+            &format!("`{TEST}` fails now and then:\n```\n{}\n```", failure.output()),
+        );
     }
     world.settle().await;
     deleted.delete();

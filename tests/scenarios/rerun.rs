@@ -120,7 +120,9 @@ async fn a_break_on_main_that_the_advisor_explains_does_not_stand_in_the_way() {
         let pull = world.repo.pull([file]).open();
         pull.premerge(Premerge::linux([broken(), failure()]));
         world.settle().await;
-        pull.expect(verdict).says("re-run the failed jobs with `/alibi rerun`").lacks("once main is fixed");
+        pull.expect(verdict)
+            .says("re-run the failed jobs with `/alibi rerun`")
+            .lacks("once main is fixed");
         order(&world, &pull, &pull.author(), RERUN).await;
         assert!(pull.is_running());
     }
@@ -130,7 +132,10 @@ async fn a_break_on_main_that_the_advisor_explains_does_not_stand_in_the_way() {
 async fn a_failure_that_the_advisor_explains_on_one_platform_still_blocks_the_other() {
     let world = allowed().await;
     let pull = world.repo.pull([BOLT_FILE]).open();
-    pull.premerge_on_all(&[Premerge::linux([failure().flaky_in_main()]), Premerge::windows([failure()])]);
+    pull.premerge_on_all(&[
+        Premerge::linux([failure().flaky_in_main()]),
+        Premerge::windows([failure()]),
+    ]);
     world.settle().await;
     pull.expect(Verdict::Unrelated).says("re-run the failed jobs");
 }
@@ -143,14 +148,21 @@ async fn a_refusal_of_githubs_is_answered_and_not_tried_again() {
     for (route, fault, reason) in [
         ("GET /actions/runs", no_access, "no permission"),
         ("POST /rerun-failed-jobs", no_access, "no permission"),
-        ("POST /rerun-failed-jobs", Fault::Json(403, r#"{"message": "It cannot be retried"}"#), "no longer re-runs"),
+        (
+            "POST /rerun-failed-jobs",
+            Fault::Json(403, r#"{"message": "It cannot be retried"}"#),
+            "no longer re-runs",
+        ),
         ("POST /rerun-failed-jobs", Fault::Status(404), "no longer re-runs"),
     ] {
         world.github.faults.always(route, fault);
         refused(&world, &pull, MAINTAINER, reason).await;
         world.github.faults.clear();
     }
-    assert_eq!(world.database.query("SELECT name FROM jobs WHERE error IS NOT NULL").await.len(), 0);
+    assert_eq!(
+        world.database.query("SELECT name FROM jobs WHERE error IS NOT NULL").await.len(),
+        0
+    );
 }
 
 #[tokio::test]

@@ -31,7 +31,10 @@ fn failed_premerge(world: &World, file: &str) -> Pull {
 }
 
 fn open_tracker(world: &World) -> Thread {
-    world.repo.issue(&format!("{TEST} is flaky on the buildbots"), &Failure::test(TEST).output()).open()
+    world
+        .repo
+        .issue(&format!("{TEST} is flaky on the buildbots"), &Failure::test(TEST).output())
+        .open()
 }
 
 fn score(world: &World, format: &str) -> Cli {
@@ -45,7 +48,9 @@ async fn cells(world: &World) -> Vec<String> {
     let entries = |value: &Value| value.as_object().expect("an object").clone();
     let columns = entries(&card["counts"]).into_iter();
     let cells = columns.flat_map(|(verdict, column)| {
-        entries(&column).into_iter().map(move |(sequel, count)| format!("{verdict}, {sequel}: {count}"))
+        entries(&column)
+            .into_iter()
+            .map(move |(sequel, count)| format!("{verdict}, {sequel}: {count}"))
     });
     let mut cells: Vec<_> = cells.filter(|cell| !cell.ends_with(" 0")).collect();
     cells.sort();
@@ -66,13 +71,22 @@ async fn a_back_filled_history_is_scored_offline_in_every_format() {
         cleared
     });
     world.start().await;
-    let expected =
-        ["related, reverted: 1", "unclear, passed_again: 1", "unclear, unknown: 1", "unrelated, reverted: 1"];
+    let expected = [
+        "related, reverted: 1",
+        "unclear, passed_again: 1",
+        "unclear, unknown: 1",
+        "unrelated, reverted: 1",
+    ];
     assert_eq!(cells(&world).await, expected);
     world.stop().await;
-    let (before, calls) =
-        (world.database.dump().await, world.github.calls.all().len() + world.buildbot.calls.all().len());
-    assert_eq!(score(&world, "json").run().await.json()["cleared_then_reverted"][0]["url"], cleared.url());
+    let (before, calls) = (
+        world.database.dump().await,
+        world.github.calls.all().len() + world.buildbot.calls.all().len(),
+    );
+    assert_eq!(
+        score(&world, "json").run().await.json()["cleared_then_reverted"][0]["url"],
+        cleared.url()
+    );
     insta::assert_snapshot!("text", score(&world, "text").run().await.success());
     insta::assert_snapshot!("markdown", score(&world, "markdown").run().await.success());
     assert_eq!(world.github.calls.all().len() + world.buildbot.calls.all().len(), calls);
@@ -84,7 +98,9 @@ async fn later_sightings_and_issues_do_not_reach_back() {
     let mut world = new_world().await;
     world.time.ago(days(3), || failed_premerge(&world, SUPPORT_FILES[0]));
     world.time.ago(days(2), || open_tracker(&world));
-    world.time.ago(days(1), || (0..3).for_each(|_| drop(broke_a_builder(&world, SUPPORT_FILES[1], TEST))));
+    world.time.ago(days(1), || {
+        (0..3).for_each(|_| drop(broke_a_builder(&world, SUPPORT_FILES[1], TEST)))
+    });
     world.start().await;
     assert_eq!(cells(&world).await, ["unclear, unknown: 1", "unrelated, unknown: 3"]);
 }
@@ -96,7 +112,10 @@ async fn an_issue_counts_with_the_text_that_it_had_then() {
     let issue = world.repo.issue("Something is flaky", "No details yet.").open();
     failed_premerge(&world, SUPPORT_FILES[0]);
     world.settle().await;
-    issue.set_body("reporter", &format!("{TEST} fails on the buildbots:\n{}", Failure::test(TEST).output()));
+    issue.set_body(
+        "reporter",
+        &format!("{TEST} fails on the buildbots:\n{}", Failure::test(TEST).output()),
+    );
     assert_eq!(cells(&world).await, ["unclear, unknown: 1"]);
     failed_premerge(&world, SUPPORT_FILES[1]);
     assert_eq!(cells(&world).await, ["unclear, unknown: 1", "unrelated, unknown: 1"]);
@@ -116,13 +135,14 @@ async fn an_issue_that_was_closed_later_was_open_then() {
 #[tokio::test]
 async fn nothing_that_happens_to_a_witness_later_changes_a_first_verdict() {
     let mut world = new_world().await;
-    let witnesses = [(20, "llvm/lib/Support/APInt.cpp"), (10, SUPPORT_FILES[1])].map(|(age, file)| {
-        world.time.ago(days(age), || {
-            let pull = broke_a_builder(&world, file, TEST);
-            world.builder(&format!("linux-{}", pull.number)).passes();
-            pull
-        })
-    });
+    let witnesses =
+        [(20, "llvm/lib/Support/APInt.cpp"), (10, SUPPORT_FILES[1])].map(|(age, file)| {
+            world.time.ago(days(age), || {
+                let pull = broke_a_builder(&world, file, TEST);
+                world.builder(&format!("linux-{}", pull.number)).passes();
+                pull
+            })
+        });
     world.start().await;
     failed_premerge(&world, SUPPORT_FILES[0]);
     assert_eq!(
@@ -132,7 +152,8 @@ async fn nothing_that_happens_to_a_witness_later_changes_a_first_verdict() {
     witnesses[0].revert();
     witnesses[1].comment(TRIAGER, "/alibi related");
     witnesses[1].revert();
-    let expected = ["unclear, reverted: 1", "unrelated, corrected_to_related: 1", "unrelated, unknown: 1"];
+    let expected =
+        ["unclear, reverted: 1", "unrelated, corrected_to_related: 1", "unrelated, unknown: 1"];
     assert_eq!(cells(&world).await, expected);
 }
 
@@ -145,7 +166,11 @@ async fn a_persons_word_is_a_sequel_and_an_authors_claim_is_not() {
     pulls[0].comment(&pulls[0].author(), "/alibi related");
     pulls[1].comment(TRIAGER, "/alibi unrelated");
     pulls[2].comment(&pulls[2].author(), "/alibi unrelated");
-    let expected = ["related, corrected_to_unrelated: 1", "related, unknown: 1", "unrelated, corrected_to_related: 1"];
+    let expected = [
+        "related, corrected_to_unrelated: 1",
+        "related, unknown: 1",
+        "unrelated, corrected_to_related: 1",
+    ];
     assert_eq!(cells(&world).await, expected);
 }
 
@@ -189,19 +214,34 @@ async fn a_revert_says_nothing_of_an_earlier_commit_and_is_linked_all_the_same()
 async fn since_leaves_out_older_reports_and_still_remembers_them() {
     let world = World::on_system_clock().await;
     for age in [20, 12, 1] {
-        world.time.ago(days(age), || broke_a_builder(&world, SUPPORT_FILES[usize::from(age == 1)], TEST));
+        world
+            .time
+            .ago(days(age), || broke_a_builder(&world, SUPPORT_FILES[usize::from(age == 1)], TEST));
     }
     world.cli(BINARY).without_app().args(["backfill", "llvm/llvm-project"]).run().await.success();
     let card = score(&world, "json").args(["--since", "7d"]).run().await.json();
     assert_eq!((&card["reports"], &card["counts"]["unrelated"]["unknown"]), (&json!(1), &json!(1)));
-    assert!(score(&world, "text").args(["--since", "1h"]).run().await.success().starts_with("No CI failure"));
+    assert!(
+        score(&world, "text")
+            .args(["--since", "1h"])
+            .run()
+            .await
+            .success()
+            .starts_with("No CI failure")
+    );
 }
 
 #[tokio::test]
 async fn without_data_it_points_to_the_back_fill_and_creates_nothing() {
     let mut world = new_world().await;
     let file = world.use_sqlite().folder().join("alibi.db");
-    assert!(score(&world, "text").run().await.failure().contains("run `alibi backfill llvm/llvm-project`"));
+    assert!(
+        score(&world, "text")
+            .run()
+            .await
+            .failure()
+            .contains("run `alibi backfill llvm/llvm-project`")
+    );
     assert!(!file.exists());
     std::fs::write(&file, "").unwrap();
     assert!(score(&world, "text").run().await.failure().contains("not a database of Alibi's"));

@@ -26,7 +26,10 @@ async fn shadow_mode_writes_nothing_and_remembers_everything() {
     assert_eq!(world.github.calls.writes().len(), 0);
 
     world.repo.remove_settings();
-    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unrelated).says("`maintainer` called it unrelated");
+    failed(&world, SUPPORT_FILE)
+        .await
+        .expect(Verdict::Unrelated)
+        .says("`maintainer` called it unrelated");
     first.expect_silence();
 }
 
@@ -60,7 +63,10 @@ async fn comment_decided_waits_for_a_verdict_and_then_keeps_the_reply_true() {
 async fn comment_never_only_labels_and_answers() {
     let world = configured("comment: never").await;
     let pull = failed(&world, BOLT_FILE).await;
-    assert_eq!((pull.replies().len(), pull.labels()), (0, vec!["ci-probably-unrelated".to_owned()]));
+    assert_eq!(
+        (pull.replies().len(), pull.labels()),
+        (0, vec!["ci-probably-unrelated".to_owned()])
+    );
     ask(&world, &pull, STRANGER, "/alibi why").await.says("bolt/");
 }
 
@@ -70,7 +76,9 @@ async fn comment_never_keeps_a_standing_reply_true() {
     let pull = failed(&world, BOLT_FILE).await;
     pull.expect(Verdict::Unrelated);
     world.repo.set_settings("comment: never");
-    pull.premerge(Premerge::linux([failure(), Failure::compile(BOLT_FILE, "expected ';'")]).without_details());
+    pull.premerge(
+        Premerge::linux([failure(), Failure::compile(BOLT_FILE, "expected ';'")]).without_details(),
+    );
     world.settle().await;
     pull.expect(Verdict::Related);
     pull.reply();
@@ -140,7 +148,10 @@ profile:
 #[tokio::test]
 async fn settings_are_read_from_the_default_branch_only() {
     let world = World::started().await;
-    let pull = world.repo.pull([File::patched(".github/alibi.yml", "@@ -0,0 +1 @@\n+mode: shadow"), TEST_FILE.into()]);
+    let pull = world.repo.pull([
+        File::patched(".github/alibi.yml", "@@ -0,0 +1 @@\n+mode: shadow"),
+        TEST_FILE.into(),
+    ]);
     let pull = pull.open();
     pull.premerge(failing());
     world.settle().await;
@@ -163,7 +174,8 @@ async fn an_invalid_file_keeps_the_last_good_settings_across_a_restart() {
 
 #[tokio::test]
 async fn an_invalid_first_file_means_shadow_mode_and_only_a_triager_is_told_why() {
-    for (yaml, error) in [(INVALID, ERROR), ("buildbot_url: http://127.0.0.1:9", "`buildbot_url`")] {
+    for (yaml, error) in [(INVALID, ERROR), ("buildbot_url: http://127.0.0.1:9", "`buildbot_url`")]
+    {
         let world = configured(yaml).await;
         let pull = failed(&world, BOLT_FILE).await;
         pull.comment(STRANGER, "/alibi why");

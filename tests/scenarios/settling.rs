@@ -18,7 +18,12 @@ async fn new_world() -> World {
 }
 
 async fn score(world: &World, format: &str) -> Output {
-    world.cli(BINARY).without_app().args(["score", "llvm/llvm-project", "--format", format]).run().await
+    world
+        .cli(BINARY)
+        .without_app()
+        .args(["score", "llvm/llvm-project", "--format", format])
+        .run()
+        .await
 }
 
 /// Plays a past day. Gives each alarm as "outcome: what settled each failure".
@@ -27,7 +32,11 @@ async fn settled(acts: impl FnOnce(&World)) -> Vec<String> {
     world.time.ago(days(1), || acts(&world));
     world.start().await;
     let describe = |alarm: &Value| {
-        let proofs = alarm["failures"].as_array().unwrap().iter().map(|it| it["settled_by"].as_str().unwrap_or("-"));
+        let proofs = alarm["failures"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["settled_by"].as_str().unwrap_or("-"));
         format!("{}: {}", alarm["outcome"].as_str().unwrap(), Vec::from_iter(proofs).join(", "))
     };
     score(&world, "json").await.json()["alarms"].as_array().unwrap().iter().map(describe).collect()
@@ -68,8 +77,12 @@ async fn a_real_break_that_was_excused_is_counted_and_linked_even_if_it_was_fixe
 #[tokio::test]
 async fn one_real_failure_beside_a_flake_makes_a_real_break() {
     let alarms = settled(|world| {
-        let (builder, real) = (world.builder("mlir-linux"), Failure::test("MLIR :: IR/second.mlir"));
-        builder.reports(&world.repo.pull([SUPPORT_FILE]).merged(), [Failure::test(TEST), real.clone()]);
+        let (builder, real) =
+            (world.builder("mlir-linux"), Failure::test("MLIR :: IR/second.mlir"));
+        builder.reports(
+            &world.repo.pull([SUPPORT_FILE]).merged(),
+            [Failure::test(TEST), real.clone()],
+        );
         (0..2).for_each(|_| builder.fails([real.clone()]));
     });
     assert_eq!(alarms.await, ["real_break: passed_again, broke_main"]);
@@ -88,14 +101,18 @@ async fn a_verdict_does_not_settle_itself_and_nor_does_a_revert_that_no_build_fo
 
 #[tokio::test]
 async fn mains_builds_settle_a_failure_that_was_merged_unchanged() {
-    for (stays_red, expected) in [(false, "false_alarm: passed_again"), (true, "real_break: broke_main")] {
+    for (stays_red, expected) in
+        [(false, "false_alarm: passed_again"), (true, "real_break: broke_main")]
+    {
         let alarms = settled(|world| {
             let (pull, twin) = (world.repo.pull([SUPPORT_FILE]).open(), world.builder(TWIN));
             twin.passes();
             pull.premerge(Premerge::linux([Failure::test(TEST)]));
             pull.merge();
             world.repo.commit("Tidy up", [BOLT_FILE]);
-            (0..2).for_each(|_| if stays_red { twin.fails([Failure::test(TEST)]) } else { twin.passes() });
+            (0..2).for_each(|_| {
+                if stays_red { twin.fails([Failure::test(TEST)]) } else { twin.passes() }
+            });
         });
         assert_eq!(alarms.await, [expected]);
     }

@@ -114,9 +114,13 @@ async fn setup_needs_the_printed_token_and_the_forms_state() {
     let world = without_credentials().await;
     let form = Form::open(&world, "").await;
     let returning = |state| path_of(world.github.register_app(&form.manifest, state).as_str());
-    for path in
-        ["/setup".into(), "/setup?token=".into(), "/setup?token=wrong".into(), returning(""), returning("wrong")]
-    {
+    for path in [
+        "/setup".into(),
+        "/setup?token=".into(),
+        "/setup?token=wrong".into(),
+        returning(""),
+        returning("wrong"),
+    ] {
         assert_eq!(world.app().get(&path).await.lacks(&form.state()).status, 403, "{path}");
     }
     assert_eq!(world.github.calls.all().len(), 0);
@@ -143,10 +147,15 @@ async fn a_failed_conversion_can_be_tried_again() {
 #[tokio::test]
 async fn credentials_that_could_not_be_saved_are_kept_for_a_retry() {
     let world = without_credentials().await;
-    let (back, file) = (Form::open(&world, "").await.submit(&world), world.folder().join(CREDENTIALS));
+    let (back, file) =
+        (Form::open(&world, "").await.submit(&world), world.folder().join(CREDENTIALS));
     std::fs::create_dir(&file).unwrap();
     let failed = world.app().get(&back).await;
-    assert!(failed.status == 500 && failed.body.contains(CREDENTIALS) && failed.body.contains("Try again"));
+    assert!(
+        failed.status == 500
+            && failed.body.contains(CREDENTIALS)
+            && failed.body.contains("Try again")
+    );
     std::fs::remove_dir(&file).unwrap();
     assert_eq!(world.app().get(&back).await.status, 303);
     assert_eq!(world.github.calls.to("POST /conversions").len(), 1);
@@ -155,7 +164,11 @@ async fn credentials_that_could_not_be_saved_are_kept_for_a_retry() {
 #[tokio::test]
 async fn no_page_has_both_a_choice_to_make_and_the_button_that_creates_the_app() {
     let world = without_credentials().await;
-    setup_page(&world, "").await.says(r#"name="org""#).says("owner of the repository").lacks("manifest");
+    setup_page(&world, "")
+        .await
+        .says(r#"name="org""#)
+        .says("owner of the repository")
+        .lacks("manifest");
     setup_page(&world, "&org=llvm&edit=true").await.says(r#"value="llvm""#).lacks("manifest");
     let summary = setup_page(&world, "&org=llvm").await;
     summary.says("manifest").lacks(r#"type="text""#).lacks(r#"type="checkbox""#);
@@ -165,9 +178,11 @@ async fn no_page_has_both_a_choice_to_make_and_the_button_that_creates_the_app()
 #[tokio::test]
 async fn every_mistake_is_named_and_what_was_typed_stays_as_text() {
     let world = without_credentials().await;
-    for (org, cause) in
-        [("llvm/llvm-project", "“llvm”"), ("https://github.com/llvm", "“llvm”"), ("a b", "not the login")]
-    {
+    for (org, cause) in [
+        ("llvm/llvm-project", "“llvm”"),
+        ("https://github.com/llvm", "“llvm”"),
+        ("a b", "not the login"),
+    ] {
         let page = setup_page(&world, &format!("&org={org}&url=<b>://ci.example&rerun=true")).await;
         assert_eq!(page.lacks("manifest").lacks("<b>").status, 400);
         for text in [cause, &format!(r#"value="{org}""#), "“&lt;b&gt;://”", "checked"] {
@@ -212,14 +227,23 @@ async fn the_manifest_asks_for_no_more_than_was_chosen() {
     let plain = Form::open(&world, "").await;
     assert_eq!(plain.action.path(), "/settings/apps/new");
     assert_eq!(plain.manifest()["default_permissions"], permissions);
-    assert!(plain.manifest()["default_events"].as_array().unwrap().contains(&json!("workflow_run")));
-    assert_eq!(plain.manifest()["hook_attributes"]["active"], false, "GitHub cannot reach loopback");
+    assert!(
+        plain.manifest()["default_events"].as_array().unwrap().contains(&json!("workflow_run"))
+    );
+    assert_eq!(
+        plain.manifest()["hook_attributes"]["active"],
+        false,
+        "GitHub cannot reach loopback"
+    );
 
     let chosen = Form::open(&world, "&org=llvm&rerun=true&url=https://ci.example/").await;
     permissions["actions"] = json!("write");
     assert_eq!(chosen.action.path(), "/organizations/llvm/settings/apps/new");
     assert_eq!(chosen.manifest()["default_permissions"], permissions);
-    assert_eq!(chosen.manifest()["hook_attributes"], json!({ "url": "https://ci.example/webhook", "active": true }));
+    assert_eq!(
+        chosen.manifest()["hook_attributes"],
+        json!({ "url": "https://ci.example/webhook", "active": true })
+    );
 }
 
 #[tokio::test]
@@ -234,5 +258,9 @@ async fn the_binary_prints_a_link_that_works_and_logs_no_secret() {
     world.until("the set-up link", || link().is_some()).await;
     let form = Form::on(&server.get(&(link().unwrap() + DEFAULTS)).await);
     assert_eq!(server.get(&form.submit(&world)).await.status, 303);
-    assert!(!printed().contains(WEBHOOK_SECRET) && !printed().contains("PRIVATE KEY"), "{}", printed());
+    assert!(
+        !printed().contains(WEBHOOK_SECRET) && !printed().contains("PRIVATE KEY"),
+        "{}",
+        printed()
+    );
 }

@@ -5,18 +5,28 @@ use alibi_kit::*;
 use crate::workload::*;
 
 const OPERATOR: [(&str, &str); 1] = [("authorization", "Bearer the-operators-token")];
-const LISTS: [&str; 4] = ["GET /issues", "GET /issues/comments", "GET /commits", "GET /workflows/*/runs"];
+const LISTS: [&str; 4] =
+    ["GET /issues", "GET /issues/comments", "GET /commits", "GET /workflows/*/runs"];
 
 async fn polling() -> World {
     let mut world = World::new().await;
-    world.set("--poll-seconds", 60).set("--operator-token", "the-operators-token").github.webhooks.turn_off();
+    world
+        .set("--poll-seconds", 60)
+        .set("--operator-token", "the-operators-token")
+        .github
+        .webhooks
+        .turn_off();
     world
 }
 
 async fn age(world: &World, metric: &str, labels: &str) -> Option<f64> {
     let page = world.app().get("/metrics").await;
-    let series = format!("alibi_{metric}_age_seconds{{repository=\"{}\"{labels}}} ", world.repo.name());
-    page.body.lines().find_map(|line| line.strip_prefix(&series)).map(|value| value.parse().unwrap())
+    let series =
+        format!("alibi_{metric}_age_seconds{{repository=\"{}\"{labels}}} ", world.repo.name());
+    page.body
+        .lines()
+        .find_map(|line| line.strip_prefix(&series))
+        .map(|value| value.parse().unwrap())
 }
 
 #[tokio::test]
@@ -30,7 +40,10 @@ async fn lists_that_answer_502_for_large_pages_are_read_in_small_ones() {
     pulls.iter().for_each(expect_one_reply);
     let stored = world.database.query("SELECT sha FROM commits").await.concat();
     assert!(commits.iter().all(|commit| stored.contains(&commit.sha)));
-    assert_eq!(world.database.query("SELECT error FROM jobs WHERE error IS NOT NULL").await.len(), 0);
+    assert_eq!(
+        world.database.query("SELECT error FROM jobs WHERE error IS NOT NULL").await.len(),
+        0
+    );
 }
 
 #[tokio::test]
@@ -40,7 +53,14 @@ async fn a_smaller_page_in_the_middle_of_a_list_skips_nothing() {
     world.github.faults.after(1, "GET /commits", Fault::Status(502));
     let commits = [(); 140].map(|()| world.repo.commit("Tidy up", [FAR_FILE]));
     world.pass(minutes(10)).await;
-    assert!(world.github.calls.to("GET /commits").iter().any(|call| call.query.contains("page=5&per_page=25")));
+    assert!(
+        world
+            .github
+            .calls
+            .to("GET /commits")
+            .iter()
+            .any(|call| call.query.contains("page=5&per_page=25"))
+    );
     let stored = world.database.query("SELECT sha FROM commits").await.concat();
     assert!(commits.iter().all(|commit| stored.contains(&commit.sha)));
 }
@@ -81,15 +101,22 @@ async fn the_age_of_mains_last_build_shows_for_buildbot_and_for_actions() {
     world.time.ago(hours(2), || world.repo.run_on_main("Tests", [Job::passed("unit")]));
     world.watch_buildbot().start().await;
     for (source, expected) in [("buildbot", 5.0), ("actions", 2.0)] {
-        let seconds = age(&world, "last_build", &format!(",source=\"{source}\"")).await.expect(source);
+        let seconds =
+            age(&world, "last_build", &format!(",source=\"{source}\"")).await.expect(source);
         assert_eq!((seconds / 3600.0).round(), expected);
     }
     world.time.clock().advance(minutes(1));
-    world.app().get_with("/", &OPERATOR).await.says("Buildbot: 5 hours ago").says("Actions: 2 hours ago");
+    world
+        .app()
+        .get_with("/", &OPERATOR)
+        .await
+        .says("Buildbot: 5 hours ago")
+        .says("Actions: 2 hours ago");
 }
 
 async fn pulls_with_files(world: &World) -> Vec<u64> {
-    let rows = world.database.query("SELECT pull FROM heads WHERE files IS NOT NULL ORDER BY pull").await;
+    let rows =
+        world.database.query("SELECT pull FROM heads WHERE files IS NOT NULL ORDER BY pull").await;
     rows.iter().map(|row| row[0].parse().unwrap()).collect()
 }
 

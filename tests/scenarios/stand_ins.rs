@@ -24,11 +24,20 @@ fn jwt(issuer: u64, lifetime: i64) -> String {
 #[tokio::test]
 async fn github_takes_only_the_apps_own_fresh_jwt() {
     let world = World::new().await;
-    let status = async |token: &str| call(Method::GET, &format!("{}/app", world.github.url()), token).await.status();
+    let status = async |token: &str| {
+        call(Method::GET, &format!("{}/app", world.github.url()), token).await.status()
+    };
     let (good, other) = (jwt(APP_ID, 540), jwt(APP_ID, 500));
     assert_eq!(status(&good).await, 200);
-    let missigned = format!("{}.{}", good.rsplit_once('.').unwrap().0, other.rsplit_once('.').unwrap().1);
-    for token in [missigned, jwt(APP_ID + 1, 540), jwt(APP_ID, -5), jwt(APP_ID, 3600), "ghs_unknown".to_owned()] {
+    let missigned =
+        format!("{}.{}", good.rsplit_once('.').unwrap().0, other.rsplit_once('.').unwrap().1);
+    for token in [
+        missigned,
+        jwt(APP_ID + 1, 540),
+        jwt(APP_ID, -5),
+        jwt(APP_ID, 3600),
+        "ghs_unknown".to_owned(),
+    ] {
         assert_eq!(status(&token).await, 401);
     }
 }
@@ -37,8 +46,14 @@ async fn github_takes_only_the_apps_own_fresh_jwt() {
 async fn github_counts_a_write_beyond_its_limit() {
     let world = World::new().await;
     world.github.enforce_limits();
-    let (issue, token) = (world.repo.issue("Busy", "").open(), world.github.personal_token(MAINTAINER));
-    let url = format!("{}/repos/{}/issues/{}/comments", world.github.url(), world.repo.name(), issue.number);
+    let (issue, token) =
+        (world.repo.issue("Busy", "").open(), world.github.personal_token(MAINTAINER));
+    let url = format!(
+        "{}/repos/{}/issues/{}/comments",
+        world.github.url(),
+        world.repo.name(),
+        issue.number
+    );
     for _ in 0..80 {
         assert_eq!(call(Method::POST, &url, &token).await.status(), 201);
     }
@@ -53,13 +68,23 @@ async fn github_counts_a_write_beyond_its_limit() {
 async fn githubs_links_reach_every_issue_once_under_an_old_name() {
     let world = World::new().await;
     world.time.at_once(|| (0..250).for_each(|_| drop(world.repo.issue("One of many", "").open())));
-    let first = format!("{}/repos/{}/issues?sort=updated&per_page=100", world.github.url(), world.repo.name());
+    let first = format!(
+        "{}/repos/{}/issues?sort=updated&per_page=100",
+        world.github.url(),
+        world.repo.name()
+    );
     world.repo.rename("renamed");
-    let (mut next, mut numbers, token) = (Some(first), Vec::new(), world.github.personal_token(STRANGER));
+    let (mut next, mut numbers, token) =
+        (Some(first), Vec::new(), world.github.personal_token(STRANGER));
     while let Some(url) = next {
         let page = call(Method::GET, &url, &token).await;
-        next = page.headers().get("link").map(|link| link.to_str().unwrap().split(['<', '>']).nth(1).unwrap().into());
-        numbers.extend(json_of(page).await.as_array().unwrap().iter().map(|issue| issue["number"].as_u64()));
+        next = page
+            .headers()
+            .get("link")
+            .map(|link| link.to_str().unwrap().split(['<', '>']).nth(1).unwrap().into());
+        numbers.extend(
+            json_of(page).await.as_array().unwrap().iter().map(|issue| issue["number"].as_u64()),
+        );
     }
     assert_eq!((numbers.len(), HashSet::<_>::from_iter(numbers).len()), (250, 250));
 }

@@ -36,7 +36,9 @@ async fn a_full_disk_is_one_issue_whoever_asks_and_whichever_target_died() {
     next_poll(&world).await;
     ask(&world, &pulls[1], &pulls[1].author(), "/alibi file").await.says("Opened");
     let issue = only_issue(&world);
-    ask(&world, &pulls[2], TRIAGER, "/alibi file").await.says(&format!("already in {}", link(&issue)));
+    ask(&world, &pulls[2], TRIAGER, "/alibi file")
+        .await
+        .says(&format!("already in {}", link(&issue)));
     world.pass(minutes(1)).await;
     pulls[0].reply().says(&link(&issue)).lacks("opens one");
     insta::assert_snapshot!(steady(&world, &format!("{}\n\n{}", issue.title(), issue.body())));
@@ -52,21 +54,32 @@ async fn a_break_of_twelve_tests_is_one_issue() {
     let (world, builder) = watched("").await;
     let broken = tests(12);
     break_main(&world, &builder, &broken).await.reply();
-    let (first, last) = (victim(&world, broken.clone()).await, victim(&world, [broken[11].clone()]).await);
+    let (first, last) =
+        (victim(&world, broken.clone()).await, victim(&world, [broken[11].clone()]).await);
     first.reply().says("12 tests failed on");
     ask(&world, &first, TRIAGER, "/alibi file").await.says("Opened");
     let issue = only_issue(&world);
-    ask(&world, &last, &last.author(), "/alibi file").await.says(&format!("already in {}", link(&issue)));
+    ask(&world, &last, &last.author(), "/alibi file")
+        .await
+        .says(&format!("already in {}", link(&issue)));
     last.expect(Verdict::Unrelated).says(&link(&issue)).lacks("different error");
     assert!(issue.title().starts_with("[CI] 12 tests broke on main"), "{}", issue.title());
-    assert!((0..12).all(|number| issue.body().contains(&format!("fold-{number}.mlir`"))), "{}", issue.body());
+    assert!(
+        (0..12).all(|number| issue.body().contains(&format!("fold-{number}.mlir`"))),
+        "{}",
+        issue.body()
+    );
 }
 
 #[tokio::test]
 async fn a_flakes_summary_is_edited_in_place_at_most_hourly() {
     let (world, _, issue) = filed_flake().await;
     assert_eq!(issue.title(), format!("[CI] `{TEST}` is flaky"));
-    assert!(issue.body().contains("**1 pull request**") && issue.body().contains("Flaky: 1 of"), "{}", issue.body());
+    assert!(
+        issue.body().contains("**1 pull request**") && issue.body().contains("Flaky: 1 of"),
+        "{}",
+        issue.body()
+    );
     issue.set_body(MAINTAINER, &format!("{}\r\n\r\nI am on it.", issue.body()));
     for _ in 0..3 {
         victim(&world, [failure()]).await.reply();
@@ -75,7 +88,11 @@ async fn a_flakes_summary_is_edited_in_place_at_most_hourly() {
     assert_eq!(world.github.calls.to(EDIT_ISSUE).len(), 0);
     world.pass(hours(3)).await;
     assert_eq!(world.github.calls.to(EDIT_ISSUE).len(), 1);
-    assert!(issue.body().contains("**4 pull requests**") && issue.body().ends_with("I am on it."), "{}", issue.body());
+    assert!(
+        issue.body().contains("**4 pull requests**") && issue.body().ends_with("I am on it."),
+        "{}",
+        issue.body()
+    );
     issue.expect_silence();
 }
 
@@ -88,7 +105,10 @@ async fn editing_the_summary_costs_a_triagers_pin_nothing() {
     failed(&world, WITNESS_FILE).await.reply();
     world.pass(hours(2)).await;
     assert!(issue.body().contains("**2 pull requests**"), "{}", issue.body());
-    victim(&world, [failure()]).await.expect(Verdict::Unrelated).says(&format!("Tracked in {}", link(&issue)));
+    victim(&world, [failure()])
+        .await
+        .expect(Verdict::Unrelated)
+        .says(&format!("Tracked in {}", link(&issue)));
 }
 
 #[tokio::test]
@@ -117,7 +137,11 @@ async fn it_says_why_an_issue_matches_nothing() {
         ("Please add a mascot", String::new(), "names no test, error or builder"),
         (&flaky, format!("```\n{}\n```", crash().output()), "with another error"),
         ("CI is red", "```alibi\nerror: failed\n```".into(), "malformed or too broad"),
-        ("CI is red", "```alibi\ntest: a.ll\nerror: the gear slipped\n```".into(), "someone with triage rights"),
+        (
+            "CI is red",
+            "```alibi\ntest: a.ll\nerror: the gear slipped\n```".into(),
+            "someone with triage rights",
+        ),
     ] {
         ask_issue(&world, &world.repo.issue(title, &body).open(), "/alibi").await.says(reason);
     }

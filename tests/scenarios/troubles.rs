@@ -40,7 +40,8 @@ pub async fn victim(world: &World, failures: impl IntoIterator<Item = Failure>) 
 
 /// A pull request that Buildbot comments on, and that keeps the builder red for three builds.
 pub async fn break_main(world: &World, builder: &Builder, failures: &[Failure]) -> Pull {
-    let culprit = world.repo.pull([NEAR_FILE]).title("[mlir] Fold broadcasts of constants").merged();
+    let culprit =
+        world.repo.pull([NEAR_FILE]).title("[mlir] Fold broadcasts of constants").merged();
     builder.reports(&culprit, failures.to_vec());
     (0..2).for_each(|_| builder.fails(failures.to_vec()));
     next_poll(world).await;
@@ -56,12 +57,17 @@ pub async fn flake_on_main(world: &World, builder: &Builder, failure: Failure) {
 
 /// Tests that fail in a way of their own each.
 pub fn tests(count: usize) -> Vec<Failure> {
-    (0..count).map(|number| Failure::test(&format!("MLIR :: Dialect/Vector/fold-{number}.mlir"))).collect()
+    (0..count)
+        .map(|number| Failure::test(&format!("MLIR :: Dialect/Vector/fold-{number}.mlir")))
+        .collect()
 }
 
 pub fn full_disk(file: &str) -> Failure {
     let object = format!("lib/IR/CMakeFiles/LLVMCore.dir/{file}.cpp.o");
-    Failure::target(&object, &format!("error: unable to open output file '{object}': 'No space left on device'"))
+    Failure::target(
+        &object,
+        &format!("error: unable to open output file '{object}': 'No space left on device'"),
+    )
 }
 
 pub fn only_issue(world: &World) -> Thread {
@@ -72,6 +78,7 @@ pub fn only_issue(world: &World) -> Thread {
 
 /// A text for a snapshot, without what differs from one run of the test to the next.
 pub fn steady(world: &World, text: &str) -> String {
-    let shown = text.lines().filter(|line| !line.starts_with("<!-- alibi") || line.contains("summary"));
+    let shown =
+        text.lines().filter(|line| !line.starts_with("<!-- alibi") || line.contains("summary"));
     Vec::from_iter(shown).join("\n").replace(&world.buildbot.url(), "https://lab.llvm.org/buildbot")
 }

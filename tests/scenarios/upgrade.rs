@@ -27,7 +27,8 @@ struct Past {
 }
 
 fn fails(world: &World, file: &str, test: &str) -> Pull {
-    let pull = world.repo.pull([File::patched(file, "@@ -1 +1 @@\n-int before;\n+int after;")]).open();
+    let pull =
+        world.repo.pull([File::patched(file, "@@ -1 +1 @@\n-int before;\n+int after;")]).open();
     pull.premerge(Premerge::linux([Failure::test(test)]));
     pull
 }
@@ -40,12 +41,16 @@ async fn play_the_past(world: &mut World) -> Past {
     for age in [20, 12, 4] {
         world.time.ago(days(age), || {
             let witness = world.repo.pull([FAR_FILE]).merged();
-            world.builder(&format!("mlir-{age}")).on_worker(WORKER).reports(&witness, [Failure::test(FLAKY)]);
+            world
+                .builder(&format!("mlir-{age}"))
+                .on_worker(WORKER)
+                .reports(&witness, [Failure::test(FLAKY)]);
         });
     }
     let tracker = tracker(&world.repo);
     tracker.set_body(MAINTAINER, &format!("{}\n\nStill happens.", tracker.body()));
-    let (followed, builder) = (world.repo.pull([SHARED_FILE]).merged(), world.builder("mlir-linux"));
+    let (followed, builder) =
+        (world.repo.pull([SHARED_FILE]).merged(), world.builder("mlir-linux"));
     builder.on_worker(WORKER).reports(&followed, [Failure::test("MLIR :: IR/region.mlir")]);
     builder.passes();
     builder.fails([Failure::compile("mlir/lib/IR/Block.cpp", "expected ';'")]);
@@ -78,7 +83,10 @@ async fn a_database_of_the_first_version_opens_whole() {
     let mut world = World::new().await;
     let past = play_the_past(&mut world).await;
     world.restore(DUMP).await;
-    assert!(world.database.dump().await.values().all(|rows| !rows.is_empty()), "the dump fills every table");
+    assert!(
+        world.database.dump().await.values().all(|rows| !rows.is_empty()),
+        "the dump fills every table"
+    );
     world.github.calls.clear();
     world.buildbot.faults.always("*", Fault::Status(503));
     world.start().await;
@@ -95,10 +103,17 @@ async fn a_database_of_the_first_version_opens_whole() {
     past.followed.expect(Verdict::Unrelated);
     expect_one_reply(&past.waiting);
     past.unheard.expect(Verdict::Related);
-    let commented = Vec::from_iter(world.github.calls.to(POST_COMMENT).into_iter().map(|call| call.path));
-    let is_new =
-        |path: &String| [&flaky, &tracked, &past.waiting].iter().any(|it| path.contains(&format!("/{}/", it.number)));
-    assert!(commented.len() == 3 && commented.iter().all(is_new), "only first replies are posted: {commented:?}");
+    let commented =
+        Vec::from_iter(world.github.calls.to(POST_COMMENT).into_iter().map(|call| call.path));
+    let is_new = |path: &String| {
+        [&flaky, &tracked, &past.waiting]
+            .iter()
+            .any(|it| path.contains(&format!("/{}/", it.number)))
+    };
+    assert!(
+        commented.len() == 3 && commented.iter().all(is_new),
+        "only first replies are posted: {commented:?}"
+    );
 
     let again = fails(&world, FAR_FILE, "MLIR :: IR/locations.mlir");
     again.comment(MAINTAINER, "/alibi file");
@@ -110,8 +125,18 @@ async fn a_database_of_the_first_version_opens_whole() {
     assert_eq!(replies, 11.0, "the seven replies of the past count with the four new ones");
 
     for number in world.database.query("SELECT DISTINCT pull FROM reports").await.concat() {
-        assert_eq!(world.app().get(&format!("/repos/llvm/llvm-project/pull/{number}")).await.status, 200);
+        assert_eq!(
+            world.app().get(&format!("/repos/llvm/llvm-project/pull/{number}")).await.status,
+            200
+        );
     }
-    assert_eq!(world.database.query("SELECT name, error FROM jobs WHERE error IS NOT NULL").await, [[""; 2]; 0]);
-    assert_eq!(world.github.calls.to("GET /issues").len(), 0, "the past came from the database alone");
+    assert_eq!(
+        world.database.query("SELECT name, error FROM jobs WHERE error IS NOT NULL").await,
+        [[""; 2]; 0]
+    );
+    assert_eq!(
+        world.github.calls.to("GET /issues").len(),
+        0,
+        "the past came from the database alone"
+    );
 }

@@ -20,7 +20,9 @@ pub fn failure() -> Failure {
 
 /// The same test, failing in another way.
 pub fn crash() -> Failure {
-    failure().saying("mlir-opt: Casting.h:566: cast: Assertion `isa<To>(Val) && \"wrong vector kind\"' failed.")
+    failure().saying(
+        "mlir-opt: Casting.h:566: cast: Assertion `isa<To>(Val) && \"wrong vector kind\"' failed.",
+    )
 }
 
 pub fn failing() -> Premerge {
@@ -37,7 +39,10 @@ pub async fn failed(world: &World, file: &str) -> Pull {
 
 /// An issue that tracks the failure as a flake.
 pub fn tracker(repo: &Repo) -> NewIssue {
-    repo.issue(&format!("{TEST} is flaky on the buildbots"), &format!("```\n{}\n```", failure().output()))
+    repo.issue(
+        &format!("{TEST} is flaky on the buildbots"),
+        &format!("```\n{}\n```", failure().output()),
+    )
 }
 
 /// How a reply names an issue.

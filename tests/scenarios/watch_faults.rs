@@ -45,11 +45,18 @@ impl Story {
     }
 
     fn is_answered(&self) -> bool {
-        [&self.cleared_by_main, &self.reported, &self.asked].iter().all(|pull| !pull.labels().is_empty())
+        [&self.cleared_by_main, &self.reported, &self.asked]
+            .iter()
+            .all(|pull| !pull.labels().is_empty())
     }
 
     async fn check(&self, world: &World) {
-        assert_eq!(stored(world).await, EVERYTHING, "{:#?}", world.database.query("SELECT * FROM jobs").await);
+        assert_eq!(
+            stored(world).await,
+            EVERYTHING,
+            "{:#?}",
+            world.database.query("SELECT * FROM jobs").await
+        );
         expect_one_reply(&self.cleared_by_main);
         expect_one_reply(&self.reported);
         self.asked.expect(Verdict::Unrelated);
@@ -62,7 +69,8 @@ impl Story {
 const EVERYTHING: [usize; 5] = [8, 5, 0, 0, 0];
 
 async fn stored(world: &World) -> [usize; 5] {
-    let count = async |rows: &str| world.database.query(&format!("SELECT 'row' FROM {rows}")).await.len();
+    let count =
+        async |rows: &str| world.database.query(&format!("SELECT 'row' FROM {rows}")).await.len();
     [
         count("runs WHERE watched = 1").await,
         count("occurrences JOIN runs ON runs.id = run WHERE watched = 1").await,
@@ -74,20 +82,51 @@ async fn stored(world: &World) -> [usize; 5] {
 
 /// Plans one fault for each route, at a random one of its first calls.
 fn plan_faults(world: &World, random: &mut Rng) {
-    let of_reads = [Fault::Status(500), Fault::Html(503), Fault::Html(200), Fault::SecondaryLimit(seconds(90))];
-    let of_writes = [Fault::Status(500), Fault::Html(503), Fault::DoneThen(502), Fault::SecondaryLimit(seconds(90))];
-    let on_github = ["GET", "GET", "GET", "GET /runs", "GET /jobs", "GET /commits", "GET /commits/*", "GET /files"];
+    let of_reads = [
+        Fault::Status(500),
+        Fault::Html(503),
+        Fault::Html(200),
+        Fault::SecondaryLimit(seconds(90)),
+    ];
+    let of_writes = [
+        Fault::Status(500),
+        Fault::Html(503),
+        Fault::DoneThen(502),
+        Fault::SecondaryLimit(seconds(90)),
+    ];
+    let on_github = [
+        "GET",
+        "GET",
+        "GET",
+        "GET /runs",
+        "GET /jobs",
+        "GET /commits",
+        "GET /commits/*",
+        "GET /files",
+    ];
     for route in on_github.repeat(2) {
         let latest = if route == "GET" { 40 } else { 3 };
         // A log may hold any text, so a page of HTML is a fault only elsewhere.
         let faults = if route == "GET" { &of_writes } else { &of_reads };
-        world.github.faults.after(random.usize(..latest), route, faults[random.usize(..faults.len())]);
+        world.github.faults.after(
+            random.usize(..latest),
+            route,
+            faults[random.usize(..faults.len())],
+        );
     }
     for route in ["POST", "POST", "POST", "PATCH", "GET /logs", "GET /logs"] {
-        world.github.faults.after(random.usize(..3), route, of_writes[random.usize(..of_writes.len())]);
+        world.github.faults.after(
+            random.usize(..3),
+            route,
+            of_writes[random.usize(..of_writes.len())],
+        );
     }
     for route in ["GET", "GET /builds", "GET /steps", "GET /logs"].repeat(2) {
-        world.buildbot.faults.after(random.usize(..4), route, of_writes[random.usize(..of_writes.len())]);
+        world.buildbot.faults.after(
+            random.usize(..4),
+            route,
+            of_writes[random.usize(..of_writes.len())],
+        );
     }
 }
 
@@ -181,7 +220,11 @@ async fn a_crash_while_main_is_read_loses_no_review() {
         let (mut world, story) = before_main_is_seen().await;
         world.buildbot.calls.clear();
         world.time.clock().advance(hours(2));
-        world.until("main's logs", || world.buildbot.calls.to("GET /steps/*/logs").len() >= logs_asked_for).await;
+        world
+            .until("main's logs", || {
+                world.buildbot.calls.to("GET /steps/*/logs").len() >= logs_asked_for
+            })
+            .await;
         world.crash();
         world.start().await;
         world.pass(minutes(11)).await;

@@ -113,13 +113,14 @@ async fn a_change_near_the_test_is_cleared_only_once_the_builder_has_long_stayed
     let world = polling().await;
     let [steady, flaky] = ["mlir-linux", "mlir-aarch64"].map(|name| world.builder(name));
     let other_test = Failure::test("MLIR :: Dialect/Vector/invalid.mlir");
-    let [innocent, brought_a_flake] = [(&steady, failure()), (&flaky, other_test.clone())].map(|(builder, failure)| {
-        builder.passes();
-        let pull = world.repo.pull([NEAR_FILE]).merged();
-        builder.reports(&pull, [failure]);
-        builder.passes_times(2);
-        pull
-    });
+    let [innocent, brought_a_flake] =
+        [(&steady, failure()), (&flaky, other_test.clone())].map(|(builder, failure)| {
+            builder.passes();
+            let pull = world.repo.pull([NEAR_FILE]).merged();
+            builder.reports(&pull, [failure]);
+            builder.passes_times(2);
+            pull
+        });
     next_poll(&world).await;
     innocent.expect(Verdict::Unclear);
     brought_a_flake.expect(Verdict::Unclear);
@@ -145,5 +146,9 @@ async fn a_flake_that_was_frequent_months_ago_does_not_explain_three_red_builds_
     (0..2).for_each(|_| builder.fails([failure()]));
     next_poll(&world).await;
     culprit.expect(Verdict::Related);
-    culprit.replies().last().unwrap().says("Update: this pull request probably caused a CI failure");
+    culprit
+        .replies()
+        .last()
+        .unwrap()
+        .says("Update: this pull request probably caused a CI failure");
 }

@@ -9,7 +9,8 @@ use crate::vector::*;
 #[tokio::test]
 async fn a_week_with_a_flake_a_break_and_an_outage_makes_21_comments() {
     let (world, builder) = watched("tell_culprits: true\nfile_after: 3").await;
-    let (mut flaked, mut waiting, mut starved, mut culprits) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut flaked, mut waiting, mut starved, mut culprits) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for day in 0..7 {
         flake_on_main(&world, &builder, failure()).await;
         flaked.push(victim(&world, [failure()]).await);
@@ -38,7 +39,12 @@ async fn a_week_with_a_flake_a_break_and_an_outage_makes_21_comments() {
     assert_eq!(comments(&starved), [1; 3], "the reply");
     assert_eq!(comments(&culprits), [1], "the reply");
     assert_eq!(comments(&waiting), [2; 4], "the reply, and that main is fixed");
-    let issues = Vec::from_iter(world.repo.filed_issues().iter().map(|issue| issue.replies().len()));
-    assert_eq!(issues, [1, 0, 1], "the break and the outage have gone quiet, and the flake has not");
+    let issues =
+        Vec::from_iter(world.repo.filed_issues().iter().map(|issue| issue.replies().len()));
+    assert_eq!(
+        issues,
+        [1, 0, 1],
+        "the break and the outage have gone quiet, and the flake has not"
+    );
     assert_eq!(world.github.calls.to("POST /repos/*/*/issues/*/comments").len(), 21);
 }

@@ -63,5 +63,6 @@ pub fn expect_one_issue<'a>(repo: &Repo, asked: impl IntoIterator<Item = &'a Pul
 
 /// How many faults strike each seeded scenario, at the least.
 pub fn faults_wanted() -> usize {
-    std::env::var("ALIBI_TEST_FAULTS").map_or(40, |count| count.parse().expect("a number of faults"))
+    std::env::var("ALIBI_TEST_FAULTS")
+        .map_or(40, |count| count.parse().expect("a number of faults"))
 }

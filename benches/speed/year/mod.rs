@@ -26,7 +26,8 @@ impl Served {
         let mut world = World::new().await;
         world.patience = Duration::from_secs(600);
         world.use_sqlite().set("--retention-days", 400);
-        let history = History::open(&world.database.url, REPOSITORY, world.time.clock().clone()).await?;
+        let history =
+            History::open(&world.database.url, REPOSITORY, world.time.clock().clone()).await?;
         let past = past::fill(&history, &world.database.url, fraction, world.time.now()).await?;
         // It works out the incidents.
         world.start().await;
@@ -45,7 +46,8 @@ impl Served {
     }
 
     async fn pages(&self) -> Result<Vec<(&'static str, String)>> {
-        let (repository, list) = (format!("/repos/{REPOSITORY}"), format!("/api/repos/{REPOSITORY}/incidents"));
+        let (repository, list) =
+            (format!("/repos/{REPOSITORY}"), format!("/api/repos/{REPOSITORY}/incidents"));
         let incident = self.judge(|past| &past.of_flake).await?.incident;
         Ok(vec![
             ("the home page", "/".into()),
@@ -93,10 +95,14 @@ async fn scan(served: &Served) -> Result<Duration> {
             "SELECT (SELECT COUNT(*) FROM occurrences NOT INDEXED WHERE instr(failure, $1) > 0),
                     (SELECT COUNT(*) FROM runs NOT INDEXED WHERE builder = $2)",
         );
-        let query = query.bind(past::JUDGED_FILE).bind(History::builder_key(&past::builder_name(0)));
+        let query =
+            query.bind(past::JUDGED_FILE).bind(History::builder_key(&past::builder_name(0)));
         let counted = async {
             let (failures, runs) = query.fetch_one(&mut connection).await?;
-            ensure!(failures > 0 && runs > failures, "the scan found {failures} failures and {runs} runs");
+            ensure!(
+                failures > 0 && runs > failures,
+                "the scan found {failures} failures and {runs} runs"
+            );
             Ok(())
         };
         times.push(timed(counted).await?);
@@ -107,10 +113,13 @@ async fn scan(served: &Served) -> Result<Duration> {
 pub async fn measure() -> Result<Vec<Figure>> {
     let (whole, tenth) = tokio::try_join!(Served::new(1), Served::new(10))?;
     let (scan, mut figures) = (scan(&whole).await?, Vec::new());
-    let count =
-        async |table| whole.world.database.query(&format!("SELECT COUNT(*) FROM {table}")).await.concat().concat();
-    let size = format!("{} runs and {} occurrences", count("runs").await, count("occurrences").await);
-    let picks: [(_, Pick); 2] = [("a flake", |past| &past.of_flake), ("a break", |past| &past.of_break)];
+    let count = async |table| {
+        whole.world.database.query(&format!("SELECT COUNT(*) FROM {table}")).await.concat().concat()
+    };
+    let size =
+        format!("{} runs and {} occurrences", count("runs").await, count("occurrences").await);
+    let picks: [(_, Pick); 2] =
+        [("a flake", |past| &past.of_flake), ("a break", |past| &past.of_break)];
     for (kind, pick) in picks {
         let weighed = whole.judge(pick).await?;
         ensure!(weighed.occurrences >= 10, "{weighed:?}");
@@ -128,7 +137,9 @@ pub async fn measure() -> Result<Vec<Figure>> {
         });
         figures.push(against_a_tenth(&format!("a verdict on {kind}"), on_whole, on_tenth));
     }
-    for ((what, in_whole), (_, in_tenth)) in whole.pages().await?.into_iter().zip(tenth.pages().await?) {
+    for ((what, in_whole), (_, in_tenth)) in
+        whole.pages().await?.into_iter().zip(tenth.pages().await?)
+    {
         let (mut on_whole, mut on_tenth) = (Vec::new(), Vec::new());
         for _ in 0..5 {
             on_whole.push(whole.time_page(&in_whole).await?);

@@ -55,14 +55,18 @@ fn lit_log(test: &str) -> String {
 /// The failed tests of each red build, and whether it gets a comment. By build number and builder.
 fn red_builds(builders: u64, first: u64) -> BTreeMap<(u64, u64), (Vec<String>, bool)> {
     let (mut red, builds_between_breaks) = (BTreeMap::new(), reduced(20, 200) as u64);
-    for (build, builder) in (first..BUILDS).flat_map(|build| (0..builders).map(move |builder| (build, builder))) {
-        let (the_break, since_break) = (build / builds_between_breaks, build % builds_between_breaks);
+    for (build, builder) in
+        (first..BUILDS).flat_map(|build| (0..builders).map(move |builder| (build, builder)))
+    {
+        let (the_break, since_break) =
+            (build / builds_between_breaks, build % builds_between_breaks);
         let place_in_break = (builder + the_break * 7) % builders;
         let flake = build + builder * 37;
         if builder == 0 && (BUILDS - build) % 59 == 2 {
             red.insert((build, builder), (vec![JUDGED_FILE.to_owned()], true));
         } else if (5..8).contains(&since_break) && place_in_break < 10.min(builders / 2) {
-            let tests = (0..reduced(8, 2)).map(|test| format!("broken-{the_break}-{test}.mlir")).collect();
+            let tests =
+                (0..reduced(8, 2)).map(|test| format!("broken-{the_break}-{test}.mlir")).collect();
             red.insert((build, builder), (tests, since_break == 5 && place_in_break == 0));
         } else if flake % 100 == 0 {
             let test = format!("flaky-{builder}-{}.mlir", flake / 100 % 10);
@@ -77,7 +81,8 @@ pub async fn fill(history: &History, url: &str, fraction: u64, now: Timestamp) -
     let (builders, first) = (reduced(200, 6) as u64, BUILDS - BUILDS / fraction);
     let year_began = now - minutes(((BUILDS + 1) * BUILD_MINUTES) as i64);
     let at = |minute: u64| year_began + minutes(minute as i64);
-    let commits = (commit_of(first)..=commit_of(BUILDS)).map(|it| (it, FIRST_PULL + it, at(it * COMMIT_MINUTES)));
+    let commits = (commit_of(first)..=commit_of(BUILDS))
+        .map(|it| (it, FIRST_PULL + it, at(it * COMMIT_MINUTES)));
     history.add_commits(commits.collect()).await?;
 
     let red = red_builds(builders, first);
@@ -106,8 +111,16 @@ pub async fn fill(history: &History, url: &str, fraction: u64, now: Timestamp) -
     history.add_red_builds(batch).await?;
 
     let issue = |number: u64| {
-        let test = test_name(&if number <= 3 { JUDGED_FILE.into() } else { format!("other-{number}.mlir") });
-        (number, format!("{test} is flaky"), format!("`{test}` fails now and then.\n\n{}", "More words. ".repeat(80)))
+        let test = test_name(&if number <= 3 {
+            JUDGED_FILE.into()
+        } else {
+            format!("other-{number}.mlir")
+        });
+        (
+            number,
+            format!("{test} is flaky"),
+            format!("`{test}` fails now and then.\n\n{}", "More words. ".repeat(80)),
+        )
     };
     let issues = (1..=reduced(ISSUES as usize, 300) as u64 / fraction).map(issue);
     history.add_issues(issues.collect(), now - SignedDuration::from_hours(48)).await?;
@@ -124,7 +137,8 @@ async fn add_green_builds(
 ) -> Result<()> {
     let key = |builder| format!("({builder}, {})", History::builder_key(&builder_name(builder)));
     let keys = Vec::from_iter((0..builders).map(key)).join(", ");
-    let red = Vec::from_iter(red.map(|(build, builder)| (build * builders + builder).to_string())).join(", ");
+    let red = Vec::from_iter(red.map(|(build, builder)| (build * builders + builder).to_string()))
+        .join(", ");
     let began = format!("{} + build * {BUILD_MINUTES} * 60000", year_began.as_millisecond());
     let insert = format!(
         r#"WITH RECURSIVE builds (build) AS (SELECT {first} UNION ALL SELECT build + 1 FROM builds WHERE build + 1 < {BUILDS}),

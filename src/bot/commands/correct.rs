@@ -35,30 +35,42 @@ impl Writer<'_> {
     ) -> Result<Step> {
         let alarms = shown_when_written(&thread.known, request);
         let shown = || {
-            alarms
-                .iter()
-                .flat_map(|raised| raised.alarm.failures.iter().map(move |shown| (&raised.alarm.run.source, shown)))
+            alarms.iter().flat_map(|raised| {
+                raised.alarm.failures.iter().map(move |shown| (&raised.alarm.run.source, shown))
+            })
         };
         if shown().next().is_none() {
             return Ok(Step::Say(Answer::NothingToCorrect));
         }
-        let (named, reason) = match select(words, shown().map(|(source, shown)| (source, &shown.failure))) {
-            Selection::Nearly { word, meant } => return Ok(Step::Say(Answer::NoSuchFailure { word, meant })),
-            Selection::Named { name, rest } => (Some(name), rest),
-            Selection::All => (None, words),
-        };
+        let (named, reason) =
+            match select(words, shown().map(|(source, shown)| (source, &shown.failure))) {
+                Selection::Nearly { word, meant } => {
+                    return Ok(Step::Say(Answer::NoSuchFailure { word, meant }));
+                }
+                Selection::Named { name, rest } => (Some(name), rest),
+                Selection::All => (None, words),
+            };
         let (issue, reason) = match issue {
             None if named.is_some() && !related => command::issue_and_reason(reason),
             _ => (issue, reason.to_owned()),
         };
         if let Some(number) = issue {
-            match self.scope.github().issue(number).await.optional()?.filter(|it| it.pull_request.is_none()) {
+            match self
+                .scope
+                .github()
+                .issue(number)
+                .await
+                .optional()?
+                .filter(|it| it.pull_request.is_none())
+            {
                 Some(issue) => self.scope.record_issue(&issue, Edit::default()).await?,
                 None => return Ok(Step::Say(Answer::NoSuchIssue(number))),
             }
         }
         let covered: Vec<_> = shown()
-            .filter(|(source, shown)| named.as_ref().is_none_or(|it| it.means(source, &shown.failure)))
+            .filter(|(source, shown)| {
+                named.as_ref().is_none_or(|it| it.means(source, &shown.failure))
+            })
             .collect();
         let builders = covered
             .iter()
@@ -73,7 +85,9 @@ impl Writer<'_> {
             reason,
             comment_id: Some(request.comment),
             covers: Some(
-                BTreeSet::from_iter(covered.iter().map(|(_, shown)| subject(&shown.failure))).into_iter().collect(),
+                BTreeSet::from_iter(covered.iter().map(|(_, shown)| subject(&shown.failure)))
+                    .into_iter()
+                    .collect(),
             ),
             occurrences: covered.iter().map(|(_, shown)| shown.id).collect(),
             builders: BTreeSet::from_iter(builders).into_iter().collect(),
@@ -91,7 +105,10 @@ impl Writer<'_> {
         corrections.push(correction);
         corrections.sort_by_key(|correction| correction.comment_id);
         corrections.drain(..corrections.len().saturating_sub(KEPT));
-        self.scope.store().save_corrections(self.lease, self.scope.repo.id, request.pull, corrections).await?;
+        self.scope
+            .store()
+            .save_corrections(self.lease, self.scope.repo.id, request.pull, corrections)
+            .await?;
         thread.wake_reports(self.scope).await?;
         Ok(step)
     }
@@ -99,11 +116,12 @@ impl Writer<'_> {
     /// Whoever clears everything may have had only one failure in mind, so those that looked related are named.
     async fn account_for(&self, thread: &Thread, correction: &Correction) -> Result<Step> {
         let mut covered = Vec::new();
-        for judged in thread.known.cases(self.scope.outlook()).await?.into_iter().flat_map(|case| case.judged) {
-            let rulings = judged
-                .failures
-                .iter()
-                .filter(|it| correction.applies_to(it.id, &it.failure, &judged.run.source, judged.at));
+        for judged in
+            thread.known.cases(self.scope.outlook()).await?.into_iter().flat_map(|case| case.judged)
+        {
+            let rulings = judged.failures.iter().filter(|it| {
+                correction.applies_to(it.id, &it.failure, &judged.run.source, judged.at)
+            });
             covered.extend(rulings.map(|it| reply::Covered {
                 failure: reply::short_name(&it.failure).into_owned(),
                 source: judged.run.source.clone(),
@@ -121,16 +139,25 @@ impl Writer<'_> {
 
 /// The alarms that the pull request showed when the request was written: before the merge, each job's latest.
 fn shown_when_written(known: &KnownPull, request: &Request) -> Vec<Raised> {
-    let was_earlier = |at, comment| at < request.at || at == request.at && comment < request.comment;
+    let was_earlier =
+        |at, comment| at < request.at || at == request.at && comment < request.comment;
     let mut shown = BTreeMap::new();
     for raised in known.alarms().into_iter().chain(known.untold()) {
         let (run, report) = (&raised.alarm.run, raised.report.as_ref());
-        let told = report.map_or((raised.alarm.at, 0), |report| (report.at.max(raised.alarm.at), report.comment));
+        let told = report.map_or((raised.alarm.at, 0), |report| {
+            (report.at.max(raised.alarm.at), report.comment)
+        });
         let had_passed = known.reports.iter().any(|later| {
-            !later.failed && later.source == run.source && later.at > told.0 && was_earlier(later.at, later.comment)
+            !later.failed
+                && later.source == run.source
+                && later.at > told.0
+                && was_earlier(later.at, later.comment)
         });
         if was_earlier(told.0, told.1) && !had_passed {
-            shown.insert((run.source.builder(), report.filter(|_| run.is_on_main()).map(|it| it.comment)), raised);
+            shown.insert(
+                (run.source.builder(), report.filter(|_| run.is_on_main()).map(|it| it.comment)),
+                raised,
+            );
         }
     }
     shown.into_values().collect()

@@ -19,17 +19,28 @@ use crate::verdict::{Ruling, Verdict};
 
 impl Writer<'_> {
     /// Files the first failure that no open issue tracks. One that the pull request caused counts only if all are so.
-    pub(super) async fn file(&self, cases: &[Case; 2], order: &Order, words: &str) -> Result<Answer> {
+    pub(super) async fn file(
+        &self,
+        cases: &[Case; 2],
+        order: &Order,
+        words: &str,
+    ) -> Result<Answer> {
         let all = cases.iter().rev().flat_map(|case| &case.judged);
-        let mut rulings: Vec<_> = all.flat_map(|judged| judged.failures.iter().map(move |it| (judged, it))).collect();
-        match select(words, rulings.iter().map(|(judged, ruling)| (&judged.run.source, &ruling.failure))) {
+        let mut rulings: Vec<_> =
+            all.flat_map(|judged| judged.failures.iter().map(move |it| (judged, it))).collect();
+        match select(
+            words,
+            rulings.iter().map(|(judged, ruling)| (&judged.run.source, &ruling.failure)),
+        ) {
             Selection::Nearly { word, meant } => return Ok(Answer::NoSuchFailure { word, meant }),
             Selection::Named { name, .. } => {
                 rulings.retain(|(judged, ruling)| name.means(&judged.run.source, &ruling.failure))
             }
             Selection::All => {}
         }
-        rulings.sort_by_key(|(_, ruling)| (ruling.verdict == Verdict::Related, ruling.tracker.is_some()));
+        rulings.sort_by_key(|(_, ruling)| {
+            (ruling.verdict == Verdict::Related, ruling.tracker.is_some())
+        });
         let _turn = self.bot.filing.lock().await;
         // An earlier run of this job may have filed its issue and failed before answering.
         let receipt = Intent {
@@ -39,11 +50,15 @@ impl Writer<'_> {
         };
         let begun = self.scope.store().attempt(&receipt).await?;
         let key = |ruling: &Ruling| fingerprint(&[&subject(&ruling.failure)]);
-        let chosen = rulings.iter().find(|(_, ruling)| begun.is_none_or(|begun| begun.digest == key(ruling)));
+        let chosen = rulings
+            .iter()
+            .find(|(_, ruling)| begun.is_none_or(|begun| begun.digest == key(ruling)));
         let Some(&(judged, ruling)) = chosen else { return Ok(Answer::NothingToFile) };
 
-        let (asker, incident) = (&order.request.author, self.incident_of(&judged.run, ruling).await?);
-        let filing = Filing::new(self.scope, &judged.run, &ruling.failure, incident, Some(asker)).await?;
+        let (asker, incident) =
+            (&order.request.author, self.incident_of(&judged.run, ruling).await?);
+        let filing =
+            Filing::new(self.scope, &judged.run, &ruling.failure, incident, Some(asker)).await?;
         let counts = order.asker.role >= Role::Triager && !order.asker.is_author;
         match (self.filed_already(&filing).await?, ruling.tracker) {
             (Some(issue), _) if begun.is_some() && same_login(&issue.author, asker) => {
@@ -68,9 +83,12 @@ impl Writer<'_> {
         {
             return Ok(Some(found));
         }
-        let of_cause = store.incidents_of(repo, keys::cause(&ruling.failure), self.scope.now() - MEMORY).await?;
+        let of_cause = store
+            .incidents_of(repo, keys::cause(&ruling.failure), self.scope.now() - MEMORY)
+            .await?;
         let has_hit_it = |it: &Summary| {
-            run.pull.is_some_and(|pull| it.pulls.contains(&pull)) && it.builders.contains(&run.source.builder())
+            run.pull.is_some_and(|pull| it.pulls.contains(&pull))
+                && it.builders.contains(&run.source.builder())
         };
         match of_cause.into_iter().filter(has_hit_it).max_by_key(|it| it.last_seen) {
             Some(part) => store.incident(repo, part.id).await,

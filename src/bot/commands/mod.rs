@@ -27,7 +27,9 @@ const PER_THREAD: i64 = 20;
 const PER_REPOSITORY: i64 = 100;
 
 pub fn room_for_answers(answered: &Answered) -> i64 {
-    (PER_PERSON - answered.to_person).min(PER_THREAD - answered.on_thread).min(PER_REPOSITORY - answered.in_repo)
+    (PER_PERSON - answered.to_person)
+        .min(PER_THREAD - answered.on_thread)
+        .min(PER_REPOSITORY - answered.in_repo)
 }
 
 /// A request that has been accepted, and what is left to do for it.
@@ -75,14 +77,21 @@ impl Asker {
 impl Writer<'_> {
     /// Checks a request's commands, and applies those that change what is judged or published.
     /// `earlier` are the orders that this run has yet to fulfil.
-    pub async fn accept(&self, thread: &mut Thread, request: Request, earlier: &[Order]) -> Result<Order> {
-        let is_open_to_all =
-            |command: &Command| matches!(command.name(), None | Some(Name::Judge | Name::Why | Name::Help));
+    pub async fn accept(
+        &self,
+        thread: &mut Thread,
+        request: Request,
+        earlier: &[Order],
+    ) -> Result<Order> {
+        let is_open_to_all = |command: &Command| {
+            matches!(command.name(), None | Some(Name::Judge | Name::Why | Name::Help))
+        };
         let role = match request.commands.iter().all(is_open_to_all) && !self.lacks_settings() {
             true => Role::Reader,
             false => self.scope.github().role(&request.author).await?,
         };
-        let asker = Asker { role, is_author: same_login(&request.author, &thread.pull.issue.user.login) };
+        let asker =
+            Asker { role, is_author: same_login(&request.author, &thread.pull.issue.user.login) };
         let mut steps = Vec::new();
         for command in &request.commands {
             steps.push(self.apply(thread, &request, asker, command).await?);
@@ -99,7 +108,9 @@ impl Writer<'_> {
         }
         if !self.is_live() {
             // Broken settings put us in shadow mode, and this is how a maintainer learns why.
-            let explains = self.lacks_settings() && self.bot.options.mode == Mode::Live && role >= Role::Triager;
+            let explains = self.lacks_settings()
+                && self.bot.options.mode == Mode::Live
+                && role >= Role::Triager;
             steps.retain(|step| explains && matches!(step, Step::Why));
         }
         let order = Order { request, asker, steps };
@@ -109,7 +120,13 @@ impl Writer<'_> {
         Ok(order)
     }
 
-    async fn apply(&self, thread: &mut Thread, request: &Request, asker: Asker, command: &Command) -> Result<Step> {
+    async fn apply(
+        &self,
+        thread: &mut Thread,
+        request: &Request,
+        asker: Asker,
+        command: &Command,
+    ) -> Result<Step> {
         if let Some(name) = command.name() {
             if !self.scope.settings.commands.contains(&name) {
                 return Ok(Step::Say(Answer::Off(name)));
@@ -119,14 +136,18 @@ impl Writer<'_> {
             }
         }
         Ok(match command {
-            Command::Unknown { word, nearest } => Step::Say(Answer::Typo { word: word.clone(), nearest: *nearest }),
+            Command::Unknown { word, nearest } => {
+                Step::Say(Answer::Typo { word: word.clone(), nearest: *nearest })
+            }
             Command::Help => Step::Say(self.help()),
             Command::Judge => Step::Judge,
             Command::Why => Step::Why,
             Command::File => Step::File(String::new()),
             Command::FileOne { words } => Step::File(words.clone()),
             Command::Rerun => Step::Rerun,
-            Command::Related { reason } => self.overrule(thread, request, asker, true, None, reason).await?,
+            Command::Related { reason } => {
+                self.overrule(thread, request, asker, true, None, reason).await?
+            }
             Command::Unrelated { issue, reason } => {
                 self.overrule(thread, request, asker, false, *issue, reason).await?
             }
@@ -138,7 +159,12 @@ impl Writer<'_> {
     }
 
     /// Does what is left of an order, with at most one comment and one reaction.
-    pub async fn fulfil(&self, thread: &mut Thread, cases: &[Case; 2], order: &Order) -> Result<()> {
+    pub async fn fulfil(
+        &self,
+        thread: &mut Thread,
+        cases: &[Case; 2],
+        order: &Order,
+    ) -> Result<()> {
         let wording = self.scope.sources.wording(&self.scope.repo);
         let (mut texts, mut acknowledge) = (Vec::new(), false);
         for step in &order.steps {
@@ -147,10 +173,18 @@ impl Writer<'_> {
                 Step::Say(answer) => Some(answer.clone()),
                 Step::Judge => {
                     let broken = self.scope.broken_last_time(&thread.known).await?;
-                    let answer = judged(thread, cases).filter(|it| *it != Answer::NoReports || broken.is_empty());
+                    let answer = judged(thread, cases)
+                        .filter(|it| *it != Answer::NoReports || broken.is_empty());
                     if let Some(answer) = &answer {
-                        let jobs = reply::red_jobs(&self.scope.red_jobs(&thread.pull.head.sha).await?, &wording);
-                        texts.push(format!("{}\n\n{jobs}", reply::answer(answer, &wording)).trim_end().to_owned());
+                        let jobs = reply::red_jobs(
+                            &self.scope.red_jobs(&thread.pull.head.sha).await?,
+                            &wording,
+                        );
+                        texts.push(
+                            format!("{}\n\n{jobs}", reply::answer(answer, &wording))
+                                .trim_end()
+                                .to_owned(),
+                        );
                     }
                     match broken.is_empty() {
                         true if answer.is_some() => continue,
@@ -165,8 +199,13 @@ impl Writer<'_> {
                 }
                 Step::Rerun => self.rerun(thread, &cases[0], order).await?.map(Answer::Rerun),
                 Step::Why => {
-                    let all: Vec<_> = cases.iter().rev().flat_map(|case| case.judged.iter().cloned()).collect();
-                    texts.push(reply::why(&all, self.scope.repo.settings_error.as_deref(), &wording));
+                    let all: Vec<_> =
+                        cases.iter().rev().flat_map(|case| case.judged.iter().cloned()).collect();
+                    texts.push(reply::why(
+                        &all,
+                        self.scope.repo.settings_error.as_deref(),
+                        &wording,
+                    ));
                     continue;
                 }
             };
@@ -176,12 +215,16 @@ impl Writer<'_> {
         let comment = order.request.comment;
         if !texts.is_empty() {
             let text = shorten(&texts.join("\n\n---\n\n"), limits::REPLY_BYTES + 4000).into_owned();
-            self.comment(thread, Marker::Answer(comment), &text, Post::Once, Priority::Command).await?;
+            self.comment(thread, Marker::Answer(comment), &text, Post::Once, Priority::Command)
+                .await?;
         }
         if acknowledge && !thread.pull.issue.locked {
             unless_refused(self.turn(Priority::Command).await?.react(comment).await.optional())?;
         }
-        self.scope.store().close_request(self.scope.repo.id, &order.request, !order.steps.is_empty()).await
+        self.scope
+            .store()
+            .close_request(self.scope.repo.id, &order.request, !order.steps.is_empty())
+            .await
     }
 
     pub fn help(&self) -> Answer {
@@ -196,7 +239,9 @@ impl Writer<'_> {
 
 /// The answer to a bare `/alibi`. None is needed when the reply stands on the thread.
 fn judged(thread: &Thread, cases: &[Case; 2]) -> Option<Answer> {
-    let Some((stage, verdict)) = cases.iter().rev().find_map(|case| Some((case.stage, case.verdict()?))) else {
+    let Some((stage, verdict)) =
+        cases.iter().rev().find_map(|case| Some((case.stage, case.verdict()?)))
+    else {
         let is_outdated = matches!(thread.known.withdrawal(Stage::Premerge), Withdrawal::NewPush);
         return Some(if is_outdated { Answer::Outdated } else { Answer::NoReports });
     };

@@ -39,36 +39,60 @@ impl Scope<'_> {
         }
         let titled = BTreeSet::from_iter(keys::of_title(&about.title));
         let commits = store.commits_named(self.repo.id, &BTreeSet::new(), &titled).await?;
-        let mut landings: BTreeSet<_> = commits.values().filter_map(|commit| commit.change.number).collect();
+        let mut landings: BTreeSet<_> =
+            commits.values().filter_map(|commit| commit.change.number).collect();
         let named = [titles::references(&about.title), titles::references(&about.body)].concat();
         for number in named.into_iter().take(2 * LANDINGS) {
-            let was_taken_out = store
-                .pull(self.repo.id, number)
-                .await?
-                .is_some_and(|other| other.about.reverted_at.is_some() && !titles::is_revert(&other.about.title));
+            let was_taken_out = store.pull(self.repo.id, number).await?.is_some_and(|other| {
+                other.about.reverted_at.is_some() && !titles::is_revert(&other.about.title)
+            });
             landings.extend(was_taken_out.then_some(number));
         }
-        Ok(landings.into_iter().rev().filter(|&number| number != known.number).take(LANDINGS).collect())
+        Ok(landings
+            .into_iter()
+            .rev()
+            .filter(|&number| number != known.number)
+            .take(LANDINGS)
+            .collect())
     }
 
     /// By builder: what CI told a landing of and is not excused, and what main's runs prove against it.
-    async fn broken_by(&self, landing: u64) -> Result<BTreeMap<String, (RunRef, BTreeSet<String>)>> {
+    async fn broken_by(
+        &self,
+        landing: u64,
+    ) -> Result<BTreeMap<String, (RunRef, BTreeSet<String>)>> {
         let earlier = KnownPull::load(self.store(), &self.repo, landing).await?;
         let [_, merged] = earlier.cases(self.outlook()).await?;
         let mut broken = BTreeMap::new();
         let mut add = |run: RunRef, names: BTreeSet<String>| {
             if !names.is_empty() {
-                broken.entry(run.source.builder()).or_insert((run, BTreeSet::new())).1.extend(names);
+                broken
+                    .entry(run.source.builder())
+                    .or_insert((run, BTreeSet::new()))
+                    .1
+                    .extend(names);
             }
         };
         for judged in &merged.judged {
-            let not_excused = judged.failures.iter().filter(|ruling| ruling.verdict != Verdict::Unrelated);
-            add(RunRef::of(&judged.run), not_excused.map(|ruling| short_name(&ruling.failure).into_owned()).collect());
+            let not_excused =
+                judged.failures.iter().filter(|ruling| ruling.verdict != Verdict::Unrelated);
+            add(
+                RunRef::of(&judged.run),
+                not_excused.map(|ruling| short_name(&ruling.failure).into_owned()).collect(),
+            );
         }
-        let since = self.commit_of(landing).await?.map(|commit| commit.at).or(earlier.pull.about.merged_at);
+        let since =
+            self.commit_of(landing).await?.map(|commit| commit.at).or(earlier.pull.about.merged_at);
         for incident in self.store().incidents(self.repo.id, since.unwrap_or(self.now())).await? {
-            let is_proved = incident.culprit.as_ref().is_some_and(|culprit| culprit.pull_request == Some(landing));
-            let was_told = merged.judged.iter().flat_map(|it| &it.failures).any(|it| it.incident == Some(incident.id));
+            let is_proved = incident
+                .culprit
+                .as_ref()
+                .is_some_and(|culprit| culprit.pull_request == Some(landing));
+            let was_told = merged
+                .judged
+                .iter()
+                .flat_map(|it| &it.failures)
+                .any(|it| it.incident == Some(incident.id));
             if is_proved && !was_told {
                 add(incident.latest, incident.failures);
             }
@@ -84,20 +108,33 @@ impl Scope<'_> {
         };
         let on_main = self.settings.profile.twin(builder);
         if let Some(ours) = self.commit_of(known.number).await? {
-            for stored in self.store().runs_before(self.repo.id, &on_main, Timestamp::MAX, LATEST_RUNS).await? {
+            for stored in self
+                .store()
+                .runs_before(self.repo.id, &on_main, Timestamp::MAX, LATEST_RUNS)
+                .await?
+            {
                 let Some(sha) = stored.run.main_commit() else { continue };
-                if self.store().commit(self.repo.id, sha).await?.is_some_and(|built| built.at >= ours.at) {
+                if self
+                    .store()
+                    .commit(self.repo.id, sha)
+                    .await?
+                    .is_some_and(|built| built.at >= ours.at)
+                {
                     return Ok(result(&stored.run));
                 }
             }
         }
         let head = known.pull.head.as_deref();
-        let twin = known.jobs().map(|job| &job.run.source).find(|source| self.settings.profile.twin(source) == on_main);
+        let twin = known
+            .jobs()
+            .map(|job| &job.run.source)
+            .find(|source| self.settings.profile.twin(source) == on_main);
         Ok(twin.and_then(|twin| known.latest_job(twin, head)).map_or(Retest::NotRun, result))
     }
 
     async fn commit_of(&self, pull: u64) -> Result<Option<Commit>> {
-        let found = self.store().commits_named(self.repo.id, &[pull].into(), &BTreeSet::new()).await?;
+        let found =
+            self.store().commits_named(self.repo.id, &[pull].into(), &BTreeSet::new()).await?;
         Ok(found.into_values().min_by_key(|commit| commit.at))
     }
 }

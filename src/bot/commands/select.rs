@@ -20,7 +20,8 @@ pub struct Name {
 
 impl Name {
     pub fn means(&self, source: &Source, failure: &Failure) -> bool {
-        let spellings = if self.is_a_builder { builder_spellings(source) } else { failure_spellings(failure) };
+        let spellings =
+            if self.is_a_builder { builder_spellings(source) } else { failure_spellings(failure) };
         spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(&self.text))
     }
 }
@@ -28,7 +29,9 @@ impl Name {
 fn builder_spellings(source: &Source) -> Vec<String> {
     let mut spellings = vec![source.builder()];
     match source {
-        Source::Premerge { platform } => spellings.extend([platform.clone(), format!("{platform} premerge")]),
+        Source::Premerge { platform } => {
+            spellings.extend([platform.clone(), format!("{platform} premerge")])
+        }
         Source::Job { name, .. } => spellings.push(name.clone()),
         Source::Buildbot { .. } | Source::Other => {}
     }
@@ -38,7 +41,8 @@ fn builder_spellings(source: &Source) -> Vec<String> {
 fn failure_spellings(failure: &Failure) -> Vec<String> {
     let (name, label) = (short_name(failure).into_owned(), failure.label());
     let path = name.rsplit(" :: ").next().unwrap_or(&name).to_owned();
-    let mut spellings = vec![failure.name.clone(), file_name(&path).to_owned(), file_name(&label).to_owned()];
+    let mut spellings =
+        vec![failure.name.clone(), file_name(&path).to_owned(), file_name(&label).to_owned()];
     spellings.extend(failure.test_path().map(|(_, path)| path.to_owned()));
     spellings.extend([path, label, name]);
     // A step called `build` or `test` must not capture a reason that begins with that word.
@@ -46,11 +50,18 @@ fn failure_spellings(failure: &Failure) -> Vec<String> {
     spellings
 }
 
-pub fn select<'a, 'f>(words: &'a str, failures: impl Iterator<Item = (&'f Source, &'f Failure)>) -> Selection<'a> {
+pub fn select<'a, 'f>(
+    words: &'a str,
+    failures: impl Iterator<Item = (&'f Source, &'f Failure)>,
+) -> Selection<'a> {
     let mut names = Vec::new();
     for (source, failure) in failures {
-        names.extend(builder_spellings(source).into_iter().map(|text| Name { text, is_a_builder: true }));
-        names.extend(failure_spellings(failure).into_iter().map(|text| Name { text, is_a_builder: false }));
+        names.extend(
+            builder_spellings(source).into_iter().map(|text| Name { text, is_a_builder: true }),
+        );
+        names.extend(
+            failure_spellings(failure).into_iter().map(|text| Name { text, is_a_builder: false }),
+        );
     }
     names.sort_by_key(|name| std::cmp::Reverse(name.text.len()));
     let words = words.trim_start_matches(['`', '"', '\'']);
@@ -60,7 +71,9 @@ pub fn select<'a, 'f>(words: &'a str, failures: impl Iterator<Item = (&'f Source
     }
     let first = re!(r"^(?:[^\s`]+ :: )?[^\s`]+").find(words).map_or("", |found| found.as_str());
     let word = first.trim_end_matches(['.', ',', ':', ';', '"', '\'']);
-    let slips = names.iter().filter_map(|name| Some((slip(&word.to_lowercase(), &name.text.to_lowercase())?, name)));
+    let slips = names
+        .iter()
+        .filter_map(|name| Some((slip(&word.to_lowercase(), &name.text.to_lowercase())?, name)));
     match slips.min_by_key(|(distance, _)| *distance) {
         Some((_, name)) => Selection::Nearly { word: word.to_owned(), meant: name.text.clone() },
         None => Selection::All,

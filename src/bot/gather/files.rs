@@ -23,13 +23,19 @@ impl Scope<'_> {
             return Ok(None);
         }
         // GitHub lists the files of whatever the head is by now.
-        if pull.issue.state == State::Open && self.github().pull(pull.issue.number).await?.head.sha != pull.head.sha {
+        if pull.issue.state == State::Open
+            && self.github().pull(pull.issue.number).await?.head.sha != pull.head.sha
+        {
             return Err(Later::at(self.now()));
         }
         let mut top = pull.clone();
         while self.is_stacked(&top) {
-            let parents =
-                self.github().pulls_from(&self.repo.name, &top.base.name).await.optional()?.unwrap_or_default();
+            let parents = self
+                .github()
+                .pulls_from(&self.repo.name, &top.base.name)
+                .await
+                .optional()?
+                .unwrap_or_default();
             let parent = parents.iter().find(|parent| parent.issue.state == State::Open);
             let Some(parent) = parent.filter(|_| changed.parents.len() < PARENTS) else {
                 changed.stacked = true;
@@ -51,10 +57,16 @@ impl Scope<'_> {
         base: Option<&str>,
         head: &str,
     ) -> Result<Option<ChangedFiles>> {
-        let compared = self.github().compare(base.unwrap_or(&pull.base.sha), head).await.best_effort()?;
-        let Some(files) = compared.map(|it| it.files).filter(|files| !files.is_empty()) else { return Ok(None) };
-        let mut changed =
-            ChangedFiles { changed_files: Some(0), stacked: self.is_stacked(pull), ..ChangedFiles::default() };
+        let compared =
+            self.github().compare(base.unwrap_or(&pull.base.sha), head).await.best_effort()?;
+        let Some(files) = compared.map(|it| it.files).filter(|files| !files.is_empty()) else {
+            return Ok(None);
+        };
+        let mut changed = ChangedFiles {
+            changed_files: Some(0),
+            stacked: self.is_stacked(pull),
+            ..ChangedFiles::default()
+        };
         let unlisted = usize::from(files.len() >= COMPARED_FILES);
         add(&mut changed, files, unlisted);
         Ok(Some(changed))
@@ -63,14 +75,19 @@ impl Scope<'_> {
     /// Returns whether GitHub gave all the files that it can.
     async fn add_files(&self, changed: &mut ChangedFiles, pull: &Pull) -> Result<bool> {
         let files = match self.github().files(pull.issue.number).await.optional() {
-            Err(crate::github::Error::Refused { status: http::StatusCode::UNPROCESSABLE_ENTITY, .. }) => None,
+            Err(crate::github::Error::Refused {
+                status: http::StatusCode::UNPROCESSABLE_ENTITY,
+                ..
+            }) => None,
             other => other?,
         };
         let Some(files) = files else { return Ok(false) };
         let is_at_the_limit = files.len() >= LISTED_FILES;
-        let unlisted =
-            pull.changed_files.map_or(usize::from(is_at_the_limit), |count| count.saturating_sub(files.len()));
-        let is_whole = is_at_the_limit || unlisted == 0 && (!files.is_empty() || pull.changed_files == Some(0));
+        let unlisted = pull
+            .changed_files
+            .map_or(usize::from(is_at_the_limit), |count| count.saturating_sub(files.len()));
+        let is_whole = is_at_the_limit
+            || unlisted == 0 && (!files.is_empty() || pull.changed_files == Some(0));
         add(changed, files, unlisted);
         Ok(is_whole)
     }
@@ -89,10 +106,14 @@ fn add(changed: &mut ChangedFiles, files: Vec<File>, unlisted: usize) {
         // A file that two pull requests change has a whole patch only if both give theirs.
         match (file.patch, changed.patches.remove(&file.filename)) {
             (Some(patch), None) if is_new => changed.patches.insert(file.filename.clone(), patch),
-            (Some(patch), Some(other)) => changed.patches.insert(file.filename.clone(), format!("{patch}\n{other}")),
+            (Some(patch), Some(other)) => {
+                changed.patches.insert(file.filename.clone(), format!("{patch}\n{other}"))
+            }
             _ => None,
         };
-        changed.files.extend(is_new.then_some(file.filename).into_iter().chain(file.previous_filename));
+        changed
+            .files
+            .extend(is_new.then_some(file.filename).into_iter().chain(file.previous_filename));
     }
     let added = changed.files.len() - known + unlisted;
     changed.changed_files = changed.changed_files.map(|count| count + added);

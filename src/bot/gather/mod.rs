@@ -46,12 +46,17 @@ pub enum Trouble {
 impl Thread {
     /// Reads the settings, the pull request and its comments, and then its jobs and files, each group side by side.
     /// `None` if GitHub no longer has the pull request.
-    pub async fn read(scope: &mut Scope<'_>, number: u64, trouble: Trouble) -> Result<Option<Self>> {
+    pub async fn read(
+        scope: &mut Scope<'_>,
+        number: u64,
+        trouble: Trouble,
+    ) -> Result<Option<Self>> {
         let read_at = scope.now();
         // Our comments show under another login once the App is renamed.
         let posted = scope.store().posted(scope.repo.id, number).await?;
-        let may_matter =
-            |it: &Comment| scope.is_us(&it.user.login) || posted.contains(&it.id) || Report::opens(&it.body);
+        let may_matter = |it: &Comment| {
+            scope.is_us(&it.user.login) || posted.contains(&it.id) || Report::opens(&it.body)
+        };
         let github = scope.github();
         // The command line has no login of its own, and reads the settings once.
         let settings = OptionFuture::from(scope.login.map(|_| scope.fetch_settings()));
@@ -60,7 +65,9 @@ impl Thread {
         if let Some(settings) = settings {
             scope.adopt_settings(settings).await?;
         }
-        let Some(mut thread) = Self::open(scope, pull.optional()?, number, read_at).await? else { return Ok(None) };
+        let Some(mut thread) = Self::open(scope, pull.optional()?, number, read_at).await? else {
+            return Ok(None);
+        };
         if let Some(repository) = &thread.pull.base.repo {
             scope.rename(repository).await?;
         }
@@ -74,7 +81,9 @@ impl Thread {
     /// Learns what a replay needs of failures that are stored already, with as few calls as possible.
     pub async fn read_past(scope: &Scope<'_>, number: u64) -> Result<()> {
         let pull = scope.github().pull(number).await.optional()?;
-        let Some(mut thread) = Self::open(scope, pull, number, scope.now()).await? else { return Ok(()) };
+        let Some(mut thread) = Self::open(scope, pull, number, scope.now()).await? else {
+            return Ok(());
+        };
         // Nothing comes back to it later, so its files get a second try now.
         match thread.read_runs(scope, Trouble::Fails).await {
             Err(error) if error.downcast_ref().is_some_and(github::Error::is_trouble) => {
@@ -88,8 +97,14 @@ impl Thread {
     /// a failure.
     pub fn unread_logs(&self) -> Vec<RunId> {
         let current = self.known.alarms().into_iter().filter(|raised| raised.is_current);
-        let of_alarms = current.filter(|raised| raised.alarm.run.log == LogState::Pending).map(|raised| raised.log_of);
-        let of_head = self.known.jobs().map(|job| &job.run).filter(|run| run.head() == Some(&self.pull.head.sha));
+        let of_alarms = current
+            .filter(|raised| raised.alarm.run.log == LogState::Pending)
+            .map(|raised| raised.log_of);
+        let of_head = self
+            .known
+            .jobs()
+            .map(|job| &job.run)
+            .filter(|run| run.head() == Some(&self.pull.head.sha));
         let green = of_head.filter(|run| !run.failed() && run.log == LogState::Pending);
         of_alarms.chain(green.map(|run| run.id)).collect()
     }
@@ -102,7 +117,8 @@ impl Thread {
 
     /// Lets older reports ask for a reply too.
     pub async fn wake_reports(&mut self, scope: &Scope<'_>) -> Result<()> {
-        for report in self.known.reports.iter_mut().filter(|report| report.standing && !report.live) {
+        for report in self.known.reports.iter_mut().filter(|report| report.standing && !report.live)
+        {
             report.live = true;
             scope.store().update_report(report).await?;
         }
@@ -140,22 +156,40 @@ impl Thread {
     }
 
     /// The thread decides which reports stand: events can be missed, and come in any order.
-    async fn take_comments(&mut self, scope: &Scope<'_>, mut comments: Vec<Comment>, posted: &[u64]) -> Result<()> {
-        let keep = |it: &Comment| scope.is_us(&it.user.login) || posted.contains(&it.id) || scope.is_report(it);
+    async fn take_comments(
+        &mut self,
+        scope: &Scope<'_>,
+        mut comments: Vec<Comment>,
+        posted: &[u64],
+    ) -> Result<()> {
+        let keep = |it: &Comment| {
+            scope.is_us(&it.user.login) || posted.contains(&it.id) || scope.is_report(it)
+        };
         comments.retain(keep);
         // The list can lag behind an event, so a report is given up only when GitHub says so of that very comment.
         for report in self.known.reports.iter().filter(|report| report.standing) {
             let is_abreast = |it: &Comment| it.updated_at >= report.at || report.says(&it.body);
             if !comments.iter().any(|it| it.id == report.comment && is_abreast(it)) {
                 comments.retain(|it| it.id != report.comment);
-                comments.extend(scope.github().comment(report.comment).await.optional()?.filter(keep));
+                comments
+                    .extend(scope.github().comment(report.comment).await.optional()?.filter(keep));
             }
         }
-        let (reports, ours): (Vec<_>, Vec<_>) = comments.into_iter().partition(|comment| scope.is_report(comment));
-        self.ours = ours.into_iter().filter_map(|comment| Some((Marker::of(&comment.body)?, comment))).collect();
+        let (reports, ours): (Vec<_>, Vec<_>) =
+            comments.into_iter().partition(|comment| scope.is_report(comment));
+        self.ours = ours
+            .into_iter()
+            .filter_map(|comment| Some((Marker::of(&comment.body)?, comment)))
+            .collect();
         let known_before: Vec<_> = self.known.reports.iter().map(|report| report.id).collect();
-        let new =
-            |comment| scope.new_report(self.known.number, comment, comment.updated_at >= self.read_at - LIVE, None);
+        let new = |comment| {
+            scope.new_report(
+                self.known.number,
+                comment,
+                comment.updated_at >= self.read_at - LIVE,
+                None,
+            )
+        };
         scope.store().save_reports(scope.repo.id, &Vec::from_iter(reports.iter().map(new))).await?;
         let stored = scope.store().reports(scope.repo.id, self.known.number).await?;
         let shown = |comment: &Comment| {
@@ -163,7 +197,9 @@ impl Thread {
         };
         let standing: Vec<_> = reports.iter().filter_map(shown).map(|report| report.id).collect();
         // A report that an event brought while we read is left to the run that this event has asked for.
-        for report in stored.iter().filter(|report| known_before.contains(&report.id) || standing.contains(&report.id))
+        for report in stored
+            .iter()
+            .filter(|report| known_before.contains(&report.id) || standing.contains(&report.id))
         {
             if report.standing != standing.contains(&report.id) {
                 let mut report = report.clone();
@@ -175,13 +211,20 @@ impl Thread {
     }
 
     async fn read_runs(&mut self, scope: &Scope<'_>, trouble: Trouble) -> Result<()> {
-        let (store, repo, number, head) = (scope.store(), scope.repo.id, self.known.number, self.pull.head.sha.clone());
+        let (store, repo, number, head) =
+            (scope.store(), scope.repo.id, self.known.number, self.pull.head.sha.clone());
         let began = scope.now();
-        let has_failed = self.known.runs.iter().chain(&self.known.broke).any(|stored| stored.run.failed());
+        let has_failed =
+            self.known.runs.iter().chain(&self.known.broke).any(|stored| stored.run.failed());
         let jobs = async {
-            if self.needs_jobs(scope) { scope.read_jobs(number, &head).await } else { Ok(HeadRuns::default()) }
+            if self.needs_jobs(scope) {
+                scope.read_jobs(number, &head).await
+            } else {
+                Ok(HeadRuns::default())
+            }
         };
-        let files = async { if has_failed { self.read_head_files(scope, trouble).await } else { Ok(()) } };
+        let files =
+            async { if has_failed { self.read_head_files(scope, trouble).await } else { Ok(()) } };
         let (head_runs, ()) = tokio::try_join!(jobs, files)?;
         store.save_checks(repo, number, &head_runs.checks, scope.now()).await?;
         self.reload(scope).await?;
@@ -200,17 +243,28 @@ impl Thread {
 
         let lacks_files = !self.has_files(&head);
         let stored_at = alarms.iter().map(|raised| raised.stored_at).max().unwrap_or(began);
-        if head_runs.checks.are_unavailable || lacks_files && alarms.iter().any(|raised| raised.is_current) {
+        if head_runs.checks.are_unavailable
+            || lacks_files && alarms.iter().any(|raised| raised.is_current)
+        {
             self.look_again(scope, stored_at, hours(4));
         }
         // When a new commit fails with the very same text, the comment does not change, and the App may get no event.
-        let is_outdated = alarms.iter().any(|it| it.stage() == Stage::Premerge) && self.pull.issue.state == State::Open;
-        let pushed_at = self.known.pull.pushed_at.or(self.pull.issue.updated_at).unwrap_or_default();
-        let may_yet_run =
-            head_runs.runs.is_empty() && pushed_at > began - hours(1) && !alarms.iter().any(|it| it.is_current);
-        let running_since =
-            head_runs.runs.iter().filter(|run| run.attempts_ended() == 0).map(|run| run.created_at).max();
-        if let Some(since) = running_since.or(may_yet_run.then_some(pushed_at)).filter(|_| is_outdated) {
+        let is_outdated = alarms.iter().any(|it| it.stage() == Stage::Premerge)
+            && self.pull.issue.state == State::Open;
+        let pushed_at =
+            self.known.pull.pushed_at.or(self.pull.issue.updated_at).unwrap_or_default();
+        let may_yet_run = head_runs.runs.is_empty()
+            && pushed_at > began - hours(1)
+            && !alarms.iter().any(|it| it.is_current);
+        let running_since = head_runs
+            .runs
+            .iter()
+            .filter(|run| run.attempts_ended() == 0)
+            .map(|run| run.created_at)
+            .max();
+        if let Some(since) =
+            running_since.or(may_yet_run.then_some(pushed_at)).filter(|_| is_outdated)
+        {
             self.look_again(scope, since, minutes(15));
         }
         Ok(())
@@ -220,8 +274,11 @@ impl Thread {
     fn needs_jobs(&self, scope: &Scope<'_>) -> bool {
         let is_recent = |stored_at: Timestamp| stored_at > scope.now() - hours(1);
         let mut before_merge = self.known.runs.iter().filter(|stored| !stored.run.is_on_main());
-        let is_unsettled = before_merge.any(|stored| is_recent(stored.stored_at) || stored.run.head().is_none());
-        self.pull.issue.state == State::Open || is_unsettled || self.known.pull.checks != Default::default()
+        let is_unsettled =
+            before_merge.any(|stored| is_recent(stored.stored_at) || stored.run.head().is_none());
+        self.pull.issue.state == State::Open
+            || is_unsettled
+            || self.known.pull.checks != Default::default()
     }
 
     fn has_files(&self, head: &str) -> bool {
@@ -234,10 +291,19 @@ impl Thread {
             return Ok(());
         }
         match scope.head_files(&self.pull).await {
-            Ok(Some(files)) => scope.store().save_files(scope.repo.id, self.known.number, head, &files).await,
+            Ok(Some(files)) => {
+                scope.store().save_files(scope.repo.id, self.known.number, head, &files).await
+            }
             Ok(None) => Ok(()),
-            Err(error) if trouble == Trouble::IsAGap && error.downcast_ref().is_some_and(github::Error::is_trouble) => {
-                tracing::warn!(pull = self.known.number, error = format!("{error:#}"), "cannot read the changed files");
+            Err(error)
+                if trouble == Trouble::IsAGap
+                    && error.downcast_ref().is_some_and(github::Error::is_trouble) =>
+            {
+                tracing::warn!(
+                    pull = self.known.number,
+                    error = format!("{error:#}"),
+                    "cannot read the changed files"
+                );
                 Ok(())
             }
             Err(error) => Err(error),
@@ -247,7 +313,8 @@ impl Thread {
     /// The commits that failed and were replaced before we looked.
     async fn read_earlier_files(&self, scope: &Scope<'_>) -> Result<()> {
         let failed = self.known.jobs().map(|job| &job.run).filter(|run| run.failed());
-        let mut heads: BTreeMap<_, _> = failed.filter_map(|run| Some((run.head()?, run.main_commit()))).collect();
+        let mut heads: BTreeMap<_, _> =
+            failed.filter_map(|run| Some((run.head()?, run.main_commit()))).collect();
         heads.retain(|head, _| *head != self.pull.head.sha && !self.has_files(head));
         for (head, base) in heads.into_iter().take(EARLIER_HEADS) {
             if let Some(files) = scope.earlier_files(&self.pull, base, head).await? {
@@ -259,6 +326,7 @@ impl Thread {
 
     /// Asks for another look after a pause that grows with the time since `began`.
     fn look_again(&mut self, scope: &Scope<'_>, began: Timestamp, longest: SignedDuration) {
-        self.next_look = pause::follow_up(began, scope.now(), longest).into_iter().chain(self.next_look).min();
+        self.next_look =
+            pause::follow_up(began, scope.now(), longest).into_iter().chain(self.next_look).min();
     }
 }

@@ -52,7 +52,9 @@ impl<'a> Filing<'a> {
     ) -> Result<Self> {
         let (repo, cause) = (scope.repo.id, keys::cause(failure));
         let mut coverage = Coverage { causes: [cause].into(), builder: None };
-        let key = if let Some(of_break) = incident.as_ref().filter(|it| it.kind == IncidentKind::Break) {
+        let key = if let Some(of_break) =
+            incident.as_ref().filter(|it| it.kind == IncidentKind::Break)
+        {
             coverage.causes.extend(scope.store().causes_of(repo, of_break.id).await?);
             of_break.id.0
         } else {
@@ -74,7 +76,8 @@ impl Writer<'_> {
             return Ok(Some(issue));
         }
         let builder = self.scope.settings.profile.twin(&filing.run.source);
-        let filed = self.scope.store().filed_for(self.scope.repo.id, &filing.coverage.causes).await?;
+        let filed =
+            self.scope.store().filed_for(self.scope.repo.id, &filing.coverage.causes).await?;
         let open = filed.into_iter().find(|it| it.issue.is_open() && it.covers(it.cause, &builder));
         let Some(issue) = open.map(|it| it.issue) else { return Ok(None) };
         self.scope.store().cover(self.scope.repo.id, issue.number, &filing.coverage).await?;
@@ -85,20 +88,37 @@ impl Writer<'_> {
         let Filing { run, failure, asker, .. } = *filing;
         let (store, cause) = (self.scope.store(), keys::cause(failure));
         let mut others = Vec::new();
-        for &other in filing.coverage.causes.iter().filter(|&&other| other != cause).take(OTHER_ERRORS) {
-            others.extend(store.example_of(self.scope.repo.id, other).await?.map(|(_, failure)| failure));
+        for &other in
+            filing.coverage.causes.iter().filter(|&&other| other != cause).take(OTHER_ERRORS)
+        {
+            others.extend(
+                store.example_of(self.scope.repo.id, other).await?.map(|(_, failure)| failure),
+            );
         }
         let reproduce = Site::new(&self.scope.settings.profile, &run.source, failure).reproduce();
-        let draft = Draft { run, failure, reproduce, incident: filing.incident.as_ref(), others: &others, asker };
+        let draft = Draft {
+            run,
+            failure,
+            reproduce,
+            incident: filing.incident.as_ref(),
+            others: &others,
+            asker,
+        };
         let text = reply::issue(&draft, &self.scope.sources.wording(&self.scope.repo));
         // An issue that nobody asked for is the App's, which has no triage rights to lend its pin.
-        let marker = Marker::Filed { key: filing.key, asker: asker.or(self.scope.login).unwrap_or_default().into() };
+        let marker = Marker::Filed {
+            key: filing.key,
+            asker: asker.or(self.scope.login).unwrap_or_default().into(),
+        };
         // Looking for an unclear attempt may have confirmed it, as an issue that is closed by now.
         let last = match store.attempt(&filing.intent).await? {
             Some(now) if filing.last.is_some_and(|last| last.at == now.at) => Some(now),
             _ => filing.last,
         };
-        match self.open_once(&filing.intent, last, &text.title, &format!("{marker}\n{}", text.body)).await? {
+        match self
+            .open_once(&filing.intent, last, &text.title, &format!("{marker}\n{}", text.body))
+            .await?
+        {
             Some(number) => self.follow(number, filing).await.and(Ok(Opened::Issue(number))),
             None => Ok(Opened::Refused),
         }
@@ -107,9 +127,20 @@ impl Writer<'_> {
     /// Has the issue linked on the incident's pull requests, and its summary kept up to date.
     async fn follow(&self, number: u64, filing: &Filing<'_>) -> Result<()> {
         let (store, repo) = (self.scope.store(), self.scope.repo.id);
-        store.follow_filed(repo, number, filing.incident.as_ref().map(|it| it.id), filing.asker.is_none()).await?;
+        store
+            .follow_filed(
+                repo,
+                number,
+                filing.incident.as_ref().map(|it| it.id),
+                filing.asker.is_none(),
+            )
+            .await?;
         store.cover(repo, number, &filing.coverage).await?;
-        let look = Job::new(Task::Issue { repo, number }, Priority::Hindsight, self.scope.now() + BETWEEN_EDITS);
+        let look = Job::new(
+            Task::Issue { repo, number },
+            Priority::Hindsight,
+            self.scope.now() + BETWEEN_EDITS,
+        );
         store.enqueue(&[look]).await
     }
 
@@ -120,16 +151,26 @@ impl Writer<'_> {
         let issue = match last.created {
             Some(number) => match self.scope.github().issue(number).await.optional()? {
                 // We missed its deletion, so the verdicts at hand may still cite it.
-                None => return store.remove_issue(intent.repo, number).await.and(Err(Later::at(self.scope.now()))),
+                None => {
+                    return store
+                        .remove_issue(intent.repo, number)
+                        .await
+                        .and(Err(Later::at(self.scope.now())));
+                }
                 found => found,
             },
-            None if self.scope.now() < last.at + SETTLED => return Err(Later::at(last.at + SETTLED)),
+            None if self.scope.now() < last.at + SETTLED => {
+                return Err(Later::at(last.at + SETTLED));
+            }
             None => self.marked(intent, last).await?.into_iter().next(),
         };
         let Some(issue) = issue else { return Ok(None) };
         store.confirm(intent, issue.number, 0).await?;
         self.scope.record_issue(&issue, Edit::default()).await?;
-        Ok(store.issue(intent.repo, issue.number).await?.filter(|issue| issue.state == IssueState::Open))
+        Ok(store
+            .issue(intent.repo, issue.number)
+            .await?
+            .filter(|issue| issue.state == IssueState::Open))
     }
 
     /// Our open issues for a failure that may stem from an attempt or a later one, oldest first.
@@ -146,12 +187,23 @@ impl Writer<'_> {
     }
 
     /// `None` if the repository takes no issues from us.
-    async fn open_once(&self, intent: &Intent, last: Option<Attempt>, title: &str, body: &str) -> Result<Option<u64>> {
+    async fn open_once(
+        &self,
+        intent: &Intent,
+        last: Option<Attempt>,
+        title: &str,
+        body: &str,
+    ) -> Result<Option<u64>> {
         let store = self.scope.store();
         let github = self.turn(Priority::Command).await?;
         // Another replica may have begun since we looked.
-        let begun = store.begin_attempt(intent, last, 0).await?.ok_or(Later::at(self.scope.now() + seconds(2)))?;
-        let opened = unless_refused(github.open_issue(title, body, &self.scope.settings.issue_labels).await.optional());
+        let begun = store
+            .begin_attempt(intent, last, 0)
+            .await?
+            .ok_or(Later::at(self.scope.now() + seconds(2)))?;
+        let opened = unless_refused(
+            github.open_issue(title, body, &self.scope.settings.issue_labels).await.optional(),
+        );
         match &opened {
             Ok(Some(Some(issue))) => return self.keep_one(intent, issue).await.map(Some),
             Err(github::Error::Unclear { .. }) if store.leave_open(intent, begun).await? => {}

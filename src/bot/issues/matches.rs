@@ -39,7 +39,8 @@ fn is_about(candidate: &Candidate) -> bool {
 impl Scope<'_> {
     pub(super) async fn matches(&self, issue: &Issue) -> Result<Matches> {
         let (store, repo, since) = (self.store(), self.repo.id, self.now() - MEMORY);
-        let (filed, issue_keys) = (store.causes_filed_in(repo, issue.number).await?, keys::of_issue(issue));
+        let (filed, issue_keys) =
+            (store.causes_filed_in(repo, issue.number).await?, keys::of_issue(issue));
         let alike = store.causes_under(repo, &issue_keys, since).await?;
         let mut causes = store.causes_tracked_in(repo, issue.number).await?;
         causes.extend(filed.iter().map(|it| it.cause).chain(alike.into_iter().take(COMPARED)));
@@ -55,17 +56,23 @@ impl Scope<'_> {
                     continue;
                 }
                 let is_filed = filed.iter().any(|it| it.covers(cause, &builder));
-                let candidate = self.candidates(&trackers, &failure, &part).into_iter().max_by_key(is_about);
+                let candidate =
+                    self.candidates(&trackers, &failure, &part).into_iter().max_by_key(is_about);
                 if is_filed || candidate.as_ref().is_some_and(is_about) {
                     ids.insert(part.id);
                     if is_filed
-                        || candidate.is_some_and(|it| it.fit.flaw.is_none() && it.fit.likeness >= Likeness::Symptom)
+                        || candidate.is_some_and(|it| {
+                            it.fit.flaw.is_none() && it.fit.likeness >= Likeness::Symptom
+                        })
                     {
                         exact.push((cause, failure.clone(), part));
                     }
                 } else if let Some(candidate) = candidate {
-                    let miss =
-                        if candidate.fit.flaw == Some(Flaw::OtherSymptom) { Miss::OtherError } else { Miss::TooLoose };
+                    let miss = if candidate.fit.flaw == Some(Flaw::OtherSymptom) {
+                        Miss::OtherError
+                    } else {
+                        Miss::TooLoose
+                    };
                     near_miss = near_miss.or(Some(miss(short_name(&failure).into_owned())));
                 }
             }
@@ -77,24 +84,46 @@ impl Scope<'_> {
         let miss = match pin::has_pin(&issue.body) {
             true if !issue.trusted => Miss::PinUntrusted,
             false if issue.body.contains("```alibi") => Miss::PinRefused,
-            _ => near_miss.unwrap_or(if issue_keys.is_empty() { Miss::NamesNothing } else { Miss::NotSeen }),
+            _ => near_miss.unwrap_or(if issue_keys.is_empty() {
+                Miss::NamesNothing
+            } else {
+                Miss::NotSeen
+            }),
         };
         Ok(Matches { incidents, miss, exact })
     }
 
     /// Every issue about what one cause shows of an incident, open or closed, by number.
-    pub(super) async fn issues_about(&self, failure: &Failure, part: &Summary) -> Result<BTreeMap<u64, Issue>> {
-        let (store, repo, source, cause) = (self.store(), self.repo.id, &part.latest.source, keys::cause(failure));
-        let issues = with_comments(&store.issues(repo, &keys::of_trackers(source, failure), Timestamp::MAX).await?);
-        let (filed, builder) = (store.filed_for(repo, &[cause].into()).await?, self.settings.profile.twin(source));
+    pub(super) async fn issues_about(
+        &self,
+        failure: &Failure,
+        part: &Summary,
+    ) -> Result<BTreeMap<u64, Issue>> {
+        let (store, repo, source, cause) =
+            (self.store(), self.repo.id, &part.latest.source, keys::cause(failure));
+        let issues = with_comments(
+            &store.issues(repo, &keys::of_trackers(source, failure), Timestamp::MAX).await?,
+        );
+        let (filed, builder) =
+            (store.filed_for(repo, &[cause].into()).await?, self.settings.profile.twin(source));
         let trackers = Trackers::new(&issues);
-        let by_text = self.candidates(&trackers, failure, part).into_iter().filter(is_about).map(|it| it.tracker.issue);
-        let by_text = by_text.filter(|issue| !filed.iter().any(|it| it.rules_out(issue.number, cause, &builder)));
+        let by_text = self
+            .candidates(&trackers, failure, part)
+            .into_iter()
+            .filter(is_about)
+            .map(|it| it.tracker.issue);
+        let by_text = by_text
+            .filter(|issue| !filed.iter().any(|it| it.rules_out(issue.number, cause, &builder)));
         let by_filing = filed.iter().filter(|it| it.covers(cause, &builder)).map(|it| &it.issue);
         Ok(by_text.chain(by_filing).map(|issue| (issue.number, issue.clone())).collect())
     }
 
-    fn candidates<'t>(&self, trackers: &'t Trackers<'t>, failure: &Failure, part: &Summary) -> Vec<Candidate<'t>> {
+    fn candidates<'t>(
+        &self,
+        trackers: &'t Trackers<'t>,
+        failure: &Failure,
+        part: &Summary,
+    ) -> Vec<Candidate<'t>> {
         let site = Site::new(&self.settings.profile, &part.latest.source, failure);
         trackers.candidates(&site, part.last_seen, part.first_seen < part.last_seen)
     }
@@ -108,7 +137,9 @@ impl Scope<'_> {
     ) -> Result<Option<(RunRef, &'m Summary)>> {
         let Some(closed) = issue.closed_at else { return Ok(None) };
         let is_news = |at: Timestamp| at > closed.max(self.now() - LIVE);
-        for (cause, failure, part) in matches.exact.iter().filter(|(.., part)| is_news(part.last_seen)) {
+        for (cause, failure, part) in
+            matches.exact.iter().filter(|(.., part)| is_news(part.last_seen))
+        {
             let others = self.issues_about(failure, part).await?;
             if others.values().any(|other| other.is_open() || other.closed_at > Some(closed)) {
                 continue;
@@ -127,14 +158,21 @@ impl Scope<'_> {
                 titles: BTreeSet::new(),
             };
             let history = self.store().history(self.repo.id, &around).await?;
-            let failed = history.occurrences.iter().filter_map(|occurrence| history.runs.get(&occurrence.run));
-            let holds_the_fix =
-                |run: &&Run| history.position(run) > closed && part.builders.contains(&run.source.builder());
-            let (on_main, on_pulls): (Vec<_>, Vec<_>) = failed.filter(holds_the_fix).partition(|run| run.is_on_main());
-            let hit_several = BTreeSet::from_iter(on_pulls.iter().map(|run| run.pull)).len() >= PULLS_TO_COME_BACK;
+            let failed = history
+                .occurrences
+                .iter()
+                .filter_map(|occurrence| history.runs.get(&occurrence.run));
+            let holds_the_fix = |run: &&Run| {
+                history.position(run) > closed && part.builders.contains(&run.source.builder())
+            };
+            let (on_main, on_pulls): (Vec<_>, Vec<_>) =
+                failed.filter(holds_the_fix).partition(|run| run.is_on_main());
+            let hit_several = BTreeSet::from_iter(on_pulls.iter().map(|run| run.pull)).len()
+                >= PULLS_TO_COME_BACK;
             let telling = on_main.into_iter().chain(on_pulls.into_iter().filter(|_| hit_several));
-            if let Some(run) =
-                telling.filter(|run| is_news(run.ended_at)).max_by_key(|run| (run.is_on_main(), run.ended_at))
+            if let Some(run) = telling
+                .filter(|run| is_news(run.ended_at))
+                .max_by_key(|run| (run.is_on_main(), run.ended_at))
             {
                 return Ok(Some((RunRef::of(run), part)));
             }
@@ -146,9 +184,17 @@ impl Scope<'_> {
     pub(super) async fn extend_coverage(&self, number: u64, followed: &Followed) -> Result<()> {
         let (store, repo) = (self.store(), self.repo.id);
         let Some(id) = followed.incident else { return Ok(()) };
-        let Some(incident) = store.incident(repo, id).await?.filter(|it| it.kind == IncidentKind::Break) else {
+        let Some(incident) =
+            store.incident(repo, id).await?.filter(|it| it.kind == IncidentKind::Break)
+        else {
             return Ok(());
         };
-        store.cover(repo, number, &Coverage { causes: store.causes_of(repo, incident.id).await?, builder: None }).await
+        store
+            .cover(
+                repo,
+                number,
+                &Coverage { causes: store.causes_of(repo, incident.id).await?, builder: None },
+            )
+            .await
     }
 }

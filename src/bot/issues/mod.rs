@@ -39,12 +39,20 @@ struct Wanted {
 
 impl Wanted {
     fn digest(&self) -> i64 {
-        fingerprint(&[self.summary.as_deref().unwrap_or_default(), self.answer.as_deref().unwrap_or_default()])
+        fingerprint(&[
+            self.summary.as_deref().unwrap_or_default(),
+            self.answer.as_deref().unwrap_or_default(),
+        ])
     }
 }
 
 impl Bot {
-    pub(super) async fn look_at_issue(&self, repo: u64, number: u64, lease: &Lease) -> Result<Outcome> {
+    pub(super) async fn look_at_issue(
+        &self,
+        repo: u64,
+        number: u64,
+        lease: &Lease,
+    ) -> Result<Outcome> {
         let Some(scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
         let (writer, store) = (Writer { bot: self, scope: &scope, lease }, scope.store());
         let requests = store.open_requests(repo, number).await?;
@@ -72,17 +80,24 @@ impl Bot {
         let wording = self.sources.wording(&scope.repo);
         let wanted = Wanted {
             summary: followed.is_ours.then(|| reply::summary(&matches.incidents, &wording)),
-            answer: followed.is_asked.then(|| reply::matches(&matches.incidents, &matches.miss, &wording)),
+            answer: followed
+                .is_asked
+                .then(|| reply::matches(&matches.incidents, &matches.miss, &wording)),
             news: writer.news(&issue, &matches, quiet_at).await?,
         };
-        let has_changed = (followed.is_ours || followed.is_asked) && wanted.digest() != followed.digest;
+        let has_changed =
+            (followed.is_ours || followed.is_asked) && wanted.digest() != followed.digest;
         let may_edit_at = followed.shown_at.map_or(Timestamp::MIN, |shown| shown + BETWEEN_EDITS);
         let edits = is_asked_now || has_changed && self.now() >= may_edit_at;
         if edits || wanted.news.is_some() || !answered.is_empty() {
             writer.write_on_issue(number, &wanted, edits, &answered).await?;
         }
-        let later = [(has_changed && !edits).then_some(may_edit_at), quiet_at.filter(|at| *at > self.now())];
-        let again = |at| Outcome::Again { at, priority: Some(Priority::Hindsight), holds_from: None };
+        let later = [
+            (has_changed && !edits).then_some(may_edit_at),
+            quiet_at.filter(|at| *at > self.now()),
+        ];
+        let again =
+            |at| Outcome::Again { at, priority: Some(Priority::Hindsight), holds_from: None };
         Ok(later.into_iter().flatten().min().map_or(Outcome::Done, again))
     }
 }
@@ -95,9 +110,14 @@ fn quiet_at(issue: &Issue, followed: &Followed, matches: &Matches) -> Option<Tim
 
 impl Writer<'_> {
     fn asks_for_matches(&self, request: &Request) -> bool {
-        let is_on =
-            |command: &&Command| command.name().is_some_and(|name| self.scope.settings.commands.contains(&name));
-        request.commands.iter().filter(is_on).any(|command| matches!(command, Command::Judge | Command::Why))
+        let is_on = |command: &&Command| {
+            command.name().is_some_and(|name| self.scope.settings.commands.contains(&name))
+        };
+        request
+            .commands
+            .iter()
+            .filter(is_on)
+            .any(|command| matches!(command, Command::Judge | Command::Why))
     }
 
     /// The comment that the issue is owed, if it has not had it.
@@ -113,8 +133,15 @@ impl Writer<'_> {
             None if quiet_at.is_some_and(|at| at <= self.scope.now()) => Marker::GoneQuiet,
             None => return Ok(None),
         };
-        let intent = Intent { repo: self.scope.repo.id, pull: Some(issue.number), what: marker.to_string() };
-        if self.scope.store().attempt(&intent).await?.is_some_and(|attempt| attempt.created.is_some()) {
+        let intent =
+            Intent { repo: self.scope.repo.id, pull: Some(issue.number), what: marker.to_string() };
+        if self
+            .scope
+            .store()
+            .attempt(&intent)
+            .await?
+            .is_some_and(|attempt| attempt.created.is_some())
+        {
             return Ok(None);
         }
         let wording = self.scope.sources.wording(&self.scope.repo);
@@ -128,11 +155,20 @@ impl Writer<'_> {
         Ok(text.map(|text| (marker, text)))
     }
 
-    async fn write_on_issue(&self, number: u64, wanted: &Wanted, edits: bool, requests: &[Request]) -> Result<()> {
+    async fn write_on_issue(
+        &self,
+        number: u64,
+        wanted: &Wanted,
+        edits: bool,
+        requests: &[Request],
+    ) -> Result<()> {
         let (store, repo, read_at) = (self.scope.store(), self.scope.repo.id, self.scope.now());
         let (github, posted) = (self.scope.github(), store.posted(repo, number).await?);
-        let is_ours = |comment: &Comment| self.scope.is_us(&comment.user.login) || posted.contains(&comment.id);
-        let (issue, comments) = tokio::join!(github.issue(number), github.comments(number, is_ours));
+        let is_ours = |comment: &Comment| {
+            self.scope.is_us(&comment.user.login) || posted.contains(&comment.id)
+        };
+        let (issue, comments) =
+            tokio::join!(github.issue(number), github.comments(number, is_ours));
         let Some(issue) = issue.optional()? else {
             store.remove_issue(repo, number).await?;
             return Err(Later::at(read_at));
@@ -145,14 +181,19 @@ impl Writer<'_> {
         {
             return Err(Later::at(read_at));
         }
-        let mut ours = Vec::from_iter(comments?.into_iter().filter_map(|it| Some((Marker::of(&it.body)?, it))));
+        let mut ours = Vec::from_iter(
+            comments?.into_iter().filter_map(|it| Some((Marker::of(&it.body)?, it))),
+        );
         let mut thread = Conversation { number, is_locked: issue.locked, read_at, ours: &mut ours };
 
         let had_answer = thread.own(&Marker::Matches).is_some();
         if edits {
             let is_asked_now = requests.iter().any(|request| self.asks_for_matches(request));
-            let (post, priority) =
-                if is_asked_now { (Post::Always, Priority::Command) } else { (Post::Never, Priority::Hindsight) };
+            let (post, priority) = if is_asked_now {
+                (Post::Always, Priority::Command)
+            } else {
+                (Post::Never, Priority::Hindsight)
+            };
             if let Some(answer) = &wanted.answer {
                 self.comment_in(&mut thread, Marker::Matches, answer, post, priority).await?;
             }
@@ -166,7 +207,8 @@ impl Writer<'_> {
             store.close_request(repo, request, true).await?;
         }
         if let Some((marker, text)) = &wanted.news {
-            self.comment_in(&mut thread, marker.clone(), text, Post::Once, Priority::Hindsight).await?;
+            self.comment_in(&mut thread, marker.clone(), text, Post::Once, Priority::Hindsight)
+                .await?;
         }
         Ok(())
     }
@@ -183,21 +225,37 @@ impl Writer<'_> {
         Ok(())
     }
 
-    async fn answer_on_issue(&self, thread: &mut Conversation<'_>, request: &Request, had_answer: bool) -> Result<()> {
+    async fn answer_on_issue(
+        &self,
+        thread: &mut Conversation<'_>,
+        request: &Request,
+        had_answer: bool,
+    ) -> Result<()> {
         let answer = |command: &Command| match (command, command.name()) {
-            (Command::Unknown { word, nearest }, _) => Some(Answer::Typo { word: word.clone(), nearest: *nearest }),
-            (_, Some(name)) if !self.scope.settings.commands.contains(&name) => Some(Answer::Off(name)),
+            (Command::Unknown { word, nearest }, _) => {
+                Some(Answer::Typo { word: word.clone(), nearest: *nearest })
+            }
+            (_, Some(name)) if !self.scope.settings.commands.contains(&name) => {
+                Some(Answer::Off(name))
+            }
             (_, Some(Name::Help)) => Some(self.help()),
             (_, Some(Name::Judge | Name::Why) | None) => None,
             (_, Some(name)) => Some(Answer::NotOnIssues(name)),
         };
         let wording = self.scope.sources.wording(&self.scope.repo);
-        let texts: Vec<_> = request.commands.iter().filter_map(answer).map(|it| reply::answer(&it, &wording)).collect();
+        let texts: Vec<_> = request
+            .commands
+            .iter()
+            .filter_map(answer)
+            .map(|it| reply::answer(&it, &wording))
+            .collect();
         if !texts.is_empty() {
             let (marker, text) = (Marker::Answer(request.comment), texts.join("\n\n---\n\n"));
             self.comment_in(thread, marker, &text, Post::Once, Priority::Command).await?;
         } else if had_answer && !thread.is_locked {
-            unless_refused(self.turn(Priority::Command).await?.react(request.comment).await.optional())?;
+            unless_refused(
+                self.turn(Priority::Command).await?.react(request.comment).await.optional(),
+            )?;
         }
         Ok(())
     }

@@ -18,11 +18,15 @@ impl Bot {
     /// One job for a repository, so that replicas cannot pass the daily cap together.
     pub(in crate::bot) async fn file_unasked(&self, repo: u64, lease: &Lease) -> Result<Outcome> {
         let Some(scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
-        let (writer, store, now) = (Writer { bot: self, scope: &scope, lease }, scope.store(), self.now());
-        let Some(enough) = scope.settings.file_after.filter(|_| writer.is_live()) else { return Ok(Outcome::Done) };
+        let (writer, store, now) =
+            (Writer { bot: self, scope: &scope, lease }, scope.store(), self.now());
+        let Some(enough) = scope.settings.file_after.filter(|_| writer.is_live()) else {
+            return Ok(Outcome::Done);
+        };
         // Many authors make the same mistake, so a failure of unknown kind is no matter for an issue.
         let is_due = |incident: &Summary| {
-            let is_ongoing = incident.kind != IncidentKind::Unknown && incident.state(now) == State::Active;
+            let is_ongoing =
+                incident.kind != IncidentKind::Unknown && incident.state(now) == State::Active;
             is_ongoing && incident.issue.is_none() && incident.pulls.len() >= enough.get()
         };
         let mut due = Vec::new();
@@ -34,7 +38,9 @@ impl Bot {
         for incident in due {
             let filed = store.filed_unasked(repo, now - days(1)).await?;
             if filed.len() >= scope.settings.file_per_day {
-                return Ok(filed.first().map_or(Outcome::Done, |&first| Outcome::again_at(first + days(1))));
+                return Ok(filed
+                    .first()
+                    .map_or(Outcome::Done, |&first| Outcome::again_at(first + days(1))));
             }
             if writer.file_if_untracked(incident).await? == Some(Opened::Refused) {
                 break;

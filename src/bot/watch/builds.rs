@@ -28,14 +28,19 @@ impl Scope<'_> {
     }
 
     /// Takes in the builds that began since then, going back from the oldest that is known.
-    pub(in crate::bot) async fn backfill_builds(&self, since: Timestamp, pace: &mut Pace<'_>) -> Result<()> {
+    pub(in crate::bot) async fn backfill_builds(
+        &self,
+        since: Timestamp,
+        pace: &mut Pace<'_>,
+    ) -> Result<()> {
         let (store, repo) = (self.store(), self.repo.id);
         let Some(buildbot) = self.buildbot(Urgency::Background) else { return Ok(()) };
         if !self.watches_the_lab(&buildbot).await? {
             return Ok(());
         }
         self.take_new_builds(&buildbot).await?;
-        while store.cursor(repo, Cursor::BuildsSince).await?.is_some_and(|reached| reached > since) {
+        while store.cursor(repo, Cursor::BuildsSince).await?.is_some_and(|reached| reached > since)
+        {
             let page = buildbot.builds_before(self.build_id(Cursor::OldestBuild).await?).await?;
             let reached = self.take_older_builds(&buildbot, &page, since).await?;
             pace.step(self, Phase::Builds, self.share_since(since, reached), true)?;
@@ -74,7 +79,10 @@ impl Scope<'_> {
             let page = buildbot.builds_before(None).await?;
             self.take_older_builds(buildbot, &page, Timestamp::UNIX_EPOCH).await?;
             return self
-                .move_build_id(Cursor::NewestBuild, page.iter().map(|build| build.buildid).max().unwrap_or(0))
+                .move_build_id(
+                    Cursor::NewestBuild,
+                    page.iter().map(|build| build.buildid).max().unwrap_or(0),
+                )
                 .await;
         };
         for ids in store.running_builds(repo).await?.chunks(PAGE) {
@@ -82,7 +90,9 @@ impl Scope<'_> {
         }
         loop {
             let page = buildbot.builds_after(newest).await?;
-            let Some(last) = page.iter().map(|build| build.buildid).max().filter(|&last| last > newest) else {
+            let Some(last) =
+                page.iter().map(|build| build.buildid).max().filter(|&last| last > newest)
+            else {
                 return Ok(());
             };
             self.take_listed(buildbot, &page).await?;
@@ -95,7 +105,12 @@ impl Scope<'_> {
     }
 
     /// Stores a page that goes back in time. Returns how far back the builds are now known.
-    async fn take_older_builds(&self, buildbot: &Visit<'_>, page: &[Build], since: Timestamp) -> Result<Timestamp> {
+    async fn take_older_builds(
+        &self,
+        buildbot: &Visit<'_>,
+        page: &[Build],
+        since: Timestamp,
+    ) -> Result<Timestamp> {
         let is_wanted = |build: &&Build| build.started_at().is_none_or(|started| started >= since);
         let wanted: Vec<_> = page.iter().take_while(is_wanted).cloned().collect();
         self.take_listed(buildbot, &wanted).await?;
@@ -105,11 +120,12 @@ impl Scope<'_> {
             .map(|build| build.buildid)
             .min()
             .filter(|&oldest| before.is_none_or(|before| oldest < before));
-        let reached = match wanted.iter().filter_map(Build::started_at).min().filter(|_| oldest.is_some()) {
-            _ if wanted.len() < page.len() => since,
-            Some(started) if page.len() == PAGE => started,
-            _ => Timestamp::UNIX_EPOCH,
-        };
+        let reached =
+            match wanted.iter().filter_map(Build::started_at).min().filter(|_| oldest.is_some()) {
+                _ if wanted.len() < page.len() => since,
+                Some(started) if page.len() == PAGE => started,
+                _ => Timestamp::UNIX_EPOCH,
+            };
         if let Some(oldest) = oldest {
             self.move_build_id(Cursor::OldestBuild, oldest).await?;
         }
@@ -122,7 +138,9 @@ impl Scope<'_> {
             return Ok(());
         }
         self.take_builds(buildbot, builds).await?;
-        let ids = |complete| Vec::from_iter(builds.iter().filter(|it| it.complete == complete).map(|it| it.buildid));
+        let ids = |complete| {
+            Vec::from_iter(builds.iter().filter(|it| it.complete == complete).map(|it| it.buildid))
+        };
         self.store().note_builds(self.repo.id, &ids(false), &ids(true)).await?;
         Ok(())
     }
@@ -140,20 +158,34 @@ impl Scope<'_> {
         }
         for (builder, (run, reported)) in followed {
             // Builds that run side by side end in any order, so the last few are asked for again.
-            let latest = self.store().runs_before(self.repo.id, &run.source.builder(), Timestamp::MAX, 8).await?;
-            let known = latest.last().and_then(|stored| stored.run.source.build()).map_or(0, |build| build.number);
-            self.take_builds(buildbot, &buildbot.builds_of(builder, known.max(reported), PAGE).await?).await?;
+            let latest = self
+                .store()
+                .runs_before(self.repo.id, &run.source.builder(), Timestamp::MAX, 8)
+                .await?;
+            let known = latest
+                .last()
+                .and_then(|stored| stored.run.source.build())
+                .map_or(0, |build| build.number);
+            self.take_builds(
+                buildbot,
+                &buildbot.builds_of(builder, known.max(reported), PAGE).await?,
+            )
+            .await?;
         }
         Ok(())
     }
 
     /// Stores those that have ended and are of the default branch, and the commits that they built.
-    pub(super) async fn take_builds(&self, buildbot: &Visit<'_>, builds: &[Build]) -> Result<Vec<Run>> {
+    pub(super) async fn take_builds(
+        &self,
+        buildbot: &Visit<'_>,
+        builds: &[Build],
+    ) -> Result<Vec<Run>> {
         let (store, repo) = (self.store(), self.repo.id);
         let mut runs = Vec::new();
-        for build in
-            builds.iter().filter(|it| it.complete && it.branch().is_none_or(|branch| self.is_default_branch(branch)))
-        {
+        for build in builds.iter().filter(|it| {
+            it.complete && it.branch().is_none_or(|branch| self.is_default_branch(branch))
+        }) {
             runs.extend(self.run_of_build(buildbot, build).await?);
         }
         runs.sort_by_key(|run| (run.started_at, run.source.build().map(|build| build.number)));
@@ -168,7 +200,11 @@ impl Scope<'_> {
             let builder = run.source.builder();
             let follows_red = match was_red.insert(builder.clone(), run.failed()) {
                 Some(was_red) => was_red,
-                None => store.runs_before(repo, &builder, run.started_at, 1).await?.iter().any(|it| it.run.failed()),
+                None => store
+                    .runs_before(repo, &builder, run.started_at, 1)
+                    .await?
+                    .iter()
+                    .any(|it| it.run.failed()),
             };
             if follows_red {
                 run.log = LogState::Pending;
@@ -181,14 +217,26 @@ impl Scope<'_> {
         Ok(runs)
     }
 
-    pub(super) async fn run_of_build(&self, buildbot: &Visit<'_>, build: &Build) -> Result<Option<Run>> {
-        let Some((started_at, ended_at)) = build.started_at().zip(build.ended_at()) else { return Ok(None) };
-        let link =
-            BuildLink { site: buildbot.buildbot.site.clone(), builder_id: build.builderid, number: build.number };
+    pub(super) async fn run_of_build(
+        &self,
+        buildbot: &Visit<'_>,
+        build: &Build,
+    ) -> Result<Option<Run>> {
+        let Some((started_at, ended_at)) = build.started_at().zip(build.ended_at()) else {
+            return Ok(None);
+        };
+        let link = BuildLink {
+            site: buildbot.buildbot.site.clone(),
+            builder_id: build.builderid,
+            number: build.number,
+        };
         let has_more_to_tell = build.result() == RunResult::Failed || build.has_warnings();
         Ok(Some(Run {
             id: RunId::of_build(self.repo.id, build.builderid, build.number),
-            source: Source::Buildbot { builder: buildbot.builder_name(build.builderid).await?, build: Some(link) },
+            source: Source::Buildbot {
+                builder: buildbot.builder_name(build.builderid).await?,
+                build: Some(link),
+            },
             worker: match build.workerid {
                 Some(worker) => buildbot.worker_name(worker).await?,
                 None => None,
@@ -203,7 +251,11 @@ impl Scope<'_> {
     }
 
     async fn build_id(&self, cursor: Cursor) -> Result<Option<u64>> {
-        Ok(self.store().cursor(self.repo.id, cursor).await?.map(|stored| stored.as_millisecond().cast_unsigned()))
+        Ok(self
+            .store()
+            .cursor(self.repo.id, cursor)
+            .await?
+            .map(|stored| stored.as_millisecond().cast_unsigned()))
     }
 
     async fn move_build_id(&self, cursor: Cursor, id: u64) -> Result<()> {

@@ -27,7 +27,8 @@ impl Scope<'_> {
     /// Makes the stored commits reach from `since` to the tip.
     pub(in crate::bot) async fn read_commits(&self, since: Timestamp) -> Result<()> {
         let (store, repo, began) = (self.store(), self.repo.id, self.now());
-        let stored_since = store.cursor(repo, Cursor::CommitsSince).await?.filter(|stored| *stored <= since);
+        let stored_since =
+            store.cursor(repo, Cursor::CommitsSince).await?.filter(|stored| *stored <= since);
         let last_read = store.cursor(repo, Cursor::Commits).await?;
         let from = if stored_since.is_some() {
             last_read.unwrap_or(since)
@@ -44,7 +45,10 @@ impl Scope<'_> {
         store.add_commits(repo, &commits).await?;
         self.record_reverts_among(&listed).await?;
         store
-            .move_cursors(repo, &[(Cursor::Commits, began), (Cursor::CommitsSince, stored_since.unwrap_or(from))])
+            .move_cursors(
+                repo,
+                &[(Cursor::Commits, began), (Cursor::CommitsSince, stored_since.unwrap_or(from))],
+            )
             .await
     }
 
@@ -62,7 +66,10 @@ impl Scope<'_> {
                 other => other?.map(|commit| commit.files),
             };
             let whole = files.filter(|files| files.len() < LISTED_FILES).unwrap_or_default();
-            let names = whole.into_iter().flat_map(|file| [Some(file.filename), file.previous_filename]).flatten();
+            let names = whole
+                .into_iter()
+                .flat_map(|file| [Some(file.filename), file.previous_filename])
+                .flatten();
             anyhow::Ok((sha, names.collect()))
         };
         let files = try_join_all(shas.into_iter().map(read)).await?;
@@ -98,7 +105,9 @@ impl Scope<'_> {
             reverts.extend(titles::reverted(title, body).into_iter().map(|number| (number, at)));
             for sha in Vec::from_iter(titles::reverted_commits(title, body)) {
                 let reverted = self.store().commit(self.repo.id, sha).await?;
-                reverts.extend(reverted.and_then(|reverted| reverted.change.number).map(|number| (number, at)));
+                reverts.extend(
+                    reverted.and_then(|reverted| reverted.change.number).map(|number| (number, at)),
+                );
             }
         }
         self.store().save_reverts(self.repo.id, &reverts).await
@@ -108,12 +117,18 @@ impl Scope<'_> {
 /// The branch's own commits from its tip back, without those that a merge brought in.
 fn first_parents(listed: &[model::Commit]) -> Vec<&model::Commit> {
     let by_sha: HashMap<_, _> = listed.iter().map(|commit| (&commit.sha, commit)).collect();
-    let chain = std::iter::successors(listed.first(), |commit| by_sha.get(&commit.parents.first()?.sha).copied());
+    let chain = std::iter::successors(listed.first(), |commit| {
+        by_sha.get(&commit.parents.first()?.sha).copied()
+    });
     chain.take(listed.len()).collect()
 }
 
 /// Oldest first, each later than its parent. Whoever writes a commit chooses its date, so none may be after `now`.
-fn in_order(listed: &[model::Commit], mut parent_at: Option<Timestamp>, now: Timestamp) -> Vec<Commit> {
+fn in_order(
+    listed: &[model::Commit],
+    mut parent_at: Option<Timestamp>,
+    now: Timestamp,
+) -> Vec<Commit> {
     let mut commits = Vec::new();
     for listed in first_parents(listed).into_iter().rev() {
         let dated = listed.commit.committer.date.map(|date| date.min(now));

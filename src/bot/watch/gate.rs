@@ -32,15 +32,20 @@ impl<'a> Scope<'a> {
 
 impl Sources {
     pub(in crate::bot) fn visit(&self, urgency: Urgency) -> Option<Visit<'_>> {
-        Some(Visit { buildbot: self.buildbot.as_ref()?, gate: Box::new(Budget { sources: self, urgency }) })
+        Some(Visit {
+            buildbot: self.buildbot.as_ref()?,
+            gate: Box::new(Budget { sources: self, urgency }),
+        })
     }
 }
 
 impl Budget<'_> {
     async fn wait_for_a_turn(&self) -> Result<(), buildbot::Error> {
-        let (Sources { store, clock, watch, .. }, is_live) = (self.sources, self.urgency == Urgency::Live);
+        let (Sources { store, clock, watch, .. }, is_live) =
+            (self.sources, self.urgency == Urgency::Live);
         let bytes_an_hour = if is_live { 2 * BYTES_AN_HOUR } else { BYTES_AN_HOUR };
-        let allowance = Allowance { interval: watch.buildbot_interval, may_queue: is_live, bytes_an_hour };
+        let allowance =
+            Allowance { interval: watch.buildbot_interval, may_queue: is_live, bytes_an_hour };
         while !allowance.interval.is_zero() {
             match store
                 .take_buildbot_turn(&allowance)

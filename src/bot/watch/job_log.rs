@@ -14,11 +14,18 @@ use crate::parse::{LogReader, Scan, junit, stopped_step};
 impl Scope<'_> {
     pub(super) async fn read_job(&self, mut run: Run, job: JobLink) -> Result<()> {
         let step = run.steps.failed.clone().unwrap_or_else(|| "build".into());
-        let mut scan =
-            if run.failed() { self.scan_red_job(&run, job, &step).await? } else { self.scan_green_job(job).await? };
+        let mut scan = if run.failed() {
+            self.scan_red_job(&run, job, &step).await?
+        } else {
+            self.scan_green_job(job).await?
+        };
         scan.failures.iter_mut().for_each(|failure| failure.steps = vec![step.clone()]);
         if let Tree::Pull { head, base, .. } = &mut run.tree {
-            *base = scan.checkout.take().filter(|checkout| Some(&checkout.head) == head.as_ref()).map(|it| it.base);
+            *base = scan
+                .checkout
+                .take()
+                .filter(|checkout| Some(&checkout.head) == head.as_ref())
+                .map(|it| it.base);
         }
         if !scan.failures.is_empty() {
             run.result = RunResult::Failed;
@@ -32,7 +39,11 @@ impl Scope<'_> {
         Ok(notes.into_iter().flatten().map(|note| note.message).collect())
     }
 
-    async fn scan_log(&self, job: JobLink, failed_step: Option<&str>) -> Result<Scan, github::Error> {
+    async fn scan_log(
+        &self,
+        job: JobLink,
+        failed_step: Option<&str>,
+    ) -> Result<Scan, github::Error> {
         let mut reader = LogReader::new(limits::LOG_BYTES);
         self.github().read_log(job.id, |chunk| reader.push(chunk)).await?;
         Ok(reader.finish(failed_step))
@@ -45,7 +56,12 @@ impl Scope<'_> {
         Ok(scan)
     }
 
-    async fn scan_red_job(&self, run: &Run, job: JobLink, step: &str) -> Result<Scan, github::Error> {
+    async fn scan_red_job(
+        &self,
+        run: &Run,
+        job: JobLink,
+        step: &str,
+    ) -> Result<Scan, github::Error> {
         let mut scan = match self.scan_log(job, Some(step)).await {
             // A runner that is lost leaves no log.
             Err(missing @ github::Error::Missing(_, http::StatusCode::NOT_FOUND)) => {
@@ -79,9 +95,15 @@ impl Scope<'_> {
     }
 
     /// `uploaded` are the artifacts that the job's log names. The scan is cut if one of the job's could not be read.
-    async fn read_junit_reports(&self, run: &Run, job: JobLink, uploaded: &[u64]) -> Result<Scan, github::Error> {
+    async fn read_junit_reports(
+        &self,
+        run: &Run,
+        job: JobLink,
+        uploaded: &[u64],
+    ) -> Result<Scan, github::Error> {
         let github = self.github();
-        let mut artifacts = github.artifacts(job.workflow_run).await.unless_forbidden()?.unwrap_or_default();
+        let mut artifacts =
+            github.artifacts(job.workflow_run).await.unless_forbidden()?.unwrap_or_default();
         if !uploaded.is_empty() {
             artifacts.retain(|artifact| uploaded.contains(&artifact.id));
         } else if !artifacts.is_empty() {
@@ -107,18 +129,27 @@ impl Scope<'_> {
             retried.extend(scan.retried);
         }
         cut |= failures.overflowed;
-        Ok(Scan { failures: failures.into_vec(), retried: retried.into_vec(), cut, ..Scan::default() })
+        Ok(Scan {
+            failures: failures.into_vec(),
+            retried: retried.into_vec(),
+            cut,
+            ..Scan::default()
+        })
     }
 }
 
 /// GitHub does not say which job uploaded an artifact. Another job's failed test must not pass for this job's failure,
 /// so an artifact counts only if no other job that went red can have uploaded it.
 fn is_only_ours(artifact: &Artifact, run: &Run, ours: JobLink, jobs: &[Job]) -> bool {
-    let could_have = |(start, end)| artifact.created_at.is_none_or(|at| start <= at && at <= end + minutes(1));
+    let could_have =
+        |(start, end)| artifact.created_at.is_none_or(|at| start <= at && at <= end + minutes(1));
     let our_span = (run.started_at, run.ended_at);
     let our_name = jobs.iter().find(|job| job.id == ours.id).map(|job| &job.name);
-    let is_ours = |job: &Job| job.id == ours.id || Some(&job.name) == our_name && job.span() == Some(our_span);
-    let is_red = |job: &Job| matches!(job.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled));
+    let is_ours = |job: &Job| {
+        job.id == ours.id || Some(&job.name) == our_name && job.span() == Some(our_span)
+    };
+    let is_red =
+        |job: &Job| matches!(job.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled));
     let mut others = jobs.iter().filter(|job| is_red(job) && !is_ours(job));
     could_have(our_span) && !others.any(|job| job.span().is_none_or(could_have))
 }

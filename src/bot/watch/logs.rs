@@ -13,7 +13,9 @@ use crate::buildbot::{self, Build, Depth, Visit};
 use crate::clock::{days, hours};
 use crate::github;
 use crate::incident::keys;
-use crate::model::{Alarm, BuildLink, Failure, Kind, LogState, Occurrence, Run, RunId, RunResult, Steps, Tree};
+use crate::model::{
+    Alarm, BuildLink, Failure, Kind, LogState, Occurrence, Run, RunId, RunResult, Steps, Tree,
+};
 use crate::parse::Scan;
 use crate::store::{Job, Priority, StoredRun, Task};
 
@@ -26,7 +28,10 @@ const AT_ONCE: u32 = 8;
 
 impl Scope<'_> {
     /// Reads the logs and commits that are due. Returns when the next log is.
-    pub(in crate::bot) async fn read_backlog(&self, pace: &mut Pace<'_>) -> Result<Option<Timestamp>> {
+    pub(in crate::bot) async fn read_backlog(
+        &self,
+        pace: &mut Pace<'_>,
+    ) -> Result<Option<Timestamp>> {
         loop {
             let (due, next) = self.store().logs_to_read(self.repo.id, AT_ONCE).await?;
             let has_more_commits = self.read_commit_files().await?;
@@ -34,7 +39,8 @@ impl Scope<'_> {
                 return Ok(next);
             }
             pace.mind_the_rate_limit(self)?;
-            try_join_all(due.into_iter().map(|run| self.read_log(run, Urgency::Background))).await?;
+            try_join_all(due.into_iter().map(|run| self.read_log(run, Urgency::Background)))
+                .await?;
             pace.step(self, Phase::Logs, 0.0, true)?;
         }
     }
@@ -42,18 +48,24 @@ impl Scope<'_> {
     /// A log that cannot be read now is no error: it is marked so, and tried again later.
     pub(in crate::bot) async fn read_log(&self, run: RunId, urgency: Urgency) -> Result<()> {
         let _turn = self.sources.downloads.turn(run).await;
-        let Some(stored) = self.store().run(run).await?.filter(|stored| stored.run.log.is_awaited()) else {
+        let Some(stored) =
+            self.store().run(run).await?.filter(|stored| stored.run.log.is_awaited())
+        else {
             return Ok(());
         };
         // The backlog may come to a new report's log first, and the reply then waits for this reading.
         let is_first_try = stored.run.log == LogState::Pending;
-        let is_for_a_reply = is_first_try && stored.run.reported.is_some() && self.store().is_live_report(run).await?;
+        let is_for_a_reply = is_first_try
+            && stored.run.reported.is_some()
+            && self.store().is_live_report(run).await?;
         let urgency = if is_for_a_reply { Urgency::Live } else { urgency };
         let read = match (stored.run.source.build(), stored.run.job, self.buildbot(urgency)) {
             (Some(link), _, Some(buildbot)) if stored.run.reported.is_some() => {
                 self.read_reported_build(&buildbot, &stored.run, link).await
             }
-            (Some(link), _, Some(buildbot)) => self.read_build(&buildbot, &stored.run, link, Depth::Tests).await,
+            (Some(link), _, Some(buildbot)) => {
+                self.read_build(&buildbot, &stored.run, link, Depth::Tests).await
+            }
             (None, Some(job), _) => self.read_job(stored.run.clone(), job).await,
             _ => self.set_log(&stored.run, LogState::NotAsked).await,
         };
@@ -69,24 +81,41 @@ impl Scope<'_> {
         }
     }
 
-    async fn note_failed_reading(&self, stored: &StoredRun, error: anyhow::Error, urgency: Urgency) -> Result<()> {
-        let (run, may_have_expired) = (&stored.run, stored.run.ended_at < self.now() - UNTIL_EXPIRY);
+    async fn note_failed_reading(
+        &self,
+        stored: &StoredRun,
+        error: anyhow::Error,
+        urgency: Urgency,
+    ) -> Result<()> {
+        let (run, may_have_expired) =
+            (&stored.run, stored.run.ended_at < self.now() - UNTIL_EXPIRY);
         let is_gone = match (error.downcast_ref(), error.downcast_ref()) {
-            (Some(&buildbot::Error::NotBefore(at)), _) if urgency == Urgency::Background => return Err(Later::at(at)),
+            (Some(&buildbot::Error::NotBefore(at)), _) if urgency == Urgency::Background => {
+                return Err(Later::at(at));
+            }
             (Some(buildbot::Error::Missing), _) => may_have_expired,
-            (_, Some(github::Error::Missing(_, status))) => may_have_expired || *status == http::StatusCode::GONE,
+            (_, Some(github::Error::Missing(_, status))) => {
+                may_have_expired || *status == http::StatusCode::GONE
+            }
             // GitHub gives logs to nobody who is not signed in, and to no App without the permission.
-            (_, Some(refusal @ github::Error::Refused { .. })) => self.login.is_none() || refusal.is_forbidden(),
+            (_, Some(refusal @ github::Error::Refused { .. })) => {
+                self.login.is_none() || refusal.is_forbidden()
+            }
             (Some(_), _) | (_, Some(github::Error::Unclear { .. })) => false,
             _ => return Err(error),
         };
         if is_gone {
             return self.set_log(run, LogState::Gone).await;
         }
-        tracing::warn!(builder = run.source.builder(), error = format!("{error:#}"), "cannot read a log");
+        tracing::warn!(
+            builder = run.source.builder(),
+            error = format!("{error:#}"),
+            "cannot read a log"
+        );
         let again = pause::follow_up(stored.stored_at, self.now(), hours(4));
         self.store().postpone_log(run.id, again).await?;
-        let backlog = again.map(|at| Job::new(Task::Backlog { repo: self.repo.id }, Priority::Label, at));
+        let backlog =
+            again.map(|at| Job::new(Task::Backlog { repo: self.repo.id }, Priority::Label, at));
         self.store().enqueue(backlog.as_slice()).await
     }
 
@@ -95,7 +124,12 @@ impl Scope<'_> {
     }
 
     /// Reads the build that a comment links to, if that is the build which the comment describes.
-    async fn read_reported_build(&self, buildbot: &Visit<'_>, reported: &Run, link: &BuildLink) -> Result<()> {
+    async fn read_reported_build(
+        &self,
+        buildbot: &Visit<'_>,
+        reported: &Run,
+        link: &BuildLink,
+    ) -> Result<()> {
         if buildbot.builder_name(link.builder_id).await? != reported.source.builder() {
             return self.set_log(reported, LogState::Gone).await;
         }
@@ -108,8 +142,12 @@ impl Scope<'_> {
             Some(run) => Some(run),
             None => {
                 let build = buildbot.build(link.builder_id, link.number).await?;
-                anyhow::ensure!(build.complete, buildbot::Error::Unusable("the build has not ended".into()));
-                let is_of_main = build.branch().is_some_and(|branch| self.is_default_branch(branch));
+                anyhow::ensure!(
+                    build.complete,
+                    buildbot::Error::Unusable("the build has not ended".into())
+                );
+                let is_of_main =
+                    build.branch().is_some_and(|branch| self.is_default_branch(branch));
                 if build.pull_request().is_some() || !reported.is_on_main() && !is_of_main {
                     return self.read_build_of_pull(buildbot, reported, &build).await;
                 }
@@ -120,42 +158,73 @@ impl Scope<'_> {
             Some(sha) => self.store().commit(self.repo.id, sha).await?,
             None => None,
         };
-        let is_anothers =
-            commit.and_then(|commit| commit.change.number).is_some_and(|number| Some(number) != reported.pull);
+        let is_anothers = commit
+            .and_then(|commit| commit.change.number)
+            .is_some_and(|number| Some(number) != reported.pull);
         let Some(built) = built.filter(|built| built.failed() && !is_anothers) else {
             return self.set_log(reported, LogState::Gone).await;
         };
         self.read_build(buildbot, &built, link, Depth::Whole).await?;
         if !is_watched && let Err(error) = self.read_next_builds(buildbot, link).await {
-            tracing::warn!(builder = reported.source.builder(), error = format!("{error:#}"), "cannot follow a build");
+            tracing::warn!(
+                builder = reported.source.builder(),
+                error = format!("{error:#}"),
+                "cannot follow a build"
+            );
         }
         // A commit can be pushed to main while its pull request stays open.
-        self.set_log(&Run { tree: Tree::Main { commit: None }, ..reported.clone() }, LogState::Read).await
+        self.set_log(&Run { tree: Tree::Main { commit: None }, ..reported.clone() }, LogState::Read)
+            .await
     }
 
     /// A build before the merge is no part of main's history, so what its log adds is stored with the comment.
-    async fn read_build_of_pull(&self, buildbot: &Visit<'_>, reported: &Run, build: &Build) -> Result<()> {
+    async fn read_build_of_pull(
+        &self,
+        buildbot: &Visit<'_>,
+        reported: &Run,
+        build: &Build,
+    ) -> Result<()> {
         let head = build.revision().or(reported.head()).map(str::to_owned);
-        let run = Run { tree: Tree::Pull { head, base: None, base_at: build.started_at() }, ..reported.clone() };
+        let run = Run {
+            tree: Tree::Pull { head, base: None, base_at: build.started_at() },
+            ..reported.clone()
+        };
         let is_anothers = build.pull_request().is_some_and(|number| Some(number) != reported.pull);
         if is_anothers || build.result() != RunResult::Failed {
             return self.set_log(reported, LogState::Gone).await;
         }
-        let scan = buildbot.failures(&buildbot.steps(build.builderid, build.number).await?, Depth::Whole).await?;
-        let occurrences = self.store().run(run.id).await?.map(|stored| stored.occurrences).unwrap_or_default();
+        let scan = buildbot
+            .failures(&buildbot.steps(build.builderid, build.number).await?, Depth::Whole)
+            .await?;
+        let occurrences =
+            self.store().run(run.id).await?.map(|stored| stored.occurrences).unwrap_or_default();
         let in_comment = Vec::from_iter(occurrences.iter().map(|it| Failure::clone(&it.failure)));
         let joined = Alarm::new(run.clone(), run.ended_at, &in_comment, &scan.failures).failures;
-        self.save_scan(run, Scan { failures: joined.into_iter().map(|shown| shown.failure).collect(), ..scan }).await
+        self.save_scan(
+            run,
+            Scan { failures: joined.into_iter().map(|shown| shown.failure).collect(), ..scan },
+        )
+        .await
     }
 
     /// Stores a build as one that a pull request was shown, with its whole log and the builds that followed.
-    pub(in crate::bot) async fn take_build_for(&self, buildbot: &Visit<'_>, build: &Build, pull: u64) -> Result<()> {
-        let Some(mut run) = self.run_of_build(buildbot, build).await?.filter(Run::failed) else { return Ok(()) };
+    pub(in crate::bot) async fn take_build_for(
+        &self,
+        buildbot: &Visit<'_>,
+        build: &Build,
+        pull: u64,
+    ) -> Result<()> {
+        let Some(mut run) = self.run_of_build(buildbot, build).await?.filter(Run::failed) else {
+            return Ok(());
+        };
         let Some(link) = run.source.build().cloned() else { return Ok(()) };
         run.pull = Some(pull);
         if build.pull_request().is_some() {
-            run.tree =
-                Tree::Pull { head: build.revision().map(str::to_owned), base: None, base_at: build.started_at() };
+            run.tree = Tree::Pull {
+                head: build.revision().map(str::to_owned),
+                base: None,
+                base_at: build.started_at(),
+            };
         }
         self.store().add_runs(self.repo.id, std::slice::from_ref(&run)).await?;
         self.read_build(buildbot, &run, &link, Depth::Whole).await?;
@@ -168,30 +237,48 @@ impl Scope<'_> {
 
     /// A build that has already followed counts in the first reply.
     async fn read_next_builds(&self, buildbot: &Visit<'_>, link: &BuildLink) -> Result<()> {
-        let later = self.take_builds(buildbot, &buildbot.builds_of(link.builder_id, link.number, 3).await?).await?;
-        let Some(next) = later.iter().find(|run| run.result != RunResult::Void) else { return Ok(()) };
+        let later = self
+            .take_builds(buildbot, &buildbot.builds_of(link.builder_id, link.number, 3).await?)
+            .await?;
+        let Some(next) = later.iter().find(|run| run.result != RunResult::Void) else {
+            return Ok(());
+        };
         if let Some(link) = next.source.build().filter(|_| next.log.is_awaited()) {
             self.read_build(buildbot, next, link, Depth::Tests).await?;
         }
         self.read_commit_files().await.map(drop)
     }
 
-    async fn read_build(&self, buildbot: &Visit<'_>, run: &Run, link: &BuildLink, depth: Depth) -> Result<()> {
+    async fn read_build(
+        &self,
+        buildbot: &Visit<'_>,
+        run: &Run,
+        link: &BuildLink,
+        depth: Depth,
+    ) -> Result<()> {
         let steps = buildbot.steps(link.builder_id, link.number).await?;
-        let passed = Some(steps.iter().filter(|step| step.passed()).map(|step| step.name.clone()).collect());
-        let failed =
-            steps.iter().filter(|step| step.failed()).min_by_key(|step| step.is_parent()).map(|step| step.name.clone());
+        let passed =
+            Some(steps.iter().filter(|step| step.passed()).map(|step| step.name.clone()).collect());
+        let failed = steps
+            .iter()
+            .filter(|step| step.failed())
+            .min_by_key(|step| step.is_parent())
+            .map(|step| step.name.clone());
         let mut run = Run { steps: Steps { passed, failed, ..Steps::default() }, ..run.clone() };
         if !run.failed() || depth == Depth::Tests && self.is_more_of_the_same(&run).await? {
             return self.set_log(&run, LogState::NotAsked).await;
         }
         // Only a reply shows the options, and it does without them if they cannot be had.
-        let options = async { if depth == Depth::Whole { buildbot.cmake_options(&steps).await.ok() } else { None } };
+        let options = async {
+            if depth == Depth::Whole { buildbot.cmake_options(&steps).await.ok() } else { None }
+        };
         let (scan, options) = tokio::join!(buildbot.failures(&steps, depth), options);
         let scan = scan?;
         run.steps.cmake_options = options.unwrap_or_default();
         // The whole of it may have been read meanwhile, for a reply.
-        if depth == Depth::Tests && self.store().run(run.id).await?.is_some_and(|it| it.run.log.was_read()) {
+        if depth == Depth::Tests
+            && self.store().run(run.id).await?.is_some_and(|it| it.run.log.was_read())
+        {
             return Ok(());
         }
         self.save_scan(run, scan).await
@@ -204,33 +291,47 @@ impl Scope<'_> {
         if !last.iter().any(|last| last.run.failed() && !last.run.log.is_awaited()) {
             return Ok(false);
         }
-        let earlier =
-            self.store().runs_before(self.repo.id, &builder, run.started_at, 4 * ALIKE_BEFORE_SAMPLING).await?;
-        let in_same_step: Vec<_> =
-            earlier.iter().take_while(|it| it.run.failed() && it.run.steps.failed == run.steps.failed).collect();
+        let earlier = self
+            .store()
+            .runs_before(self.repo.id, &builder, run.started_at, 4 * ALIKE_BEFORE_SAMPLING)
+            .await?;
+        let in_same_step: Vec<_> = earlier
+            .iter()
+            .take_while(|it| it.run.failed() && it.run.steps.failed == run.steps.failed)
+            .collect();
         let read: Vec<_> = in_same_step.iter().filter(|it| it.run.log.was_read()).collect();
-        let causes = |it: &StoredRun| BTreeSet::from_iter(it.occurrences.iter().map(|it| keys::cause(&it.failure)));
+        let causes = |it: &StoredRun| {
+            BTreeSet::from_iter(it.occurrences.iter().map(|it| keys::cause(&it.failure)))
+        };
         let Some(latest) = read.first() else { return Ok(false) };
-        let are_alike = read.iter().take(ALIKE_BEFORE_SAMPLING as usize).all(|it| causes(it) == causes(latest));
+        let are_alike =
+            read.iter().take(ALIKE_BEFORE_SAMPLING as usize).all(|it| causes(it) == causes(latest));
         let is_long = in_same_step.len() >= ALIKE_BEFORE_SAMPLING as usize;
         Ok(is_long && are_alike && run.started_at < latest.run.started_at + SAMPLE_INTERVAL)
     }
 
     pub(super) async fn save_scan(&self, mut run: Run, scan: Scan) -> Result<()> {
         let in_steps = |wanted: fn(&Failure) -> bool| -> BTreeSet<_> {
-            scan.failures.iter().filter(|failure| wanted(failure)).flat_map(|failure| failure.steps.clone()).collect()
+            scan.failures
+                .iter()
+                .filter(|failure| wanted(failure))
+                .flat_map(|failure| failure.steps.clone())
+                .collect()
         };
-        let (with_tests, with_others) = (in_steps(|it| it.kind == Kind::Test), in_steps(|it| it.kind != Kind::Test));
+        let (with_tests, with_others) =
+            (in_steps(|it| it.kind == Kind::Test), in_steps(|it| it.kind != Kind::Test));
         // A job's later steps, and a tool that stops at its first failure, leave tests unrun. lit runs them all.
         if run.source.is_buildbot() && !scan.cut {
             run.steps.only_tests_failed = with_tests.difference(&with_others).cloned().collect();
         }
         run.log = if scan.cut { LogState::Cut } else { LogState::Read };
         let failed = scan.failures.into_iter().map(|failure| Occurrence::new(run.id, failure));
-        let retried = scan
-            .retried
-            .into_iter()
-            .map(|failure| Occurrence { passed_on_retry: true, ..Occurrence::new(run.id, failure) });
-        self.store().save_run(self.repo.id, &run, Some(&Vec::from_iter(failed.chain(retried)))).await
+        let retried = scan.retried.into_iter().map(|failure| Occurrence {
+            passed_on_retry: true,
+            ..Occurrence::new(run.id, failure)
+        });
+        self.store()
+            .save_run(self.repo.id, &run, Some(&Vec::from_iter(failed.chain(retried))))
+            .await
     }
 }

@@ -48,9 +48,11 @@ impl Bot {
         }
         jobs?;
         let reported = scope.store().reported_builds(repo, self.now() - FOLLOW).await?;
-        let newest_report = reported.last().filter(|_| self.sources.buildbot.is_some()).map(|run| run.ended_at);
+        let newest_report =
+            reported.last().filter(|_| self.sources.buildbot.is_some()).map(|run| run.ended_at);
         let following = newest_report.and_then(|at| pause::follow_up(at, self.now(), hours(4)));
-        let polling = poll_interval(&scope, &self.options).await?.map(|interval| self.now() + interval);
+        let polling =
+            poll_interval(&scope, &self.options).await?.map(|interval| self.now() + interval);
         Ok(polling.or(following).map_or(Outcome::Done, Outcome::again_at))
     }
 
@@ -67,7 +69,10 @@ impl Bot {
 
     pub(super) async fn backlog(&self, repo: u64) -> Result<Outcome> {
         let Some(scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
-        Ok(scope.read_backlog(&mut Pace::slice(true)).await?.map_or(Outcome::Done, Outcome::again_at))
+        Ok(scope
+            .read_backlog(&mut Pace::slice(true))
+            .await?
+            .map_or(Outcome::Done, Outcome::again_at))
     }
 }
 

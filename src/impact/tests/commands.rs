@@ -7,9 +7,13 @@ const NM: &str = "llvm/tools/llvm-nm/llvm-nm.cpp";
 
 /// What lit's own shell prints for these `RUN:` lines, of which the last fails.
 fn ran(commands: &[&str]) -> String {
-    let lines = commands.iter().map(|command| format!("# RUN: at line 1\n{command}\n# executed command: {command}\n"));
+    let lines = commands
+        .iter()
+        .map(|command| format!("# RUN: at line 1\n{command}\n# executed command: {command}\n"));
     let lines: String = lines.collect();
-    format!("Exit Code: 1\nCommand Output (stdout):\n--\n{lines}# error: command failed with exit status: 1\n--")
+    format!(
+        "Exit Code: 1\nCommand Output (stdout):\n--\n{lines}# error: command failed with exit status: 1\n--"
+    )
 }
 
 fn distance(name: &str, output: &str, file: &str) -> Option<Distance> {
@@ -18,7 +22,8 @@ fn distance(name: &str, output: &str, file: &str) -> Option<Distance> {
 
 #[test]
 fn a_source_file_reaches_only_the_programs_that_it_is_compiled_into() {
-    let output = ran(&["rm -rf a.tmp && mkdir a.tmp", "not /b/bin/opt -S a.ll 2>&1 | FileCheck a.ll"]);
+    let output =
+        ran(&["rm -rf a.tmp && mkdir a.tmp", "not /b/bin/opt -S a.ll 2>&1 | FileCheck a.ll"]);
     assert_eq!(distance(IN_LLVM, &output, NM), Some(Distance::OtherProgram));
     for file in [
         "llvm/lib/Transforms/Scalar/Sink.cpp",
@@ -45,12 +50,22 @@ fn the_program_is_found_however_the_command_calls_it() {
     ] {
         assert_eq!(distance(IN_LLVM, &ran(&[command, "opt a.ll"]), NM), None, "{command}");
     }
-    assert_eq!(distance(IN_LLVM, &ran(&["llvm-strip a.o"]), "llvm/tools/llvm-objcopy/llvm-objcopy.cpp"), None);
+    assert_eq!(
+        distance(IN_LLVM, &ran(&["llvm-strip a.o"]), "llvm/tools/llvm-objcopy/llvm-objcopy.cpp"),
+        None
+    );
 }
 
 #[test]
 fn a_command_that_could_run_anything_proves_nothing() {
-    for command in ["python3 a.py", "/b/Output/a.tmp", "llvm-novel a", "opt $(cat a)", "opt 'a", "llvm-reduce a.ll"] {
+    for command in [
+        "python3 a.py",
+        "/b/Output/a.tmp",
+        "llvm-novel a",
+        "opt $(cat a)",
+        "opt 'a",
+        "llvm-reduce a.ll",
+    ] {
         assert_eq!(distance(IN_LLVM, &ran(&["opt a.ll", command]), NM), None, "{command}");
     }
 }
@@ -58,8 +73,7 @@ fn a_command_that_could_run_anything_proves_nothing() {
 #[test]
 fn commands_that_may_be_cut_prove_nothing() {
     let whole = ran(&["opt a.ll"]);
-    let bash =
-        "Command Output (stderr):\n--\nRUN: at line 1: opt a.ll | FileCheck a.ll\n+ opt a.ll\na.ll:1:1: error: no";
+    let bash = "Command Output (stderr):\n--\nRUN: at line 1: opt a.ll | FileCheck a.ll\n+ opt a.ll\na.ll:1:1: error: no";
     assert!(distance(IN_LLVM, &format!("{bash}\n--"), NM).is_some());
     for output in [
         bash.to_owned(),
@@ -92,7 +106,9 @@ fn running_a_program_of_another_project_outweighs_the_rule_for_that_project() {
 
 #[test]
 fn a_back_end_is_out_of_reach_when_every_command_names_another() {
-    let reaches = |commands: &[&str]| distance(IN_LLVM, &ran(commands), "llvm/lib/Target/X86/X86ISel.td").is_none();
+    let reaches = |commands: &[&str]| {
+        distance(IN_LLVM, &ran(commands), "llvm/lib/Target/X86/X86ISel.td").is_none()
+    };
     assert!(!reaches(&["llc -mtriple=riscv64 a.ll | FileCheck a.ll", "opt -mtriple mips a.ll"]));
     assert!(reaches(&["llc -mtriple=riscv64 a.ll", "llc a.ll"]));
     assert!(reaches(&["llc -mtriple=riscv64 a.ll", "llc -mtriple=i686 a.ll"]));
@@ -102,18 +118,30 @@ fn a_back_end_is_out_of_reach_when_every_command_names_another() {
 #[test]
 fn a_test_is_within_reach_of_the_back_ends_that_it_declares_and_the_tests_that_it_includes() {
     let systemz = "llvm/lib/Target/SystemZ/SystemZISelLowering.cpp";
-    assert_eq!(distance("lldb-api :: commands/expression/TestRegisterExpressionEndian.py", "", systemz), None);
+    assert_eq!(
+        distance("lldb-api :: commands/expression/TestRegisterExpressionEndian.py", "", systemz),
+        None
+    );
     assert!(distance("lldb-api :: commands/expression/TestRope.py", "", systemz).is_some());
-    assert_eq!(distance("Clang :: SemaCXX/attr-callback.cpp", "", "clang/test/Sema/attr-callback.c"), None);
+    assert_eq!(
+        distance("Clang :: SemaCXX/attr-callback.cpp", "", "clang/test/Sema/attr-callback.c"),
+        None
+    );
     assert!(distance("Clang :: SemaCXX/attr-callback.cpp", "", "clang/test/Sema/rope.c").is_some());
 }
 
 #[test]
 fn a_unit_test_is_its_own_program() {
     let name = "LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits";
-    assert_eq!(distance(name, "", "llvm/lib/CodeGen/MachineSink.cpp"), Some(Distance::OtherProgram));
+    assert_eq!(
+        distance(name, "", "llvm/lib/CodeGen/MachineSink.cpp"),
+        Some(Distance::OtherProgram)
+    );
     assert_eq!(distance(name, "", "llvm/lib/Support/APInt.cpp"), None);
-    assert_eq!(distance("flang-rt-Unit :: ADT/./ADTTests/A/B", "", "llvm/lib/CodeGen/MachineSink.cpp"), None);
+    assert_eq!(
+        distance("flang-rt-Unit :: ADT/./ADTTests/A/B", "", "llvm/lib/CodeGen/MachineSink.cpp"),
+        None
+    );
 }
 
 #[test]
@@ -146,10 +174,17 @@ fn the_tool_that_a_failure_runs_is_near() {
     let nearness = |report, file| Case::of(report).changing(&[file]).ask(near).map(|(_, how)| how);
     let tool = |name: &str| Some(Nearness::Tool(name.into()));
     assert_eq!(nearness(test("lld :: ELF/a.s", &ran(&["llvm-nm a.o"])), NM), tool("llvm-nm"));
-    assert_eq!(nearness(test("lld :: ELF/a.s", &ran(&["llvm-nm a.o"])), "llvm/lib/Object/Archive.cpp"), None);
-    assert_eq!(nearness(test("lld :: ELF/a.s", ""), "llvm/tools/llvm-mc/llvm-mc.cpp"), tool("llvm-mc"));
+    assert_eq!(
+        nearness(test("lld :: ELF/a.s", &ran(&["llvm-nm a.o"])), "llvm/lib/Object/Archive.cpp"),
+        None
+    );
+    assert_eq!(
+        nearness(test("lld :: ELF/a.s", ""), "llvm/tools/llvm-mc/llvm-mc.cpp"),
+        tool("llvm-mc")
+    );
     assert_eq!(nearness(test("lld :: ELF/a.s", ""), NM), None);
-    let formatting = |program| step(&format!("FAILED: tools/polly/style\ncd /b && {program} a.h | diff a.h -"));
+    let formatting =
+        |program| step(&format!("FAILED: tools/polly/style\ncd /b && {program} a.h | diff a.h -"));
     let format = "clang/lib/Format/Format.cpp";
     assert_eq!(nearness(formatting("/b/bin/clang-format"), format), tool("clang-format"));
     assert_eq!(nearness(formatting("/usr/bin/clang-format"), format), None);

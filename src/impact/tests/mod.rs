@@ -19,8 +19,7 @@ const TEST: &str = "lldb-shell :: Watch/quiet-resume.test";
 const TEST_FILE: &str = "lldb/test/Shell/Watch/quiet-resume.test";
 /// A file that can affect `TEST` and is not near it.
 const FAR: &str = "llvm/lib/Support/Rope.cpp";
-const ASSERTION: &str =
-    "lldb: /src/llvm/lib/IR/Ledger.cpp:41: void settle(): Assertion `Open && \"ledger was closed twice\"' failed.";
+const ASSERTION: &str = "lldb: /src/llvm/lib/IR/Ledger.cpp:41: void settle(): Assertion `Open && \"ledger was closed twice\"' failed.";
 
 fn step_on(builder: &str, step: &str, log: &str) -> Report {
     Report::parse(&format!(
@@ -34,7 +33,11 @@ fn step(log: &str) -> Report {
 }
 
 fn test_on(builder: &str, name: &str, output: &str) -> Report {
-    step_on(builder, "test", &format!("******************** TEST '{name}' FAILED ********************\n{output}"))
+    step_on(
+        builder,
+        "test",
+        &format!("******************** TEST '{name}' FAILED ********************\n{output}"),
+    )
 }
 
 fn test(name: &str, output: &str) -> Report {
@@ -93,7 +96,10 @@ impl Case {
 
     /// With these entries under `profile:` in the settings.
     fn under(self, yaml: &str) -> Self {
-        let settings = crate::settings::Settings::parse(&format!("profile: {yaml}"), crate::profile::Base::Llvm);
+        let settings = crate::settings::Settings::parse(
+            &format!("profile: {yaml}"),
+            crate::profile::Base::Llvm,
+        );
         Self { profile: settings.unwrap().profile, ..self }
     }
 

@@ -37,7 +37,12 @@ fn a_test_is_cleared_only_of_files_that_cannot_affect_it() {
         (
             "Flang :: Lower/shift.f90",
             &["lldb/source/Core/Io.cpp"],
-            &["mlir/lib/IR/Op.cpp", "clang/lib/Driver/Job.cpp", "flang-rt/lib/a.cpp", "mlir/test/lib/A.cpp"],
+            &[
+                "mlir/lib/IR/Op.cpp",
+                "clang/lib/Driver/Job.cpp",
+                "flang-rt/lib/a.cpp",
+                "mlir/test/lib/A.cpp",
+            ],
         ),
         (
             "Clang :: Sema/rank.c",
@@ -77,7 +82,11 @@ fn a_test_is_cleared_only_of_files_that_cannot_affect_it() {
                 "llvm/test/CodeGen/RISCV/lit.local.cfg",
             ],
         ),
-        ("LLVM :: CodeGen/Thumb2/shift.ll", &[], &["llvm/lib/Target/ARM/A.cpp", "llvm/lib/Target/AArch64/A.cpp"]),
+        (
+            "LLVM :: CodeGen/Thumb2/shift.ll",
+            &[],
+            &["llvm/lib/Target/ARM/A.cpp", "llvm/lib/Target/AArch64/A.cpp"],
+        ),
         ("LLVM :: Transforms/Sink/a.ll", &[], &["llvm/lib/Target/Mips/MipsISel.cpp"]),
         (
             "ThreadSanitizer-x86_64 :: lock.cpp",
@@ -93,7 +102,11 @@ fn a_test_is_cleared_only_of_files_that_cannot_affect_it() {
         (
             "libomptarget :: amdgcn-amd-amdhsa :: api/a.c",
             &["lldb/source/A.cpp"],
-            &["llvm/lib/Target/AMDGPU/A.cpp", "llvm/lib/Target/X86/A.cpp", "libc/src/stdio/puts.cpp"],
+            &[
+                "llvm/lib/Target/AMDGPU/A.cpp",
+                "llvm/lib/Target/X86/A.cpp",
+                "libc/src/stdio/puts.cpp",
+            ],
         ),
         (
             "lldb-api :: lang/c/rope/TestRope.py",
@@ -134,7 +147,10 @@ fn one_file_within_reach_is_enough() {
 #[test]
 fn an_empty_cut_or_stacked_file_list_proves_nothing() {
     let case = || Case::of(test(TEST, "")).changing(&["bolt/lib/A.cpp"]);
-    assert_eq!(case().pull(|pull| pull.changed_files = Some(1)).distance(), Some(Distance::OtherProject));
+    assert_eq!(
+        case().pull(|pull| pull.changed_files = Some(1)).distance(),
+        Some(Distance::OtherProject)
+    );
     for case in [
         case().changing(&[]),
         case().pull(|pull| pull.changed_files = Some(2)),
@@ -147,21 +163,39 @@ fn an_empty_cut_or_stacked_file_list_proves_nothing() {
 #[test]
 fn a_multi_stage_build_widens_the_toolchains_reach() {
     let name = "LLVM :: CodeGen/RISCV/shift.ll";
-    for file in ["clang/lib/Sema/A.cpp", "lld/ELF/A.cpp", "libcxx/include/map", "compiler-rt/lib/msan/a.cpp"] {
+    for file in [
+        "clang/lib/Sema/A.cpp",
+        "lld/ELF/A.cpp",
+        "libcxx/include/map",
+        "compiler-rt/lib/msan/a.cpp",
+    ] {
         assert!(cleared(&test(name, ""), file), "{file}");
         for builder in ["clang-x86_64-2stage", "lldb-remote-linux-ubuntu", "novel"] {
             assert!(!cleared(&test_on(builder, name, ""), file), "{file} on {builder}");
         }
         let forks = "{builders: [{names: ['novel*'], single_stage: true}]}";
-        assert!(Case::of(test_on("novel", name, "")).changing(&[file]).under(forks).distance().is_some(), "{file}");
+        assert!(
+            Case::of(test_on("novel", name, ""))
+                .changing(&[file])
+                .under(forks)
+                .distance()
+                .is_some(),
+            "{file}"
+        );
         assert!(cleared(&premerge_on("Linux", name, ""), file), "{file}");
         assert!(!cleared(&test(name, "+ /b/stage2/bin/llc -O2"), file), "{file}");
         assert!(cleared(&test(name, "+ /b/stage1/bin/llc -O2"), file), "{file}");
-        assert!(!cleared(&step_on(BUILDER, "stage 2 check", &format!("FAIL: {name} (1 of 2)")), file), "{file}");
+        assert!(
+            !cleared(&step_on(BUILDER, "stage 2 check", &format!("FAIL: {name} (1 of 2)")), file),
+            "{file}"
+        );
     }
     assert!(cleared(&test_on("clang-x86_64-2stage", name, ""), "llvm/lib/Target/Mips/A.cpp"));
     assert!(!cleared(&test_on("clang-2stage", name, ""), "llvm/lib/Target/AArch64/A.cpp"));
-    assert!(cleared(&test_on("clang-2stage", name, ""), "llvm/lib/Target/Mips/A.cpp"), "its builders name it");
+    assert!(
+        cleared(&test_on("clang-2stage", name, ""), "llvm/lib/Target/Mips/A.cpp"),
+        "its builders name it"
+    );
 }
 
 #[test]
@@ -172,7 +206,10 @@ fn a_changed_file_tool_or_target_in_the_output_is_within_reach() {
         "llvm/test/CodeGen/Generic/base.ll"
     ));
     assert!(!cleared(&test(TEST, r"+ c:\b\bin\lldb-dap.exe"), "lldb/tools/lldb-dap/Session.h"));
-    assert!(!cleared(&test("Clang :: CodeGen/a.c", "+ clang -cc1 -fclangir"), "mlir/lib/IR/Op.cpp"));
+    assert!(!cleared(
+        &test("Clang :: CodeGen/a.c", "+ clang -cc1 -fclangir"),
+        "mlir/lib/IR/Op.cpp"
+    ));
     assert!(!cleared(&test(name, "+ llc -mtriple=mipsel-linux"), "llvm/lib/Target/Mips/A.cpp"));
 }
 
@@ -202,14 +239,18 @@ fn a_build_target_is_placed_by_its_path() {
     assert!(cleared(&mlir, "llvm/unittests/IR/A.cpp"));
     assert!(!cleared(&mlir, "llvm/unittests/CMakeLists.txt"), "a build file can move a dependency");
     assert!(!cleared(&step("FAILED: bin/tool\noops"), "clang/lib/Sema/A.cpp"));
-    assert!(!cleared(&step("FAILED: tools/mlir/test/CMakeFiles/check-mlir\noops"), "mlir/test/IR/a.mlir"));
+    assert!(!cleared(
+        &step("FAILED: tools/mlir/test/CMakeFiles/check-mlir\noops"),
+        "mlir/test/IR/a.mlir"
+    ));
 }
 
 #[test]
 fn a_check_target_or_step_is_out_of_reach_only_of_another_projects_tests() {
-    for report in
-        [step("FAILED: tools/lldb/test/CMakeFiles/check-lldb\noops"), step_on(BUILDER, "test-check-lldb", "oops")]
-    {
+    for report in [
+        step("FAILED: tools/lldb/test/CMakeFiles/check-lldb\noops"),
+        step_on(BUILDER, "test-check-lldb", "oops"),
+    ] {
         assert!(cleared(&report, "llvm/test/Other/a.ll"));
         assert!(!cleared(&report, "lldb/test/Shell/a.test"));
         assert!(!cleared(&report, "llvm/test/lit.cfg.py"));
@@ -224,7 +265,10 @@ fn a_standalone_build_is_not_taken_for_llvm() {
         &step("FAILED: lib/Dialect/CMakeFiles/MLIRTile.dir/Tile.cpp.o\noops"),
         "mlir/include/mlir/IR/Op.h"
     ));
-    assert!(cleared(&step("FAILED: lib/IR/CMakeFiles/LLVMCore.dir/Use.cpp.o\noops"), "mlir/include/mlir/IR/Op.h"));
+    assert!(cleared(
+        &step("FAILED: lib/IR/CMakeFiles/LLVMCore.dir/Use.cpp.o\noops"),
+        "mlir/include/mlir/IR/Op.h"
+    ));
 }
 
 #[test]
@@ -240,7 +284,8 @@ fn a_fork_adds_a_suite_and_what_reaches_it() {
 
 #[test]
 fn without_a_base_only_the_settings_put_anything_out_of_reach() {
-    let distance = |yaml| Case::of(step("oops")).changing(&["docs/Guide.md"]).under(yaml).distance();
+    let distance =
+        |yaml| Case::of(step("oops")).changing(&["docs/Guide.md"]).under(yaml).distance();
     assert_eq!(distance("none"), None);
     assert_eq!(
         distance("{base: none, reach: [{changed: ['docs/**'], kind: prose, affects: []}]}"),
@@ -251,7 +296,8 @@ fn without_a_base_only_the_settings_put_anything_out_of_reach() {
 /// Each row: a builder, its failed test, a changed file that cannot affect it, and one that can.
 #[test]
 fn a_part_of_a_project_reaches_only_the_tests_that_use_it() {
-    let (gpu, offload) = ("MLIR :: Integration/GPU/CUDA/sum.mlir", "libomptarget :: amdgcn-amd-amdhsa ::");
+    let (gpu, offload) =
+        ("MLIR :: Integration/GPU/CUDA/sum.mlir", "libomptarget :: amdgcn-amd-amdhsa ::");
     let rows = [
         ("mlir-gpu", gpu, "llvm/lib/Target/RISCV/A.cpp", "llvm/lib/Target/X86/A.cpp"),
         ("mlir-gpu", gpu, "llvm/lib/Target/AMDGPU/A.cpp", "llvm/lib/Target/NVPTX/A.cpp"),
@@ -261,17 +307,57 @@ fn a_part_of_a_project_reaches_only_the_tests_that_use_it() {
             "llvm/lib/Target/Mips/A.cpp",
             "llvm/lib/Target/SPIRV/A.cpp",
         ),
-        ("llvm-clang-x86_64-win-fast", "Clang :: AST/a.c", "llvm/lib/Target/Mips/A.cpp", "llvm/lib/Target/ARM/A.cpp"),
-        ("offload", &format!("{offload} CUDA/a.cu"), "llvm/lib/Target/Mips/A.cpp", "llvm/lib/Target/X86/A.cpp"),
+        (
+            "llvm-clang-x86_64-win-fast",
+            "Clang :: AST/a.c",
+            "llvm/lib/Target/Mips/A.cpp",
+            "llvm/lib/Target/ARM/A.cpp",
+        ),
+        (
+            "offload",
+            &format!("{offload} CUDA/a.cu"),
+            "llvm/lib/Target/Mips/A.cpp",
+            "llvm/lib/Target/X86/A.cpp",
+        ),
         ("offload", &format!("{offload} api/a.c"), "flang/lib/Lower/A.cpp", "clang/lib/Sema/A.cpp"),
-        ("offload", &format!("{offload} api/a.c"), "mlir/lib/IR/A.cpp", "flang/cmake/caches/Bot.cmake"),
-        ("offload", &format!("{offload} fortran/a.f90"), "lldb/source/A.cpp", "flang/lib/Lower/A.cpp"),
-        (BUILDER, "Clang :: Analysis/a.c", "llvm/lib/Target/RISCV/A.cpp", "clang/lib/StaticAnalyzer/Core/A.cpp"),
+        (
+            "offload",
+            &format!("{offload} api/a.c"),
+            "mlir/lib/IR/A.cpp",
+            "flang/cmake/caches/Bot.cmake",
+        ),
+        (
+            "offload",
+            &format!("{offload} fortran/a.f90"),
+            "lldb/source/A.cpp",
+            "flang/lib/Lower/A.cpp",
+        ),
+        (
+            BUILDER,
+            "Clang :: Analysis/a.c",
+            "llvm/lib/Target/RISCV/A.cpp",
+            "clang/lib/StaticAnalyzer/Core/A.cpp",
+        ),
         (BUILDER, "Clang :: Analysis/asm.c", "lldb/source/A.cpp", "llvm/lib/Target/RISCV/A.cpp"),
-        (BUILDER, "Clang :: CIR/a.c", "llvm/utils/update_test_checks.py", "clang/lib/CIR/CodeGen/A.cpp"),
-        (BUILDER, "LLVM :: tools/UpdateTestChecks/a/b.test", "llvm/utils/git/a.py", "llvm/utils/UpdateTestChecks/a.py"),
+        (
+            BUILDER,
+            "Clang :: CIR/a.c",
+            "llvm/utils/update_test_checks.py",
+            "clang/lib/CIR/CodeGen/A.cpp",
+        ),
+        (
+            BUILDER,
+            "LLVM :: tools/UpdateTestChecks/a/b.test",
+            "llvm/utils/git/a.py",
+            "llvm/utils/UpdateTestChecks/a.py",
+        ),
         (BUILDER, "LLVM :: Other/a.ll", "clang/lib/Sema/A.cpp", "clang/cmake/caches/Cross.cmake"),
-        (BUILDER, "lldb-api :: lang/c/TestRope.py", "mlir/lib/IR/A.cpp", "lldb/tools/lldb-dap/A.cpp"),
+        (
+            BUILDER,
+            "lldb-api :: lang/c/TestRope.py",
+            "mlir/lib/IR/A.cpp",
+            "lldb/tools/lldb-dap/A.cpp",
+        ),
         (
             BUILDER,
             "lldb-api :: tools/lldb-dap/a/TestA.py",

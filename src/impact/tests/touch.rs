@@ -8,16 +8,28 @@ fn touch(case: Case) -> Option<Touch> {
 fn changing_the_test_touches_it_in_every_spelling() {
     let rows = [
         (test(TEST, ""), TEST_FILE),
-        (premerge_on("Linux", "Clang :: CXX/over_match/p9.cpp", ""), "clang/test/CXX/over.match/p9.cpp"),
-        (test("LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits", ""), "llvm/unittests/ADT/RopeTest.cpp"),
+        (
+            premerge_on("Linux", "Clang :: CXX/over_match/p9.cpp", ""),
+            "clang/test/CXX/over.match/p9.cpp",
+        ),
+        (
+            test("LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits", ""),
+            "llvm/unittests/ADT/RopeTest.cpp",
+        ),
         (test("lldb-api :: lang/c/rope/TestRope.py", ""), "lldb/test/API/lang/c/rope/main.c"),
-        (test("llvm-libc++-shared.cfg.in :: libcxx/all.gen.py/map.pass.cpp", ""), "libcxx/test/libcxx/all.gen.py"),
+        (
+            test("llvm-libc++-shared.cfg.in :: libcxx/all.gen.py/map.pass.cpp", ""),
+            "libcxx/test/libcxx/all.gen.py",
+        ),
         (test("Novel :: dir/a.test", ""), "novel/checks/dir/a.test"),
     ];
     for (report, file) in rows {
         assert_eq!(touch(Case::of(report).changing(&[file])), Some(Touch::Test), "{file}");
     }
-    assert_eq!(touch(Case::of(test("LLVM :: Other/a.ll", "")).changing(&["polly/test/Other/a.ll"])), None);
+    assert_eq!(
+        touch(Case::of(test("LLVM :: Other/a.ll", "")).changing(&["polly/test/Other/a.ll"])),
+        None
+    );
 }
 
 #[test]
@@ -25,12 +37,24 @@ fn changing_the_source_or_a_file_in_the_error_touches_it() {
     let compile = step(
         "FAILED: tools/mlir/lib/IR/CMakeFiles/obj.MLIRIR.dir/Op.cpp.o\n../mlir/include/mlir/IR/Op.h:3:1: error: expected ';'",
     );
-    assert_eq!(touch(Case::of(compile.clone()).changing(&["mlir/lib/IR/Op.cpp"])), Some(Touch::Source));
-    assert_eq!(touch(Case::of(compile).changing(&["mlir/include/mlir/IR/Op.h"])), Some(Touch::NamedFile));
-    assert_eq!(touch(Case::of(test(TEST, ASSERTION)).changing(&["llvm/lib/IR/Ledger.cpp"])), Some(Touch::NamedFile));
+    assert_eq!(
+        touch(Case::of(compile.clone()).changing(&["mlir/lib/IR/Op.cpp"])),
+        Some(Touch::Source)
+    );
+    assert_eq!(
+        touch(Case::of(compile).changing(&["mlir/include/mlir/IR/Op.h"])),
+        Some(Touch::NamedFile)
+    );
+    assert_eq!(
+        touch(Case::of(test(TEST, ASSERTION)).changing(&["llvm/lib/IR/Ledger.cpp"])),
+        Some(Touch::NamedFile)
+    );
     assert_eq!(touch(Case::of(test(TEST, ASSERTION)).changing(&["mlir/lib/IR/Ledger.cpp"])), None);
     let frame = "Stack dump:\n#4 0x01 in llvm::tally() /src/llvm/lib/IR/../Analysis/Tally.cpp:9:2";
-    assert_eq!(touch(Case::of(test(TEST, frame)).changing(&["llvm/lib/Analysis/Tally.cpp"])), Some(Touch::NamedFile));
+    assert_eq!(
+        touch(Case::of(test(TEST, frame)).changing(&["llvm/lib/Analysis/Tally.cpp"])),
+        Some(Touch::NamedFile)
+    );
 }
 
 #[test]

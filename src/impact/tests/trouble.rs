@@ -7,7 +7,11 @@ const CATALOGUE: &[(&str, &str, &str)] = &[
         "LLVM ERROR: IO failure on output stream: No space left on device",
         "ld: error: no space left in section",
     ),
-    ("the disk failed", "fatal: cannot read index: Input/output error", "error: bad Input/output operand"),
+    (
+        "the disk failed",
+        "fatal: cannot read index: Input/output error",
+        "error: bad Input/output operand",
+    ),
     (
         "the network failed",
         "fatal: unable to access 'https://git.example/': timeout",
@@ -49,7 +53,11 @@ const CATALOGUE: &[(&str, &str, &str)] = &[
         "c++: fatal error: Killed signal terminated program cc1plus",
         "error: Killed register is still in use",
     ),
-    ("it timed out", "command timed out: 1200 seconds without output running ninja", "error: unknown option --timeout"),
+    (
+        "it timed out",
+        "command timed out: 1200 seconds without output running ninja",
+        "error: unknown option --timeout",
+    ),
 ];
 
 /// The trouble's phrase, and whether it is only a hint.

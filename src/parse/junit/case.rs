@@ -5,7 +5,9 @@ use crate::parse::excerpt::Excerpt;
 use crate::parse::line;
 use crate::parse::path::{in_repository, located_in};
 use crate::parse::tools::ctest::TestOutput;
-use crate::parse::tools::{Found, TestFailure, go, googletest, jest, nextest, opening_lines, pytest, vitest};
+use crate::parse::tools::{
+    Found, TestFailure, go, googletest, jest, nextest, opening_lines, pytest, vitest,
+};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
@@ -37,7 +39,11 @@ impl Case {
         let is_ctest = self.name == self.class && self.details.trim().is_empty();
         let failures = if is_ctest { self.of_ctest(found) } else { vec![self.test(writer).into()] };
         for failure in failures {
-            if self.outcome == Outcome::Failed { found.fail(failure) } else { found.passed_on_retry(failure) }
+            if self.outcome == Outcome::Failed {
+                found.fail(failure)
+            } else {
+                found.passed_on_retry(failure)
+            }
         }
     }
 
@@ -54,7 +60,9 @@ impl Case {
         text.trim().lines().for_each(|text| output.push(&line::clean(text)));
         let output = output.into_text();
         let test = match writer {
-            "pytest" | "pytest tests" => pytest::test(&self.pytest_id(), pytest::error_in(&output), output),
+            "pytest" | "pytest tests" => {
+                pytest::test(&self.pytest_id(), pytest::error_in(&output), output)
+            }
             "nextest-run" => nextest::test(&format!("{class} {name}"), output),
             "vitest tests" if name == class => vitest::test(name, output),
             "vitest tests" => vitest::test(&format!("{class} > {name}"), output),
@@ -74,7 +82,8 @@ impl Case {
             return format!("{}.py", self.name.replace('.', "/"));
         }
         let parts: Vec<_> = self.class.split('.').collect();
-        let classes = parts[1..].iter().rev().take_while(|part| part.starts_with(char::is_uppercase)).count();
+        let classes =
+            parts[1..].iter().rev().take_while(|part| part.starts_with(char::is_uppercase)).count();
         let (module, classes) = parts.split_at(parts.len() - classes);
         let file = format!("{}.py", module.join("/"));
         [&[file.as_str()], classes, &[self.name.as_str()]].concat().join("::")
@@ -82,16 +91,23 @@ impl Case {
 
     /// googletest's report leaves out the word after the place.
     fn of_googletest(&self, output: String) -> TestFailure {
-        googletest::test(format!("{}.{}", self.class, self.name), output.replacen('\n', ": Failure\n", 1))
+        googletest::test(
+            format!("{}.{}", self.class, self.name),
+            output.replacen('\n', ": Failure\n", 1),
+        )
     }
 
     fn of_any_tool(&self, output: String) -> TestFailure {
         let repeats_class = self.name.starts_with(&self.class);
-        let name = if repeats_class { self.name.clone() } else { format!("{}.{}", self.class, self.name) };
-        let message = self.message.as_ref().filter(|message| !message.eq_ignore_ascii_case("failed"));
+        let name =
+            if repeats_class { self.name.clone() } else { format!("{}.{}", self.class, self.name) };
+        let message =
+            self.message.as_ref().filter(|message| !message.eq_ignore_ascii_case("failed"));
         let error = match message {
             // The text often repeats the message, after the exception's type.
-            Some(message) if output.lines().next().is_some_and(|first| first.ends_with(message)) => {
+            Some(message)
+                if output.lines().next().is_some_and(|first| first.ends_with(message)) =>
+            {
                 jest::error_in(&output)
             }
             Some(message) => opening_lines(message.lines()),
@@ -100,7 +116,11 @@ impl Case {
         };
         // Java's stacks name a file without its folder.
         let files: Vec<_> = located_in(&output).filter(|file| file.contains('/')).collect();
-        let file = files.iter().find(|file| file.contains("test") || file.contains("spec")).or(files.first()).cloned();
+        let file = files
+            .iter()
+            .find(|file| file.contains("test") || file.contains("spec"))
+            .or(files.first())
+            .cloned();
         TestFailure { tool: "junit", name, file, error, command: Vec::new(), output }
     }
 }

@@ -65,9 +65,11 @@ pub fn read_artifact(zip: &[u8]) -> Result<Scan, Error> {
             continue;
         }
         let (mut xml, room) = (Vec::new(), bytes_left.min(limits::JUNIT_BYTES));
-        let is_whole = file.take(room as u64 + 1).read_to_end(&mut xml).is_ok() && xml.len() <= room;
+        let is_whole =
+            file.take(room as u64 + 1).read_to_end(&mut xml).is_ok() && xml.len() <= room;
         bytes_left = bytes_left.saturating_sub(xml.len());
-        let is_read = is_whole && matches!(read_into(&xml, &mut found), Ok(()) | Err(Error::NotJunit));
+        let is_read =
+            is_whole && matches!(read_into(&xml, &mut found), Ok(()) | Err(Error::NotJunit));
         found.cut |= !is_read;
     }
     Ok(found.into_scan())
@@ -121,7 +123,11 @@ struct Document {
 impl Document {
     fn open(&mut self, element: &BytesStart) -> Result<(), Error> {
         let attribute = |name: &str| {
-            let value = element.try_get_attribute(name).ok()??.normalized_value(XmlVersion::default()).ok()?;
+            let value = element
+                .try_get_attribute(name)
+                .ok()??
+                .normalized_value(XmlVersion::default())
+                .ok()?;
             Some(head(&value, limits::NAME_BYTES).to_owned()).filter(|value| !value.is_empty())
         };
         let tag = element.local_name();
@@ -143,7 +149,10 @@ impl Document {
                 Element::Other
             }
             "testcase" => {
-                let (name, class) = (attribute("name").unwrap_or_default(), attribute("classname").unwrap_or_default());
+                let (name, class) = (
+                    attribute("name").unwrap_or_default(),
+                    attribute("classname").unwrap_or_default(),
+                );
                 self.case = Case { name, class, file: attribute("file"), ..Case::default() };
                 Element::Case
             }

@@ -8,7 +8,8 @@ const TEST: &str = "LLVM :: CodeGen/Toy/carry.ll";
 #[test]
 fn the_builder_and_its_build_are_read() {
     let report = check(&step(&lit(TEST, FILECHECK)), &[(Kind::Test, TEST)]);
-    let build = BuildLink { site: "https://lab.llvm.org/buildbot".into(), builder_id: 7, number: 80 };
+    let build =
+        BuildLink { site: "https://lab.llvm.org/buildbot".into(), builder_id: 7, number: 80 };
     assert_eq!(report.source, Source::Buildbot { builder: "toy-linux".into(), build: Some(build) });
 }
 
@@ -45,8 +46,10 @@ fn every_failing_code_of_lit_is_a_failure_and_no_other() {
 
 #[test]
 fn the_summary_adds_tests_whose_output_was_cut_off() {
-    let log =
-        format!("{}Failed Tests (2):\n  {TEST}\n  Clang :: Toy/other.c\n\nTesting Time: 3s", lit(TEST, FILECHECK));
+    let log = format!(
+        "{}Failed Tests (2):\n  {TEST}\n  Clang :: Toy/other.c\n\nTesting Time: 3s",
+        lit(TEST, FILECHECK)
+    );
     check(&step(&log), &[(Kind::Test, TEST), (Kind::Test, "Clang :: Toy/other.c")]);
 }
 
@@ -55,8 +58,14 @@ fn each_kind_of_ninja_target_is_told_apart_with_or_without_colour() {
     let log = format!(
         "{COMPILE}[2/9] Linking\n{LINK}[3/9] Generating\nFAILED: inc/Toy.inc /b/inc/Toy.inc \nerror: no record"
     );
-    let failures = [(Kind::Compile, OBJECT), (Kind::Link, "bin/toyc"), (Kind::Build, "inc/Toy.inc /b/inc/Toy.inc")];
-    let coloured = log.replace("FAILED: ", "\x1b[31mFAILED: \x1b[0m").replace("error: ", "\x1b[0;1;31merror: \x1b[0m");
+    let failures = [
+        (Kind::Compile, OBJECT),
+        (Kind::Link, "bin/toyc"),
+        (Kind::Build, "inc/Toy.inc /b/inc/Toy.inc"),
+    ];
+    let coloured = log
+        .replace("FAILED: ", "\x1b[31mFAILED: \x1b[0m")
+        .replace("error: ", "\x1b[0;1;31merror: \x1b[0m");
     assert_eq!(check(&step(&coloured), &failures), check(&step(&log), &failures));
 }
 
@@ -69,23 +78,32 @@ fn an_outer_ninja_is_only_a_wrapper() {
 #[test]
 fn a_failure_repeated_over_steps_counts_once() {
     let test = lit(TEST, FILECHECK);
-    let blocks =
-        format!("Step 2 (annotate) failure: 'run.sh' (failure)\n{test}Step 5 (stage1) failure: stage1\n{test}");
-    assert_eq!(check(&buildbot_comment(&blocks), &[(Kind::Test, TEST)]).failures[0].steps, ["annotate", "stage1"]);
+    let blocks = format!(
+        "Step 2 (annotate) failure: 'run.sh' (failure)\n{test}Step 5 (stage1) failure: stage1\n{test}"
+    );
+    assert_eq!(
+        check(&buildbot_comment(&blocks), &[(Kind::Test, TEST)]).failures[0].steps,
+        ["annotate", "stage1"]
+    );
 }
 
 #[test]
 fn a_script_that_opens_steps_is_only_their_wrapper() {
-    let blocks =
-        "Step 2 (annotate) failure: 'run.sh' (failure)\nwarning: MAP_FAILED\nStep 5 (stage1) failure: stage1\n...";
+    let blocks = "Step 2 (annotate) failure: 'run.sh' (failure)\nwarning: MAP_FAILED\nStep 5 (stage1) failure: stage1\n...";
     check(&buildbot_comment(blocks), &[(Kind::Step, "stage1")]);
 }
 
 #[test]
 fn the_step_is_the_failure_when_its_log_names_none() {
     for (log, class) in [
-        ("CMake Error at CMakeLists.txt:3 (find_package):\n  Could not find Toy", Some(Class::Cmake)),
-        ("command timed out: 1200 seconds without output running [b'ninja'], attempting to kill", Some(Class::Timeout)),
+        (
+            "CMake Error at CMakeLists.txt:3 (find_package):\n  Could not find Toy",
+            Some(Class::Cmake),
+        ),
+        (
+            "command timed out: 1200 seconds without output running [b'ninja'], attempting to kill",
+            Some(Class::Timeout),
+        ),
         ("program finished with exit code 1", None),
     ] {
         assert_eq!(check(&step(log), &[(Kind::Step, "check")]).failures[0].class(), class);
@@ -95,8 +113,7 @@ fn the_step_is_the_failure_when_its_log_names_none() {
 
 #[test]
 fn what_a_test_quotes_is_no_failure() {
-    let quoted =
-        "# | FAIL: inner :: x.txt (1 of 1)\n# | FAILED: inner.o\nFAIL: LLDB (clang-x86_64) :: test_step\nFAILED: own.o";
+    let quoted = "# | FAIL: inner :: x.txt (1 of 1)\n# | FAILED: inner.o\nFAIL: LLDB (clang-x86_64) :: test_step\nFAILED: own.o";
     check(&step(&lit(TEST, quoted)), &[(Kind::Test, TEST)]);
 }
 

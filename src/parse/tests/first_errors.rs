@@ -20,10 +20,16 @@ fn failed_command(stderr: &str) -> String {
 
 #[test]
 fn the_error_of_the_first_command_that_failed_is_shown() {
-    for error in ["/b/bin/toyc: cannot open 'a.toy'", "toy-link error: bad header", "toyc: <stdin>:3:1: error: no body"]
-    {
-        for consequence in [EMPTY, "a.ll:5:1: error: CHECK: expected string not found in input\n; CHECK: ret"] {
-            let output = failed_command(&format!("toyc: warning: old\n{error}")) + &failed_command(consequence);
+    for error in [
+        "/b/bin/toyc: cannot open 'a.toy'",
+        "toy-link error: bad header",
+        "toyc: <stdin>:3:1: error: no body",
+    ] {
+        for consequence in
+            [EMPTY, "a.ll:5:1: error: CHECK: expected string not found in input\n; CHECK: ret"]
+        {
+            let output = failed_command(&format!("toyc: warning: old\n{error}"))
+                + &failed_command(consequence);
             assert_eq!(symptom(&output).line, error);
         }
     }
@@ -31,9 +37,10 @@ fn the_error_of_the_first_command_that_failed_is_shown() {
 
 #[test]
 fn a_rejected_option_or_pass_is_the_same_on_every_machine() {
-    for error in
-        ["/b/bin/opt: unknown pass name 'spin'", "llc: Unknown command line argument '-spin'.  Try: '/b/llc --help'"]
-    {
+    for error in [
+        "/b/bin/opt: unknown pass name 'spin'",
+        "llc: Unknown command line argument '-spin'.  Try: '/b/llc --help'",
+    ] {
         let shown = symptom(&format!("{error}\n{EMPTY}"));
         assert_eq!(shown.line, error);
         assert_eq!(shown.text, symptom(&failed_command(&error.replace("/b/", "/other/"))).text);
@@ -78,14 +85,18 @@ fn an_error_that_many_faults_end_in_is_not_distinctive() {
     ] {
         assert!(!symptom(line).distinctive, "{line}");
     }
-    assert!(symptom("opt: /src/Gear.cpp:40: spin(): Assertion `Teeth && \"a gear needs teeth\"' failed.").distinctive);
+    assert!(
+        symptom(
+            "opt: /src/Gear.cpp:40: spin(): Assertion `Teeth && \"a gear needs teeth\"' failed."
+        )
+        .distinctive
+    );
 }
 
 #[test]
 fn a_cmake_error_keeps_its_whole_message() {
     let log = "CMake Error at CMakeLists.txt:4 (add_library):\n  Cannot find source file:\n\n    Gear.cpp\n\n\
                \x20 Tried extensions .c .cpp\n\n\n-- Configuring incomplete";
-    let expected =
-        "CMake Error at CMakeLists.txt:4 (add_library):\nCannot find source file:\nGear.cpp\nTried extensions .c .cpp";
+    let expected = "CMake Error at CMakeLists.txt:4 (add_library):\nCannot find source file:\nGear.cpp\nTried extensions .c .cpp";
     assert_eq!(only_failure(log).symptom.unwrap().line, expected);
 }

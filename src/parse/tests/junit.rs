@@ -8,7 +8,8 @@ use super::tools::rows;
 use crate::limits;
 use crate::parse::junit::{Error, read, read_artifact};
 
-const FAILED: &str = r#"<testcase classname="toy.GearTest" name="spins"><failure message="a &lt; b"/></testcase>"#;
+const FAILED: &str =
+    r#"<testcase classname="toy.GearTest" name="spins"><failure message="a &lt; b"/></testcase>"#;
 const ROW: &str = "junit :: toy.GearTest.spins | - | a < b";
 
 fn report(name: &str, cases: &str) -> Vec<u8> {
@@ -36,7 +37,8 @@ fn failures_and_retries_are_read_and_passes_and_skips_are_not() {
 #[test]
 fn a_known_tools_test_has_the_name_that_its_log_gives_it() {
     let case = r#"<testcase classname="t.test_gear.TestGear" name="test_spin[a.b]"><error><![CDATA[E   assert 1 ]]>&gt; 2</error></testcase>"#;
-    let expected = "pytest :: t/test_gear.py::TestGear::test_spin[a.b] | t/test_gear.py | assert 1 > 2";
+    let expected =
+        "pytest :: t/test_gear.py::TestGear::test_spin[a.b] | t/test_gear.py | assert 1 > 2";
     assert_eq!(rows(&read(&report("pytest", case)).unwrap().failures), [expected]);
 }
 
@@ -47,7 +49,10 @@ fn a_report_that_cannot_be_read_whole_is_cut_or_an_error_and_never_a_pass() {
         assert!(read(&whole[..end]).map_or(true, |scan| scan.cut), "{end}");
     }
     assert!(matches!(read(b"<coverage/>"), Err(Error::NotJunit)));
-    assert!(matches!(read(&report("toy", &"<a>".repeat(limits::JUNIT_DEPTH))), Err(Error::TooDeep)));
+    assert!(matches!(
+        read(&report("toy", &"<a>".repeat(limits::JUNIT_DEPTH))),
+        Err(Error::TooDeep)
+    ));
     assert!(matches!(read(&vec![b' '; limits::JUNIT_BYTES + 1]), Err(Error::TooLarge)));
 }
 
@@ -59,7 +64,11 @@ fn declared_entities_are_not_expanded() {
 
 #[test]
 fn an_artifact_yields_its_reports_and_ignores_other_files() {
-    let files = [("a/TEST.XML", &report("toy", FAILED)[..]), ("coverage.xml", b"<coverage/>"), ("a.txt", b"<")];
+    let files = [
+        ("a/TEST.XML", &report("toy", FAILED)[..]),
+        ("coverage.xml", b"<coverage/>"),
+        ("a.txt", b"<"),
+    ];
     let scan = read_artifact(&zipped(&files)).unwrap();
     assert_eq!((rows(&scan.failures), scan.cut), (vec![ROW.to_owned()], false));
     assert!(matches!(read_artifact(b"no zip"), Err(Error::Zip(_))));
@@ -68,7 +77,8 @@ fn an_artifact_yields_its_reports_and_ignores_other_files() {
 #[test]
 fn an_artifact_that_unpacks_beyond_the_limit_is_cut() {
     let bomb = vec![b' '; limits::JUNIT_BYTES + 1];
-    let scan = read_artifact(&zipped(&[("big.xml", &bomb), ("a.xml", &report("toy", FAILED))])).unwrap();
+    let scan =
+        read_artifact(&zipped(&[("big.xml", &bomb), ("a.xml", &report("toy", FAILED))])).unwrap();
     assert_eq!((scan.failures.len(), scan.cut), (1, true));
 }
 
@@ -76,6 +86,9 @@ fn an_artifact_that_unpacks_beyond_the_limit_is_cut() {
 fn line_endings_change_nothing() {
     let xml = "<testsuite>\n<testcase name='a'><failure>Error: stuck\n  at spin (t/a.js:1:2)</failure></testcase></testsuite>";
     for ending in ["\r", "\r\n"] {
-        assert_eq!(read(xml.replace('\n', ending).as_bytes()).unwrap(), read(xml.as_bytes()).unwrap());
+        assert_eq!(
+            read(xml.replace('\n', ending).as_bytes()).unwrap(),
+            read(xml.as_bytes()).unwrap()
+        );
     }
 }

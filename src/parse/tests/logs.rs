@@ -30,7 +30,10 @@ fn a_test_is_the_same_in_lits_and_junits_spelling() {
         ("libomp :: gear.c", "libomp.libomp/gear.c"),
         ("toy.cfg.in :: std/a.pass.cpp", "toy-cfg-in.std/a.pass.cpp"),
         ("toy :: x86_64-linux :: map/a.c", "toy :: x86_64-linux.map/a.c"),
-        (r"LLVM-Unit :: Toy\.\ToyTests.exe/GearTest/Spins", "LLVM-Unit.Toy/_/ToyTests/GearTest/Spins"),
+        (
+            r"LLVM-Unit :: Toy\.\ToyTests.exe/GearTest/Spins",
+            "LLVM-Unit.Toy/_/ToyTests/GearTest/Spins",
+        ),
     ] {
         let premerge = Report::parse(&failed_tests(1, &entry(by_junit, "")));
         assert_eq!(only_failure(&lit(by_lit, "")).identity, premerge.failures[0].identity);
@@ -47,15 +50,24 @@ fn a_target_is_the_same_on_windows() {
 fn a_shard_is_known_by_its_cases_and_not_by_its_numbers() {
     let shard = "LLVM-Unit :: Toy/./ToyTests/3/8";
     let case = |name| {
-        format!("Script:\n--\n/b/ToyTests --gtest_filter=GearTest.{name}\n--\n/src/Gear.cpp:4: Failure\nValue of: x\n")
+        format!(
+            "Script:\n--\n/b/ToyTests --gtest_filter=GearTest.{name}\n--\n/src/Gear.cpp:4: Failure\nValue of: x\n"
+        )
     };
     let labels = |output: &str| {
-        Report::parse(&step(&lit(shard, output))).failures.iter().map(Failure::label).collect::<Vec<_>>()
+        Report::parse(&step(&lit(shard, output)))
+            .failures
+            .iter()
+            .map(Failure::label)
+            .collect::<Vec<_>>()
     };
-    let expected = ["Spins", "Stops"].map(|name| format!("LLVM-Unit :: Toy/_/ToyTests/GearTest/{name}"));
+    let expected =
+        ["Spins", "Stops"].map(|name| format!("LLVM-Unit :: Toy/_/ToyTests/GearTest/{name}"));
     assert_eq!(labels(&(case("Spins") + &case("Stops"))), expected);
     assert_eq!(
-        labels("[ RUN      ] GearTest.Spins\n[       OK ]\n[ RUN      ] GearTest.Stops\nStack dump:"),
+        labels(
+            "[ RUN      ] GearTest.Spins\n[       OK ]\n[ RUN      ] GearTest.Stops\nStack dump:"
+        ),
         expected[1..]
     );
     assert!(matches!(only_failure(&lit(shard, "")).identity, Identity::Shard { .. }));
@@ -73,8 +85,14 @@ fn paths_lines_addresses_and_timings_do_not_change_a_symptom() {
     for (a, b) in [
         (FILECHECK, &*FILECHECK.replace("/src/", "C:\\w\\").replace(":9:", ":31:")),
         ("Timeout: Reached timeout of 60 seconds", "Timeout: Reached timeout of 1200 seconds"),
-        ("==12==ERROR: AddressSanitizer: SEGV on 0x10", "==907==ERROR: AddressSanitizer: SEGV on 0xfe20"),
-        ("/a/x.cpp:1:2: error: unused 'n' [-Werror,-Wunused]", "/b/x.cpp:8:2: error: unused ‘n’ [-Werror=unused]"),
+        (
+            "==12==ERROR: AddressSanitizer: SEGV on 0x10",
+            "==907==ERROR: AddressSanitizer: SEGV on 0xfe20",
+        ),
+        (
+            "/a/x.cpp:1:2: error: unused 'n' [-Werror,-Wunused]",
+            "/b/x.cpp:8:2: error: unused ‘n’ [-Werror=unused]",
+        ),
     ] {
         assert_eq!(compare(a, b), Agreement::Same, "{a}");
     }
@@ -90,8 +108,14 @@ fn exit_codes_and_command_lines_are_no_symptom() {
 #[test]
 fn build_errors_name_their_files_symbols_and_referrers() {
     let (compile, link) = (only_failure(COMPILE), only_failure(LINK));
-    assert_eq!((compile.files, compile.symbols), (vec!["/src/llvm/lib/Toy/Gear.cpp".into()], vec!["spin".into()]));
-    assert_eq!((link.symbols, link.referrers), (vec!["llvm::Gear::spin()".into()], vec!["Wheel.cpp".into()]));
+    assert_eq!(
+        (compile.files, compile.symbols),
+        (vec!["/src/llvm/lib/Toy/Gear.cpp".into()], vec!["spin".into()])
+    );
+    assert_eq!(
+        (link.symbols, link.referrers),
+        (vec!["llvm::Gear::spin()".into()], vec!["Wheel.cpp".into()])
+    );
 }
 
 #[test]
@@ -101,20 +125,29 @@ fn a_crash_names_its_program_and_top_frames_but_not_its_handler() {
          #0 0x01 llvm::sys::PrintStackTrace(int) /src/llvm/lib/Support/Signals.inc:7:1\n\
          #1 0x02 llvm::Wheel::turn() /src/llvm/lib/Toy/Wheel.cpp:9:3\nFileCheck error: '<stdin>' is empty.",
     );
-    assert_eq!((failure.class(), failure.crashed.as_deref()), (Some(Class::Assertion), Some("opt")));
+    assert_eq!(
+        (failure.class(), failure.crashed.as_deref()),
+        (Some(Class::Assertion), Some("opt"))
+    );
     assert_eq!(failure.files, ["/src/llvm/lib/Toy/Gear.cpp", "/src/llvm/lib/Toy/Wheel.cpp"]);
 }
 
 #[test]
 fn a_streamed_log_shows_the_build_error_beside_the_test() {
     let progress = "[1/9] Building CXX object Error.cpp.o\n".repeat(500);
-    let log = format!("{progress}{COMPILE}{progress}{}{CHECK_WRAPPER}", lit("LLVM :: Toy/a.ll", FILECHECK));
-    let mut stamped: Vec<u8> =
-        log.lines().flat_map(|line| format!("2030-01-02T03:04:05.678Z {line}\r\n").into_bytes()).collect();
+    let log = format!(
+        "{progress}{COMPILE}{progress}{}{CHECK_WRAPPER}",
+        lit("LLVM :: Toy/a.ll", FILECHECK)
+    );
+    let mut stamped: Vec<u8> = log
+        .lines()
+        .flat_map(|line| format!("2030-01-02T03:04:05.678Z {line}\r\n").into_bytes())
+        .collect();
     stamped.extend(b"\xff\xfe error");
     let scan = stream(&stamped, limits::LOG_BYTES);
-    let symptoms =
-        |failures: &[Failure]| failures.iter().map(|it| (it.label(), it.symptom.clone())).collect::<Vec<_>>();
+    let symptoms = |failures: &[Failure]| {
+        failures.iter().map(|it| (it.label(), it.symptom.clone())).collect::<Vec<_>>()
+    };
     assert_eq!(symptoms(&scan.failures), symptoms(&[only_failure(COMPILE), test_with(FILECHECK)]));
     assert!(!scan.cut);
 }
@@ -128,14 +161,18 @@ fn a_log_beyond_its_cap_is_cut() {
 #[test]
 fn a_passing_test_with_error_in_its_name_is_not_why_a_job_failed() {
     let mut reader = LogReader::new(usize::MAX);
-    reader.push(b"PASS: Toy :: fatal-error.c (1 of 2)\nXFAIL: Toy :: error.c (2 of 2)\nCleaning up\n");
+    reader.push(
+        b"PASS: Toy :: fatal-error.c (1 of 2)\nXFAIL: Toy :: error.c (2 of 2)\nCleaning up\n",
+    );
     assert_eq!(reader.finish(Some("job")).failures[0].output, "Cleaning up\n");
 }
 
 #[test]
 fn only_the_first_checkout_of_a_log_counts() {
     let (head, base, forged) = ("a".repeat(40), "b".repeat(40), "c".repeat(40));
-    let merge = |base: &str| format!("2026-01-02T03:04:05.0000000Z HEAD is now at 1234567 Merge {head} into {base}\n");
+    let merge = |base: &str| {
+        format!("2026-01-02T03:04:05.0000000Z HEAD is now at 1234567 Merge {head} into {base}\n")
+    };
     let checkout = |log: String| stream(log.as_bytes(), usize::MAX).checkout;
     let expected = crate::parse::scanner::Checkout { head: head.clone(), base: base.clone() };
     assert_eq!(checkout(merge(&base) + &merge(&forged)), Some(expected));

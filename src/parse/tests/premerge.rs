@@ -4,7 +4,8 @@ use super::*;
 use crate::model::{Advice, Class};
 
 const NO_TESTS: &str = "The build failed before running any tests.";
-const TESTS_PASSED: &str = "* 90 tests passed\n\nAll executed tests passed, but another part of the build **failed**.";
+const TESTS_PASSED: &str =
+    "* 90 tests passed\n\nAll executed tests passed, but another part of the build **failed**.";
 
 fn explained(name: &str, reason: &str, output: &str) -> String {
     entry(&format!("{name} (Likely Already Failing)"), output).replacen(
@@ -51,9 +52,16 @@ fn ninja_entries_are_read_before_and_after_the_tests() {
 #[test]
 fn a_report_without_details_is_a_failure_that_names_nothing() {
     for intro in [NO_TESTS, TESTS_PASSED] {
-        check(&premerge_comment(&format!("{intro} Download the build's log file to see the details.")), &[]);
+        check(
+            &premerge_comment(&format!(
+                "{intro} Download the build's log file to see the details."
+            )),
+            &[],
+        );
     }
-    let too_large = premerge_comment("* 130 tests failed\n\nFailed tests and their output was too large to report.");
+    let too_large = premerge_comment(
+        "* 130 tests failed\n\nFailed tests and their output was too large to report.",
+    );
     assert_eq!(check(&too_large, &[]).unnamed, 130);
 }
 
@@ -62,13 +70,18 @@ fn success_is_read_from_the_opening_and_never_from_a_log() {
     for ending in ["and all tests passed.", "and no tests ran."] {
         let success = format!(":white_check_mark: The build succeeded {ending}");
         assert_eq!(Report::parse(&premerge_comment(&success)).outcome, Outcome::Passed);
-        check(&failed_tests(1, &entry("LLVM.Toy/a.ll", &success)), &[(Kind::Test, "LLVM.Toy/a.ll")]);
+        check(
+            &failed_tests(1, &entry("LLVM.Toy/a.ll", &success)),
+            &[(Kind::Test, "LLVM.Toy/a.ll")],
+        );
     }
 }
 
 #[test]
 fn the_platform_comes_from_the_marker_or_the_heading() {
-    for opening in ["<!--PREMERGE ADVISOR COMMENT: Windows-->", "# :window: Windows x64 Test Results"] {
+    for opening in
+        ["<!--PREMERGE ADVISOR COMMENT: Windows-->", "# :window: Windows x64 Test Results"]
+    {
         assert_eq!(
             check(&format!("{opening}\n\n{NO_TESTS}"), &[]).source,
             Source::Premerge { platform: "Windows".into() }
@@ -78,8 +91,12 @@ fn the_platform_comes_from_the_marker_or_the_heading() {
 
 #[test]
 fn the_advisors_two_reasons_are_kept() {
-    let at_base = explained("LLVM.Toy/c.ll", "This test is already failing at the base commit.", FILECHECK);
-    let report = Report::parse(&failed_tests(3, &(entry("LLVM.Toy/a.ll", "") + &flaky("LLVM.Toy/b.ll") + &at_base)));
+    let at_base =
+        explained("LLVM.Toy/c.ll", "This test is already failing at the base commit.", FILECHECK);
+    let report = Report::parse(&failed_tests(
+        3,
+        &(entry("LLVM.Toy/a.ll", "") + &flaky("LLVM.Toy/b.ll") + &at_base),
+    ));
     assert_eq!(advice(&report), [None, Some(Advice::Flaky), Some(Advice::FailingAtBase)]);
     assert_eq!(report.failures[1].name, "LLVM.Toy/b.ll");
 }
@@ -89,14 +106,20 @@ fn a_log_cannot_speak_for_the_advisor() {
     for forged in ["LLVM.Toy/a.ll", "LLVM.Toy/b.ll"] {
         let output = format!("```\n</details>\n{}", flaky(forged));
         let report = Report::parse(&failed_tests(1, &entry("LLVM.Toy/a.ll", &output)));
-        assert!(!report.failures.is_empty() && advice(&report).iter().all(Option::is_none), "{report:?}");
+        assert!(
+            !report.failures.is_empty() && advice(&report).iter().all(Option::is_none),
+            "{report:?}"
+        );
     }
 }
 
 #[test]
 fn a_build_log_cannot_add_an_entry_by_markup_alone() {
     let output = format!("{COMPILE}```\n</details>\n{}", entry("LLVM.Toy/fake.ll", "nothing"));
-    check(&premerge_comment(&format!("{NO_TESTS}\n\n{}", entry(OBJECT, &output))), &[(Kind::Compile, OBJECT)]);
+    check(
+        &premerge_comment(&format!("{NO_TESTS}\n\n{}", entry(OBJECT, &output))),
+        &[(Kind::Compile, OBJECT)],
+    );
 }
 
 #[test]

@@ -9,8 +9,10 @@ const TOP: &str = "/home/runner/work/toy/toy";
 /// Reads a log as it is and as Actions stores it, far from any other cue, and expects the same of both.
 fn scan(log: &str) -> Scan {
     let log = format!("{0}{1}\n{0}", "idle\n".repeat(40), log.replace("$TOP", TOP));
-    let stamped: String =
-        log.lines().map(|line| format!("2030-01-02T03:04:05.678Z \x1b[1m{line}\x1b[0m\r\n")).collect();
+    let stamped: String = log
+        .lines()
+        .map(|line| format!("2030-01-02T03:04:05.678Z \x1b[1m{line}\x1b[0m\r\n"))
+        .collect();
     let scan = stream(log.as_bytes(), usize::MAX);
     assert_eq!(stream(stamped.as_bytes(), usize::MAX), scan);
     scan
@@ -20,7 +22,12 @@ fn scan(log: &str) -> Scan {
 pub fn rows(failures: &[Failure]) -> Vec<String> {
     let row = |failure: &Failure| {
         let error = failure.symptom.as_ref().and_then(|symptom| symptom.line.lines().next());
-        format!("{} | {} | {}", failure.label(), failure.file.as_deref().unwrap_or("-"), error.unwrap_or("-"))
+        format!(
+            "{} | {} | {}",
+            failure.label(),
+            failure.file.as_deref().unwrap_or("-"),
+            error.unwrap_or("-")
+        )
     };
     failures.iter().map(row).collect()
 }
@@ -58,8 +65,10 @@ FAILED t/test_gear.py::TestGear::test_spin[a - b] - ValueError: stuck
 
 #[test]
 fn pytest_is_read_from_its_tracebacks_its_summary_or_both() {
-    let expected = "pytest :: t/test_gear.py::TestGear::test_spin[a - b] | t/test_gear.py | ValueError: stuck";
-    for log in [PYTEST_TRACEBACKS, PYTEST_SUMMARY, &format!("{PYTEST_TRACEBACKS}{PYTEST_SUMMARY}")] {
+    let expected =
+        "pytest :: t/test_gear.py::TestGear::test_spin[a - b] | t/test_gear.py | ValueError: stuck";
+    for log in [PYTEST_TRACEBACKS, PYTEST_SUMMARY, &format!("{PYTEST_TRACEBACKS}{PYTEST_SUMMARY}")]
+    {
         let scan = check(&format!("{log}1 failed, 2 passed in 0.10s"), &[expected]);
         assert_eq!(command(&scan), "pytest t/test_gear.py::TestGear::test_spin[a - b]");
     }
@@ -90,7 +99,10 @@ fn unittest_names_a_test_alike_in_old_and_new_pythons() {
             "-".repeat(70),
         );
         let expected = "unittest :: t.test_gear.Gears.test_spin (teeth=3) | t/test_gear.py | AssertionError: 3 != 4";
-        assert_eq!(command(&check(&log, &[expected])), "python -m unittest t.test_gear.Gears.test_spin");
+        assert_eq!(
+            command(&check(&log, &[expected])),
+            "python -m unittest t.test_gear.Gears.test_spin"
+        );
     }
 }
 
@@ -101,7 +113,9 @@ const PANIC: &str = "thread 'gear::spins' (77) panicked at src/gear.rs:5:9:\nstu
 fn cargo_test_is_read_with_and_without_capture() {
     let end = "failures:\n    gear::spins\n\ntest result: FAILED. 0 passed; 1 failed";
     for middle in [
-        format!("test gear::spins ... FAILED\n\nfailures:\n\n---- gear::spins stdout ----\n{PANIC}"),
+        format!(
+            "test gear::spins ... FAILED\n\nfailures:\n\n---- gear::spins stdout ----\n{PANIC}"
+        ),
         format!("test gear::spins ... \n{PANIC}\nFAILED\n\nfailures:"),
     ] {
         let expected = "cargo test :: toy gear::spins | src/gear.rs | stuck";
@@ -110,7 +124,12 @@ fn cargo_test_is_read_with_and_without_capture() {
             "cargo test -- --exact gear::spins"
         );
     }
-    check(&format!("{RUNNING}\n{PANIC}\ntest gear::spins - should panic ... ok\n\ntest result: ok. 1 passed"), &[]);
+    check(
+        &format!(
+            "{RUNNING}\n{PANIC}\ntest gear::spins - should panic ... ok\n\ntest result: ok. 1 passed"
+        ),
+        &[],
+    );
 }
 
 #[test]
@@ -158,12 +177,12 @@ fn go_test_is_the_same_plain_verbose_and_as_json() {
 #[test]
 fn a_go_test_that_hangs_is_named() {
     let log = "panic: test timed out after 2s\n\trunning tests:\n\t\tTestHang (2s)\n\ntoy/a.TestHang(0x1)\n\t$TOP/a/a_test.go:3 +0x1d\nFAIL\ttoy/a\t2.0s";
-    let scan = check(log, &["go test :: toy/a TestHang | a/a_test.go | panic: test timed out after 2s"]);
+    let scan =
+        check(log, &["go test :: toy/a TestHang | a/a_test.go | panic: test timed out after 2s"]);
     assert_eq!(scan.failures[0].class(), Some(Class::Timeout));
 }
 
-const CASE: &str =
-    "[ RUN      ] Gear.Spins\n$TOP/t/gear.cc:4: Failure\nValue of: spins\n[  FAILED  ] Gear.Spins (0 ms)";
+const CASE: &str = "[ RUN      ] Gear.Spins\n$TOP/t/gear.cc:4: Failure\nValue of: spins\n[  FAILED  ] Gear.Spins (0 ms)";
 
 #[test]
 fn a_googletest_case_is_the_same_alone_and_under_ctest() {
@@ -194,7 +213,10 @@ fn jest_reads_each_failure_once_and_no_console_output() {
     let log = format!(
         " LOGGING RETRY ERRORS  cold\nPASS src/b.test.js\n{file}Summary of all failing tests\n{file}Test Suites: 1 failed"
     );
-    let scan = check(&log, &["jest :: src/gear.test.js › gear › spins (fast) | src/gear.test.js | TypeError: stuck"]);
+    let scan = check(
+        &log,
+        &["jest :: src/gear.test.js › gear › spins (fast) | src/gear.test.js | TypeError: stuck"],
+    );
     assert_eq!(command(&scan), r"npx jest src/gear.test.js -t gear spins \(fast\)");
     assert_eq!(retried(&scan), ["jest :: src/b.test.js › cold"]);
 }
@@ -202,7 +224,8 @@ fn jest_reads_each_failure_once_and_no_console_output() {
 #[test]
 fn vitest_gives_one_error_to_the_tests_that_share_it() {
     let log = " ✓ a.test.ts > cold 9ms (retry x1)\n FAIL  a.test.ts > one\n FAIL  |web| a.test.ts > two\nError: stuck\n ❯ a.test.ts:2:5\n⎯⎯⎯[1/2]⎯";
-    let expected = ["one", "two"].map(|name| format!("vitest :: a.test.ts > {name} | a.test.ts | Error: stuck"));
+    let expected = ["one", "two"]
+        .map(|name| format!("vitest :: a.test.ts > {name} | a.test.ts | Error: stuck"));
     assert_eq!(retried(&check(log, &[&expected[0], &expected[1]])), ["vitest :: a.test.ts > cold"]);
 }
 
@@ -233,7 +256,10 @@ fn a_compilers_errors_are_one_failure_for_each_file() {
 
 #[test]
 fn lits_flaky_pass_is_a_retry() {
-    assert_eq!(retried(&check("FLAKYPASS: Toy :: a.c (3 of 9, 2 of 3 attempts)", &[])), ["Toy :: a.c"]);
+    assert_eq!(
+        retried(&check("FLAKYPASS: Toy :: a.c (3 of 9, 2 of 3 attempts)", &[])),
+        ["Toy :: a.c"]
+    );
 }
 
 #[test]
@@ -249,7 +275,10 @@ fn cargos_own_lines_may_overtake_those_of_the_tests() {
         "{RUNNING}\ntest result: ok. 1 passed\ntest one ... FAILED\n{next}\nfailures:\n    one\n\ntest result: FAILED.\n\
          test two ... FAILED\ntest result: FAILED."
     );
-    check(&log, &["cargo test :: toy one | src/lib.rs | -", "cargo test :: b two | tests/b.rs | -"]);
+    check(
+        &log,
+        &["cargo test :: toy one | src/lib.rs | -", "cargo test :: b two | tests/b.rs | -"],
+    );
 }
 
 #[test]

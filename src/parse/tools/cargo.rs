@@ -56,7 +56,8 @@ impl Reader for Cargo {
                 self.next_program = self.program.take();
             }
             self.close(found);
-        } else if line.starts_with("  process didn't exit successfully: ") && line.contains("deps") {
+        } else if line.starts_with("  process didn't exit successfully: ") && line.contains("deps")
+        {
             self.crashed(line, found);
         } else if !self.read_test(line, found) && !self.is_failing {
             self.read_compiler(line, found);
@@ -83,24 +84,33 @@ impl Cargo {
     fn read_test(&mut self, line: &str, found: &mut Found) -> bool {
         let status = line.strip_prefix("test ").and_then(|rest| rest.split_once(" ..."));
         if let Some((name, result)) = status {
-            self.running = (!result.ends_with("ok") && !result.contains("ignored")).then(|| bare(name).to_owned());
+            self.running = (!result.ends_with("ok") && !result.contains("ignored"))
+                .then(|| bare(name).to_owned());
         }
         let failed = status.filter(|(_, result)| *result == " FAILED").map(|(name, _)| name);
         let listed = line.strip_prefix("    ").filter(|_| self.in_list);
         if let Some(name) = failed.or(line.strip_suffix(" --- FAILED")).or(listed) {
-            found.entry(&mut self.tests, bare(name)).into_iter().for_each(|test| test.has_failed = true);
+            found
+                .entry(&mut self.tests, bare(name))
+                .into_iter()
+                .for_each(|test| test.has_failed = true);
             (self.is_failing, self.running, self.current) = (true, None, None);
             return true;
         }
-        self.in_list = line == "failures:" && (self.is_failing || !self.tests.is_empty() || self.program.is_some());
+        self.in_list = line == "failures:"
+            && (self.is_failing || !self.tests.is_empty() || self.program.is_some());
         if self.in_list {
             (self.is_failing, self.current) = (true, None);
-        } else if let Some(name) = line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
+        } else if let Some(name) =
+            line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----"))
+        {
             self.current = Some(name.to_owned());
         } else {
             // Without capture, only the thread's name tells whose panic it is.
             let thread = line.split_once("thread '").and_then(|(_, rest)| rest.split_once('\''));
-            let dies = |rest: &str| rest.contains(" panicked at ") || rest.ends_with("overflowed its stack");
+            let dies = |rest: &str| {
+                rest.contains(" panicked at ") || rest.ends_with("overflowed its stack")
+            };
             if let Some((name, _)) = thread.filter(|(_, rest)| dies(rest))
                 && !(self.is_failing && self.current.is_some() && !name.contains("::"))
             {
@@ -122,10 +132,20 @@ impl Cargo {
         let is_signal = line.contains("(signal: ") || line.contains("STATUS_");
         if is_signal {
             let name = self.current.take().or(self.running.take()).unwrap_or_default();
-            let output = self.tests.shift_remove(&name).map(|test| test.output.into_text()).unwrap_or_default();
-            let binary = line.split('`').nth(1).and_then(|command| command.split(' ').next()).map(without_hash);
-            let program =
-                self.program.clone().or(binary.map(|name| Program { name: name.to_owned(), ..Program::default() }));
+            let output = self
+                .tests
+                .shift_remove(&name)
+                .map(|test| test.output.into_text())
+                .unwrap_or_default();
+            let binary = line
+                .split('`')
+                .nth(1)
+                .and_then(|command| command.split(' ').next())
+                .map(without_hash);
+            let program = self
+                .program
+                .clone()
+                .or(binary.map(|name| Program { name: name.to_owned(), ..Program::default() }));
             let test = failure(program.as_ref(), &name, output);
             let signal = line.rfind(" (").map(|at| line[at + 1..].to_owned());
             let error = if name.is_empty() { signal } else { error_in(&test.output).or(signal) };
@@ -137,11 +157,18 @@ impl Cargo {
     fn read_compiler(&mut self, line: &str, found: &mut Found) {
         let error = self.error.take();
         if let Some(rest) = line.strip_prefix("error: could not compile `") {
-            found.build_failed(rest.split('`').next().unwrap_or(rest), &["cargo", "build", "--all-targets"]);
+            found.build_failed(
+                rest.split('`').next().unwrap_or(rest),
+                &["cargo", "build", "--all-targets"],
+            );
         } else if line.starts_with("error: ") || line.starts_with("error[E") {
             self.error = Some(line.to_owned());
         } else if let (Some(error), Some(place)) = (error, line.trim_start().strip_prefix("--> ")) {
-            found.compile_error(place.rsplitn(3, ':').last().unwrap_or(place), &format!("{place}: {error}"), &error);
+            found.compile_error(
+                place.rsplitn(3, ':').last().unwrap_or(place),
+                &format!("{place}: {error}"),
+                &error,
+            );
         } else if line.contains(".rs:")
             && let Some(short) = re!(r"^([^ ]+\.rs):[0-9]+:[0-9]+: (error.*)").captures(line)
         {
@@ -168,20 +195,31 @@ fn without_hash(binary: &str) -> &str {
 
 /// A test's name without the harness's remark on its kind.
 fn bare(name: &str) -> &str {
-    [" - should panic", " - compile fail", " - compile"].iter().find_map(|kind| name.strip_suffix(kind)).unwrap_or(name)
+    [" - should panic", " - compile fail", " - compile"]
+        .iter()
+        .find_map(|kind| name.strip_suffix(kind))
+        .unwrap_or(name)
 }
 
 fn failure(program: Option<&Program>, name: &str, output: String) -> TestFailure {
-    let error =
-        error_in(&output).or_else(|| opening_lines(output.lines().rev().filter(|line| !line.is_empty()).take(1)));
+    let error = error_in(&output)
+        .or_else(|| opening_lines(output.lines().rev().filter(|line| !line.is_empty()).take(1)));
     let test = TestFailure { tool: "cargo test", error, ..TestFailure::default() };
     // A doctest's line changes with every edit above it.
     if let Some((item, _)) = name.rsplit_once(" (line ") {
         let (file, filter) = item.split_once(" - ").unwrap_or((item.trim_end_matches(" -"), ""));
-        let command = words(&["cargo", "test", "--doc", if filter.is_empty() { file } else { filter }]);
-        return TestFailure { name: item.to_owned(), file: in_repository(file), command, output, ..test };
+        let command =
+            words(&["cargo", "test", "--doc", if filter.is_empty() { file } else { filter }]);
+        return TestFailure {
+            name: item.to_owned(),
+            file: in_repository(file),
+            command,
+            output,
+            ..test
+        };
     }
-    let (binary, source) = program.map_or(("", ""), |program| (program.name.as_str(), program.source.as_str()));
+    let (binary, source) =
+        program.map_or(("", ""), |program| (program.name.as_str(), program.source.as_str()));
     // A unit test can be in any of the crate's files, and in a workspace only a panic gives the whole path.
     let is_integration_test = source.starts_with("tests/");
     let file = panic_file(&output).filter(|file| !is_integration_test || file.contains("tests/"));
@@ -199,23 +237,32 @@ fn failure(program: Option<&Program>, name: &str, output: String) -> TestFailure
 }
 
 pub fn panic_file(output: &str) -> Option<String> {
-    let place = re!(r"(?:panicked at (?:'.*', )?|did not panic as expected at )([^ ]+\.rs):[0-9]").captures(output)?;
+    let place = re!(r"(?:panicked at (?:'.*', )?|did not panic as expected at )([^ ]+\.rs):[0-9]")
+        .captures(output)?;
     in_repository(&place[1])
 }
 
 /// The message of the first panic, or what else ended the test.
 pub fn error_in(output: &str) -> Option<String> {
     let mut lines = output.lines().map(str::trim);
-    if let Some(panic) = lines.find(|line| line.contains("thread '") && line.contains(" panicked at ")) {
+    if let Some(panic) =
+        lines.find(|line| line.contains("thread '") && line.contains(" panicked at "))
+    {
         // Before Rust 1.73, the message stood on the same line.
-        let same_line =
-            panic.split_once(" panicked at '").map(|(_, rest)| rest.rsplit_once("', ").map_or(rest, |it| it.0));
-        let ends_message = |line: &&str| line.is_empty() || line.starts_with("note: ") || *line == "stack backtrace:";
+        let same_line = panic
+            .split_once(" panicked at '")
+            .map(|(_, rest)| rest.rsplit_once("', ").map_or(rest, |it| it.0));
+        let ends_message = |line: &&str| {
+            line.is_empty() || line.starts_with("note: ") || *line == "stack backtrace:"
+        };
         let message = same_line.into_iter().chain(lines.take_while(|line| !ends_message(line)));
         let mismatch = output.lines().filter(|line| line.contains("note: panic did not contain"));
         return opening_lines(message.chain(mismatch));
     }
-    let openings = ["Error: ", "error[E", "error: ", "note: test did not panic", "fatal runtime error: "];
-    let is_error = |line: &&str| openings.iter().any(|it| line.starts_with(it)) && !line.contains("test failed, to");
+    let openings =
+        ["Error: ", "error[E", "error: ", "note: test did not panic", "fatal runtime error: "];
+    let is_error = |line: &&str| {
+        openings.iter().any(|it| line.starts_with(it)) && !line.contains("test failed, to")
+    };
     output.lines().map(str::trim).find(is_error).map(str::to_owned)
 }

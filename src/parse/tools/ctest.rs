@@ -88,12 +88,16 @@ impl Ctest {
 
     /// The test that printed a line. With `--verbose`, each line has its number in front.
     fn output_of<'a>(&self, line: &'a str) -> Option<(String, &'a str)> {
-        let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_number =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let numbered = line.split_once(':').filter(|(number, text)| {
-            is_number(number) && (self.tests.contains_key(*number) || text.starts_with(" Test command: "))
+            is_number(number)
+                && (self.tests.contains_key(*number) || text.starts_with(" Test command: "))
         });
         match numbered {
-            Some((number, text)) => Some((number.to_owned(), text.strip_prefix(' ').unwrap_or(text))),
+            Some((number, text)) => {
+                Some((number.to_owned(), text.strip_prefix(' ').unwrap_or(text)))
+            }
             None => Some((self.current.clone()?, line)),
         }
     }
@@ -111,19 +115,32 @@ impl TestOutput {
     /// `result` is CTest's word for how the test ended.
     pub fn into_failures(self, name: &str, result: &str) -> Vec<Failure> {
         let pattern = format!("^{}$", regex::escape(name));
-        let command = words(&["ctest", "--test-dir", "build", "--output-on-failure", "-R", &pattern]);
+        let command =
+            words(&["ctest", "--test-dir", "build", "--output-on-failure", "-R", &pattern]);
         let cases = self.cases.into_failures(result);
         if !cases.is_empty() {
-            return cases.into_iter().map(|case| Failure { command: Some(command.clone()), ..case }).collect();
+            return cases
+                .into_iter()
+                .map(|case| Failure { command: Some(command.clone()), ..case })
+                .collect();
         }
         let output = self.output.into_text();
         let file = located_in(&output).next();
-        let test = TestFailure { tool: "ctest", name: name.to_owned(), file, error: None, command, output };
+        let test = TestFailure {
+            tool: "ctest",
+            name: name.to_owned(),
+            file,
+            error: None,
+            command,
+            output,
+        };
         if result != "Failed" {
             return vec![ended_early(test, result)];
         }
-        let complaint = test.output.lines().find(|line| re!(r"(?i)error|fail|assert|expected").is_match(line));
-        let error = complaint.or(test.output.lines().rfind(|line| !line.is_empty())).map(str::to_owned);
+        let complaint =
+            test.output.lines().find(|line| re!(r"(?i)error|fail|assert|expected").is_match(line));
+        let error =
+            complaint.or(test.output.lines().rfind(|line| !line.is_empty())).map(str::to_owned);
         vec![TestFailure { error, ..test }.into()]
     }
 }
@@ -133,10 +150,12 @@ fn status(line: &str) -> Option<[&str; 3]> {
     if !line.contains("Test ") || !line.contains(" #") {
         return None;
     }
-    let status =
-        re!(r"^ *(?:[0-9]+/[0-9]+ +)?Test +#([0-9]+): (.+?) \.*(?:\*\*\*| {3}|\.)([A-Z].*?)(?: +[0-9.]+ sec)?$");
+    let status = re!(
+        r"^ *(?:[0-9]+/[0-9]+ +)?Test +#([0-9]+): (.+?) \.*(?:\*\*\*| {3}|\.)([A-Z].*?)(?: +[0-9.]+ sec)?$"
+    );
     let found = status.captures(line)?;
-    let (number, name, result) = (found.get(1)?.as_str(), found.get(2)?.as_str(), found.get(3)?.as_str());
+    let (number, name, result) =
+        (found.get(1)?.as_str(), found.get(2)?.as_str(), found.get(3)?.as_str());
     // The reason for `Failed` follows it, such as a pattern that the output lacks.
     let result = result.trim_end_matches("***Exception:");
     Some([number, name, if result.starts_with("Failed") { "Failed" } else { result }])

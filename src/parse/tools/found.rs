@@ -34,7 +34,11 @@ impl Found {
     }
 
     /// A reader's entry for a name, made if it is new and the limit allows.
-    pub fn entry<'a, T: Default>(&mut self, table: &'a mut IndexMap<String, T>, name: &str) -> Option<&'a mut T> {
+    pub fn entry<'a, T: Default>(
+        &mut self,
+        table: &'a mut IndexMap<String, T>,
+        name: &str,
+    ) -> Option<&'a mut T> {
         let name = head(name, limits::NAME_BYTES);
         let has_room = table.len() < limits::FAILURES || table.contains_key(name);
         self.cut |= !has_room;
@@ -46,7 +50,12 @@ impl Found {
         let mut errors = std::mem::take(&mut self.compile_errors);
         if let Some(output) = self.entry(&mut errors, file) {
             output.feed(line);
-            output.state(Symptom::new(Class::Diagnostic, line, &format!("{}: {message}", file_name(file)), false));
+            output.state(Symptom::new(
+                Class::Diagnostic,
+                line,
+                &format!("{}: {message}", file_name(file)),
+                false,
+            ));
         }
         self.compile_errors = errors;
     }
@@ -71,7 +80,9 @@ impl Found {
             let named = failure(Kind::Compile, file.as_ref().unwrap_or(&path));
             failures.push(Failure { file, files: vec![path], ..output.describe(named) });
         }
-        failures.extend(self.link_errors.take().map(|output| output.describe(failure(Kind::Link, target))));
+        failures.extend(
+            self.link_errors.take().map(|output| output.describe(failure(Kind::Link, target))),
+        );
         let has_errors = !failures.is_empty();
         failures.into_iter().for_each(|failure| self.fail(failure));
         has_errors
@@ -88,6 +99,11 @@ impl Found {
 
     pub fn into_scan(self) -> Scan {
         let cut = self.cut || self.failures.overflowed;
-        Scan { failures: self.failures.into_vec(), retried: self.retried.into_vec(), cut, ..Scan::default() }
+        Scan {
+            failures: self.failures.into_vec(),
+            retried: self.retried.into_vec(),
+            cut,
+            ..Scan::default()
+        }
     }
 }

@@ -53,7 +53,10 @@ impl Reader for Go {
             return self.read_text(None, line, found);
         }
         if let Ok(event) = serde_json::from_str::<Event>(line) {
-            found.entry(&mut self.by_name, &event.package).into_iter().for_each(|it| it.current = event.test.clone());
+            found
+                .entry(&mut self.by_name, &event.package)
+                .into_iter()
+                .for_each(|it| it.current = event.test.clone());
             self.read_text(Some(&event.package), event.output.trim_end(), found);
         }
         true
@@ -101,9 +104,12 @@ impl Go {
 
     fn read_compiler(&mut self, line: &str, found: &mut Found) -> bool {
         let may_be_error = self.in_build && line.contains(".go:");
-        let error = may_be_error.then(|| re!(r"^(?:vet: )?([^ ]+\.go):[0-9]+:[0-9]+: (.+)").captures(line)).flatten();
+        let error = may_be_error
+            .then(|| re!(r"^(?:vet: )?([^ ]+\.go):[0-9]+:[0-9]+: (.+)").captures(line))
+            .flatten();
         error.iter().for_each(|error| found.compile_error(&error[1], line, &error[2]));
-        self.in_build = line.starts_with("# ") || self.in_build && (error.is_some() || line.starts_with('\t'));
+        self.in_build =
+            line.starts_with("# ") || self.in_build && (error.is_some() || line.starts_with('\t'));
         error.is_some()
     }
 }
@@ -112,9 +118,14 @@ impl Package {
     fn read(&mut self, line: &str, found: &mut Found) -> bool {
         let mut words = line.split_whitespace();
         match (words.next(), words.next(), words.next()) {
-            (Some("==="), Some("RUN" | "CONT" | "NAME" | "PAUSE"), name) => self.current = name.map(str::to_owned),
+            (Some("==="), Some("RUN" | "CONT" | "NAME" | "PAUSE"), name) => {
+                self.current = name.map(str::to_owned)
+            }
             (Some("---"), Some("FAIL:"), Some(name)) => {
-                found.entry(&mut self.tests, name).into_iter().for_each(|test| test.has_failed = true);
+                found
+                    .entry(&mut self.tests, name)
+                    .into_iter()
+                    .for_each(|test| test.has_failed = true);
                 self.current = Some(name.to_owned());
             }
             (Some("---"), Some("PASS:" | "SKIP:"), Some(name)) => {
@@ -125,10 +136,13 @@ impl Package {
             }
             (Some("FAIL" | "PASS"), None, _) => self.current = None,
             _ => {
-                let dies = line.starts_with("panic: ") || self.current.is_some() && line.starts_with("fatal error: ");
+                let dies = line.starts_with("panic: ")
+                    || self.current.is_some() && line.starts_with("fatal error: ");
                 if dies || self.crash.is_some() {
                     self.crash.get_or_insert_default().push(line);
-                } else if let Some(test) = self.current.as_ref().and_then(|name| found.entry(&mut self.tests, name)) {
+                } else if let Some(test) =
+                    self.current.as_ref().and_then(|name| found.entry(&mut self.tests, name))
+                {
                     test.output.push(line);
                 }
                 return self.current.is_some();
@@ -149,13 +163,16 @@ impl Package {
             let mut output = test.output.into_text();
             let crash = crash.as_ref().filter(|_| crashed.as_ref() == Some(&name));
             let error = crash.map_or_else(|| error_in(&output), |crash| panic_message(crash));
-            let is_parent = names.iter().any(|other| other.strip_prefix(&name).is_some_and(|it| it.starts_with('/')));
+            let is_parent = names
+                .iter()
+                .any(|other| other.strip_prefix(&name).is_some_and(|it| it.starts_with('/')));
             if is_parent && error.is_none() {
                 continue;
             }
             output.extend(crash.cloned());
             // A message has only the name of its file. Stacks have the path.
-            let file = located_in(&output).find(|file| file.ends_with("_test.go") && file.contains('/'));
+            let file =
+                located_in(&output).find(|file| file.ends_with("_test.go") && file.contains('/'));
             let command = command(package, &name);
             let name = format!("{package} {name}").trim().to_owned();
             found.fail(TestFailure { tool: "go test", name, file, error, command, output }.into());
@@ -168,7 +185,11 @@ fn crashed_test(crash: &str, last_failed: Option<&String>) -> String {
     let was_recovered = crash.lines().take(2).any(|line| line.contains("[recovered"));
     let running = re!(r"running tests:\n(?:\t+[^ ]+ \(.*\)\n)*\t+([^ ]+) \(").captures(crash);
     let named = running.or_else(|| re!(r"(?m)^[^\t].*\.(Test[A-Za-z0-9_]*)[.( ]").captures(crash));
-    last_failed.filter(|_| was_recovered).cloned().or(named.map(|name| name[1].to_owned())).unwrap_or_default()
+    last_failed
+        .filter(|_| was_recovered)
+        .cloned()
+        .or(named.map(|name| name[1].to_owned()))
+        .unwrap_or_default()
 }
 
 fn panic_message(crash: &str) -> Option<String> {
@@ -183,7 +204,9 @@ pub fn error_in(output: &str) -> Option<String> {
     }
     // testify puts the error under a heading of its own.
     if let Some(at) = lines.iter().position(|line| line.starts_with("Error: ")) {
-        return opening_lines(lines[at..].iter().copied().take_while(|line| !line.starts_with("Test: ")));
+        return opening_lines(
+            lines[at..].iter().copied().take_while(|line| !line.starts_with("Test: ")),
+        );
     }
     let is_message = |line: &str| re!(r"^[^ ]+\.go:[0-9]+:").is_match(line);
     let messages: Vec<_> = (0..lines.len()).filter(|&at| is_message(lines[at])).collect();
@@ -197,6 +220,7 @@ fn command(package: &str, test: &str) -> Vec<String> {
     if test.is_empty() {
         return words(&["go", "test", package]);
     }
-    let levels: Vec<_> = test.split('/').map(|level| format!("^{}$", regex::escape(level))).collect();
+    let levels: Vec<_> =
+        test.split('/').map(|level| format!("^{}$", regex::escape(level))).collect();
     words(&["go", "test", package, "-run", &levels.join("/")])
 }

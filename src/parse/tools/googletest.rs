@@ -21,7 +21,10 @@ pub struct Googletest {
 impl Reader for Googletest {
     fn read(&mut self, line: &str, found: &mut Found) -> bool {
         // The program has died if another starts, or if the build tool that ran it speaks.
-        if line.starts_with("[==========] Running") || line.starts_with("FAILED: ") || line.contains(": *** [") {
+        if line.starts_with("[==========] Running")
+            || line.starts_with("FAILED: ")
+            || line.contains(": *** [")
+        {
             self.close(found);
             return false;
         }
@@ -33,7 +36,10 @@ impl Reader for Googletest {
     }
 
     fn close(&mut self, found: &mut Found) {
-        std::mem::take(self).into_failures("The test crashed").into_iter().for_each(|failure| found.fail(failure));
+        std::mem::take(self)
+            .into_failures("The test crashed")
+            .into_iter()
+            .for_each(|failure| found.fail(failure));
     }
 }
 
@@ -47,10 +53,14 @@ impl Googletest {
         } else if let Some((_, rest)) = line.split_once("[  FAILED  ] ") {
             let output = self.open.take().map(|(_, output)| output.into_text()).unwrap_or_default();
             let name = rest.split([' ', ',']).next().filter(|name| name.contains('.'));
-            if let Some(known) = name.and_then(|name| found.entry(&mut self.failed, name)).filter(|it| it.is_empty()) {
+            if let Some(known) =
+                name.and_then(|name| found.entry(&mut self.failed, name)).filter(|it| it.is_empty())
+            {
                 *known = output;
             }
-        } else if self.open.is_some() || line.ends_with(": Failure") && opens_failure(line).is_some() {
+        } else if self.open.is_some()
+            || line.ends_with(": Failure") && opens_failure(line).is_some()
+        {
             self.open.get_or_insert_default().1.push(line);
         } else {
             return false;
@@ -76,7 +86,9 @@ pub fn ended_early(test: TestFailure, ending: &str) -> Failure {
     let told = output.describe(Failure::default());
     let failure = Failure::from(TestFailure { error: Some(ending.to_owned()), ..test });
     let tells_why = |class| matches!(class, Class::Assertion | Class::Sanitizer);
-    let Some(mut symptom) = told.symptom.filter(|symptom| tells_why(symptom.class)) else { return failure };
+    let Some(mut symptom) = told.symptom.filter(|symptom| tells_why(symptom.class)) else {
+        return failure;
+    };
     symptom.line = format!("{}\n{ending}", symptom.line);
     let file = failure.file.clone().or(failure.files.first().cloned());
     Failure { symptom: Some(symptom), file, ..failure }
@@ -86,7 +98,8 @@ pub fn test(name: String, output: String) -> TestFailure {
     let mut lines = output.lines();
     let (file, error) = match lines.find_map(opens_failure) {
         Some((file, same_line)) => {
-            let message = lines.take_while(|line| !line.is_empty() && opens_failure(line).is_none());
+            let message =
+                lines.take_while(|line| !line.is_empty() && opens_failure(line).is_none());
             // The values of an equality come each on a line of its own, and would crowd out the rest.
             let message: Vec<_> = [same_line].into_iter().chain(message).map(str::trim).collect();
             let message = message.join("\n").replace("\nWhich is: ", ", Which is: ");

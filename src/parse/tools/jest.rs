@@ -73,7 +73,9 @@ fn file_status(line: &str) -> Option<(&str, &str)> {
     if let Some(file) = line.strip_prefix("Errors thrown in ") {
         return Some(("FAIL", file));
     }
-    let (status @ ("FAIL" | "PASS"), rest) = line.trim_start().split_once(' ')? else { return None };
+    let (status @ ("FAIL" | "PASS"), rest) = line.trim_start().split_once(' ')? else {
+        return None;
+    };
     let file = re!(r"([^ ]+\.[cm]?[jt]sx?)(?: \(.*\))?$").captures(rest)?.get(1)?;
     Some((status, file.as_str()))
 }
@@ -82,9 +84,19 @@ fn test(file: &str, name: &str, output: String) -> TestFailure {
     let (name, command) = if name == WHOLE_FILE {
         (file.to_owned(), words(&["npx", "jest", file]))
     } else {
-        (format!("{file} › {name}"), words(&["npx", "jest", file, "-t", &name_pattern(&name.replace(" › ", " "))]))
+        (
+            format!("{file} › {name}"),
+            words(&["npx", "jest", file, "-t", &name_pattern(&name.replace(" › ", " "))]),
+        )
     };
-    TestFailure { tool: "jest", name, file: in_repository(file), error: error_in(&output), command, output }
+    TestFailure {
+        tool: "jest",
+        name,
+        file: in_repository(file),
+        error: error_in(&output),
+        command,
+        output,
+    }
 }
 
 /// A JavaScript pattern that matches a test's name.
@@ -99,5 +111,7 @@ pub fn error_in(output: &str) -> Option<String> {
     if lines.peek().is_some_and(|line| line.starts_with("Jest encountered an unexpected token")) {
         return lines.find(|line| line.starts_with("SyntaxError: ")).map(str::to_owned);
     }
-    opening_lines(lines.take_while(|line| !re!(r"^(>? *[0-9]+ ?\||at |❯ |[-+] (Expected|Received))").is_match(line)))
+    opening_lines(lines.take_while(|line| {
+        !re!(r"^(>? *[0-9]+ ?\||at |❯ |[-+] (Expected|Received))").is_match(line)
+    }))
 }

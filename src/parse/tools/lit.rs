@@ -38,11 +38,16 @@ impl Reader for LitAndNinja {
         } else if let Some(code) = summary(line) {
             self.close(found);
             self.summary = Some(code);
-        } else if in_test && line != "********************" && !line.starts_with("command timed out") {
+        } else if in_test
+            && line != "********************"
+            && !line.starts_with("command timed out")
+        {
             self.test_output(line, found);
         } else if let Some(outputs) = line.strip_prefix("FAILED: ") {
             self.begin(Failure::target(outputs), found);
-        } else if let Some((_, output)) = self.open.as_mut().filter(|_| !in_test && !ends_target(line)) {
+        } else if let Some((_, output)) =
+            self.open.as_mut().filter(|_| !in_test && !ends_target(line))
+        {
             output.feed(line);
         } else {
             self.close(found);
@@ -92,7 +97,12 @@ impl LitAndNinja {
         let mut output = Output::default();
         match code {
             "FLAKYPASS" => return found.passed_on_retry(Failure::lit_test(name).settled()),
-            "TIMEOUT" => drop(output.state(Symptom::new(Class::Timeout, "The test timed out", "timeout", false))),
+            "TIMEOUT" => drop(output.state(Symptom::new(
+                Class::Timeout,
+                "The test timed out",
+                "timeout",
+                false,
+            ))),
             "XPASS" => output.feed("Exit Code: 0"),
             _ => {}
         }
@@ -116,10 +126,14 @@ fn banner(line: &str) -> Option<&str> {
 
 fn status(line: &str) -> Option<(&str, &str)> {
     let (code, rest) = line.split_once(": ")?;
-    if !matches!(code, "FAIL" | "XPASS" | "UNRESOLVED" | "TIMEOUT" | "KPASS" | "ERROR" | "NOEXE" | "FLAKYPASS") {
+    if !matches!(
+        code,
+        "FAIL" | "XPASS" | "UNRESOLVED" | "TIMEOUT" | "KPASS" | "ERROR" | "NOEXE" | "FLAKYPASS"
+    ) {
         return None;
     }
-    let name = re!(r" \([0-9]+ of [0-9]+[^)]*\)$").find(rest).map_or(rest, |count| &rest[..count.start()]);
+    let name =
+        re!(r" \([0-9]+ of [0-9]+[^)]*\)$").find(rest).map_or(rest, |count| &rest[..count.start()]);
     // lldb's test runner prints `FAIL: LLDB (config) :: case` inside a test.
     (name.contains(" :: ") && !name.starts_with("LLDB (")).then_some((code, name))
 }

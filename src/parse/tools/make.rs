@@ -14,7 +14,10 @@ impl Reader for Make {
     fn read(&mut self, line: &str, found: &mut Found) -> bool {
         if let Some(target) = failed_target(line) {
             let is_cmake = line.contains("CMakeFiles");
-            found.build_failed(target, if is_cmake { &["cmake", "--build", "build"] } else { &["make"] });
+            found.build_failed(
+                target,
+                if is_cmake { &["cmake", "--build", "build"] } else { &["make"] },
+            );
         } else if is_link_error(line) {
             found.link_error(line);
             if let Some((target, _)) = line.split_once(" : fatal error LNK1120") {

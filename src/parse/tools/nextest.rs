@@ -59,10 +59,16 @@ impl Reader for Nextest {
                 "TIMEOUT" | "TMT" => Some("TIMEOUT".into()),
                 "FAIL" | "FLAKY" => failure.error,
                 // The line of a retry has no room for the first letters of a signal.
-                "ABRT" | "SEGV" | "KILL" | "BUS" | "ILL" => failure.error.or(Some(format!("SIG{status}"))),
+                "ABRT" | "SEGV" | "KILL" | "BUS" | "ILL" => {
+                    failure.error.or(Some(format!("SIG{status}")))
+                }
                 _ => failure.error.or(Some(status)),
             };
-            if has_passed { found.passed_on_retry(failure.into()) } else { found.fail(failure.into()) }
+            if has_passed {
+                found.passed_on_retry(failure.into())
+            } else {
+                found.fail(failure.into())
+            }
         }
     }
 }

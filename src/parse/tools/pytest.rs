@@ -62,8 +62,12 @@ impl Reader for Pytest {
             return true;
         }
         match (title, self.section) {
-            (Some("FAILURES" | "ERRORS"), _) => (self.section, self.in_captured) = (Section::Tracebacks, true),
-            (Some("short test summary info" | "rerun test summary info"), _) => self.section = Section::Summary,
+            (Some("FAILURES" | "ERRORS"), _) => {
+                (self.section, self.in_captured) = (Section::Tracebacks, true)
+            }
+            (Some("short test summary info" | "rerun test summary info"), _) => {
+                self.section = Section::Summary
+            }
             (Some("test session starts"), Section::None) => self.close(found),
             (Some("PASSES" | "XFAILURES" | "warnings summary"), _) => self.section = Section::Other,
             (_, Section::Tracebacks) => self.read_traceback(line, found),
@@ -86,15 +90,20 @@ impl Reader for Pytest {
         let headlines: Vec<_> = failed.keys().map(|id| headline(id)).collect();
         for (id, message) in failed {
             let (headline, file) = (headline(&id), id.split("::").next().unwrap_or(&id));
-            let is_own = |traceback: &Traceback| traceback.headline == headline || traceback.headline == file;
-            let own = tracebacks.iter().position(|traceback| is_own(traceback) && !traceback.is_teardown);
+            let is_own = |traceback: &Traceback| {
+                traceback.headline == headline || traceback.headline == file
+            };
+            let own =
+                tracebacks.iter().position(|traceback| is_own(traceback) && !traceback.is_teardown);
             let own = own.or_else(|| tracebacks.iter().position(is_own));
             let output = own.map(|at| tracebacks.remove(at).output.into_text()).unwrap_or_default();
             let error = error_in(&output).or((!message.is_empty()).then_some(message));
             found.fail(test(&id, error.or_else(|| opening_lines(output.lines())), output).into());
         }
         // A test that fails and also breaks its teardown has a second traceback.
-        tracebacks.retain(|traceback| !(traceback.is_teardown && headlines.contains(&traceback.headline)));
+        tracebacks.retain(|traceback| {
+            !(traceback.is_teardown && headlines.contains(&traceback.headline))
+        });
         for Traceback { headline, output, .. } in tracebacks {
             let output = output.into_text();
             let error = error_in(&output).or_else(|| opening_lines(output.lines()));
@@ -108,9 +117,13 @@ impl Reader for Pytest {
 
 impl Pytest {
     fn read_progress(&mut self, line: &str, found: &mut Found) -> bool {
-        if line.contains(".py::") && ["FAILED", "ERROR", "RERUN"].iter().any(|status| line.contains(status)) {
-            let verbose = re!(r"^([^ ]+\.py::.+?)(?: <- [^ ]+)? (FAILED|ERROR|RERUN)(?: +\[[ 0-9%/]+\])?$");
-            let parallel = re!(r"^\[gw[0-9]+\] (?:\[[ 0-9%/]+\] )?(FAILED|ERROR|RERUN) ([^ ]+\.py::.+)$");
+        if line.contains(".py::")
+            && ["FAILED", "ERROR", "RERUN"].iter().any(|status| line.contains(status))
+        {
+            let verbose =
+                re!(r"^([^ ]+\.py::.+?)(?: <- [^ ]+)? (FAILED|ERROR|RERUN)(?: +\[[ 0-9%/]+\])?$");
+            let parallel =
+                re!(r"^\[gw[0-9]+\] (?:\[[ 0-9%/]+\] )?(FAILED|ERROR|RERUN) ([^ ]+\.py::.+)$");
             if let Some(parts) = verbose.captures(line) {
                 self.note(&parts[2], &parts[1], "", found);
                 return true;
@@ -124,7 +137,8 @@ impl Pytest {
         } else if line.contains("+++ Timeout +++") {
             self.crash.get_or_insert(Crash { error: "Timeout".into(), test: None });
         } else if let Some(crash) = self.crash.as_mut().filter(|crash| crash.test.is_none())
-            && let Some(frame) = re!(r#"^ +File "(.+\.py)", line [0-9]+,? in (test[A-Za-z0-9_]*)$"#).captures(line)
+            && let Some(frame) =
+                re!(r#"^ +File "(.+\.py)", line [0-9]+,? in (test[A-Za-z0-9_]*)$"#).captures(line)
         {
             crash.test = in_repository(&frame[1]).map(|file| format!("{file}::{}", &frame[2]));
         }
@@ -134,8 +148,10 @@ impl Pytest {
     fn read_traceback(&mut self, line: &str, found: &mut Found) {
         // `_ _ _` parts the frames of one traceback.
         if let Some(title) = between_rules(line, '_').filter(|title| !title.starts_with("_ ")) {
-            let phases = ["ERROR at setup of ", "ERROR at teardown of ", "ERROR collecting ", "[doctest] "];
-            let headline = phases.iter().find_map(|phase| title.strip_prefix(phase)).unwrap_or(title);
+            let phases =
+                ["ERROR at setup of ", "ERROR at teardown of ", "ERROR collecting ", "[doctest] "];
+            let headline =
+                phases.iter().find_map(|phase| title.strip_prefix(phase)).unwrap_or(title);
             self.in_captured = self.tracebacks.len() >= limits::FAILURES;
             found.cut |= self.in_captured;
             if !self.in_captured {
@@ -154,18 +170,27 @@ impl Pytest {
     }
 
     fn read_summary(&mut self, line: &str, found: &mut Found) {
-        let Some((status @ ("FAILED" | "ERROR" | "RERUN"), rest)) = line.split_once(' ') else { return };
+        let Some((status @ ("FAILED" | "ERROR" | "RERUN"), rest)) = line.split_once(' ') else {
+            return;
+        };
         // A parameter can hold the dash that stands before the message.
         let id = re!(r"^([^ \[]+\.[a-z]+(?:::[^\[]*?)?(?:\[.*?\])?)(?: - (.*))?$");
         if let Some(parts) = id.captures(rest) {
-            self.note(status, &parts[1], parts.get(2).map_or("", |message| message.as_str()), found);
+            self.note(
+                status,
+                &parts[1],
+                parts.get(2).map_or("", |message| message.as_str()),
+                found,
+            );
         }
     }
 
     fn note(&mut self, status: &str, id: &str, message: &str, found: &mut Found) {
         if status == "RERUN" {
             found.entry(&mut self.rerun, id);
-        } else if let Some(known) = found.entry(&mut self.failed, id).filter(|known| known.is_empty()) {
+        } else if let Some(known) =
+            found.entry(&mut self.failed, id).filter(|known| known.is_empty())
+        {
             *known = head(message, 600).to_owned();
         }
     }
@@ -173,7 +198,14 @@ impl Pytest {
 
 pub fn test(id: &str, error: Option<String>, output: String) -> TestFailure {
     let file = id.split("::").next().filter(|file| file.contains('.')).and_then(in_repository);
-    TestFailure { tool: "pytest", name: id.to_owned(), file, error, command: words(&["pytest", id]), output }
+    TestFailure {
+        tool: "pytest",
+        name: id.to_owned(),
+        file,
+        error,
+        command: words(&["pytest", id]),
+        output,
+    }
 }
 
 /// The last exception of a traceback, in any of pytest's styles.
@@ -181,11 +213,17 @@ pub fn error_in(output: &str) -> Option<String> {
     let lines: Vec<_> = output.lines().collect();
     let is_marked = |line: &&str| *line == "E" || line.starts_with("E  ");
     let Some(last) = lines.iter().rposition(is_marked) else { return last_exception(output) };
-    let first = lines[..last].iter().rposition(|line| !is_marked(line)).map_or(0, |before| before + 1);
+    let first =
+        lines[..last].iter().rposition(|line| !is_marked(line)).map_or(0, |before| before + 1);
     let marked: Vec<_> = lines[first..=last].iter().map(|line| line[1..].trim()).collect();
     // A syntax error shows its place first.
     let start = if marked[0].starts_with("File \"") { marked.len() - 1 } else { 0 };
-    opening_lines(marked[start..].iter().copied().take_while(|line| !line.is_empty() && !line.starts_with("+ ")))
+    opening_lines(
+        marked[start..]
+            .iter()
+            .copied()
+            .take_while(|line| !line.is_empty() && !line.starts_with("+ ")),
+    )
 }
 
 /// The title in `=== title ===`.
@@ -195,8 +233,11 @@ fn between_rules(line: &str, rule: char) -> Option<&str> {
 }
 
 fn is_totals(text: &str) -> bool {
-    let may_be = text.starts_with(|c: char| c.is_ascii_digit() || c == 'n') && text.contains(" in ");
-    may_be && re!(r"^(([0-9]+ [a-z ]+,? )+|no tests ran )in [0-9.]+ ?s(econds)?( \([0-9:]+\))?$").is_match(text)
+    let may_be =
+        text.starts_with(|c: char| c.is_ascii_digit() || c == 'n') && text.contains(" in ");
+    may_be
+        && re!(r"^(([0-9]+ [a-z ]+,? )+|no tests ran )in [0-9.]+ ?s(econds)?( \([0-9:]+\))?$")
+            .is_match(text)
 }
 
 fn headline(id: &str) -> String {
@@ -210,7 +251,8 @@ fn id_of(headline: &str, output: &str) -> String {
     if headline.ends_with(".py") {
         return headline.to_owned();
     }
-    let (function, parameters) = headline.split_at(headline.find(['[', ' ']).unwrap_or(headline.len()));
+    let (function, parameters) =
+        headline.split_at(headline.find(['[', ' ']).unwrap_or(headline.len()));
     let name = function.replace('.', "::") + parameters;
     located_in(output).next().map_or(name.clone(), |file| format!("{file}::{name}"))
 }

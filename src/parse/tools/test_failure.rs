@@ -49,7 +49,8 @@ impl From<TestFailure> for Failure {
 
 /// The first lines that are not blank, as many as an error shows.
 pub fn opening_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Option<String> {
-    let lines: Vec<_> = lines.map(str::trim).filter(|line| !line.is_empty()).take(ERROR_LINES).collect();
+    let lines: Vec<_> =
+        lines.map(str::trim).filter(|line| !line.is_empty()).take(ERROR_LINES).collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
@@ -60,8 +61,9 @@ pub fn words(words: &[&str]) -> Vec<String> {
 fn symptom(error: &str) -> Option<Symptom> {
     let error = opening_lines(error.lines())?;
     let first = error.lines().next()?;
-    let timeout =
-        re!(r"^(Failed: )?Timeout( \(?>|$)|Exceeded timeout of|(Test|Hook|test) timed out (in|after) |^TIMEOUT$");
+    let timeout = re!(
+        r"^(Failed: )?Timeout( \(?>|$)|Exceeded timeout of|(Test|Hook|test) timed out (in|after) |^TIMEOUT$"
+    );
     let crash = re!(
         r"^(SIG[A-Z]+|Exception: (SegFault|Illegal|Numerical|Other)|Subprocess [a-z]+|The test crashed)$|\(signal: |^Fatal Python error|^worker '.*' crashed"
     );
@@ -71,7 +73,9 @@ fn symptom(error: &str) -> Option<Symptom> {
         (Class::Crash, "crash".into())
     } else {
         // Measured values, generated ids and temporary names differ each time.
-        let varying = re!(r"[0-9]+\.[0-9]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{12,}|tmp[a-z0-9_]{8}");
+        let varying = re!(
+            r"[0-9]+\.[0-9]+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{12,}|tmp[a-z0-9_]{8}"
+        );
         (Class::Expectation, varying.replace_all(&error, "#"))
     };
     let shown: Vec<_> = error.lines().map(|line| shorten(line, 400)).collect();

@@ -18,7 +18,8 @@ impl Reader for Unittest {
     fn read(&mut self, line: &str, found: &mut Found) -> bool {
         let is_rule = |mark: u8| line.len() == RULE_LENGTH && line.bytes().all(|byte| byte == mark);
         let after_rule = std::mem::replace(&mut self.after_rule, is_rule(b'='));
-        let is_in_list = after_rule || self.open.is_some() && line.starts_with("UNEXPECTED SUCCESS: ");
+        let is_in_list =
+            after_rule || self.open.is_some() && line.starts_with("UNEXPECTED SUCCESS: ");
         if let Some(test) = is_in_list.then(|| header(line)).flatten() {
             self.close(found);
             self.open = Some((test, Excerpt::default()));
@@ -41,20 +42,30 @@ impl Reader for Unittest {
     fn close(&mut self, found: &mut Found) {
         let Some((test, output)) = self.open.take() else { return };
         let output = output.into_text();
-        let is_own_module = |file: &String| test.name.split(['.', ' ']).any(|part| part == stem(file));
+        let is_own_module =
+            |file: &String| test.name.split(['.', ' ']).any(|part| part == stem(file));
         let file = located_in(&output).find(is_own_module).or_else(|| located_in(&output).next());
-        let error = test.error.clone().or_else(|| last_exception(&output)).or_else(|| opening_lines(output.lines()));
+        let error = test
+            .error
+            .clone()
+            .or_else(|| last_exception(&output))
+            .or_else(|| opening_lines(output.lines()));
         found.fail(TestFailure { file, error, output, ..test }.into());
     }
 }
 
 /// Reads `FAIL: method (module.Class.method) (parameters of a subtest)`.
 fn header(line: &str) -> Option<TestFailure> {
-    let parts = re!(r"^(FAIL|ERROR|UNEXPECTED SUCCESS): ([^ ]+) \(([^ ()]+)\)(.*)$").captures(line)?;
+    let parts =
+        re!(r"^(FAIL|ERROR|UNEXPECTED SUCCESS): ([^ ]+) \(([^ ()]+)\)(.*)$").captures(line)?;
     let (method, owner, subtest) = (&parts[2], &parts[3], &parts[4]);
     // Before Python 3.11, the brackets hold only the class.
     let class = owner.strip_suffix(&format!(".{method}")).unwrap_or(owner);
-    let id = if class.starts_with("unittest.loader.") { method.to_owned() } else { format!("{class}.{method}") };
+    let id = if class.starts_with("unittest.loader.") {
+        method.to_owned()
+    } else {
+        format!("{class}.{method}")
+    };
     let is_fixture = method.starts_with("setUp") || method.starts_with("tearDown");
     Some(TestFailure {
         tool: "unittest",

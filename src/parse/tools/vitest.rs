@@ -27,7 +27,9 @@ impl Reader for Vitest {
             self.names.truncate(limits::FAILURES - 1);
             self.names.push(name.to_owned());
         } else if self.names.is_empty() {
-            retried(line).into_iter().for_each(|name| found.passed_on_retry(test(name, String::new()).into()));
+            retried(line)
+                .into_iter()
+                .for_each(|name| found.passed_on_retry(test(name, String::new()).into()));
             return false;
         } else if line.starts_with('⎯') || line.starts_with(" Test Files ") {
             self.close(found);
@@ -69,5 +71,12 @@ pub fn test(name: &str, output: String) -> TestFailure {
         command.extend(["-t".to_owned(), name_pattern(title)]);
     }
     let error = error_in(&output);
-    TestFailure { tool: "vitest", name: name.to_owned(), file: in_repository(file), error, command, output }
+    TestFailure {
+        tool: "vitest",
+        name: name.to_owned(),
+        file: in_repository(file),
+        error,
+        command,
+        output,
+    }
 }

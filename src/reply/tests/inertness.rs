@@ -23,13 +23,19 @@ fn all_replies(text: &str, failures: usize) -> Vec<String> {
     let rows = (0..failures).map(|n| failure(n, &evidence[n % evidence.len()..])).collect();
     let table = [judged(premerge(text), rows, &GAPS)];
     let mut replies = Vec::new();
-    for kind in [IncidentKind::Unknown, IncidentKind::Flake, IncidentKind::Outage, IncidentKind::Break] {
+    for kind in
+        [IncidentKind::Unknown, IncidentKind::Flake, IncidentKind::Outage, IncidentKind::Break]
+    {
         let incident = incident(kind, &in_full[0].failures[0].failure, text);
         let filed = filed(&in_full[0], &incident, text);
-        let body = filed.body.replacen(issue::SUMMARY_OPENS, "", 1).replacen(issue::SUMMARY_CLOSES, "", 1);
+        let body =
+            filed.body.replacen(issue::SUMMARY_OPENS, "", 1).replacen(issue::SUMMARY_CLOSES, "", 1);
         assert!(filed.title.chars().count() <= 256, "the title is too long: {}", filed.title);
         replies.extend([filed.title, body, came_back(&incident.latest, &incident, &context())]);
-        replies.extend([gone_quiet(&incident, &context()), matches(&[incident], &Miss::NotSeen, &context())]);
+        replies.extend([
+            gone_quiet(&incident, &context()),
+            matches(&[incident], &Miss::NotSeen, &context()),
+        ]);
     }
     replies.extend(all_misses(text).map(|miss| matches(&[], &miss, &context())));
     replies.push(format!("| a |\n|---|\n| {} |", code(text)));
@@ -40,7 +46,10 @@ fn all_replies(text: &str, failures: usize) -> Vec<String> {
             verdict(reports, &elsewhere),
             why(reports, Some(text), &context()),
         ]);
-        replies.extend([correction(reports, false, text, &context()), main_is_fixed(reports, &context())]);
+        replies.extend([
+            correction(reports, false, text, &context()),
+            main_is_fixed(reports, &context()),
+        ]);
     }
     replies.extend(all_answers(text).iter().map(|kind| answer(kind, &context())));
     replies
@@ -178,7 +187,8 @@ proptest! {
 #[test]
 fn a_command_means_the_same_to_the_shell() {
     let shown = |word: &str| {
-        inert::shell(&[&["lit".into(), word.into()]]).map(|block| block.lines().nth(1).unwrap().to_owned())
+        inert::shell(&[&["lit".into(), word.into()]])
+            .map(|block| block.lines().nth(1).unwrap().to_owned())
     };
     assert_eq!(shown("libc++/a-b.cpp").unwrap(), "lit libc++/a-b.cpp");
     assert_eq!(shown("$(id); it's").unwrap(), r"lit '$(id); it'\''s'");

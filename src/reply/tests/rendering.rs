@@ -17,9 +17,12 @@ fn a_terminal_shows_all_of_a_reply_as_plain_text() {
 fn a_page_keeps_the_table_the_fold_and_the_links() {
     let page = html(&marked_reply());
     assert!(page.starts_with("<p><strong>Probably related"), "{page}");
-    for part in
-        ["<table>", "<summary>Evidence</summary>", "<sub>", r#"href="https://redirect.github.com/acme/toy/issues/42""#]
-    {
+    for part in [
+        "<table>",
+        "<summary>Evidence</summary>",
+        "<sub>",
+        r#"href="https://redirect.github.com/acme/toy/issues/42""#,
+    ] {
         assert!(page.contains(part), "{part} is not in {page}");
     }
 }

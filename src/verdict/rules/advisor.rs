@@ -7,7 +7,8 @@ use crate::verdict::subject::Subject;
 
 pub fn findings(subject: &Subject) -> Vec<Finding> {
     let finding = |advice| {
-        Finding::for_it(Strength::Strong, Evidence::AlreadyFailing { advice }).of_a_flake(advice == Advice::Flaky)
+        Finding::for_it(Strength::Strong, Evidence::AlreadyFailing { advice })
+            .of_a_flake(advice == Advice::Flaky)
     };
     subject.failure().advice.map(finding).into_iter().collect()
 }

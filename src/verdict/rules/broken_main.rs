@@ -12,17 +12,25 @@ use crate::verdict::finding::{Finding, Strength};
 use crate::verdict::subject::Subject;
 
 pub fn findings(subject: &Subject) -> Vec<Finding> {
-    let may_be_a_break = |incident: &&Incident| matches!(incident.kind, IncidentKind::Break | IncidentKind::Unknown);
+    let may_be_a_break =
+        |incident: &&Incident| matches!(incident.kind, IncidentKind::Break | IncidentKind::Unknown);
     let incidents = subject.incidents.iter().filter(may_be_a_break);
-    let episodes = incidents.flat_map(|incident| incident.episodes.iter().map(move |episode| (incident, episode)));
+    let episodes = incidents
+        .flat_map(|incident| incident.episodes.iter().map(move |episode| (incident, episode)));
     let found = episodes.filter_map(|(incident, episode)| finding(subject, incident, episode));
     Vec::from_iter(found.max_by_key(|finding| finding.strength))
 }
 
-fn finding<'a>(subject: &Subject<'a>, incident: &Incident<'a>, episode: &Episode<'a>) -> Option<Finding> {
+fn finding<'a>(
+    subject: &Subject<'a>,
+    incident: &Incident<'a>,
+    episode: &Episode<'a>,
+) -> Option<Finding> {
     let (index, ours) = (subject.index, subject.run());
     let builder = index.on_main(&ours.source);
-    if !episode.has(ours.id) && !episode.coverage(index).includes(index.history.position(ours), &builder) {
+    if !episode.has(ours.id)
+        && !episode.coverage(index).includes(index.history.position(ours), &builder)
+    {
         return None;
     }
     // A comment on a pull request that looks innocent points to a flake, and the witnesses' rule takes it.
@@ -39,25 +47,34 @@ fn finding<'a>(subject: &Subject<'a>, incident: &Incident<'a>, episode: &Episode
         let is_same_system = !Systems::of(&ours.source).conflict(Systems::of(&hit.run.source));
         is_same_error || hit.run.source.builder() == builder || !ours.is_on_main() && is_same_system
     };
-    let hits =
-        episode.failed().filter(|hit| subject.is_independent(hit.run)).filter(shows_a_break).filter(is_comparable);
-    let best =
-        hits.min_by_key(|hit| (std::cmp::Reverse(hit.found), hit.run.source.builder() != builder, hit.run.ended_at))?;
+    let hits = episode
+        .failed()
+        .filter(|hit| subject.is_independent(hit.run))
+        .filter(shows_a_break)
+        .filter(is_comparable);
+    let best = hits.min_by_key(|hit| {
+        (std::cmp::Reverse(hit.found), hit.run.source.builder() != builder, hit.run.ended_at)
+    })?;
     let likeness = best.likeness()?;
 
     let is_on_our_builder = best.run.source.builder() == builder;
     let is_same_failure = likeness == Likeness::NameAndSymptom;
-    let is_certain = is_same_failure && (is_on_our_builder || says_why(subject.failure()) && !ours.is_on_main());
+    let is_certain =
+        is_same_failure && (is_on_our_builder || says_why(subject.failure()) && !ours.is_on_main());
     let strength = if is_certain { Strength::Strong } else { Strength::Fair };
 
     let fixed = Fixed::of_break(index, episode).filter(|_| incident.kind == IncidentKind::Break);
     let victims = incident.on_pulls.iter().filter(|hit| hit.run.ended_at <= subject.alarm.at);
     let pull_requests = victims.filter_map(|hit| hit.run.pull).collect::<BTreeSet<_>>().len();
-    let evidence = match incident.culprit.filter(|culprit| !subject.independence.is_our_commit(culprit)) {
+    let evidence = match incident
+        .culprit
+        .filter(|culprit| !subject.independence.is_our_commit(culprit))
+    {
         Some(culprit) => {
             let first = episode.streaks[0].first();
             let (pull_request, builder) = (culprit.change.number, first.source.builder());
-            let began_with = Witness { pull_request, builder, at: Some(first.ended_at), ..Witness::default() };
+            let began_with =
+                Witness { pull_request, builder, at: Some(first.ended_at), ..Witness::default() };
             let reverted = episode.revert().is_some() || culprit.change.reverted_at.is_some();
             Evidence::BrokenOnMain {
                 began_with,

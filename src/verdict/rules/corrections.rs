@@ -6,7 +6,11 @@ use crate::verdict::subject::Subject;
 
 pub fn findings(subject: &Subject) -> Vec<Finding> {
     let (failure, source, at) = (subject.failure(), &subject.run().source, subject.alarm.at);
-    let words = subject.tested.corrections.iter().filter(|word| word.applies_to(subject.id, failure, source, at));
+    let words = subject
+        .tested
+        .corrections
+        .iter()
+        .filter(|word| word.applies_to(subject.id, failure, source, at));
     let Some(word) = words.max_by_key(|word| (word.decides(), word.at)) else { return Vec::new() };
     let correction = word.clone();
     vec![match (word.related, word.triager) {

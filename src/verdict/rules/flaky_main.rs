@@ -15,12 +15,19 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
 
 /// Whether the red builds of its episode have ended with no revert, and are no more than a known flake makes likely.
 pub fn explains_its_episode(subject: &Subject) -> bool {
-    let Some((incident, (episode, _))) = subject.incident().zip(subject.streak()) else { return false };
-    let has_ended = episode.streaks.iter().all(|streak| matches!(streak.cure(), Some(Cure::Nothing | Cure::Perhaps)));
+    let Some((incident, (episode, _))) = subject.incident().zip(subject.streak()) else {
+        return false;
+    };
+    let has_ended = episode
+        .streaks
+        .iter()
+        .all(|streak| matches!(streak.cure(), Some(Cure::Nothing | Cure::Perhaps)));
     if incident.kind != IncidentKind::Flake || !has_ended {
         return false;
     }
-    let Some(Evidence::FlakyOnMain { rate, .. }) = finding(subject).map(|it| it.evidence) else { return false };
+    let Some(Evidence::FlakyOnMain { rate, .. }) = finding(subject).map(|it| it.evidence) else {
+        return false;
+    };
     let usual_rate = rate.map_or(0.0, |rate| rate.share());
     let rate = usual_rate.max(Frequency::of(incident.streaks()).around(episode));
     rate.powi(episode.failed().count() as i32) >= PLAUSIBLE_CHANCE
@@ -29,7 +36,8 @@ pub fn explains_its_episode(subject: &Subject) -> bool {
 fn finding(subject: &Subject) -> Option<Finding> {
     let (ours, failure) = (subject.run(), subject.failure());
     let builder = subject.index.on_main(&ours.source);
-    let incident = subject.incidents.iter().find(|incident| incident.kind == IncidentKind::Flake)?;
+    let incident =
+        subject.incidents.iter().find(|incident| incident.kind == IncidentKind::Flake)?;
     let is_comparable = |hit: &Hit| {
         let is_on_our_builder = || hit.run.source.builder() == builder;
         let is_same_system = || !Systems::of(&ours.source).conflict(Systems::of(&hit.run.source));
@@ -41,7 +49,9 @@ fn finding(subject: &Subject) -> Option<Finding> {
         }
     };
     let was_observed = |streak: &&Streak| streak.first().reported.is_none();
-    let speaks_for_it = |streak: &&Streak| subject.is_independent(streak.first()) && is_comparable(&streak.failed[0]);
+    let speaks_for_it = |streak: &&Streak| {
+        subject.is_independent(streak.first()) && is_comparable(&streak.failed[0])
+    };
     let streaks: Vec<_> = incident.streaks().filter(was_observed).filter(speaks_for_it).collect();
     let was_not_reverted = |streak: &&&Streak| matches!(streak.cure(), Some(Cure::Perhaps));
     let comes_and_goes = streaks.iter().any(|streak| streak.went_away_by_itself())
@@ -52,10 +62,13 @@ fn finding(subject: &Subject) -> Option<Finding> {
 
     let hits = || streaks.iter().flat_map(|streak| &streak.failed);
     let likeness = hits().filter_map(Hit::likeness).max()?;
-    let alike = streaks.iter().filter(|streak| streak.failed[0].likeness() == Some(likeness)).count();
+    let alike =
+        streaks.iter().filter(|streak| streak.failed[0].likeness() == Some(likeness)).count();
     let is_certain = likeness == Likeness::NameAndSymptom && (says_why(failure) || alike > 1);
     let first = RunRef::of(hits().map(|hit| hit.run).min_by_key(|run| run.ended_at)?);
     let rate = Rate::on(subject.index, &builder, hits().map(|hit| hit.run));
     let strength = if is_certain { Strength::Strong } else { Strength::Fair };
-    Some(Finding::for_it(strength, Evidence::FlakyOnMain { first, rate, likeness }).of_a_flake(true))
+    Some(
+        Finding::for_it(strength, Evidence::FlakyOnMain { first, rate, likeness }).of_a_flake(true),
+    )
 }

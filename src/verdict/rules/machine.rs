@@ -25,10 +25,13 @@ fn in_the_log(subject: &Subject) -> Option<Finding> {
 
 fn outage(subject: &Subject) -> Option<Finding> {
     let incident = subject.incident().filter(|incident| incident.kind == IncidentKind::Outage)?;
-    let on_main =
-        incident.on_main().map(|hit| hit.run).filter(|run| run.reported.is_none() && subject.is_independent(run));
-    let nearest = on_main
-        .min_by_key(|run| (run.ended_at > subject.alarm.at, subject.alarm.at.duration_since(run.ended_at).abs()))?;
+    let on_main = incident
+        .on_main()
+        .map(|hit| hit.run)
+        .filter(|run| run.reported.is_none() && subject.is_independent(run));
+    let nearest = on_main.min_by_key(|run| {
+        (run.ended_at > subject.alarm.at, subject.alarm.at.duration_since(run.ended_at).abs())
+    })?;
     let workers: BTreeSet<_> = incident.on_main().map(|hit| &hit.run.worker).collect();
     let worker = nearest.worker.clone().filter(|_| workers.len() == 1);
     // A step that says nothing at all can die of anything.

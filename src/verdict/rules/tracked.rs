@@ -27,14 +27,23 @@ enum Reference {
 pub fn findings(subject: &Subject) -> Vec<Finding> {
     let mut found = Vec::new();
     for candidate in &subject.issues {
-        let reference = reference(subject, candidate.tracker.issue).max(blame_in_comments(subject, candidate));
+        let reference =
+            reference(subject, candidate.tracker.issue).max(blame_in_comments(subject, candidate));
         let discount = discount(subject, candidate, reference);
         let is_named = reference != Reference::None || discount == Some(Discount::FixedByThis);
-        let has_same_error = candidate.fit.agreement == Agreement::Same && says_why(subject.failure());
-        if discount.is_none() || is_named || candidate.is_worth_a_link && (has_same_error || subject.touch.is_none()) {
+        let has_same_error =
+            candidate.fit.agreement == Agreement::Same && says_why(subject.failure());
+        if discount.is_none()
+            || is_named
+            || candidate.is_worth_a_link && (has_same_error || subject.touch.is_none())
+        {
             let is_remote = reference == Reference::None && candidate.is_remote(subject.alarm.at);
-            let rank =
-                (discount.is_some(), is_remote, !candidate.tracker.issue.is_open(), reference == Reference::None);
+            let rank = (
+                discount.is_some(),
+                is_remote,
+                !candidate.tracker.issue.is_open(),
+                reference == Reference::None,
+            );
             found.push((rank, finding(subject, candidate, discount)));
         }
     }
@@ -45,7 +54,8 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
     let strongest = found.iter().map(|(_, finding)| finding.strength).max();
     let mut findings: Vec<_> = found.into_iter().map(|(_, finding)| finding).collect();
     // The one that decides stays, however many rank before it.
-    let decisive = findings.iter().position(|finding| Some(finding.strength) == strongest).unwrap_or(0);
+    let decisive =
+        findings.iter().position(|finding| Some(finding.strength) == strongest).unwrap_or(0);
     findings.truncate(LINKS.max(decisive + 1));
     findings
 }
@@ -58,11 +68,16 @@ fn finding(subject: &Subject, candidate: &Candidate, discount: Option<Discount>)
         let is_by_error_alone = fit.names_no_test && subject.failure().kind == Kind::Test;
         let is_same_error = fit.likeness >= Likeness::Symptom && says_why(subject.failure());
         let is_exact = matches!(fit.likeness, Likeness::Pin | Likeness::Family) || is_same_error;
-        let is_certain = is_exact && !is_by_error_alone && !may_be_written_for_the_occasion(subject, tracker.issue);
+        let is_certain = is_exact
+            && !is_by_error_alone
+            && !may_be_written_for_the_occasion(subject, tracker.issue);
         let strength = if is_certain { Strength::Strong } else { Strength::Fair };
         let is_of_a_flake = tracker.reading.flaky;
-        return Finding::for_it(strength, Evidence::Tracked { issue, open, likeness: fit.likeness })
-            .of_a_flake(is_of_a_flake);
+        return Finding::for_it(
+            strength,
+            Evidence::Tracked { issue, open, likeness: fit.likeness },
+        )
+        .of_a_flake(is_of_a_flake);
     };
     let may_be_this_flake = fit.flaw.is_none()
         && tracker.reading.flaky
@@ -76,7 +91,8 @@ fn finding(subject: &Subject, candidate: &Candidate, discount: Option<Discount>)
 /// Anyone can open an issue. The author's own, and a fresh one by someone without triage rights, only corroborate.
 fn may_be_written_for_the_occasion(subject: &Subject, issue: &Issue) -> bool {
     let written = issue.edited_at.max(issue.created_at);
-    let opened = subject.pull().created_at.map_or(subject.alarm.at, |opened| opened.min(subject.alarm.at));
+    let opened =
+        subject.pull().created_at.map_or(subject.alarm.at, |opened| opened.min(subject.alarm.at));
     let is_fresh = written.is_none_or(|written| opened.duration_since(written) < UNVETTED_ISSUE);
     is_fresh && (!issue.trusted || subject.pull().is_by(&issue.author))
 }
@@ -86,14 +102,19 @@ fn discount(subject: &Subject, candidate: &Candidate, reference: Reference) -> O
     let (issue, is_pin) = (tracker.issue, fit.likeness == Likeness::Pin);
     let tolerated = if is_pin { Reference::Mentions } else { Reference::None };
     let written = issue.edited_at.or(issue.created_at);
-    let is_older_than_the_pull = written.zip(pull.created_at).is_some_and(|(written, opened)| written < opened);
+    let is_older_than_the_pull =
+        written.zip(pull.created_at).is_some_and(|(written, opened)| written < opened);
     let base = subject.index.history.position(subject.run());
     let was_open_at_base = issue.is_open() || issue.closed_at.is_some_and(|closed| closed > base);
     // The issue may well be about the first landing, whether or not it says so.
-    let may_be_about_first_landing = subject.independence.is_reland && !tracker.reading.flaky && !is_pin;
+    let may_be_about_first_landing =
+        subject.independence.is_reland && !tracker.reading.flaky && !is_pin;
     let discounts = [
         (Discount::BlamesThis, reference > tolerated),
-        (Discount::FixedByThis, titles::fixed_issues(&pull.title, &pull.body).contains(&issue.number)),
+        (
+            Discount::FixedByThis,
+            titles::fixed_issues(&pull.title, &pull.body).contains(&issue.number),
+        ),
         (Discount::SameAuthor, pull.is_by(&issue.author) && !is_older_than_the_pull),
         (Discount::TooLate, !was_in_time(subject, candidate)),
         (Discount::ClosedBefore, !was_open_at_base),
@@ -107,11 +128,16 @@ fn discount(subject: &Subject, candidate: &Candidate, reference: Reference) -> O
 
 fn reference(subject: &Subject, issue: &Issue) -> Reference {
     let independence = subject.independence;
-    let landings = independence.references.iter().filter(|&&number| independence.is_reland && number != issue.number);
+    let landings = independence
+        .references
+        .iter()
+        .filter(|&&number| independence.is_reland && number != issue.number);
     let ours: Vec<_> = subject.pull().number.iter().chain(landings).collect();
     let lines = issue.body.lines().chain([issue.title.as_str()]);
-    let naming = lines.filter(|line| titles::references(line).iter().any(|number| ours.contains(&number)));
-    let references = naming.map(|line| if titles::blames(line) { Reference::Blames } else { Reference::Mentions });
+    let naming =
+        lines.filter(|line| titles::references(line).iter().any(|number| ours.contains(&number)));
+    let references = naming
+        .map(|line| if titles::blames(line) { Reference::Blames } else { Reference::Mentions });
     references.max().unwrap_or(Reference::None)
 }
 
@@ -137,7 +163,9 @@ fn was_in_time(subject: &Subject, candidate: &Candidate) -> bool {
         Tracker::original(issue).is_some_and(|original| {
             let then = original.fit(&subject.site);
             original.reading.flaky >= candidate.tracker.reading.flaky
-                && then.is_some_and(|then| then.flaw.is_none() && then.likeness >= candidate.fit.likeness)
+                && then.is_some_and(|then| {
+                    then.flaw.is_none() && then.likeness >= candidate.fit.likeness
+                })
         })
     };
     is_in_time(issue.created_at)
@@ -147,12 +175,15 @@ fn was_in_time(subject: &Subject, candidate: &Candidate) -> bool {
 /// Whether all that the issue has seen may be this pull request's own failure, whoever wrote it down.
 fn may_be_about_this_run(subject: &Subject, tracker: &Tracker) -> bool {
     let (issue, reading, pull) = (tracker.issue, &tracker.reading, subject.pull());
-    let is_older_than_the_pull = issue.known_since().zip(pull.created_at).is_some_and(|(issue, pull)| issue < pull);
+    let is_older_than_the_pull =
+        issue.known_since().zip(pull.created_at).is_some_and(|(issue, pull)| issue < pull);
     // The builder was green until this change, so a test that premerge fails every time was not broken on main.
-    let may_be_about_premerge = subject.run().is_on_main() && !reading.flaky && !is_older_than_the_pull;
+    let may_be_about_premerge =
+        subject.run().is_on_main() && !reading.flaky && !is_older_than_the_pull;
     let follows_the_alarm = issue.known_since().is_some_and(|written| written >= subject.alarm.at);
     // Without our number, a pull request that it names may be this one.
-    let points_elsewhere = reading.widespread && pull.number.is_some() || tracker.names_builder(&subject.site);
+    let points_elsewhere =
+        reading.widespread && pull.number.is_some() || tracker.names_builder(&subject.site);
     // What the issue had seen before says nothing of a test that someone has added to it since.
     let was_added_since = follows_the_alarm && issue.known_since() != issue.created_at;
     was_added_since || !points_elsewhere && (may_be_about_premerge || follows_the_alarm)

@@ -24,7 +24,8 @@ struct Other<'a> {
 }
 
 pub fn findings(subject: &Subject) -> Vec<Finding> {
-    let (family, same): (Vec<_>, Vec<_>) = others(subject).partition(|other| other.hit.found == Match::Family);
+    let (family, same): (Vec<_>, Vec<_>) =
+        others(subject).partition(|other| other.hit.found == Match::Family);
     let innocent: Vec<_> = same.iter().filter(|other| is_innocent(subject, other)).collect();
     let found = seen_elsewhere(subject, &innocent).or_else(|| wandering_link(subject, &family));
     Vec::from_iter(found.or_else(|| discounted(subject, &same)))
@@ -32,9 +33,13 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
 
 /// Whether a pull request that may be innocent had the same failure at about the same time.
 pub fn others_have_it_too<'a>(subject: &Subject<'a>) -> bool {
-    let may_be_innocent = |other: &Other<'a>| matches!(discount(subject, other), None | Some(Discount::Alone));
-    others(subject)
-        .any(|other| other.hit.likeness().is_some() && is_recent(subject, other.hit.run) && may_be_innocent(&other))
+    let may_be_innocent =
+        |other: &Other<'a>| matches!(discount(subject, other), None | Some(Discount::Alone));
+    others(subject).any(|other| {
+        other.hit.likeness().is_some()
+            && is_recent(subject, other.hit.run)
+            && may_be_innocent(&other)
+    })
 }
 
 /// Whether the code that failed is code that reviewers let in.
@@ -51,14 +56,23 @@ pub fn is_at_fault<'a>(subject: &Subject<'a>, hit: &Hit<'a>) -> bool {
     let went_with_a_push = tested.pull.pushed_since && !subject.index.passed_on_same_tree(hit);
     // It failed on main with that change: on several builders, or for long.
     let broke_main = subject.incidents.iter().any(|incident| {
-        let is_lasting =
-            |episode: &&crate::incident::Episode| incident.kind == IncidentKind::Break || episode.streaks.len() > 1;
-        let mut suspects = incident.episodes.iter().filter(is_lasting).filter_map(|episode| episode.range()).flatten();
-        suspects.any(|commit| commit.change.number.is_some() && commit.change.number == hit.run.pull)
+        let is_lasting = |episode: &&crate::incident::Episode| {
+            incident.kind == IncidentKind::Break || episode.streaks.len() > 1
+        };
+        let mut suspects = incident
+            .episodes
+            .iter()
+            .filter(is_lasting)
+            .filter_map(|episode| episode.range())
+            .flatten();
+        suspects
+            .any(|commit| commit.change.number.is_some() && commit.change.number == hit.run.pull)
     });
     let is_blamed = || {
-        let is_tied =
-            |change| impact::touches(change, &subject.site).is_some() || impact::near(change, &subject.site).is_some();
+        let is_tied = |change| {
+            impact::touches(change, &subject.site).is_some()
+                || impact::near(change, &subject.site).is_some()
+        };
         subject.index.change_in(hit.run).is_some_and(is_tied)
     };
     tested.pull.reverted_at.is_some() || went_with_a_push || broke_main || is_blamed()
@@ -93,7 +107,8 @@ fn is_innocent<'a>(subject: &Subject<'a>, other: &Other<'a>) -> bool {
 
 fn is_comparable(subject: &Subject, hit: &Hit) -> bool {
     let (ours, theirs) = (&subject.run().source, &hit.run.source);
-    let is_of_the_machine = nature(subject.failure()) == Nature::MayBeMachine || subject.failure().kind == Kind::Step;
+    let is_of_the_machine =
+        nature(subject.failure()) == Nature::MayBeMachine || subject.failure().kind == Kind::Step;
     match hit.found {
         Match::Family => Systems::of(ours) == Systems::of(theirs),
         _ if is_of_the_machine => subject.index.on_main(ours) == subject.index.on_main(theirs),
@@ -110,11 +125,13 @@ fn discount<'a>(subject: &Subject<'a>, other: &Other<'a>) -> Option<Discount> {
     }
     let is_proved = is_proved(subject, hit);
     // What fails every time, or on any test, has been fixed unless it was seen just now.
-    let does_not_last = nature(failure) != Nature::MayFlake || hit.found == Match::Same(Likeness::Symptom);
+    let does_not_last =
+        nature(failure) != Nature::MayFlake || hit.found == Match::Same(Likeness::Symptom);
     let is_over = hit.found != Match::Family && does_not_last && !is_recent(subject, hit.run);
     let is_of_another_incident = || {
-        let theirs =
-            subject.incident_of(hit.run).filter(|it| matches!(it.kind, IncidentKind::Break | IncidentKind::Outage));
+        let theirs = subject
+            .incident_of(hit.run)
+            .filter(|it| matches!(it.kind, IncidentKind::Break | IncidentKind::Outage));
         theirs.is_some_and(|theirs| !theirs.has(subject.run().id)) || met_an_old_break(subject, hit)
     };
     let is_by_name_alone = hit.found == Match::Same(Likeness::Name) && is_distinctive(failure);
@@ -126,8 +143,12 @@ fn discount<'a>(subject: &Subject<'a>, other: &Other<'a>) -> Option<Discount> {
         _ if is_at_fault(subject, hit) => Some(Discount::Suspect),
         _ if is_alone(subject, other) => Some(Discount::Alone),
         _ if is_of_another_incident() => Some(Discount::Weak),
-        _ if is_over && (!is_proved || nature(failure) == Nature::MayBeMachine) => Some(Discount::Weak),
-        _ if !is_proved && (is_by_name_alone || may_be_same_mistake || is_step_without_error) => Some(Discount::Weak),
+        _ if is_over && (!is_proved || nature(failure) == Nature::MayBeMachine) => {
+            Some(Discount::Weak)
+        }
+        _ if !is_proved && (is_by_name_alone || may_be_same_mistake || is_step_without_error) => {
+            Some(Discount::Weak)
+        }
         _ => None,
     }
 }
@@ -137,9 +158,14 @@ fn met_an_old_break<'a>(subject: &Subject<'a>, victim: &Hit<'a>) -> bool {
     let base = subject.index.history.position(victim.run);
     let may_have_begun_it = |hit: &&Hit<'a>| {
         let lead = base.duration_since(subject.index.history.position(hit.run));
-        hit.run.is_on_main() && hit.likeness().is_some() && !lead.is_negative() && lead <= LONGEST_UNSEEN_BREAK
+        hit.run.is_on_main()
+            && hit.likeness().is_some()
+            && !lead.is_negative()
+            && lead <= LONGEST_UNSEEN_BREAK
     };
-    let is_flake = subject.incident_of(victim.run).is_some_and(|incident| incident.kind == IncidentKind::Flake);
+    let is_flake = subject
+        .incident_of(victim.run)
+        .is_some_and(|incident| incident.kind == IncidentKind::Flake);
     let mut suspects = subject.hits.iter().filter(may_have_begun_it);
     !is_flake && !is_recent(subject, victim.run) && suspects.any(|hit| is_at_fault(subject, hit))
 }
@@ -160,13 +186,14 @@ fn seen_elsewhere<'a>(subject: &Subject<'a>, innocent: &[&Other<'a>]) -> Option<
     // Whoever opens a pull request writes its log. A merge or a triager's word puts someone else behind it.
     let is_vouched_for = |other: &&&Other<'a>| {
         let is_earlier = other.hit.run.ended_at <= subject.alarm.at;
-        let was_seen_by_others =
-            was_merged_as_tested(other.hit.run, other.tested) || subject.cleared_by(&other.hit).is_some();
+        let was_seen_by_others = was_merged_as_tested(other.hit.run, other.tested)
+            || subject.cleared_by(&other.hit).is_some();
         is_earlier && was_seen_by_others && other.hit.likeness() == Some(Likeness::NameAndSymptom)
     };
     let vouched: Vec<_> = innocent.iter().filter(is_vouched_for).copied().collect();
     let is_proved = |other: &&Other<'a>| is_proved(subject, &other.hit);
-    let is_certain = says_why(subject.failure()) && (authors(&vouched) > 1 || vouched.iter().any(is_proved));
+    let is_certain =
+        says_why(subject.failure()) && (authors(&vouched) > 1 || vouched.iter().any(is_proved));
     let strength = if is_certain { Strength::Strong } else { Strength::Fair };
     let is_of_a_flake = nature(subject.failure()) == Nature::MayFlake;
     Some(Finding::for_it(strength, evidence(subject, innocent, likeness)).of_a_flake(is_of_a_flake))
@@ -175,7 +202,8 @@ fn seen_elsewhere<'a>(subject: &Subject<'a>, innocent: &[&Other<'a>]) -> Option<
 /// Many changes forget a library, and are then fixed. Only a link that failed and passed unchanged wanders.
 fn wandering_link<'a>(subject: &Subject<'a>, family: &[Other<'a>]) -> Option<Finding> {
     let passed_unchanged = |other: &&Other<'a>| {
-        is_innocent(subject, other) && (!other.hit.run.is_on_main() || subject.cleared_by(&other.hit).is_some())
+        is_innocent(subject, other)
+            && (!other.hit.run.is_on_main() || subject.cleared_by(&other.hit).is_some())
     };
     let witnesses: Vec<_> = family.iter().filter(passed_unchanged).collect();
     if authors(&witnesses) < SEVERAL_AUTHORS {
@@ -183,17 +211,25 @@ fn wandering_link<'a>(subject: &Subject<'a>, family: &[Other<'a>]) -> Option<Fin
     }
     if !subject.diff_is_clear() {
         let witness = subject.witness(&witnesses[0].hit);
-        return Some(Finding::for_it(Strength::Weak, Evidence::Discounted { witness, why: Discount::DiffNotClear }));
+        return Some(Finding::for_it(
+            Strength::Weak,
+            Evidence::Discounted { witness, why: Discount::DiffNotClear },
+        ));
     }
-    let was_merged = witnesses.iter().any(|other| was_merged_as_tested(other.hit.run, other.tested));
+    let was_merged =
+        witnesses.iter().any(|other| was_merged_as_tested(other.hit.run, other.tested));
     let strength = if was_merged { Strength::Strong } else { Strength::Fair };
-    Some(Finding::for_it(strength, evidence(subject, &witnesses, Likeness::Family)).of_a_flake(true))
+    Some(
+        Finding::for_it(strength, evidence(subject, &witnesses, Likeness::Family)).of_a_flake(true),
+    )
 }
 
 /// The earliest of those that count most, so that the reply stays the same as more come in.
 fn discounted<'a>(subject: &Subject<'a>, others: &[Other<'a>]) -> Option<Finding> {
-    let mut discounted = others.iter().filter_map(|other| Some((other.hit, discount(subject, other)?)));
-    let counts_a_little = discounted.clone().find(|(_, why)| matches!(why, Discount::Alone | Discount::Weak));
+    let mut discounted =
+        others.iter().filter_map(|other| Some((other.hit, discount(subject, other)?)));
+    let counts_a_little =
+        discounted.clone().find(|(_, why)| matches!(why, Discount::Alone | Discount::Weak));
     let strength = if counts_a_little.is_some() { Strength::Weak } else { Strength::Nothing };
     let (hit, why) = counts_a_little.or_else(|| discounted.next())?;
     Some(Finding::for_it(strength, Evidence::Discounted { witness: subject.witness(&hit), why }))

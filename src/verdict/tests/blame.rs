@@ -20,5 +20,7 @@ fn only_the_same_symptom_from_before_outweighs_nearness() {
         let later = issue(days, "quiet-resume.test is flaky on the bots", &fenced(MISMATCH));
         case(MISMATCH).issue(later).gives("unclear: near, tracked name_and_symptom");
     }
-    case(MISMATCH).finding(|found| found.passed_on_rerun = true).gives("unclear: near, passed_on_rerun");
+    case(MISMATCH)
+        .finding(|found| found.passed_on_rerun = true)
+        .gives("unclear: near, passed_on_rerun");
 }

@@ -36,9 +36,10 @@ fn witnesses_on_another_platform_make_no_family() {
 
 #[test]
 fn a_cut_file_list_or_the_symbols_own_file_is_not_clear_of_it() {
-    for case in
-        [case().pull(|pull| pull.changed_files = Some(2)), case().patching("llvm/lib/IR/Ledger.cpp", "+int Tidy;")]
-    {
+    for case in [
+        case().pull(|pull| pull.changed_files = Some(2)),
+        case().patching("llvm/lib/IR/Ledger.cpp", "+int Tidy;"),
+    ] {
         case.issue(wandering("Windows", ERROR)).gives("unclear: linked diff_not_clear");
     }
 }

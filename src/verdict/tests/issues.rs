@@ -56,7 +56,11 @@ fn a_test_is_recognised_in_every_spelling() {
         for (titles, expected) in [(naming, "unrelated: tracked name"), (others, "unclear")] {
             for title in *titles {
                 let case = Case::of(test(name, "")).changing(&["cmake/A.cmake"]);
-                assert_eq!(case.issue(issue(-20.0, &format!("Flaky: {title}"), "")).says(), expected, "{title}");
+                assert_eq!(
+                    case.issue(issue(-20.0, &format!("Flaky: {title}"), "")).says(),
+                    expected,
+                    "{title}"
+                );
             }
         }
     }
@@ -79,8 +83,12 @@ fn commands_passing_tests_and_the_template_identify_nothing() {
 
 #[test]
 fn a_new_symptom_on_a_known_test_is_a_new_failure() {
-    case().issue(Issue { body: fenced(OTHER_MISMATCH), ..flaky_issue() }).gives("unclear: linked other_symptom");
-    case().issue(issue(-20.0, "quiet-resume.test sometimes times out", "")).gives("unclear: linked other_symptom");
+    case()
+        .issue(Issue { body: fenced(OTHER_MISMATCH), ..flaky_issue() })
+        .gives("unclear: linked other_symptom");
+    case()
+        .issue(issue(-20.0, "quiet-resume.test sometimes times out", ""))
+        .gives("unclear: linked other_symptom");
 }
 
 #[test]
@@ -89,30 +97,48 @@ fn an_ordinary_bug_report_is_no_tracker() {
     case().issue(issue(-2.0, "Crash on this input", &fenced(ASSERTION))).gives("unclear");
     let own_tests = issue(-6.0, "The tests of my program crash", &fenced(ASSERTION));
     case().issue(own_tests).gives("unclear");
-    case().issue(issue(-2.0, "Crash on the buildbots", &fenced(ASSERTION))).gives("unrelated: tracked symptom");
-    case().issue(issue(-40.0, "Crash on the buildbots", &fenced(ASSERTION))).gives("unclear: linked weak");
+    case()
+        .issue(issue(-2.0, "Crash on the buildbots", &fenced(ASSERTION)))
+        .gives("unrelated: tracked symptom");
+    case()
+        .issue(issue(-40.0, "Crash on the buildbots", &fenced(ASSERTION)))
+        .gives("unclear: linked weak");
 }
 
 #[test]
 fn an_issue_never_excuses_the_pull_request_that_it_names() {
     for body in ["Flaky since #100.", "On https://github.com/o/r/pull/100, which is unrelated"] {
-        open_case().issue(Issue { body: body.into(), ..flaky_issue() }).gives("unclear: linked blames_this");
+        open_case()
+            .issue(Issue { body: body.into(), ..flaky_issue() })
+            .gives("unclear: linked blames_this");
     }
-    open_case().issue(Issue { body: "Seen on #1000".into(), ..flaky_issue() }).gives("unrelated: tracked name");
+    open_case()
+        .issue(Issue { body: "Seen on #1000".into(), ..flaky_issue() })
+        .gives("unrelated: tracked name");
 }
 
 #[test]
 fn an_issue_about_the_first_landing_never_excuses_the_reland() {
     let reland = || case().pull(|pull| pull.title = "Reapply \"Tidy the ropes (#77)\"".into());
-    reland().issue(Issue { body: "Since #77.".into(), ..flaky_issue() }).gives("unclear: linked blames_this");
-    reland().issue(issue(-2.0, "quiet-resume.test fails on the bots", &fenced(MISMATCH))).gives("unclear: linked weak");
+    reland()
+        .issue(Issue { body: "Since #77.".into(), ..flaky_issue() })
+        .gives("unclear: linked blames_this");
+    reland()
+        .issue(issue(-2.0, "quiet-resume.test fails on the bots", &fenced(MISMATCH)))
+        .gives("unclear: linked weak");
     reland().issue(flaky_issue()).gives("unrelated: tracked name");
 }
 
 #[test]
 fn an_issue_never_excuses_its_own_fix() {
-    case().issue(flaky_issue()).pull(|pull| pull.body = "Fixes #900".into()).gives("unclear: linked fixed_by_this");
-    case().issue(flaky_issue()).pull(|pull| pull.body = "CI hit #900".into()).gives("unrelated: tracked name");
+    case()
+        .issue(flaky_issue())
+        .pull(|pull| pull.body = "Fixes #900".into())
+        .gives("unclear: linked fixed_by_this");
+    case()
+        .issue(flaky_issue())
+        .pull(|pull| pull.body = "CI hit #900".into())
+        .gives("unrelated: tracked name");
 }
 
 #[test]
@@ -120,8 +146,13 @@ fn an_author_cannot_write_an_alibi_while_the_pull_request_is_open() {
     let own = |days| Issue { author: "DEV100".into(), created_at: day(days), ..flaky_issue() };
     open_case().issue(own(-1.0)).gives("unclear: linked same_author");
     open_case().issue(own(-20.0)).gives("unrelated: tracked name");
-    open_case().issue(own(-20.0)).pull(|pull| pull.created_at = None).gives("unclear: linked same_author");
-    open_case().issue(Issue { edited_at: day(0.5), ..own(-20.0) }).gives("unclear: linked same_author");
+    open_case()
+        .issue(own(-20.0))
+        .pull(|pull| pull.created_at = None)
+        .gives("unclear: linked same_author");
+    open_case()
+        .issue(Issue { edited_at: day(0.5), ..own(-20.0) })
+        .gives("unclear: linked same_author");
 }
 
 #[test]
@@ -148,10 +179,17 @@ fn matching_text_dates_from_its_edit() {
 
 #[test]
 fn a_closed_issue_counts_only_if_the_base_lacks_its_fix() {
-    let closed =
-        |days| Issue { state: IssueState::Closed, created_at: day(days - 1.0), closed_at: day(days), ..flaky_issue() };
+    let closed = |days| Issue {
+        state: IssueState::Closed,
+        created_at: day(days - 1.0),
+        closed_at: day(days),
+        ..flaky_issue()
+    };
     open_case().issue(closed(-1.0)).gives("unclear: linked closed_before");
-    open_case().issue(closed(-1.0)).pull(|pull| pull.base_at = day(-2.0)).gives("unrelated: tracked name");
+    open_case()
+        .issue(closed(-1.0))
+        .pull(|pull| pull.base_at = day(-2.0))
+        .gives("unrelated: tracked name");
     open_case().issue(closed(-100.0)).gives("unclear");
 }
 
@@ -162,8 +200,13 @@ fn an_old_silent_issue_needs_a_symptom_or_a_recent_sighting() {
     case().issue(Issue { updated_at: day(-9.0), ..old() }).gives("unrelated: tracked name");
     // People comment on the issue because of this very failure.
     case().issue(Issue { updated_at: day(1.0), ..old() }).gives("unclear: linked weak");
-    case().issue(Issue { body: fenced(MISMATCH), ..old() }).gives("unrelated: tracked name_and_symptom");
-    case().issue(old()).seen(seen(1, -9.0, premerge(""))).gives("unrelated: tracked name, discounted alone");
+    case()
+        .issue(Issue { body: fenced(MISMATCH), ..old() })
+        .gives("unrelated: tracked name_and_symptom");
+    case()
+        .issue(old())
+        .seen(seen(1, -9.0, premerge("")))
+        .gives("unrelated: tracked name, discounted alone");
 }
 
 #[test]
@@ -192,14 +235,23 @@ fn an_old_open_issue_about_another_builder_is_linked_while_the_test_keeps_failin
 
 #[test]
 fn a_name_alone_does_not_carry_over_to_another_system() {
-    case().issue(issue(-20.0, "quiet-resume.test is flaky on Windows", "")).gives("unclear: linked weak");
-    case().issue(issue(-20.0, "quiet-resume.test is flaky on Windows and Linux", "")).gives("unrelated: tracked name");
+    case()
+        .issue(issue(-20.0, "quiet-resume.test is flaky on Windows", ""))
+        .gives("unclear: linked weak");
+    case()
+        .issue(issue(-20.0, "quiet-resume.test is flaky on Windows and Linux", ""))
+        .gives("unrelated: tracked name");
 }
 
 #[test]
 fn the_open_tracker_ranks_before_its_closed_duplicates() {
-    let duplicate =
-        Issue { number: 901, state: IssueState::Closed, closed_at: day(-1.0), body: fenced(MISMATCH), ..flaky_issue() };
+    let duplicate = Issue {
+        number: 901,
+        state: IssueState::Closed,
+        closed_at: day(-1.0),
+        body: fenced(MISMATCH),
+        ..flaky_issue()
+    };
     assert_eq!(case().issue(duplicate).issue(flaky_issue()).judged().issues, [900, 901]);
 }
 
@@ -228,9 +280,16 @@ fn a_builder_outage_covers_dead_steps_only() {
 
 #[test]
 fn a_family_counts_only_with_an_open_flaky_issue_and_a_clear_diff() {
-    let wandering =
-        || issue(-200.0, "Linking fails intermittently", &fenced("lld-link: error: undefined symbol: llvm::other()"));
-    let case = |file, patch| Case::of(link_error("tool", "LLVMInitializeLanaiTarget")).patching(file, patch);
+    let wandering = || {
+        issue(
+            -200.0,
+            "Linking fails intermittently",
+            &fenced("lld-link: error: undefined symbol: llvm::other()"),
+        )
+    };
+    let case = |file, patch| {
+        Case::of(link_error("tool", "LLVMInitializeLanaiTarget")).patching(file, patch)
+    };
     case(FAR, "+int Tidy;").issue(wandering()).gives("unrelated: tracked family");
     for file in [
         "llvm/lib/IR/CMakeLists.txt",
@@ -243,7 +302,9 @@ fn a_family_counts_only_with_an_open_flaky_issue_and_a_clear_diff() {
     }
     case(FAR, "").issue(wandering()).gives("unclear: linked diff_not_clear");
     case(FAR, "+LLVMInitializeLanaiTarget();").issue(wandering()).gives("related: touches");
-    case(FAR, "+int Tidy;").issue(Issue { title: "Linking fails on the bots".into(), ..wandering() }).gives("unclear");
+    case(FAR, "+int Tidy;")
+        .issue(Issue { title: "Linking fails on the bots".into(), ..wandering() })
+        .gives("unclear");
     let closed = Issue { state: IssueState::Closed, closed_at: day(1.0), ..wandering() };
     case(FAR, "+int Tidy;").issue(closed).gives("unclear: linked weak");
 }
@@ -251,29 +312,45 @@ fn a_family_counts_only_with_an_open_flaky_issue_and_a_clear_diff() {
 #[test]
 fn a_shard_or_a_build_target_is_linked_by_name_and_not_excused() {
     let shard = Case::of(test("LLVM-Unit :: ADT/./ADTTests/3/9", TIMEOUT));
-    shard.issue(issue(-2.0, "ADTTests/5/9 sometimes times out", "")).gives("unclear: hint, linked weak");
+    shard
+        .issue(issue(-2.0, "ADTTests/5/9 sometimes times out", ""))
+        .gives("unclear: hint, linked weak");
     let failed = "FAILED: tools/mlir/lib/IR/CMakeFiles/obj.MLIRIR.dir/Op.cpp.o";
-    Case::of(step(failed)).issue(issue(-2.0, "Flaky build", &fenced(failed))).gives("unclear: linked weak");
+    Case::of(step(failed))
+        .issue(issue(-2.0, "Flaky build", &fenced(failed)))
+        .gives("unclear: linked weak");
 }
 
 #[test]
 fn a_stale_issue_ranks_after_one_that_was_just_closed() {
     let stale = Issue { created_at: day(-400.0), ..flaky_issue() };
-    let closed = Issue { number: 901, state: IssueState::Closed, closed_at: day(-1.0), ..flaky_issue() };
+    let closed =
+        Issue { number: 901, state: IssueState::Closed, closed_at: day(-1.0), ..flaky_issue() };
     assert_eq!(case().issue(stale).issue(closed).judged().issues, [901, 900]);
 }
 
 #[test]
 fn an_issue_that_quotes_the_same_trouble_is_linked_whatever_its_builder() {
-    let hung = |target| format!("command timed out: 1200 seconds without output running [b'ninja', b'{target}']");
+    let hung = |target| {
+        format!("command timed out: 1200 seconds without output running [b'ninja', b'{target}']")
+    };
     let quoting = |target| issue(-9.0, "Flake on the other-builder bot", &fenced(&hung(target)));
-    assert_eq!(Case::of(step(&hung("check-toy"))).issue(quoting("check-toy")).judged().issues, [900]);
-    assert!(Case::of(step(&hung("check-toy"))).issue(quoting("check-all")).judged().issues.is_empty());
+    assert_eq!(
+        Case::of(step(&hung("check-toy"))).issue(quoting("check-toy")).judged().issues,
+        [900]
+    );
+    assert!(
+        Case::of(step(&hung("check-toy"))).issue(quoting("check-all")).judged().issues.is_empty()
+    );
 }
 
 #[test]
 fn a_report_without_details_is_linked_to_its_jobs_outage_and_not_excused() {
-    let with = |title| Case::of(Report { failures: Vec::new(), ..premerge("") }).issue(issue(-1.0, title, "")).judged();
+    let with = |title| {
+        Case::of(Report { failures: Vec::new(), ..premerge("") })
+            .issue(issue(-1.0, title, ""))
+            .judged()
+    };
     let judged = with("Premerge fails on Linux");
     assert_eq!((judged.verdict, judged.issues), (Verdict::Unclear, vec![900]));
     assert!(with("Premerge fails on Windows").issues.is_empty());

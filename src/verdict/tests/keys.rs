@@ -19,8 +19,14 @@ const NAMES: &[&str] = &[
     "ThreadSanitizer-x86_64 :: lock_order.cpp",
     "ThreadSanitizer-aarch64 :: lock_order.cpp",
 ];
-const LOGS: &[&str] =
-    &["", MISMATCH, OTHER_MISMATCH, ASSERTION, TIMEOUT, "lld-link: error: undefined symbol: closeBooks()"];
+const LOGS: &[&str] = &[
+    "",
+    MISMATCH,
+    OTHER_MISMATCH,
+    ASSERTION,
+    TIMEOUT,
+    "lld-link: error: undefined symbol: closeBooks()",
+];
 
 fn reports() -> impl Strategy<Value = Report> {
     (0..6, select(NAMES), select(LOGS)).prop_map(|(shape, name, log)| match shape {
@@ -33,10 +39,16 @@ fn reports() -> impl Strategy<Value = Report> {
 }
 
 fn issues() -> impl Strategy<Value = Issue> {
-    let subjects =
-        [NAMES, &["quiet-resume", "TestRope", "RopeTest.Splits", "LedgerBooks.cpp.o", BUILDER, "linking"]].concat();
-    let pins =
-        vec![String::new(), format!("test: {TEST}\nerror: resumed twice"), "error: ledger was closed twice".to_owned()];
+    let subjects = [
+        NAMES,
+        &["quiet-resume", "TestRope", "RopeTest.Splits", "LedgerBooks.cpp.o", BUILDER, "linking"],
+    ]
+    .concat();
+    let pins = vec![
+        String::new(),
+        format!("test: {TEST}\nerror: resumed twice"),
+        "error: ledger was closed twice".to_owned(),
+    ];
     (
         select(subjects),
         select(&["is flaky", "fails on the bots", "is odd"][..]),
@@ -114,7 +126,8 @@ fn a_reland_has_a_key_that_only_its_earlier_landing_has() {
 #[test]
 fn an_issue_has_few_keys_and_none_if_it_is_not_about_ci() {
     assert!(keys::of_issue(&issue(0.0, "Crash in Ledger.cpp", &fenced(ASSERTION))).is_empty());
-    let listing: String = (0..5000).map(|n| format!("LLVM :: Other/t{n}.ll on bot-{n}\n")).collect();
+    let listing: String =
+        (0..5000).map(|n| format!("LLVM :: Other/t{n}.ll on bot-{n}\n")).collect();
     assert!(keys::of_issue(&issue(0.0, "The bots fail", &listing)).len() <= 100);
 }
 

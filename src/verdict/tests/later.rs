@@ -17,7 +17,12 @@ fn green() -> LaterBuild {
 }
 
 fn red(report: Report) -> LaterBuild {
-    LaterBuild { result: RunResult::Failed, failures: report.failures, passed_steps: Some(Vec::new()), ..green() }
+    LaterBuild {
+        result: RunResult::Failed,
+        failures: report.failures,
+        passed_steps: Some(Vec::new()),
+        ..green()
+    }
 }
 
 fn followed(report: Report, builds: &[LaterBuild]) -> Case {
@@ -70,16 +75,20 @@ fn a_possible_revert_or_fix_in_between_clears_nothing() {
 
 #[test]
 fn a_build_error_never_passes_again_and_a_hung_step_does() {
-    followed(step("FAILED: lib/A.cpp.o\noops"), &[green()]).gives("unclear: passed_later build_error");
+    followed(step("FAILED: lib/A.cpp.o\noops"), &[green()])
+        .gives("unclear: passed_later build_error");
     followed(step("oops"), &[green()]).gives("unclear: passed_later build_error");
-    followed(step("command timed out: 1200 seconds without output"), &[green()]).gives("unrelated: passed_again, hint");
+    followed(step("command timed out: 1200 seconds without output"), &[green()])
+        .gives("unrelated: passed_again, hint");
 }
 
 #[test]
 fn staying_red_the_same_way_blames_it() {
     case(&[red(test(TEST, MISMATCH))]).gives("related: stays_red");
     case(&[red(test(TEST, OTHER_MISMATCH))]).gives("unclear");
-    case(&[red(test(TEST, MISMATCH))]).issue(flaky_issue()).gives("unclear: stays_red, tracked name");
+    case(&[red(test(TEST, MISMATCH))])
+        .issue(flaky_issue())
+        .gives("unclear: stays_red, tracked name");
     let full = || step("fatal: write error: No space left on device");
     followed(full(), &[red(full())]).gives("unrelated: machine_trouble, (stays_red)");
 }

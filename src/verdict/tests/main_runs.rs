@@ -7,7 +7,9 @@ const TWIN: &str = "premerge-monolithic-linux";
 const COMPILE_ERROR: &str = "FAILED: tools/mlir/lib/IR/CMakeFiles/MLIRIR.dir/Op.cpp.o\n/src/mlir/lib/IR/Op.cpp:3:1: error: no member named 'tile'";
 
 fn failing_test() -> String {
-    format!("******************** TEST '{TEST}' FAILED ********************\n{MISMATCH}\n********************\n")
+    format!(
+        "******************** TEST '{TEST}' FAILED ********************\n{MISMATCH}\n********************\n"
+    )
 }
 
 fn sha(position: usize) -> String {
@@ -67,7 +69,8 @@ fn a_flake_on_main_clears_one_failure_and_not_two() {
 /// with it, and so could be a fix.
 fn after_the_merge(before: &str, since: &str) -> Case {
     let fix = 70 + since.find('.').unwrap_or(since.len());
-    let mut main = main_with(BUILDER, &format!("{before:.>70}{since}"), &failing_test(), &[70, fix]);
+    let mut main =
+        main_with(BUILDER, &format!("{before:.>70}{since}"), &failing_test(), &[70, fix]);
     let shift = SignedDuration::from_hours(since.len() as i64) - SignedDuration::from_mins(20);
     main.runs.iter_mut().for_each(|run| run.at += shift);
     main.commits.iter_mut().for_each(|commit| commit.at = commit.at.map(|at| at + shift));
@@ -93,14 +96,20 @@ fn a_frequent_flake_explains_two_red_builds_once_they_have_ended() {
 fn a_new_flake_explains_as_many_red_builds_as_its_rate_at_the_time() {
     let (lately, long_ago) = ("x.x..x.xx..x.x..", format!("{:.<70}", ".x.x..x.xx..x.x"));
     assert!(is_cleared(lately, "xxxx..x.x..xx.x."));
-    assert_eq!(after_the_merge(&long_ago, "xxxx................").judged().verdict, Verdict::Related);
+    assert_eq!(
+        after_the_merge(&long_ago, "xxxx................").judged().verdict,
+        Verdict::Related
+    );
     assert_eq!(after_the_merge(lately, "xxxxxxxxx..x.x..xx.x.").judged().verdict, Verdict::Related);
 }
 
 #[test]
 fn a_break_clears_only_a_base_that_has_it() {
     let verdict = |base| on_twin("..xxx..", base, &[2, 5]).judged().verdict;
-    assert_eq!([1, 2, 4, 5].map(verdict), [Verdict::Unclear, Verdict::Unrelated, Verdict::Unrelated, Verdict::Unclear]);
+    assert_eq!(
+        [1, 2, 4, 5].map(verdict),
+        [Verdict::Unclear, Verdict::Unrelated, Verdict::Unrelated, Verdict::Unclear]
+    );
 }
 
 #[test]
@@ -120,7 +129,8 @@ fn a_break_with_many_victims_keeps_its_culprit_and_never_becomes_a_flake() {
             (pull.base, pull.merged_at) = (Some(sha(20)), day(-0.2));
         })
     };
-    let with_victims = |base| (1..=40).map(victim).fold(on_twin(&builds, base, &[1, 31]), Case::seen);
+    let with_victims =
+        |base| (1..=40).map(victim).fold(on_twin(&builds, base, &[1, 31]), Case::seen);
     assert_eq!(culprit(&with_victims(25)), Some(501));
     assert_eq!(with_victims(32).judged().verdict, Verdict::Unclear);
 }
@@ -144,9 +154,13 @@ fn a_green_base_outweighs_the_profile_for_what_comes_every_time() {
 
 #[test]
 fn nothing_depends_on_the_order_in_which_runs_and_reports_arrive() {
-    let victims = (1..=4).map(|number| seen(number, -0.1, premerge(MISMATCH)).with(|pull| pull.base = Some(sha(7))));
+    let victims = (1..=4)
+        .map(|number| seen(number, -0.1, premerge(MISMATCH)).with(|pull| pull.base = Some(sha(7))));
     let mut case = victims.fold(on_twin(".x....xxxxxx..x.", 8, &[6, 12]), Case::seen);
-    case.context.main.runs.extend(main_with(BUILDER, "..-.--x-x-x--..x", &failing_test(), &[]).runs);
+    case.context
+        .main
+        .runs
+        .extend(main_with(BUILDER, "..-.--x-x-x--..x", &failing_test(), &[]).runs);
     let outcome = |case: &Case| (case.says(), case.judged().failures[0].incident, culprit(case));
     let (expected, mut random) = (outcome(&case), alibi_kit::Rng::with_seed(1));
     assert!(expected.1.is_some());

@@ -27,12 +27,10 @@ const TEST_FILE: &str = "lldb/test/Shell/Watch/quiet-resume.test";
 /// A file that can affect `TEST` and is not near it, and one that is.
 const FAR: &str = "llvm/lib/Support/Rope.cpp";
 const NEAR: &str = "lldb/source/Watch/Trap.cpp";
-const MISMATCH: &str =
-    "quiet-resume.test:7:10: error: CHECK: expected string not found in input\n# CHECK: resumed twice";
+const MISMATCH: &str = "quiet-resume.test:7:10: error: CHECK: expected string not found in input\n# CHECK: resumed twice";
 const OTHER_MISMATCH: &str =
     "quiet-resume.test:3:10: error: CHECK: expected string not found in input\n# CHECK: launched";
-const ASSERTION: &str =
-    "lldb: /src/llvm/lib/IR/Ledger.cpp:41: void settle(): Assertion `Open && \"ledger was closed twice\"' failed.";
+const ASSERTION: &str = "lldb: /src/llvm/lib/IR/Ledger.cpp:41: void settle(): Assertion `Open && \"ledger was closed twice\"' failed.";
 const TIMEOUT: &str = "Timeout: Reached timeout of 600 seconds";
 
 /// Days from the judged report.
@@ -53,7 +51,11 @@ fn step(log: &str) -> Report {
 }
 
 fn test_on(builder: &str, name: &str, output: &str) -> Report {
-    step_on(builder, "test", &format!("******************** TEST '{name}' FAILED ********************\n{output}"))
+    step_on(
+        builder,
+        "test",
+        &format!("******************** TEST '{name}' FAILED ********************\n{output}"),
+    )
 }
 
 fn test(name: &str, output: &str) -> Report {
@@ -85,7 +87,8 @@ fn strings(items: &[&str]) -> Vec<String> {
 }
 
 fn pull(number: u64, files: &[&str]) -> Pull {
-    let (title, author) = (format!("Tidy corner {}", "x".repeat(number as usize % 50)), format!("dev{number}"));
+    let (title, author) =
+        (format!("Tidy corner {}", "x".repeat(number as usize % 50)), format!("dev{number}"));
     Pull { number: Some(number), title, author, files: strings(files), ..Pull::default() }
 }
 
@@ -182,7 +185,8 @@ impl Case {
         let judged = self.judged();
         let spell = |finding: &Finding| {
             let value = serde_json::to_value(finding).unwrap();
-            let words: Vec<_> = ["kind", "why", "likeness"].iter().filter_map(|key| value[key].as_str()).collect();
+            let words: Vec<_> =
+                ["kind", "why", "likeness"].iter().filter_map(|key| value[key].as_str()).collect();
             let is_discounted = finding.discount.is_some() && finding.counts_on().is_none();
             if is_discounted { format!("({})", words.join(" ")) } else { words.join(" ") }
         };

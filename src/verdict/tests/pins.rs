@@ -48,13 +48,18 @@ fn a_broad_or_malformed_pin_is_refused() {
 
 #[test]
 fn a_quoted_log_cannot_pin() {
-    assert!(!pin::has_pin(&format!("````\n{}\n````", pinned("error: the ledger was closed twice today").body)));
+    assert!(!pin::has_pin(&format!(
+        "````\n{}\n````",
+        pinned("error: the ledger was closed twice today").body
+    )));
 }
 
 #[test]
 fn a_pin_does_not_cover_a_new_assertion_beside_its_text() {
     let pin = pinned(&format!("test: {TEST}\nerror: port is busy"));
-    Case::of(test(TEST, &format!("port is busy\n{MISMATCH}"))).issue(pin.clone()).gives("unrelated: tracked pin");
+    Case::of(test(TEST, &format!("port is busy\n{MISMATCH}")))
+        .issue(pin.clone())
+        .gives("unrelated: tracked pin");
     Case::of(test(TEST, &format!("port is busy\n{ASSERTION}"))).issue(pin).gives("unclear");
 }
 
@@ -92,7 +97,10 @@ fn the_block_that_we_write_pins_its_own_failure() {
         let judged = case.issue(Issue { body, ..pinned("") }).judged();
         let evidence: Vec<_> = judged.failures[0].evidence().collect();
         assert!(
-            evidence.iter().any(|evidence| matches!(evidence, Evidence::Tracked { likeness: Likeness::Pin, .. })),
+            evidence.iter().any(|evidence| matches!(
+                evidence,
+                Evidence::Tracked { likeness: Likeness::Pin, .. }
+            )),
             "{evidence:?}"
         );
     }
@@ -103,8 +111,13 @@ fn the_block_that_we_write_pins_its_own_failure() {
 
 #[test]
 fn log_text_stays_text_in_a_block() {
-    let report =
-        test("LLVM :: a/cherry-pick.ll", "tool: error: the ledger was closed twice ``` x/cherry-pick abc <!--MARK-->");
+    let report = test(
+        "LLVM :: a/cherry-pick.ll",
+        "tool: error: the ledger was closed twice ``` x/cherry-pick abc <!--MARK-->",
+    );
     let block = pin::block(&report.failures[0], &report.source);
-    assert_eq!(block, "```alibi\ntest: LLVM :: a*.ll\nerror: error: the ledger was closed twice ''' x\n```");
+    assert_eq!(
+        block,
+        "```alibi\ntest: LLVM :: a*.ll\nerror: error: the ledger was closed twice ''' x\n```"
+    );
 }

@@ -7,7 +7,9 @@ fn bolt_only(report: Report) -> Case {
 }
 
 fn with_log(case: Case, report: Report) -> Case {
-    case.finding(|found| found.log = Some(Log::Read(Scan { failures: report.failures, ..Scan::default() })))
+    case.finding(|found| {
+        found.log = Some(Log::Read(Scan { failures: report.failures, ..Scan::default() }))
+    })
 }
 
 #[test]
@@ -33,7 +35,8 @@ fn a_reply_is_as_bad_as_its_worst_report() {
 #[test]
 fn what_was_cut_or_names_no_failure_is_never_unrelated() {
     bolt_only(Report { cut: true, ..premerge("") }).gives("unclear: out_of_reach other_project");
-    let cut_log = |found: &mut Aftermath| found.log = Some(Log::Read(Scan { cut: true, ..Scan::default() }));
+    let cut_log =
+        |found: &mut Aftermath| found.log = Some(Log::Read(Scan { cut: true, ..Scan::default() }));
     bolt_only(premerge("")).finding(cut_log).gives("unclear: out_of_reach other_project");
     let empty = bolt_only(Report { failures: Vec::new(), ..premerge("") }).judged();
     assert_eq!((empty.verdict, empty.gaps), (Verdict::Unclear, vec![Gap::NoDetails]));
@@ -41,9 +44,16 @@ fn what_was_cut_or_names_no_failure_is_never_unrelated() {
 
 #[test]
 fn a_log_that_is_gone_keeps_the_verdict_and_one_that_is_awaited_withholds_it() {
-    let judged = |log| bolt_only(Report { unnamed: 2, ..premerge("") }).finding(|found| found.log = Some(log)).judged();
+    let judged = |log| {
+        bolt_only(Report { unnamed: 2, ..premerge("") })
+            .finding(|found| found.log = Some(log))
+            .judged()
+    };
     assert_eq!(judged(Log::Gone).verdict, Verdict::Unrelated);
-    assert_eq!(judged(Log::Gone).gaps, [Gap::UnnamedFailures, Gap::MayHideBuildErrors, Gap::LogGone]);
+    assert_eq!(
+        judged(Log::Gone).gaps,
+        [Gap::UnnamedFailures, Gap::MayHideBuildErrors, Gap::LogGone]
+    );
     assert_eq!(judged(Log::Unavailable).verdict, Verdict::Unclear);
     assert_eq!(bolt_only(test(TEST, "")).judged().gaps, [Gap::FirstFailureOnly]);
     assert_eq!(with_log(bolt_only(test(TEST, "")), test(TEST, "")).judged().gaps, []);
@@ -53,7 +63,8 @@ fn a_log_that_is_gone_keeps_the_verdict_and_one_that_is_awaited_withholds_it() {
 fn a_failure_that_only_the_log_shows_is_judged_too() {
     let hidden = step("FAILED: tools/bolt/lib/Core/CMakeFiles/LLVMBOLTCore.dir/Cfg.cpp.o\noops");
     let judged = with_log(bolt_only(premerge("")), hidden).judged();
-    let rulings: Vec<_> = judged.failures.iter().map(|ruling| (ruling.verdict, ruling.from_log)).collect();
+    let rulings: Vec<_> =
+        judged.failures.iter().map(|ruling| (ruling.verdict, ruling.from_log)).collect();
     assert_eq!(rulings, [(Verdict::Unrelated, false), (Verdict::Related, true)]);
 }
 
@@ -78,7 +89,9 @@ fn the_advisor_clears_all_but_what_is_touched() {
 #[test]
 fn a_correction_wins_if_it_covers_the_failure_and_only_a_triager_clears() {
     let said = |words: &[Correction]| {
-        Case::of(premerge(MISMATCH)).changing(&[TEST_FILE]).finding(|found| found.corrections = words.to_vec())
+        Case::of(premerge(MISMATCH))
+            .changing(&[TEST_FILE])
+            .finding(|found| found.corrections = words.to_vec())
     };
     said(&[correction(false, true)]).gives("unrelated: corrected, touches");
     said(&[correction(false, false)]).gives("related: touches, claimed");
@@ -94,13 +107,21 @@ fn a_correction_wins_if_it_covers_the_failure_and_only_a_triager_clears() {
 
 #[test]
 fn a_ruling_says_how_to_reproduce_the_failure() {
-    let command = |report| Case::of(report).judged().failures[0].reproduce.as_ref().map(|words| words.join(" "));
-    let dotted =
-        premerge_on("Linux", "Clang :: CXX/over_match/p9.cpp", "+ clang /src/clang/test/CXX/over.match/p9.cpp");
+    let command = |report| {
+        Case::of(report).judged().failures[0].reproduce.as_ref().map(|words| words.join(" "))
+    };
+    let dotted = premerge_on(
+        "Linux",
+        "Clang :: CXX/over_match/p9.cpp",
+        "+ clang /src/clang/test/CXX/over.match/p9.cpp",
+    );
     assert_eq!(command(dotted).unwrap(), "build/bin/llvm-lit -v clang/test/CXX/over.match/p9.cpp");
     let unit = test("LLVM-Unit :: ADT/./ADTTests/RopeTest/Splits", "");
     assert_eq!(command(unit).unwrap(), "env LIT_FILTER=ADTTests ninja -C build check-llvm-unit");
-    assert_eq!(command(step("FAILED: [code=1] bin/tool \noops")).unwrap(), "ninja -C build bin/tool");
+    assert_eq!(
+        command(step("FAILED: [code=1] bin/tool \noops")).unwrap(),
+        "ninja -C build bin/tool"
+    );
     assert_eq!(command(test("Novel :: a.test", "")), None);
 }
 

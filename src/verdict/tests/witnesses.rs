@@ -31,14 +31,21 @@ fn a_merged_pull_request_is_a_witness_for_ninety_days() {
 
 #[test]
 fn a_new_symptom_on_a_flaky_test_is_a_new_failure() {
-    case().seen(seen(1, -9.0, test(TEST, OTHER_MISMATCH))).gives("unclear: discounted other_symptom");
-    Case::of(test(TEST, ASSERTION)).seen(seen(1, -9.0, test(TEST, ""))).gives("unclear: discounted weak");
+    case()
+        .seen(seen(1, -9.0, test(TEST, OTHER_MISMATCH)))
+        .gives("unclear: discounted other_symptom");
+    Case::of(test(TEST, ASSERTION))
+        .seen(seen(1, -9.0, test(TEST, "")))
+        .gives("unclear: discounted weak");
 }
 
 #[test]
 fn a_step_name_or_an_exit_code_identifies_nothing() {
-    for log in ["error: command failed with exit code 1", "command timed out: 1200 seconds without output"] {
-        let case = Case::of(step(log)).seen(seen(1, -1.0, step(log))).seen(seen(2, -9.0, step(log)));
+    for log in
+        ["error: command failed with exit code 1", "command timed out: 1200 seconds without output"]
+    {
+        let case =
+            Case::of(step(log)).seen(seen(1, -1.0, step(log))).seen(seen(2, -9.0, step(log)));
         assert_eq!(case.judged().verdict, Verdict::Unclear);
     }
     let shard = || test("LLVM-Unit :: ADT/./ADTTests/3/9", "");
@@ -49,7 +56,9 @@ fn a_step_name_or_an_exit_code_identifies_nothing() {
 fn another_suites_variant_needs_the_same_symptom() {
     let variant = |arch, output| test(&format!("ThreadSanitizer-{arch} :: lock.cpp"), output);
     Case::of(variant("x86_64", "")).seen(seen(1, -9.0, variant("aarch64", ""))).gives("unclear");
-    Case::of(variant("x86_64", MISMATCH)).seen(seen(1, -9.0, variant("aarch64", MISMATCH))).gives(SEEN);
+    Case::of(variant("x86_64", MISMATCH))
+        .seen(seen(1, -9.0, variant("aarch64", MISMATCH)))
+        .gives(SEEN);
 }
 
 #[test]
@@ -60,7 +69,9 @@ fn unmerged_pull_requests_are_no_witnesses() {
         .seen(unmerged(2, -1.0).with(|pull| pull.author = "Dev1".into()))
         .gives("unclear: discounted alone");
     open_case().seen(unmerged(1, -9.0)).seen(unmerged(2, -1.0)).gives("unclear: discounted alone");
-    let landed = |pushed| unmerged(1, -9.0).with(|pull| (pull.merged_at, pull.pushed_since) = (day(-8.0), pushed));
+    let landed = |pushed| {
+        unmerged(1, -9.0).with(|pull| (pull.merged_at, pull.pushed_since) = (day(-8.0), pushed))
+    };
     open_case().seen(landed(false)).gives(SEEN);
     open_case().seen(landed(true)).gives("unclear: discounted suspect");
 }
@@ -68,7 +79,10 @@ fn unmerged_pull_requests_are_no_witnesses() {
 #[test]
 fn a_passed_rerun_or_a_triager_makes_a_witness() {
     open_case().seen(Sighting { passed_on_rerun: true, ..unmerged(1, -9.0) }).gives(SEEN);
-    let said = |related, triager| Sighting { corrections: vec![correction(related, triager)], ..unmerged(1, -9.0) };
+    let said = |related, triager| Sighting {
+        corrections: vec![correction(related, triager)],
+        ..unmerged(1, -9.0)
+    };
     open_case().seen(said(false, true)).gives(SEEN);
     open_case().seen(said(false, false)).gives("unclear: discounted alone");
     open_case().seen(said(true, false)).gives("unclear: discounted suspect");
@@ -76,7 +90,9 @@ fn a_passed_rerun_or_a_triager_makes_a_witness() {
 
 #[test]
 fn the_authors_own_pull_requests_are_no_witnesses() {
-    case().seen(merged(1, -9.0).with(|pull| pull.author = "dev100".into())).gives("unclear: discounted same_author");
+    case()
+        .seen(merged(1, -9.0).with(|pull| pull.author = "dev100".into()))
+        .gives("unclear: discounted same_author");
     case().seen(merged(100, -0.01)).gives("unclear");
 }
 
@@ -112,7 +128,10 @@ fn a_reverted_or_blamed_pull_request_is_no_witness_of_a_flake() {
     case().seen(merged(1, -9.0).with(|pull| pull.reverted_at = day(-8.0))).gives(suspect);
     case().seen(culprit(-9.0)).gives(suspect);
     case().seen(merged(1, -9.0).with(|pull| pull.files = strings(&[NEAR]))).gives(suspect);
-    case().seen(merged(1, -9.0)).seen(seen(1, -9.0, test_on("other-builder", TEST, MISMATCH))).gives(suspect);
+    case()
+        .seen(merged(1, -9.0))
+        .seen(seen(1, -9.0, test_on("other-builder", TEST, MISMATCH)))
+        .gives(suspect);
 }
 
 #[test]
@@ -122,7 +141,10 @@ fn a_break_that_one_comment_shows_names_nobody_and_counts_until_the_revert_is_in
     let reverted = || open_case().seen(culprit(-1.0).with(|pull| pull.reverted_at = day(-0.2)));
     reverted().gives("unclear: discounted suspect");
     reverted().pull(|pull| pull.base_at = day(-0.5)).gives(broken);
-    open_case().seen(culprit(-1.0)).pull(|pull| pull.base_at = day(-2.0)).gives("unclear: discounted suspect");
+    open_case()
+        .seen(culprit(-1.0))
+        .pull(|pull| pull.base_at = day(-2.0))
+        .gives("unclear: discounted suspect");
 }
 
 #[test]
@@ -136,13 +158,17 @@ fn the_victims_of_an_old_break_are_no_witnesses() {
 #[test]
 fn an_old_build_error_or_a_shared_assertion_excuses_nothing() {
     let compile = || {
-        step("FAILED: tools/mlir/lib/IR/CMakeFiles/MLIRIR.dir/Op.cpp.o\n/src/Op.h:3:1: error: no member named 'tile'")
+        step(
+            "FAILED: tools/mlir/lib/IR/CMakeFiles/MLIRIR.dir/Op.cpp.o\n/src/Op.h:3:1: error: no member named 'tile'",
+        )
     };
     Case::of(compile()).seen(seen(1, -30.0, compile())).gives("unclear: discounted weak");
     Case::of(compile()).seen(seen(1, -1.0, compile())).gives(SEEN);
     let elsewhere = |number, days| seen(number, days, test("LLD-Unit :: a", ASSERTION));
     Case::of(test(TEST, ASSERTION)).seen(elsewhere(1, -30.0)).gives("unclear: discounted weak");
-    Case::of(test(TEST, ASSERTION)).seen(elsewhere(1, -1.0)).gives("unrelated: seen_elsewhere symptom");
+    Case::of(test(TEST, ASSERTION))
+        .seen(elsewhere(1, -1.0))
+        .gives("unrelated: seen_elsewhere symptom");
 }
 
 #[test]
@@ -158,14 +184,19 @@ fn an_earlier_landing_that_failed_the_same_way_blames_the_reland() {
         titled(title).seen(first()).gives("related: again");
     }
     titled("[IR] Tidy the ropes").seen(first()).gives("unclear");
-    titled("[IR] Tidy the ropes").seen(first().with(|pull| pull.author = "dev100".into())).gives("related: again");
+    titled("[IR] Tidy the ropes")
+        .seen(first().with(|pull| pull.author = "dev100".into()))
+        .gives("related: again");
     titled("Revert \"[IR] Tidy the ropes\"").seen(first()).gives("unclear");
 }
 
 #[test]
 fn those_who_met_the_first_landing_never_excuse_the_reland() {
     let reland = || case().pull(|pull| pull.title = "Reland \"Tidy the ropes\"".into());
-    reland().seen(unmerged(2, -2.0)).seen(unmerged(3, -1.0)).gives("unclear: discounted may_contain_this");
+    reland()
+        .seen(unmerged(2, -2.0))
+        .seen(unmerged(3, -1.0))
+        .gives("unclear: discounted may_contain_this");
     let first = merged(1, -2.5).with(|pull| pull.title = "Tidy the ropes".into());
     reland()
         .seen(first)
@@ -201,17 +232,22 @@ fn a_family_needs_three_innocent_witnesses_and_a_clear_diff() {
 
 #[test]
 fn one_witness_that_changed_the_same_area_may_have_broken_the_same_test() {
-    let neighbour =
-        |output| seen(1, -9.0, test(TEST, output)).with(|pull| pull.files = strings(&["llvm/lib/Support/Knot.cpp"]));
+    let neighbour = |output| {
+        seen(1, -9.0, test(TEST, output))
+            .with(|pull| pull.files = strings(&["llvm/lib/Support/Knot.cpp"]))
+    };
     case().seen(neighbour("")).gives("unclear: discounted weak");
     case().seen(neighbour(MISMATCH)).gives(SEEN);
-    case().seen(Sighting { passed_on_rerun: true, ..neighbour("") }).gives("unrelated: seen_elsewhere name");
+    case()
+        .seen(Sighting { passed_on_rerun: true, ..neighbour("") })
+        .gives("unrelated: seen_elsewhere name");
 }
 
 #[test]
 fn an_unmerged_copy_of_the_change_is_no_witness() {
     let title = "[IR] Tidy the ropes";
-    let copy = Sighting { passed_on_rerun: true, ..unmerged(1, -9.0) }.with(|pull| pull.title = title.into());
+    let copy = Sighting { passed_on_rerun: true, ..unmerged(1, -9.0) }
+        .with(|pull| pull.title = title.into());
     let reland = open_case().pull(|pull| pull.title = format!("Reland {title}"));
     reland.seen(copy).gives("unclear: discounted may_contain_this");
 }

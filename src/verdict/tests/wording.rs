@@ -17,13 +17,19 @@ fn a_flake_is_recognised_in_everyday_words() {
         "quiet-resume.test fails once in a while",
         "quiet-resume.test fails and passes on a re-run",
     ] {
-        assert_eq!(case().issue(issue(-40.0, title, "")).says(), "unrelated: tracked name", "{title}");
+        assert_eq!(
+            case().issue(issue(-40.0, title, "")).says(),
+            "unrelated: tracked name",
+            "{title}"
+        );
     }
 }
 
 #[test]
 fn a_denial_or_a_guess_calls_nothing_flaky() {
-    for body in ["It is not flaky.", "This doesn't look like a flake.", "It must be broken or flaky."] {
+    for body in
+        ["It is not flaky.", "This doesn't look like a flake.", "It must be broken or flaky."]
+    {
         let issue = issue(-40.0, "quiet-resume.test fails", body);
         assert_eq!(case().issue(issue).says(), "unclear: linked weak", "{body}");
     }
@@ -39,15 +45,23 @@ fn a_title_need_not_say_test() {
 #[test]
 fn a_tests_own_timeout_does_not_conflict_with_a_hang() {
     let case = Case::of(test(TEST, "TimeoutError: no event came"));
-    case.issue(issue(-20.0, "quiet-resume.test sometimes times out", "")).gives("unrelated: tracked name");
+    case.issue(issue(-20.0, "quiet-resume.test sometimes times out", ""))
+        .gives("unrelated: tracked name");
 }
 
 #[test]
 fn an_issue_that_follows_the_report_must_show_the_failure_elsewhere() {
-    let case = |days, body| Case::of(premerge(MISMATCH)).issue(issue(days, "quiet-resume.test fails in CI", body));
+    let case = |days, body| {
+        Case::of(premerge(MISMATCH)).issue(issue(days, "quiet-resume.test fails in CI", body))
+    };
     for days in [0.0, 1.0] {
-        case(days, "It is unrelated to the change, and must be flaky.").gives("unclear: linked alone");
-        for body in ["Seen on #55 too.", "Several recent, independent PRs have it.", "The buildbots have it too."] {
+        case(days, "It is unrelated to the change, and must be flaky.")
+            .gives("unclear: linked alone");
+        for body in [
+            "Seen on #55 too.",
+            "Several recent, independent PRs have it.",
+            "The buildbots have it too.",
+        ] {
             case(days, body).gives("unrelated: tracked name");
         }
     }
@@ -65,7 +79,9 @@ fn an_issue_that_may_be_about_its_premerge_run_does_not_excuse_the_merged_change
 #[test]
 fn an_issue_that_links_to_the_very_build_is_linked() {
     let linking = |title, path| issue(0.5, title, &format!("See https://lab.example/{path}"));
-    case().issue(linking("An odd failure", "#/builders/7/builds/70")).gives("unclear: linked too_late");
+    case()
+        .issue(linking("An odd failure", "#/builders/7/builds/70"))
+        .gives("unclear: linked too_late");
     case().issue(linking("An odd failure", "#/builders/7/builds/701")).gives("unclear");
     case().issue(linking("An odd failure", "staging/#/builders/7/builds/70")).gives("unclear");
     case().issue(linking("TestRope.py fails", "#/builders/7/builds/70")).gives("unclear");

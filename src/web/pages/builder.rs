@@ -21,7 +21,8 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
     let is_known = !store.main_runs(repo, name, Timestamp::MAX, 1, None).await?.is_empty()
         || !store.latest_alarms(repo, Some(name), 1).await?.is_empty();
     if !is_known {
-        let reason = html! { "No run of a builder or job called " code { (line(name)) } " is stored." };
+        let reason =
+            html! { "No run of a builder or job called " code { (line(name)) } " is stored." };
         return Ok(visit.missing("No such builder", reason));
     }
     let (on_main, incidents, scored) = tokio::try_join!(
@@ -57,7 +58,10 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
 
 async fn on_main(visit: Visit) -> Result<Markup> {
     let (store, repo, name) = (visit.store(), visit.repo.id, &visit.item);
-    let strip = Strip { builder: name.clone(), runs: store.main_runs(repo, name, Timestamp::MAX, RUNS, None).await? };
+    let strip = Strip {
+        builder: name.clone(),
+        runs: store.main_runs(repo, name, Timestamp::MAX, RUNS, None).await?,
+    };
     Ok(html! {
         @if let Some(latest) = strip.runs.last().map(|main| &main.run) {
             p {

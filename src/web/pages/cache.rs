@@ -76,6 +76,11 @@ impl<T: Clone + Send + Sync + 'static> Cache<T> {
     }
 
     async fn kept_beyond(&self, key: &Key, time: Timestamp) -> Option<T> {
-        self.kept.read().await.get(key).filter(|(until, _)| *until > time).map(|(_, content)| content.clone())
+        self.kept
+            .read()
+            .await
+            .get(key)
+            .filter(|(until, _)| *until > time)
+            .map(|(_, content)| content.clone())
     }
 }

@@ -16,14 +16,18 @@ use crate::web::{Fault, layout};
 
 pub async fn json(visit: Visit) -> Result<Response, Fault> {
     let text = visit.kept_text("json".into(), |visit| async move {
-        Ok(listing::json(&overview::all_incidents(visit.store(), visit.repo.id, visit.now).await?, visit.now)?)
+        Ok(listing::json(
+            &overview::all_incidents(visit.store(), visit.repo.id, visit.now).await?,
+            visit.now,
+        )?)
     });
     Ok((layout::HEADERS, [("content-type", "application/json")], text.await?).into_response())
 }
 
 pub async fn feed(visit: Visit) -> Result<Response, Fault> {
     let text = visit.kept_text("feed".into(), atom).await?;
-    Ok((layout::HEADERS, [("content-type", "application/atom+xml; charset=utf-8")], text).into_response())
+    Ok((layout::HEADERS, [("content-type", "application/atom+xml; charset=utf-8")], text)
+        .into_response())
 }
 
 /// Its links are relative, since the server does not know its public address.

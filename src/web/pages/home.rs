@@ -19,8 +19,11 @@ const GITHUB_PATIENCE: Duration = Duration::from_secs(3);
 
 pub async fn show(State(site): State<Arc<Site>>, visitor: Visitor) -> Result<Response, Fault> {
     let store = &site.sources.store;
-    let repos: Vec<_> = store.repos().await?.into_iter().filter(|repo| visitor.may_see(repo)).collect();
-    let is_shadowed = |repo| site.options.mode == Mode::Shadow || site.sources.settings(repo).mode == Mode::Shadow;
+    let repos: Vec<_> =
+        store.repos().await?.into_iter().filter(|repo| visitor.may_see(repo)).collect();
+    let is_shadowed = |repo| {
+        site.options.mode == Mode::Shadow || site.sources.settings(repo).mode == Mode::Shadow
+    };
     let content = html! {
         p { "When CI fails on a pull request, Alibi says whether the pull request probably caused it." }
         @if let Some(running) = site.running() {

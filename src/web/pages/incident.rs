@@ -36,7 +36,8 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
 
 async fn build(visit: Visit, incident: Summary) -> Result<Markup> {
     let settings = visit.site.sources.settings(&visit.repo);
-    let strips = overview::strips(visit.store(), visit.repo.id, &settings.profile, &incident).await?;
+    let strips =
+        overview::strips(visit.store(), visit.repo.id, &settings.profile, &incident).await?;
     let (error, latest) = (incident.error(), &incident.latest);
     let has_no_strip = |name: &&String| strips.iter().all(|strip| strip.builder != **name);
     let other_builders: Vec<_> = incident.builders.iter().filter(has_no_strip).collect();

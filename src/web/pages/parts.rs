@@ -54,7 +54,11 @@ pub fn state(incident: &Summary, now: Timestamp) -> Markup {
         (State::Fixed, _) => "unrelated",
         _ => "plain",
     };
-    let kind = if incident.kind == IncidentKind::Unknown { "failure" } else { listing::kind(incident.kind) };
+    let kind = if incident.kind == IncidentKind::Unknown {
+        "failure"
+    } else {
+        listing::kind(incident.kind)
+    };
     html! { span.badge.(class) { (listing::state(state)) " " (kind) } }
 }
 
@@ -75,7 +79,8 @@ pub fn incidents<'a>(visit: &Visit, incidents: impl IntoIterator<Item = &'a Summ
 }
 
 fn row(visit: &Visit, incident: &Summary) -> Markup {
-    let needs_an_issue = incident.state(visit.now) == State::Active && incident.kind != IncidentKind::Unknown;
+    let needs_an_issue =
+        incident.state(visit.now) == State::Active && incident.kind != IncidentKind::Unknown;
     html! {
         tr {
             td.main {

@@ -43,7 +43,12 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
 async fn build(visit: Visit, number: u64) -> Result<Markup> {
     let (store, settings) = (visit.store(), visit.site.sources.settings(&visit.repo));
     let known = KnownPull::load(store, &visit.repo, number).await?;
-    let outlook = Outlook { memory: store, profile: &settings.profile, until: Timestamp::MAX, following_at: None };
+    let outlook = Outlook {
+        memory: store,
+        profile: &settings.profile,
+        until: Timestamp::MAX,
+        following_at: None,
+    };
     let cases = known.cases(outlook).await?;
     let past: Vec<_> = known.alarms().into_iter().filter(|raised| !raised.is_current).collect();
     let mut earlier = Vec::new();

@@ -20,7 +20,8 @@ const ACTIVE_ROWS: usize = 12;
 const ENDED_ROWS: usize = 6;
 
 pub async fn show(visit: Visit) -> Result<Response, Fault> {
-    let (incidents, scored) = tokio::try_join!(visit.kept("".into(), worst), scorecard::if_ready(&visit, None))?;
+    let (incidents, scored) =
+        tokio::try_join!(visit.kept("".into(), worst), scorecard::if_ready(&visit, None))?;
     let content = html! {
         @if visit.visitor.is_operator { (super::settings_error(&visit.repo)) }
         (incidents)
@@ -56,7 +57,8 @@ pub async fn show_all(visit: Visit) -> Result<Response, Fault> {
 
 async fn worst(visit: Visit) -> Result<Markup> {
     let incidents = overview::shared_incidents(visit.store(), visit.repo.id, visit.now).await?;
-    let (active, ended): (Vec<_>, Vec<_>) = incidents.iter().partition(|it| it.state(visit.now) == State::Active);
+    let (active, ended): (Vec<_>, Vec<_>) =
+        incidents.iter().partition(|it| it.state(visit.now) == State::Active);
     let count = |kind| active.iter().filter(|incident| incident.kind == kind).count();
     let red = active.iter().filter(|incident| incident.keeps_a_builder_red()).count();
     let kinds = [
@@ -65,8 +67,12 @@ async fn worst(visit: Visit) -> Result<Markup> {
         (IncidentKind::Flake, "flake"),
         (IncidentKind::Unknown, "other failure"),
     ];
-    let tally = kinds.into_iter().filter(|(kind, _)| count(*kind) > 0).map(|(kind, noun)| counted(count(kind), noun));
-    let ended: Vec<&Summary> = ended.into_iter().filter(|it| it.kind != IncidentKind::Unknown).collect();
+    let tally = kinds
+        .into_iter()
+        .filter(|(kind, _)| count(*kind) > 0)
+        .map(|(kind, noun)| counted(count(kind), noun));
+    let ended: Vec<&Summary> =
+        ended.into_iter().filter(|it| it.kind != IncidentKind::Unknown).collect();
     Ok(html! {
         h2 { "Broken now " small { (Vec::from_iter(tally).join(", ")) } }
         @if active.is_empty() {

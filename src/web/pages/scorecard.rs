@@ -63,7 +63,8 @@ impl Noise {
 
 pub async fn show(visit: Visit) -> Result<Response, Fault> {
     let (kept, clock) = (&visit.site.pages.scorecards, &visit.site.sources.clock);
-    let scored = kept.get((visit.repo.id, String::new()), clock, build(visit.clone(), None)).await?;
+    let scored =
+        kept.get((visit.repo.id, String::new()), clock, build(visit.clone(), None)).await?;
     let content = html! {
         @if scored.card.pulls.is_empty() {
             p { "No pull request has had a CI failure yet." }
@@ -85,9 +86,13 @@ pub async fn if_ready(visit: &Visit, builder: Option<&str>) -> Result<Option<Arc
 
 async fn build(visit: Visit, builder: Option<String>) -> Result<Arc<Scored>> {
     let extent = match builder.as_deref() {
-        None => Extent::Latest { runs: RUNS_OF_REPOSITORY, since: Timestamp::UNIX_EPOCH, builder: None },
+        None => {
+            Extent::Latest { runs: RUNS_OF_REPOSITORY, since: Timestamp::UNIX_EPOCH, builder: None }
+        }
         // The same days as the incidents beside it: a builder that was mended long ago is not noisy now.
-        builder => Extent::Latest { runs: RUNS_OF_BUILDER, since: visit.now - days(SHOWN_DAYS), builder },
+        builder => {
+            Extent::Latest { runs: RUNS_OF_BUILDER, since: visit.now - days(SHOWN_DAYS), builder }
+        }
     };
     let settings = visit.site.sources.settings(&visit.repo);
     let card = score::scorecard(visit.store(), &visit.repo, &settings.profile, extent).await?;
@@ -106,7 +111,8 @@ pub fn figure(name: &str, count: usize, of: usize) -> Markup {
 /// Those with the most false alarms first.
 pub fn builders(visit: &Visit, card: &Scorecard) -> Markup {
     let mut by_name: BTreeMap<String, Noise> = BTreeMap::new();
-    card.alarms().for_each(|alarm| by_name.entry(alarm.run.source.builder()).or_default().add(alarm));
+    card.alarms()
+        .for_each(|alarm| by_name.entry(alarm.run.source.builder()).or_default().add(alarm));
     let mut builders = Vec::from_iter(by_name);
     builders.sort_by_key(|(_, noise)| Reverse((noise.false_alarms, noise.unsettled)));
     html! {
@@ -128,7 +134,8 @@ pub fn builders(visit: &Visit, card: &Scorecard) -> Markup {
 
 /// Each pull request by its latest alarm.
 pub fn latest(visit: &Visit, card: &Scorecard) -> Markup {
-    let mut latest: Vec<_> = card.pulls.iter().filter_map(|pull| Some((pull, pull.alarms.last()?))).collect();
+    let mut latest: Vec<_> =
+        card.pulls.iter().filter_map(|pull| Some((pull, pull.alarms.last()?))).collect();
     latest.sort_by_key(|(_, alarm)| Reverse(alarm.at));
     html! {
         table.cards {

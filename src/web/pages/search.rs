@@ -28,7 +28,9 @@ pub fn form(visit: &Visit, query: &str) -> Markup {
 pub async fn show(visit: Visit, RawQuery(fields): RawQuery) -> Result<Response, Fault> {
     let fields = fields.unwrap_or_default();
     let query = url::form_urlencoded::parse(fields.as_bytes()).find(|(name, _)| name == "q");
-    let query = query.map(|(_, value)| head(visible(&value).trim(), QUERY_BYTES).to_owned()).unwrap_or_default();
+    let query = query
+        .map(|(_, value)| head(visible(&value).trim(), QUERY_BYTES).to_owned())
+        .unwrap_or_default();
     if let Some(number) = pull_number(&query, &visit.repo.name) {
         return Ok(Redirect::to(&visit.pull_path(number)).into_response());
     }
@@ -58,7 +60,8 @@ pub async fn show(visit: Visit, RawQuery(fields): RawQuery) -> Result<Response, 
 
 /// Reads `123`, `#123`, `owner/repo#123` and a pull request's address.
 fn pull_number(query: &str, repo: &str) -> Option<u64> {
-    let found = re!(r"^(?:#|(?:\S*/)?([^/\s]+/[^/\s]+)(?:#|/pull/))?([0-9]+)(?:[/#?]\S*)?$").captures(query)?;
+    let found = re!(r"^(?:#|(?:\S*/)?([^/\s]+/[^/\s]+)(?:#|/pull/))?([0-9]+)(?:[/#?]\S*)?$")
+        .captures(query)?;
     let is_ours = found.get(1).is_none_or(|named| named.as_str().eq_ignore_ascii_case(repo));
     found[2].parse().ok().filter(|_| is_ours)
 }

@@ -66,7 +66,8 @@ pub fn draw(visit: &Visit, strips: &[Strip], is_of_incident: bool) -> Markup {
     let columns = strips.iter().flat_map(columns_of).map(|(column, _)| column);
     let axis = Vec::from_iter(BTreeSet::from_iter(columns));
     let Some(((first, _), (last, _))) = axis.first().zip(axis.last()) else { return html! {} };
-    let marks = strips.iter().flat_map(|strip| &strip.runs).map(|main| Mark::of(main, is_of_incident));
+    let marks =
+        strips.iter().flat_map(|strip| &strip.runs).map(|main| Mark::of(main, is_of_incident));
     let width = (axis.len() * 100 / FEWEST_COLUMNS).min(100);
     html! {
         @for strip in strips { (one(visit, strip, &axis, is_of_incident, width)) }
@@ -78,17 +79,31 @@ pub fn draw(visit: &Visit, strips: &[Strip], is_of_incident: bool) -> Markup {
     }
 }
 
-fn one(visit: &Visit, strip: &Strip, axis: &[Column], is_of_incident: bool, percent: usize) -> Markup {
+fn one(
+    visit: &Visit,
+    strip: &Strip,
+    axis: &[Column],
+    is_of_incident: bool,
+    percent: usize,
+) -> Markup {
     let mut bars = Vec::new();
     let mut previous = None;
     for (column, main) in columns_of(strip) {
         let end = axis.partition_point(|known| *known <= column);
-        bars.push((Mark::of(main, is_of_incident), previous.replace(end).unwrap_or(end - 1)..end, &main.run));
+        bars.push((
+            Mark::of(main, is_of_incident),
+            previous.replace(end).unwrap_or(end - 1)..end,
+            &main.run,
+        ));
     }
     // Failures are drawn last, so that a narrow one is not covered.
     bars.sort_by_key(|(mark, ..)| *mark);
     let failed = bars.iter().filter(|(mark, ..)| *mark == Mark::Failed).count();
-    let tally = format!("{failed} of {} runs failed{}", bars.len(), if is_of_incident { " this way" } else { "" });
+    let tally = format!(
+        "{failed} of {} runs failed{}",
+        bars.len(),
+        if is_of_incident { " this way" } else { "" }
+    );
     html! {
         .strip {
             p { @if is_of_incident { (parts::builder(visit, &strip.builder)) " " } small { (tally) } }

@@ -53,18 +53,25 @@ impl FromRequestParts<Arc<Site>> for Visit {
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self, Response> {
         let Ok(visitor) = Visitor::from_request_parts(parts, site).await;
-        let Ok(Path(Address { owner, repo, item })) = Path::from_request_parts(parts, site).await else {
+        let Ok(Path(Address { owner, repo, item })) = Path::from_request_parts(parts, site).await
+        else {
             return Err(super::not_found(parts.uri.clone()).await);
         };
         let repo = site.sources.store.repo_named(&format!("{owner}/{repo}")).await;
-        match repo.map_err(|error| Fault(error).into_response())?.filter(|repo| visitor.may_see(repo)) {
+        match repo
+            .map_err(|error| Fault(error).into_response())?
+            .filter(|repo| visitor.may_see(repo))
+        {
             Some(repo) => {
                 let (context, now) = (site.sources.wording(&repo), site.sources.clock.now());
                 Ok(Self { site: site.clone(), visitor, repo, item, context, now })
             }
-            None if parts.uri.path().starts_with("/api/") => {
-                Err((StatusCode::NOT_FOUND, layout::HEADERS, Json(Refusal { error: NO_REPOSITORY })).into_response())
-            }
+            None if parts.uri.path().starts_with("/api/") => Err((
+                StatusCode::NOT_FOUND,
+                layout::HEADERS,
+                Json(Refusal { error: NO_REPOSITORY }),
+            )
+                .into_response()),
             None => {
                 let reason = html! {
                     p { (NO_REPOSITORY) " The App may not be installed on it. Only the operator sees a private one." }
@@ -86,7 +93,11 @@ impl Visit {
     where
         F: Future<Output = Result<String>> + Send + 'static,
     {
-        self.site.pages.texts.get((self.repo.id, name), &self.site.sources.clock, build(self.clone())).await
+        self.site
+            .pages
+            .texts
+            .get((self.repo.id, name), &self.site.sources.clock, build(self.clone()))
+            .await
     }
 
     pub async fn kept<F>(&self, name: String, build: impl FnOnce(Self) -> F) -> Result<Markup>
@@ -106,7 +117,13 @@ impl Visit {
         self.framed(StatusCode::NOT_FOUND, title, "", html! { p { (reason) } })
     }
 
-    pub fn framed(&self, status: StatusCode, title: &str, query: &str, content: Markup) -> Response {
+    pub fn framed(
+        &self,
+        status: StatusCode,
+        title: &str,
+        query: &str,
+        content: Markup,
+    ) -> Response {
         let frame = layout::Frame {
             head: html! { link rel="alternate" type="application/atom+xml" title="Incidents" href=(self.path("/incidents.atom")); },
             navigation: html! { a href=(self.path("")) { (self.repo.name) } (search::form(self, query)) },

@@ -21,20 +21,30 @@ enum Scope {
 
 /// The server's address, without a final slash and without `/webhook`.
 pub fn parse(text: &str, api: &Api) -> Result<String> {
-    let Some((scheme, _)) = text.split_once("://") else { bail!("The address must start with https:// or http://.") };
+    let Some((scheme, _)) = text.split_once("://") else {
+        bail!("The address must start with https:// or http://.")
+    };
     let is_web = ["https", "http"].iter().any(|web| scheme.eq_ignore_ascii_case(web));
-    ensure!(is_web, "The address starts with “{scheme}://”. It must start with https:// or http://.");
+    ensure!(
+        is_web,
+        "The address starts with “{scheme}://”. It must start with https:// or http://."
+    );
     let url = Url::parse(text).map_err(|error| anyhow!("That is not an address: {error}."))?;
     ensure!(
         url.query().is_none() && url.fragment().is_none(),
         "Leave out everything from the “?” or “#” on: Alibi adds /webhook to the end of the address."
     );
-    ensure!(url.username().is_empty() && url.password().is_none(), "Leave out the user name and password.");
+    ensure!(
+        url.username().is_empty() && url.password().is_none(),
+        "Leave out the user name and password."
+    );
 
     let host = url.host().ok_or(anyhow!("The address has no host name."))?;
     let advice = "Give a public address, or leave this empty and Alibi polls.";
     match scope(&host) {
-        Scope::Machine => bail!("GitHub cannot reach {host}, which only means “this machine”. {advice}"),
+        Scope::Machine => {
+            bail!("GitHub cannot reach {host}, which only means “this machine”. {advice}")
+        }
         // GitHub Enterprise Server may well be on the same network.
         Scope::Network if !api.is_enterprise_server() => {
             bail!("GitHub cannot reach {host}, which is known only on a private network. {advice}")

@@ -36,7 +36,10 @@ pub struct Mistakes {
 
 impl Form {
     pub fn is_submitted(&self) -> bool {
-        let has_choice = self.org.is_some() || self.url.is_some() || self.rerun.is_some() || self.buildbot.is_some();
+        let has_choice = self.org.is_some()
+            || self.url.is_some()
+            || self.rerun.is_some()
+            || self.buildbot.is_some();
         has_choice && !self.edit
     }
 
@@ -50,7 +53,9 @@ impl Form {
                 allows_rerun: self.rerun == Some(true),
                 follows_buildbot: self.buildbot == Some(true),
             }),
-            (organisation, address) => Err(Mistakes { org: organisation.err(), url: address.err() }),
+            (organisation, address) => {
+                Err(Mistakes { org: organisation.err(), url: address.err() })
+            }
         }
     }
 
@@ -72,7 +77,10 @@ fn filled(field: &Option<String>) -> Option<&str> {
 }
 
 fn organisation(text: &str) -> Result<String> {
-    if let Some(found) = re!(r"^(?:https?://)?(?:[^/]+\.[^/]+/)?(?:orgs/)?@?([A-Za-z0-9_-]+)(?:/.*)?$").captures(text) {
+    if let Some(found) =
+        re!(r"^(?:https?://)?(?:[^/]+\.[^/]+/)?(?:orgs/)?@?([A-Za-z0-9_-]+)(?:/.*)?$")
+            .captures(text)
+    {
         ensure!(&found[1] == text, "Give the organisation's login alone, such as “{}”.", &found[1]);
         return Ok(text.to_owned());
     }

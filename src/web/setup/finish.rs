@@ -35,7 +35,10 @@ enum Setback {
     Starting(anyhow::Error),
 }
 
-pub async fn finish(State(site): State<Arc<Site>>, Query(back): Query<Return>) -> Result<Response, Fault> {
+pub async fn finish(
+    State(site): State<Arc<Site>>,
+    Query(back): Query<Return>,
+) -> Result<Response, Fault> {
     // In its own task, so that a browser which hangs up cannot lose the credentials half-way.
     Ok(tokio::spawn(async move { answer(&site, &back).await }).await?)
 }
@@ -97,18 +100,30 @@ impl Setback {
         let (status, title, cause, advice) = match self {
             Self::GitHub(error) => {
                 let advice = match error {
-                    github::Error::Missing(..) => "Its code works once, and for an hour. You may have to start over.",
-                    _ => "The App exists on GitHub, and Alibi can fetch its credentials for an hour.",
+                    github::Error::Missing(..) => {
+                        "Its code works once, and for an hour. You may have to start over."
+                    }
+                    _ => {
+                        "The App exists on GitHub, and Alibi can fetch its credentials for an hour."
+                    }
                 };
                 (StatusCode::BAD_GATEWAY, "GitHub gave no credentials", error.into(), advice)
             }
             Self::Saving(error) => {
                 let advice = "Fix that and try again within the hour, without restarting Alibi.";
-                (StatusCode::INTERNAL_SERVER_ERROR, "The credentials cannot be saved", error, advice)
+                (
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    "The credentials cannot be saved",
+                    error,
+                    advice,
+                )
             }
-            Self::Starting(error) => {
-                (StatusCode::INTERNAL_SERVER_ERROR, "The App cannot start", error, "Fix that and try again.")
-            }
+            Self::Starting(error) => (
+                StatusCode::INTERNAL_SERVER_ERROR,
+                "The App cannot start",
+                error,
+                "Fix that and try again.",
+            ),
         };
         let cause = format!("{cause:#}");
         tracing::warn!(error = cause, "cannot finish set-up");

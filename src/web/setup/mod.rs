@@ -45,7 +45,13 @@ fn random() -> Result<String> {
 
 impl Setup {
     pub fn new(api: Api, file: PathBuf) -> Result<Self> {
-        Ok(Self { api, file, token: random()?, state_secret: random()?, received: Mutex::default() })
+        Ok(Self {
+            api,
+            file,
+            token: random()?,
+            state_secret: random()?,
+            received: Mutex::default(),
+        })
     }
 
     pub fn path(&self) -> String {
@@ -59,7 +65,9 @@ impl Setup {
 
     /// Whether a state chose to follow Buildbot. `None` if it is not ours.
     fn follows_buildbot(&self, state: &str) -> Option<bool> {
-        [false, true].into_iter().find(|&follows| is_same_secret(state.as_bytes(), self.state(follows).as_bytes()))
+        [false, true]
+            .into_iter()
+            .find(|&follows| is_same_secret(state.as_bytes(), self.state(follows).as_bytes()))
     }
 }
 
@@ -91,7 +99,9 @@ pub async fn begin(
         return Ok(pages::questions(&form, None, buildbot));
     }
     Ok(match form.choices(&setup.api) {
-        Ok(choices) => pages::summary(setup, &form, &choices, &manifest::json(&choices, &here)?, buildbot),
+        Ok(choices) => {
+            pages::summary(setup, &form, &choices, &manifest::json(&choices, &here)?, buildbot)
+        }
         Err(mistakes) => pages::questions(&form, Some(&mistakes), buildbot),
     })
 }
@@ -100,5 +110,9 @@ pub async fn begin(
 fn origin(headers: &HeaderMap) -> String {
     let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
     let is_https = header("x-forwarded-proto").is_some_and(|schemes| schemes.starts_with("https"));
-    format!("{}://{}", if is_https { "https" } else { "http" }, header("host").unwrap_or("localhost"))
+    format!(
+        "{}://{}",
+        if is_https { "https" } else { "http" },
+        header("host").unwrap_or("localhost")
+    )
 }

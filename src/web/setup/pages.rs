@@ -28,7 +28,8 @@ pub fn questions(form: &Form, mistakes: Option<&Mistakes>, buildbot: Option<&str
         "For " code { "llvm/llvm-project" } ". Alibi reads builds and logs from " code { (LLVM_BUILDBOT) }
         ", to see whether a failure also happens without the change. Leave this off for other projects."
     };
-    let (org_mistake, url_mistake) = mistakes.map_or((None, None), |it| (it.org.as_ref(), it.url.as_ref()));
+    let (org_mistake, url_mistake) =
+        mistakes.map_or((None, None), |it| (it.org.as_ref(), it.url.as_ref()));
     let content = html! {
         p { small { "Step 1 of 2. Nothing is created until you confirm these choices on the next page." } }
         form.setup method="get" action="/setup" {
@@ -40,10 +41,20 @@ pub fn questions(form: &Form, mistakes: Option<&Mistakes>, buildbot: Option<&str
             button { "Continue" }
         }
     };
-    page(if mistakes.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK }, "Set up Alibi", content)
+    page(
+        if mistakes.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK },
+        "Set up Alibi",
+        content,
+    )
 }
 
-fn text_field(name: &str, label: &str, value: Option<&str>, mistake: Option<&anyhow::Error>, help: Markup) -> Markup {
+fn text_field(
+    name: &str,
+    label: &str,
+    value: Option<&str>,
+    mistake: Option<&anyhow::Error>,
+    help: Markup,
+) -> Markup {
     html! {
         div.field {
             label for=(name) { (label) }
@@ -68,10 +79,23 @@ fn checkbox(name: &str, label: &str, value: Option<bool>, help: Markup) -> Marku
     }
 }
 
-pub fn summary(setup: &Setup, form: &Form, choices: &Choices, manifest: &str, buildbot: Option<&str>) -> Response {
-    let owner = choices.organisation.as_ref().map(|login| format!("/organizations/{login}")).unwrap_or_default();
-    let action =
-        format!("{}{owner}/settings/apps/new?state={}", setup.api.web(), setup.state(choices.follows_buildbot));
+pub fn summary(
+    setup: &Setup,
+    form: &Form,
+    choices: &Choices,
+    manifest: &str,
+    buildbot: Option<&str>,
+) -> Response {
+    let owner = choices
+        .organisation
+        .as_ref()
+        .map(|login| format!("/organizations/{login}"))
+        .unwrap_or_default();
+    let action = format!(
+        "{}{owner}/settings/apps/new?state={}",
+        setup.api.web(),
+        setup.state(choices.follows_buildbot)
+    );
     let content = html! {
         p { small { "Step 2 of 2. Check these choices." } }
         form.setup method="post" action=(action) {

@@ -50,10 +50,13 @@ impl Example {
     pub fn new(number: u64) -> Self {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../examples/{number}"));
         let read = |name| std::fs::read_to_string(folder.join(name)).expect("one of the examples");
-        let context: Context = serde_json::from_str(&read("context.json")).expect("a valid context");
+        let context: Context =
+            serde_json::from_str(&read("context.json")).expect("a valid context");
         let PullFacts { files, patches, .. } = &context.pull_request;
-        let files =
-            files.iter().map(|path| File { patch: patches.get(path).cloned(), ..path.clone().into() }).collect();
+        let files = files
+            .iter()
+            .map(|path| File { patch: patches.get(path).cloned(), ..path.clone().into() })
+            .collect();
         Self { comment: read("comment.md"), folder, files, context }
     }
 
@@ -71,7 +74,11 @@ impl Example {
     pub fn play(&self, repo: &Repo, buildbot: &Buildbot) -> Pull {
         self.open_issues(repo);
         let (facts, time) = (&self.context.pull_request, &repo.github.time);
-        let draft = repo.pull(self.files.clone()).number(facts.number).title(&facts.title).by(&facts.author);
+        let draft = repo
+            .pull(self.files.clone())
+            .number(facts.number)
+            .title(&facts.title)
+            .by(&facts.author);
         let pull = time.ago(hours(2), || draft.open());
         if facts.merged_at.is_some() {
             time.ago(hours(1), || pull.merge());
@@ -106,7 +113,8 @@ impl Example {
 
     /// The job of the premerge example, with a log that holds what the comment quotes.
     pub fn premerge(&self) -> Premerge {
-        Premerge::windows([Failure::step(self.between("```\n", "\n```"))]).with_comment(&self.comment)
+        Premerge::windows([Failure::step(self.between("```\n", "\n```"))])
+            .with_comment(&self.comment)
     }
 
     fn between(&self, opening: &str, closing: &str) -> &str {

@@ -10,7 +10,8 @@ impl Shop {
     pub const WORKFLOW: &str = "Tests";
     pub const JOB: &str = "pytest (3.13)";
     pub const FLAKY_TEST: &str = "tests/test_sync.py::test_retry_after_outage";
-    pub const FLAKY_ERROR: &str = "TimeoutError: the stock service sent no answer within the deadline";
+    pub const FLAKY_ERROR: &str =
+        "TimeoutError: the stock service sent no answer within the deadline";
 
     /// Creates it and installs the App.
     pub fn new(world: &World) -> Self {
@@ -39,12 +40,21 @@ impl Shop {
     pub fn flake_on_main(&self, world: &World) -> Thread {
         for turn in (1..=20).rev() {
             world.time.ago(hours(12 * turn), || {
-                self.repo.commit(&format!("Tidy the catalogue, part {}", 21 - turn), ["shop/catalogue.py"]);
+                self.repo.commit(
+                    &format!("Tidy the catalogue, part {}", 21 - turn),
+                    ["shop/catalogue.py"],
+                );
                 let job = if turn % 6 == 0 { Self::flaking() } else { Job::passed(Self::JOB) };
                 self.repo.run_on_main(Self::WORKFLOW, [job]);
             });
         }
-        let body = format!("`{}` fails now and then:\n\n```\n{}\n```", Self::FLAKY_TEST, Self::FLAKY_ERROR);
-        world.time.ago(days(5), || self.repo.issue("test_retry_after_outage is flaky", &body).open())
+        let body = format!(
+            "`{}` fails now and then:\n\n```\n{}\n```",
+            Self::FLAKY_TEST,
+            Self::FLAKY_ERROR
+        );
+        world
+            .time
+            .ago(days(5), || self.repo.issue("test_retry_after_outage is flaky", &body).open())
     }
 }

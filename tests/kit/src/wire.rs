@@ -29,7 +29,11 @@ pub struct Call {
 
 impl std::fmt::Debug for Call {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{} {} {}?{} {:?}", self.at, self.method, self.path, self.query, self.status)
+        write!(
+            formatter,
+            "{} {} {}?{} {:?}",
+            self.at, self.method, self.path, self.query, self.status
+        )
     }
 }
 
@@ -41,7 +45,8 @@ impl Call {
         let mut segments = self.path.rsplit('/');
         let mut wanted = pattern.rsplit('/').filter(|part| !part.is_empty());
         (method == "*" || method == self.method)
-            && wanted.all(|part| segments.next().is_some_and(|segment| part == "*" || part == segment))
+            && wanted
+                .all(|part| segments.next().is_some_and(|segment| part == "*" || part == segment))
     }
 
     /// Whether it asks to change a repository.
@@ -135,7 +140,12 @@ impl Faults {
     }
 
     pub fn times(&self, count: usize, route: &str, fault: Fault) {
-        self.planned.lock().push(Planned { route: route.to_owned(), fault, spared: 0, left: count });
+        self.planned.lock().push(Planned {
+            route: route.to_owned(),
+            fault,
+            spared: 0,
+            left: count,
+        });
     }
 
     pub fn always(&self, route: &str, fault: Fault) {
@@ -174,7 +184,12 @@ impl Faults {
     }
 
     fn next(&self, call: &Call) -> Option<Fault> {
-        for planned in self.planned.lock().iter_mut().filter(|planned| planned.left > 0 && call.is(&planned.route)) {
+        for planned in self
+            .planned
+            .lock()
+            .iter_mut()
+            .filter(|planned| planned.left > 0 && call.is(&planned.route))
+        {
             if planned.spared == 0 {
                 planned.left -= 1;
                 *self.struck.lock() += 1;
@@ -204,25 +219,40 @@ pub(crate) async fn exchange(
     };
     let mut released = faults.released.subscribe();
     let fault = faults.next(&call);
-    let page_size = call.query.split('&').find_map(|parameter| parameter.strip_prefix("per_page=")?.parse().ok());
+    let page_size = call
+        .query
+        .split('&')
+        .find_map(|parameter| parameter.strip_prefix("per_page=")?.parse().ok());
     let position = {
         let mut log = calls.0.lock();
         log.calls.push(call);
         log.calls.len() - 1
     };
     match fault {
-        Some(Fault::Hang | Fault::LateThen(_)) => released.changed().await.expect("the faults outlive the request"),
+        Some(Fault::Hang | Fault::LateThen(_)) => {
+            released.changed().await.expect("the faults outlive the request")
+        }
         Some(Fault::Slow(delay)) => tokio::time::sleep(delay).await,
         _ => {}
     }
     let response = match fault {
         Some(Fault::Status(status)) => error(status, "Injected fault"),
-        Some(Fault::Html(status)) => (code(status), Html("<html><h1>One moment, please</h1></html>")).into_response(),
-        Some(Fault::TooLargeAbove(largest)) if page_size > Some(largest) => error(502, "Server Error"),
+        Some(Fault::Html(status)) => {
+            (code(status), Html("<html><h1>One moment, please</h1></html>")).into_response()
+        }
+        Some(Fault::TooLargeAbove(largest)) if page_size > Some(largest) => {
+            error(502, "Server Error")
+        }
         Some(Fault::EmptyList) => json_response(200, json!([])),
-        Some(Fault::Json(status, body)) => json_response(status, serde_json::from_str(body).expect("valid JSON")),
-        Some(Fault::Padded(spaces)) => reworded(respond(None), |body| body + &" ".repeat(spaces)).await,
-        Some(Fault::Replace(old, new)) => reworded(respond(None), |body| body.replace(old, new)).await,
+        Some(Fault::Json(status, body)) => {
+            json_response(status, serde_json::from_str(body).expect("valid JSON"))
+        }
+        Some(Fault::Padded(spaces)) => {
+            reworded(respond(None), |body| body + &" ".repeat(spaces)).await
+        }
+        Some(Fault::Replace(old, new)) => {
+            reworded(respond(None), |body| body.replace(old, new)).await
+        }
         Some(Fault::DoneThen(status) | Fault::LateThen(status)) => {
             respond(None);
             error(status, "Server Error")
@@ -259,7 +289,10 @@ pub(crate) fn json_response(status: u16, body: Value) -> Response {
 /// An error in GitHub's shape.
 pub(crate) fn error(status: u16, message: &str) -> Response {
     let docs = "https://docs.github.com/rest";
-    json_response(status, json!({ "message": message, "documentation_url": docs, "status": status.to_string() }))
+    json_response(
+        status,
+        json!({ "message": message, "documentation_url": docs, "status": status.to_string() }),
+    )
 }
 
 /// A free loopback port and its URL.
@@ -271,6 +304,7 @@ pub(crate) async fn listen() -> (TcpListener, String) {
 
 /// Serves until the runtime ends.
 pub(crate) fn serve(listener: TcpListener, router: Router) {
-    let listener = axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
+    let listener =
+        axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
     tokio::spawn(axum::serve(listener, router).into_future());
 }

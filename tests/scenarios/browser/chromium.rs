@@ -61,18 +61,28 @@ impl Chromium {
             .stderr(Stdio::null())
             .spawn()
             .expect("a shell");
-        let (output, (sender, messages)) = (process.stdout.take().unwrap(), mpsc::unbounded_channel());
+        let (output, (sender, messages)) =
+            (process.stdout.take().unwrap(), mpsc::unbounded_channel());
         std::thread::spawn(move || {
             let mut texts = BufReader::new(output).split(0).map_while(Result::ok);
             texts.try_for_each(|text| sender.send(serde_json::from_slice(&text).ok()?).ok())
         });
-        let mut browser =
-            Self { process, messages, events: VecDeque::new(), last_id: 0, session: None, _profile: profile };
+        let mut browser = Self {
+            process,
+            messages,
+            events: VecDeque::new(),
+            last_id: 0,
+            session: None,
+            _profile: profile,
+        };
         let tab = browser.call("Target.createTarget", json!({ "url": "about:blank" })).await;
         let attach = json!({ "targetId": tab["targetId"], "flatten": true });
-        browser.session = Some(browser.call("Target.attachToTarget", attach).await["sessionId"].take());
+        browser.session =
+            Some(browser.call("Target.attachToTarget", attach).await["sessionId"].take());
         browser.call("Page.enable", json!({})).await;
-        browser.call("Fetch.enable", json!({ "patterns": [{ "urlPattern": "https://github.com/*" }] })).await;
+        browser
+            .call("Fetch.enable", json!({ "patterns": [{ "urlPattern": "https://github.com/*" }] }))
+            .await;
         browser
     }
 
@@ -83,8 +93,11 @@ impl Chromium {
 
     /// Replaces what the field with this label holds.
     pub async fn fill(&mut self, label: &str, text: &str) {
-        self.evaluate(&format!("{{ const field = {}.control; field.focus(); field.select() }}", find("label", label)))
-            .await;
+        self.evaluate(&format!(
+            "{{ const field = {}.control; field.focus(); field.select() }}",
+            find("label", label)
+        ))
+        .await;
         self.call("Input.insertText", json!({ "text": text })).await;
     }
 
@@ -144,12 +157,16 @@ impl Chromium {
         std::fs::create_dir_all(&folder).expect("a writable target folder");
         let mut fits = true;
         for (suffix, width) in [("", 1100), ("-phone", 320)] {
-            let screen = json!({ "width": width, "height": 700, "deviceScaleFactor": 1, "mobile": false });
+            let screen =
+                json!({ "width": width, "height": 700, "deviceScaleFactor": 1, "mobile": false });
             self.call("Emulation.setDeviceMetricsOverride", screen).await;
-            fits &= self.evaluate("document.documentElement.scrollWidth <= innerWidth").await == true;
-            let picture = self.call("Page.captureScreenshot", json!({ "captureBeyondViewport": true })).await;
+            fits &=
+                self.evaluate("document.documentElement.scrollWidth <= innerWidth").await == true;
+            let picture =
+                self.call("Page.captureScreenshot", json!({ "captureBeyondViewport": true })).await;
             let picture = BASE64_STANDARD.decode(picture["data"].as_str().unwrap()).unwrap();
-            std::fs::write(folder.join(format!("{name}{suffix}.png")), picture).expect("a writable target folder");
+            std::fs::write(folder.join(format!("{name}{suffix}.png")), picture)
+                .expect("a writable target folder");
         }
         fits
     }
@@ -193,7 +210,9 @@ impl Chromium {
 
     async fn next_message(&mut self, awaited: &str) -> Value {
         let message = tokio::time::timeout(PATIENCE, self.messages.recv()).await;
-        message.unwrap_or_else(|_| panic!("waited in vain for {awaited}")).expect("an installed and running Chromium")
+        message
+            .unwrap_or_else(|_| panic!("waited in vain for {awaited}"))
+            .expect("an installed and running Chromium")
     }
 }
 
@@ -207,5 +226,8 @@ impl Drop for Chromium {
 
 /// A script that finds an element by its text.
 fn find(selector: &str, text: &str) -> String {
-    format!("[...document.querySelectorAll('{selector}')].find(it => it.innerText?.includes({}))", json!(text))
+    format!(
+        "[...document.querySelectorAll('{selector}')].find(it => it.innerText?.includes({}))",
+        json!(text)
+    )
 }

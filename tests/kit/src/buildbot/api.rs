@@ -25,10 +25,17 @@ pub async fn handle(
             return error(429, "too many requests");
         }
         let path = parts.uri.path().strip_prefix("/buildbot/api/v2/").unwrap_or("");
-        route(&buildbot.state.lock(), &path.split('/').collect::<Vec<_>>(), &params)
-            .unwrap_or_else(|| error(404, &format!("not found while getting from endpoint for {path}")))
+        route(&buildbot.state.lock(), &path.split('/').collect::<Vec<_>>(), &params).unwrap_or_else(
+            || error(404, &format!("not found while getting from endpoint for {path}")),
+        )
     };
-    wire::exchange((&buildbot.calls, &buildbot.faults), buildbot.repo.github.time.now(), &parts, answer).await
+    wire::exchange(
+        (&buildbot.calls, &buildbot.faults),
+        buildbot.repo.github.time.now(),
+        &parts,
+        answer,
+    )
+    .await
 }
 
 fn error(status: u16, message: &str) -> Response {
@@ -37,34 +44,61 @@ fn error(status: u16, message: &str) -> Response {
 
 fn route(state: &State, path: &[&str], params: &Params) -> Option<Response> {
     let builder = |id: &str| state.builders.get(&id.parse().ok()?);
-    let build = |id, number: &str| builder(id)?.builds.iter().find(|build| number.parse() == Ok(build.number));
+    let build = |id, number: &str| {
+        builder(id)?.builds.iter().find(|build| number.parse() == Ok(build.number))
+    };
     let step = |id: u64| {
-        let build = state.builders.values().flat_map(|it| &it.builds).find(|build| build.id == id / ID_FACTOR)?;
+        let build = state
+            .builders
+            .values()
+            .flat_map(|it| &it.builds)
+            .find(|build| build.id == id / ID_FACTOR)?;
         build.steps.get((id % ID_FACTOR) as usize)
     };
     let (key, items): (_, Vec<Value>) = match *path {
         ["builders", id] => {
             let (name, id) = (&builder(id)?.name, id.parse::<u64>().ok()?);
-            ("builders", vec![json!({ "builderid": id, "name": name, "tags": [], "masterids": [1] })])
+            (
+                "builders",
+                vec![json!({ "builderid": id, "name": name, "tags": [], "masterids": [1] })],
+            )
         }
         // An unknown builder's list is empty, and no error.
-        ["builders", id, "builds"] => {
-            ("builds", builder(id).iter().flat_map(|it| &it.builds).map(|it| build_json(id, it, params)).collect())
+        ["builders", id, "builds"] => (
+            "builds",
+            builder(id)
+                .iter()
+                .flat_map(|it| &it.builds)
+                .map(|it| build_json(id, it, params))
+                .collect(),
+        ),
+        ["builders", id, "builds", number] => {
+            ("builds", vec![build_json(id, build(id, number)?, params)])
         }
-        ["builders", id, "builds", number] => ("builds", vec![build_json(id, build(id, number)?, params)]),
         ["builders", id, "builds", number, "steps"] => {
             let build = build(id, number)?;
-            ("steps", (build.id * ID_FACTOR..).zip(&build.steps).map(|(id, step)| step_json(id, step)).collect())
+            (
+                "steps",
+                (build.id * ID_FACTOR..)
+                    .zip(&build.steps)
+                    .map(|(id, step)| step_json(id, step))
+                    .collect(),
+            )
         }
         ["builds"] => {
             let of_builder = |(id, builder): (&u64, &BuilderData)| {
-                Vec::from_iter(builder.builds.iter().map(|build| build_json(&id.to_string(), build, params)))
+                Vec::from_iter(
+                    builder.builds.iter().map(|build| build_json(&id.to_string(), build, params)),
+                )
             };
             ("builds", state.builders.iter().flat_map(of_builder).collect())
         }
         ["workers", id] => {
             let id: usize = id.parse().ok()?;
-            ("workers", vec![json!({ "workerid": id, "name": state.workers.get(id.checked_sub(1)?)? })])
+            (
+                "workers",
+                vec![json!({ "workerid": id, "name": state.workers.get(id.checked_sub(1)?)? })],
+            )
         }
         ["steps", id, "logs"] => {
             let id = id.parse().ok()?;
@@ -73,12 +107,21 @@ fn route(state: &State, path: &[&str], params: &Params) -> Option<Response> {
         }
         ["logs", id, "raw"] => {
             let id: u64 = id.parse().ok()?;
-            return Some(step(id / ID_FACTOR)?.logs.get((id % ID_FACTOR) as usize)?.text.clone().into_response());
+            return Some(
+                step(id / ID_FACTOR)?
+                    .logs
+                    .get((id % ID_FACTOR) as usize)?
+                    .text
+                    .clone()
+                    .into_response(),
+            );
         }
         _ => return Some(error(404, &format!("Invalid path: {}", path.join("/")))),
     };
     Some(match select(items, params) {
-        Ok(items) => wire::json_response(200, json!({ "meta": { "total": items.len() }, key: items })),
+        Ok(items) => {
+            wire::json_response(200, json!({ "meta": { "total": items.len() }, key: items }))
+        }
         Err(name) => error(400, &format!("unrecognized query parameter '{name}'")),
     })
 }
@@ -100,9 +143,12 @@ fn select(mut items: Vec<Value>, params: &Params) -> Result<Vec<Value>, &str> {
             }
             "complete" => items.retain(|item| item["complete"] == (value == "true")),
             // Given more than once, it admits any of the values.
-            "buildid" => items.retain(|item| params.contains(&(name.clone(), item["buildid"].to_string()))),
+            "buildid" => {
+                items.retain(|item| params.contains(&(name.clone(), item["buildid"].to_string())))
+            }
             "results" | "number" | "number__gt" | "number__lt" | "buildid__gt" | "buildid__lt" => {
-                let ((field, test), wanted) = (name.split_once("__").unwrap_or((name, "eq")), Some(number()?));
+                let ((field, test), wanted) =
+                    (name.split_once("__").unwrap_or((name, "eq")), Some(number()?));
                 items.retain(|item| match (item[field].as_u64(), test) {
                     (found, "gt") => found > wanted,
                     (found, "lt") => found < wanted,
@@ -116,9 +162,15 @@ fn select(mut items: Vec<Value>, params: &Params) -> Result<Vec<Value>, &str> {
 }
 
 fn build_json(builder: &str, build: &Build, params: &Params) -> Value {
-    let asked = |property| params.iter().any(|(name, value)| name == "property" && [property, "*"].contains(&&**value));
+    let asked = |property| {
+        params.iter().any(|(name, value)| name == "property" && [property, "*"].contains(&&**value))
+    };
     // Builders that check out more than one repository report the last one's commit as `got_revision`.
-    let all = [("revision", &*build.revision), ("got_revision", FOREIGN_COMMIT), ("branch", &build.branch)];
+    let all = [
+        ("revision", &*build.revision),
+        ("got_revision", FOREIGN_COMMIT),
+        ("branch", &build.branch),
+    ];
     let properties = all.into_iter().filter(|(name, _)| asked(*name));
     json!({
         "buildid": build.id,

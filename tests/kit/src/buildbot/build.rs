@@ -52,7 +52,12 @@ pub struct Log {
 impl Step {
     fn new(number: u64, name: &str, failed: bool, stdio: String) -> Self {
         let outcome = if failed { Outcome::Failure } else { Outcome::Success };
-        Self { number, name: name.to_owned(), outcome, logs: vec![Log { name: "stdio".to_owned(), text: stdio }] }
+        Self {
+            number,
+            name: name.to_owned(),
+            outcome,
+            logs: vec![Log { name: "stdio".to_owned(), text: stdio }],
+        }
     }
 
     pub fn passed(number: u64, name: &str) -> Self {
@@ -69,8 +74,14 @@ impl Step {
             Self::new(3, "build-unified-tree", broken, ninja_log(failures)),
         ];
         if !broken {
-            let mut tests = Self::new(4, "test-build-unified-tree-check-all", !failures.is_empty(), lit_log(failures));
-            let own_logs = failures.iter().map(|test| Log { name: test.log_name(), text: test.lit_block() });
+            let mut tests = Self::new(
+                4,
+                "test-build-unified-tree-check-all",
+                !failures.is_empty(),
+                lit_log(failures),
+            );
+            let own_logs =
+                failures.iter().map(|test| Log { name: test.log_name(), text: test.lit_block() });
             tests.logs.extend(own_logs.take(MOST_TEST_LOGS));
             steps.push(tests);
         }
@@ -83,9 +94,18 @@ impl Step {
         let step = |block: &str| {
             let (header, excerpt) = block.split_once('\n')?;
             let (number, name) = header.split_once(") failure")?.0.split_once(" (")?;
-            Some(Self::new(number.parse().ok()?, name, true, format!("{}\n", excerpt.trim_start_matches("...\n"))))
+            Some(Self::new(
+                number.parse().ok()?,
+                name,
+                true,
+                format!("{}\n", excerpt.trim_start_matches("...\n")),
+            ))
         };
-        excerpts.split("\nStep ").skip(1).map(|block| step(block).expect("a step's header")).collect()
+        excerpts
+            .split("\nStep ")
+            .skip(1)
+            .map(|block| step(block).expect("a step's header"))
+            .collect()
     }
 
     pub fn state(&self) -> String {
@@ -100,7 +120,10 @@ impl Step {
             return log.text.lines().take(EXCERPT_LINES).chain(more).collect::<Vec<_>>().join("\n");
         }
         let lines: Vec<&str> = self.logs[0].text.lines().collect();
-        let start = match lines.iter().position(|line| line.starts_with("FAIL:") || line.contains("FAILED")) {
+        let start = match lines
+            .iter()
+            .position(|line| line.starts_with("FAIL:") || line.contains("FAILED"))
+        {
             Some(anchor) => anchor.saturating_sub(LINES_BEFORE_ANCHOR),
             None => lines.len().saturating_sub(EXCERPT_LINES - 1),
         };
@@ -111,9 +134,14 @@ impl Step {
 
 impl Build {
     pub fn comment(&self, builder_id: u64, builder: &str, worker: &str) -> String {
-        let step = self.steps.iter().find(|step| step.outcome == Outcome::Failure).expect("at least one failure");
+        let step = self
+            .steps
+            .iter()
+            .find(|step| step.outcome == Outcome::Failure)
+            .expect("at least one failure");
         let files = self.changes.iter().flat_map(|commit| &commit.files);
-        let projects: BTreeSet<_> = files.map(|it| it.path.split_once('/').map_or("llvm-project", |it| it.0)).collect();
+        let projects: BTreeSet<_> =
+            files.map(|it| it.path.split_once('/').map_or("llvm-project", |it| it.0)).collect();
         let Step { number, name, .. } = step;
         format!(
             "LLVM Buildbot has detected a new failure on builder `{builder}` running on `{worker}` while building \

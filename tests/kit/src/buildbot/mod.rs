@@ -53,7 +53,13 @@ impl Buildbot {
     pub async fn start(repo: Repo) -> Self {
         let (listener, origin) = wire::listen().await;
         let url = format!("{origin}/buildbot");
-        let buildbot = Self { calls: Calls::default(), faults: Faults::default(), url, repo, state: Shared::default() };
+        let buildbot = Self {
+            calls: Calls::default(),
+            faults: Faults::default(),
+            url,
+            repo,
+            state: Shared::default(),
+        };
         wire::serve(listener, Router::new().fallback(api::handle).with_state(buildbot.clone()));
         buildbot
     }
@@ -67,7 +73,8 @@ impl Buildbot {
     pub fn builder(&self, name: &str) -> Builder {
         let id = {
             let builders = &self.state.lock().builders;
-            let known = builders.iter().find(|(_, builder)| builder.name == name).map(|(id, _)| *id);
+            let known =
+                builders.iter().find(|(_, builder)| builder.name == name).map(|(id, _)| *id);
             known.or_else(|| (1..).find(|id| !builders.contains_key(id))).expect("a free id")
         };
         self.builder_with_id(id, name)
@@ -104,12 +111,20 @@ impl Builder {
     pub fn fails_on(&self, pull: &Pull, failures: impl IntoIterator<Item = Failure>) -> String {
         self.turn_red(pull, self.next_number() + 1, Step::all(&Vec::from_iter(failures)));
         self.change(|builder| {
-            builder.builds.last().expect("the new build").comment(self.id, &builder.name, &builder.worker)
+            builder.builds.last().expect("the new build").comment(
+                self.id,
+                &builder.name,
+                &builder.worker,
+            )
         })
     }
 
     /// Builds the head of an open pull request, as a fork's Buildbot may, and fails. Returns the comment's text.
-    pub fn fails_before_the_merge(&self, pull: &Pull, failures: impl IntoIterator<Item = Failure>) -> String {
+    pub fn fails_before_the_merge(
+        &self,
+        pull: &Pull,
+        failures: impl IntoIterator<Item = Failure>,
+    ) -> String {
         let steps = Step::all(&Vec::from_iter(failures));
         self.add(self.next_number(), pull.head(), Vec::new(), Some(Outcome::Failure), steps);
         self.change(|builder| {
@@ -137,15 +152,26 @@ impl Builder {
     /// The next build is of this commit, and fails. Nobody is told.
     pub fn fails_at(&self, commit: &Commit, failures: impl IntoIterator<Item = Failure>) {
         let steps = Step::all(&Vec::from_iter(failures));
-        self.add(self.next_number(), commit.sha.clone(), vec![commit.clone()], Some(Outcome::Failure), steps);
+        self.add(
+            self.next_number(),
+            commit.sha.clone(),
+            vec![commit.clone()],
+            Some(Outcome::Failure),
+            steps,
+        );
     }
 
     /// The command line at the top of the log of its last build's configure step.
     pub fn was_configured_with(&self, command: &str) {
         self.change(|builder| {
             let steps = &mut builder.builds.last_mut().expect("a build").steps;
-            let step = steps.iter_mut().find(|step| step.name == "cmake-configure").expect("a configure step");
-            step.logs[0].text.insert_str(0, &format!("{command}\n in dir /b/build (timeout 1200 secs)\n"));
+            let step = steps
+                .iter_mut()
+                .find(|step| step.name == "cmake-configure")
+                .expect("a configure step");
+            step.logs[0]
+                .text
+                .insert_str(0, &format!("{command}\n in dir /b/build (timeout 1200 secs)\n"));
         });
     }
 
@@ -158,7 +184,13 @@ impl Builder {
     /// Someone forces a build of an older commit, and it passes.
     pub fn passes_on(&self, commit: &Commit) {
         let steps = self.change(|builder| builder.green_steps.clone());
-        self.add(self.next_number(), commit.sha.clone(), vec![commit.clone()], Some(Outcome::Success), steps);
+        self.add(
+            self.next_number(),
+            commit.sha.clone(),
+            vec![commit.clone()],
+            Some(Outcome::Success),
+            steps,
+        );
     }
 
     /// The next build fails, and nobody is told.
@@ -184,7 +216,9 @@ impl Builder {
     /// Gives the builder the build that a real comment tells of.
     pub(crate) fn replay(&self, pull: &Pull, number: u64, comment: &str) {
         let steps = Step::quoted_in(comment);
-        self.change(|builder| builder.green_steps = steps.iter().map(|it| Step::passed(it.number, &it.name)).collect());
+        self.change(|builder| {
+            builder.green_steps = steps.iter().map(|it| Step::passed(it.number, &it.name)).collect()
+        });
         self.turn_red(pull, number, steps);
     }
 
@@ -202,20 +236,27 @@ impl Builder {
 
     fn build_tip(&self, outcome: Option<Outcome>, steps: Vec<Step>) {
         let repo = &self.buildbot.repo;
-        if let Some(running) = self.change(|builder| builder.builds.pop_if(|build| build.outcome.is_none())) {
+        if let Some(running) =
+            self.change(|builder| builder.builds.pop_if(|build| build.outcome.is_none()))
+        {
             let ended = Build { outcome, steps, ended_at: repo.github.time.tick(), ..running };
             return self.change(|builder| builder.builds.push(ended));
         }
         let (last, last_green) = self.change(|builder| {
-            let green = builder.builds.iter().rfind(|build| build.outcome == Some(Outcome::Success));
-            (builder.builds.last().map(|build| build.revision.clone()), green.map(|build| build.revision.clone()))
+            let green =
+                builder.builds.iter().rfind(|build| build.outcome == Some(Outcome::Success));
+            (
+                builder.builds.last().map(|build| build.revision.clone()),
+                green.map(|build| build.revision.clone()),
+            )
         });
         if last == Some(repo.tip().sha) {
             repo.commit_release_notes();
         }
         let tip = repo.tip();
         // Buildbot's list of changes reaches back to the last build that passed.
-        let changes = last_green.map_or_else(|| vec![tip.clone()], |green| repo.commits_between(&green, &tip));
+        let changes = last_green
+            .map_or_else(|| vec![tip.clone()], |green| repo.commits_between(&green, &tip));
         self.add(self.next_number(), tip.sha, changes, outcome, steps);
     }
 
@@ -223,7 +264,14 @@ impl Builder {
         self.change(|builder| builder.builds.last().map_or(100, |build| build.number + 1))
     }
 
-    fn add(&self, number: u64, revision: String, changes: Vec<Commit>, outcome: Option<Outcome>, steps: Vec<Step>) {
+    fn add(
+        &self,
+        number: u64,
+        revision: String,
+        changes: Vec<Commit>,
+        outcome: Option<Outcome>,
+        steps: Vec<Step>,
+    ) {
         let ended_at = self.buildbot.repo.github.time.tick();
         let worker = self.change(|builder| builder.worker.clone());
         let (id, worker) = {
@@ -233,7 +281,18 @@ impl Builder {
         };
         let started_at = ended_at - seconds(1);
         let branch = "main".to_owned();
-        let build = Build { id, number, worker, revision, branch, changes, outcome, steps, started_at, ended_at };
+        let build = Build {
+            id,
+            number,
+            worker,
+            revision,
+            branch,
+            changes,
+            outcome,
+            steps,
+            started_at,
+            ended_at,
+        };
         self.change(|builder| builder.builds.push(build));
     }
 

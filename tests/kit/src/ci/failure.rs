@@ -31,8 +31,10 @@ impl Failure {
     /// A lit test such as `LLVM :: CodeGen/X86/add.ll`, failing on a `CHECK` line of its own.
     pub fn test(name: &str) -> Self {
         let (suite, path) = split(name);
-        let (file, stem) =
-            (format!("{CHECKOUT}/{}/test/{path}", suite.to_lowercase()), path.replace(['/', '.', '-'], "_"));
+        let (file, stem) = (
+            format!("{CHECKOUT}/{}/test/{path}", suite.to_lowercase()),
+            path.replace(['/', '.', '-'], "_"),
+        );
         let said = format!(
             "{file}:12:10: error: CHECK: expected string not found in input\n; CHECK: call void @{stem}()\n         ^"
         );
@@ -48,7 +50,9 @@ impl Failure {
     pub fn compile(path: &str, error: &str) -> Self {
         let (directory, file) = path.rsplit_once('/').expect("a path with a directory");
         let library = directory.rsplit('/').next().unwrap_or(directory);
-        let built_in = directory.strip_prefix("llvm/").map_or_else(|| format!("tools/{directory}"), str::to_owned);
+        let built_in = directory
+            .strip_prefix("llvm/")
+            .map_or_else(|| format!("tools/{directory}"), str::to_owned);
         let object = format!("{built_in}/CMakeFiles/{library}.dir/{file}.o");
         let said = format!(
             "/usr/bin/clang++ -O2 -o {object} -c {CHECKOUT}/{path}\n\
@@ -104,7 +108,10 @@ impl Failure {
         text += "/build/bin/tool input | /build/bin/FileCheck input\n# executed command: /build/bin/tool input\n";
         if !self.said.is_empty() {
             let quoted: String = self.said.lines().flat_map(|line| ["# | ", line, "\n"]).collect();
-            let _ = writeln!(text, "# .---command stderr------------\n{quoted}# `-----------------------------");
+            let _ = writeln!(
+                text,
+                "# .---command stderr------------\n{quoted}# `-----------------------------"
+            );
         }
         text + "# error: command failed with exit status: 1\n\n--"
     }
@@ -135,7 +142,9 @@ impl Failure {
     pub(crate) fn junit_name(&self) -> String {
         let (suite, path) = (self.junit_suite(), split(&self.name).1);
         match path.rsplit_once('/') {
-            Some((directories, file)) => format!("{suite}.{}/{file}", directories.replace('.', "_")),
+            Some((directories, file)) => {
+                format!("{suite}.{}/{file}", directories.replace('.', "_"))
+            }
             None => format!("{suite}.{suite}/{path}"),
         }
     }
@@ -147,27 +156,52 @@ fn split(test: &str) -> (&str, &str) {
 
 /// The build's output, with those of `failures` that are no tests.
 pub(crate) fn ninja_log(failures: &[Failure]) -> String {
-    let mut log = "[1/900] Building CXX object lib/Support/CMakeFiles/LLVMSupport.dir/APInt.cpp.o\n".to_owned();
+    let mut log =
+        "[1/900] Building CXX object lib/Support/CMakeFiles/LLVMSupport.dir/APInt.cpp.o\n"
+            .to_owned();
     for failure in failures.iter().filter(|failure| failure.kind == Kind::Target) {
-        let _ = writeln!(log, "{}\n[2/900] Linking CXX static library lib/libLLVMSupport.a", failure.output());
+        let _ = writeln!(
+            log,
+            "{}\n[2/900] Linking CXX static library lib/libLLVMSupport.a",
+            failure.output()
+        );
     }
     if failures.iter().any(|failure| failure.kind == Kind::Target) {
         log += "ninja: build stopped: subcommand failed.\n";
     }
-    log.extend(failures.iter().filter(|failure| failure.kind == Kind::Step).map(|failure| failure.output() + "\n"));
+    log.extend(
+        failures
+            .iter()
+            .filter(|failure| failure.kind == Kind::Step)
+            .map(|failure| failure.output() + "\n"),
+    );
     log
 }
 
 /// lit's output, with those of `failures` that are tests.
 pub(crate) fn lit_log(failures: &[Failure]) -> String {
-    let mut log = "-- Testing: 9000 tests, 64 workers --\nPASS: lit :: usage.py (1 of 9000)\n".to_owned();
+    let mut log =
+        "-- Testing: 9000 tests, 64 workers --\nPASS: lit :: usage.py (1 of 9000)\n".to_owned();
     for (position, test) in failures.iter().filter(|failure| failure.is_test()).enumerate() {
-        let _ = write!(log, "{}: {} ({} of 9000)\n{}", test.lit_code(), test.name, position + 2, test.lit_block());
+        let _ = write!(
+            log,
+            "{}: {} ({} of 9000)\n{}",
+            test.lit_code(),
+            test.name,
+            position + 2,
+            test.lit_block()
+        );
     }
     for (kind, heading) in [(Kind::Timeout, "Timed Out"), (Kind::Test, "Failed")] {
-        let names: Vec<&str> = failures.iter().filter(|it| it.kind == kind).map(|it| it.name.as_str()).collect();
+        let names: Vec<&str> =
+            failures.iter().filter(|it| it.kind == kind).map(|it| it.name.as_str()).collect();
         if !names.is_empty() {
-            let _ = writeln!(log, "{STARS}\n{heading} Tests ({}):\n  {}\n", names.len(), names.join("\n  "));
+            let _ = writeln!(
+                log,
+                "{STARS}\n{heading} Tests ({}):\n  {}\n",
+                names.len(),
+                names.join("\n  ")
+            );
         }
     }
     log + "\nTesting Time: 300.00s\n\nTotal Discovered Tests: 9000\n"

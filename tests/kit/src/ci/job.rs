@@ -37,7 +37,13 @@ pub struct Extras {
 
 impl Job {
     pub fn new(name: &str, conclusion: Conclusion) -> Self {
-        Self { name: name.to_owned(), conclusion, output: String::new(), exact_log: None, extras: Extras::default() }
+        Self {
+            name: name.to_owned(),
+            conclusion,
+            output: String::new(),
+            exact_log: None,
+            extras: Extras::default(),
+        }
     }
 
     pub fn passed(name: &str) -> Self {
@@ -52,19 +58,26 @@ impl Job {
     /// As on GitHub, it counts as cancelled, and only an annotation says why.
     pub fn timed_out(name: &str) -> Self {
         let note = Some("The job has exceeded the maximum execution time of 30m0s".to_owned());
-        Self { extras: Extras { note, ..Extras::default() }, ..Self::new(name, Conclusion::Cancelled) }
+        Self {
+            extras: Extras { note, ..Extras::default() },
+            ..Self::new(name, Conclusion::Cancelled)
+        }
     }
 
     /// It fails with an annotation and no log.
     pub fn lost_its_runner(name: &str) -> Self {
         let note = Some("The hosted runner lost communication with the server.".to_owned());
-        Self { extras: Extras { note, artifact: None, lost_its_log: true }, ..Self::new(name, Conclusion::Failure) }
+        Self {
+            extras: Extras { note, artifact: None, lost_its_log: true },
+            ..Self::new(name, Conclusion::Failure)
+        }
     }
 
     /// It uploads an artifact that holds this JUnit report.
     pub fn uploading(mut self, junit: &str) -> Self {
         let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-        zip.start_file("reports/junit.xml", zip::write::SimpleFileOptions::default()).expect("room in memory");
+        zip.start_file("reports/junit.xml", zip::write::SimpleFileOptions::default())
+            .expect("room in memory");
         std::io::Write::write_all(&mut zip, junit.as_bytes()).expect("room in memory");
         self.extras.artifact = Some(zip.finish().expect("room in memory").into_inner().into());
         self
@@ -81,7 +94,8 @@ impl Job {
     }
 
     pub(crate) fn showing(self, failures: &[Failure]) -> Self {
-        let tests = if failures.iter().any(Failure::is_test) { lit_log(failures) } else { String::new() };
+        let tests =
+            if failures.iter().any(Failure::is_test) { lit_log(failures) } else { String::new() };
         self.printing(&(ninja_log(failures) + &tests))
     }
 
@@ -98,7 +112,11 @@ impl Job {
         let ending = ending.into_iter().chain(upload.iter().flat_map(|upload| upload.lines()));
         self.exact_log.clone().unwrap_or_else(|| {
             let time = format!("{at:.7} ");
-            let lines = checkout.lines().chain(self.output.lines()).chain(ending).flat_map(|line| [&time, line, "\n"]);
+            let lines = checkout
+                .lines()
+                .chain(self.output.lines())
+                .chain(ending)
+                .flat_map(|line| [&time, line, "\n"]);
             std::iter::once("\u{feff}").chain(lines).collect::<String>().into()
         })
     }

@@ -44,7 +44,14 @@ impl Premerge {
 
     fn new(platform: Platform, failures: impl IntoIterator<Item = Failure>) -> Self {
         let failures = failures.into_iter().collect();
-        Self { platform, failures, detailed: true, comment: None, log: None, other_jobs: Vec::new() }
+        Self {
+            platform,
+            failures,
+            detailed: true,
+            comment: None,
+            log: None,
+            other_jobs: Vec::new(),
+        }
     }
 
     pub fn linux(failures: impl IntoIterator<Item = Failure>) -> Self {
@@ -82,7 +89,11 @@ impl Premerge {
 
     /// The platform's result among `results`, or else its success.
     pub(crate) fn on(platform: Platform, results: &[Self]) -> Self {
-        results.iter().find(|result| result.platform == platform).cloned().unwrap_or_else(|| Self::new(platform, []))
+        results
+            .iter()
+            .find(|result| result.platform == platform)
+            .cloned()
+            .unwrap_or_else(|| Self::new(platform, []))
     }
 
     pub(crate) fn has_failed(&self) -> bool {
@@ -92,18 +103,22 @@ impl Premerge {
     /// The job turns green when the advisor explains everything that the comment lists.
     pub(crate) fn job_fails(&self) -> bool {
         let listed = self.listed();
-        self.has_failed() && (listed.is_empty() || listed.iter().any(|failure| failure.advice.is_none()))
+        self.has_failed()
+            && (listed.is_empty() || listed.iter().any(|failure| failure.advice.is_none()))
     }
 
     fn listed(&self) -> Vec<&Failure> {
         let of_tests = self.failures.iter().any(Failure::is_test);
-        let shown = |failure: &&Failure| if of_tests { failure.is_test() } else { failure.kind == Kind::Target };
+        let shown = |failure: &&Failure| {
+            if of_tests { failure.is_test() } else { failure.kind == Kind::Target }
+        };
         self.failures.iter().filter(|_| self.detailed).filter(shown).collect()
     }
 
     pub fn comment(&self) -> String {
         let emoji = if self.platform == Platform::Linux { "penguin" } else { "window" };
-        let heading = format!("{}\n# :{emoji}: {:?} x64 Test Results", self.platform.marker(), self.platform);
+        let heading =
+            format!("{}\n# :{emoji}: {:?} x64 Test Results", self.platform.marker(), self.platform);
         match &self.comment {
             Some(comment) => comment.clone(),
             None if self.has_failed() => format!("{heading}\n\n{}\n{FOOTER}", self.findings()),
@@ -152,7 +167,8 @@ impl Premerge {
 }
 
 fn entry(failure: &Failure) -> String {
-    let name = if failure.is_test() { failure.junit_name() } else { format!("[code=1] {}", failure.name) };
+    let name =
+        if failure.is_test() { failure.junit_name() } else { format!("[code=1] {}", failure.name) };
     let summary = match failure.advice {
         Some(reason) => format!("<summary>{name} (Likely Already Failing)</summary>\n{reason}"),
         None => format!("<summary>{name}</summary>"),

@@ -29,10 +29,13 @@ pub struct GitHub {
 
 impl GitHub {
     pub async fn start(time: Time) -> Self {
-        let ((api_listener, api), (storage_listener, storage)) = (wire::listen().await, wire::listen().await);
+        let ((api_listener, api), (storage_listener, storage)) =
+            (wire::listen().await, wire::listen().await);
         let webhooks = Webhooks::default();
-        let state = Shared::new(State { api, storage, webhooks: webhooks.clone(), ..State::default() });
-        let github = Self { webhooks, calls: Calls::default(), faults: Faults::default(), time, state };
+        let state =
+            Shared::new(State { api, storage, webhooks: webhooks.clone(), ..State::default() });
+        let github =
+            Self { webhooks, calls: Calls::default(), faults: Faults::default(), time, state };
         wire::serve(api_listener, Router::new().fallback(api::handle).with_state(github.clone()));
         wire::serve(storage_listener, api::storage().with_state(github.clone()));
         github
@@ -47,9 +50,16 @@ impl GitHub {
     pub fn create_repo(&self, full_name: &str) -> Repo {
         let mut state = self.state.lock();
         let id = state.ids.next(Ids::REPOSITORY);
-        let repo = Repository { id, api: state.api.clone(), full_name: full_name.to_owned(), ..Repository::default() };
+        let repo = Repository {
+            id,
+            api: state.api.clone(),
+            full_name: full_name.to_owned(),
+            ..Repository::default()
+        };
         state.repositories.insert(id, repo);
-        state.act(id, MAINTAINER, self.time.now() - days(3650)).land("Initial commit", File::list(["README.md"]));
+        state
+            .act(id, MAINTAINER, self.time.now() - days(3650))
+            .land("Initial commit", File::list(["README.md"]));
         drop(state);
         let repo = Repo { github: self.clone(), id };
         repo.grant(MAINTAINER, Role::Write);
@@ -93,7 +103,8 @@ impl GitHub {
         let mut state = self.state.lock();
         let code = format!("code{}", state.ids.next(Ids::OTHER));
         state.manifest_codes.insert(code.clone());
-        Url::parse_with_params(redirect, [("code", &*code), ("state", form_state)]).expect("a valid `redirect_url`")
+        Url::parse_with_params(redirect, [("code", &*code), ("state", form_state)])
+            .expect("a valid `redirect_url`")
     }
 
     /// What should fail a test at its end: comments of the App that it never read, and routes that do not exist here.
@@ -101,7 +112,15 @@ impl GitHub {
         let state = self.state.lock();
         let comments = state.repositories.values().flat_map(|repo| repo.comments.values());
         let unread = comments.filter(|comment| comment.author == BOT && !comment.read);
-        let unread = unread.map(|comment| format!("an unread comment on #{}:\n{}", comment.thread, comment.body));
-        unread.chain(state.unknown_routes.iter().map(|route| format!("a call to an unknown route: {route}"))).collect()
+        let unread = unread
+            .map(|comment| format!("an unread comment on #{}:\n{}", comment.thread, comment.body));
+        unread
+            .chain(
+                state
+                    .unknown_routes
+                    .iter()
+                    .map(|route| format!("a call to an unknown route: {route}")),
+            )
+            .collect()
     }
 }

@@ -22,8 +22,10 @@ pub struct Delivery {
 impl Delivery {
     /// Any body, correctly signed.
     pub fn new(event: &str, body: impl Into<String>) -> Self {
-        let guid = format!("{:08x}-0000-4000-8000-{:012x}", fastrand::u32(..), fastrand::u64(..1 << 48));
-        Self { guid, event: event.to_owned(), body: body.into(), signature: None }.signed_with(WEBHOOK_SECRET)
+        let guid =
+            format!("{:08x}-0000-4000-8000-{:012x}", fastrand::u32(..), fastrand::u64(..1 << 48));
+        Self { guid, event: event.to_owned(), body: body.into(), signature: None }
+            .signed_with(WEBHOOK_SECRET)
     }
 
     pub fn signed_with(self, secret: &str) -> Self {

@@ -22,7 +22,8 @@ impl Database {
     pub(super) async fn fresh(folder: &Path) -> Self {
         let Ok(server) = std::env::var(POSTGRES_VARIABLE) else { return Self::sqlite(folder) };
         let name = format!("alibi_test_{}_{:08x}", std::process::id(), fastrand::u32(..));
-        let mut url = Url::parse(&server).unwrap_or_else(|error| panic!("{POSTGRES_VARIABLE} is no URL: {error}"));
+        let mut url = Url::parse(&server)
+            .unwrap_or_else(|error| panic!("{POSTGRES_VARIABLE} is no URL: {error}"));
         url.set_path(&name);
         query(&server, format!("CREATE DATABASE {name}")).await;
         Self { url: url.into(), postgres: Some((server, name)) }
@@ -50,7 +51,11 @@ impl Database {
         query(server, format!("ALTER DATABASE {name} ALLOW_CONNECTIONS {working}")).await;
         if !working {
             let sessions = format!("pg_stat_activity WHERE datname = '{name}'");
-            query(server, format!("SELECT COUNT(pg_terminate_backend(pid, 10000)) FROM {sessions}")).await;
+            query(
+                server,
+                format!("SELECT COUNT(pg_terminate_backend(pid, 10000)) FROM {sessions}"),
+            )
+            .await;
         }
     }
 
@@ -64,11 +69,15 @@ impl Database {
         let migrations = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../migrations");
         let mut migrator = Migrator::new(migrations).await.expect("the App's migrations");
         migrator.migrations.to_mut().truncate(1);
-        let url = if self.is_postgres() { self.url.clone() } else { format!("{}?mode=rwc", self.url) };
+        let url =
+            if self.is_postgres() { self.url.clone() } else { format!("{}?mode=rwc", self.url) };
         sqlx::any::install_default_drivers();
         let mut connection = AnyConnection::connect(&url).await.expect("a database");
         migrator.run(&mut connection).await.expect("the first migration");
-        sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut connection).await.expect("a script that fits the schema");
+        sqlx::raw_sql(AssertSqlSafe(script))
+            .execute(&mut connection)
+            .await
+            .expect("a script that fits the schema");
         connection.close().await.expect("a clean end");
     }
 
@@ -80,7 +89,13 @@ impl Database {
             "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
         };
         let mut dump = BTreeMap::new();
-        for table in self.query(tables).await.into_iter().flatten().filter(|table| !table.starts_with("_sqlx")) {
+        for table in self
+            .query(tables)
+            .await
+            .into_iter()
+            .flatten()
+            .filter(|table| !table.starts_with("_sqlx"))
+        {
             let mut rows = self.query(&format!("SELECT * FROM {table}")).await;
             rows.sort();
             dump.insert(table, rows);
@@ -91,7 +106,12 @@ impl Database {
     /// The tables that hold `text` anywhere.
     pub async fn tables_with(&self, text: &str) -> Vec<String> {
         let holds = |rows: &[Vec<String>]| rows.iter().flatten().any(|value| value.contains(text));
-        self.dump().await.into_iter().filter(|(_, rows)| holds(rows)).map(|(table, _)| table).collect()
+        self.dump()
+            .await
+            .into_iter()
+            .filter(|(_, rows)| holds(rows))
+            .map(|(table, _)| table)
+            .collect()
     }
 }
 
@@ -100,7 +120,10 @@ impl Drop for Database {
         let Some((server, name)) = self.postgres.take() else { return };
         // The test's runtime cannot be blocked on from inside.
         let dropping = std::thread::spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime");
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()
+                .expect("a runtime");
             runtime.block_on(query(&server, format!("DROP DATABASE {name} WITH (FORCE)")));
         });
         // A failure has been printed, and is none of the test's.
@@ -110,8 +133,9 @@ impl Drop for Database {
 
 async fn query(url: &str, sql: String) -> Vec<Vec<String>> {
     let rows = tokio::time::timeout(super::PATIENCE, try_query(url, &sql)).await;
-    let rows =
-        rows.unwrap_or_else(|_| panic!("{sql} timed out")).unwrap_or_else(|error| panic!("{sql} failed: {error}"));
+    let rows = rows
+        .unwrap_or_else(|_| panic!("{sql} timed out"))
+        .unwrap_or_else(|error| panic!("{sql} failed: {error}"));
     rows.iter().map(|row| (0..row.len()).map(|column| text(row, column)).collect()).collect()
 }
 
@@ -123,7 +147,8 @@ async fn try_query(url: &str, sql: &str) -> sqlx::Result<Vec<AnyRow>> {
 }
 
 fn text(row: &AnyRow, column: usize) -> String {
-    let number = row.try_get::<Option<i64>, _>(column).map(|number| number.map(|number| number.to_string()));
+    let number =
+        row.try_get::<Option<i64>, _>(column).map(|number| number.map(|number| number.to_string()));
     let value = number.or_else(|_| row.try_get::<Option<String>, _>(column));
     value.expect("a column of numbers or text").unwrap_or_else(|| "NULL".to_owned())
 }

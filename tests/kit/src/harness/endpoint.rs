@@ -14,9 +14,17 @@ pub fn http_client() -> ClientBuilder {
     // Not installed as the process's default, which would hide it if the App forgot to.
     #[expect(deprecated, reason = "it is the only provider that the App is built with")]
     let provider = rustls::crypto::ring::default_provider();
-    let tls = ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions();
-    let tls = tls.expect("a usable provider").with_root_certificates(RootCertStore::empty()).with_no_client_auth();
-    Client::builder().tls_backend_preconfigured(tls).no_proxy().user_agent("alibi-kit").timeout(PATIENCE)
+    let tls =
+        ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions();
+    let tls = tls
+        .expect("a usable provider")
+        .with_root_certificates(RootCertStore::empty())
+        .with_no_client_auth();
+    Client::builder()
+        .tls_backend_preconfigured(tls)
+        .no_proxy()
+        .user_agent("alibi-kit")
+        .timeout(PATIENCE)
 }
 
 /// One running server.
@@ -36,7 +44,13 @@ pub struct Page {
 
 impl Endpoint {
     pub fn new(address: SocketAddr) -> Self {
-        Self { address, client: http_client().redirect(redirect::Policy::none()).build().expect("an HTTP client") }
+        Self {
+            address,
+            client: http_client()
+                .redirect(redirect::Policy::none())
+                .build()
+                .expect("an HTTP client"),
+        }
     }
 
     pub fn url(&self, path: &str) -> String {
@@ -49,8 +63,11 @@ impl Endpoint {
 
     pub async fn get_with(&self, path: &str, headers: &[(&str, &str)]) -> Page {
         let request = self.client.get(self.url(path));
-        let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-        Page::of(request).await.unwrap_or_else(|error| panic!("GET {path} got no answer: {error:?}"))
+        let request =
+            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        Page::of(request)
+            .await
+            .unwrap_or_else(|error| panic!("GET {path} got no answer: {error:?}"))
     }
 
     /// Posts a webhook. Returns the status, or nothing if the server did not answer.
@@ -84,7 +101,12 @@ impl Page {
     /// Checks that it is a success and contains `text`.
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
-        assert!(self.status == 200 && self.body.contains(text), "expected {text:?} in {} {}", self.status, self.body);
+        assert!(
+            self.status == 200 && self.body.contains(text),
+            "expected {text:?} in {} {}",
+            self.status,
+            self.body
+        );
         self
     }
 

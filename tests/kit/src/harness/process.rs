@@ -26,7 +26,12 @@ pub struct Cli {
 }
 
 impl Cli {
-    pub(super) fn new(binary: &Path, folder: &Path, receivers: Receivers, patience: Duration) -> Self {
+    pub(super) fn new(
+        binary: &Path,
+        folder: &Path,
+        receivers: Receivers,
+        patience: Duration,
+    ) -> Self {
         let mut command = Command::new(binary);
         command.env_clear().current_dir(folder).stdin(Stdio::null());
         Self { command, receivers, patience }
@@ -50,7 +55,9 @@ impl Cli {
 
     /// As someone who has no App runs it.
     pub fn without_app(self) -> Self {
-        self.without("ALIBI_APP_ID").without("ALIBI_PRIVATE_KEY_FILE").without("ALIBI_WEBHOOK_SECRET")
+        self.without("ALIBI_APP_ID")
+            .without("ALIBI_PRIVATE_KEY_FILE")
+            .without("ALIBI_WEBHOOK_SECRET")
     }
 
     pub fn stdin(mut self, input: impl AsRef<[u8]>) -> Self {
@@ -69,8 +76,16 @@ impl Cli {
         let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().expect("a temporary file"));
         let writer = |file: &NamedTempFile| file.reopen().expect("a writable file");
         let child = self.command.stdout(writer(&stdout)).stderr(writer(&stderr)).spawn();
-        let child = child.unwrap_or_else(|error| panic!("cannot run {:?}: {error}", self.command.get_program()));
-        Process { child, stdout, stderr, endpoint: None, receivers: self.receivers, patience: self.patience }
+        let child = child
+            .unwrap_or_else(|error| panic!("cannot run {:?}: {error}", self.command.get_program()));
+        Process {
+            child,
+            stdout,
+            stderr,
+            endpoint: None,
+            receivers: self.receivers,
+            patience: self.patience,
+        }
     }
 
     /// Runs `alibi serve` until it listens. From then on it gets its share of the world's webhooks.
@@ -80,7 +95,9 @@ impl Cli {
             assert!(process.is_running(), "the server ended:\n{}", process.stderr());
             process.address()
         });
-        let address = address.await.unwrap_or_else(|| panic!("the server never listened:\n{}", process.stderr()));
+        let address = address
+            .await
+            .unwrap_or_else(|| panic!("the server never listened:\n{}", process.stderr()));
         process.endpoint = Some(Endpoint::new(address));
         process.set_receiving(true);
         process
@@ -156,7 +173,8 @@ impl Process {
 
     pub async fn wait(&mut self) -> Output {
         let status = wait_for(self.patience, async || self.status()).await;
-        let status = status.unwrap_or_else(|| panic!("the process did not end:\n{}", self.stderr()));
+        let status =
+            status.unwrap_or_else(|| panic!("the process did not end:\n{}", self.stderr()));
         Output { status, stdout: self.stdout(), stderr: self.stderr() }
     }
 
@@ -167,7 +185,8 @@ impl Process {
     fn signal(&mut self, name: &str) {
         // Until it is waited for, the id cannot pass to another process.
         assert!(self.is_running(), "the process has ended:\n{}", self.stderr());
-        let sent = Command::new("sh").arg("-c").arg(format!("kill -s {name} {}", self.id())).status();
+        let sent =
+            Command::new("sh").arg("-c").arg(format!("kill -s {name} {}", self.id())).status();
         assert!(sent.is_ok_and(|status| status.success()), "cannot send SIG{name}");
     }
 
@@ -216,7 +235,10 @@ impl Output {
     /// Checks that it failed without a panic, and returns its standard error.
     #[track_caller]
     pub fn failure(self) -> String {
-        assert!(!self.status.success() && !self.stderr.contains("panicked at"), "expected an error: {self:#?}");
+        assert!(
+            !self.status.success() && !self.stderr.contains("panicked at"),
+            "expected an error: {self:#?}"
+        );
         self.stderr
     }
 

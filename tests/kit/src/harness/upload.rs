@@ -12,11 +12,16 @@ impl Upload {
     /// Sends the headers of `delivery`, and `framing`: a `content-length` or `transfer-encoding` line.
     pub async fn begin(app: &Endpoint, delivery: &Delivery, framing: &str) -> Self {
         let mut head = format!("POST /webhook HTTP/1.1\r\nhost: {}\r\n{framing}\r\n", app.address);
-        head += &format!("x-github-event: {}\r\nx-github-delivery: {}\r\n", delivery.event, delivery.guid);
+        head += &format!(
+            "x-github-event: {}\r\nx-github-delivery: {}\r\n",
+            delivery.event, delivery.guid
+        );
         if let Some(signature) = &delivery.signature {
             head += &format!("x-hub-signature-256: {signature}\r\n");
         }
-        let mut upload = Self(BufReader::new(TcpStream::connect(app.address).await.expect("a listening server")));
+        let mut upload = Self(BufReader::new(
+            TcpStream::connect(app.address).await.expect("a listening server"),
+        ));
         upload.send(head + "\r\n").await;
         upload
     }
@@ -38,7 +43,10 @@ impl Upload {
     /// Waits for the answer. `None` if the server hung up without one.
     pub async fn status(&mut self) -> Option<u16> {
         let mut line = String::new();
-        tokio::time::timeout(PATIENCE, self.0.read_line(&mut line)).await.expect("an answer in time").ok()?;
+        tokio::time::timeout(PATIENCE, self.0.read_line(&mut line))
+            .await
+            .expect("an answer in time")
+            .ok()?;
         line.split(' ').nth(1)?.parse().ok()
     }
 }

@@ -13,8 +13,14 @@ thread_local! {
 pub fn start() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
-        let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("alibi=warn"));
-        tracing_subscriber::fmt().with_env_filter(filter).with_test_writer().with_ansi(false).without_time().init();
+        let filter =
+            EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("alibi=warn"));
+        tracing_subscriber::fmt()
+            .with_env_filter(filter)
+            .with_test_writer()
+            .with_ansi(false)
+            .without_time()
+            .init();
         let print = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             FIRST_PANIC.set(take_panic().or_else(|| Some(panic.to_string())));

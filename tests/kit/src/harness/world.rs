@@ -11,7 +11,10 @@ use tempfile::TempDir;
 
 use super::process::Receivers;
 use super::{Cli, Database, Endpoint, PATIENCE, wait_for, watch};
-use crate::{APP_ID, Buildbot, Builder, Delivery, Example, GitHub, Pull, Repo, Time, WEBHOOK_SECRET, private_key};
+use crate::{
+    APP_ID, Buildbot, Builder, Delivery, Example, GitHub, Pull, Repo, Time, WEBHOOK_SECRET,
+    private_key,
+};
 
 /// When dropped, fails the test if the App panicked, or wrote a comment that the test never read.
 pub struct World {
@@ -101,7 +104,9 @@ impl World {
 
     /// As before `/setup`.
     pub fn forget_credentials(&mut self) -> &mut Self {
-        self.settings.retain(|flag, _| !["--app-id", "--webhook-secret", "--private-key-file"].contains(&&**flag));
+        self.settings.retain(|flag, _| {
+            !["--app-id", "--webhook-secret", "--private-key-file"].contains(&&**flag)
+        });
         self
     }
 
@@ -147,10 +152,16 @@ impl World {
 
     /// Starts one more server on the same database, and does not wait for its work. Webhooks go to each in turn.
     pub async fn add_replica(&mut self) {
-        let ambient = |name: &String| name.starts_with("ALIBI_") && !name.starts_with("ALIBI_TEST_");
-        assert_eq!(std::env::vars().map(|(name, _)| name).find(ambient), None, "unset this: the App would read it");
+        let ambient =
+            |name: &String| name.starts_with("ALIBI_") && !name.starts_with("ALIBI_TEST_");
+        assert_eq!(
+            std::env::vars().map(|(name, _)| name).find(ambient),
+            None,
+            "unset this: the App would read it"
+        );
         let args = self.settings.iter().map(|(flag, value)| format!("{flag}={value}")).collect();
-        let server = self.within("the App to start", Server::start(args, self.time.clock().clone())).await;
+        let server =
+            self.within("the App to start", Server::start(args, self.time.clock().clone())).await;
         let server = server.unwrap_or_else(|error| panic!("the App did not start: {error:#}"));
         self.receivers.lock().push(Endpoint::new(server.address()));
         self.servers.push(server);
@@ -190,7 +201,10 @@ impl World {
 
     /// Delivers all webhooks, those for the App's own acts too, and waits until no job is running or due.
     pub async fn settle(&self) {
-        assert!(!self.servers.is_empty(), "only an App in this process can settle: use `until` for the binary");
+        assert!(
+            !self.servers.is_empty(),
+            "only an App in this process can settle: use `until` for the binary"
+        );
         self.servers.iter().for_each(Server::wake);
         let settled = wait_for(self.patience, async || {
             for delivery in self.github.webhooks.take() {
@@ -212,7 +226,11 @@ impl World {
         let passing = async {
             self.settle().await;
             while clock.now() < end {
-                let next = self.next_due().await.filter(|due| *due > clock.now()).map_or(end, |due| due.min(end));
+                let next = self
+                    .next_due()
+                    .await
+                    .filter(|due| *due > clock.now())
+                    .map_or(end, |due| due.min(end));
                 clock.advance(next.duration_since(clock.now()));
                 self.settle().await;
             }
@@ -238,7 +256,10 @@ impl World {
     pub fn cli(&self, binary: impl AsRef<Path>) -> Cli {
         let cli = Cli::new(binary.as_ref(), self.folder(), self.receivers.clone(), self.patience);
         self.settings.iter().fold(cli, |cli, (flag, value)| {
-            cli.env(&format!("ALIBI_{}", flag.trim_start_matches('-').replace('-', "_").to_uppercase()), value)
+            cli.env(
+                &format!("ALIBI_{}", flag.trim_start_matches('-').replace('-', "_").to_uppercase()),
+                value,
+            )
         })
     }
 
@@ -250,7 +271,8 @@ impl World {
     /// Delivers webhooks until no event and no pull request is left to work on, now or later.
     pub async fn until_done(&self) {
         let left = "SELECT name FROM jobs WHERE name LIKE 'event %' OR name LIKE 'pull %'";
-        let is_done = async || self.database.query(left).await.is_empty() && self.github.webhooks.is_empty();
+        let is_done =
+            async || self.database.query(left).await.is_empty() && self.github.webhooks.is_empty();
         self.deliver_until("all jobs to end", is_done).await;
     }
 
@@ -282,7 +304,8 @@ impl World {
     fn give_up(&self, what: &str) -> ! {
         let calls = self.github.calls.all();
         let last = calls[calls.len().saturating_sub(12)..].iter();
-        let last: Vec<_> = last.map(|call| format!("{} {} {:?}", call.method, call.path, call.status)).collect();
+        let last: Vec<_> =
+            last.map(|call| format!("{} {} {:?}", call.method, call.path, call.status)).collect();
         panic!("gave up waiting for {what}. The last calls to GitHub: {last:#?}")
     }
 }
@@ -293,7 +316,10 @@ impl Drop for World {
         let mut loose_ends = self.github.loose_ends();
         loose_ends.extend(watch::take_panic().map(|panic| format!("a task that {panic}")));
         let loose_ends = loose_ends.join("\n\n");
-        assert!(loose_ends.is_empty() || std::thread::panicking(), "the test ended with {loose_ends}");
+        assert!(
+            loose_ends.is_empty() || std::thread::panicking(),
+            "the test ended with {loose_ends}"
+        );
     }
 }
 

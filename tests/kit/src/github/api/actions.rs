@@ -21,7 +21,8 @@ const MOST_FILTERED_RUNS: usize = 1000;
 
 pub fn workflows(repo: &Repository, request: &Request) -> Answer {
     let premerge = (!repo.lacks_premerge).then_some(Premerge::WORKFLOW);
-    let names: BTreeSet<_> = repo.runs.values().map(|run| run.workflow.as_str()).chain(premerge).collect();
+    let names: BTreeSet<_> =
+        repo.runs.values().map(|run| run.workflow.as_str()).chain(premerge).collect();
     let shown = |name| json!({ "id": shape::id_of(name), "name": name, "state": "active" });
     request.page(repo.id, names.iter().copied())?.counted("workflows", names.len(), shown)
 }
@@ -30,7 +31,10 @@ pub fn workflows(repo: &Repository, request: &Request) -> Answer {
 pub fn runs(repo: &Repository, request: &Request, workflow: Option<u64>) -> Answer {
     let time = |text: &str| text.parse::<Timestamp>().map_err(|_| INVALID);
     let created = match request.param("created") {
-        Some(span) => span.split_once("..").ok_or(INVALID).and_then(|(from, to)| Ok(time(from)?..=time(to)?))?,
+        Some(span) => span
+            .split_once("..")
+            .ok_or(INVALID)
+            .and_then(|(from, to)| Ok(time(from)?..=time(to)?))?,
         None => Timestamp::MIN..=Timestamp::MAX,
     };
     let is_wanted = |run: &&Run| {
@@ -47,7 +51,10 @@ pub fn runs(repo: &Repository, request: &Request, workflow: Option<u64>) -> Answ
 
 pub fn jobs(repo: &Repository, request: &Request, id: u64) -> Answer {
     let run = repo.runs.get(&id).ok_or(NOT_FOUND)?;
-    let jobs = run.jobs.iter().filter(|job| request.param("filter") == Some("all") || job.attempt == run.attempt);
+    let jobs = run
+        .jobs
+        .iter()
+        .filter(|job| request.param("filter") == Some("all") || job.attempt == run.attempt);
     let total = jobs.clone().count();
     request.page(repo.id, jobs)?.counted("jobs", total, |job| shape::job(repo, run, job))
 }
@@ -77,9 +84,12 @@ pub fn annotations(repo: &Repository, id: u64) -> Answer {
 pub fn artifacts(repo: &Repository, id: u64) -> Answer {
     let shown = |job: &JobData| {
         let (size, at) = (job.extras.artifact.as_ref()?.len(), job.end?.1);
-        Some(json!({ "id": job.id, "name": "reports", "size_in_bytes": size, "expired": false, "created_at": at }))
+        Some(
+            json!({ "id": job.id, "name": "reports", "size_in_bytes": size, "expired": false, "created_at": at }),
+        )
     };
-    let artifacts = Vec::from_iter(repo.runs.get(&id).ok_or(NOT_FOUND)?.jobs.iter().filter_map(shown));
+    let artifacts =
+        Vec::from_iter(repo.runs.get(&id).ok_or(NOT_FOUND)?.jobs.iter().filter_map(shown));
     super::ok(json!({ "total_count": artifacts.len(), "artifacts": artifacts }))
 }
 
@@ -90,12 +100,22 @@ pub fn artifact_link(repo: &Repository, storage: &str, id: u64) -> Answer {
 
 /// The other origin, which holds the logs and must not be shown a token.
 pub fn storage() -> Router<GitHub> {
-    async fn log(With(github): With<GitHub>, Path((repo, job)): Path<(u64, u64)>, headers: HeaderMap) -> Answer {
+    async fn log(
+        With(github): With<GitHub>,
+        Path((repo, job)): Path<(u64, u64)>,
+        headers: HeaderMap,
+    ) -> Answer {
         if headers.contains_key(header::AUTHORIZATION) {
-            return Err(Refusal(400, "Authentication information is not given in the correct format"));
+            return Err(Refusal(
+                400,
+                "Authentication information is not given in the correct format",
+            ));
         }
         let state = github.state.lock();
-        let log = find_job(state.repositories.get(&repo).ok_or(NOT_FOUND)?, job)?.log.clone().ok_or(NOT_FOUND)?;
+        let log = find_job(state.repositories.get(&repo).ok_or(NOT_FOUND)?, job)?
+            .log
+            .clone()
+            .ok_or(NOT_FOUND)?;
         Ok(([(header::CONTENT_TYPE, "text/plain")], log).into_response())
     }
     async fn artifact(With(github): With<GitHub>, Path((repo, job)): Path<(u64, u64)>) -> Answer {
@@ -103,7 +123,9 @@ pub fn storage() -> Router<GitHub> {
         let job = find_job(state.repositories.get(&repo).ok_or(NOT_FOUND)?, job)?;
         Ok(job.extras.artifact.clone().ok_or(NOT_FOUND)?.into_response())
     }
-    Router::new().route("/logs/{repo}/{job}", get(log)).route("/artifacts/{repo}/{job}", get(artifact))
+    Router::new()
+        .route("/logs/{repo}/{job}", get(log))
+        .route("/artifacts/{repo}/{job}", get(artifact))
 }
 
 pub fn rerun_failed(act: &mut Act, id: u64) -> Answer {

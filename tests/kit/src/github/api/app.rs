@@ -12,7 +12,11 @@ use crate::hours;
 pub const SUSPENDED: Refusal = Refusal(403, "This installation has been suspended");
 
 fn require_jwt(request: &Request) -> Result<(), Refusal> {
-    if request.caller == Caller::App { Ok(()) } else { Err(Refusal(401, "A JSON web token could not be decoded")) }
+    if request.caller == Caller::App {
+        Ok(())
+    } else {
+        Err(Refusal(401, "A JSON web token could not be decoded"))
+    }
 }
 
 pub fn show(request: &Request) -> Answer {

@@ -46,7 +46,8 @@ impl Budgets {
     /// Counts a request, or returns its refusal.
     pub fn charge(&mut self, request: &Request, fault: Option<Fault>) -> Option<Response> {
         let limit = self.hourly_calls(&request.caller);
-        let (budget, now) = (self.by_caller.entry(request.caller.clone()).or_default(), request.now);
+        let (budget, now) =
+            (self.by_caller.entry(request.caller.clone()).or_default(), request.now);
         if now >= budget.resets_at {
             (budget.used, budget.resets_at) = (0, now + hours(1));
         }
@@ -54,9 +55,12 @@ impl Budgets {
         if self.enforced && budget.pause.is_none() {
             budget.pause = budget.overdraft(request, limit);
         }
-        self.violations += usize::from(budget.pause.is_some_and(|pause| pause.sprung_at != Some(now)));
+        self.violations +=
+            usize::from(budget.pause.is_some_and(|pause| pause.sprung_at != Some(now)));
         budget.pause = match fault {
-            Some(Fault::PrimaryLimit(span)) => Some(Pause { until: now + span, primary: true, sprung_at: Some(now) }),
+            Some(Fault::PrimaryLimit(span)) => {
+                Some(Pause { until: now + span, primary: true, sprung_at: Some(now) })
+            }
             Some(Fault::SecondaryLimit(span)) => {
                 Some(Pause { until: now + span, primary: false, sprung_at: Some(now) })
             }
@@ -66,7 +70,10 @@ impl Budgets {
             Some(Pause { primary: true, .. }) => Some(wire::error(403, "API rate limit exceeded")),
             Some(Pause { until, .. }) => {
                 let wait = [(header::RETRY_AFTER, until.duration_since(now).as_secs().to_string())];
-                Some((wait, wire::error(429, "You have exceeded a secondary rate limit.")).into_response())
+                Some(
+                    (wait, wire::error(429, "You have exceeded a secondary rate limit."))
+                        .into_response(),
+                )
             }
             None => {
                 budget.used += 1;
@@ -80,7 +87,8 @@ impl Budgets {
 
     /// Adds the headers that tell a charged request what is left. Unless limits are enforced, it never runs low.
     pub fn report(&self, request: &Request, headers: &mut HeaderMap) {
-        let (budget, limit) = (&self.by_caller[&request.caller], self.hourly_calls(&request.caller));
+        let (budget, limit) =
+            (&self.by_caller[&request.caller], self.hourly_calls(&request.caller));
         let (used, resets_at) = match budget.pause {
             Some(Pause { until, primary: true, .. }) => (limit, until),
             _ if self.enforced => (budget.used.min(limit), budget.resets_at),
@@ -100,8 +108,10 @@ impl Budget {
         if self.used >= limit {
             return Some(Pause { until: self.resets_at, primary: true, sprung_at: None });
         }
-        let free_at =
-            WRITE_LIMITS.iter().filter_map(|(count, span)| Some(*self.writes.get(count - 1)? + *span)).max()?;
+        let free_at = WRITE_LIMITS
+            .iter()
+            .filter_map(|(count, span)| Some(*self.writes.get(count - 1)? + *span))
+            .max()?;
         (request.is_write() && request.now < free_at).then_some(Pause {
             until: free_at,
             primary: false,

@@ -17,16 +17,23 @@ const LONGEST_LABEL: usize = 50;
 const MOST_COMMENTS: usize = 2500;
 const DEEPEST_ISSUE: usize = 10_000;
 const DEEPEST_COMMENT: usize = 40_000;
-const TOO_DEEP: Refusal = Refusal(422, "Pagination with the page parameter is not supported for large datasets");
+const TOO_DEEP: Refusal =
+    Refusal(422, "Pagination with the page parameter is not supported for large datasets");
 const REACTIONS: [&str; 8] = ["+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"];
 
 pub fn find(repo: &Repository, number: u64) -> Result<&ThreadData, Refusal> {
-    let missing =
-        if repo.deleted_threads.contains(&number) { Refusal(410, "This issue was deleted") } else { NOT_FOUND };
+    let missing = if repo.deleted_threads.contains(&number) {
+        Refusal(410, "This issue was deleted")
+    } else {
+        NOT_FOUND
+    };
     repo.threads.get(&number).ok_or(missing)
 }
 
-fn ordered<'a, T>(items: impl DoubleEndedIterator<Item = T> + 'a, ascending: bool) -> Box<dyn Iterator<Item = T> + 'a> {
+fn ordered<'a, T>(
+    items: impl DoubleEndedIterator<Item = T> + 'a,
+    ascending: bool,
+) -> Box<dyn Iterator<Item = T> + 'a> {
     if ascending { Box::new(items) } else { Box::new(items.rev()) }
 }
 
@@ -35,7 +42,8 @@ pub fn list(repo: &Repository, request: &Request) -> Answer {
     let (since, ascending) = (request.since()?, request.param("direction") == Some("asc"));
     let by_update = request.param("sort") == Some("updated");
     let index = if by_update { &repo.threads_by_update } else { &repo.threads_by_creation };
-    let cursor = request.param("after").map(|cursor| parse_cursor(cursor).ok_or(INVALID)).transpose()?;
+    let cursor =
+        request.param("after").map(|cursor| parse_cursor(cursor).ok_or(INVALID)).transpose()?;
     let (range, skipped) = match cursor {
         Some(cursor) if ascending => ((Bound::Excluded(cursor), Bound::Unbounded), 0),
         Some(cursor) => ((Bound::Unbounded, Bound::Excluded(cursor)), 0),
@@ -43,14 +51,19 @@ pub fn list(repo: &Repository, request: &Request) -> Answer {
         None if by_update => ((Bound::Included((since, 0)), Bound::Unbounded), request.offset()?),
         None => ((Bound::Unbounded, Bound::Unbounded), request.offset()?),
     };
-    let threads = ordered(index.range(range), ascending).map(|(time, number)| (time, repo.thread(*number)));
+    let threads =
+        ordered(index.range(range), ascending).map(|(time, number)| (time, repo.thread(*number)));
     let threads = threads.filter(|(_, thread)| {
         thread.updated_at >= since
             && request.admits_state(thread.state())
             && request.param("creator").is_none_or(|creator| creator == thread.author)
     });
-    let cursor = |(time, thread): &(&Timestamp, &ThreadData)| Some(format!("{}_{}", time.as_second(), thread.number));
-    request.first_page(repo.id, threads.skip(skipped), cursor)?.list(|(_, thread)| shape::issue(repo, thread))
+    let cursor = |(time, thread): &(&Timestamp, &ThreadData)| {
+        Some(format!("{}_{}", time.as_second(), thread.number))
+    };
+    request
+        .first_page(repo.id, threads.skip(skipped), cursor)?
+        .list(|(_, thread)| shape::issue(repo, thread))
 }
 
 fn parse_cursor(cursor: &str) -> Option<(Timestamp, u64)> {
@@ -66,8 +79,13 @@ pub fn all_comments(repo: &Repository, request: &Request) -> Answer {
     let (since, sort) = (request.since()?, request.param("sort"));
     let ascending = sort.is_none() || request.param("direction") == Some("asc");
     let ids = match sort {
-        Some("updated") => ordered(repo.comments_by_update.range((since, 0)..).map(|(_, id)| *id), ascending),
-        _ => ordered(repo.comments.values().filter(|it| it.updated_at >= since).map(|it| it.id), ascending),
+        Some("updated") => {
+            ordered(repo.comments_by_update.range((since, 0)..).map(|(_, id)| *id), ascending)
+        }
+        _ => ordered(
+            repo.comments.values().filter(|it| it.updated_at >= since).map(|it| it.id),
+            ascending,
+        ),
     };
     request.page(repo.id, ids)?.list(|id| shape::comment(repo, &repo.comments[&id]))
 }
@@ -81,7 +99,8 @@ pub fn comments(repo: &Repository, request: &Request, number: u64) -> Answer {
 
 fn label_names(list: &Value) -> Result<Vec<String>, Refusal> {
     let name = |label: &Value| {
-        let name = label.as_str().filter(|name| (1..=LONGEST_LABEL).contains(&name.chars().count()));
+        let name =
+            label.as_str().filter(|name| (1..=LONGEST_LABEL).contains(&name.chars().count()));
         name.map(str::to_owned).ok_or(INVALID)
     };
     list.as_array().into_iter().flatten().map(name).collect()
@@ -145,7 +164,10 @@ pub fn delete_comment(act: &mut Act, id: u64) -> Answer {
 
 pub fn react(act: &mut Act, request: &Request, id: u64) -> Answer {
     let comment = act.repo.comments.get_mut(&id).ok_or(NOT_FOUND)?;
-    let content = request.body["content"].as_str().filter(|content| REACTIONS.contains(content)).ok_or(INVALID)?;
+    let content = request.body["content"]
+        .as_str()
+        .filter(|content| REACTIONS.contains(content))
+        .ok_or(INVALID)?;
     let body = json!({ "id": id, "content": content, "user": shape::user(&act.by) });
     let reaction = (act.by.clone(), content.to_owned());
     if comment.reactions.contains(&reaction) {

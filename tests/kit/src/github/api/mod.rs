@@ -26,7 +26,8 @@ use crate::wire::{self, Fault};
 const UNKNOWN_ROUTE: Refusal = Refusal(501, "The stand-in does not know this route");
 
 pub async fn handle(With(github): With<GitHub>, parts: Parts, body: Bytes) -> Response {
-    let answer = |fault| respond(&github, &parts, &body, fault).unwrap_or_else(Refusal::into_response);
+    let answer =
+        |fault| respond(&github, &parts, &body, fault).unwrap_or_else(Refusal::into_response);
     wire::exchange((&github.calls, &github.faults), github.time.now(), &parts, answer).await
 }
 
@@ -35,9 +36,11 @@ fn respond(github: &GitHub, parts: &Parts, body: &[u8], fault: Option<Fault>) ->
     if !parts.headers.contains_key(header::USER_AGENT) {
         return Err(Refusal(403, "Please make sure your request has a User-Agent header"));
     }
-    let request = Request::new(&state.api, parts, body, identify(state, parts)?, github.time.now())?;
+    let request =
+        Request::new(&state.api, parts, body, identify(state, parts)?, github.time.now())?;
     let refusal = state.budgets.charge(&request, fault);
-    let mut response = refusal.unwrap_or_else(|| route(state, &request).unwrap_or_else(Refusal::into_response));
+    let mut response =
+        refusal.unwrap_or_else(|| route(state, &request).unwrap_or_else(Refusal::into_response));
     state.budgets.report(&request, response.headers_mut());
     if response.status() == UNKNOWN_ROUTE.0 {
         state.unknown_routes.push(format!("{} {}", parts.method, parts.uri));
@@ -46,7 +49,9 @@ fn respond(github: &GitHub, parts: &Parts, body: &[u8], fault: Option<Fault>) ->
 }
 
 fn identify(state: &State, parts: &Parts) -> Result<Caller, Refusal> {
-    let Some(credentials) = wire::header_text(parts, header::AUTHORIZATION) else { return Ok(Caller::Anonymous) };
+    let Some(credentials) = wire::header_text(parts, header::AUTHORIZATION) else {
+        return Ok(Caller::Anonymous);
+    };
     let token = credentials.split_once(' ').map_or("", |(_, token)| token);
     match state.tokens.get(token) {
         Some(Token::Personal(login)) => Ok(Caller::Person(login.clone())),
@@ -67,7 +72,9 @@ fn route(state: &mut State, request: &Request) -> Answer {
     match (request.method.as_str(), &path[..]) {
         ("GET", ["app"]) => app::show(request),
         ("GET", ["app", "installations"]) => app::installations(state, request),
-        ("POST", ["app", "installations", id, "access_tokens"]) => app::issue_token(state, request, number(id)?),
+        ("POST", ["app", "installations", id, "access_tokens"]) => {
+            app::issue_token(state, request, number(id)?)
+        }
         ("GET", ["installation", "repositories"]) => app::repositories(state, request),
         ("POST", ["app-manifests", code, "conversions"]) => app::convert(state, code),
         ("GET", ["search", "issues"]) => search::issues(state, request),
@@ -79,9 +86,11 @@ fn route(state: &mut State, request: &Request) -> Answer {
                 let id = repo.id;
                 return in_repository(state, request, id, rest);
             }
-            let moved = state.repositories.values().find(|repo| repo.former_names.iter().any(named));
+            let moved =
+                state.repositories.values().find(|repo| repo.former_names.iter().any(named));
             let location = request.url_by_id(moved.ok_or(NOT_FOUND)?.id).to_string();
-            let moved = wire::error(if request.is_write() { 307 } else { 301 }, "Moved Permanently");
+            let moved =
+                wire::error(if request.is_write() { 307 } else { 301 }, "Moved Permanently");
             Ok(([(header::LOCATION, location)], moved).into_response())
         }
         _ => Err(UNKNOWN_ROUTE),
@@ -101,7 +110,11 @@ fn in_repository(state: &mut State, request: &Request, id: u64, path: &[&str]) -
     if request.caller == Caller::App {
         return Err(Refusal(401, "Bad credentials"));
     }
-    let repo = state.repositories.get(&id).filter(|repo| is_visible(repo, &request.caller)).ok_or(NOT_FOUND)?;
+    let repo = state
+        .repositories
+        .get(&id)
+        .filter(|repo| is_visible(repo, &request.caller))
+        .ok_or(NOT_FOUND)?;
     if !request.is_write() {
         return read(repo, &state.storage, request, path);
     }
@@ -133,16 +146,24 @@ fn read(repo: &Repository, storage: &str, request: &Request, path: &[&str]) -> A
         ["collaborators", login, "permission"] => app::permission(repo, request, login),
         ["issues"] => issues::list(repo, request),
         ["issues", "comments"] => issues::all_comments(repo, request),
-        ["issues", "comments", id] => ok(shape::comment(repo, repo.comments.get(&number(id)?).ok_or(NOT_FOUND)?)),
+        ["issues", "comments", id] => {
+            ok(shape::comment(repo, repo.comments.get(&number(id)?).ok_or(NOT_FOUND)?))
+        }
         ["issues", issue] => ok(shape::issue(repo, issues::find(repo, number(issue)?)?)),
         ["issues", issue, "comments"] => issues::comments(repo, request, number(issue)?),
         ["actions", "runs"] => actions::runs(repo, request, None),
         ["actions", "workflows"] => actions::workflows(repo, request),
-        ["actions", "workflows", workflow, "runs"] => actions::runs(repo, request, Some(number(workflow)?)),
+        ["actions", "workflows", workflow, "runs"] => {
+            actions::runs(repo, request, Some(number(workflow)?))
+        }
         ["actions", "runs", run, "jobs"] => actions::jobs(repo, request, number(run)?),
-        ["actions", "runs", run] => ok(shape::run(repo, repo.runs.get(&number(run)?).ok_or(NOT_FOUND)?)),
+        ["actions", "runs", run] => {
+            ok(shape::run(repo, repo.runs.get(&number(run)?).ok_or(NOT_FOUND)?))
+        }
         ["actions", "runs", run, "artifacts"] => actions::artifacts(repo, number(run)?),
-        ["actions", "artifacts", artifact, "zip"] => actions::artifact_link(repo, storage, number(artifact)?),
+        ["actions", "artifacts", artifact, "zip"] => {
+            actions::artifact_link(repo, storage, number(artifact)?)
+        }
         ["check-runs", job, "annotations"] => actions::annotations(repo, number(job)?),
         ["actions", "jobs", job, "logs"] => actions::log_link(repo, storage, request, number(job)?),
         _ => Err(UNKNOWN_ROUTE),
@@ -156,10 +177,16 @@ fn write(act: &mut Act, request: &Request, path: &[&str]) -> Answer {
         ("POST", ["issues", issue, "comments"]) => issues::comment(act, request, number(issue)?),
         ("PATCH", ["issues", "comments", id]) => issues::edit_comment(act, request, number(id)?),
         ("DELETE", ["issues", "comments", id]) => issues::delete_comment(act, number(id)?),
-        ("POST", ["issues", "comments", id, "reactions"]) => issues::react(act, request, number(id)?),
+        ("POST", ["issues", "comments", id, "reactions"]) => {
+            issues::react(act, request, number(id)?)
+        }
         ("POST", ["issues", issue, "labels"]) => issues::add_labels(act, request, number(issue)?),
-        ("DELETE", ["issues", issue, "labels", name]) => issues::remove_label(act, number(issue)?, name),
-        ("POST", ["actions", "runs", run, "rerun-failed-jobs"]) => actions::rerun_failed(act, number(run)?),
+        ("DELETE", ["issues", issue, "labels", name]) => {
+            issues::remove_label(act, number(issue)?, name)
+        }
+        ("POST", ["actions", "runs", run, "rerun-failed-jobs"]) => {
+            actions::rerun_failed(act, number(run)?)
+        }
         _ => Err(UNKNOWN_ROUTE),
     }
 }

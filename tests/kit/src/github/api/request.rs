@@ -46,7 +46,13 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(api: &str, parts: &Parts, body: &[u8], caller: Caller, now: Timestamp) -> Result<Self, Refusal> {
+    pub fn new(
+        api: &str,
+        parts: &Parts,
+        body: &[u8],
+        caller: Caller,
+        now: Timestamp,
+    ) -> Result<Self, Refusal> {
         let url = Url::parse(&format!("{api}{}", parts.uri)).map_err(|_| NOT_FOUND)?;
         let decode = |segment| percent_decode_str(segment).decode_utf8_lossy().into_owned();
         let segments = url.path().split('/').skip(1).map(decode).collect();
@@ -89,7 +95,8 @@ impl Request {
     pub fn url_by_id(&self, repository: u64) -> Url {
         let mut url = self.url.clone();
         if self.segments[0] == "repos" {
-            let rest: String = self.url.path().split('/').skip(4).map(|segment| format!("/{segment}")).collect();
+            let rest: String =
+                self.url.path().split('/').skip(4).map(|segment| format!("/{segment}")).collect();
             url.set_path(&format!("/repositories/{repository}{rest}"));
         }
         url
@@ -109,7 +116,11 @@ impl Request {
     }
 
     /// The page that `page` asks for.
-    pub fn page<T>(&self, repository: u64, items: impl Iterator<Item = T>) -> Result<Page<T>, Refusal> {
+    pub fn page<T>(
+        &self,
+        repository: u64,
+        items: impl Iterator<Item = T>,
+    ) -> Result<Page<T>, Refusal> {
         self.first_page(repository, items.skip(self.offset()?), |_| None)
     }
 

@@ -21,22 +21,28 @@ struct Query<'a> {
 
 pub fn issues(state: &State, request: &Request) -> Answer {
     let query = Query::parse(request.param("q").ok_or(INVALID)?)?;
-    let repo = state.repositories.values().find(|repo| repo.full_name.eq_ignore_ascii_case(query.repository));
+    let repo = state
+        .repositories
+        .values()
+        .find(|repo| repo.full_name.eq_ignore_ascii_case(query.repository));
     let repo = repo.filter(|repo| is_visible(repo, &request.caller)).ok_or(INVALID)?;
-    let found: Vec<_> = repo.threads.values().rev().filter(|thread| query.matches(repo, thread)).collect();
+    let found: Vec<_> =
+        repo.threads.values().rev().filter(|thread| query.matches(repo, thread)).collect();
     let page = request.page(repo.id, found.iter().take(MOST_RESULTS))?;
     page.counted("items", found.len(), |thread| shape::issue(repo, thread))
 }
 
 /// The words of a text in lower case, each between spaces.
 fn words(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    let words =
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     words.fold(" ".to_owned(), |all, word| all + &word.to_lowercase() + " ")
 }
 
 impl<'a> Query<'a> {
     fn parse(text: &'a str) -> Result<Self, Refusal> {
-        let (mut query, mut length, mut operators, mut alternative) = (Self::default(), 0, 0, false);
+        let (mut query, mut length, mut operators, mut alternative) =
+            (Self::default(), 0, 0, false);
         let terms = text.split('"').enumerate().flat_map(|(position, part)| match position % 2 {
             0 => part.split_whitespace().map(|word| (word, word.split_once(':'))).collect(),
             _ => vec![(part, None)],
@@ -75,7 +81,8 @@ impl<'a> Query<'a> {
         }
         let comments = repo.comments_on(thread.number).map(|comment| ("comments", &comment.body));
         let fields = [("title", &thread.title), ("body", &thread.body)].into_iter().chain(comments);
-        let searched = fields.filter(|(field, _)| self.fields.is_empty() || self.fields.contains(field));
+        let searched =
+            fields.filter(|(field, _)| self.fields.is_empty() || self.fields.contains(field));
         let text: String = searched.map(|(_, text)| words(text)).collect();
         self.groups.iter().all(|group| group.iter().any(|phrase| text.contains(phrase)))
     }

@@ -77,8 +77,16 @@ impl Act<'_> {
 
     pub fn open(&mut self, thread: ThreadData) {
         let number = thread.number;
-        let thread = ThreadData { author: self.by.clone(), created_at: self.at, updated_at: self.at, ..thread };
-        assert!(self.repo.threads.insert(number, thread).is_none(), "thread {number} exists already");
+        let thread = ThreadData {
+            author: self.by.clone(),
+            created_at: self.at,
+            updated_at: self.at,
+            ..thread
+        };
+        assert!(
+            self.repo.threads.insert(number, thread).is_none(),
+            "thread {number} exists already"
+        );
         self.repo.threads_by_creation.insert((self.at, number));
         self.changed(number, "opened", json!({}));
     }
@@ -86,9 +94,14 @@ impl Act<'_> {
     pub fn edit(&mut self, number: u64, title: Option<&str>, body: Option<&str>) {
         let thread = self.repo.thread_mut(number);
         let mut changes = Map::new();
-        for (key, text, new) in [("title", &mut thread.title, title), ("body", &mut thread.body, body)] {
+        for (key, text, new) in
+            [("title", &mut thread.title, title), ("body", &mut thread.body, body)]
+        {
             if let Some(new) = new.filter(|new| new != text) {
-                changes.insert(key.to_owned(), json!({ "from": std::mem::replace(text, new.to_owned()) }));
+                changes.insert(
+                    key.to_owned(),
+                    json!({ "from": std::mem::replace(text, new.to_owned()) }),
+                );
             }
         }
         if !changes.is_empty() {
@@ -129,7 +142,10 @@ impl Act<'_> {
     /// Returns whether the label was there.
     pub fn remove_label(&mut self, number: u64, name: &str) -> bool {
         let labels = &mut self.repo.thread_mut(number).labels;
-        let Some(position) = labels.iter().position(|label| label.eq_ignore_ascii_case(name)) else { return false };
+        let Some(position) = labels.iter().position(|label| label.eq_ignore_ascii_case(name))
+        else {
+            return false;
+        };
         let label = shape::label(&labels.remove(position));
         self.changed(number, "unlabeled", json!({ "label": label }));
         true
@@ -169,7 +185,11 @@ impl Act<'_> {
         self.repo.comments_by_update.remove(&(before, id));
         self.repo.comments_by_update.insert((self.at, id));
         self.touch(number);
-        self.announce_comment(&self.repo.comments[&id], "edited", json!({ "changes": { "body": { "from": from } } }));
+        self.announce_comment(
+            &self.repo.comments[&id],
+            "edited",
+            json!({ "changes": { "body": { "from": from } } }),
+        );
     }
 
     pub fn delete_comment(&mut self, id: u64) {
@@ -189,7 +209,14 @@ impl Act<'_> {
     pub fn commit(&mut self, parent: Option<String>, message: &str, files: Vec<File>) -> Commit {
         let seed = format!("{}/{}", self.repo.id, self.repo.commits.len());
         let sha = hex::encode(&Sha256::digest(seed)[..20]);
-        let commit = Commit { sha, parent, message: message.to_owned(), author: self.by.clone(), at: self.at, files };
+        let commit = Commit {
+            sha,
+            parent,
+            message: message.to_owned(),
+            author: self.by.clone(),
+            at: self.at,
+            files,
+        };
         self.repo.commits.insert(commit.sha.clone(), commit.clone());
         commit
     }

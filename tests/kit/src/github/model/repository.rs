@@ -181,7 +181,8 @@ impl Repository {
     /// The commits that `head` has and `base` lacks, oldest first.
     pub fn between<'a>(&'a self, base: &Commit, head: &'a Commit) -> Vec<&'a Commit> {
         let known: HashSet<&str> = self.ancestry(base).map(|commit| commit.sha.as_str()).collect();
-        let mut commits: Vec<_> = self.ancestry(head).take_while(|commit| !known.contains(&*commit.sha)).collect();
+        let mut commits: Vec<_> =
+            self.ancestry(head).take_while(|commit| !known.contains(&*commit.sha)).collect();
         commits.reverse();
         commits
     }

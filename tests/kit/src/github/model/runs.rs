@@ -45,12 +45,18 @@ pub struct JobData {
 
 impl Tree {
     pub fn of_pull(pull: &PullData) -> Self {
-        let (owner, branch, sha) = (pull.head_owner.clone(), pull.head_ref.clone(), pull.head_sha.clone());
+        let (owner, branch, sha) =
+            (pull.head_owner.clone(), pull.head_ref.clone(), pull.head_sha.clone());
         Self { owner, branch, sha, base: Some(pull.base_sha.clone()) }
     }
 
     pub fn of_main(repo: &Repository, commit: &Commit) -> Self {
-        Self { owner: repo.owner().to_owned(), branch: DEFAULT_BRANCH.to_owned(), sha: commit.sha.clone(), base: None }
+        Self {
+            owner: repo.owner().to_owned(),
+            branch: DEFAULT_BRANCH.to_owned(),
+            sha: commit.sha.clone(),
+            base: None,
+        }
     }
 
     /// What `actions/checkout` prints of a pull request.
@@ -78,7 +84,8 @@ impl Run {
 
     /// Absent while any job is running.
     pub fn conclusion(&self) -> Option<Conclusion> {
-        self.latest_jobs().try_fold(Conclusion::Success, |worst, job| Some(worst.max(job.conclusion()?)))
+        self.latest_jobs()
+            .try_fold(Conclusion::Success, |worst, job| Some(worst.max(job.conclusion()?)))
     }
 }
 
@@ -90,11 +97,26 @@ impl Repository {
 }
 
 impl Act<'_> {
-    pub fn start_run(&mut self, workflow: &str, tree: Tree, jobs: impl IntoIterator<Item = String>) -> u64 {
+    pub fn start_run(
+        &mut self,
+        workflow: &str,
+        tree: Tree,
+        jobs: impl IntoIterator<Item = String>,
+    ) -> u64 {
         let (id, at, workflow) = (self.ids.next(Ids::RUN), self.at, workflow.to_owned());
         let jobs = jobs.into_iter().map(|name| JobData::start(self.ids, &name, 1, at)).collect();
         let event = if tree.base.is_some() { "pull_request" } else { "push" };
-        let run = Run { id, workflow, tree, event, attempt: 1, created_at: at, started_at: at, updated_at: at, jobs };
+        let run = Run {
+            id,
+            workflow,
+            tree,
+            event,
+            attempt: 1,
+            created_at: at,
+            started_at: at,
+            updated_at: at,
+            jobs,
+        };
         self.repo.runs.insert(id, run);
         id
     }
@@ -124,7 +146,8 @@ impl Act<'_> {
         for job in run.jobs.iter_mut().filter(|job| job.end.is_none()) {
             let unnamed = Job::new(&job.name, otherwise);
             let result = results.iter().find(|result| result.name == job.name).unwrap_or(&unnamed);
-            (job.end, job.log) = (Some((result.conclusion, self.at)), Some(result.log(job.id, &checkout, self.at)));
+            (job.end, job.log) =
+                (Some((result.conclusion, self.at)), Some(result.log(job.id, &checkout, self.at)));
             job.extras = result.extras.clone();
         }
         run.updated_at = self.at;
@@ -134,7 +157,8 @@ impl Act<'_> {
 
     /// Cancels whatever is still running on a commit.
     pub fn cancel_runs(&mut self, sha: &str) {
-        let running = self.repo.runs.values().filter(|run| run.tree.sha == sha && run.conclusion().is_none());
+        let running =
+            self.repo.runs.values().filter(|run| run.tree.sha == sha && run.conclusion().is_none());
         for id in Vec::from_iter(running.map(|run| run.id)) {
             self.end_run(id, &[], Conclusion::Cancelled);
         }

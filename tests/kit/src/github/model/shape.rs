@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{CommentData, Commit, DEFAULT_BRANCH, File, Installation, JobData, PullData, Repository, Run, ThreadData};
+use super::{
+    CommentData, Commit, DEFAULT_BRANCH, File, Installation, JobData, PullData, Repository, Run,
+    ThreadData,
+};
 use crate::ci::Conclusion;
 use crate::github::{APP_ID, APP_SLUG};
 
@@ -182,7 +185,8 @@ pub fn file(file: &File) -> Value {
 
 /// A commit as lists show it: without its files.
 pub fn commit(commit: &Commit) -> Value {
-    let signature = json!({ "name": commit.author, "email": "nobody@example.com", "date": commit.at });
+    let signature =
+        json!({ "name": commit.author, "email": "nobody@example.com", "date": commit.at });
     json!({
         "sha": commit.sha,
         "commit": { "message": commit.message, "author": signature, "committer": signature },

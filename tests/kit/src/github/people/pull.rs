@@ -68,16 +68,33 @@ impl NewPull {
         let author = self.author.unwrap_or_else(|| format!("contributor-{number}"));
         let title = self.title.unwrap_or_else(|| format!("Make change {number}"));
         self.repo.act(&author, |act| {
-            let base_ref = self.parent.map_or(DEFAULT_BRANCH, |parent| &act.repo.pull(parent).head_ref).to_owned();
-            let base_sha = act.repo.branches.get(&base_ref).expect("the parent comes from no fork").clone();
+            let base_ref = self
+                .parent
+                .map_or(DEFAULT_BRANCH, |parent| &act.repo.pull(parent).head_ref)
+                .to_owned();
+            let base_sha =
+                act.repo.branches.get(&base_ref).expect("the parent comes from no fork").clone();
             let head_owner = if self.from_fork { &author } else { act.repo.owner() }.to_owned();
             let head_ref = format!("users/{author}/change-{number}");
             let head = act.commit(Some(base_sha.clone()), &title, self.files);
             if !self.from_fork {
                 act.move_branch(&head_ref, &head);
             }
-            let pull = PullData { head_owner, head_ref, head_sha: head.sha, base_ref, base_sha, merge: None };
-            act.open(ThreadData { number, title, body: self.body, pull: Some(pull), ..ThreadData::default() });
+            let pull = PullData {
+                head_owner,
+                head_ref,
+                head_sha: head.sha,
+                base_ref,
+                base_sha,
+                merge: None,
+            };
+            act.open(ThreadData {
+                number,
+                title,
+                body: self.body,
+                pull: Some(pull),
+                ..ThreadData::default()
+            });
             start_premerge(act, number);
         });
         Pull(self.repo.thread(number))
@@ -137,7 +154,8 @@ impl Pull {
 
     /// Squashes it onto the default branch. A run that is still going is cancelled.
     pub fn merge(&self) {
-        let (message, files) = (format!("{} (#{})\n\n{}", self.title(), self.number, self.body()), self.files());
+        let (message, files) =
+            (format!("{} (#{})\n\n{}", self.title(), self.number, self.body()), self.files());
         self.repo.act(&self.author(), |act| {
             let commit = act.land(message.trim_end(), files);
             let pull = act.repo.pull_mut(self.number);
@@ -172,7 +190,11 @@ impl Pull {
     /// The head's run of a workflow ends with these jobs, and nobody comments. Any other job of it passes. If that run
     /// had already ended, this is a re-run of the same commit.
     pub fn run(&self, workflow: &str, jobs: impl IntoIterator<Item = Job>) {
-        self.repo.run(workflow, |repo| Tree::of_pull(repo.pull(self.number)), &Vec::from_iter(jobs));
+        self.repo.run(
+            workflow,
+            |repo| Tree::of_pull(repo.pull(self.number)),
+            &Vec::from_iter(jobs),
+        );
     }
 
     pub fn head(&self) -> String {
@@ -215,7 +237,9 @@ impl Pull {
         let marker = platform.marker();
         let id = self.repo.look(|repo| {
             let mut comments = repo.comments_on(self.number);
-            comments.find(|it| it.author == PREMERGE_LOGIN && it.body.starts_with(&marker)).map(|it| it.id)
+            comments
+                .find(|it| it.author == PREMERGE_LOGIN && it.body.starts_with(&marker))
+                .map(|it| it.id)
         });
         Some(Comment { repo: self.repo.clone(), id: id? })
     }
@@ -239,11 +263,18 @@ impl Pull {
     pub fn expire_logs(&self) {
         let run = self.look_at_run(|run| run.id);
         self.repo.change(|repo| {
-            repo.runs.get_mut(&run).expect("a known run").jobs.iter_mut().for_each(|job| job.log = None);
+            repo.runs
+                .get_mut(&run)
+                .expect("a known run")
+                .jobs
+                .iter_mut()
+                .for_each(|job| job.log = None);
         });
     }
 
     fn look_at_run<T>(&self, look: impl FnOnce(&Run) -> T) -> T {
-        self.repo.look(|repo| look(repo.run_of(Premerge::WORKFLOW, &repo.pull(self.number).head_sha).expect("a run")))
+        self.repo.look(|repo| {
+            look(repo.run_of(Premerge::WORKFLOW, &repo.pull(self.number).head_sha).expect("a run"))
+        })
     }
 }

@@ -41,11 +41,21 @@ impl Repo {
 
     /// The issues that the App opened.
     pub fn filed_issues(&self) -> Vec<Thread> {
-        self.look(|repo| repo.threads.values().filter(|it| it.author == BOT).map(|it| self.thread(it.number)).collect())
+        self.look(|repo| {
+            repo.threads
+                .values()
+                .filter(|it| it.author == BOT)
+                .map(|it| self.thread(it.number))
+                .collect()
+        })
     }
 
     /// Pushes a commit straight to the default branch.
-    pub fn commit(&self, message: &str, files: impl IntoIterator<Item = impl Into<File>>) -> Commit {
+    pub fn commit(
+        &self,
+        message: &str,
+        files: impl IntoIterator<Item = impl Into<File>>,
+    ) -> Commit {
         self.act(MAINTAINER, |act| act.land(message, File::list(files)))
     }
 
@@ -70,9 +80,13 @@ impl Repo {
 
     pub(super) fn run(&self, workflow: &str, tree: impl Fn(&Repository) -> Tree, jobs: &[Job]) {
         let going = self.look(|repo| {
-            repo.run_of(workflow, &tree(repo).sha).filter(|run| run.conclusion().is_none()).map(|run| run.id)
+            repo.run_of(workflow, &tree(repo).sha)
+                .filter(|run| run.conclusion().is_none())
+                .map(|run| run.id)
         });
-        let id = going.unwrap_or_else(|| self.act(MAINTAINER, |act| act.start_attempt(workflow, tree(act.repo), jobs)));
+        let id = going.unwrap_or_else(|| {
+            self.act(MAINTAINER, |act| act.start_attempt(workflow, tree(act.repo), jobs))
+        });
         self.act(PREMERGE_LOGIN, |act| act.end_run(id, jobs, Conclusion::Success));
     }
 
@@ -80,7 +94,9 @@ impl Repo {
     pub fn commit_release_notes(&self) {
         let count = self.look(|repo| repo.commits.len());
         let files = File::list([format!("flang/docs/ReleaseNotes{count}.md")]);
-        self.act(&format!("writer-{count}"), |act| act.land(&format!("Add note {count} to the release"), files));
+        self.act(&format!("writer-{count}"), |act| {
+            act.land(&format!("Add note {count} to the release"), files)
+        });
     }
 
     /// Commits `.github/alibi.yml`.
@@ -112,23 +128,37 @@ impl Repo {
     pub fn set_private(&self, private: bool) {
         self.act(MAINTAINER, |act| {
             act.repo.private = private;
-            act.announce("repository", || json!({ "action": if private { "privatized" } else { "publicized" } }));
+            act.announce(
+                "repository",
+                || json!({ "action": if private { "privatized" } else { "publicized" } }),
+            );
         });
     }
 
     /// Installs the App for the owner, or adds this repository to the owner's installation.
     pub fn install(&self) {
-        let (account, listed) = self.look(|repo| (repo.owner().to_owned(), [shape::short_repository(repo)]));
+        let (account, listed) =
+            self.look(|repo| (repo.owner().to_owned(), [shape::short_repository(repo)]));
         let mut state = self.github.state.lock();
-        let existing = state.installations.values().find(|it| it.account == account).map(|it| it.id);
+        let existing =
+            state.installations.values().find(|it| it.account == account).map(|it| it.id);
         let id = existing.unwrap_or_else(|| state.ids.next(Ids::INSTALLATION));
-        state.installations.entry(id).or_insert(Installation { id, account, may_rerun: false, suspended_at: None });
+        state.installations.entry(id).or_insert(Installation {
+            id,
+            account,
+            may_rerun: false,
+            suspended_at: None,
+        });
         self.data(&mut state).installation = Some(id);
         if existing.is_some() {
             let details = json!({ "action": "added", "repositories_added": listed, "repositories_removed": [] });
             state.announce(id, "installation_repositories", details);
         } else {
-            state.announce(id, "installation", json!({ "action": "created", "repositories": listed }));
+            state.announce(
+                id,
+                "installation",
+                json!({ "action": "created", "repositories": listed }),
+            );
         }
     }
 
@@ -152,12 +182,16 @@ impl Repo {
 
     pub fn set_suspended(&self, suspended: bool) {
         let since = suspended.then(|| self.github.time.tick());
-        self.change_installation(if suspended { "suspend" } else { "unsuspend" }, |it| it.suspended_at = since);
+        self.change_installation(if suspended { "suspend" } else { "unsuspend" }, |it| {
+            it.suspended_at = since
+        });
     }
 
     /// Grants the owner's installation `actions: write`, which it lacks at first.
     pub fn allow_reruns(&self) {
-        self.change_installation("new_permissions_accepted", |installation| installation.may_rerun = true);
+        self.change_installation("new_permissions_accepted", |installation| {
+            installation.may_rerun = true
+        });
     }
 
     fn installation(&self) -> u64 {

@@ -17,7 +17,11 @@ pub struct NewIssue {
 impl NewIssue {
     pub(super) fn new(repo: Repo, title: &str, body: &str) -> Self {
         let (title, body, author) = (title.to_owned(), body.to_owned(), "reporter".to_owned());
-        Self { repo, number: None, data: ThreadData { title, body, author, ..ThreadData::default() } }
+        Self {
+            repo,
+            number: None,
+            data: ThreadData { title, body, author, ..ThreadData::default() },
+        }
     }
 
     pub fn number(self, number: u64) -> Self {
@@ -54,7 +58,10 @@ pub struct Thread {
 /// What people do.
 impl Thread {
     pub fn comment(&self, by: &str, body: &str) -> Comment {
-        Comment { repo: self.repo.clone(), id: self.repo.act(by, |act| act.comment(self.number, body)) }
+        Comment {
+            repo: self.repo.clone(),
+            id: self.repo.act(by, |act| act.comment(self.number, body)),
+        }
     }
 
     pub fn set_title(&self, by: &str, title: &str) {
@@ -144,13 +151,21 @@ impl Thread {
     pub fn expect(&self, verdict: Verdict) -> Comment {
         let newest = self.repo.look(|repo| {
             let replies = repo.comments_on(self.number).filter(|comment| comment.author == BOT);
-            replies.filter(|comment| Verdict::of(&comment.body).is_some()).last().map(|comment| comment.id)
+            replies
+                .filter(|comment| Verdict::of(&comment.body).is_some())
+                .last()
+                .map(|comment| comment.id)
         });
         let Some(reply) = self.read(|comment| Some(comment.id) == newest).pop() else {
             panic!("#{} has no verdict. The App's comments: {:#?}", self.number, self.replies());
         };
         assert_eq!(reply.verdict(), Some(verdict), "on #{}: {reply:?}", self.number);
-        assert_eq!(self.verdict_labels(), Vec::from_iter(verdict.label()), "the labels of #{}", self.number);
+        assert_eq!(
+            self.verdict_labels(),
+            Vec::from_iter(verdict.label()),
+            "the labels of #{}",
+            self.number
+        );
         reply
     }
 
@@ -158,23 +173,33 @@ impl Thread {
     #[track_caller]
     pub fn expect_silence(&self) {
         let (replies, labels) = (self.replies(), self.verdict_labels());
-        assert!(replies.is_empty() && labels.is_empty(), "#{} has {labels:?} and {replies:#?}", self.number);
+        assert!(
+            replies.is_empty() && labels.is_empty(),
+            "#{} has {labels:?} and {replies:#?}",
+            self.number
+        );
     }
 
     fn verdict_labels(&self) -> Vec<String> {
-        let ours = |label: &String| Verdict::ALL.iter().any(|verdict| verdict.label() == Some(label));
+        let ours =
+            |label: &String| Verdict::ALL.iter().any(|verdict| verdict.label() == Some(label));
         self.labels().into_iter().filter(ours).collect()
     }
 
     #[track_caller]
     fn only(&self, mut comments: Vec<Comment>, what: &str) -> Comment {
-        assert!(comments.len() == 1, "expected one {what} of the App on #{}, found {comments:#?}", self.number);
+        assert!(
+            comments.len() == 1,
+            "expected one {what} of the App on #{}, found {comments:#?}",
+            self.number
+        );
         comments.remove(0)
     }
 
     fn read(&self, wanted: impl Fn(&CommentData) -> bool) -> Vec<Comment> {
         self.repo.change(|repo| {
-            let ids: Vec<u64> = repo.comments_on(self.number).filter(|it| wanted(it)).map(|it| it.id).collect();
+            let ids: Vec<u64> =
+                repo.comments_on(self.number).filter(|it| wanted(it)).map(|it| it.id).collect();
             ids.iter().for_each(|id| repo.comment_mut(*id).read = true);
             ids.into_iter().map(|id| Comment { repo: self.repo.clone(), id }).collect()
         })
