@@ -1,4 +1,4 @@
-//! A pull request's files and words, sorted once for all the failures that they are held against.
+//! A pull request's files and edited words, classified once and compared with many failures.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -26,7 +26,8 @@ pub struct ChangedFile<'a> {
     pub target: Option<&'a Target>,
     /// The programs that it is compiled into, if the table knows.
     pub goes_into: Option<Programs>,
-    /// Those, or else the programs of its back end or its project, any of which may include it.
+    /// `goes_into` if known, or else the programs of its back end or its project, any of which may
+    /// include it.
     pub may_go_into: Programs,
 }
 
@@ -53,7 +54,8 @@ impl<'a> Change<'a> {
         files.iter().any(|file| self.substance.contains(file.as_str()))
     }
 
-    /// Whether both change sources in one area, such as `clang/lib/Sema`, and so can break the same tests.
+    /// Whether both change sources in one area, such as `clang/lib/Sema`, and so can break the same
+    /// tests.
     pub fn shares_an_area(&self, files: &[String]) -> bool {
         let area = |path| folder(path).split('/').take(3).collect::<Vec<_>>();
         let ours: HashSet<_> =
@@ -90,7 +92,7 @@ fn edited_words(patch: &str) -> impl Iterator<Item = &str> {
 impl<'a> ChangedFile<'a> {
     fn new(path: &'a str, profile: &'a Profile) -> Self {
         let (table, junit) = (profile.table(), junit_path(path));
-        // A test or a page that other tests read reaches further than its rule supposes.
+        // Skip rules that assume no other test reads the file, if the table shows that one does.
         let supposes_no_reader = |rule: &Reach| {
             rule.within == Within::File || rule.kind == Role::Prose && rule.is_inert()
         };

@@ -2,18 +2,17 @@
 //!
 //! Nothing here does I/O, reads a clock or weighs one finding against another.
 
-mod back_end;
 mod change;
+mod llvm;
 mod near;
 mod reach;
-mod shell;
 mod site;
+mod surroundings;
 mod symbols;
 #[cfg(test)]
 mod tests;
 mod touch;
 mod trouble;
-mod usage;
 
 pub use change::Change;
 pub use near::{Nearness, near};

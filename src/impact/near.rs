@@ -1,4 +1,4 @@
-//! Near it: the change is in the same component as the failure, or in the compiler that crashed.
+//! Whether a change is near a failure: in the same component, or in the compiler that crashed.
 
 use std::cell::OnceCell;
 
@@ -7,9 +7,10 @@ use serde::Serialize;
 use super::change::{Change, ChangedFile, project};
 use super::reach;
 use super::site::Site;
+use super::surroundings::{Surroundings, comparable};
 use super::touch::holds_the_case;
 use crate::model::{Class, Identity, Kind};
-use crate::profile::{Component, Format, Generator, Role};
+use crate::profile::{Format, Role};
 use crate::text::{file_name, folder, stem};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -64,45 +65,6 @@ pub fn near(change: &Change, site: &Site) -> Option<(String, Nearness)> {
             Some((file.path.to_owned(), how))
         })
     })
-}
-
-/// What a change can share with a failure.
-pub struct Surroundings<'a> {
-    /// The failure's place, or the tests that a step such as `check-offload` runs.
-    place: String,
-    /// The telling names of its folders and file, each with the form in which names are compared.
-    names: Vec<(String, String)>,
-    components: Vec<&'a Component>,
-    /// The targets that its folders, its suite or the files in its error are named after.
-    targets: Vec<&'a str>,
-    /// The generated files in its error, by name.
-    generated: Vec<(&'a str, &'a Generator)>,
-}
-
-impl<'a> Surroundings<'a> {
-    pub fn of(site: &Site<'a>) -> Self {
-        let profile = site.profile;
-        let checked = || site.checked_project().map(|project| format!("{project}/test/"));
-        let place = site.place.clone().or_else(checked).unwrap_or_default();
-        let parts = folder(&place)
-            .split('/')
-            .skip(1)
-            .chain([stem(&place)])
-            .filter(|part| !profile.is_common_name(part));
-        let names = parts
-            .map(|part| (part.to_owned(), comparable(part)))
-            .filter(|(_, name)| name.len() >= 3)
-            .collect();
-        let components =
-            profile.components().filter(|component| component.tests.matches(&place)).collect();
-        let in_errors = site.failure.files.iter().filter(|_| site.failure.kind != Kind::Test);
-        let generated = in_errors
-            .filter_map(|file| {
-                Some((file_name(file), profile.generators().find(|it| it.writes.matches(file))?))
-            })
-            .collect();
-        Self { names, components, targets: targets(site, &place), generated, place }
-    }
 }
 
 struct Ties<'a, 's> {
@@ -162,7 +124,8 @@ impl Ties<'_, '_> {
             .then_some(Nearness::Configuration)
     }
 
-    /// The file goes into a program that the failure runs, from a folder that the program is named after:
+    /// The file goes into a program that the failure runs, from a folder that the program is named
+    /// after:
     /// `tools/llvm-nm` for `llvm-nm`, or `lib/Format` for `clang-format`.
     fn tool(&self, file: &ChangedFile) -> Option<Nearness> {
         let runs = &self.site.usage().runs;
@@ -191,7 +154,8 @@ impl Ties<'_, '_> {
         if self.site.format() != Some(Format::Unit) {
             return (file.role() == Role::Tests && holds_the_case(file, self.site)).then(tie);
         }
-        // A program at the top of a suite holds all of its tests, so there only a crash of the whole program is near.
+        // A program at the top of a suite contains the whole suite, so sharing its folder means
+        // little. It counts only if the whole program crashed.
         let own_folder =
             self.site.suite.is_some_and(|suite| suite.dir != folder(&self.around.place));
         let whole = matches!(self.site.failure.identity, Identity::Shard { .. });
@@ -261,25 +225,4 @@ impl Ties<'_, '_> {
         (self.site.failure.kind == Kind::Step && self.site.profile.is_ci_script(file.path))
             .then_some(Nearness::CiScripts)
     }
-}
-
-fn targets<'a>(site: &Site<'a>, place: &str) -> Vec<&'a str> {
-    let failure = site.failure;
-    let by_folder = [place].into_iter().chain(failure.files.iter().map(String::as_str));
-    // Only the end of a path in the log is the repository's: its start names the builder.
-    let last_folders = by_folder.flat_map(|path| folder(path).rsplit('/').take(3));
-    let mut targets: Vec<_> =
-        last_folders.filter_map(|folder| site.profile.target_of(folder)).collect();
-    // A compiler that crashes on real code, or code that crashes, was compiled for the machine's own target.
-    let miscompiled = failure.kind != Kind::Test
-        && matches!(failure.class(), Some(Class::Crash | Class::Sanitizer));
-    targets.extend(site.machine_targets().iter().filter(|target| target.device || miscompiled));
-    targets.into_iter().map(|target| target.name.as_str()).collect()
-}
-
-/// A name without case, punctuation, plural and the word "test".
-fn comparable(name: &str) -> String {
-    let name: String =
-        name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
-    name.trim_start_matches("test").trim_end_matches('s').trim_end_matches("test").to_owned()
 }

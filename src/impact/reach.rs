@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::back_end;
 use super::change::{Change, ChangedFile, project};
+use super::llvm::back_end;
 use super::site::Site;
 use crate::model::Kind;
 use crate::profile::{Format, Reach, Role, Within};
@@ -37,7 +37,8 @@ pub enum Distance {
 
 pub fn out_of_reach(change: &Change, site: &Site) -> Option<OutOfReach> {
     let unknown_suite = site.failure.kind == Kind::Test && site.suite.is_none();
-    // Built-in rules know only lit's tests. A repository's own may speak of any test whose file is known.
+    // Built-in rules know only lit's tests. A repository's own rules may cover any test whose file
+    // is known.
     let has_own_rule =
         |file: &ChangedFile| file.rule.is_some_and(|rule| site.profile.is_added(rule));
     let is_ruled_by_settings = site.place.is_some() && change.files.iter().all(has_own_rule);
@@ -72,9 +73,11 @@ pub fn distance(file: &ChangedFile, site: &Site) -> Option<Distance> {
     (!site.names(file)).then_some(why)
 }
 
-/// Whether the failure runs a program that the file may go into. That outweighs what a rule says of its project.
+/// Whether the failure runs a program that the file may go into. That outweighs what a rule says of
+/// its project.
 fn goes_into_a_command(file: &ChangedFile, site: &Site) -> bool {
-    // Every compiler holds all the code generators, and a rule's `spares` is about just such programs.
+    // Two exceptions: every compiler contains all the code generators, and a rule's `spares` lists
+    // tests that are unaffected although they run such a program.
     let is_spared = || {
         site.place.as_ref().zip(file.rule).is_some_and(|(place, rule)| spares(rule, site, place))
     };
@@ -148,7 +151,8 @@ fn spares(rule: &Reach, site: &Site, place: &str) -> bool {
 fn affects(rule: &Reach, file: &ChangedFile, site: &Site, place: &str) -> bool {
     let beside = folder(place) == folder(&file.junit);
     let within = match rule.within {
-        // A test may include its namesake (`pack.c` and `pack-debug.c`) or run a neighbour of another kind.
+        // A test may include its namesake (`pack.c` and `pack-debug.c`) or run a neighbour of
+        // another kind.
         Within::File => {
             let namesakes = stem(place).starts_with(stem(file.path))
                 || stem(file.path).starts_with(stem(place));

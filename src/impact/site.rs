@@ -3,26 +3,28 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use super::change::{ChangedFile, project};
-use super::near::Surroundings;
-use super::usage::{Usage, is_of_the_system};
-use crate::model::{Failure, Identity, Kind, Source, junit_path};
+use super::change::ChangedFile;
+use super::llvm::usage::{self, Usage};
+use super::llvm::{build_tree, lit, stages};
+use super::surroundings::Surroundings;
+use crate::model::{Failure, Identity, Kind, Source};
 use crate::profile::{Format, Profile, Program, Reach, Suite, Target};
-use crate::text::{file_name, folder, re};
+use crate::text::{file_name, folder};
 
 pub struct Site<'a> {
     pub profile: &'a Profile,
     pub source: &'a Source,
     pub failure: &'a Failure,
     pub suite: Option<&'a Suite>,
-    /// The test's file in junit's spelling, a unit test's folder and program, or what a ninja target is built from.
+    /// The test's file in junit's spelling, a unit test's folder and program, or what a ninja
+    /// target is built from.
     pub place: Option<String>,
     /// The names of the builder, the steps, the CI system and a ninja target, one a line.
     pub job: String,
     known: Known<'a>,
 }
 
-/// What has been worked out so far. One failure is held against many changes.
+/// Values computed on first use, because one failure is compared with many changes.
 #[derive(Default)]
 struct Known<'a> {
     output: OnceCell<String>,
@@ -51,49 +53,20 @@ impl<'a> Site<'a> {
                 failure.file.clone()
             }
             Identity::Test { path, .. } | Identity::Shard { path, .. } => {
-                suite.map(|suite| test_place(suite, path))
+                suite.map(|suite| lit::test_place(suite, path))
             }
-            Identity::Target(target) => site.target_place(target),
+            Identity::Target(target) => {
+                build_tree::target_place(profile, failure.kind, target, site.output())
+            }
             Identity::Step => None,
         };
         site
     }
 
-    fn target_place(&self, target: &str) -> Option<String> {
-        // Such a target runs tests or another build, which may use anything.
-        let runs_more = self.failure.kind == Kind::Build
-            && (target.contains("check-") || target.contains("-stamps/"));
-        if runs_more { None } else { self.source_of(target) }
-    }
-
     /// The project whose tests a target or step such as `check-lldb` runs.
     pub fn checked_project(&self) -> Option<&str> {
-        let find = || match &self.failure.identity {
-            Identity::Target(target) if target.contains("/test/CMakeFiles/check-") => {
-                Some(project(&self.source_of(target)?).to_owned())
-            }
-            Identity::Step => {
-                let (_, name) = self.failure.name.rsplit_once("check-")?;
-                self.profile.has_suite_in(name).then(|| name.to_owned())
-            }
-            _ => None,
-        };
+        let find = || build_tree::checked_project(self.profile, self.failure, self.output());
         self.known.checked_project.get_or_init(find).as_deref()
-    }
-
-    fn source_of(&self, target: &str) -> Option<String> {
-        let inner = target.strip_prefix("runtimes/").and_then(|rest| rest.split_once("-bins/"));
-        let target = inner.map_or(target, |(_, inner)| inner);
-        let path = self.profile.build_paths().find(|path| target.starts_with(&path.output))?;
-        let rest = re!(r"CMakeFiles/[^/]+\.dir/").replace(&target[path.output.len()..], "");
-        let place = format!("{}{rest}", path.source);
-        let confirmed = || {
-            let top = rest.split_once('/').map(|(top, _)| format!("/{}{top}/", path.source));
-            top.is_some_and(|top| {
-                self.output().contains(&top) || target.contains("CMakeFiles/LLVM")
-            })
-        };
-        (!rest.contains("__/") && (!path.confirm || confirmed())).then_some(place)
     }
 
     pub fn format(&self) -> Option<Format> {
@@ -130,7 +103,7 @@ impl<'a> Site<'a> {
         })
     }
 
-    /// The targets that the failure's name or output speaks of, or that the test declares.
+    /// The targets that the failure's name or output mentions, or that the test declares.
     pub fn named_targets(&self) -> &[&'a Target] {
         self.known.named_targets.get_or_init(|| {
             let declared =
@@ -144,11 +117,17 @@ impl<'a> Site<'a> {
     }
 
     pub(super) fn usage(&self) -> &Usage<'a> {
-        self.known.usage.get_or_init(|| Usage::of(self))
+        self.known.usage.get_or_init(|| {
+            Usage::of(self.profile, self.failure, self.suite, self.place.as_deref(), self.output())
+        })
     }
 
     pub(super) fn surroundings(&self) -> &Surroundings<'a> {
-        self.known.surroundings.get_or_init(|| Surroundings::of(self))
+        self.known.surroundings.get_or_init(|| {
+            let checked = || self.checked_project().map(|project| format!("{project}/test/"));
+            let place = self.place.clone().or_else(checked).unwrap_or_default();
+            Surroundings::of(self.profile, self.failure, place, self.machine_targets())
+        })
     }
 
     /// All of the build's programs that took part in the failure, if that is known.
@@ -171,14 +150,12 @@ impl<'a> Site<'a> {
         self.known.depends_on.get_or_init(find).as_deref()
     }
 
-    /// The program that crashed, unless it is the machine's own.
+    /// The program that crashed, if this run built it.
     pub fn crashed_here(&self) -> Option<&'a str> {
-        let path =
-            self.failure.output.split_once("Program arguments: ").map_or("", |(_, rest)| rest);
-        self.failure.crashed.as_deref().filter(|_| !is_of_the_system(path.trim_start_matches('"')))
+        usage::crashed_here(self.failure)
     }
 
-    /// Whether the files of a rule can break anything here.
+    /// Whether the rule's limits do not apply to this job, so that its files can break anything.
     pub fn is_widened(&self, rule: &Reach) -> bool {
         let holds = || {
             rule.everything_when
@@ -191,20 +168,18 @@ impl<'a> Site<'a> {
     /// Whether what failed may have been compiled by the compiler that this run built.
     fn may_be_a_later_stage(&self) -> bool {
         *self.known.may_be_a_later_stage.get_or_init(|| {
-            let has_one_stage = self
-                .profile
-                .builders(&self.source.builder())
-                .next()
-                .is_some_and(|it| it.single_stage);
-            let runs_its_compiler =
-                || self.usage().runs.iter().any(|(name, _)| self.profile.compiler(name).is_some());
-            !has_one_stage
-                || self.profile.shows_a_later_stage(&self.job, &self.failure.output)
-                || self.failure.kind != Kind::Test && runs_its_compiler()
+            let builder = self.source.builder();
+            stages::may_be_a_later_stage(
+                self.profile,
+                &builder,
+                &self.job,
+                self.failure,
+                self.usage(),
+            )
         })
     }
 
-    /// Whether a file, folder or program of this name stands in the output.
+    /// Whether a file, folder or program of this name appears in the output.
     pub fn says(&self, name: &str) -> bool {
         let words = self.known.words.get_or_init(|| {
             let named = self
@@ -227,7 +202,8 @@ impl<'a> Site<'a> {
         words.contains(name)
     }
 
-    /// Whether the output names a changed file. Build files all have the same name, so their folder must be there too.
+    /// Whether the output names a changed file. Build files all have the same name, so their folder
+    /// must be there too.
     pub fn names(&self, file: &ChangedFile) -> bool {
         let with_folder =
             || self.output().contains(&format!("{}/{}", file_name(folder(file.path)), file.name));
@@ -241,17 +217,7 @@ impl<'a> Site<'a> {
         }
         let (suite, place) =
             (self.suite.filter(|suite| suite.format != Format::Unit)?, self.place.as_ref()?);
-        if let Some((_, path)) = self.failure.name.rsplit_once(" :: ") {
-            return Some(test_place(suite, &path.replace('\\', "/")));
-        }
-        // junit writes a dot in a folder's name as an underscore. The commands have the real name.
-        let spelled = self
-            .output()
-            .match_indices(&suite.dir)
-            .filter_map(|(at, _)| self.output().get(at..at + place.len()));
-        Some(
-            spelled.into_iter().find(|path| junit_path(path) == *place).unwrap_or(place).to_owned(),
-        )
+        Some(lit::test_file(suite, place, self.failure, self.output()))
     }
 
     /// The words of a command that fails the same way, given a build in `build/`.
@@ -267,20 +233,10 @@ impl<'a> Site<'a> {
         }
         match &self.suite?.check {
             Some(check) => {
-                let filter =
-                    format!("LIT_FILTER={}", file_name(self.place.as_ref()?).replace('+', "."));
+                let filter = lit::filter(self.place.as_ref()?);
                 words(&["env", &filter, "ninja", "-C", "build", check])
             }
             None => words(&["build/bin/llvm-lit", "-v", &self.test_file()?]),
         }
     }
-}
-
-fn test_place(suite: &Suite, path: &str) -> String {
-    let path = match suite.format {
-        Format::Unit => re!(r"(^|/)_/([^/]+).*").replace(path, "$1$2"),
-        // A generated test comes from the script that its folder is named after.
-        Format::File | Format::Folder => re!(r"[._]gen[._]py/.*").replace(path, ".gen.py"),
-    };
-    format!("{}/{path}", suite.dir)
 }

@@ -5,11 +5,12 @@ use super::site::Site;
 use crate::profile::Role;
 use crate::text::{re, stem};
 
-/// The identifiers that name a symbol, the function first and then its class: never a type of its parameters.
+/// The identifiers that name a symbol, the function first and then its class: never a type of its
+/// parameters.
 pub fn identifiers(symbol: &str) -> Vec<&str> {
     let mut names = if symbol.starts_with("_Z") { mangled(symbol) } else { demangled(symbol) };
     names.reverse();
-    // What is all in lower case is a namespace.
+    // A name that is all in lower case is a namespace, not a class.
     let class = names.get(1).is_some_and(|name| name.contains(|c: char| c.is_ascii_uppercase()));
     names.truncate(1 + usize::from(class));
     names
@@ -45,7 +46,8 @@ pub fn is_particular(identifier: &str) -> bool {
             .is_some_and(|rest| rest.contains(|c: char| c.is_ascii_uppercase() || c == '_'))
 }
 
-/// Whether the whole diff is known, and has nothing to do with how the symbols are defined, used or linked.
+/// Whether the whole diff is known, and has nothing to do with how the symbols are defined, used or
+/// linked.
 pub fn diff_is_clear(change: &Change, site: &Site) -> bool {
     let names: Vec<_> =
         site.failure.symbols.iter().flat_map(|symbol| identifiers(symbol)).collect();

@@ -1,4 +1,5 @@
-//! Touches it: the change edits the test, the file that does not compile, a file in the error, or the missing symbol.
+//! Whether a change touches a failure: it edits the test, the file that does not compile, a file in
+//! the error, or the missing symbol.
 
 use serde::Serialize;
 
@@ -58,7 +59,8 @@ fn is_the_test(file: &ChangedFile, site: &Site) -> bool {
     }
 }
 
-/// Whether the file is named after the googletest case's fixture, as `PathTest.cpp` or `Path.cpp` is after `PathTest`.
+/// Whether the file is named after the googletest case's fixture, as `PathTest.cpp` or `Path.cpp`
+/// is after `PathTest`.
 pub fn holds_the_case(file: &ChangedFile, site: &Site) -> bool {
     let bare = |name: &'_ str| name.trim_end_matches('s').trim_end_matches("Test").to_owned();
     let fixtures = site.failure.case.iter().flat_map(|case| case.rsplit('/').skip(1));

@@ -12,7 +12,7 @@ pub struct MachineTrouble {
     /// The profile's words for it, such as "the disk was full".
     pub phrase: String,
     pub line: String,
-    /// A change can cause it too.
+    /// The line is only a hint, because a change can cause it too.
     pub is_hint: bool,
 }
 
@@ -63,8 +63,8 @@ fn in_the_log(site: &Site) -> Option<MachineTrouble> {
     })
 }
 
-/// Whether a step got past its last trouble, as a script does that tolerates a failed download. One that the trouble
-/// ended prints nothing more but complaints.
+/// Whether a step continued after its last trouble, like a script that tolerates a failed download.
+/// A step that the trouble ended prints only error messages after it.
 fn went_on(site: &Site) -> bool {
     let failure = site.failure;
     if failure.kind != Kind::Step {

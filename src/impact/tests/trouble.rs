@@ -1,6 +1,7 @@
 use super::*;
 
-/// For each pattern of the profile, in its order: its phrase, a line that fires it and a like one that does not.
+/// For each pattern of the profile, in its order: its phrase, a line that fires it and a like one
+/// that does not.
 const CATALOGUE: &[(&str, &str, &str)] = &[
     (
         "the disk was full",

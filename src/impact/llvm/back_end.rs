@@ -1,17 +1,18 @@
 //! Whether a change to one target's code generator can affect a failure.
 
-use super::change::ChangedFile;
-use super::site::Site;
 use super::usage::Invocation;
+use crate::impact::change::ChangedFile;
+use crate::impact::site::Site;
 use crate::profile::{Format, Reach, Target};
 use crate::text::folder;
 
-/// Whether the failure's name, its output or the test's own text speaks of the target.
+/// Whether the failure's name, its output or the test's own text mentions the target.
 pub fn is_asked_for(target: &Target, site: &Site) -> bool {
     site.named_targets().iter().any(|named| target.is_kin_to(named))
 }
 
-/// A code generator spares the tests of other targets, and those that are compiled for another machine.
+/// Whether a change to this code generator cannot affect the test: the test belongs to another
+/// target, or is compiled for another machine.
 pub fn spares(rule: &Reach, file: &ChangedFile, site: &Site, place: &str) -> bool {
     let (Some(target), Some(suite)) = (file.target, site.suite) else { return false };
     let is_listed = rule.affects.as_ref().is_some_and(|affects| affects.matches(place));

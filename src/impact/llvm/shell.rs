@@ -1,7 +1,8 @@
 //! The commands that a failure's output shows, and whether it shows them all.
 
+use super::lit;
 use crate::model::{Failure, Kind};
-use crate::parse::{WHOLE_OUTPUT_BYTES, line};
+use crate::parse::line;
 
 /// Commands that run the command after them.
 const WRAPPERS: &[&str] = &["not", "env", "timeout", "time", "ccache", "sccache", "!"];
@@ -24,10 +25,10 @@ pub struct Script {
 /// `output` is the failure's, with forward slashes.
 pub fn script(failure: &Failure, output: &str) -> Script {
     let lines =
-        if failure.kind == Kind::Test { lit_commands(output) } else { other_commands(output) };
+        if failure.kind == Kind::Test { lit::run_lines(output) } else { other_commands(output) };
     let mut script = Script {
         commands: Vec::new(),
-        is_whole: failure.kind == Kind::Test && shows_start_and_end(output),
+        is_whole: failure.kind == Kind::Test && lit::shows_start_and_end(output),
     };
     for line in lines {
         let (commands, is_closed) = split(line);
@@ -39,47 +40,11 @@ pub fn script(failure: &Failure, output: &str) -> Script {
     script
 }
 
-/// The `RUN:` lines, as lit's own shell or bash echoes them.
-fn lit_commands(output: &str) -> Vec<&str> {
-    let mut commands = Vec::new();
-    let mut lines = output.lines();
-    while let Some(line) = lines.next() {
-        if line.starts_with("# RUN: at line") {
-            commands.extend(lines.next().filter(|command| !command.starts_with('#')));
-        } else if let Some(rest) = line.strip_prefix("RUN: at line") {
-            commands.extend(rest.split_once(": ").map(|(_, command)| command));
-        } else if let Some(command) =
-            line.strip_prefix("# executed command: ").or_else(|| line.strip_prefix("+ "))
-        {
-            commands.push(command);
-        } else if let Some(command) = line.strip_suffix(|c: char| c.is_ascii_digit()) {
-            // Newer versions of lit put the line number after the command.
-            let command = command
-                .trim_end_matches(|c: char| c.is_ascii_digit())
-                .strip_suffix(" # RUN: at line ");
-            commands.extend(command);
-        }
-    }
-    commands
-}
-
 fn other_commands(output: &str) -> Vec<&str> {
     let commands = output.lines().filter(|text| line::is_command(text) && !text.starts_with('#'));
     commands
         .map(|text| text.strip_prefix("+ ").or_else(|| text.strip_prefix("$ ")).unwrap_or(text))
         .collect()
-}
-
-/// Whether nothing was cut from lit's account of a test, by CI or by us.
-fn shows_start_and_end(output: &str) -> bool {
-    let lines: Vec<_> =
-        output.lines().skip_while(|line| !line.starts_with("Command Output (")).collect();
-    let is_closed = matches!(lines[..], [_, "--", _, .., "--"]);
-    let ends_at_the_failure =
-        lines.last().is_some_and(|line| line.starts_with("# error: command failed"));
-    (is_closed || ends_at_the_failure)
-        && !lines.contains(&"...")
-        && output.len() < WHOLE_OUTPUT_BYTES
 }
 
 /// The words of each command in a line, and whether all its quotes are closed.

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use super::shell::{self, Command, program_name};
-use super::site::Site;
-use crate::model::Kind;
-use crate::profile::{Format, Profile, Program, Target};
+use crate::model::{Failure, Kind};
+use crate::profile::{Format, Profile, Program, Suite, Target};
 use crate::text::{file_name, folder};
 
 /// Commands that start no other program.
@@ -20,9 +19,10 @@ const TARGET_OPTIONS: &[&str] = &["triple", "mtriple", "target", "march"];
 
 #[derive(Default)]
 pub struct Usage<'a> {
-    /// The programs that it runs, by name. Where its commands are hidden, those that its neighbours often run.
+    /// The programs that the failure runs, by name. If its commands are not shown, the programs
+    /// that tests in the same folder often run.
     pub runs: Vec<(String, Program)>,
-    /// Those, and the programs that its arguments name or a few of its neighbours run.
+    /// `runs`, plus the programs that its arguments name or that a few tests in its folder run.
     pub may_run: Vec<Program>,
     /// Every command up to the failure, if all are visible and we know what each one is.
     pub whole: Option<Vec<Invocation<'a>>>,
@@ -39,33 +39,41 @@ pub struct Invocation<'a> {
 }
 
 impl<'a> Usage<'a> {
-    pub fn of(site: &Site<'a>) -> Self {
-        if site.format() == Some(Format::Unit) {
-            return Self::of_unit_test(site).unwrap_or_default();
+    /// `output` is the failure's, with forward slashes.
+    pub fn of(
+        profile: &'a Profile,
+        failure: &Failure,
+        suite: Option<&Suite>,
+        place: Option<&str>,
+        output: &str,
+    ) -> Self {
+        if let Some(suite) = suite.filter(|suite| suite.format == Format::Unit) {
+            return place
+                .and_then(|place| Self::of_unit_test(profile, suite, place))
+                .unwrap_or_default();
         }
-        let table = site.profile.table();
-        let script = shell::script(site.failure, site.output());
+        let table = profile.table();
+        let script = shell::script(failure, output);
         let mut usage = Self::default();
-        for command in script.commands.iter().filter(|command| is_built_here(site, &command.path)) {
-            usage.add(site.profile, program_name(&command.path));
+        for command in
+            script.commands.iter().filter(|command| is_built_here(profile, failure, &command.path))
+        {
+            usage.add(profile, program_name(&command.path));
         }
-        if let Some(crashed) = site.crashed_here() {
-            usage.add(site.profile, crashed);
+        if let Some(crashed) = crashed_here(failure) {
+            usage.add(profile, crashed);
         }
-        if site.failure.kind != Kind::Test {
+        if failure.kind != Kind::Test {
             return usage;
         }
-        usage.may_run.extend(
-            script.commands.iter().flat_map(|command| named_programs(site.profile, command)),
-        );
+        usage
+            .may_run
+            .extend(script.commands.iter().flat_map(|command| named_programs(profile, command)));
         if script.is_whole {
-            usage.whole = script
-                .commands
-                .iter()
-                .map(|command| Invocation::of(site.profile, command))
-                .collect();
-        } else if let Some(place) = &site.place {
-            table.often_run_in(folder(place)).for_each(|name| usage.add(site.profile, name));
+            usage.whole =
+                script.commands.iter().map(|command| Invocation::of(profile, command)).collect();
+        } else if let Some(place) = place {
+            table.often_run_in(folder(place)).for_each(|name| usage.add(profile, name));
             usage
                 .may_run
                 .extend(table.seldom_run_in(folder(place)).filter_map(|name| table.program(name)));
@@ -73,11 +81,11 @@ impl<'a> Usage<'a> {
         usage
     }
 
-    fn of_unit_test(site: &Site) -> Option<Self> {
-        let (table, place) = (site.profile.table(), site.place.as_ref()?);
+    fn of_unit_test(profile: &Profile, suite: &Suite, place: &str) -> Option<Self> {
+        let table = profile.table();
         let program = table.program(file_name(place))?;
         // A project that the table does not cover may have a program of the same name.
-        let is_the_same = table.programs_below(site.suite?.dir.as_str()).includes(program);
+        let is_the_same = table.programs_below(&suite.dir).includes(program);
         let whole =
             vec![Invocation { programs: vec![program], targets: Vec::new(), is_launcher: false }];
         is_the_same.then(|| Self { runs: Vec::new(), may_run: vec![program], whole: Some(whole) })
@@ -96,7 +104,8 @@ impl<'a> Usage<'a> {
 }
 
 impl<'a> Invocation<'a> {
-    /// `None` for a script, a program that the test compiled, or anything else that could run what it likes.
+    /// `None` for a script, a program that the test compiled, or anything else that could run any
+    /// program.
     fn of(profile: &'a Profile, command: &Command) -> Option<Self> {
         let (table, name) = (profile.table(), program_name(&command.path));
         let mut programs = named_programs(profile, command);
@@ -121,7 +130,8 @@ impl<'a> Invocation<'a> {
     }
 }
 
-/// The programs and libraries whose names stand anywhere in a command, as `lld` does in `-fuse-ld=lld`.
+/// The programs and libraries whose names appear anywhere in a command, as `lld` does in
+/// `-fuse-ld=lld`.
 fn named_programs(profile: &Profile, command: &Command) -> Vec<Program> {
     let is_of_a_path = |c: char| c.is_ascii_alphanumeric() || "/_.+-".contains(c);
     let paths = command.words.iter().flat_map(|word| word.split(|c| !is_of_a_path(c)));
@@ -144,13 +154,20 @@ fn targets<'a>(profile: &'a Profile, command: &Command) -> Option<Vec<&'a Target
     Some(targets)
 }
 
-pub fn is_of_the_system(path: &str) -> bool {
+/// The program that crashed, unless it is installed on the machine rather than built by the run.
+pub fn crashed_here(failure: &Failure) -> Option<&str> {
+    let path = failure.output.split_once("Program arguments: ").map_or("", |(_, rest)| rest);
+    failure.crashed.as_deref().filter(|_| !is_of_the_system(path.trim_start_matches('"')))
+}
+
+fn is_of_the_system(path: &str) -> bool {
     SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
 }
 
-/// Whether a command's program comes from this build. The machine's own compiler has the same name as ours.
-fn is_built_here(site: &Site, path: &str) -> bool {
-    if site.failure.kind == Kind::Test || site.profile.compiler(program_name(path)).is_none() {
+/// Whether a command's program comes from this build. The folder decides, since the machine's
+/// installed compiler has the same name as the built one.
+fn is_built_here(profile: &Profile, failure: &Failure, path: &str) -> bool {
+    if failure.kind == Kind::Test || profile.compiler(program_name(path)).is_none() {
         return !is_of_the_system(path);
     }
     let Some(root) = folder(path).strip_suffix("bin") else { return false };
