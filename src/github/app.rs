@@ -3,19 +3,21 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use secrecy::SecretString;
+use anyhow::Context;
+use jsonwebtoken::EncodingKey;
+use octocrab::AuthState;
+use octocrab::auth::{AppAuth, create_jwt};
+use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use tokio::sync::{Mutex, OnceCell};
 
-use super::auth::{AppKey, Credentials, InstallationTokens};
-use super::client::Result;
+use super::client::{Api, Client};
+use super::error::Result;
 use super::model::{Conversion, Installation, Repository};
 use super::repo::encode;
-use super::{Api, Client};
 
 pub struct App {
     pub id: u64,
-    key: Arc<AppKey>,
     client: Client,
     identity: OnceCell<Identity>,
     /// One client each, since a client holds its token.
@@ -34,15 +36,15 @@ pub fn install_url(page: &str) -> String {
 
 impl App {
     pub fn new(api: &Api, app_id: u64, private_key: &SecretString) -> anyhow::Result<Self> {
-        let key = Arc::new(AppKey::new(app_id, private_key)?);
-        let client = Client::new(api, Credentials::App(key.clone()))?;
-        Ok(Self {
-            id: app_id,
-            key,
-            client,
-            identity: OnceCell::new(),
-            installations: Mutex::default(),
-        })
+        // An environment variable usually holds a key on one line.
+        let pem = private_key.expose_secret().replace("\\n", "\n");
+        let key = EncodingKey::from_rsa_pem(pem.as_bytes()).ok();
+        // A public key parses too, so sign once to find out now and not at the first call.
+        let key = key
+            .filter(|key| create_jwt(app_id.into(), key).is_ok())
+            .context("not an RSA private key in PEM form")?;
+        let client = Client::new(api, AuthState::App(AppAuth { app_id: app_id.into(), key }))?;
+        Ok(Self { id: app_id, client, identity: OnceCell::new(), installations: Mutex::default() })
     }
 
     /// The login under which our comments appear.
@@ -94,12 +96,7 @@ impl App {
         if let Some(client) = clients.get(&id) {
             return Ok(client.clone());
         }
-        let tokens = InstallationTokens::new(
-            id,
-            self.key.clone(),
-            self.client.transport.for_another_caller(),
-        );
-        let client = self.client.acting_as(Credentials::Installation(tokens));
+        let client = Arc::new(self.client.for_installation(id)?);
         clients.insert(id, client.clone());
         Ok(client)
     }

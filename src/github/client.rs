@@ -1,86 +1,30 @@
-//! One way to call GitHub: with a deadline, a bound on the answer, and errors that the caller can tell apart.
+//! Calls GitHub through octocrab, with a deadline, and reads the answers into our own types.
 
-use std::sync::Arc;
+use std::sync::Mutex;
 use std::time::Duration;
 
-use axum::body::Bytes;
-use http::{HeaderMap, Method, StatusCode};
-use jiff::Timestamp;
+use axum::body::{Body, Bytes};
+use futures_util::StreamExt;
+use http::{HeaderMap, Method, Request, Response};
+use jiff::SignedDuration;
+use octocrab::{AuthState, Octocrab};
 use secrecy::SecretString;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use url::{Position, Url};
 
-use super::auth::Credentials;
-use super::paging;
-use super::transport::{Call, Transport};
+use super::call::Call;
+use super::error::{Error, Result};
+use super::quota::Quota;
+use super::{layers, paging};
+use crate::clock::minutes;
 use crate::text::re;
 
-/// A download may be silent for this many times as long as a whole call may take: two minutes by default.
+/// A download may be silent this many times as long as a call may take: two minutes by default.
 pub const SILENCE_IN_TIMEOUTS: u32 = 6;
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("GitHub's rate limit is reached")]
-    RateLimited { retry_after: Option<u32>, reset: Option<Timestamp> },
-    #[error("GitHub answered {1} to {0}")]
-    Missing(String, StatusCode),
-    /// Asking again will not help.
-    #[error("GitHub refused {call} with {status}: {message}")]
-    Refused { call: String, status: StatusCode, message: String },
-    /// A write may have happened all the same.
-    #[error("{call} got no usable answer from GitHub: {cause}")]
-    Unclear { call: String, cause: String, status: Option<StatusCode> },
-}
-
-impl Error {
-    /// Whether GitHub did not give what was asked for, though it may exist and no rate limit is in the way.
-    pub fn is_trouble(&self) -> bool {
-        matches!(self, Self::Refused { .. } | Self::Unclear { .. })
-    }
-
-    /// Whether the App lacks the permission for the call.
-    pub fn is_forbidden(&self) -> bool {
-        matches!(self, Self::Refused { status: StatusCode::FORBIDDEN, message, .. } if message.contains("not accessible"))
-    }
-}
-
-pub type Result<T> = std::result::Result<T, Error>;
-
-pub trait Optional<T> {
-    /// Reads "not found" as `None`.
-    fn optional(self) -> Result<Option<T>>;
-    /// Reads "not found" and a permission that we lack as `None`, for a source that need not be there.
-    fn unless_forbidden(self) -> Result<Option<T>>;
-    /// Reads every failure but a rate limit as `None`, for a look-up that a reply can do without.
-    fn best_effort(self) -> Result<Option<T>>;
-}
-
-impl<T> Optional<T> for Result<T> {
-    fn optional(self) -> Result<Option<T>> {
-        match self {
-            Err(Error::Missing(..)) => Ok(None),
-            other => other.map(Some),
-        }
-    }
-
-    fn unless_forbidden(self) -> Result<Option<T>> {
-        match self {
-            Err(error) if error.is_forbidden() => Ok(None),
-            other => other.optional(),
-        }
-    }
-
-    fn best_effort(self) -> Result<Option<T>> {
-        match self.optional() {
-            Err(error) if error.is_trouble() => {
-                tracing::warn!(%error, "a look-up failed");
-                Ok(None)
-            }
-            other => other,
-        }
-    }
-}
+/// An installation's token lasts an hour, and is replaced this long before its end.
+const RENEWAL_MARGIN: SignedDuration = minutes(5);
+pub(super) const NO_BODY: Option<&()> = None;
 
 /// Where GitHub is, and how long a call may take.
 #[derive(Clone, Debug)]
@@ -94,7 +38,7 @@ pub struct Api {
 impl Api {
     /// A client with a personal token, or with none.
     pub fn client(&self, token: Option<SecretString>) -> anyhow::Result<Client> {
-        Client::new(self, token.map_or(Credentials::None, Credentials::Personal))
+        Client::new(self, token.map_or(AuthState::None, |token| AuthState::AccessToken { token }))
     }
 
     pub fn is_enterprise_server(&self) -> bool {
@@ -110,14 +54,6 @@ impl Api {
     }
 }
 
-/// What is left of the hourly allowance, as of the last answer.
-#[derive(Clone, Copy, Debug)]
-pub struct Quota {
-    pub limit: u32,
-    pub remaining: u32,
-    pub reset: Timestamp,
-}
-
 pub struct Page<T> {
     pub items: T,
     /// The route of the next page.
@@ -125,27 +61,32 @@ pub struct Page<T> {
 }
 
 pub struct Client {
-    pub(super) transport: Transport,
-    credentials: Credentials,
+    octocrab: Octocrab,
+    /// Present for an installation. Held while its token is fetched, so that calls which start
+    /// together share one.
+    token_lock: Option<tokio::sync::Mutex<()>>,
+    quota: Mutex<Option<Quota>>,
     timeout: Duration,
 }
 
 impl Client {
-    pub(super) fn new(api: &Api, credentials: Credentials) -> anyhow::Result<Self> {
-        Ok(Self { transport: Transport::new(&api.url)?, credentials, timeout: api.timeout })
+    pub(super) fn new(api: &Api, auth: AuthState) -> anyhow::Result<Self> {
+        let octocrab = layers::octocrab(&api.url, auth)?;
+        Ok(Self { octocrab, token_lock: None, quota: Mutex::default(), timeout: api.timeout })
     }
 
-    /// A client for another caller, on the same connections.
-    pub(super) fn acting_as(&self, credentials: Credentials) -> Arc<Self> {
-        Arc::new(Self {
-            transport: self.transport.for_another_caller(),
-            credentials,
+    /// A client for one of this App's installations, on the same connections.
+    pub(super) fn for_installation(&self, id: u64) -> anyhow::Result<Self> {
+        Ok(Self {
+            octocrab: self.octocrab.installation(id.into())?,
+            token_lock: Some(tokio::sync::Mutex::default()),
+            quota: Mutex::default(),
             timeout: self.timeout,
         })
     }
 
     pub fn quota(&self) -> Option<Quota> {
-        self.transport.quota()
+        *self.quota.lock().ok()?
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
@@ -153,13 +94,13 @@ impl Client {
     }
 
     pub(super) async fn page<T: DeserializeOwned>(&self, route: &str) -> Result<Page<T>> {
-        let call = Call::get(route);
-        let (headers, bytes) = self.exchange(&call).await?;
+        let call = Call { method: Method::GET, route };
+        let (headers, bytes) = self.exchange(&call, NO_BODY).await?;
         Ok(Page { items: call.parse(&bytes)?, next: next(&headers) })
     }
 
-    /// A page of a list that polling depends on. GitHub answers 5xx when a page takes it too long to put together,
-    /// so then a smaller one from the same item on is asked for. The next page has that size too.
+    /// A page of a list that polling depends on. GitHub answers 5xx when a page takes it too long
+    /// to build, so we then ask for a smaller one from the same item on. The next has that size too.
     pub(super) async fn page_or_smaller<T: DeserializeOwned>(
         &self,
         route: &str,
@@ -212,8 +153,8 @@ impl Client {
         route: &str,
         body: &impl Serialize,
     ) -> Result<T> {
-        let call = Call::write(Method::POST, route, Some(body))?;
-        let (_, bytes) = self.exchange(&call).await?;
+        let call = Call { method: Method::POST, route };
+        let (_, bytes) = self.exchange(&call, Some(body)).await?;
         call.parse(&bytes)
     }
 
@@ -224,20 +165,22 @@ impl Client {
         route: &str,
         body: Option<&impl Serialize>,
     ) -> Result<()> {
-        self.exchange(&Call::write(method, route, body)?).await.map(drop)
+        self.exchange(&Call { method, route }, body).await.map(drop)
     }
 
-    /// Hands the body to `read` in chunks, until that returns false. It may take any time, as long as bytes keep coming.
+    /// Hands the body to `read` in chunks, until that returns false. It may take any time, as long
+    /// as bytes keep coming.
     pub(super) async fn stream(
         &self,
         route: &str,
         mut read: impl FnMut(&[u8]) -> bool,
     ) -> Result<()> {
-        let call = Call::get(route);
-        let mut response = call.within(self.timeout, self.send(&call)).await?;
+        let call = Call { method: Method::GET, route };
+        let response = call.within(self.timeout, self.send(&call, NO_BODY)).await?;
+        let mut chunks = response.into_body().into_data_stream();
         loop {
             let chunk =
-                async { response.chunk().await.map_err(|error| call.broke(&error.without_url())) };
+                async { chunks.next().await.transpose().map_err(|error| call.broke(&error)) };
             match call.within(self.timeout * SILENCE_IN_TIMEOUTS, chunk).await? {
                 Some(chunk) if read(&chunk) => {}
                 _ => return Ok(()),
@@ -245,23 +188,36 @@ impl Client {
         }
     }
 
-    async fn exchange(&self, call: &Call<'_>) -> Result<(HeaderMap, Bytes)> {
-        call.within(self.timeout, async { call.read(self.send(call).await?).await }).await
+    async fn exchange(
+        &self,
+        call: &Call<'_>,
+        body: Option<&impl Serialize>,
+    ) -> Result<(HeaderMap, Bytes)> {
+        call.within(self.timeout, async { call.read(self.send(call, body).await?).await }).await
     }
 
-    async fn send(&self, call: &Call<'_>) -> Result<reqwest::Response> {
-        let token = self.credentials.token(call).await?;
-        let outcome = self.transport.send(call, token.as_ref()).await;
-        let is_token_refused =
-            matches!(outcome, Err(Error::Refused { status: StatusCode::UNAUTHORIZED, .. }));
-        match (&self.credentials, token) {
-            // GitHub does nothing for a token that it refuses, so even a write is safe to send again.
-            (Credentials::Installation(tokens), Some(refused)) if is_token_refused => {
-                let token = tokens.replace(&refused, call).await?;
-                self.transport.send(call, Some(&token)).await
+    /// A successful answer, with its body yet to be read.
+    ///
+    /// If GitHub refuses an installation's token, octocrab gets a new one and sends the call once
+    /// more. That is safe even for a write, since GitHub has done nothing.
+    async fn send(&self, call: &Call<'_>, body: Option<&impl Serialize>) -> Result<Response<Body>> {
+        call.check_route()?;
+        let answer = async {
+            if let Some(lock) = &self.token_lock {
+                let _held = lock.lock().await;
+                self.octocrab.installation_token_with_buffer(RENEWAL_MARGIN).await?;
             }
-            _ => outcome,
+            let head = Request::builder().method(&call.method).uri(call.route);
+            self.octocrab.execute(self.octocrab.build_request(head, body)?).await
+        };
+        let response = answer.await.map_err(|error| call.failed(error))?.map(Body::new);
+        if let (Some(seen), Ok(mut quota)) = (Quota::of(response.headers()), self.quota.lock()) {
+            *quota = Some(seen);
         }
+        if !response.status().is_success() {
+            return Err(call.refusal(response).await);
+        }
+        Ok(response)
     }
 }
 

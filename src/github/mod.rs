@@ -1,18 +1,22 @@
-//! GitHub's REST API and webhooks, behind our own types.
+//! GitHub's REST API and webhooks: octocrab, behind our own types.
 //!
-//! A call that failed is not tried again here: the job queue does that. Only an expired token is replaced on the spot.
+//! A call that failed is not tried again here: the job queue does that. Only an expired token is
+//! replaced on the spot.
 
 mod app;
-mod auth;
+mod call;
 mod client;
+mod error;
 pub mod event;
+mod layers;
 pub mod model;
 pub mod paging;
+mod quota;
 mod repo;
 #[cfg(test)]
 mod tests;
-mod transport;
 
 pub use app::{App, install_url};
-pub use client::{Api, Client, Error, Optional, Page, SILENCE_IN_TIMEOUTS};
+pub use client::{Api, Client, SILENCE_IN_TIMEOUTS};
+pub use error::{Error, Optional};
 pub use repo::{Feed, Repo, Search};

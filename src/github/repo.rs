@@ -10,15 +10,14 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::client::Result;
+use super::client::{Client, NO_BODY, Page};
+use super::error::{Error, Optional, Result};
 use super::model::{
     Access, Annotation, Artifact, Comment, Commit, Comparison, File, Issue, Job, Pull, Repository,
     Role, Workflow, WorkflowRun,
 };
-use super::{Client, Error, Optional, Page};
 use crate::limits;
 
-const NO_BODY: Option<&()> = None;
 const LISTED_RUNS: usize = 1000;
 
 #[derive(Deserialize)]

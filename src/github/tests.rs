@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 use http::{Method, StatusCode};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use super::{Api, App, Client, Error};
@@ -53,6 +53,16 @@ impl Server {
     }
 }
 
+async fn installation(api: &Api) -> Arc<Client> {
+    let app = App::new(api, 1, &alibi_kit::private_key().into()).unwrap();
+    app.installation(5).await.unwrap()
+}
+
+fn token(lifetime: SignedDuration) -> String {
+    json!({ "token": "t", "expires_at": Timestamp::now() + lifetime, "permissions": {} })
+        .to_string()
+}
+
 fn redirect(status: u16, to: &str) -> Response {
     (StatusCode::from_u16(status).unwrap(), [("location", to)]).into_response()
 }
@@ -90,15 +100,53 @@ async fn another_host_sees_no_token_and_no_write() {
 #[tokio::test]
 async fn a_circle_of_redirects_ends() {
     let github = Server::answering(|_| redirect(301, "/again")).await;
-    assert!(
-        github
-            .client()
-            .get::<u8>("/")
-            .await
-            .unwrap_err()
-            .to_string()
-            .ends_with("too many redirects")
-    );
+    assert!(matches!(github.client().get::<u8>("/").await, Err(Error::Unclear { .. })));
+    assert_eq!(github.requests().len(), 6);
+}
+
+#[tokio::test]
+async fn a_write_that_fails_is_not_sent_again() {
+    for status in [401, 429, 500, 502, 503] {
+        let status = StatusCode::from_u16(status).unwrap();
+        let github =
+            Server::answering(move |_| (status, [("retry-after", "0")]).into_response()).await;
+        assert!(github.client().post::<u8>("/comments", &7).await.is_err());
+        assert_eq!(github.requests(), ["POST /comments Bearer t 7"], "{status}");
+    }
+}
+
+#[tokio::test]
+async fn an_expired_log_is_missing_and_none_of_the_answer_is_read_as_a_log() {
+    let github = Server::answering(|_| (StatusCode::GONE, "expired").into_response()).await;
+    let outcome = github.client().stream("/log", |_| panic!("it is no log")).await;
+    assert!(matches!(outcome, Err(Error::Missing(_, StatusCode::GONE))));
+}
+
+#[tokio::test]
+async fn a_refused_token_is_not_mistaken_for_a_refusal_of_the_call() {
+    let outcome = async |status: StatusCode| {
+        let github = Server::answering(move |_| status.into_response()).await;
+        installation(&github.api()).await.get::<u8>("/").await.unwrap_err()
+    };
+    assert!(outcome(StatusCode::FORBIDDEN).await.to_string().contains("no installation token"));
+    assert!(matches!(outcome(StatusCode::NOT_FOUND).await, Error::Missing(..)));
+    assert!(matches!(outcome(StatusCode::TOO_MANY_REQUESTS).await, Error::RateLimited { .. }));
+}
+
+#[tokio::test]
+async fn an_enterprise_servers_prefix_is_on_the_request_for_a_token_and_not_on_a_log() {
+    let storage = Server::answering(|_| "1".into_response()).await;
+    let log = format!("{}/log?signature=s", storage.url);
+    let github = Server::answering(move |route| match route {
+        "/api/v3/app/installations/5/access_tokens" => token(minutes(60)).into_response(),
+        "/api/v3/logs" => redirect(302, &log),
+        _ => StatusCode::NOT_FOUND.into_response(),
+    })
+    .await;
+    let api = Api { url: format!("{}/api/v3", github.url).parse().unwrap(), ..github.api() };
+    assert_eq!(installation(&api).await.get::<u8>("/logs").await.unwrap(), 1);
+    assert_eq!(github.requests()[1], "GET /api/v3/logs Bearer t");
+    assert_eq!(storage.requests(), ["GET /log?signature=s anonymous"]);
 }
 
 #[tokio::test]
@@ -128,10 +176,8 @@ async fn pages_of_an_enterprise_server_have_its_prefix_once() {
 #[tokio::test]
 async fn calls_share_a_token_until_it_is_about_to_expire() {
     for (lifetime, expected_tokens) in [(minutes(60), 1), (minutes(2), 3)] {
-        let answer = json!({ "token": "t", "expires_at": Timestamp::now() + lifetime }).to_string();
-        let github = Server::answering(move |_| answer.clone().into_response()).await;
-        let app = App::new(&github.api(), 1, &alibi_kit::private_key().into()).unwrap();
-        let client = app.installation(5).await.unwrap();
+        let github = Server::answering(move |_| token(lifetime).into_response()).await;
+        let client = installation(&github.api()).await;
         assert!(
             join_all([(); 3].map(|()| client.get::<Value>("/"))).await.iter().all(Result::is_ok)
         );
@@ -141,19 +187,20 @@ async fn calls_share_a_token_until_it_is_about_to_expire() {
     }
 }
 
-#[test]
-fn a_key_is_read_as_people_paste_it() {
+#[tokio::test]
+async fn a_key_is_read_as_people_paste_it() {
     let key = alibi_kit::private_key();
-    let read = |text: String| {
-        super::auth::AppKey::new(1, &text.into()).map(drop).map_err(|error| error.to_string())
-    };
+    let api = Server::answering(|_| ().into_response()).await.api();
+    let read =
+        |text: String| App::new(&api, 1, &text.into()).map(drop).map_err(|error| error.to_string());
     for line_break in ["\n", "\r\n", "\\n", "\n    ", " "] {
         assert_eq!(read(key.replace('\n', line_break)), Ok(()), "{line_break:?}");
     }
-    assert_eq!(
-        read(key.replace("PRIVATE", "PUBLIC")).unwrap_err(),
-        "not an RSA private key in PEM form"
-    );
+    for wrong in ["no key".to_owned(), key.replace("PRIVATE", "CERTAIN"), key.replace("MII", "AAA")]
+    {
+        assert_eq!(read(wrong).unwrap_err(), "not an RSA private key in PEM form");
+    }
+    assert!(read(alibi_kit::public_key()).is_err());
 }
 
 #[tokio::test]

@@ -27,6 +27,7 @@ mod operations;
 mod overruling;
 mod pages;
 mod polling;
+mod proxy;
 mod real_buildbot;
 mod receiver;
 mod replay;

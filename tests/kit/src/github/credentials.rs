@@ -39,6 +39,12 @@ pub fn private_key() -> &'static str {
     &KEY.pem
 }
 
+/// The other half of the key, which people paste by mistake.
+pub fn public_key() -> String {
+    let (kind, text) = ("RSA PUBLIC KEY", wrapped_base64(KEY.pair.public().as_ref(), 64));
+    format!("-----BEGIN {kind}-----\n{text}-----END {kind}-----\n")
+}
+
 pub(super) fn wrapped_base64(bytes: &[u8], columns: usize) -> String {
     bytes.chunks(columns / 4 * 3).map(|line| STANDARD.encode(line) + "\n").collect()
 }

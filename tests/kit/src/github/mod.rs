@@ -10,7 +10,9 @@ use axum::Router;
 use reqwest::Url;
 use serde_json::Value;
 
-pub use self::credentials::{APP_ID, APP_SLUG, BOT, WEBHOOK_SECRET, private_key, signed_jwt};
+pub use self::credentials::{
+    APP_ID, APP_SLUG, BOT, WEBHOOK_SECRET, private_key, public_key, signed_jwt,
+};
 pub use self::model::{Commit, File, Role};
 use self::model::{Ids, Repository, State, Token};
 pub use self::people::*;

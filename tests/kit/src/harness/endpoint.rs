@@ -4,27 +4,13 @@ use std::net::SocketAddr;
 
 use reqwest::header::HeaderMap;
 use reqwest::{Client, ClientBuilder, RequestBuilder, redirect};
-use rustls::{ClientConfig, RootCertStore};
 
 use super::PATIENCE;
 use crate::Delivery;
 
 /// A client for loopback: it knows no proxy and trusts no certificate.
 pub fn http_client() -> ClientBuilder {
-    // Not installed as the process's default, which would hide it if the App forgot to.
-    #[expect(deprecated, reason = "it is the only provider that the App is built with")]
-    let provider = rustls::crypto::ring::default_provider();
-    let tls =
-        ClientConfig::builder_with_provider(provider.into()).with_safe_default_protocol_versions();
-    let tls = tls
-        .expect("a usable provider")
-        .with_root_certificates(RootCertStore::empty())
-        .with_no_client_auth();
-    Client::builder()
-        .tls_backend_preconfigured(tls)
-        .no_proxy()
-        .user_agent("alibi-kit")
-        .timeout(PATIENCE)
+    Client::builder().tls_certs_only([]).no_proxy().user_agent("alibi-kit").timeout(PATIENCE)
 }
 
 /// One running server.
