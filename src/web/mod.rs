@@ -17,13 +17,12 @@ use anyhow::Result;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::get;
 use secrecy::SecretString;
 
 pub use self::server::serve;
 pub use self::setup::Setup;
 use self::uploads::Uploads;
-use self::webhook::Intake;
 use crate::bot::{Bot, Options, Sources, Workers};
 use crate::github::App;
 
@@ -34,7 +33,6 @@ pub struct Site {
     operator_token: Option<SecretString>,
     setup: Option<Setup>,
     uploads: Uploads,
-    intake: Intake,
     pages: pages::Kept,
     /// Absent until there are credentials.
     running: OnceLock<Running>,
@@ -52,14 +50,12 @@ impl Site {
         operator_token: Option<SecretString>,
         setup: Option<Setup>,
     ) -> Self {
-        let intake = Intake::start(sources.store.clone());
         Self {
             sources,
             options,
             operator_token,
             setup,
             uploads: Uploads::default(),
-            intake,
             pages: pages::Kept::default(),
             running: OnceLock::new(),
         }
@@ -90,7 +86,7 @@ impl Site {
 
 pub fn router(site: Arc<Site>) -> Router {
     Router::new()
-        .route("/webhook", post(webhook::receive))
+        .route("/webhook", webhook::route())
         .route("/healthz", get(health::check))
         .route("/metrics", get(metrics::show))
         .route("/help", get(guide::show))

@@ -1,56 +1,39 @@
-//! `POST /webhook`: verify, filter, store, and only then answer 202. What the headers rule out is never read.
+//! `POST /webhook`: verify, filter, store, and only then answer 202. A body is not read if the
+//! headers already rule it out.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
+use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
-use tokio::sync::{mpsc, oneshot};
+use axum::routing::{MethodRouter, post};
+use tower_http::limit::RequestBodyLimitLayer;
+use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
 
 use super::Site;
 use super::uploads::Unread;
 use crate::bot::events;
 use crate::github::event::{self, Event};
 use crate::limits;
-use crate::store::{Job, Lane, Store};
+use crate::store::Lane;
 use crate::text::{head, re};
 
-const BATCH: usize = 256;
+/// GitHub gives up on a delivery after 10 seconds, and GitHub Enterprise Server after 30.
+const LONGEST_SILENCE: Duration = Duration::from_secs(10);
+const LONGEST_DELIVERY: Duration = Duration::from_secs(30);
 
-/// Stores the deliveries that arrive together in one commit.
-pub struct Intake(mpsc::Sender<(Job, oneshot::Sender<()>)>);
-
-impl Intake {
-    pub fn start(store: Store) -> Self {
-        let (sender, mut receiver) = mpsc::channel::<(Job, oneshot::Sender<()>)>(BATCH);
-        tokio::spawn(async move {
-            let mut batch = Vec::new();
-            while receiver.recv_many(&mut batch, BATCH).await > 0 {
-                let (jobs, receipts): (Vec<_>, Vec<_>) = batch.drain(..).unzip();
-                match store.enqueue(&jobs).await {
-                    // A sender that has hung up needs no receipt.
-                    Ok(()) => {
-                        receipts.into_iter().for_each(|receipt| receipt.send(()).unwrap_or(()))
-                    }
-                    Err(error) => {
-                        tracing::error!(error = format!("{error:#}"), "cannot store deliveries")
-                    }
-                }
-            }
-        });
-        Self(sender)
-    }
-
-    /// Whether the job is safely stored.
-    async fn store(&self, job: Job) -> bool {
-        let (receipt, stored) = oneshot::channel();
-        self.0.send((job, receipt)).await.is_ok() && stored.await.is_ok()
-    }
+pub fn route() -> MethodRouter<Arc<Site>> {
+    post(receive).layer((
+        RequestBodyLimitLayer::new(limits::WEBHOOK_BYTES),
+        TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, LONGEST_DELIVERY),
+        RequestBodyTimeoutLayer::new(LONGEST_SILENCE),
+    ))
 }
 
 type Answer = (StatusCode, String);
 
-pub async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Body) -> Answer {
+async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Body) -> Answer {
     let header = |name| {
         headers.get(name).and_then(|value| value.to_str().ok()).map(|value| head(value, 100))
     };
@@ -62,9 +45,6 @@ pub async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Bo
             "Alibi has no webhook secret yet: see its output for the set-up link.\n".into(),
         );
     };
-    if body.size_hint().lower() > limits::WEBHOOK_BYTES as u64 {
-        return unread(Unread::TooLarge, delivery);
-    }
     let Some(signature) =
         header("x-hub-signature-256").filter(|it| re!("^sha256=[[:xdigit:]]{64}$").is_match(it))
     else {
@@ -87,10 +67,16 @@ pub async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Bo
             return (StatusCode::BAD_REQUEST, format!("The payload is malformed: {error}\n"));
         }
     };
-    // The store may keep us waiting, and this memory is no longer counted.
+    // Free the body before waiting for the store, since `uploads` no longer counts it.
     drop(body);
-    if !site.intake.store(job).await {
-        tracing::error!(delivery, event = name, "refused a delivery that could not be stored");
+    if let Err(error) = site.sources.store.enqueue(&[job]).await {
+        let error = format!("{error:#}");
+        tracing::error!(
+            delivery,
+            event = name,
+            error,
+            "refused a delivery that could not be stored"
+        );
         return (StatusCode::SERVICE_UNAVAILABLE, "The delivery could not be stored.\n".into());
     }
     tracing::info!(delivery, event = name, "stored a delivery");

@@ -200,6 +200,22 @@ async fn unfinished_bodies_make_way_for_real_deliveries() {
 }
 
 #[tokio::test]
+async fn many_slow_uploads_do_not_shut_a_real_delivery_out() {
+    let world = World::started().await;
+    let (pull, report) = held_report(&world).await;
+    let forged = report.clone().signed_with("a guess");
+    let mut held_open = Vec::new();
+    for _ in 0..100 {
+        let mut upload = Upload::begin(&world.app(), &forged, "content-length: 25000000").await;
+        upload.send("{").await;
+        held_open.push(upload);
+    }
+    assert_eq!(world.deliver(&report).await, Some(202));
+    world.settle().await;
+    pull.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
 async fn unknown_events_and_actions_are_acknowledged_and_ignored() {
     let world = World::started().await;
     let (_, report) = held_report(&world).await;

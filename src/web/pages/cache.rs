@@ -1,61 +1,69 @@
-//! Keeps visitors from taking more than their share of the server: pages are built one at a time, and kept for a while.
+//! Keeps visitors from taking more than their share of the server: pages are built one at a time,
+//! and cached for a while.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use tokio::sync::{Mutex, RwLock};
+use moka::policy::EvictionPolicy;
+use tokio::sync::Mutex;
 
 use crate::clock::Clock;
 
-/// A page is kept this many times as long as it took to build, so a cheap one is always fresh.
+/// A page is fresh for this many times as long as it took to build, so a cheap one is never old.
 const KEEP_FACTOR: u32 = 20;
 const LONGEST: Duration = Duration::from_secs(600);
-/// Up to this many entries stay after their time, to be shown while they are built again.
-const STALE_ENTRIES: usize = 32;
+/// Stale entries stay until they are evicted, to be shown while they are built again.
+const ENTRIES: u64 = 64;
 
 /// A repository, and which of its pages.
 type Key = (u64, String);
 
-pub struct Cache<T> {
-    kept: Arc<RwLock<HashMap<Key, (Timestamp, T)>>>,
-    turn: Arc<Mutex<()>>,
+#[derive(Clone)]
+struct Entry<T> {
+    content: T,
+    fresh_until: Timestamp,
 }
 
-impl<T> Default for Cache<T> {
+pub struct Cache<T> {
+    entries: moka::future::Cache<Key, Entry<T>>,
+    building: Arc<Mutex<()>>,
+}
+
+impl<T: Clone + Send + Sync + 'static> Default for Cache<T> {
     fn default() -> Self {
-        Self { kept: Arc::default(), turn: Arc::default() }
+        let entries = moka::future::Cache::builder()
+            .max_capacity(ENTRIES)
+            .eviction_policy(EvictionPolicy::lru())
+            .build();
+        Self { entries, building: Arc::default() }
     }
 }
 
 impl<T: Clone + Send + Sync + 'static> Cache<T> {
-    /// The kept content, or else that of `build`. Access is the caller's to check.
+    /// The cached content, or else that of `build`. Access is the caller's to check.
     pub async fn get(
         &self,
         key: Key,
         clock: &Clock,
         build: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Result<T> {
-        if let Some(content) = self.kept_beyond(&key, clock.now()).await {
+        if let Some(content) = self.fresh(&key, clock).await {
             return Ok(content);
         }
-        let turn = self.turn.clone().lock_owned().await;
-        if let Some(content) = self.kept_beyond(&key, clock.now()).await {
+        let lock = self.building.clone().lock_owned().await;
+        if let Some(content) = self.fresh(&key, clock).await {
             return Ok(content);
         }
-        let (kept, clock) = (self.kept.clone(), clock.clone());
+        let (entries, clock) = (self.entries.clone(), clock.clone());
         // In a task of its own, the work is not lost when the visitor leaves.
         let built = tokio::spawn(async move {
             let began = Instant::now();
             let content = build.await?;
-            let (mut kept, now) = (kept.write().await, clock.now());
-            if kept.len() >= STALE_ENTRIES {
-                kept.retain(|_, (until, _)| *until > now);
-            }
-            kept.insert(key, (now + (began.elapsed() * KEEP_FACTOR).min(LONGEST), content.clone()));
-            drop(turn);
+            let fresh_until = clock.now() + (began.elapsed() * KEEP_FACTOR).min(LONGEST);
+            entries.insert(key, Entry { content: content.clone(), fresh_until }).await;
+            drop(lock);
             Ok(content)
         });
         built.await?
@@ -71,16 +79,12 @@ impl<T: Clone + Send + Sync + 'static> Cache<T> {
     ) -> Result<Option<T>> {
         match tokio::time::timeout(patience, self.get(key.clone(), clock, build)).await {
             Ok(content) => content.map(Some),
-            Err(_) => Ok(self.kept_beyond(&key, Timestamp::MIN).await),
+            Err(_) => Ok(self.entries.get(&key).await.map(|stale| stale.content)),
         }
     }
 
-    async fn kept_beyond(&self, key: &Key, time: Timestamp) -> Option<T> {
-        self.kept
-            .read()
-            .await
-            .get(key)
-            .filter(|(until, _)| *until > time)
-            .map(|(_, content)| content.clone())
+    async fn fresh(&self, key: &Key, clock: &Clock) -> Option<T> {
+        let entry = self.entries.get(key).await?;
+        (entry.fresh_until > clock.now()).then_some(entry.content)
     }
 }
