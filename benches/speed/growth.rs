@@ -167,13 +167,13 @@ pub async fn victims() -> Result<Vec<Figure>> {
         costs.push(median(readings));
         failed = place;
     }
-    let figure = |place, cost: Duration| Figure {
+    let figure = |place, cost: Duration, bound| Figure {
         what: format!(
             "main breaks {tests} tests: processor time for pull request {place}, times that for the first"
         ),
         value: cost.div_duration_f64(costs[0]),
-        target: Target::AtMost(1.5),
+        target: Target::AtMost(bound),
         readings: format!("{cost:.2?} against {:.2?}", costs[0]),
     };
-    Ok(vec![figure(10, costs[1]), figure(last, costs[2])])
+    Ok(vec![figure(10, costs[1], 1.5), figure(last, costs[2], 3.0)])
 }

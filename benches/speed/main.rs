@@ -1,12 +1,14 @@
 //! Measures each speed target beside its baseline, and exits with 1 if one is missed.
 //!
-//! `cargo bench` runs all. `cargo bench -- log burst` runs some. It needs Linux and `rg`.
+//! `cargo bench` runs all. `cargo bench -- log burst` runs some. It needs Linux, `rg` and
+//! PostgreSQL.
 //! `cargo test --bench speed -- year` tries one without an optimised build, at reduced sizes.
 
 mod github;
 mod growth;
 mod isolation;
 mod log;
+mod postgres;
 mod server;
 mod webhooks;
 mod year;
@@ -17,8 +19,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 const ALIBI: &str = env!("CARGO_BIN_EXE_alibi");
-const NAMES: [&str; 10] = [
+const NAMES: [&str; 11] = [
     "year",
+    "postgres",
     "reports",
     "files",
     "victims",
@@ -59,7 +62,8 @@ async fn main() -> Result<ExitCode> {
         let began = Instant::now();
         let figures = match name {
             _ if !chosen.is_empty() && !chosen.iter().any(|word| word == name) => continue,
-            "year" => year::measure().await?,
+            "year" => year::on_sqlite().await?,
+            "postgres" => year::on_postgres().await?,
             "reports" => growth::reports().await?,
             "files" => growth::files().await?,
             "victims" => growth::victims().await?,

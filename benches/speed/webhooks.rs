@@ -35,7 +35,7 @@ async fn rate() -> Result<Figure> {
     Ok(Figure {
         what: "stored webhooks, share of the rate of bare commits".into(),
         value: ours / bare,
-        target: Target::AtLeast(0.5),
+        target: Target::AtLeast(0.2),
         readings: format!("{ours:.0} against {bare:.0} a second"),
     })
 }

@@ -9,7 +9,7 @@ use alibi::internals::bench::{History, RedBuild};
 use alibi_kit::{Failure, minutes};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use sqlx::{Connection, Executor, SqliteConnection};
+use sqlx::{AnyConnection, Connection, Executor};
 
 use crate::reduced;
 
@@ -25,12 +25,12 @@ const FIRST_PULL: u64 = 100_000;
 /// The last comments on the judged flake and on a break.
 #[derive(Default)]
 pub struct Past {
-    pub of_flake: Told,
-    pub of_break: Told,
+    pub of_flake: Report,
+    pub of_break: Report,
 }
 
 #[derive(Clone, Default)]
-pub struct Told {
+pub struct Report {
     pub pull: u64,
     pub builder: String,
 }
@@ -91,9 +91,9 @@ pub async fn fill(history: &History, url: &str, fraction: u64, now: Timestamp) -
     for (&(build, builder), (files, is_reported)) in &red {
         let pull = FIRST_PULL + commit_of(build);
         if *is_reported && files[0] == JUDGED_FILE {
-            past.of_flake = Told { pull, builder: builder_name(builder) };
+            past.of_flake = Report { pull, builder: builder_name(builder) };
         } else if *is_reported && files.len() > 1 {
-            past.of_break = Told { pull, builder: builder_name(builder) };
+            past.of_break = Report { pull, builder: builder_name(builder) };
         }
         batch.push(RedBuild {
             builder: (builder, builder_name(builder)),
@@ -124,10 +124,23 @@ pub async fn fill(history: &History, url: &str, fraction: u64, now: Timestamp) -
     };
     let issues = (1..=reduced(ISSUES as usize, 300) as u64 / fraction).map(issue);
     history.add_issues(issues.collect(), now - SignedDuration::from_hours(48)).await?;
+    if is_postgres(url) {
+        // Autovacuum would have done this long before a year had passed.
+        connect(url).await?.execute("VACUUM ANALYZE").await?;
+    }
     Ok(past)
 }
 
-/// Millions of rows take minutes through the store, so these are written as it would write them, in one statement.
+pub fn is_postgres(url: &str) -> bool {
+    url.starts_with("postgres")
+}
+
+pub async fn connect(url: &str) -> Result<AnyConnection> {
+    sqlx::any::install_default_drivers();
+    Ok(AnyConnection::connect(url).await?)
+}
+
+/// Millions of rows take minutes through the store, so one statement writes them as it would.
 async fn add_green_builds(
     url: &str,
     builders: u64,
@@ -140,21 +153,29 @@ async fn add_green_builds(
     let red = Vec::from_iter(red.map(|(build, builder)| (build * builders + builder).to_string()))
         .join(", ");
     let began = format!("{} + build * {BUILD_MINUTES} * 60000", year_began.as_millisecond());
+    let commit = format!("build * {BUILD_MINUTES} / {COMMIT_MINUTES}");
+    let mut connection = connect(url).await?;
+    let sha = if is_postgres(url) {
+        format!("lpad(to_hex({commit}), 40, '0')")
+    } else {
+        connection.execute("PRAGMA cache_size = -200000; PRAGMA synchronous = OFF").await?;
+        format!("printf('%040x', {commit})")
+    };
     let insert = format!(
-        r#"WITH RECURSIVE builds (build) AS (SELECT {first} UNION ALL SELECT build + 1 FROM builds WHERE build + 1 < {BUILDS}),
-                builders (builder, key) AS (VALUES {keys})
-           INSERT INTO runs (id, repo, builder, on_main, watched, started_at, ended_at, stored_at, result, log, main_commit, detail)
-           SELECT build * {builders} + builder, 1, key, 1, 1, {began}, {began} + 1800000, {began} + 1800000, 1, 0,
-                  printf('%040x', build * {BUILD_MINUTES} / {COMMIT_MINUTES}),
-                  printf('{{"source":{{"buildbot":{{"builder":"builder-%d","build":{{"site":"https://lab.llvm.org/buildbot","builder_id":%d,"number":%d}}}}}},"worker":"worker","steps":{{}}}}',
-                         builder, builder, build)
+        r#"WITH RECURSIVE
+             builds (build) AS (
+               SELECT CAST({first} AS BIGINT)
+               UNION ALL SELECT build + 1 FROM builds WHERE build + 1 < {BUILDS}),
+             builders (builder, key) AS (VALUES {keys})
+           INSERT INTO runs (id, repo, builder, on_main, watched, started_at, ended_at, stored_at,
+                             result, log, main_commit, detail)
+           SELECT build * {builders} + builder, 1, key, 1, 1,
+                  {began}, {began} + 1800000, {began} + 1800000, 1, 0, {sha},
+                  '{{"source":{{"buildbot":{{"builder":"builder-' || builder
+                    || '","build":{{"site":"https://lab.llvm.org/buildbot","builder_id":' || builder
+                    || ',"number":' || build || '}}}}}},"worker":"worker","steps":{{}}}}'
            FROM builds CROSS JOIN builders WHERE build * {builders} + builder NOT IN ({red})"#
     );
-    let mut connection = SqliteConnection::connect(url).await?;
-    connection.execute("PRAGMA cache_size = -200000; PRAGMA synchronous = OFF").await?;
     connection.execute(sqlx::AssertSqlSafe(insert)).await?;
-    let count = "INSERT INTO daily_runs SELECT repo, builder, started_at / 86400000 * 86400000, COUNT(*) FROM runs
-                 WHERE watched = 1 GROUP BY 1, 2, 3";
-    connection.execute(count).await?;
     Ok(connection.close().await?)
 }
