@@ -12,9 +12,10 @@ use tokio::task::JoinSet;
 
 use crate::{ALIBI, Figure, Target, median, peak_memory, timed};
 
-const DELIVERIES: usize = 3200;
+const DELIVERIES: usize = if cfg!(debug_assertions) { 320 } else { 3200 };
 const AT_A_TIME: usize = 32;
 const UNFINISHED: usize = 40;
+const WAVES: usize = 3;
 
 pub async fn measure() -> Result<Vec<Figure>> {
     Ok(vec![rate().await?, memory().await?])
@@ -49,12 +50,18 @@ async fn memory() -> Result<Figure> {
     let (before, during) = reports.split_at(100);
     deliver_all(&world, before).await?;
     let usual = peak_memory(server.id())?;
-    let unfinished = join_all((0..UNFINISHED).map(|_| Upload::unfinished(&server)));
-    let (_held_open, delivered) = tokio::join!(unfinished, deliver_all(&world, during));
-    delivered?;
+    // A heap that fragments shows only after the first wave.
+    let mut held_open = Vec::new();
+    for _ in 0..WAVES {
+        let unfinished = join_all((0..UNFINISHED).map(|_| Upload::unfinished(&server)));
+        let (uploads, delivered) = tokio::join!(unfinished, deliver_all(&world, during));
+        delivered?;
+        held_open.extend(uploads);
+    }
     deliver_all(&world, before).await?;
     Ok(Figure {
-        what: "megabytes at the peak, with forty unfinished webhooks of 24 MiB".into(),
+        what: "megabytes at the peak, with three waves of forty unfinished webhooks of 24 MiB"
+            .into(),
         value: peak_memory(server.id())?,
         target: Target::AtMost(256.0),
         readings: format!(

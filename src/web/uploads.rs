@@ -18,6 +18,10 @@ use tower_http::timeout::TimeoutError;
 
 use crate::limits;
 
+/// Bodies are kept in blocks of one size, so that the memory of a dropped body fits the next. One
+/// growing buffer for each fragments the heap, to several times the bound.
+const BLOCK_BYTES: usize = 16 * 1024;
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unread {
     #[error("The body is larger than the {} MiB that GitHub sends at most.", limits::WEBHOOK_BYTES >> 20)]
@@ -52,11 +56,11 @@ pub struct Uploads(Mutex<Unfinished>);
 struct Unfinished {
     bodies: HashMap<u64, Upload>,
     last_id: u64,
-    total_bytes: usize,
+    total_blocks: usize,
 }
 
 struct Upload {
-    bytes: Vec<u8>,
+    blocks: Vec<Vec<u8>>,
     began: Instant,
     dropped: CancellationToken,
 }
@@ -72,7 +76,8 @@ impl Uploads {
         {
             self.lock().append(id, &chunk?)?;
         }
-        Ok(self.lock().remove(id).ok_or(Unread::Dropped)?.bytes)
+        let upload = self.lock().remove(id).ok_or(Unread::Dropped)?;
+        Ok(upload.blocks.concat())
     }
 
     fn lock(&self) -> MutexGuard<'_, Unfinished> {
@@ -83,15 +88,24 @@ impl Uploads {
 impl Unfinished {
     fn begin(&mut self, dropped: CancellationToken) -> u64 {
         self.last_id += 1;
-        let upload = Upload { bytes: Vec::new(), began: Instant::now(), dropped };
+        let upload = Upload { blocks: Vec::new(), began: Instant::now(), dropped };
         self.bodies.insert(self.last_id, upload);
         self.last_id
     }
 
-    fn append(&mut self, id: u64, chunk: &[u8]) -> Result<(), Unread> {
-        self.bodies.get_mut(&id).ok_or(Unread::Dropped)?.bytes.extend_from_slice(chunk);
-        self.total_bytes += chunk.len();
-        while self.total_bytes > limits::WEBHOOK_BYTES_IN_FLIGHT
+    fn append(&mut self, id: u64, mut bytes: &[u8]) -> Result<(), Unread> {
+        let blocks = &mut self.bodies.get_mut(&id).ok_or(Unread::Dropped)?.blocks;
+        while !bytes.is_empty() {
+            if let Some(block) = blocks.last_mut().filter(|block| block.len() < BLOCK_BYTES) {
+                let (fitting, rest) = bytes.split_at(bytes.len().min(BLOCK_BYTES - block.len()));
+                block.extend_from_slice(fitting);
+                bytes = rest;
+            } else {
+                blocks.push(Vec::with_capacity(BLOCK_BYTES));
+                self.total_blocks += 1;
+            }
+        }
+        while self.total_blocks * BLOCK_BYTES > limits::WEBHOOK_BYTES_IN_FLIGHT
             && let Some(upload) = self.remove_costliest()
         {
             upload.dropped.cancel();
@@ -101,13 +115,13 @@ impl Unfinished {
 
     fn remove_costliest(&mut self) -> Option<Upload> {
         let now = Instant::now();
-        let cost = |upload: &Upload| upload.bytes.len() as u128 * (now - upload.began).as_nanos();
+        let cost = |upload: &Upload| upload.blocks.len() as u128 * (now - upload.began).as_nanos();
         let (&id, _) = self.bodies.iter().max_by_key(|(_, upload)| cost(upload))?;
         self.remove(id)
     }
 
     fn remove(&mut self, id: u64) -> Option<Upload> {
-        self.bodies.remove(&id).inspect(|upload| self.total_bytes -= upload.bytes.len())
+        self.bodies.remove(&id).inspect(|upload| self.total_blocks -= upload.blocks.len())
     }
 }
 
