@@ -1,6 +1,6 @@
 //! Replays a repository's stored alarms. It reads the store and nothing else.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -69,7 +69,7 @@ async fn replay_pull(
     builder: Option<&str>,
 ) -> Result<ReplayedPull> {
     let known = KnownPull::load(today.memory, repo, number).await?;
-    let (all, mut alarms, mut reports) = (known.alarms(), Vec::new(), HashSet::new());
+    let (all, mut alarms) = (known.alarms(), Vec::new());
     for raised in &all {
         let is_of_builder =
             builder.is_none_or(|builder| raised.alarm.run.source.builder() == builder);
@@ -92,12 +92,9 @@ async fn replay_pull(
                 .map(|shown| &shown.failure)
                 .collect(),
         };
-        // A comment that stood through two red jobs is one report.
-        let is_report = raised.report.as_ref().is_some_and(|report| reports.insert(report.id));
-        alarms.push(Replayed::new(&first, &hindsight, is_report));
+        alarms.push(Replayed::new(&first, &hindsight));
     }
-    let about = known.pull.about;
-    Ok(ReplayedPull { number, title: about.title, reverted: about.reverted_at.is_some(), alarms })
+    Ok(ReplayedPull { number, title: known.pull.about.title, alarms })
 }
 
 fn told_at(raised: &Raised) -> Timestamp {

@@ -12,8 +12,8 @@ use crate::bot::score::{self, Extent};
 use crate::clock::Clock;
 use crate::reply::{self, scorecard};
 use crate::verdict::Verdict;
-use crate::verdict::replay::{Opinion, Scorecard, Sequel, Settled};
-use crate::verdict::settle::Outcome;
+use crate::verdict::replay::{Opinion, Scorecard, Settled};
+use crate::verdict::settle::Settlement;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,14 +53,10 @@ pub async fn run(args: Args) -> Result<()> {
 struct Summary<'a> {
     repository: &'a str,
     /// Alarms by how they turned out, and then by first verdict.
-    outcomes: BTreeMap<Outcome, BTreeMap<Verdict, usize>>,
+    outcomes: BTreeMap<Settlement, BTreeMap<Verdict, usize>>,
     from: Option<Timestamp>,
     to: Option<Timestamp>,
-    reports: usize,
     pull_requests: usize,
-    /// Reports by first verdict, and then by what happened later.
-    counts: BTreeMap<Verdict, BTreeMap<Sequel, usize>>,
-    cleared_then_reverted: Vec<Miss<'a>>,
     caveats: Vec<String>,
     alarms: Vec<Alarm<'a>>,
 }
@@ -72,31 +68,12 @@ struct Alarm<'a> {
     pull_request: u64,
     first: &'a Opinion,
     last: &'a Opinion,
-    outcome: Outcome,
+    outcome: Settlement,
     failures: &'a [Settled],
-}
-
-#[derive(Serialize)]
-struct Miss<'a> {
-    number: u64,
-    title: &'a str,
-    url: String,
-    earlier_commit: bool,
-    also_called_related: bool,
 }
 
 impl<'a> Summary<'a> {
     fn of(card: &'a Scorecard, repository: &'a str, context: &reply::Context) -> Self {
-        let column = |verdict| {
-            (verdict, Sequel::ALL.map(|sequel| (sequel, card.count(verdict, sequel))).into())
-        };
-        let misses = card.cleared_then_reverted().map(|pull| Miss {
-            number: pull.number,
-            title: &pull.title,
-            url: format!("{}/{repository}/pull/{}", context.web, pull.number),
-            earlier_commit: pull.cleared_only_earlier(),
-            also_called_related: pull.was_blamed(),
-        });
         let pull_address = |number| format!("{}/{repository}/pull/{number}", context.web);
         let alarms = card.by_pull().map(|(pull, alarm)| Alarm {
             url: context
@@ -118,15 +95,12 @@ impl<'a> Summary<'a> {
         let (from, to) = card.period().unzip();
         Self {
             repository,
-            outcomes: [Outcome::FalseAlarm, Outcome::RealBreak, Outcome::Unsettled]
+            outcomes: [Settlement::FalseAlarm, Settlement::RealBreak, Settlement::Unsettled]
                 .map(settled)
                 .into(),
             from,
             to,
-            reports: card.reports().count(),
-            pull_requests: card.pulls.iter().filter(|pull| pull.reports().next().is_some()).count(),
-            counts: verdicts.map(column).into(),
-            cleared_then_reverted: misses.collect(),
+            pull_requests: card.pulls.len(),
             caveats: scorecard::caveats(card),
             alarms: alarms.collect(),
         }

@@ -185,7 +185,7 @@ fn remedy(ruling: &Ruling) -> Remedy {
         {
             Some((1, Remedy::UpdateNow))
         }
-        Evidence::BrokenOnMain { reverted: true, .. } => Some((1, Remedy::Update)),
+        Evidence::BrokenOnMain { is_reverted: true, .. } => Some((1, Remedy::Update)),
         Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. } => {
             Some((2, Remedy::UpdateWhenFixed))
         }

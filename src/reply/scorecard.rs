@@ -1,4 +1,5 @@
-//! The scorecard: first verdicts against how the alarms were settled, and what the figures cannot show.
+//! The scorecard: first verdicts against how the alarms were settled, and what the figures cannot
+//! show.
 
 use super::Context;
 use super::inert::code;
@@ -7,8 +8,8 @@ pub use super::page::counted;
 use super::render::terminal;
 use super::verdict::word;
 use crate::verdict::Verdict;
-use crate::verdict::replay::{Replayed, ReplayedPull, Scorecard};
-use crate::verdict::settle::{Outcome, Proof};
+use crate::verdict::replay::{Replayed, Scorecard};
+use crate::verdict::settle::{Proof, Settlement};
 
 const VERDICTS: [Verdict; 3] = [Verdict::Unrelated, Verdict::Unclear, Verdict::Related];
 
@@ -47,10 +48,10 @@ pub fn figures(card: &Scorecard) -> [Figure; 3] {
             .count(),
         of: card.settled(outcome).count(),
     };
-    let unsettled = card.settled(Outcome::Unsettled).count();
+    let unsettled = card.settled(Settlement::Unsettled).count();
     [
-        cleared("False alarms cleared", Outcome::FalseAlarm),
-        cleared("Real breaks excused", Outcome::RealBreak),
+        cleared("False alarms cleared", Settlement::FalseAlarm),
+        cleared("Real breaks excused", Settlement::RealBreak),
         Figure { name: "Alarms still unsettled", count: unsettled, of: card.alarms().count() },
     ]
 }
@@ -130,8 +131,7 @@ fn lead(card: &Scorecard) -> String {
 
 fn opening(card: &Scorecard, context: &Context) -> String {
     let repository = code(context.repository.as_deref().unwrap_or_default());
-    let times = || card.alarms().map(|alarm| alarm.at);
-    let Some((first, last)) = times().min().zip(times().max()) else {
+    let Some((first, last)) = card.period() else {
         return format!("No CI failure of {repository} is stored.");
     };
     format!(
@@ -144,7 +144,8 @@ fn opening(card: &Scorecard, context: &Context) -> String {
     )
 }
 
-/// A column for each first verdict and a row for each way in which an alarm was settled, padded to line up.
+/// A column for each first verdict and a row for each way in which an alarm was settled, padded to
+/// line up.
 fn table(card: &Scorecard) -> Vec<Vec<String>> {
     let row = |name: &str, cell: &dyn Fn(Verdict) -> String| {
         let cells = VERDICTS.map(|verdict| format!("{:>1$}", cell(verdict), word(verdict).len()));
@@ -176,30 +177,10 @@ fn closing(card: &Scorecard, context: &Context) -> String {
             code(&pull.title)
         )
     });
-    let reverted = card.cleared_then_reverted().map(|pull| miss(pull, context));
-    let lists = [
-        ("The real breaks that were excused", excused.collect()),
-        ("Cleared and then reverted", reverted.collect()),
-    ];
-    let lists = lists.map(|(title, items): (_, Vec<_>)| match items.is_empty() {
-        true => format!("**{title}:** none."),
-        false => format!("**{title}:**\n{}", bullets(items)),
-    });
-    format!("{}\n\nHow to read this:\n{}", lists.join("\n\n"), bullets(caveats(card)))
-}
-
-fn miss(pull: &ReplayedPull, context: &Context) -> String {
-    let cleared =
-        pull.cleared().min_by_key(|report| report.superseded).and_then(|report| report.comment);
-    let remarks = [
-        (pull.cleared_only_earlier(), " What was cleared is an earlier commit."),
-        (
-            pull.cleared().all(|it| it.outcome() == Outcome::FalseAlarm),
-            " What was cleared was a false alarm.",
-        ),
-        (pull.was_blamed(), " Another of its reports was called related."),
-    ];
-    let remarks: String =
-        remarks.into_iter().filter(|(applies, _)| *applies).map(|(_, remark)| remark).collect();
-    format!("{}: {}.{remarks}", context.pull(Some(pull.number), cleared), code(&pull.title))
+    let excused = match bullets(excused) {
+        list if list.is_empty() => " none.".to_owned(),
+        list => format!("\n{list}"),
+    };
+    let caveats = bullets(caveats(card));
+    format!("**The real breaks that were excused:**{excused}\n\nHow to read this:\n{caveats}")
 }

@@ -34,8 +34,8 @@ fn evidence(evidence: &Evidence, source: &Source, context: &Context) -> String {
                 caveat(*likeness)
             )
         }
-        Evidence::BrokenOnMain { culprit, reverted, likeness, fixed, pull_requests, .. } => {
-            let reverted = if *reverted && fixed.is_none() { " (since reverted)" } else { "" };
+        Evidence::BrokenOnMain { culprit, is_reverted, likeness, fixed, pull_requests } => {
+            let reverted = if *is_reverted && fixed.is_none() { " (since reverted)" } else { "" };
             let (culprit, hit) = (context.commit(culprit), victims(*pull_requests));
             format!("It began on main with {culprit}{reverted}{hit}{}.", caveat(*likeness))
         }

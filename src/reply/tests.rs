@@ -154,12 +154,10 @@ fn mended(is_revert: bool) -> Fixed {
     Fixed { green: build_of("toy-linux"), by: Some(commit(97)), is_revert }
 }
 
-fn broken(reverted: bool, fixed: Option<Fixed>) -> Evidence {
-    let (began_with, likeness) = (witness(91), Likeness::NameAndSymptom);
+fn broken(is_reverted: bool, fixed: Option<Fixed>) -> Evidence {
     Evidence::BrokenOnMain {
-        began_with,
-        reverted,
-        likeness,
+        is_reverted,
+        likeness: Likeness::NameAndSymptom,
         culprit: commit(91),
         fixed,
         pull_requests: 30,

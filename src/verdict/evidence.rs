@@ -25,10 +25,11 @@ pub enum Evidence {
     },
     /// Main had it at the tested base, and the commit that began it is proved.
     BrokenOnMain {
-        began_with: Witness,
-        reverted: bool,
         likeness: Likeness,
         culprit: CommitRef,
+        /// For the reply's advice between the revert and the green build that sets `fixed`.
+        #[serde(skip)]
+        is_reverted: bool,
         fixed: Option<Fixed>,
         pull_requests: usize,
     },

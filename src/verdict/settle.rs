@@ -1,7 +1,7 @@
-//! The scorecard's yardstick: whether a failure turned out to be a false alarm or a real break.
+//! Decides for the scorecard whether a failure turned out to be a false alarm or a real break.
 //!
-//! Only what was observed settles a failure: builds, re-runs and a person's word. What a verdict merely infers, from
-//! the changed files, an issue or the advisor, never does, or the verdicts would be marking themselves.
+//! Only what was observed settles a failure: builds, re-runs and corrections. The changed files,
+//! issues and the advisor never do: the verdicts rest on them, and would confirm themselves.
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -10,10 +10,10 @@ use super::{Evidence, Facts, Judged, Ruling, Strength};
 use crate::incident::likeness::{Match, Nature, compare, nature};
 use crate::model::{Failure, Run};
 
-/// Ordered so that an alarm's outcome is the greatest of its failures'.
+/// How a failure turned out. Ordered so that an alarm's is the greatest of its failures'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum Settlement {
     FalseAlarm,
     Unsettled,
     RealBreak,
@@ -28,7 +28,8 @@ pub enum Proof {
     MainWasBroken,
     /// The machine failed that way on main, on other changes.
     Outage,
-    /// The same change passed: on a re-run, in the builder's next build, or on main after the merge.
+    /// The same change passed: on a re-run, in the builder's next build, or on main after the
+    /// merge.
     PassedAgain,
     /// It comes and goes on main without the change, and it went away here too.
     Flake,
@@ -40,10 +41,10 @@ pub enum Proof {
 }
 
 impl Proof {
-    pub fn outcome(self) -> Outcome {
+    pub fn outcome(self) -> Settlement {
         match self {
-            Self::PersonSaidRelated | Self::BrokeMain | Self::FixedByPush => Outcome::RealBreak,
-            _ => Outcome::FalseAlarm,
+            Self::PersonSaidRelated | Self::BrokeMain | Self::FixedByPush => Settlement::RealBreak,
+            _ => Settlement::FalseAlarm,
         }
     }
 }
@@ -65,14 +66,14 @@ pub struct Hindsight<'a> {
 impl Hindsight<'_> {
     pub fn settle(&self, ruling: &Ruling) -> Option<Proof> {
         let shows = |wanted: fn(&Evidence) -> bool| ruling.evidence().any(wanted);
-        if let Some(is_related) = later_word(ruling, self.judged.at) {
+        if let Some(is_related) = later_correction(ruling, self.judged.at) {
             return Some(if is_related {
                 Proof::PersonSaidRelated
             } else {
                 Proof::PersonSaidUnrelated
             });
         }
-        if began_with_it(ruling) {
+        if is_proved_culprit(ruling) {
             return Some(Proof::BrokeMain);
         }
         if shows(|it| matches!(it, Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. })) {
@@ -107,7 +108,8 @@ impl Hindsight<'_> {
         }
     }
 
-    /// A push also runs the job again on a newer base, so by itself it says nothing of whose failure it was.
+    /// A push also runs the job again on a newer base, so by itself it says nothing of whose
+    /// failure it was.
     fn after_push(&self, ruling: &Ruling, is_flaky: bool) -> Option<Proof> {
         let failure = &ruling.failure;
         let is_repeated = self.other_failures.iter().any(|other| is_same(failure, other));
@@ -122,7 +124,8 @@ impl Hindsight<'_> {
         }
     }
 
-    /// What became of a failure in the next two runs of main that hold the tested change and got far enough to tell.
+    /// What became of a failure in the next two runs of main that hold the tested change and got
+    /// far enough to tell.
     fn next_on_main(&self, failure: &Failure) -> Vec<Next> {
         let (history, pull, ours) =
             (&self.facts.history, &self.facts.tested.pull, &self.judged.run);
@@ -170,9 +173,9 @@ fn is_same(one: &Failure, other: &Failure) -> bool {
     matches!(compare(one, other), Some(Match::Same(_)))
 }
 
-/// Whether a person called the failure related after the alarm. An earlier word decided the first verdict, so it cannot
-/// also confirm it.
-pub fn later_word(ruling: &Ruling, alarm_at: Timestamp) -> Option<bool> {
+/// Whether a person called the failure related after the alarm. An earlier correction decided the
+/// first verdict, so it cannot also confirm it.
+fn later_correction(ruling: &Ruling, alarm_at: Timestamp) -> Option<bool> {
     ruling.evidence().find_map(|evidence| match evidence {
         Evidence::Corrected { correction } if correction.at > Some(alarm_at) => {
             Some(correction.related)
@@ -181,8 +184,8 @@ pub fn later_word(ruling: &Ruling, alarm_at: Timestamp) -> Option<bool> {
     })
 }
 
-/// Main's runs leave no other commit that could have begun it.
-fn began_with_it(ruling: &Ruling) -> bool {
+/// Whether main's runs prove that this change began the failure.
+fn is_proved_culprit(ruling: &Ruling) -> bool {
     ruling.findings.iter().any(|finding| {
         let is_of_main =
             matches!(finding.evidence, Evidence::Culprit { .. } | Evidence::StaysRed { .. });

@@ -1,7 +1,9 @@
 //! `alibi score`: first verdicts against what happened later.
 
+use std::collections::BTreeMap;
+
 use alibi_kit::*;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::BINARY;
 
@@ -41,26 +43,26 @@ fn score(world: &World, format: &str) -> Cli {
     world.cli(BINARY).without_app().args(["score", "llvm/llvm-project", "--format", format])
 }
 
-/// The cells that are not zero, each as "first verdict, sequel: count".
+/// The alarms of a scorecard, counted as "first verdict, what settled it: count".
+fn cells_of(card: &Value) -> Vec<String> {
+    let mut counts = BTreeMap::<String, usize>::new();
+    for alarm in card["alarms"].as_array().expect("a list") {
+        let verdict = alarm["first"]["verdict"].as_str().expect("a verdict");
+        let proof = alarm["failures"][0]["settled_by"].as_str().unwrap_or("unsettled");
+        *counts.entry(format!("{verdict}, {proof}")).or_default() += 1;
+    }
+    counts.iter().map(|(cell, count)| format!("{cell}: {count}")).collect()
+}
+
 async fn cells(world: &World) -> Vec<String> {
     world.settle().await;
-    let card = score(world, "json").run().await.json();
-    let entries = |value: &Value| value.as_object().expect("an object").clone();
-    let columns = entries(&card["counts"]).into_iter();
-    let cells = columns.flat_map(|(verdict, column)| {
-        entries(&column)
-            .into_iter()
-            .map(move |(sequel, count)| format!("{verdict}, {sequel}: {count}"))
-    });
-    let mut cells: Vec<_> = cells.filter(|cell| !cell.ends_with(" 0")).collect();
-    cells.sort();
-    cells
+    cells_of(&score(world, "json").run().await.json())
 }
 
 #[tokio::test]
 async fn a_back_filled_history_is_scored_offline_in_every_format() {
     let mut world = new_world().await;
-    let cleared = world.time.ago(days(9), || {
+    world.time.ago(days(9), || {
         broke_a_builder(&world, TEST_FILE, TEST).revert();
         broke_a_builder(&world, SUPPORT_FILES[0], "MLIR :: IR/unexplained.mlir");
         let flaked = broke_a_builder(&world, SUPPORT_FILES[1], "MLIR :: IR/flaked.mlir");
@@ -68,24 +70,19 @@ async fn a_back_filled_history_is_scored_offline_in_every_format() {
         let cleared = broke_a_builder(&world, BOLT_FILE, "MLIR :: IR/cleared.mlir");
         cleared.set_title(MAINTAINER, "Tell @everyone | <b>now</b>");
         cleared.revert();
-        cleared
     });
     world.start().await;
     let expected = [
-        "related, reverted: 1",
+        "related, unsettled: 1",
         "unclear, passed_again: 1",
-        "unclear, unknown: 1",
-        "unrelated, reverted: 1",
+        "unclear, unsettled: 1",
+        "unrelated, unsettled: 1",
     ];
     assert_eq!(cells(&world).await, expected);
     world.stop().await;
     let (before, calls) = (
         world.database.dump().await,
         world.github.calls.all().len() + world.buildbot.calls.all().len(),
-    );
-    assert_eq!(
-        score(&world, "json").run().await.json()["cleared_then_reverted"][0]["url"],
-        cleared.url()
     );
     insta::assert_snapshot!("text", score(&world, "text").run().await.success());
     insta::assert_snapshot!("markdown", score(&world, "markdown").run().await.success());
@@ -102,7 +99,7 @@ async fn later_sightings_and_issues_do_not_reach_back() {
         (0..3).for_each(|_| drop(broke_a_builder(&world, SUPPORT_FILES[1], TEST)))
     });
     world.start().await;
-    assert_eq!(cells(&world).await, ["unclear, unknown: 1", "unrelated, unknown: 3"]);
+    assert_eq!(cells(&world).await, ["unclear, unsettled: 1", "unrelated, unsettled: 3"]);
 }
 
 #[tokio::test]
@@ -116,9 +113,9 @@ async fn an_issue_counts_with_the_text_that_it_had_then() {
         "reporter",
         &format!("{TEST} fails on the buildbots:\n{}", Failure::test(TEST).output()),
     );
-    assert_eq!(cells(&world).await, ["unclear, unknown: 1"]);
+    assert_eq!(cells(&world).await, ["unclear, unsettled: 1"]);
     failed_premerge(&world, SUPPORT_FILES[1]);
-    assert_eq!(cells(&world).await, ["unclear, unknown: 1", "unrelated, unknown: 1"]);
+    assert_eq!(cells(&world).await, ["unclear, unsettled: 1", "unrelated, unsettled: 1"]);
 }
 
 #[tokio::test]
@@ -129,7 +126,7 @@ async fn an_issue_that_was_closed_later_was_open_then() {
     world.time.ago(days(2), || issue.close());
     world.time.ago(days(1), || failed_premerge(&world, SUPPORT_FILES[0]));
     world.start().await;
-    assert_eq!(cells(&world).await, ["unclear, unknown: 1", "unrelated, unknown: 1"]);
+    assert_eq!(cells(&world).await, ["unclear, unsettled: 1", "unrelated, unsettled: 1"]);
 }
 
 #[tokio::test]
@@ -147,18 +144,18 @@ async fn nothing_that_happens_to_a_witness_later_changes_a_first_verdict() {
     failed_premerge(&world, SUPPORT_FILES[0]);
     assert_eq!(
         cells(&world).await,
-        ["unclear, passed_again: 1", "unrelated, passed_again: 1", "unrelated, unknown: 1"]
+        ["unclear, passed_again: 1", "unrelated, passed_again: 1", "unrelated, unsettled: 1"]
     );
     witnesses[0].revert();
     witnesses[1].comment(TRIAGER, "/alibi related");
     witnesses[1].revert();
     let expected =
-        ["unclear, reverted: 1", "unrelated, corrected_to_related: 1", "unrelated, unknown: 1"];
+        ["unclear, unsettled: 1", "unrelated, person_said_related: 1", "unrelated, unsettled: 1"];
     assert_eq!(cells(&world).await, expected);
 }
 
 #[tokio::test]
-async fn a_persons_word_is_a_sequel_and_an_authors_claim_is_not() {
+async fn a_correction_settles_an_alarm_and_an_authors_claim_does_not() {
     let mut world = new_world().await;
     world.start().await;
     let pulls = [BOLT_FILE, TEST_FILE, TEST_FILE].map(|file| failed_premerge(&world, file));
@@ -167,15 +164,15 @@ async fn a_persons_word_is_a_sequel_and_an_authors_claim_is_not() {
     pulls[1].comment(TRIAGER, "/alibi unrelated");
     pulls[2].comment(&pulls[2].author(), "/alibi unrelated");
     let expected = [
-        "related, corrected_to_unrelated: 1",
-        "related, unknown: 1",
-        "unrelated, corrected_to_related: 1",
+        "related, person_said_unrelated: 1",
+        "related, unsettled: 1",
+        "unrelated, person_said_related: 1",
     ];
     assert_eq!(cells(&world).await, expected);
 }
 
 #[tokio::test]
-async fn a_re_run_that_passed_is_a_sequel_and_no_part_of_the_first_verdict() {
+async fn a_re_run_that_passed_settles_the_alarm_and_is_no_part_of_the_first_verdict() {
     let mut world = new_world().await;
     world.start().await;
     let pull = failed_premerge(&world, SUPPORT_FILES[0]);
@@ -193,11 +190,11 @@ async fn a_pass_after_a_fix_is_no_pass() {
         world.builder(&format!("linux-{}", pull.number)).passes();
     });
     world.start().await;
-    assert_eq!(cells(&world).await, ["unclear, unknown: 1"]);
+    assert_eq!(cells(&world).await, ["unclear, unsettled: 1"]);
 }
 
 #[tokio::test]
-async fn a_revert_says_nothing_of_an_earlier_commit_and_is_linked_all_the_same() {
+async fn a_revert_says_nothing_of_an_earlier_commit() {
     let mut world = new_world().await;
     world.start().await;
     let pull = failed_premerge(&world, BOLT_FILE);
@@ -205,9 +202,7 @@ async fn a_revert_says_nothing_of_an_earlier_commit_and_is_linked_all_the_same()
     pull.push([TEST_FILE]);
     pull.merge();
     pull.revert();
-    assert_eq!(cells(&world).await, ["unrelated, unknown: 1"]);
-    let miss = &score(&world, "json").run().await.json()["cleared_then_reverted"][0];
-    assert_eq!((&miss["url"], &miss["earlier_commit"]), (&json!(pull.url()), &json!(true)));
+    assert_eq!(cells(&world).await, ["unrelated, unsettled: 1"]);
 }
 
 #[tokio::test]
@@ -220,7 +215,7 @@ async fn since_leaves_out_older_reports_and_still_remembers_them() {
     }
     world.cli(BINARY).without_app().args(["backfill", "llvm/llvm-project"]).run().await.success();
     let card = score(&world, "json").args(["--since", "7d"]).run().await.json();
-    assert_eq!((&card["reports"], &card["counts"]["unrelated"]["unknown"]), (&json!(1), &json!(1)));
+    assert_eq!(cells_of(&card), ["unrelated, unsettled: 1"]);
     assert!(
         score(&world, "text")
             .args(["--since", "1h"])

@@ -1,4 +1,5 @@
-//! Main had the failure at the tested base, without this change. A colleague is named only if that is proved.
+//! Main had the failure at the tested base, without this change. A colleague is named only if that
+//! is proved.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +8,7 @@ use crate::incident::likeness::says_why;
 use crate::incident::summary::{CommitRef, Fixed, Range, RunRef};
 use crate::incident::{Episode, Hit, Incident, IncidentKind, Likeness};
 use crate::prose::systems::Systems;
-use crate::verdict::evidence::{Evidence, Witness};
+use crate::verdict::evidence::Evidence;
 use crate::verdict::finding::{Finding, Strength};
 use crate::verdict::subject::Subject;
 
@@ -33,17 +34,19 @@ fn finding<'a>(
     {
         return None;
     }
-    // A comment on a pull request that looks innocent points to a flake, and the witnesses' rule takes it.
+    // A comment on a pull request that looks innocent points to a flake, which `witnesses` handles.
     let shows_a_break = |hit: &&Hit<'a>| {
         match hit.run.reported {
             Some(_) => incident.kind == IncidentKind::Break || witnesses::is_at_fault(subject, hit),
-            // What fails in the merge queue may be the queued pull request's own, and never reach main.
+            // What fails in the merge queue may be the queued pull request's own, and never reach
+            // main.
             None => hit.run.pull.is_none(),
         }
     };
     let is_comparable = |hit: &&Hit| {
         let is_same_error = hit.likeness() > Some(Likeness::Name) && says_why(subject.failure());
-        // Buildbot comments only on a builder that was green just before, so there a name is not enough.
+        // Buildbot comments only on a builder that was green just before, so there a name is not
+        // enough.
         let is_same_system = !Systems::of(&ours.source).conflict(Systems::of(&hit.run.source));
         is_same_error || hit.run.source.builder() == builder || !ours.is_on_main() && is_same_system
     };
@@ -66,32 +69,22 @@ fn finding<'a>(
     let fixed = Fixed::of_break(index, episode).filter(|_| incident.kind == IncidentKind::Break);
     let victims = incident.on_pulls.iter().filter(|hit| hit.run.ended_at <= subject.alarm.at);
     let pull_requests = victims.filter_map(|hit| hit.run.pull).collect::<BTreeSet<_>>().len();
-    let evidence = match incident
-        .culprit
-        .filter(|culprit| !subject.independence.is_our_commit(culprit))
-    {
-        Some(culprit) => {
-            let first = episode.streaks[0].first();
-            let (pull_request, builder) = (culprit.change.number, first.source.builder());
-            let began_with =
-                Witness { pull_request, builder, at: Some(first.ended_at), ..Witness::default() };
-            let reverted = episode.revert().is_some() || culprit.change.reverted_at.is_some();
-            Evidence::BrokenOnMain {
-                began_with,
-                reverted,
+    let evidence =
+        match incident.culprit.filter(|culprit| !subject.independence.is_our_commit(culprit)) {
+            Some(culprit) => Evidence::BrokenOnMain {
                 likeness,
                 culprit: CommitRef::of(culprit),
+                is_reverted: episode.revert().is_some() || culprit.change.reverted_at.is_some(),
                 fixed,
                 pull_requests,
-            }
-        }
-        None => Evidence::FailsOnMain {
-            run: RunRef::of(best.run),
-            range: Range::of(episode),
-            likeness,
-            fixed,
-            pull_requests,
-        },
-    };
+            },
+            None => Evidence::FailsOnMain {
+                run: RunRef::of(best.run),
+                range: Range::of(episode),
+                likeness,
+                fixed,
+                pull_requests,
+            },
+        };
     Some(Finding::for_it(strength, evidence))
 }

@@ -17,7 +17,7 @@ use crate::clock::days;
 use crate::model::windows::SHOWN_DAYS;
 use crate::reply::scorecard::{self, counted, percent};
 use crate::verdict::replay::{Replayed, Scorecard};
-use crate::verdict::settle::Outcome;
+use crate::verdict::settle::Settlement;
 use crate::web::Fault;
 
 /// How many of the latest failed runs are scored, of a repository and of one builder.
@@ -50,9 +50,9 @@ pub struct Noise {
 impl Noise {
     pub fn add(&mut self, alarm: &Replayed) {
         match alarm.outcome() {
-            Outcome::FalseAlarm => self.false_alarms += 1,
-            Outcome::RealBreak => self.real_breaks += 1,
-            Outcome::Unsettled => self.unsettled += 1,
+            Settlement::FalseAlarm => self.false_alarms += 1,
+            Settlement::RealBreak => self.real_breaks += 1,
+            Settlement::Unsettled => self.unsettled += 1,
         }
     }
 
