@@ -64,16 +64,16 @@ impl Database {
         !self.is_postgres() && try_query(&self.url, "UPDATE jobs SET wakes = wakes").await.is_err()
     }
 
-    /// Runs a script on a database that the App has yet to open, after the App's first migration only.
-    pub async fn load(&self, script: &str) {
-        let migrations = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../migrations");
-        let mut migrator = Migrator::new(migrations).await.expect("the App's migrations");
-        migrator.migrations.to_mut().truncate(1);
+    /// Runs a script on a database that the App has yet to open, after that many of the App's migrations.
+    pub async fn load(&self, migrations: usize, script: &str) {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../migrations");
+        let mut migrator = Migrator::new(folder).await.expect("the App's migrations");
+        migrator.migrations.to_mut().truncate(migrations);
         let url =
             if self.is_postgres() { self.url.clone() } else { format!("{}?mode=rwc", self.url) };
         sqlx::any::install_default_drivers();
         let mut connection = AnyConnection::connect(&url).await.expect("a database");
-        migrator.run(&mut connection).await.expect("the first migration");
+        migrator.run(&mut connection).await.expect("the migrations");
         sqlx::raw_sql(AssertSqlSafe(script))
             .execute(&mut connection)
             .await

@@ -117,11 +117,11 @@ impl World {
     }
 
     /// Gives whatever starts from now on a new database that holds the rows of a script. See [`Database::load`].
-    pub async fn restore(&mut self, script: &str) -> &mut Self {
+    pub async fn restore(&mut self, migrations: usize, script: &str) -> &mut Self {
         let folder = self.folder().join("restored");
         std::fs::create_dir(&folder).expect("a writable folder");
         self.database = Database::fresh(&folder).await;
-        self.database.load(script).await;
+        self.database.load(migrations, script).await;
         self.set("--database-url", self.database.url.clone())
     }
 

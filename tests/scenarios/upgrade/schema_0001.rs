@@ -1,13 +1,11 @@
-//! A database that the first version wrote opens whole in every later one.
-//!
-//! `first_version.sql` holds its rows and is never edited: a stored type that changes needs a migration or a default.
+//! A database in the schema of migration 0001, which had reports and no runs.
 
 use alibi_kit::*;
 
 use crate::operations::metric;
 use crate::workload::*;
 
-const DUMP: &str = include_str!("first_version.sql");
+const DUMP: &str = include_str!("schema_0001.sql");
 /// As the comments in the dump name it.
 const WORKER: &str = "worker-1";
 const FLAKY: &str = "MLIR :: Pass/timing.mlir";
@@ -79,10 +77,10 @@ async fn play_the_past(world: &mut World) -> Past {
 }
 
 #[tokio::test]
-async fn a_database_of_the_first_version_opens_whole() {
+async fn the_database_opens_whole() {
     let mut world = World::new().await;
     let past = play_the_past(&mut world).await;
-    world.restore(DUMP).await;
+    world.restore(1, DUMP).await;
     assert!(
         world.database.dump().await.values().all(|rows| !rows.is_empty()),
         "the dump fills every table"
