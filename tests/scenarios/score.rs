@@ -62,7 +62,7 @@ async fn cells(world: &World) -> Vec<String> {
 #[tokio::test]
 async fn a_back_filled_history_is_scored_offline_in_every_format() {
     let mut world = new_world().await;
-    world.time.ago(days(9), || {
+    let excused = world.time.ago(days(9), || {
         broke_a_builder(&world, TEST_FILE, TEST).revert();
         broke_a_builder(&world, SUPPORT_FILES[0], "MLIR :: IR/unexplained.mlir");
         let flaked = broke_a_builder(&world, SUPPORT_FILES[1], "MLIR :: IR/flaked.mlir");
@@ -70,13 +70,15 @@ async fn a_back_filled_history_is_scored_offline_in_every_format() {
         let cleared = broke_a_builder(&world, BOLT_FILE, "MLIR :: IR/cleared.mlir");
         cleared.set_title(MAINTAINER, "Tell @everyone | <b>now</b>");
         cleared.revert();
+        cleared
     });
     world.start().await;
+    excused.comment(TRIAGER, "/alibi related");
     let expected = [
         "related, unsettled: 1",
         "unclear, passed_again: 1",
         "unclear, unsettled: 1",
-        "unrelated, unsettled: 1",
+        "unrelated, person_said_related: 1",
     ];
     assert_eq!(cells(&world).await, expected);
     world.stop().await;
@@ -99,7 +101,10 @@ async fn later_sightings_and_issues_do_not_reach_back() {
         (0..3).for_each(|_| drop(broke_a_builder(&world, SUPPORT_FILES[1], TEST)))
     });
     world.start().await;
-    assert_eq!(cells(&world).await, ["unclear, unsettled: 1", "unrelated, unsettled: 3"]);
+    assert_eq!(
+        cells(&world).await,
+        ["unclear, unsettled: 1", "unrelated, main_was_broken: 2", "unrelated, unsettled: 1"]
+    );
 }
 
 #[tokio::test]
@@ -149,8 +154,11 @@ async fn nothing_that_happens_to_a_witness_later_changes_a_first_verdict() {
     witnesses[0].revert();
     witnesses[1].comment(TRIAGER, "/alibi related");
     witnesses[1].revert();
-    let expected =
-        ["unclear, unsettled: 1", "unrelated, person_said_related: 1", "unrelated, unsettled: 1"];
+    let expected = [
+        "unclear, passed_again: 1",
+        "unrelated, person_said_related: 1",
+        "unrelated, unsettled: 1",
+    ];
     assert_eq!(cells(&world).await, expected);
 }
 
