@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::model::{
-    self, Alarm, BuildLink, Correction, Failure, History, Issue, LogState, Occurrence, Pull, Run,
+    self, Alarm, BuildLink, Commented, Correction, Failure, History, Issue, LogState, Pull, Run,
     RunCount, RunId, RunResult, Source, Steps, TICK, TestedPull, Tree,
 };
 use crate::parse::{LogReader, Report, Scan};
@@ -63,8 +63,6 @@ pub struct Aftermath {
     pub corrections: Vec<Correction>,
     /// Absent when nobody looked.
     pub log: Option<Log>,
-    /// The builder's following builds, the very next first, without a gap.
-    pub later_builds: Vec<LaterBuild>,
     pub watching: bool,
     pub passed_on_rerun: bool,
 }
@@ -79,21 +77,7 @@ pub enum Log {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct LaterBuild {
-    pub number: u64,
-    pub at: Option<Timestamp>,
-    pub result: RunResult,
-    pub failures: Vec<Failure>,
-    /// The steps that ran and passed. Absent when all did.
-    pub passed_steps: Option<Vec<String>>,
-    /// Every commit since the build before it. Absent when they are not all known.
-    pub commits: Option<Vec<Commit>>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
 pub struct Commit {
-    /// Only those of `main` need a hash and a time.
     pub sha: String,
     pub at: Option<Timestamp>,
     pub message: String,
@@ -120,6 +104,8 @@ pub struct MainRun {
     /// When it ended.
     pub at: Timestamp,
     pub result: RunResult,
+    /// The steps that ran and passed. Absent if that is not known.
+    pub passed_steps: Option<Vec<String>>,
     /// What the step that failed printed.
     #[serde(default, deserialize_with = "or_default")]
     pub log: String,
@@ -136,12 +122,6 @@ impl Context {
         for (sighting, id) in self.history.into_iter().zip(1..) {
             add_sighting(&mut history, sighting, RunId(id), at);
         }
-        let first_id = history.runs.len() as i64 + 1;
-        let ids = |place: usize, _| RunId(i64::MAX - first_id - place as i64);
-        let later = later_builds(&run, &self.findings.later_builds, ids);
-        history.runs.extend(later.runs);
-        history.occurrences.extend(later.occurrences);
-        history.commits.extend(later.commits);
 
         let Aftermath { corrections, passed_on_rerun, watching, .. } = self.findings;
         Facts {
@@ -157,7 +137,7 @@ impl Context {
 
 impl Log {
     /// The state of a log, and the failures in it.
-    pub fn split(log: Option<Self>) -> (LogState, Vec<Failure>) {
+    fn split(log: Option<Self>) -> (LogState, Vec<Failure>) {
         match log {
             None => (LogState::NotAsked, Vec::new()),
             Some(Self::Unavailable) => (LogState::Unavailable, Vec::new()),
@@ -182,11 +162,15 @@ fn add_sighting(history: &mut History, sighting: Sighting, id: RunId, judged_at:
         sighting;
     // A report of unknown time may have been built on anything.
     pull.stacked |= at.is_none();
-    history.runs.insert(id, run_of(&report, id, &pull, comment_id, at.unwrap_or(judged_at)));
+    let run = run_of(&report, id, &pull, comment_id, at.unwrap_or(judged_at));
+    if let Some(build) = history.build_of(&run).and_then(|id| history.runs.get_mut(&id)) {
+        build.commented = Some(Commented::by(&run));
+        let build = build.id;
+        return history.add_failures(build, report.failures);
+    }
+    history.runs.insert(id, run);
     history.pulls.insert(id, Arc::new(TestedPull { pull, passed_on_rerun, corrections }));
-    history
-        .occurrences
-        .extend(report.failures.into_iter().map(|failure| Occurrence::new(id, failure)));
+    history.add_failures(id, report.failures);
 }
 
 /// Also gives the judged run its commit, if it is one of main's.
@@ -217,61 +201,20 @@ fn add_main(history: &mut History, main: &Main, judged: &mut Run) {
             started_at: given.at,
             ended_at: given.at,
             result: given.result,
+            steps: Steps { passed: given.passed_steps.clone(), ..Steps::default() },
             ..Run::default()
         };
         if is_judged {
             (judged.tree, judged.started_at) = (run.tree.clone(), run.started_at);
         }
         history.runs.insert(id, run);
-        history
-            .occurrences
-            .extend(failures.into_iter().map(|failure| Occurrence::new(id, failure)));
+        history.add_failures(id, failures);
         if given.result == RunResult::Passed && given.at > judged.ended_at {
             *history.later_passes.entry(builder.clone()).or_default() += 1;
         }
         let all_that_are_given = RunCount { runs: 0, from: Timestamp::MIN, to: Timestamp::MAX };
         history.run_counts.entry(builder).or_insert(all_that_are_given).runs += 1;
     }
-}
-
-/// The runs and commits of the builds that followed a Buildbot report. `id` takes a build's place and number.
-pub fn later_builds(
-    reported: &Run,
-    builds: &[LaterBuild],
-    id: impl Fn(usize, u64) -> RunId,
-) -> History {
-    let mut history = History::default();
-    let Source::Buildbot { builder, build: link } = &reported.source else { return history };
-    let first =
-        reported.main_commit().map_or_else(|| model::Commit::name_for(reported), str::to_owned);
-    let (mut tip, mut at) = (first.clone(), reported.ended_at);
-    // A commit without a message is one that nothing is known of.
-    let unknown = [Commit::default()];
-    for (place, build) in builds.iter().enumerate() {
-        for commit in build.commits.as_deref().unwrap_or(&unknown) {
-            at = at.checked_add(TICK).unwrap_or(at);
-            let sha = format!("{first}/{}/{}", reported.id.0, history.commits.len());
-            let parent = std::mem::replace(&mut tip, sha.clone());
-            history.commits.insert(sha.clone(), commit_of(commit, sha, Some(parent), at));
-        }
-        at = at.checked_add(TICK).unwrap_or(at).max(build.at.unwrap_or(at));
-        let link = BuildLink { number: build.number, ..link.clone().unwrap_or_default() };
-        let run = Run {
-            id: id(place, build.number),
-            source: Source::Buildbot { builder: builder.clone(), build: Some(link) },
-            tree: Tree::Main { commit: Some(tip.clone()) },
-            started_at: at,
-            ended_at: at,
-            result: build.result,
-            steps: Steps { passed: build.passed_steps.clone(), ..Steps::default() },
-            ..Run::default()
-        };
-        history
-            .occurrences
-            .extend(build.failures.iter().map(|failure| Occurrence::new(run.id, failure.clone())));
-        history.runs.insert(run.id, run);
-    }
-    history
 }
 
 fn commit_of(commit: &Commit, sha: String, parent: Option<String>, at: Timestamp) -> model::Commit {

@@ -2,6 +2,7 @@
 
 mod bot;
 mod buildbot;
+mod ci;
 mod cli;
 mod clock;
 mod command;
@@ -19,7 +20,9 @@ mod outbound;
 mod parse;
 mod profile;
 mod prose;
+mod queue;
 mod reply;
+mod scope;
 mod settings;
 mod store;
 mod text;

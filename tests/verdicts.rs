@@ -40,8 +40,18 @@ fn a_wandering_link_error_is_unrelated_only_while_the_diff_stays_clear_of_it() {
 #[test]
 fn an_unknown_crash_is_cleared_by_a_green_build_unless_a_revert_came_first() {
     let after = |message: &str| {
-        let build = json!({"number": 17578, "result": "passed", "commits": [{"message": message}]});
-        triage("142902", |context| context["findings"] = json!({"later_builds": [build]})).0
+        triage("142902", |context| {
+            let (builder, at) = ("sanitizer-aarch64-linux", context["at"].clone());
+            let ours = json!({"sha": "a1", "at": at, "message": "Look it up once (#142902)"});
+            context["main"] = json!({
+                "commits": [ours, {"sha": "b2", "message": message}],
+                "runs": [
+                    {"builder": builder, "number": 17577, "commit": "a1", "at": at, "result": "failed"},
+                    {"builder": builder, "number": 17578, "commit": "b2", "at": at, "result": "passed"},
+                ],
+            });
+        })
+        .0
     };
     assert_eq!(triage("142902", |_| {}).0, "unclear");
     assert_eq!(after("[libc] Add puts"), "unrelated");

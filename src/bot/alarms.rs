@@ -31,7 +31,7 @@ fn failures(stored: &StoredRun) -> Vec<Failure> {
         .occurrences
         .iter()
         .filter(|it| !it.passed_on_retry)
-        .map(|it| Failure::clone(&it.failure))
+        .map(|it| it.failure.clone())
         .collect()
 }
 
@@ -77,8 +77,7 @@ impl KnownPull {
 
     /// The alarms that CI would have raised, had each build held this commit alone.
     pub fn untold(&self) -> impl Iterator<Item = Raised> {
-        let was_told =
-            |broken: &StoredRun| self.builds.values().any(|build| build.run.id == broken.run.id);
+        let was_told = |broken: &StoredRun| self.builds.contains_key(&broken.run.id);
         self.broke.iter().filter(move |broken| !was_told(broken)).map(|broken| {
             let mut raised = self.alarm_of_run(broken);
             raised.alarm.run.pull = Some(self.number);
@@ -159,7 +158,10 @@ impl KnownPull {
     }
 
     fn alarm_of_build(&self, report: &StoredReport, reported: &StoredRun) -> Raised {
-        let build = self.builds.get(&report.id).filter(|_| reported.run.log.was_read());
+        let build = reported
+            .tied_to
+            .and_then(|build| self.builds.get(&build))
+            .filter(|_| reported.run.log.was_read());
         let run = match build {
             Some(StoredRun { run: built, .. }) => {
                 let Run { id, source, pull, reported, worker, .. } = reported.run.clone();

@@ -7,12 +7,14 @@ use futures_util::future::try_join_all;
 use super::alarms::Raised;
 use super::gather::{Thread, Trouble};
 use super::search::{self, Shortfall};
-use super::watch::{Target, Urgency};
-use super::{Case, KnownPull, Outlook, Scope, Sources};
+use super::{Case, KnownPull, Outlook, Sources};
 use crate::buildbot::{self, Build};
+use crate::ci::actions::Target;
 use crate::github::Optional;
 use crate::model::Run;
 use crate::prose::titles;
+use crate::scope::Scope;
+use crate::scope::Urgency;
 use crate::store::Store;
 
 /// What to judge.

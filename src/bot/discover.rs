@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use super::scope::repo_update;
-use super::{Bot, pause_until};
+use super::Bot;
 use crate::github::model::{Installation, Repository};
 use crate::github::{self, Optional};
+use crate::queue::pause_until;
+use crate::scope::repo_update;
 use crate::store::{Cursor, Job, Priority, RepoUpdate, Task};
 
 impl Bot {

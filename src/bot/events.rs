@@ -3,13 +3,14 @@
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::Bot;
 use super::record::{self, Edit};
-use super::{Bot, Scope};
 use crate::command;
 use crate::github::event::{Action, Event, Happening};
 use crate::github::model::{Comment, Issue};
 use crate::parse::Report;
 use crate::reply::Marker;
+use crate::scope::Scope;
 use crate::store::{Cursor, Job, Priority, Task};
 
 /// The job that an event becomes, if it can matter.

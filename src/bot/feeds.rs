@@ -4,9 +4,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
-use super::Scope;
 use crate::github::model::{Comment, Issue};
 use crate::github::{Feed, Optional, paging};
+use crate::scope::Scope;
 
 pub trait Item: DeserializeOwned {
     fn changed_at(&self) -> Timestamp;

@@ -6,15 +6,16 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::alarms::Raised;
-use super::watch::FOLLOW;
 use crate::incident::keys;
 use crate::model::windows::MEMORY;
-use crate::model::{Failure, History, Pull, Run, RunId, TestedPull, Tree};
+use crate::model::{Failure, Pull, Run, RunId, TestedPull, Tree};
 use crate::profile::Profile;
 use crate::prose::titles;
+use crate::queue::FOLLOW;
 use crate::reply::Stage;
+use crate::scope::Scope;
 use crate::store::{
-    Around, PullRecord, Store, StoredHead, StoredPull, StoredRepo, StoredReport, StoredRun,
+    HistoryQuery, PullRecord, Store, StoredHead, StoredPull, StoredRepo, StoredReport, StoredRun,
 };
 use crate::verdict::{self, Facts, Gap, Judged, Verdict};
 
@@ -29,7 +30,7 @@ pub struct KnownPull {
     pub reports: Vec<StoredReport>,
     /// Those that its comments and Actions told of.
     pub runs: Vec<StoredRun>,
-    /// By report, the build that it links to.
+    /// The builds of main that its comments are tied to, by id.
     pub builds: HashMap<RunId, StoredRun>,
     pub heads: BTreeMap<String, StoredHead>,
     /// The runs of main that it is proved to have turned red, and that CI did not tell it of.
@@ -75,6 +76,19 @@ pub struct Outlook<'a> {
     pub until: Timestamp,
     /// The present, if builders are being followed.
     pub following_at: Option<Timestamp>,
+}
+
+impl Scope<'_> {
+    /// What a verdict goes by today.
+    pub fn outlook(&self) -> Outlook<'_> {
+        let following_at = self.sources.buildbot.is_some().then(|| self.now());
+        Outlook {
+            memory: self.store(),
+            profile: &self.settings.profile,
+            until: Timestamp::MAX,
+            following_at,
+        }
+    }
 }
 
 impl KnownPull {
@@ -127,14 +141,8 @@ impl KnownPull {
         let failures = alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed);
         let wanted =
             failures.flat_map(|failure| keys::of_trackers(&alarm.run.source, failure)).collect();
-        let (mut history, issues) =
-            memory.history_and_issues(self.repo.id, &around, &wanted).await?;
-        // Only the history shows a reland whose title does not say so. Blips will not do for it either.
-        if !history.blips.is_empty() && has_landed_under_this_title(&tested.pull, &history) {
-            history = memory
-                .history(self.repo.id, &Around { blips_of: BTreeSet::new(), ..around })
-                .await?;
-        }
+        let history = memory.history(self.repo.id, &around).await?;
+        let issues = memory.issues(self.repo.id, &wanted, until).await?;
         let checks = Some(&self.pull.checks)
             .filter(|_| raised.is_current && !alarm.run.is_on_main() && until == Timestamp::MAX);
         let gaps = [
@@ -189,7 +197,7 @@ impl KnownPull {
         )
     }
 
-    fn around(&self, raised: &Raised, pull: &Pull, outlook: Outlook<'_>) -> Around {
+    fn around(&self, raised: &Raised, pull: &Pull, outlook: Outlook<'_>) -> HistoryQuery {
         let (alarm, is_reland) = (&raised.alarm, titles::is_reland(&pull.title));
         let builder = outlook.profile.twin(&alarm.run.source);
         let (base, base_at) = match &alarm.run.tree {
@@ -204,15 +212,12 @@ impl KnownPull {
         let moments = before_merge.chain([alarm.run.started_at]);
         let named =
             titles::references(&pull.title).into_iter().chain(titles::references(&pull.body));
-        let causes = alarm.failures.iter().map(|shown| keys::cause(&shown.failure));
-        Around {
+        HistoryQuery {
             keys: alarm
                 .failures
                 .iter()
                 .flat_map(|shown| keys::of_matches(&shown.failure))
                 .collect(),
-            // A blip does not say which commits it began with, and one of them may be an earlier landing.
-            blips_of: if is_reland { BTreeSet::new() } else { causes.collect() },
             // An earlier landing counts however long ago it was.
             since: if is_reland { Timestamp::UNIX_EPOCH } else { alarm.at - MEMORY },
             until: outlook.until,
@@ -239,13 +244,4 @@ impl KnownPull {
             ),
         }
     }
-}
-
-fn has_landed_under_this_title(pull: &Pull, history: &History) -> bool {
-    let may_be_a_landing = |other: &Pull| {
-        let has_same_title =
-            || titles::change_title(&other.title) == titles::change_title(&pull.title);
-        other.number != pull.number && pull.is_by(&other.author) && has_same_title()
-    };
-    history.commits.values().any(|commit| may_be_a_landing(&commit.change))
 }

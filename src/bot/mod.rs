@@ -8,6 +8,7 @@ pub mod backfill;
 pub mod check;
 mod commands;
 mod discover;
+mod dispatch;
 pub mod events;
 mod feeds;
 mod gather;
@@ -16,34 +17,33 @@ pub mod incidents;
 mod issues;
 mod known;
 pub mod overview;
-mod pause;
 mod publish;
 mod pull;
 mod record;
 mod review;
-mod scope;
 pub mod score;
 pub mod search;
 mod sync;
 mod vet;
 mod watch;
-mod worker;
 mod writer;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 pub use known::{Case, KnownPull, Outlook};
-pub use pause::pause_until;
-pub use scope::{Scope, Sources, Watching};
 use secrecy::SecretString;
-use tokio::sync::{Mutex, Notify};
-pub use worker::Workers;
+use tokio::sync::Mutex;
 
 use crate::github::App;
+pub use crate::queue::Workers;
+use crate::queue::{BackOff, Queue};
+use crate::scope::Scope;
+pub use crate::scope::Sources;
 use crate::settings::Mode;
-use crate::store::{Lane, Priority};
+use crate::store::Lane;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -65,11 +65,10 @@ pub struct Bot {
     pub app: App,
     pub webhook_secret: SecretString,
     options: Options,
-    /// For each lane, tells its idle worker that there may be a job.
-    work: [Notify; worker::LANES.len()],
-    /// Spares two requests for the same issue the wait that two replicas would have.
+    queue: Queue,
+    /// Lock, so that this process files one issue at a time.
     filing: Mutex<()>,
-    back_off: pause::BackOff,
+    back_off: BackOff,
 }
 
 impl Bot {
@@ -79,23 +78,24 @@ impl Bot {
         webhook_secret: SecretString,
         options: Options,
     ) -> Self {
+        let queue = Queue::new(sources.store.clone(), options.lease);
         Self {
             sources,
             app,
             webhook_secret,
             options,
-            work: Default::default(),
+            queue,
             filing: Mutex::default(),
-            back_off: pause::BackOff::default(),
+            back_off: BackOff::default(),
         }
     }
 
     pub fn wake(&self, lane: Lane) {
-        self.work[lane as usize].notify_waiters();
+        self.queue.wake(lane);
     }
 
     pub fn wake_all(&self) {
-        self.work.iter().for_each(Notify::notify_waiters);
+        self.queue.wake_all();
     }
 
     fn now(&self) -> Timestamp {
@@ -106,18 +106,26 @@ impl Bot {
     fn after_burst(&self) -> Timestamp {
         self.now() + self.options.write_interval * 2
     }
-}
 
-/// Not a failure: the work cannot go on before then.
-#[derive(Debug, thiserror::Error)]
-#[error("put off until {at}")]
-pub struct Later {
-    pub at: Timestamp,
-    priority: Option<Priority>,
-}
+    /// A repository as its installation sees it. `None` once the App is no longer installed there.
+    async fn scope(&self, repo: u64) -> Result<Option<Scope<'_>>> {
+        let Some(repo) = self.sources.store.repo(repo).await? else { return Ok(None) };
+        let Some(installation) = repo.installation else { return Ok(None) };
+        let (client, login) =
+            (self.app.installation(installation).await?, Some(self.app.login().await?));
+        Ok(Some(Scope {
+            sources: &self.sources,
+            client,
+            settings: self.sources.settings(&repo),
+            repo,
+            login,
+        }))
+    }
 
-impl Later {
-    fn at(at: Timestamp) -> anyhow::Error {
-        Self { at, priority: None }.into()
+    /// The same, for work that calls GitHub: it waits while the installation is paused or suspended.
+    async fn online(&self, repo: u64) -> Result<Option<Scope<'_>>> {
+        let Some(scope) = self.scope(repo).await? else { return Ok(None) };
+        scope.wait_if_paused()?;
+        Ok(Some(scope))
     }
 }

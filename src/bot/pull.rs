@@ -9,12 +9,13 @@ use super::commands::Order;
 use super::gather::{Thread, Trouble};
 use super::record::LIVE;
 use super::writer::Writer;
-use super::{Bot, Case, Later, Scope};
+use super::{Bot, Case};
 use crate::github;
-use crate::model::Source;
+use crate::queue::Later;
 use crate::reply::{self, Marker, Stage};
+use crate::scope::Scope;
 use crate::settings::{Mode, Unreported};
-use crate::store::{Job, Lane, Lease, Outcome, Priority, Said, Task};
+use crate::store::{Job, JobEnd, Lane, Lease, Priority, Said, Task};
 use crate::text::fingerprint;
 use crate::verdict::{Gap, Verdict};
 
@@ -29,8 +30,8 @@ impl Bot {
         repo: u64,
         number: u64,
         lease: &Lease,
-    ) -> Result<Outcome> {
-        let Some(mut scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
+    ) -> Result<JobEnd> {
+        let Some(mut scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
         // Before the thread is read, so that it holds all that the writer of a command could see.
         let requests = scope.store().open_requests(repo, number).await?;
         let has_replied = !scope.store().said(repo, number).await?.is_empty();
@@ -40,7 +41,7 @@ impl Bot {
             Trouble::IsAGap
         };
         let Some(mut thread) = Thread::read(&mut scope, number, trouble).await? else {
-            return Ok(Outcome::Done);
+            return Ok(JobEnd::Done);
         };
         self.wait_for_logs(&scope, &mut thread).await?;
         let writer = Writer { bot: self, scope: &scope, lease };
@@ -70,7 +71,7 @@ impl Bot {
         }
         scope.store().enqueue(&jobs).await?;
         let follow_up = thread.next_look.filter(|_| !of_interest.is_empty());
-        Ok(follow_up.map_or(Outcome::Done, |at| Outcome::Again {
+        Ok(follow_up.map_or(JobEnd::Done, |at| JobEnd::Again {
             at,
             priority: Some(Priority::Label),
             holds_from: None,
@@ -128,10 +129,7 @@ fn earns_a_reply(scope: &Scope<'_>, case: &Case) -> bool {
     }
     // An author sees a red cross anyway, so without a comment from CI only the news that it is not theirs is worth a mail.
     case.alarms.iter().any(|raised| {
-        let is_premerge = matches!(raised.alarm.run.source, Source::Premerge { .. });
-        let is_new_to_them = scope.repo.is_from_first_version && !is_premerge;
-        let default = if is_new_to_them { Unreported::Never } else { Unreported::Unrelated };
-        match scope.settings.runs_without_report.unwrap_or(default) {
+        match scope.settings.runs_without_report.unwrap_or(Unreported::Unrelated) {
             _ if raised.report.is_some() => true,
             _ if raised.stage() == Stage::Merged => {
                 scope.settings.tell_culprits && case.verdict() == Some(Verdict::Related)

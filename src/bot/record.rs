@@ -3,7 +3,6 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::Scope;
 use crate::command;
 use crate::github::model::{self, Comment, State};
 use crate::model::windows::RECENT_ISSUE;
@@ -11,6 +10,7 @@ use crate::model::{Issue, IssueState, IssueText, Pull};
 use crate::parse::Report;
 use crate::prose::titles;
 use crate::reply::{Marker, without_summary};
+use crate::scope::Scope;
 use crate::store::{Head, IssueUpdate, Job, NewReport, PullUpdate, Request};
 use crate::text::{head, same_login};
 

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::watch::FOLLOW;
 use super::{Bot, KnownPull};
 use crate::clock::{hours, minutes};
+use crate::queue::FOLLOW;
 use crate::reply::{self, Stage};
-use crate::store::{Job, Outcome, Priority, Task};
+use crate::store::{Job, JobEnd, Priority, Task};
 use crate::text::fingerprint;
 use crate::verdict::{Judged, Verdict};
 
@@ -15,8 +15,8 @@ use crate::verdict::{Judged, Verdict};
 const WAITS_FOR_GREEN_RUNS: [SignedDuration; 4] = [minutes(30), hours(2), hours(12), FOLLOW];
 
 impl Bot {
-    pub(super) async fn review(&self, repo: u64, number: u64) -> Result<Outcome> {
-        let Some(scope) = self.scope(repo).await? else { return Ok(Outcome::Done) };
+    pub(super) async fn review(&self, repo: u64, number: u64) -> Result<JobEnd> {
+        let Some(scope) = self.scope(repo).await? else { return Ok(JobEnd::Done) };
         let store = scope.store();
         let said = store.said(repo, number).await?;
         let cases =
@@ -41,7 +41,7 @@ impl Bot {
             }
         }
         let moments = cases.iter().flat_map(|case| &case.judged).flat_map(later_looks);
-        Ok(moments.filter(|at| *at > self.now()).min().map_or(Outcome::Done, Outcome::again_at))
+        Ok(moments.filter(|at| *at > self.now()).min().map_or(JobEnd::Done, JobEnd::again_at))
     }
 }
 

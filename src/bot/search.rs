@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
+use super::Case;
 use super::gather::{Thread, Trouble};
-use super::{Case, Scope};
 use crate::github::model::Issue;
 use crate::github::{self, Search};
 use crate::model::{Failure, Identity, Kind};
+use crate::scope::Scope;
 use crate::text::{file_name, head, same_login};
 use crate::verdict::Ruling;
 

@@ -5,14 +5,16 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::backfill::{self, Pace};
+use super::backfill::{self};
 use super::feeds::Walk;
 use super::record::LIVE;
-use super::{Bot, Options, Scope};
+use super::{Bot, Options};
 use crate::clock::{hours, minutes, seconds};
 use crate::github::Feed;
 use crate::github::model::{Comment, Issue};
-use crate::store::{Cursor, Job, Outcome, Priority, Task};
+use crate::scope::Pace;
+use crate::scope::Scope;
+use crate::store::{Cursor, Job, JobEnd, Priority, Task};
 
 /// A command that we come across by ourselves is run up to this age.
 const LIVE_COMMAND: SignedDuration = hours(1);
@@ -43,8 +45,8 @@ pub(super) async fn poll_interval(
 }
 
 impl Bot {
-    pub(super) async fn sync(&self, repo: u64) -> Result<Outcome> {
-        let Some(mut scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
+    pub(super) async fn sync(&self, repo: u64) -> Result<JobEnd> {
+        let Some(mut scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
         let store = scope.store();
         scope.read_settings().await?;
         if !self.options.backfill.is_zero()
@@ -55,14 +57,14 @@ impl Bot {
                 .await?;
         }
         backfill::fill(&scope, &mut Pace::slice(false)).await?;
-        let Some(interval) = self.options.poll else { return Ok(Outcome::Done) };
+        let Some(interval) = self.options.poll else { return Ok(JobEnd::Done) };
         store.ensure(Job::new(Task::Watch { repo }, Priority::Label, self.now())).await?;
         let last = store.cursor(repo, Cursor::Polled).await?.unwrap_or_default();
         let after_gap = self.now() > last + interval + GAP;
         self.poll(&scope, after_gap).await?;
         let interval = poll_interval(&scope, &self.options).await?.unwrap_or(interval);
         let at = self.now() + interval;
-        Ok(Outcome::Again { at, priority: None, holds_from: Some(at + GAP) })
+        Ok(JobEnd::Again { at, priority: None, holds_from: Some(at + GAP) })
     }
 
     pub(super) async fn backfill(&self, repo: u64) -> Result<()> {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::Scope;
 use super::record::is_bot;
 use crate::github::model::Role;
 use crate::incident::comments::adds_something;
 use crate::model::IssueComment;
+use crate::scope::Scope;
 use crate::text::head;
 
 /// How many of an issue's comments are kept, the earliest, and how much of each.

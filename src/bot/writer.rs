@@ -4,13 +4,16 @@ use anyhow::{Context, Result, ensure};
 use http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
 
+use super::Bot;
 use super::gather::Thread;
-use super::{Bot, Later, Scope};
 use crate::clock::seconds;
 use crate::github::model::Comment;
 use crate::github::{self, Optional, Repo};
+use crate::queue;
+use crate::queue::Later;
 use crate::reply::Marker;
-use crate::store::{Attempt, Intent, Lease, Priority, Slot};
+use crate::scope::Scope;
+use crate::store::{Attempt, Intent, Lease, Priority};
 use crate::text::fingerprint;
 
 /// GitHub ends a request after ten seconds. After this long, a POST has either happened or never will.
@@ -67,14 +70,9 @@ impl<'a> Writer<'a> {
     pub async fn turn(&self, priority: Priority) -> Result<Repo<'a>> {
         let (store, options) = (self.scope.store(), &self.bot.options);
         let installation = self.scope.repo.installation.unwrap_or_default();
-        match store.take_slot(installation, priority, options.write_interval).await? {
-            Slot::At(time) => self.scope.sources.clock.wait_until(time).await,
-            Slot::NoneUntil(at) => return Err(Later { at, priority: Some(priority) }.into()),
-        }
-        ensure!(
-            store.renew(self.lease, options.lease).await?,
-            "another worker has taken the job over"
-        );
+        let time = queue::book_write(store, installation, priority, options.write_interval).await?;
+        self.scope.sources.clock.wait_until(time).await;
+        ensure!(self.bot.queue.renew(self.lease).await?, "another worker has taken the job over");
         Ok(self.scope.github())
     }
 

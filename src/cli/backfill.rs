@@ -6,10 +6,13 @@ use jiff::SignedDuration;
 
 use super::options::{self, Database, Identity, Services};
 use super::output;
-use crate::bot::backfill::{self, Pace, Phase};
-use crate::bot::{Later, Scope, incidents, pause_until};
+use crate::bot::backfill::{self};
+use crate::bot::incidents;
 use crate::clock::{Clock, seconds};
 use crate::credentials::Saved;
+use crate::queue::{Later, pause_until};
+use crate::scope::Scope;
+use crate::scope::{Pace, Phase};
 use crate::{buildbot, github};
 
 /// How often in a row a call that fails is tried again.

@@ -8,10 +8,11 @@ use jiff::{SignedDuration, Span, SpanRelativeTo};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
-use crate::bot::{Sources, Watching};
+use crate::bot::Sources;
 use crate::clock::{Clock, days};
 use crate::credentials::Saved;
 use crate::github::{Api, App, Client, SILENCE_IN_TIMEOUTS};
+use crate::scope::Watching;
 use crate::store::{DatabaseUrl, Store, StoredRepo};
 use crate::text::re;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::group::Episode;
+use super::episode::Episode;
 use super::streak::{Cure, Streak};
 use crate::model::windows::BUILDS_TO_COME_BACK;
 

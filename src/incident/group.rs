@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use jiff::Timestamp;
 
+use super::episode::Episode;
 use super::frequency::Frequency;
 use super::index::{Hit, Index};
 use super::keys;
@@ -11,92 +12,14 @@ use super::likeness::{Nature, nature};
 use super::streak::{Cure, End, Streak, streaks};
 use super::{Incident, IncidentId, IncidentKind};
 use crate::impact::{self, Change, Site};
-use crate::model::windows::{
-    LONGEST_UNSEEN_BREAK, OUTAGE_GAP, PLAUSIBLE_CHANCE, RUNS_TO_PROVE, UNCOUNTED_RATE,
-};
-use crate::model::{Commit, History, Kind, Pull, Run, RunId};
+use crate::model::windows::{OUTAGE_GAP, PLAUSIBLE_CHANCE, RUNS_TO_PROVE, UNCOUNTED_RATE};
+use crate::model::{Commit, History, Kind, Pull, Run};
 
-/// Streaks on different builders that one commit could have started.
-pub struct Episode<'a> {
-    /// Never empty. The one that begins earliest on main comes first.
-    pub streaks: Vec<Streak<'a>>,
-}
-
-impl<'a> Episode<'a> {
-    pub fn failed(&self) -> impl Iterator<Item = &Hit<'a>> {
-        self.streaks.iter().flat_map(|streak| &streak.failed)
-    }
-
-    pub fn has(&self, run: RunId) -> bool {
-        self.streaks.iter().any(|streak| streak.has(run))
-    }
-
-    /// The commits that lie in the range of every builder. `None` if no range is known.
-    pub fn range(&self) -> Option<Vec<&'a Commit>> {
-        let mut ranges = self.streaks.iter().filter_map(|streak| streak.range.as_ref());
-        let mut common = ranges.next()?.clone();
-        for range in ranges {
-            common.retain(|commit| range.iter().any(|other| is_same_commit(commit, other)));
-        }
-        Some(common)
-    }
-
-    /// The revert that cured it, and the commit that this took out.
-    pub fn revert(&self) -> Option<(&'a Commit, &'a Commit)> {
-        let range = self.range()?;
-        let (revert, of) = self.streaks.iter().find_map(|streak| match streak.cure()? {
-            Cure::Revert { revert, of }
-                if range.iter().any(|commit| is_same_commit(commit, of)) =>
-            {
-                Some((revert, of))
-            }
-            _ => None,
-        })?;
-        Some((revert, of))
-    }
-
-    pub fn coverage(&self, index: &Index) -> Coverage {
-        let span = |streak: &Streak| {
-            let began = streak
-                .good_until(index)
-                .unwrap_or_else(|| index.history.position(streak.first()) - OUTAGE_GAP);
-            let last_failed = index.history.position(streak.last());
-            let is_end_unseen = matches!(streak.end, End::Open | End::Implied { .. });
-            let reverts =
-                streak.range.iter().flatten().filter_map(|suspect| suspect.change.reverted_at);
-            let reverts = reverts.filter(|reverted| is_end_unseen && *reverted > last_failed);
-            let ended = reverts
-                .chain(streak.good_from(index))
-                .fold(last_failed + LONGEST_UNSEEN_BREAK, Timestamp::min);
-            (streak.builder.clone(), (began, ended))
-        };
-        Coverage(self.streaks.iter().map(span).collect())
-    }
-}
-
-/// By builder, the places on main between which an episode lasted, as far as the runs show.
-pub struct Coverage(BTreeMap<String, (Timestamp, Timestamp)>);
-
-impl Coverage {
-    /// Whether a tree at that place on main would have had the failure on this builder.
-    pub fn includes(&self, position: Timestamp, builder: &str) -> bool {
-        let includes =
-            |&(began, ended): &(Timestamp, Timestamp)| began < position && position < ended;
-        match self.0.get(builder) {
-            Some(own) => includes(own),
-            // A slow builder's range is wide, so each of the others must agree.
-            None => self.0.values().all(includes),
-        }
-    }
-}
-
-/// A commit may be known both by its hash and, from a comment, by its pull request.
-pub fn is_same_commit(one: &Commit, other: &Commit) -> bool {
-    one.sha == other.sha || one.change.number.is_some() && one.change.number == other.change.number
-}
-
-/// All incidents of the failure at `site`. Each of `hits` that is the same failure belongs to exactly one.
-pub fn incidents<'a>(index: &Index<'a>, site: &Site, hits: &[Hit<'a>]) -> Vec<Incident<'a>> {
+/// All incidents of the failure at `site`. Each run that had the same failure belongs to exactly one.
+///
+/// Replies, pages and issues all take their incidents from here.
+pub fn incidents<'a>(index: &Index<'a>, site: &Site) -> Vec<Incident<'a>> {
+    let hits = &index.hits(site.failure);
     let episodes = episodes(index, streaks(index, site, hits));
     let background = Background::of(index, &episodes);
     let (breaks, rest): (Vec<_>, Vec<_>) =
@@ -128,9 +51,6 @@ fn episodes<'a>(index: &Index<'a>, streaks: Vec<Streak<'a>>) -> Vec<Episode<'a>>
     for streak in streaks {
         let could_share_a_cause = |episode: &&mut Episode| {
             let first = &episode.streaks[0];
-            if first.is_blip(index) || streak.is_blip(index) {
-                return false;
-            }
             let began = index.history.position(first.first());
             let was_good_before = match streak.good_until(index) {
                 Some(good) => good < began,
@@ -209,8 +129,7 @@ fn is_break(site: &Site, episode: &Episode, background: &Background) -> bool {
         }
         // A sick machine stays red too, but it takes no other builder with it and strikes any target.
         Nature::MayBeMachine => {
-            let targets: BTreeSet<_> =
-                episode.failed().map(|hit| hit.occurrence.failure.label()).collect();
+            let targets: BTreeSet<_> = episode.failed().map(|hit| hit.failure.label()).collect();
             let is_one_target = targets.len() == 1;
             let is_stuck_on_a_target = site.failure.kind != Kind::Step && runs >= RUNS_TO_PROVE;
             let looks_like_code =

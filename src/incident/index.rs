@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::keys::{self, Key};
 use super::likeness::{Likeness, Match, compare};
 use crate::impact::Change;
-use crate::model::{Commit, Failure, History, Identity, Occurrence, Run, RunId, Source};
+use crate::model::{Commit, Failure, History, Identity, Recurrence, Run, RunId, Source};
 use crate::profile::Profile;
 
 pub struct Index<'a> {
@@ -25,14 +25,17 @@ pub struct Index<'a> {
 /// The occurrences that share one failure, which is then compared once for all of them.
 struct Group<'a> {
     failure: &'a Failure,
-    seen: Vec<(&'a Run, &'a Occurrence)>,
+    passed_on_retry: bool,
+    runs: Vec<&'a Run>,
 }
 
 /// A run that has a failure, or one like it.
 #[derive(Clone, Copy)]
 pub struct Hit<'a> {
     pub run: &'a Run,
-    pub occurrence: &'a Occurrence,
+    pub failure: &'a Failure,
+    /// The test passed when the same run tried it again.
+    pub passed_on_retry: bool,
     pub found: Match,
 }
 
@@ -69,21 +72,24 @@ impl<'a> Index<'a> {
 
     /// The best match in each run, the earliest run first.
     pub fn hits(&self, failure: &Failure) -> Vec<Hit<'a>> {
-        let mut hits: Vec<_> = self.all_hits(failure).collect();
+        let mut hits: Vec<_> = self.matches(failure).flatten().collect();
         hits.sort_by_key(|hit| (hit.run.ended_at, hit.run.id, Reverse(hit.found)));
         hits.dedup_by_key(|hit| hit.run.id);
         hits
     }
 
-    /// Every occurrence that matches. Those that share one failure come together.
-    pub fn all_hits(&self, failure: &Failure) -> impl Iterator<Item = Hit<'a>> {
+    /// For each failure that matches, the runs that had it.
+    pub fn matches(
+        &self,
+        failure: &Failure,
+    ) -> impl Iterator<Item = impl Iterator<Item = Hit<'a>>> {
         let keys = keys::of_matches(failure);
         let sharing_a_key: BTreeSet<_> =
             keys.iter().filter_map(|key| self.by_key.get(key)).flatten().collect();
         let groups = sharing_a_key.into_iter().map(|&place| &self.groups[place]);
         let matching = groups.filter_map(|group| Some((group, compare(failure, group.failure)?)));
-        matching.flat_map(|(group, found)| {
-            group.seen.iter().map(move |&(run, occurrence)| Hit { run, occurrence, found })
+        matching.map(|(&Group { failure, passed_on_retry, ref runs }, found)| {
+            runs.iter().map(move |&run| Hit { run, failure, passed_on_retry, found })
         })
     }
 
@@ -93,7 +99,7 @@ impl<'a> Index<'a> {
 
     /// Whether the failure went away with no change at all: on a retry in the same run, or on a re-run.
     pub fn passed_on_same_tree(&self, hit: &Hit) -> bool {
-        hit.occurrence.passed_on_retry
+        hit.passed_on_retry
             || self.history.pulls.get(&hit.run.id).is_some_and(|it| it.passed_on_rerun)
     }
 
@@ -120,20 +126,15 @@ impl<'a> Index<'a> {
 
 fn groups(history: &History) -> Vec<Group<'_>> {
     let (mut groups, mut known_shards) = (Vec::new(), HashSet::new());
-    for alike in history.alike_occurrences() {
-        let failure = &*alike[0].failure;
+    for Recurrence { failure, passed_on_retry, runs } in &history.failures {
         let symptom = failure.symptom.as_ref().map_or(&failure.output, |symptom| &symptom.text);
         // A program's shards differ only in their numbers, so one stands for all that fail alike in a run.
-        let is_news = |occurrence: &&Occurrence| match &failure.identity {
-            Identity::Shard { path, .. } => known_shards.insert((occurrence.run, path, symptom)),
+        let is_new = |run: &&RunId| match &failure.identity {
+            Identity::Shard { path, .. } => known_shards.insert((**run, path, symptom)),
             _ => true,
         };
-        let seen: Vec<_> = alike
-            .iter()
-            .filter(is_news)
-            .filter_map(|it| Some((history.runs.get(&it.run)?, it)))
-            .collect();
-        groups.extend((!seen.is_empty()).then_some(Group { failure, seen }));
+        let runs = runs.iter().filter(is_new).filter_map(|run| history.runs.get(run)).collect();
+        groups.push(Group { failure, passed_on_retry: *passed_on_retry, runs });
     }
     groups
 }

@@ -4,11 +4,9 @@
 
 use std::collections::BTreeSet;
 
-use super::comments::with_comments;
-use super::likeness::{family, is_distinctive, machine_error, trouble_of, trouble_words};
+use super::likeness::{family, is_distinctive, machine_error, trouble_of};
 use super::pin;
-use super::tracker::Tracker;
-use crate::model::{Failure, Identity, Issue, Kind, Source};
+use crate::model::{Failure, Identity, Kind, Source};
 use crate::prose::{mention, test_name, titles};
 use crate::text::fingerprint;
 
@@ -18,7 +16,7 @@ pub const VERSION: i64 = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub i64);
 
-fn key(kind: &str, text: &str) -> Key {
+pub(super) fn key(kind: &str, text: &str) -> Key {
     Key(fingerprint(&[kind, text]))
 }
 
@@ -77,32 +75,6 @@ pub fn of_trackers(source: &Source, failure: &Failure) -> BTreeSet<Key> {
     let pins = pin::keys_of(failure).map(|name| key("pin", &name));
     let trouble = trouble_of(failure).map(|words| key("trouble", &words));
     name.into_iter().chain(builders).chain(of_symptom(failure)).chain(trouble).chain(pins).collect()
-}
-
-/// The keys of an issue's present text, of its original one and of its comments.
-pub fn of_issue(issue: &Issue) -> BTreeSet<Key> {
-    let original = Tracker::original(issue);
-    let accounts = with_comments(std::slice::from_ref(issue));
-    original
-        .into_iter()
-        .chain(accounts.iter().map(Tracker::new))
-        .flat_map(|tracker| of_tracker(&tracker))
-        .collect()
-}
-
-pub(super) fn of_tracker(tracker: &Tracker) -> BTreeSet<Key> {
-    let reading = &tracker.reading;
-    let names = reading.mentions.iter().map(|mention| key("name", &mention.key));
-    let names = names.chain(reading.tests.iter().map(|test| key("test", &test.own)));
-    let builders =
-        reading.builders.iter().chain(&reading.builds).map(|builder| key("builder", builder));
-    let distinctive = reading.symptoms.iter().filter(|symptom| symptom.distinctive);
-    let symptoms = distinctive.map(|symptom| key("symptom", &symptom.text));
-    let families = reading.families().map(|family| key("family", &family));
-    let pins = tracker.pins.iter().map(|pin| key("pin", pin.key()));
-    let troubles =
-        reading.symptoms.iter().filter_map(trouble_words).map(|words| key("trouble", &words));
-    names.chain(builders).chain(symptoms).chain(troubles).chain(families).chain(pins).collect()
 }
 
 /// Equal for all landings of one change.

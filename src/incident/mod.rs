@@ -3,8 +3,8 @@
 //! An incident is a pure function of the runs, so it does not depend on the order in which they arrived. Nothing here
 //! does I/O, reads a clock or judges a pull request.
 
-mod blips;
 pub mod comments;
+mod episode;
 mod frequency;
 mod group;
 mod index;
@@ -17,9 +17,9 @@ pub mod tracker;
 
 use std::fmt;
 
-pub use blips::blips;
+pub use episode::{Episode, is_same_commit};
 pub use frequency::Frequency;
-pub use group::{Episode, incidents, is_same_commit};
+pub use group::incidents;
 pub use index::{Hit, Index};
 pub use likeness::Likeness;
 use serde::{Deserialize, Serialize};

@@ -25,9 +25,9 @@ pub struct Streak<'a> {
 pub enum End<'a> {
     /// No later run is known to have passed.
     Open,
-    /// A later comment of Buildbot's, or a later blip, shows that the builder was green by then.
+    /// A later comment of Buildbot's shows that the builder was green by then.
     Implied { by: &'a Run },
-    /// For a test that passed on a retry, and for a blip, `run` is the one that failed.
+    /// For a test that passed on a retry, `run` is the one that failed.
     Passed { run: &'a Run, cure: Cure<'a> },
 }
 
@@ -65,10 +65,6 @@ impl<'a> Streak<'a> {
 
     pub fn went_away_by_itself(&self) -> bool {
         matches!(self.cure(), Some(Cure::Nothing))
-    }
-
-    pub fn is_blip(&self, index: &Index) -> bool {
-        index.history.blips.contains_key(&self.first().id)
     }
 
     /// The place on main that is last known not to fail.
@@ -145,9 +141,6 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
             newest_commit = newest_commit.max(commit_at);
             match hits.get(&run.id) {
                 _ if is_old_tree_again => {}
-                Some(hit) if is_failure(hit) && history.blips.contains_key(&run.id) => {
-                    self.blip(*hit)
-                }
                 Some(hit) if is_failure(hit) => self.fail(*hit),
                 // A test that fails in another way hides whether it would still fail in this one.
                 Some(Hit { found: Match::OtherSymptom, .. }) => self.passed_over_red = true,
@@ -162,7 +155,7 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
     fn fail(&mut self, hit: Hit<'a>) {
         let history = self.index.history;
         // Buildbot comments only on a red build that follows a green one and has one change.
-        let is_reported = hit.run.reported.is_some() || history.doubles.contains_key(&hit.run.id);
+        let is_reported = hit.run.reported.is_some() || hit.run.commented.is_some();
         if let Some(streak) = self.current.take_if(|_| is_reported) {
             self.done.push(Streak { end: End::Implied { by: hit.run }, ..streak });
             self.last_pass = None;
@@ -178,22 +171,9 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
             self.current =
                 Some(Streak { builder, failed: vec![hit], last_pass, range, end: End::Open });
         }
-        if hit.occurrence.passed_on_retry {
+        if hit.passed_on_retry {
             self.pass(hit.run);
         }
-    }
-
-    /// The builder passed before it and after it, in runs that are not here.
-    fn blip(&mut self, hit: Hit<'a>) {
-        self.done.extend(
-            self.current
-                .take()
-                .map(|streak| Streak { end: End::Implied { by: hit.run }, ..streak }),
-        );
-        self.last_pass = None;
-        let (builder, end) =
-            (self.builder.clone(), End::Passed { run: hit.run, cure: Cure::Nothing });
-        self.done.push(Streak { builder, failed: vec![hit], last_pass: None, range: None, end });
     }
 
     fn pass(&mut self, run: &'a Run) {
@@ -265,7 +245,7 @@ fn may_be_one_person(one: &str, other: &str) -> bool {
 
 /// The steps that must have run for a build to have passed this failure.
 fn steps_of(hit: &Hit) -> Vec<String> {
-    let failure = &hit.occurrence.failure;
+    let failure = hit.failure;
     if failure.steps.is_empty() && failure.kind == Kind::Step {
         vec![failure.name.clone()]
     } else {

@@ -1,7 +1,6 @@
 //! An incident as it is stored and shown: what people ask of it, without the runs that it was made of.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -209,11 +208,11 @@ impl Summary {
             id: incident.id,
             kind: incident.kind,
             failures: names(incident, index, site.failure),
-            example: outline(&latest.occurrence.failure),
+            example: outline(latest.failure),
             latest: RunRef::of(latest.run),
             trouble,
             workers: runs().filter_map(|run| run.worker.clone()).collect(),
-            pulls: runs().filter_map(|run| run.pull).collect(),
+            pulls: runs().filter_map(Run::shown_to).collect(),
             runs_on_main: incident.on_main().count(),
             is_still_red: incident
                 .streaks()
@@ -302,17 +301,13 @@ impl Summary {
 /// Each failure once, as its earliest run spells it. Main's runs come first, and they have lit's spelling.
 fn names(incident: &Incident, index: &Index, failure: &Failure) -> BTreeSet<String> {
     let runs: HashSet<_> = incident.hits().map(|hit| hit.run.id).collect();
-    let order = |hit: &&Hit| (!hit.run.is_on_main(), hit.run.ended_at, hit.run.id);
-    let all: Vec<_> = index
-        .all_hits(failure)
-        .filter(|it| it.likeness().is_some() && runs.contains(&it.run.id))
-        .collect();
-    let alike =
-        all.chunk_by(|one, next| Arc::ptr_eq(&one.occurrence.failure, &next.occurrence.failure));
-    let mut hits: Vec<_> = alike.filter_map(|hits| hits.iter().min_by_key(order)).collect();
+    let order = |hit: &Hit| (!hit.run.is_on_main(), hit.run.ended_at, hit.run.id);
+    let is_ours = |hit: &Hit| hit.likeness().is_some() && runs.contains(&hit.run.id);
+    let firsts = index.matches(failure).filter_map(|hits| hits.filter(is_ours).min_by_key(order));
+    let mut hits: Vec<_> = firsts.collect();
     hits.sort_by_key(order);
     let mut labels = BTreeSet::new();
-    let failures = hits.iter().map(|hit| &hit.occurrence.failure);
+    let failures = hits.iter().map(|hit| hit.failure);
     failures
         .filter(|failure| labels.insert(failure.label()))
         .map(|failure| failure.name.clone())

@@ -5,7 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::keys::{self, Key};
+use super::comments::with_comments;
+use super::keys::{self, Key, key};
 use super::likeness::{Likeness, family, is_distinctive, says_why, trouble_of, trouble_words};
 use super::pin::{self, Pin};
 use crate::impact::Site;
@@ -68,7 +69,7 @@ impl<'a> Trackers<'a> {
         let all: Vec<_> = issues.iter().map(Tracker::new).collect();
         let mut by_key: HashMap<_, Vec<_>> = HashMap::new();
         for (at, tracker) in all.iter().enumerate() {
-            keys::of_tracker(tracker)
+            keys_of_tracker(tracker)
                 .into_iter()
                 .for_each(|key| by_key.entry(key).or_default().push(at));
         }
@@ -368,4 +369,30 @@ fn agreement(reading: &IssueReading, ours: Option<&Symptom>) -> Agreement {
         Some(_) => quoted.unwrap_or(Agreement::Conflict),
         None => quoted.unwrap_or(Agreement::Unknown),
     }
+}
+
+/// The keys of an issue's present text, of its original one and of its comments.
+pub fn keys_of_issue(issue: &Issue) -> BTreeSet<Key> {
+    let original = Tracker::original(issue);
+    let accounts = with_comments(std::slice::from_ref(issue));
+    original
+        .into_iter()
+        .chain(accounts.iter().map(Tracker::new))
+        .flat_map(|tracker| keys_of_tracker(&tracker))
+        .collect()
+}
+
+fn keys_of_tracker(tracker: &Tracker) -> BTreeSet<Key> {
+    let reading = &tracker.reading;
+    let names = reading.mentions.iter().map(|mention| key("name", &mention.key));
+    let names = names.chain(reading.tests.iter().map(|test| key("test", &test.own)));
+    let builders =
+        reading.builders.iter().chain(&reading.builds).map(|builder| key("builder", builder));
+    let distinctive = reading.symptoms.iter().filter(|symptom| symptom.distinctive);
+    let symptoms = distinctive.map(|symptom| key("symptom", &symptom.text));
+    let families = reading.families().map(|family| key("family", &family));
+    let pins = tracker.pins.iter().map(|pin| key("pin", pin.key()));
+    let troubles =
+        reading.symptoms.iter().filter_map(trouble_words).map(|words| key("trouble", &words));
+    names.chain(builders).chain(symptoms).chain(troubles).chain(families).chain(pins).collect()
 }

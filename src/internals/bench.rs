@@ -213,8 +213,11 @@ impl History {
         let raised =
             known.alarms().into_iter().find(|raised| raised.alarm.run.source.builder() == builder);
         let facts = known.facts(&raised.context("no report")?, outlook).await?;
-        let (occurrences, runs, issues) =
-            (facts.history.occurrences.len(), facts.history.runs.len(), facts.issues.len());
+        let (occurrences, runs, issues) = (
+            facts.history.failures.iter().map(|it| it.runs.len()).sum(),
+            facts.history.runs.len(),
+            facts.issues.len(),
+        );
         let judged = crate::verdict::judge(facts, &profile);
         let incident = judged
             .failures

@@ -5,21 +5,16 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Alarm, Correction, Occurrence, Pull, Run, RunId};
+use super::{Alarm, Correction, Failure, Pull, Run, RunId};
 
 #[derive(Clone, Debug, Default)]
 pub struct History {
-    /// The runs of `occurrences`, and main's runs around those up to the nearest green one on either side. Between
-    /// two green runs of a builder, others may be left out. Those of `blips` stand alone.
+    /// The runs of `failures`, and main's runs around those up to the nearest green one on either
+    /// side. Between two green runs of a builder, others may be left out.
     pub runs: BTreeMap<RunId, Run>,
-    pub occurrences: Vec<Occurrence>,
+    pub failures: Vec<Recurrence>,
     /// For each run that a pull request was shown, that pull request as it was tested. Absent until its files are read.
     pub pulls: HashMap<RunId, Arc<TestedPull>>,
-    /// For a build or job whose second account was dropped, the CI comment that gave it.
-    pub doubles: HashMap<RunId, Double>,
-    /// The runs that are here as a [`Blip`](super::Blip), without the runs and commits around them. Each with its
-    /// place on main.
-    pub blips: HashMap<RunId, Timestamp>,
     /// Commits of the default branch, by hash.
     pub commits: HashMap<String, Commit>,
     /// By builder, the runs of main that a flake's rate is counted over.
@@ -28,11 +23,13 @@ pub struct History {
     pub later_passes: HashMap<String, u64>,
 }
 
-/// A CI comment's account of a build or job.
-#[derive(Clone, Copy, Debug)]
-pub struct Double {
-    pub run: RunId,
-    pub comment: u64,
+/// A failure, and the runs that had it to the letter.
+#[derive(Clone, Debug)]
+pub struct Recurrence {
+    pub failure: Failure,
+    /// The test passed when the same run tried it again, so it failed nothing.
+    pub passed_on_retry: bool,
+    pub runs: Vec<RunId>,
 }
 
 /// How many runs of main a builder began and ended in a span of time.
@@ -85,10 +82,14 @@ impl Commit {
 impl History {
     /// Adds the runs of another history that this one lacks.
     pub fn absorb(&mut self, mut other: Self) {
+        // The other may have tied a comment of this one to its build.
+        let tied: HashSet<_> =
+            other.runs.values().filter_map(|run| run.commented?.comment).collect();
+        let is_tied = |run: &&Run| run.comment().is_some_and(|comment| tied.contains(&comment));
+        self.remove(&self.runs.values().filter(is_tied).map(|run| run.id).collect());
         other.remove(&self.runs.keys().copied().collect());
-        self.blips.extend(other.blips);
         self.runs.extend(other.runs);
-        self.occurrences.extend(other.occurrences);
+        self.failures.extend(other.failures);
         self.commits.extend(other.commits);
         self.run_counts.extend(other.run_counts);
         for (run, tested) in other.pulls {
@@ -96,37 +97,19 @@ impl History {
         }
     }
 
-    /// The occurrences in groups that share one failure, as the store gives them. None is empty.
-    pub fn alike_occurrences(&self) -> impl Iterator<Item = &[Occurrence]> {
-        self.occurrences.chunk_by(|one, next| Arc::ptr_eq(&one.failure, &next.failure))
+    pub fn add_failures(&mut self, run: RunId, failures: impl IntoIterator<Item = Failure>) {
+        let once = |failure| Recurrence { failure, passed_on_retry: false, runs: vec![run] };
+        self.failures.extend(failures.into_iter().map(once));
     }
 
-    /// Fits what CI's comments told of to what was seen of the builds and of main. It comes before any look-up.
-    pub fn reconcile_comments(&mut self) {
-        self.drop_doubles();
-        self.add_reported_commits();
-    }
-
-    /// Leaves one account of each run: where a comment and the build or job both show a failure, the comment's goes.
-    fn drop_doubles(&mut self) {
-        let failed: HashSet<_> = self.occurrences.iter().map(|occurrence| occurrence.run).collect();
-        let observed = self.runs.values().filter(|run| run.reported.is_none());
-        let observed: HashMap<_, _> =
-            observed.filter_map(|run| Some((origin(run)?, run))).collect();
-        let mut dropped = HashSet::default();
-        for reported in self.runs.values().filter(|run| run.reported.is_some()) {
-            if let Some(other) = origin(reported).and_then(|origin| observed.get(&origin))
-                && self.may_be_one(reported, other)
-            {
-                dropped.insert(if failed.contains(&other.id) { reported.id } else { other.id });
-                self.doubles.extend(
-                    reported
-                        .comment()
-                        .map(|comment| (other.id, Double { run: reported.id, comment })),
-                );
-            }
-        }
-        self.remove(&dropped);
+    /// The red build that a comment tells of.
+    pub fn build_of(&self, comment: &Run) -> Option<RunId> {
+        let is_it = |run: &&Run| origin(run) == origin(comment) && self.may_be_one(comment, run);
+        self.runs
+            .values()
+            .filter(|run| run.is_watched() && run.failed())
+            .find(is_it)
+            .map(|run| run.id)
     }
 
     /// Puts in the run that is being judged, in place of every other account of it.
@@ -143,12 +126,11 @@ impl History {
         self.remove(&accounts);
         self.runs.insert(ours.id, ours.clone());
         self.pulls.insert(ours.id, tested);
-        let failures = alarm.failures.iter().map(|shown| shown.failure.clone());
-        self.occurrences.extend(failures.map(|failure| Occurrence::new(ours.id, failure)));
+        self.add_failures(ours.id, alarm.failures.iter().map(|shown| shown.failure.clone()));
     }
 
     /// Gives each Buildbot comment whose commit we do not have a commit made of its pull request.
-    fn add_reported_commits(&mut self) {
+    pub fn add_reported_commits(&mut self) {
         for run in self.runs.values_mut().filter(|run| run.is_on_main() && run.reported.is_some()) {
             let Some(tested) = self.pulls.get(&run.id) else { continue };
             if run.main_commit().is_none_or(|sha| !self.commits.contains_key(sha)) {
@@ -169,7 +151,7 @@ impl History {
         match (self.commit_of(run), &run.tree) {
             (Some(commit), _) => commit.at,
             (None, super::Tree::Pull { base_at: Some(base_at), .. }) => *base_at,
-            (None, _) => self.blips.get(&run.id).copied().unwrap_or(run.started_at),
+            (None, _) => run.started_at,
         }
     }
 
@@ -204,8 +186,9 @@ impl History {
 
     fn remove(&mut self, runs: &HashSet<RunId>) {
         self.runs.retain(|id, _| !runs.contains(id));
-        self.blips.retain(|id, _| !runs.contains(id));
-        self.occurrences.retain(|occurrence| !runs.contains(&occurrence.run));
+        for recurrence in &mut self.failures {
+            recurrence.runs.retain(|run| !runs.contains(run));
+        }
     }
 }
 

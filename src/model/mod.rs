@@ -1,7 +1,6 @@
 //! The types that the rest of the program speaks in. Nothing here does I/O or knows of a project.
 
 mod alarm;
-mod blip;
 mod correction;
 mod failure;
 mod history;
@@ -13,14 +12,14 @@ mod symptom;
 pub mod windows;
 
 pub use alarm::{Alarm, Shown, log_shows};
-pub use blip::Blip;
 pub use correction::{Correction, subject};
 pub use failure::{Advice, Failure, FailureSet, Identity, Kind, junit_path};
-pub use history::{Commit, History, RunCount, TICK, TestedPull};
+pub use history::{Commit, History, Recurrence, RunCount, TICK, TestedPull};
 pub use issue::{Issue, IssueComment, IssueState, IssueText};
 pub use pull::Pull;
 pub use run::{
-    JobLink, LogState, Occurrence, OccurrenceId, Reported, Run, RunId, RunResult, Steps, Tree,
+    Commented, JobLink, LogState, Occurrence, OccurrenceId, Reported, Run, RunId, RunResult, Steps,
+    Tree,
 };
 pub use source::{BuildLink, Source};
 pub use symptom::{Agreement, Class, Symptom, mask};

@@ -1,7 +1,5 @@
 //! One attempt by one builder or job on one tree, and the failures in it.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -21,8 +19,7 @@ impl RunId {
     }
 }
 
-/// We learn of a run from Buildbot or Actions, or from a comment. Where both tell of one, there are two of these
-/// until [`Alarm`](super::Alarm) or [`History`](super::History) joins them.
+/// We learn of a run from its CI system, or from a comment. The store ties the two together.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Run {
     pub id: RunId,
@@ -32,8 +29,10 @@ pub struct Run {
     pub tree: Tree,
     /// The pull request that was shown this run: the one that it tested, or the one that Buildbot commented on.
     pub pull: Option<u64>,
-    /// Present if a CI comment told of it.
+    /// Present if this is a CI comment's account of the run.
     pub reported: Option<Reported>,
+    /// Present if this is the CI system's account, and a comment told of the run too.
+    pub commented: Option<Commented>,
     pub started_at: Timestamp,
     pub ended_at: Timestamp,
     pub result: RunResult,
@@ -78,6 +77,20 @@ pub struct Reported {
     pub unnamed: usize,
     /// It breaks off, or is beyond our limits.
     pub cut: bool,
+}
+
+/// The first CI comment on a build or job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Commented {
+    pub comment: Option<u64>,
+    pub pull: Option<u64>,
+    pub at: Timestamp,
+}
+
+impl Commented {
+    pub fn by(comment: &Run) -> Self {
+        Self { comment: comment.comment(), pull: comment.pull, at: comment.ended_at }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -140,6 +153,18 @@ impl Run {
         matches!(self.tree, Tree::Main { .. })
     }
 
+    /// Whether it is a run of main that the CI system itself told of.
+    pub fn is_watched(&self) -> bool {
+        self.is_on_main() && self.reported.is_none()
+    }
+
+    /// For a comment's account, the id that its build or job has or will have.
+    pub fn tells_of(&self, repo: u64) -> Option<RunId> {
+        self.reported?;
+        let build = self.source.build().map(|it| RunId::of_build(repo, it.builder_id, it.number));
+        build.or(self.job.map(|job| RunId::of_job(repo, job.id)))
+    }
+
     pub fn failed(&self) -> bool {
         self.result == RunResult::Failed
     }
@@ -158,6 +183,11 @@ impl Run {
             Tree::Main { .. } => None,
             Tree::Pull { head, .. } => head.as_deref(),
         }
+    }
+
+    /// The pull request that it tested, or that CI commented on.
+    pub fn shown_to(&self) -> Option<u64> {
+        self.pull.or(self.commented.and_then(|commented| commented.pull))
     }
 
     pub fn comment(&self) -> Option<u64> {
@@ -179,14 +209,14 @@ impl Run {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Occurrence {
     pub run: RunId,
-    pub failure: Arc<Failure>,
+    pub failure: Failure,
     /// The test passed when the same run tried it again, so it failed nothing.
     pub passed_on_retry: bool,
 }
 
 impl Occurrence {
     pub fn new(run: RunId, failure: Failure) -> Self {
-        Self { run, failure: Arc::new(failure), passed_on_retry: false }
+        Self { run, failure, passed_on_retry: false }
     }
 }
 

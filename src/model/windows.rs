@@ -8,18 +8,16 @@ use crate::clock::{days, hours};
 pub const MEMORY: SignedDuration = days(90);
 /// For how many days the pages list an incident after it was last seen, and replay a builder's alarms.
 pub const SHOWN_DAYS: i64 = 30;
-/// How far back a flake has blips. Each alarm that the pages replay has its own [`MEMORY`].
-pub const BLIP_SPAN: SignedDuration = MEMORY.saturating_add(days(SHOWN_DAYS));
 /// How long after an alarm new evidence still speaks of the tree that it tested.
 pub const HINDSIGHT: SignedDuration = days(7);
 /// A flake's rate is counted over a builder's runs of this span.
 pub const RATE_SPAN: SignedDuration = days(30);
 /// How long a break lasts at most, where nobody saw it end.
 pub const LONGEST_UNSEEN_BREAK: SignedDuration = days(3);
-/// How long after a failure has gone from one builder a slower one may yet show that it had it too.
-pub const UNTIL_SETTLED: SignedDuration = days(1);
 /// One error on one builder is one outage until it has been absent for this long.
 pub const OUTAGE_GAP: SignedDuration = hours(12);
+/// A build may test a commit that is this much older than itself.
+pub const LONGEST_QUEUE: SignedDuration = days(1);
 /// How long before a reland its first landing may have been on main, if we cannot find that.
 pub const RELAND_GAP: SignedDuration = days(14);
 /// How long an issue is news, and so counts without calling its failure flaky.

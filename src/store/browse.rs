@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use sqlx::any::{AnyArguments, AnyRow};
-use sqlx::query::Query;
-use sqlx::{Any, AssertSqlSafe};
+use sqlx::AssertSqlSafe;
+use sqlx::any::AnyRow;
 
-use super::run_row::read_run;
-use super::runs::builder_key;
-use super::{Columns, Store, id, ms, text};
+use super::Store;
+use super::run_row::{builder_key, read_run};
+use super::sql::{Columns, Query, id, ms, text};
 use crate::incident::IncidentId;
 use crate::incident::summary::Summary;
 use crate::model::Run;
@@ -22,6 +21,14 @@ pub struct MainRun {
     pub has_incident: bool,
 }
 
+/// `ids` is a query, whose first parameter is the repository.
+fn summaries_of(ids: &'static str) -> Query<'static> {
+    sqlx::query(AssertSqlSafe(format!(
+        "SELECT summary FROM ({ids}) wanted CROSS JOIN incidents
+         WHERE repo = $1 AND incidents.id = wanted.id ORDER BY wanted.id, cause"
+    )))
+}
+
 impl Store {
     /// The latest incidents since then: those that are [shared](Summary::is_shared), or the others.
     pub async fn latest_incidents(
@@ -31,7 +38,7 @@ impl Store {
         shared: bool,
         limit: u32,
     ) -> Result<Vec<Summary>> {
-        let query = self.summaries_of(
+        let query = summaries_of(
             "SELECT id FROM incidents WHERE repo = $1 AND is_shared = $3 AND last_seen >= $2
              GROUP BY id ORDER BY MAX(last_seen) DESC LIMIT $4",
         );
@@ -48,7 +55,7 @@ impl Store {
         wanted: &str,
         limit: u32,
     ) -> Result<Vec<Summary>> {
-        let query = self.summaries_of(
+        let query = summaries_of(
             "SELECT id FROM incidents WHERE repo = $1 AND last_seen >= $2 AND words LIKE $3 ESCAPE '!'
              GROUP BY id ORDER BY MAX(is_shared) DESC, MAX(last_seen) DESC LIMIT $4",
         );
@@ -60,14 +67,6 @@ impl Store {
             .bind(format!("%{literal}%"))
             .bind(i64::from(limit));
         super::incidents::summaries(&query.fetch_all(&self.reader).await?)
-    }
-
-    /// `ids` is a query, whose first parameter is the repository.
-    fn summaries_of(&self, ids: &'static str) -> Query<'static, Any, AnyArguments> {
-        let in_ids = self.statement().in_query(ids);
-        sqlx::query(AssertSqlSafe(format!(
-            "SELECT summary FROM incidents WHERE repo = $1 AND id {in_ids} ORDER BY id, cause"
-        )))
     }
 
     /// A builder's last runs of main that had begun by then, oldest first.
@@ -108,15 +107,13 @@ impl Store {
         builder: Option<&str>,
         limit: u32,
     ) -> Result<Vec<(u64, Timestamp)>> {
-        let mut statement = self.statement();
-        let repo = statement.number(id(repo));
-        let of_builder =
-            builder.map(|name| format!("AND builder = {}", statement.number(builder_key(name))));
-        let query = statement.into_query(format!(
-            "SELECT pull, ended_at FROM runs WHERE repo = {repo} {} AND result = 2 AND watched = 0
-             AND pull IS NOT NULL ORDER BY ended_at DESC LIMIT {limit}",
+        let of_builder = builder.map(|name| format!("AND builder = {}", builder_key(name)));
+        let query = sqlx::query(AssertSqlSafe(format!(
+            "SELECT pull, ended_at FROM runs WHERE repo = $1 {} AND result = 2 AND watched = 0
+             AND pull IS NOT NULL ORDER BY ended_at DESC LIMIT $2",
             of_builder.unwrap_or_default()
-        ));
+        )));
+        let query = query.bind(id(repo)).bind(i64::from(limit));
         let read = |row: &AnyRow| Ok((row.id("pull")?, row.time("ended_at")?));
         query.fetch_all(&self.reader).await?.iter().map(read).collect()
     }

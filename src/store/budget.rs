@@ -3,7 +3,9 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Columns, Lane, Priority, Store, Tx, id, ms};
+use super::Store;
+use super::sql::{Columns, Tx, id, ms};
+use super::task::{Lane, Priority};
 use crate::clock::{from_millis, hours, minutes};
 
 /// A little over GitHub's hour, since a write reaches it some time after its slot.
@@ -14,17 +16,6 @@ pub enum Slot {
     At(Timestamp),
     /// Ask again then.
     NoneUntil(Timestamp),
-}
-
-/// GitHub allows 500 writes an hour. Less urgent writes stop sooner, and leave the rest to the more urgent.
-fn allowance(priority: Priority) -> i64 {
-    match priority {
-        Priority::Correction => 495,
-        Priority::Reply => 480,
-        Priority::Command => 460,
-        Priority::Label => 440,
-        Priority::Hindsight => 350,
-    }
 }
 
 /// How many pull requests' jobs, at least this urgent, wait to run by then.
@@ -39,10 +30,12 @@ async fn waiting(tx: &mut Tx, installation: i64, priority: Priority, by: Timesta
 }
 
 impl Store {
+    /// `allowance` is how many writes an hour may be spent before one of this priority must wait.
     pub async fn take_slot(
         &self,
         installation: u64,
         priority: Priority,
+        allowance: i64,
         interval: SignedDuration,
     ) -> Result<Slot> {
         let (now, installation) = (self.clock.now(), id(installation));
@@ -58,21 +51,20 @@ impl Store {
         let spent = sqlx::query_scalar("SELECT COUNT(*) FROM writes WHERE installation = $1")
             .bind(installation);
         let spent: i64 = spent.fetch_one(&mut *tx).await?;
-        if spent >= allowance(priority) {
+        if spent >= allowance {
             // Each job that is put off gets a write of its own to wait for. Every return costs it several reads.
             let ahead = waiting(&mut tx, installation, priority, now + WINDOW).await?;
             let freed = sqlx::query_scalar(
                 "SELECT at FROM writes WHERE installation = $1 ORDER BY at LIMIT 1 OFFSET $2",
             );
-            let freed =
-                freed.bind(installation).bind((spent - allowance(priority) + ahead).min(spent - 1));
+            let freed = freed.bind(installation).bind((spent - allowance + ahead).min(spent - 1));
             return Ok(Slot::NoneUntil(
                 from_millis(freed.fetch_one(&mut *tx).await?).min(now + hours(1)) + WINDOW,
             ));
         }
         if priority > Priority::Reply
             && spent + waiting(&mut tx, installation, Priority::Reply, now + minutes(1)).await?
-                >= allowance(priority)
+                >= allowance
         {
             return Ok(Slot::NoneUntil(now + minutes(5)));
         }

@@ -4,8 +4,10 @@ use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 
+use super::Store;
 use super::jobs::enqueue;
-use super::{Columns, Job, Store, id, json, ms, text};
+use super::sql::{Columns, id, json, ms, text};
+use super::task::Job;
 use crate::clock::hours;
 use crate::command::Command;
 

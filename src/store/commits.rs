@@ -3,46 +3,34 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use jiff::Timestamp;
-use serde::Deserialize;
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row};
 
-use super::bulk::{Found, Statement, Wanted};
+use super::Store;
 use super::news::Topic;
-use super::{Columns, Store, from_json, id, json, ms, text};
-use crate::clock::from_millis;
+use super::sql::{Columns, Query, Tx, id, json, list, ms, query_with_lists, text, values};
 use crate::incident::keys::{self, Key};
-use crate::model::{Commit, Pull};
+use crate::model::{Commit, Pull, RunId};
 
-const COLUMNS: &str = "sha, parent, at, pull, author, title, files, body,
-    (SELECT at FROM reverts WHERE reverts.repo = commits.repo AND reverts.pull = commits.pull)";
+const SELECT: &str = "SELECT commits.*,
+    (SELECT at FROM reverts WHERE repo = $1 AND reverts.pull = commits.pull) AS reverted_at";
 
-/// The [`COLUMNS`] of one commit.
-#[derive(Deserialize)]
-struct CommitRow {
-    sha: String,
-    parent: Option<String>,
-    at: i64,
-    pull: Option<i64>,
-    author: String,
-    title: String,
-    files: Option<String>,
-    body: String,
-    reverted_at: Option<i64>,
-}
-
-impl CommitRow {
-    fn into_commit(self, until: Timestamp) -> Result<Commit> {
-        let change = Pull {
-            number: self.pull.map(i64::cast_unsigned),
-            title: self.title,
-            body: self.body,
-            author: self.author,
-            files: from_json(self.files.as_deref(), "files")?,
-            reverted_at: self.reverted_at.map(from_millis).filter(|reverted| *reverted <= until),
-            ..Pull::default()
-        };
-        Ok(Commit { sha: self.sha, parent: self.parent, at: from_millis(self.at), change })
-    }
+fn read_commit(row: &AnyRow) -> Result<Commit> {
+    let change = Pull {
+        number: row.maybe_id("pull")?,
+        title: row.try_get("title")?,
+        body: row.try_get("body")?,
+        author: row.try_get("author")?,
+        files: row.json("files")?,
+        reverted_at: row.maybe_time("reverted_at")?,
+        ..Pull::default()
+    };
+    Ok(Commit {
+        sha: row.try_get("sha")?,
+        parent: row.try_get("parent")?,
+        at: row.time("at")?,
+        change,
+    })
 }
 
 impl Store {
@@ -110,22 +98,18 @@ impl Store {
         repo: u64,
         shas: &BTreeSet<&str>,
     ) -> Result<HashMap<String, Commit>> {
-        let mut statement = self.statement();
-        let shas = statement.texts(shas.iter().copied())?;
-        let commits = WantedCommits::by_hash(&mut statement, repo, &shas);
-        commits.read(&statement.fetch(self).await?, Timestamp::MAX)
+        let found = commits_by_hash(&mut self.begin_read().await?, repo, shas).await?;
+        Ok(found.into_iter().map(|commit| (commit.sha.clone(), commit)).collect())
     }
 
-    /// The commits of these pull requests, and those with these titles, by hash.
+    /// The commits of these pull requests, and those with these titles.
     pub async fn commits_named(
         &self,
         repo: u64,
         pulls: &BTreeSet<u64>,
         titles: &BTreeSet<Key>,
-    ) -> Result<HashMap<String, Commit>> {
-        let mut statement = self.statement();
-        let commits = WantedCommits::named(&mut statement, repo, pulls, titles)?;
-        commits.read(&statement.fetch(self).await?, Timestamp::MAX)
+    ) -> Result<Vec<Commit>> {
+        commits_named(&mut self.begin_read().await?, repo, pulls, titles).await
     }
 
     pub async fn commit(&self, repo: u64, sha: &str) -> Result<Option<Commit>> {
@@ -133,45 +117,63 @@ impl Store {
     }
 }
 
-pub(super) struct WantedCommits(Wanted<CommitRow>);
+async fn fetch(tx: &mut Tx, query: Query<'_>) -> Result<Vec<Commit>> {
+    query.fetch_all(&mut **tx).await?.iter().map(read_commit).collect()
+}
 
-impl WantedCommits {
-    /// `shas` is a query.
-    pub fn by_hash(statement: &mut Statement, repo: u64, shas: &str) -> Self {
-        let (repo, in_shas) = (statement.number(id(repo)), statement.in_query(shas));
-        Self(statement.select(COLUMNS, &format!("commits WHERE repo = {repo} AND sha {in_shas}")))
+pub async fn commits_by_hash(tx: &mut Tx, repo: u64, shas: &BTreeSet<&str>) -> Result<Vec<Commit>> {
+    if shas.is_empty() {
+        return Ok(Vec::new());
     }
+    let parameters = Vec::from_iter((2..).take(shas.len()).map(|place| format!("${place}")));
+    let sql =
+        format!("{SELECT} FROM commits WHERE repo = $1 AND sha IN ({})", parameters.join(", "));
+    let query = sqlx::query(AssertSqlSafe(sql)).bind(id(repo));
+    fetch(tx, shas.iter().fold(query, |query, sha| query.bind(text(sha)))).await
+}
 
-    /// The commits of these pull requests, and those with these titles.
-    pub fn named(
-        statement: &mut Statement,
-        repo: u64,
-        pulls: &BTreeSet<u64>,
-        titles: &BTreeSet<Key>,
-    ) -> Result<Self> {
-        let repo = statement.number(id(repo));
-        let in_pulls = statement.in_numbers(pulls.iter().copied().map(id))?;
-        let in_titles = statement.in_numbers(titles.iter().map(|key| key.0))?;
-        let from = format!(
-            "(SELECT * FROM commits WHERE repo = {repo} AND pull {in_pulls}
-              UNION ALL SELECT * FROM commits WHERE repo = {repo} AND title_key {in_titles}) commits"
-        );
-        Ok(Self(statement.select(COLUMNS, &from)))
-    }
+/// The commits that these runs built, or built on.
+pub async fn commits_of_runs(tx: &mut Tx, repo: u64, runs: &[RunId]) -> Result<Vec<Commit>> {
+    let query = query_with_lists(format!(
+        "{SELECT} FROM (SELECT DISTINCT main_commit FROM runs WHERE id IN ({})) built
+         CROSS JOIN commits WHERE repo = $1 AND sha = main_commit",
+        list(runs.iter().map(|run| run.0))
+    ));
+    fetch(tx, query.bind(id(repo))).await
+}
 
-    /// The commits that landed from `first` to `last` of any row of this table.
-    pub fn within(statement: &mut Statement, repo: u64, spans: &str) -> Self {
-        let repo = statement.number(id(repo));
-        let times = format!(
-            "SELECT at FROM {spans} CROSS JOIN commits WHERE repo = {repo} AND at BETWEEN first AND last"
-        );
-        let in_spans = statement.in_query(&times);
-        Self(statement.select(COLUMNS, &format!("commits WHERE repo = {repo} AND at {in_spans}")))
-    }
+pub async fn commits_named(
+    tx: &mut Tx,
+    repo: u64,
+    pulls: &BTreeSet<u64>,
+    titles: &BTreeSet<Key>,
+) -> Result<Vec<Commit>> {
+    let query = query_with_lists(format!(
+        "{SELECT} FROM commits WHERE repo = $1 AND pull IN ({})
+         UNION {SELECT} FROM commits WHERE repo = $1 AND title_key IN ({})",
+        list(pulls.iter().copied().map(id)),
+        list(titles.iter().map(|key| key.0))
+    ));
+    fetch(tx, query.bind(id(repo))).await
+}
 
-    /// Those that had landed by then, by hash.
-    pub fn read(self, found: &Found, until: Timestamp) -> Result<HashMap<String, Commit>> {
-        let landed = found.rows(self.0)?.into_iter().filter(|row| row.at <= ms(until));
-        landed.map(|row| Ok((row.sha.clone(), row.into_commit(until)?))).collect()
+/// The commits that landed in any of these spans of time.
+pub async fn commits_within(tx: &mut Tx, repo: u64, spans: &[[i64; 2]]) -> Result<Vec<Commit>> {
+    // Builders turn red over the same commits. Joining their spans reads each commit once.
+    let mut joined: Vec<[i64; 2]> = Vec::new();
+    for &[first, last] in BTreeSet::from_iter(spans) {
+        match joined.last_mut() {
+            Some([_, end]) if first <= *end => *end = last.max(*end),
+            _ => joined.push([first, last]),
+        }
     }
+    if joined.is_empty() {
+        return Ok(Vec::new());
+    }
+    let query = query_with_lists(format!(
+        "WITH spans (first, last) AS (VALUES {})
+         {SELECT} FROM spans CROSS JOIN commits WHERE repo = $1 AND at BETWEEN first AND last",
+        values(&joined)
+    ));
+    fetch(tx, query.bind(id(repo))).await
 }

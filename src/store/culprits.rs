@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use sqlx::Row;
 
-use super::bulk::{Found, Statement, Wanted};
-use super::{Store, id};
+use super::Store;
+use super::sql::{Tx, id};
 use crate::incident::keys::Key;
 use crate::model::RunId;
 
@@ -31,18 +32,8 @@ impl Store {
 }
 
 /// The runs that one pull request broke, each with a cause.
-pub(super) struct WantedBroken(Wanted<(RunId, i64)>);
-
-impl WantedBroken {
-    pub fn select(statement: &mut Statement, repo: u64, pull: u64) -> Self {
-        let [repo, pull] = [repo, pull].map(|it| statement.number(id(it)));
-        Self(
-            statement
-                .select("run, cause", &format!("culprits WHERE repo = {repo} AND pull = {pull}")),
-        )
-    }
-
-    pub fn read(self, found: &Found) -> Result<BTreeSet<(RunId, Key)>> {
-        Ok(found.rows(self.0)?.into_iter().map(|(run, cause)| (run, Key(cause))).collect())
-    }
+pub async fn proved_causes(tx: &mut Tx, repo: u64, pull: u64) -> Result<BTreeSet<(RunId, Key)>> {
+    let query = sqlx::query("SELECT run, cause FROM culprits WHERE repo = $1 AND pull = $2");
+    let rows = query.bind(id(repo)).bind(id(pull)).fetch_all(&mut **tx).await?;
+    rows.iter().map(|row| Ok((RunId(row.try_get("run")?), Key(row.try_get("cause")?)))).collect()
 }

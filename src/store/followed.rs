@@ -7,8 +7,9 @@ use jiff::Timestamp;
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 
+use super::Store;
 use super::news::Topic;
-use super::{Columns, Store, id, ms, text};
+use super::sql::{Columns, id, list, ms, query_with_lists, text};
 use crate::incident::IncidentId;
 use crate::incident::keys::Key;
 use crate::model::Issue;
@@ -141,12 +142,11 @@ impl Store {
 
     /// Our issues for these causes, the newest first.
     pub async fn filed_for(&self, repo: u64, causes: &BTreeSet<Key>) -> Result<Vec<FiledCause>> {
-        let mut statement = self.statement();
-        let (repo, in_causes) =
-            (statement.number(id(repo)), statement.in_numbers(causes.iter().map(|cause| cause.0))?);
-        let sql =
-            format!("{FILED} AND f.repo = {repo} AND cause {in_causes} ORDER BY f.number DESC");
-        statement.into_query(sql).fetch_all(&self.reader).await?.iter().map(filed_cause).collect()
+        let query = query_with_lists(format!(
+            "{FILED} AND f.repo = $1 AND cause IN ({}) ORDER BY f.number DESC",
+            list(causes.iter().map(|cause| cause.0))
+        ));
+        query.bind(id(repo)).fetch_all(&self.reader).await?.iter().map(filed_cause).collect()
     }
 
     pub async fn causes_filed_in(&self, repo: u64, number: u64) -> Result<Vec<FiledCause>> {

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use sqlx::Row;
 
-use super::bulk::{Found, Statement, Wanted};
+use super::Store;
 use super::news::Topic;
-use super::{Store, Tx, from_json, id, json, ms, text};
-use crate::clock::from_millis;
+use super::sql::{Columns, Tx, id, json, ms, text};
 use crate::model::Pull;
 
 /// What a commit changes, with the pull requests that it is stacked on.
@@ -76,33 +76,15 @@ impl Store {
     }
 }
 
-/// Those of one pull request.
-pub(super) struct WantedHeads(Wanted<HeadRow>);
-
-#[derive(Deserialize)]
-struct HeadRow {
-    sha: String,
-    pushed_at: Option<i64>,
-    files: Option<String>,
-    patches: Option<String>,
-}
-
-impl WantedHeads {
-    pub fn select(statement: &mut Statement, repo: u64, pull: u64) -> Self {
-        let [repo, pull] = [repo, pull].map(|it| statement.number(id(it)));
-        let from = format!("heads WHERE repo = {repo} AND pull = {pull}");
-        Self(statement.select("sha, pushed_at, files, patches", &from))
+/// Those of one pull request, by hash.
+pub async fn heads_of(tx: &mut Tx, repo: u64, pull: u64) -> Result<BTreeMap<String, StoredHead>> {
+    let query = sqlx::query("SELECT * FROM heads WHERE repo = $1 AND pull = $2");
+    let mut heads = BTreeMap::new();
+    for row in query.bind(id(repo)).bind(id(pull)).fetch_all(&mut **tx).await? {
+        let (files, patches) = (row.json::<Option<ChangedFiles>>("files")?, row.json("patches")?);
+        let files = files.map(|files| ChangedFiles { patches, ..files });
+        let pushed_at = row.maybe_time("pushed_at")?;
+        heads.insert(row.try_get("sha")?, StoredHead { pushed_at, files });
     }
-
-    /// By hash.
-    pub fn read(self, found: &Found) -> Result<BTreeMap<String, StoredHead>> {
-        let mut heads = BTreeMap::new();
-        for row in found.rows(self.0)? {
-            let patches = from_json(row.patches.as_deref(), "patches")?;
-            let files: Option<ChangedFiles> = from_json(row.files.as_deref(), "files")?;
-            let files = files.map(|files| ChangedFiles { patches, ..files });
-            heads.insert(row.sha, StoredHead { pushed_at: row.pushed_at.map(from_millis), files });
-        }
-        Ok(heads)
-    }
+    Ok(heads)
 }

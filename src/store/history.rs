@@ -1,33 +1,32 @@
-//! Reads the [`History`] around some failures: all their occurrences, main's runs around those, and the commits
-//! between. Its cost follows how often those failures happened, not how much is stored.
+//! Reads the [`History`] around some failures: all their occurrences, main's runs around those, and
+//! the commits between. Its cost follows how often those failures happened, not how much is stored.
 //!
-//! It is one statement, and so is read as of one moment. Otherwise a run whose log came in between would seem to pass
-//! the test that it failed. `CROSS JOIN` makes the database keep the order of a join.
+//! It is read in one transaction. Otherwise a run whose log came in between two statements would
+//! seem to pass the test that it failed. `CROSS JOIN` makes SQLite keep the order of a join.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
+use sqlx::Row;
 
-use super::bulk::{Found, Statement, Wanted};
-use super::commits::WantedCommits;
-use super::daily_runs::WantedCounts;
-use super::issues::WantedIssues;
-use super::occurrences::WantedOutlines;
-use super::run_row::RunRow;
-use super::runs::{IS_GREEN, builder_key};
-use super::tested::WantedTested;
-use super::{Store, id, ms};
+use super::Store;
+use super::commits::{commits_by_hash, commits_named, commits_of_runs, commits_within};
+use super::occurrences::recurrences;
+use super::run_row::{IS_GREEN, builder_key, read_run};
+use super::sql::{Columns, Tx, id, list, ms, query_with_lists, values};
+use super::tested::tested_pulls;
 use crate::clock::from_millis;
 use crate::incident::keys::Key;
-use crate::model::windows::BUILDS_TO_COME_BACK;
-use crate::model::{History, Issue, RunId};
+use crate::model::windows::{BUILDS_TO_COME_BACK, RATE_SPAN};
+use crate::model::{History, Run, RunCount, RunId};
+
+const DAY_MS: i64 = 86_400_000;
 
 /// What to read.
-pub struct Around {
+#[derive(Default)]
+pub struct HistoryQuery {
     pub keys: BTreeSet<Key>,
-    /// The causes whose blips will do in place of the runs and commits around them.
-    pub blips_of: BTreeSet<Key>,
     /// Older occurrences are left out.
     pub since: Timestamp,
     /// Whatever happened later is left out, so that the past can be replayed.
@@ -47,192 +46,151 @@ pub struct Around {
 }
 
 impl Store {
-    pub async fn history(&self, repo: u64, around: &Around) -> Result<History> {
-        let mut statement = self.statement();
-        let history = WantedHistory::select(&mut statement, repo, around)?;
-        history.read(&statement.fetch(self).await?, around)
-    }
+    pub async fn history(&self, repo: u64, query: &HistoryQuery) -> Result<History> {
+        let tx = &mut self.begin_read().await?;
+        let failures = recurrences(tx, repo, &query.keys, query.since, query.until).await?;
+        let mut history = History { failures, ..History::default() };
+        let failed = history.failures.iter().flat_map(|it| it.runs.iter().copied()).collect();
+        let (watched, shown): (Vec<_>, Vec<_>) =
+            failed_runs(tx, &failed).await?.into_iter().partition(Run::is_watched);
 
-    /// The history, and the [issues](Store::issues) under these keys.
-    pub async fn history_and_issues(
-        &self,
-        repo: u64,
-        around: &Around,
-        of_issues: &BTreeSet<Key>,
-    ) -> Result<(History, Vec<Issue>)> {
-        let mut statement = self.statement();
-        let history = WantedHistory::select(&mut statement, repo, around)?;
-        let issues = WantedIssues::select(&mut statement, repo, of_issues)?;
-        let found = statement.fetch(self).await?;
-        Ok((history.read(&found, around)?, issues.read(&found, around.until)?))
-    }
-}
+        let shown_ids = Vec::from_iter(shown.iter().map(|run| run.id));
+        history.pulls = tested_pulls(tx, repo, &shown_ids, query.until).await?;
+        let shas = query.shas.iter().map(String::as_str).collect();
+        let mut commits = commits_by_hash(tx, repo, &shas).await?;
+        commits.extend(commits_of_runs(tx, repo, &shown_ids).await?);
+        commits.extend(commits_named(tx, repo, &query.pulls, &query.titles).await?);
 
-struct WantedHistory {
-    occurrences: WantedOutlines,
-    /// Those of the stretches, and those that pull requests were shown.
-    runs: [Wanted<RunRow>; 2],
-    runs_of_blips: Wanted<RunRow>,
-    /// Each blip's run and its place on main.
-    blips: Wanted<(RunId, i64)>,
-    pulls: WantedTested,
-    commits: [WantedCommits; 3],
-    counts: WantedCounts,
-    /// By the builder's key.
-    later_passes: Wanted<(i64, u64)>,
-}
-
-impl WantedHistory {
-    fn select(statement: &mut Statement, repo: u64, around: &Around) -> Result<Self> {
-        let occurrences =
-            WantedOutlines::select(statement, repo, &around.keys, (around.since, around.until))?;
-        add_tables(statement, repo, around)?;
-        let asked_for = statement.texts(around.shas.iter().map(String::as_str))?;
-        let by_hash = format!("SELECT main_commit FROM shown UNION ALL {asked_for}");
-        // Each builder that had a failure on main.
-        let builders =
-            "SELECT builder FROM unsettled WHERE watched = 1 UNION SELECT builder FROM settled";
-        Ok(Self {
-            occurrences,
-            runs: ["in_stretches", "shown"].map(|table| statement.select(RunRow::COLUMNS, table)),
-            runs_of_blips: statement.select(RunRow::COLUMNS, "settled"),
-            blips: statement.select("id, position", "settled"),
-            pulls: WantedTested::select(statement, repo, "shown", around.until),
-            commits: [
-                WantedCommits::within(statement, repo, "spans"),
-                WantedCommits::by_hash(statement, repo, &by_hash),
-                WantedCommits::named(statement, repo, &around.pulls, &around.titles)?,
-            ],
-            counts: WantedCounts::select(statement, repo, builders, around.at),
-            later_passes: select_later_passes(statement, repo, around),
-        })
-    }
-
-    fn read(self, found: &Found, around: &Around) -> Result<History> {
-        let mut history = History { pulls: self.pulls.read(found)?, ..History::default() };
-        for wanted in self.runs {
-            add_runs(&mut history, found.rows(wanted)?)?;
+        let base = commits.iter().find(|commit| query.base.as_ref() == Some(&commit.sha));
+        let mut moments = BTreeSet::new();
+        for (builder, at) in &query.moments {
+            let times = [*at].into_iter().chain(base.map(|base| base.at));
+            moments.extend(times.map(|at| [builder_key(builder), ms(at)]));
         }
-        // A blip inside a stretch, such as the very run that is judged, has the runs and commits around it after all.
-        let blips =
-            found.rows(self.blips)?.into_iter().filter(|(run, _)| !history.runs.contains_key(run));
-        history.blips = blips.map(|(run, position)| (run, from_millis(position))).collect();
-        add_runs(&mut history, found.rows(self.runs_of_blips)?)?;
-        history.occurrences = self.occurrences.read(found, |run| history.runs.contains_key(run))?;
-        for wanted in self.commits {
-            history.commits.extend(wanted.read(found, around.until)?);
-        }
+        let builders = BTreeSet::from_iter(watched.iter().map(|run| run.source.builder()));
+        let moment_of = |run: &Run| [builder_key(&run.source.builder()), ms(run.started_at)];
+        moments.extend(watched.iter().map(moment_of));
+        let stretches = stretches(tx, repo, &Vec::from_iter(moments), query).await?;
+        let (around, spans) = runs_within(tx, repo, &stretches, query.until).await?;
+        commits.extend(commits_within(tx, repo, &spans).await?);
 
-        let counts = self.counts.read(found)?;
-        let watched =
-            history.runs.values().filter(|run| run.is_on_main() && run.reported.is_none());
-        for builder in BTreeSet::from_iter(watched.map(|run| run.source.builder())) {
-            history
-                .run_counts
-                .extend(counts.get(&builder_key(&builder)).map(|&count| (builder, count)));
+        for mut run in around.into_iter().chain(shown) {
+            run.commented.take_if(|commented| commented.at > query.until);
+            history.runs.insert(run.id, run);
         }
-        let passes = BTreeMap::from_iter(found.rows(self.later_passes)?);
-        for (builder, _) in &around.moments {
-            history
-                .later_passes
-                .extend(passes.get(&builder_key(builder)).map(|&passes| (builder.clone(), passes)));
+        for recurrence in &mut history.failures {
+            recurrence.runs.retain(|run| history.runs.contains_key(run));
+        }
+        for mut commit in commits.into_iter().filter(|commit| commit.at <= query.until) {
+            commit.change.reverted_at.take_if(|reverted| *reverted > query.until);
+            history.commits.insert(commit.sha.clone(), commit);
+        }
+        for builder in builders {
+            let count = count_runs(tx, repo, &builder, query.at).await?;
+            history.run_counts.insert(builder, count);
+        }
+        for builder in BTreeSet::from_iter(query.moments.iter().map(|(builder, _)| builder)) {
+            let passes = count_later_passes(tx, repo, builder, query).await?;
+            history.later_passes.insert(builder.clone(), passes);
         }
         Ok(history)
     }
 }
 
-fn add_runs(history: &mut History, rows: Vec<RunRow>) -> Result<()> {
-    for row in rows {
-        let run = row.into_run()?;
-        history.runs.insert(run.id, run);
-    }
-    Ok(())
+/// Without the comments whose build or job is stored.
+async fn failed_runs(tx: &mut Tx, runs: &BTreeSet<RunId>) -> Result<Vec<Run>> {
+    let ids = list(runs.iter().map(|run| run.0));
+    let query = query_with_lists(format!("SELECT * FROM runs WHERE id IN ({ids}) AND is_tied = 0"));
+    query.fetch_all(&mut **tx).await?.iter().map(read_run).collect()
 }
 
-/// Adds the tables that lead from the runs in `failed` to all others, each built on those before it.
-fn add_tables(statement: &mut Statement, repo: u64, around: &Around) -> Result<()> {
-    let [repo, since, until, tail, end_of_time] = [
-        id(repo),
-        ms(around.since),
-        ms(around.until),
-        around.tail.as_millis() as i64,
-        ms(Timestamp::MAX),
-    ]
-    .map(|it| statement.number(it));
-    let in_causes = statement.in_numbers(around.blips_of.iter().map(|cause| cause.0))?;
-    let moments = around.moments.iter().map(|(builder, at)| [builder_key(builder), ms(*at)]);
-    let moments = statement.table(["builder", "started_at"], moments)?;
-    let base = statement.texts(around.base.as_deref())?;
-    let in_base = statement.in_query(&base);
-    let moments = format!(
-        "SELECT * FROM {moments} given UNION
-         SELECT builder, at FROM {moments} given CROSS JOIN commits WHERE repo = {repo} AND sha {in_base}"
-    );
-    statement.with("moments", &moments);
-
-    // The failed runs that are blips.
-    let settled = format!(
-        "SELECT runs.*, report, position FROM blips CROSS JOIN runs
-         WHERE blips.repo = {repo} AND cause {in_causes} AND passed_at BETWEEN {since} AND {until}
-               AND id = run AND ended_at >= {since}"
-    );
-    statement.with("settled", &settled);
-    // The other failed runs, without the reports of those.
-    let unsettled = "SELECT runs.* FROM (
-                         SELECT run FROM failed EXCEPT SELECT id FROM settled EXCEPT SELECT report FROM settled) rest
-                     CROSS JOIN runs WHERE id = run";
-    statement.with("unsettled", unsettled);
-
-    // From the green run before to the green run after: each of those that is main's, and each moment.
-    let green = format!(
-        "SELECT started_at FROM runs WHERE repo = {repo} AND builder = r.builder AND watched = 1
-         AND {IS_GREEN} AND ended_at <= {until}"
-    );
-    let stretches = format!(
-        "SELECT DISTINCT builder,
-             COALESCE(({green} AND started_at < r.started_at ORDER BY started_at DESC LIMIT 1),
-                      CASE WHEN started_at < {since} THEN started_at ELSE {since} END) AS first,
-             COALESCE(({green} AND started_at > r.started_at ORDER BY started_at LIMIT 1) + {tail}, {end_of_time}) AS last
-         FROM (SELECT builder, started_at FROM unsettled WHERE watched = 1 UNION ALL SELECT * FROM moments) r"
-    );
-    statement.with("stretches", &stretches);
-    let is_inside = "runs.builder = stretches.builder AND started_at BETWEEN first AND last";
-    let in_stretches = format!(
-        "SELECT runs.*, first FROM stretches CROSS JOIN runs
-         WHERE repo = {repo} AND watched = 1 AND {is_inside} AND ended_at <= {until}"
-    );
-    statement.with("in_stretches", &in_stretches);
-    // A blip inside a stretch is read in full, and so with its report.
-    let shown = format!(
-        "SELECT * FROM unsettled WHERE watched = 0 UNION ALL
-         SELECT runs.* FROM settled CROSS JOIN runs
-         WHERE settled.id IN (SELECT id FROM in_stretches) AND runs.id = report AND runs.ended_at <= {until}"
-    );
-    statement.with("shown", &shown);
-
-    // From the first commit that each stretch built to the last.
-    let spans = format!(
-        "SELECT DISTINCT MIN(at) AS first, MAX(at) AS last FROM (
-             SELECT builder, first AS stretch, main_commit FROM in_stretches UNION ALL
-             SELECT runs.builder, first, main_commit FROM shown runs CROSS JOIN stretches WHERE on_main = 1 AND {is_inside}
-         ) built CROSS JOIN commits WHERE repo = {repo} AND sha = main_commit AND at <= {until} GROUP BY builder, stretch"
-    );
-    statement.with("spans", &spans);
-    Ok(())
-}
-
-/// Of each builder that is asked about.
-fn select_later_passes(
-    statement: &mut Statement,
+/// For each builder and moment: the builder, and the starts of its green runs before and after.
+async fn stretches(
+    tx: &mut Tx,
     repo: u64,
-    around: &Around,
-) -> Wanted<(i64, u64)> {
-    let [repo, at, until] =
-        [id(repo), ms(around.at), ms(around.until)].map(|it| statement.number(it));
-    let columns = format!(
-        "builder, (SELECT COUNT(*) FROM (
-             SELECT 1 FROM runs WHERE repo = {repo} AND builder = moments.builder AND watched = 1 AND {IS_GREEN}
-             AND started_at > {at} AND ended_at <= {until} LIMIT {BUILDS_TO_COME_BACK}) later)"
+    moments: &[[i64; 2]],
+    query: &HistoryQuery,
+) -> Result<Vec<[i64; 3]>> {
+    if moments.is_empty() {
+        return Ok(Vec::new());
+    }
+    let green = format!(
+        "SELECT started_at FROM runs
+         WHERE repo = $1 AND builder = moments.builder AND watched = 1 AND {IS_GREEN}
+               AND ended_at <= $2"
     );
-    statement.select(&columns, "(SELECT DISTINCT builder FROM moments) moments")
+    let select = query_with_lists(format!(
+        "WITH moments (builder, at) AS (VALUES {})
+         SELECT builder, at,
+                ({green} AND started_at < at ORDER BY started_at DESC LIMIT 1) AS green_before,
+                ({green} AND started_at > at ORDER BY started_at LIMIT 1) AS green_after
+         FROM moments",
+        values(moments)
+    ));
+    let mut stretches = BTreeSet::new();
+    for row in select.bind(id(repo)).bind(ms(query.until)).fetch_all(&mut **tx).await? {
+        let first = row.maybe_time("green_before")?.unwrap_or(row.time("at")?.min(query.since));
+        let last = row.maybe_time("green_after")?.map_or(Timestamp::MAX, |at| at + query.tail);
+        stretches.insert([row.try_get("builder")?, ms(first), ms(last)]);
+    }
+    Ok(Vec::from_iter(stretches))
+}
+
+/// Main's runs in these stretches, and for each stretch when its first and last commits landed.
+async fn runs_within(
+    tx: &mut Tx,
+    repo: u64,
+    stretches: &[[i64; 3]],
+    until: Timestamp,
+) -> Result<(Vec<Run>, Vec<[i64; 2]>)> {
+    if stretches.is_empty() {
+        return Ok(Default::default());
+    }
+    let query = query_with_lists(format!(
+        "WITH stretches (builder, first, last) AS (VALUES {})
+         SELECT runs.*, first,
+                (SELECT at FROM commits WHERE repo = $1 AND sha = main_commit AND at <= $2) AS landed
+         FROM stretches CROSS JOIN runs
+         WHERE repo = $1 AND runs.builder = stretches.builder AND watched = 1
+               AND started_at BETWEEN first AND last AND ended_at <= $2",
+        values(stretches)
+    ));
+    let (mut runs, mut spans) = (Vec::new(), BTreeMap::new());
+    for row in query.bind(id(repo)).bind(ms(until)).fetch_all(&mut **tx).await? {
+        runs.push(read_run(&row)?);
+        if let Some(landed) = row.try_get::<Option<i64>, _>("landed")? {
+            let stretch = (row.id("builder")?, row.time("first")?);
+            let [from, to] = spans.entry(stretch).or_insert([landed, landed]);
+            (*from, *to) = (landed.min(*from), landed.max(*to));
+        }
+    }
+    Ok((runs, spans.into_values().collect()))
+}
+
+/// A builder's runs of main up to a moment, from the day on which [`RATE_SPAN`] begins. Whole days
+/// keep a reply's figures from changing with every minute.
+async fn count_runs(tx: &mut Tx, repo: u64, builder: &str, to: Timestamp) -> Result<RunCount> {
+    let from = from_millis(ms(to - RATE_SPAN) / DAY_MS * DAY_MS);
+    let query = sqlx::query(
+        "SELECT COUNT(*) AS runs FROM runs
+         WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0
+               AND started_at BETWEEN $3 AND $4 AND ended_at <= $4",
+    );
+    let query = query.bind(id(repo)).bind(builder_key(builder)).bind(ms(from)).bind(ms(to));
+    Ok(RunCount { runs: query.fetch_one(&mut **tx).await?.id("runs")? as usize, from, to })
+}
+
+async fn count_later_passes(
+    tx: &mut Tx,
+    repo: u64,
+    builder: &str,
+    query: &HistoryQuery,
+) -> Result<u64> {
+    let select = sqlx::query(sqlx::AssertSqlSafe(format!(
+        "SELECT COUNT(*) AS passes FROM (
+             SELECT 1 FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1 AND {IS_GREEN}
+             AND started_at > $3 AND ended_at <= $4 LIMIT {BUILDS_TO_COME_BACK}) later"
+    )));
+    let select = select.bind(id(repo)).bind(builder_key(builder));
+    select.bind(ms(query.at)).bind(ms(query.until)).fetch_one(&mut **tx).await?.id("passes")
 }

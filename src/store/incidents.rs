@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::{Columns, Store, id, json, ms, text};
+use super::Store;
+use super::sql::{Columns, id, json, ms, text};
 use crate::incident::IncidentId;
 use crate::incident::keys::Key;
 use crate::incident::summary::Summary;

@@ -4,7 +4,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 
-use super::{Columns, Store, id, ms};
+use super::Store;
+use super::sql::{Columns, Query, id, ms};
 
 #[derive(Clone, Debug)]
 pub struct Intent {
@@ -23,8 +24,6 @@ pub struct Attempt {
     /// The comment's id or the number, once it is known to exist.
     pub created: Option<u64>,
 }
-
-type Query<'a> = sqlx::query::Query<'a, sqlx::Any, sqlx::any::AnyArguments>;
 
 impl Intent {
     fn query(&self, sql: &'static str) -> Query<'_> {

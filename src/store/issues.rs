@@ -1,16 +1,18 @@
 //! The local index of issues.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 
-use super::bulk::{Found, Statement, Wanted};
+use super::Store;
 use super::jobs::enqueue;
 use super::news::Topic;
-use super::{Columns, Job, Priority, Store, Task, Tx, from_json, id, json, ms, text};
+use super::sql::{Columns, Tx, id, insert_all, json, list, ms, query_with_lists, text};
+use super::task::{Job, Priority, Task};
 use crate::incident::keys::{self, Key};
+use crate::incident::tracker::keys_of_issue;
 use crate::incident::{comments, pin};
 use crate::model::{Issue, IssueComment, IssueText};
 
@@ -51,38 +53,10 @@ impl IssueUpdate {
         issue.trusted = !new_body && known.is_some_and(|known| known.trusted);
         // Only its author and people with write access can edit an issue, so the author's rights are a lower bound.
         let rights_matter =
-            || pin::has_pin(&issue.body) || self.is_recent && !keys::of_issue(&issue).is_empty();
+            || pin::has_pin(&issue.body) || self.is_recent && !keys_of_issue(&issue).is_empty();
         let writer = (new_body && rights_matter())
             .then(|| self.editor.as_ref().unwrap_or(&issue.author).clone());
         (issue, writer)
-    }
-}
-
-/// The newest issues under some keys.
-pub(super) struct WantedIssues(Wanted<(i64, Option<String>)>);
-
-impl WantedIssues {
-    pub fn select(statement: &mut Statement, repo: u64, keys: &BTreeSet<Key>) -> Result<Self> {
-        let (repo, in_keys) =
-            (statement.number(id(repo)), statement.in_numbers(keys.iter().map(|key| key.0))?);
-        let in_newest = statement.in_query(&format!(
-            "SELECT number FROM (SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
-                                 FROM issue_keys WHERE repo = {repo} AND key {in_keys}) under
-             WHERE place <= {NEWEST}"
-        ));
-        Ok(Self(statement.select(
-            "number, issue",
-            &format!("issues WHERE repo = {repo} AND number {in_newest}"),
-        )))
-    }
-
-    /// As they were at `until`, in the order of their numbers.
-    pub fn read(self, found: &Found, until: Timestamp) -> Result<Vec<Issue>> {
-        let mut issues = Vec::new();
-        for issue in BTreeMap::from_iter(found.rows(self.0)?).into_values() {
-            issues.extend(from_json::<Issue>(issue.as_deref(), "issue")?.rewound_to(until));
-        }
-        Ok(issues)
     }
 }
 
@@ -169,9 +143,21 @@ impl Store {
         wanted: &BTreeSet<Key>,
         until: Timestamp,
     ) -> Result<Vec<Issue>> {
-        let mut statement = self.statement();
-        let issues = WantedIssues::select(&mut statement, repo, wanted)?;
-        issues.read(&statement.fetch(self).await?, until)
+        let query = query_with_lists(format!(
+            "SELECT issue FROM (
+                 SELECT DISTINCT number FROM (
+                     SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
+                     FROM issue_keys WHERE repo = $1 AND key IN ({})) under
+                 WHERE place <= {NEWEST}) newest
+             CROSS JOIN issues WHERE repo = $1 AND issues.number = newest.number
+             ORDER BY newest.number",
+            list(wanted.iter().map(|key| key.0))
+        ));
+        let mut issues = Vec::new();
+        for row in query.bind(id(repo)).fetch_all(&self.reader).await? {
+            issues.extend(row.json::<Issue>("issue")?.rewound_to(until));
+        }
+        Ok(issues)
     }
 
     /// The issues that wait to be vetted, each with the writer whose rights are not known yet.
@@ -256,9 +242,9 @@ impl Store {
             "DELETE FROM issue_keys WHERE repo = $1 AND number = $2 RETURNING key",
         );
         let old: Vec<i64> = clear.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
-        let mut keys = issue.map(keys::of_issue).unwrap_or_default();
+        let mut keys = issue.map(keys_of_issue).unwrap_or_default();
         let rows = Vec::from_iter(keys.iter().map(|key| [id(repo), key.0, id(number)]));
-        self.insert_all(tx, "issue_keys", ["repo", "key", "number"], rows).await?;
+        insert_all(tx, "issue_keys (repo, key, number)", &rows).await?;
         let filed =
             sqlx::query_scalar("SELECT cause FROM filed_causes WHERE repo = $1 AND number = $2");
         let filed: Vec<i64> = filed.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;

@@ -7,172 +7,14 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
 use sqlx::{AssertSqlSafe, Row};
 
-use super::{Columns, Store, Tx, id, json, ms, pulls, text};
-use crate::text::fingerprint;
+use super::Store;
+use super::sql::{Columns, Tx, id, json, ms, text};
+use super::task::{Job, Lane, Priority, Task};
 
 /// A job that has failed this often no longer holds others back.
 const HOLDING_ATTEMPTS: i64 = 3;
-/// Each number of jobs up to this has a statement of its own, and all of them are kept prepared.
-const JOBS_PER_STATEMENT: usize = 16;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Task {
-    /// A webhook's event, as JSON that the store does not read.
-    Event {
-        repo: u64,
-        event: String,
-    },
-    /// Make a pull request's replies and label match the facts.
-    Pull {
-        repo: u64,
-        number: u64,
-    },
-    /// Make what we have written on an issue match the facts.
-    Issue {
-        repo: u64,
-        number: u64,
-    },
-    /// File the incidents that `file_after` asks for.
-    File {
-        repo: u64,
-    },
-    /// See, without asking GitHub, whether news changes what we said on a pull request.
-    Review {
-        repo: u64,
-        number: u64,
-    },
-    /// Take in the jobs of a run of Actions that has ended. It is JSON that the store does not read.
-    WorkflowRun {
-        repo: u64,
-        run: String,
-    },
-    /// Read the log of a run that a reply waits for.
-    Log {
-        repo: u64,
-        run: i64,
-    },
-    /// Take in what main and the pull requests' workflows have done since the last look.
-    Watch {
-        repo: u64,
-    },
-    /// Read the logs and the commits' files that no reply waits for.
-    Backlog {
-        repo: u64,
-    },
-    /// Bring incidents up to date with the news, and have the verdicts that rest on them reviewed.
-    Incidents {
-        repo: u64,
-    },
-    /// Learn whether the writers of new issues have triage rights.
-    Vet {
-        repo: u64,
-    },
-    Sync {
-        repo: u64,
-    },
-    Backfill {
-        repo: u64,
-    },
-    /// Learn where the App is installed.
-    Discover,
-    Upkeep,
-}
-
-/// Each lane has its own workers, so that slow work of one kind delays no other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lane {
-    Events = 0,
-    Pulls = 1,
-    Background = 2,
-    /// Downloads that a reply waits for.
-    Logs = 3,
-    Watch = 4,
-    /// Work on the store alone.
-    Hindsight = 5,
-}
-
-/// The order in which jobs run and the write budget is spent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Priority {
-    Correction = 0,
-    Reply = 1,
-    Command = 2,
-    Label = 3,
-    Hindsight = 4,
-}
-
-impl Task {
-    pub fn repo(&self) -> Option<u64> {
-        use Task::*;
-        match *self {
-            Event { repo, .. } | Pull { repo, .. } | Review { repo, .. } => Some(repo),
-            WorkflowRun { repo, .. } | Log { repo, .. } => Some(repo),
-            Watch { repo } | Backlog { repo } | Incidents { repo } => Some(repo),
-            Vet { repo } | Sync { repo } | Backfill { repo } => Some(repo),
-            Issue { repo, .. } | File { repo } => Some(repo),
-            Discover | Upkeep => None,
-        }
-    }
-
-    pub fn name(&self) -> String {
-        match self {
-            Self::Event { event, .. } => format!("event {:x}", fingerprint(&[event])),
-            Self::Pull { repo, number } => format!("pull {repo} {number}"),
-            Self::Issue { repo, number } => format!("issue {repo} {number}"),
-            Self::File { repo } => format!("file {repo}"),
-            Self::Review { repo, number } => format!("review {repo} {number}"),
-            Self::WorkflowRun { repo, run } => {
-                format!("workflow run {repo} {:x}", fingerprint(&[run]))
-            }
-            Self::Log { repo, run } => format!("log {repo} {run}"),
-            Self::Watch { repo } => format!("watch {repo}"),
-            Self::Backlog { repo } => format!("backlog {repo}"),
-            Self::Incidents { repo } => format!("incidents {repo}"),
-            Self::Vet { repo } => format!("vet {repo}"),
-            Self::Sync { repo } => format!("sync {repo}"),
-            Self::Backfill { repo } => format!("backfill {repo}"),
-            Self::Discover => "discover".into(),
-            Self::Upkeep => "upkeep".into(),
-        }
-    }
-
-    fn lane(&self) -> Lane {
-        match self {
-            Self::Event { .. } => Lane::Events,
-            Self::Pull { .. } | Self::Issue { .. } | Self::File { .. } => Lane::Pulls,
-            Self::Log { .. } => Lane::Logs,
-            Self::Watch { .. } | Self::Backlog { .. } | Self::Backfill { .. } => Lane::Watch,
-            Self::Review { .. } | Self::Incidents { .. } => Lane::Hindsight,
-            Self::WorkflowRun { .. } | Self::Vet { .. } | Self::Sync { .. } => Lane::Background,
-            Self::Discover | Self::Upkeep => Lane::Background,
-        }
-    }
-
-    /// Whether it brings facts that the repository's verdicts should wait for.
-    fn brings_facts(&self) -> bool {
-        matches!(self, Self::Event { .. } | Self::Sync { .. } | Self::Vet { .. })
-    }
-}
-
-/// A task that is asked for.
-#[derive(Clone, Debug)]
-pub struct Job {
-    pub task: Task,
-    pub priority: Priority,
-    pub run_at: Timestamp,
-    /// GitHub's id of the webhook that led to it.
-    pub delivery: Option<String>,
-}
-
-impl Job {
-    pub fn new(task: Task, priority: Priority, run_at: Timestamp) -> Self {
-        Self { task, priority, run_at, delivery: None }
-    }
-}
 
 /// A job that this process runs.
 #[derive(Clone, Debug)]
@@ -193,7 +35,7 @@ pub struct Lease {
 
 /// How a run ended.
 #[derive(Clone, Debug)]
-pub enum Outcome {
+pub enum JobEnd {
     Done,
     /// It has more to do then. A job that brings facts holds others back from `holds_from`.
     Again {
@@ -208,7 +50,7 @@ pub enum Outcome {
     },
 }
 
-impl Outcome {
+impl JobEnd {
     pub fn again_at(at: Timestamp) -> Self {
         Self::Again { at, priority: None, holds_from: None }
     }
@@ -228,53 +70,38 @@ fn system_ms(ahead: Duration) -> i64 {
     ms(Timestamp::now() + ahead)
 }
 
+/// A job that waits or runs keeps the earlier time and the higher priority. A parked one starts
+/// afresh.
 pub(super) async fn enqueue(tx: &mut Tx, job: &Job) -> Result<()> {
-    enqueue_distinct(tx, &[job]).await
-}
-
-/// Queues jobs in one statement, which PostgreSQL refuses if two have the same name.
-async fn enqueue_distinct(tx: &mut Tx, jobs: &[&Job]) -> Result<()> {
-    const COLUMNS: usize = 9;
-    let row = |place: usize| {
-        Vec::from_iter((1..=COLUMNS).map(|column| format!("${}", place * COLUMNS + column)))
-    };
-    let rows = Vec::from_iter((0..jobs.len()).map(|place| format!("({})", row(place).join(", "))));
-    // A job that waits or runs keeps the earlier time and the higher priority. A parked one starts afresh.
-    let sql = format!(
-        "INSERT INTO jobs (name, repo, lane, priority, run_at, asked_at, holds_from, delivery, task) VALUES {}
+    sqlx::query(
+        "INSERT INTO jobs (name, repo, lane, priority, run_at, asked_at, holds_from, delivery, task)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
          ON CONFLICT (name) DO UPDATE SET
-             priority = CASE WHEN jobs.priority < excluded.priority THEN jobs.priority ELSE excluded.priority END,
-             run_at = CASE WHEN jobs.run_at < excluded.run_at THEN jobs.run_at ELSE excluded.run_at END,
+             priority = CASE WHEN jobs.priority < $4 THEN jobs.priority ELSE $4 END,
+             run_at = CASE WHEN jobs.run_at < $5 THEN jobs.run_at ELSE $5 END,
              attempts = CASE WHEN jobs.run_at IS NULL THEN 0 ELSE jobs.attempts END,
-             delivery = COALESCE(excluded.delivery, jobs.delivery),
+             delivery = COALESCE($8, jobs.delivery),
              wakes = jobs.wakes + 1",
-        rows.join(", ")
-    );
-    let mut query = sqlx::query(AssertSqlSafe(sql));
-    for (job, asked_at) in jobs.iter().zip(Timestamp::now().as_microsecond()..) {
-        query = query
-            .bind(job.task.name())
-            .bind(id(job.task.repo().unwrap_or(0)))
-            .bind(job.task.lane() as i64)
-            .bind(job.priority as i64)
-            .bind(ms(job.run_at))
-            .bind(asked_at)
-            .bind(job.task.brings_facts().then(|| ms(job.run_at)))
-            .bind(job.delivery.as_deref().map(text))
-            .bind(json(&job.task)?);
-    }
-    query.execute(&mut **tx).await?;
+    )
+    .bind(job.task.name())
+    .bind(id(job.task.repo().unwrap_or(0)))
+    .bind(job.task.lane() as i64)
+    .bind(job.priority as i64)
+    .bind(ms(job.run_at))
+    .bind(Timestamp::now().as_microsecond())
+    .bind(job.task.brings_facts().then(|| ms(job.run_at)))
+    .bind(job.delivery.as_deref().map(text))
+    .bind(json(&job.task)?)
+    .execute(&mut **tx)
+    .await?;
     Ok(())
 }
 
 impl Store {
     pub async fn enqueue(&self, jobs: &[Job]) -> Result<()> {
-        let mut names = BTreeSet::new();
-        let (distinct, repeated): (Vec<_>, Vec<_>) =
-            jobs.iter().partition(|job| names.insert(job.task.name()));
         let mut tx = self.begin().await?;
-        for jobs in distinct.chunks(JOBS_PER_STATEMENT).chain(repeated.chunks(1)) {
-            enqueue_distinct(&mut tx, jobs).await?;
+        for job in jobs {
+            enqueue(&mut tx, job).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -357,8 +184,9 @@ impl Store {
         Ok(tx)
     }
 
-    /// Ends a run. A job that was asked for again meanwhile stays due.
-    pub async fn finish(&self, lease: &Lease, outcome: &Outcome) -> Result<()> {
+    /// Ends a run. A job that was asked for again meanwhile stays due. Returns false, and changes
+    /// nothing, if another worker has taken the job over.
+    pub async fn finish(&self, lease: &Lease, end: &JobEnd) -> Result<bool> {
         let mut tx = self.begin().await?;
         let release = "UPDATE jobs SET owner = NULL, lease_until = 0 WHERE name = $1 AND owner = $2 RETURNING wakes";
         let wakes: Option<i64> = sqlx::query_scalar(release)
@@ -366,30 +194,17 @@ impl Store {
             .bind(lease.owner)
             .fetch_optional(&mut *tx)
             .await?;
-        let Some(wakes) = wakes else {
-            // We ran beside the job's new owner. One more run removes whatever we both wrote.
-            if let Ok(task @ Task::Pull { repo, number }) = &lease.task {
-                pulls::unsettle_label(&mut tx, *repo, *number).await?;
-                let retry_at =
-                    if let Outcome::Failed { retry_at, .. } = outcome { *retry_at } else { None };
-                enqueue(
-                    &mut tx,
-                    &Job::new(task.clone(), Priority::Reply, retry_at.unwrap_or(self.clock.now())),
-                )
-                .await?;
-            }
-            return Ok(tx.commit().await?);
-        };
-        let query = match outcome {
-            Outcome::Failed { error, retry_at } => {
+        let Some(wakes) = wakes else { return Ok(false) };
+        let query = match end {
+            JobEnd::Failed { error, retry_at } => {
                 let sql = "UPDATE jobs SET error = $2, run_at = $3 WHERE name = $1";
                 sqlx::query(sql).bind(&lease.name).bind(text(error)).bind(retry_at.map(ms))
             }
             _ if wakes != lease.wakes => {
                 sqlx::query("UPDATE jobs SET attempts = 0, error = NULL WHERE name = $1").bind(&lease.name)
             }
-            Outcome::Done => sqlx::query("DELETE FROM jobs WHERE name = $1").bind(&lease.name),
-            Outcome::Again { at, priority, holds_from } => sqlx::query(
+            JobEnd::Done => sqlx::query("DELETE FROM jobs WHERE name = $1").bind(&lease.name),
+            JobEnd::Again { at, priority, holds_from } => sqlx::query(
                 "UPDATE jobs SET attempts = 0, error = NULL, run_at = $2, priority = COALESCE($3, priority),
                                  holds_from = COALESCE($4, holds_from)
                  WHERE name = $1",
@@ -400,7 +215,8 @@ impl Store {
             .bind(holds_from.map(ms)),
         };
         query.execute(&mut *tx).await?;
-        Ok(tx.commit().await?)
+        tx.commit().await?;
+        Ok(true)
     }
 
     /// Lets every parked job run again, as if it had failed that many times.

@@ -7,9 +7,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
 
+use super::Store;
 use super::jobs::enqueue;
-use super::runs::{IS_GREEN, builder_key};
-use super::{Columns, Job, Priority, Store, Task, Tx, id, ms};
+use super::run_row::{IS_GREEN, builder_key};
+use super::sql::{Columns, Query, Tx, id, list, ms, query_with_lists};
+use super::task::{Job, Priority, Task};
 use crate::clock::days;
 use crate::incident::keys::Key;
 use crate::model::RunId;
@@ -48,49 +50,40 @@ pub struct News {
 
 impl Store {
     pub(super) async fn note_news(&self, tx: &mut Tx, repo: u64, topic: Topic<'_>) -> Result<()> {
-        let mut statement = self.statement();
-        let of_repo = statement.number(id(repo));
         let of_runs =
-            |runs: &str| format!("run IN (SELECT id FROM runs WHERE repo = {of_repo} AND {runs})");
-        let condition = match topic {
-            Topic::Run(run) => format!("run = {}", statement.number(run.0)),
-            Topic::NewWitness(pull) | Topic::Pull(pull) => {
-                of_runs(&format!("pull = {}", statement.number(id(pull))))
-            }
-            Topic::Commits { from, to } => {
-                let [from, to] =
-                    [from - days(1), to + days(1)].map(|time| statement.number(ms(time)));
-                of_runs(&format!("result = 2 AND watched = 1 AND ended_at BETWEEN {from} AND {to}"))
-            }
-            Topic::Builder { builder, from, to } => {
-                let [builder, from, to] =
-                    [builder_key(builder), ms(from), ms(to)].map(|it| statement.number(it));
-                let watched = format!("builder = {builder} AND watched = 1");
-                let last_green = format!(
-                    "SELECT started_at FROM runs WHERE repo = {of_repo} AND {watched} AND {IS_GREEN}
-                     AND started_at < {from} ORDER BY started_at DESC LIMIT 1"
-                );
-                of_runs(&format!(
-                    "{watched} AND result = 2 AND started_at BETWEEN COALESCE(({last_green}), 0) AND {to}"
-                ))
-            }
+            |runs: String| format!("run IN (SELECT id FROM runs WHERE repo = $1 AND {runs})");
+        let (condition, numbers) = match topic {
+            Topic::Run(run) => ("run = $3".to_owned(), vec![run.0]),
+            Topic::NewWitness(pull) | Topic::Pull(pull) => (of_runs("pull = $3".into()), vec![id(pull)]),
+            Topic::Commits { from, to } => (
+                of_runs("result = 2 AND watched = 1 AND ended_at BETWEEN $3 AND $4".into()),
+                vec![ms(from - days(1)), ms(to + days(1))],
+            ),
+            Topic::Builder { builder, from, to } => (
+                of_runs(format!(
+                    "builder = $3 AND watched = 1 AND result = 2 AND started_at BETWEEN COALESCE((
+                         SELECT started_at FROM runs WHERE repo = $1 AND builder = $3 AND watched = 1
+                         AND {IS_GREEN} AND started_at < $4 ORDER BY started_at DESC LIMIT 1), 0) AND $5"
+                )),
+                vec![builder_key(builder), ms(from), ms(to)],
+            ),
             Topic::Issue(keys) if keys.is_empty() => return Ok(()),
             Topic::Issue(keys) => {
-                format!(
-                    "repo = {of_repo} AND key {}",
-                    statement.in_numbers(keys.iter().map(|key| key.0))?
-                )
+                (format!("repo = $1 AND key IN ({})", list(keys.iter().map(|key| key.0))), Vec::new())
             }
         };
         let is_only_runs = !matches!(topic, Topic::Pull(_) | Topic::Issue(_));
         let (column, table) =
             if is_only_runs { ("cause", "occurrences") } else { ("key", "occurrence_keys") };
-        let only_runs = statement.number(is_only_runs.into());
-        let query = statement.into_query(format!(
+        let query = sqlx::query(sqlx::AssertSqlSafe(format!(
             "INSERT INTO news (repo, key, only_runs)
-             SELECT DISTINCT {of_repo}, {column}, {only_runs} FROM {table} WHERE {condition}
-             ON CONFLICT (repo, key) DO UPDATE SET only_runs = news.only_runs * {only_runs}, version = news.version + 1"
-        ));
+             SELECT DISTINCT $1, {column}, $2 FROM {table} WHERE {condition}
+             ON CONFLICT (repo, key)
+             DO UPDATE SET only_runs = news.only_runs * $2, version = news.version + 1"
+        )));
+        let query = query.persistent(!matches!(topic, Topic::Issue(_)));
+        let query = query.bind(id(repo)).bind(i64::from(is_only_runs));
+        let query = numbers.into_iter().fold(query, Query::bind);
         if query.execute(&mut **tx).await?.rows_affected() > 0 {
             enqueue(
                 tx,
@@ -132,18 +125,18 @@ impl Store {
         keys: &BTreeSet<Key>,
         since: Timestamp,
     ) -> Result<BTreeSet<(u64, Verdict)>> {
-        let mut statement = self.statement();
-        let [repo, since] = [id(repo), ms(since)].map(|it| statement.number(it));
-        let in_keys = statement.in_numbers(keys.iter().map(|key| key.0))?;
-        let in_runs = statement.in_query(&format!(
-            "SELECT run FROM occurrence_keys WHERE repo = {repo} AND key {in_keys} AND at >= {since}"
+        let query = query_with_lists(format!(
+            "WITH failed AS (
+                 SELECT DISTINCT run FROM occurrence_keys WHERE repo = $1 AND key IN ({}) AND at >= $2
+             ), hit AS (
+                 SELECT pull FROM failed CROSS JOIN runs WHERE id = run
+                 UNION SELECT pull FROM failed CROSS JOIN culprits WHERE culprits.run = failed.run
+             )
+             SELECT hit.pull, verdict FROM hit CROSS JOIN verdicts
+             WHERE repo = $1 AND verdicts.pull = hit.pull",
+            list(keys.iter().map(|key| key.0))
         ));
-        let in_pulls = statement.in_query(&format!(
-            "SELECT pull FROM runs WHERE id {in_runs} UNION SELECT pull FROM culprits WHERE run {in_runs}"
-        ));
-        let query = statement.into_query(format!(
-            "SELECT pull, verdict FROM verdicts WHERE repo = {repo} AND verdict IS NOT NULL AND pull {in_pulls}"
-        ));
+        let query = query.bind(id(repo)).bind(ms(since));
         let mut found = BTreeSet::new();
         for row in query.fetch_all(&self.reader).await? {
             let pull = row.id("pull")?;

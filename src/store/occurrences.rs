@@ -1,20 +1,17 @@
 //! What failed in each run, and the keys under which that is found again.
 
-use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::Deserialize;
 use sqlx::Row;
 
-use super::bulk::{Found, Statement, Wanted};
+use super::Store;
 use super::run_row::read_run;
-use super::{Columns, Store, Tx, from_json, id, json, ms};
+use super::sql::{Columns, Tx, id, insert_all, json, list, ms, query_with_lists};
 use crate::incident::keys::{self, Key};
 use crate::incident::likeness::outline;
-use crate::model::{Failure, Occurrence, Run, RunId};
+use crate::model::{Failure, Occurrence, Recurrence, Run, RunId};
 use crate::text::fingerprint;
 
 impl Store {
@@ -26,29 +23,42 @@ impl Store {
         run: &Run,
         occurrences: &[Occurrence],
     ) -> Result<()> {
-        for sql in [
-            "DELETE FROM blips WHERE run = $1",
-            "DELETE FROM occurrence_keys WHERE run = $1",
-            "DELETE FROM occurrences WHERE run = $1",
-        ] {
+        for sql in
+            ["DELETE FROM occurrence_keys WHERE run = $1", "DELETE FROM occurrences WHERE run = $1"]
+        {
             sqlx::query(sql).bind(run.id.0).execute(&mut **tx).await?;
         }
-        let mut key_rows = Vec::new();
         for (Occurrence { failure, passed_on_retry, .. }, position) in
             occurrences.iter().zip(0i64..)
         {
-            let (cause, retried) = (keys::cause(failure).0, i64::from(*passed_on_retry));
             let insert = sqlx::query(
-                "INSERT INTO occurrences (run, position, cause, retried, rules, failure) VALUES ($1, $2, $3, $4, $5, $6)",
+                "INSERT INTO occurrences (run, position, cause, retried, rules, failure)
+                 VALUES ($1, $2, $3, $4, $5, $6)",
             );
-            let insert =
-                insert.bind(run.id.0).bind(position).bind(cause).bind(retried).bind(keys::VERSION);
+            let insert = insert.bind(run.id.0).bind(position).bind(keys::cause(failure).0);
+            let insert = insert.bind(i64::from(*passed_on_retry)).bind(keys::VERSION);
             insert.bind(json(failure)?).execute(&mut **tx).await?;
+        }
+        self.index_occurrences(tx, repo, run, run.ended_at, occurrences).await
+    }
 
+    /// Makes a history find a run under the keys of these failures.
+    pub(super) async fn index_occurrences(
+        &self,
+        tx: &mut Tx,
+        repo: u64,
+        run: &Run,
+        at: Timestamp,
+        occurrences: &[Occurrence],
+    ) -> Result<()> {
+        let mut key_rows = Vec::new();
+        for Occurrence { failure, passed_on_retry, .. } in occurrences {
+            let (cause, retried) = (keys::cause(failure).0, i64::from(*passed_on_retry));
             let outline = json(&outline(failure))?;
             let outline_id = fingerprint(&[&format!("{cause} {retried}"), &outline]);
             let insert = sqlx::query(
-                "INSERT INTO outlines (repo, id, cause, retried, outline, stored_at) VALUES ($1, $2, $3, $4, $5, $6)
+                "INSERT INTO outlines (repo, id, cause, retried, outline, stored_at)
+                 VALUES ($1, $2, $3, $4, $5, $6)
                  ON CONFLICT (repo, id) DO UPDATE SET stored_at = $6 WHERE outlines.stored_at < $6",
             );
             let insert =
@@ -58,11 +68,9 @@ impl Store {
             let keys = keys::of_failure(failure)
                 .into_iter()
                 .chain(keys::of_trackers(&run.source, failure));
-            key_rows
-                .extend(keys.map(|key| [id(repo), key.0, outline_id, ms(run.ended_at), run.id.0]));
+            key_rows.extend(keys.map(|key| [id(repo), key.0, outline_id, ms(at), run.id.0]));
         }
-        self.insert_all(tx, "occurrence_keys", ["repo", "key", "outline", "at", "run"], key_rows)
-            .await
+        insert_all(tx, "occurrence_keys (repo, key, outline, at, run)", &key_rows).await
     }
 
     /// One occurrence of a cause, whole: the latest. It stands for all of them.
@@ -74,6 +82,7 @@ impl Store {
                  CROSS JOIN outlines CROSS JOIN occurrence_keys k
                  WHERE outlines.repo = $1 AND outlines.id = latest.outline AND cause = $2
                        AND k.repo = $1 AND key = $2 AND k.outline = latest.outline AND k.at = latest.at
+                       AND EXISTS (SELECT 1 FROM occurrences o WHERE o.run = k.run AND o.cause = $2)
                  ORDER BY k.at DESC, run DESC LIMIT 1)
              ORDER BY position DESC LIMIT 1",
         );
@@ -88,103 +97,56 @@ impl Store {
         keys: &BTreeSet<Key>,
         since: Timestamp,
     ) -> Result<BTreeSet<Key>> {
-        let mut statement = self.statement();
-        let [repo, since] = [id(repo), ms(since)].map(|it| statement.number(it));
-        let in_keys = statement.in_numbers(keys.iter().map(|key| key.0))?;
-        let outlines = format!(
-            "SELECT outline FROM occurrence_keys WHERE repo = {repo} AND key {in_keys} AND at >= {since}"
-        );
-        let sql = format!(
-            "SELECT cause FROM outlines WHERE repo = {repo} AND id {}",
-            statement.in_query(&outlines)
-        );
-        let query = statement.into_query(sql);
-        query
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(|row| Ok(Key(row.try_get("cause")?)))
-            .collect()
-    }
-
-    /// Gives some occurrences that older rules indexed their present keys. Returns whether more may be left.
-    pub(super) async fn rebuild_occurrence_keys(&self) -> Result<bool> {
-        let query = sqlx::query(
-            "SELECT DISTINCT run, repo FROM occurrences JOIN runs ON runs.id = run WHERE rules < $1 LIMIT 200",
-        );
-        let rows = query.bind(keys::VERSION).fetch_all(&self.reader).await?;
-        for row in &rows {
-            if let Some(stored) = self.run(RunId(row.try_get("run")?)).await? {
-                self.save_run(row.id("repo")?, &stored.run, Some(&stored.occurrences)).await?;
-            }
-        }
-        Ok(!rows.is_empty())
+        let query = query_with_lists(format!(
+            "SELECT cause FROM (
+                 SELECT DISTINCT outline FROM occurrence_keys
+                 WHERE repo = $1 AND key IN ({}) AND at >= $2) found
+             CROSS JOIN outlines WHERE repo = $1 AND id = found.outline",
+            list(keys.iter().map(|key| key.0))
+        ));
+        let rows = query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await?;
+        rows.iter().map(|row| Ok(Key(row.try_get("cause")?))).collect()
     }
 }
 
-/// The occurrences under some keys in a span of time, with outlines for failures. It adds the table `failed`, which
-/// has their runs.
-pub(super) struct WantedOutlines(Wanted<OutlineRow>);
-
-#[derive(Deserialize)]
-struct OutlineRow {
-    id: i64,
-    retried: i64,
-    outline: String,
-    runs: String,
+pub async fn failures_in(tx: &mut Tx, run: RunId) -> Result<Vec<Failure>> {
+    let query = sqlx::query("SELECT failure FROM occurrences WHERE run = $1 ORDER BY position");
+    query.bind(run.0).fetch_all(&mut **tx).await?.iter().map(|row| row.json("failure")).collect()
 }
 
-impl WantedOutlines {
-    pub fn select(
-        statement: &mut Statement,
-        repo: u64,
-        keys: &BTreeSet<Key>,
-        (since, until): (Timestamp, Timestamp),
-    ) -> Result<Self> {
-        let [repo, since, until] = [id(repo), ms(since), ms(until)].map(|it| statement.number(it));
-        let in_keys = statement.in_numbers(keys.iter().map(|key| key.0))?;
-        // A row costs far more than a number in a list, and a break has many victims.
-        let found = format!(
-            "SELECT outline, '[' || string_agg(CAST(run AS TEXT), ',') || ']' AS runs FROM occurrence_keys
-             WHERE repo = {repo} AND key {in_keys} AND at BETWEEN {since} AND {until} GROUP BY key, outline"
-        );
-        statement.with("found", &found);
-        // Tests that fail together have the same list.
-        let failed = format!(
-            "SELECT DISTINCT CAST(value AS BIGINT) AS run FROM (SELECT DISTINCT runs FROM found) lists CROSS JOIN {}",
-            statement.elements("lists.runs")
-        );
-        statement.with("failed", &failed);
-        let from = format!("found CROSS JOIN outlines WHERE repo = {repo} AND id = found.outline");
-        Ok(Self(statement.select("id, retried, outlines.outline, runs", &from)))
-    }
+pub async fn keys_of_run(tx: &mut Tx, run: RunId) -> Result<BTreeSet<Key>> {
+    let query = sqlx::query_scalar("SELECT key FROM occurrence_keys WHERE run = $1");
+    Ok(query.bind(run.0).fetch_all(&mut **tx).await?.into_iter().map(Key).collect())
+}
 
-    /// Those of the runs that `is_wanted`. Those that are alike come together, and share one outline.
-    pub fn read(
-        self,
-        found: &Found,
-        is_wanted: impl Fn(&RunId) -> bool,
-    ) -> Result<Vec<Occurrence>> {
-        let distinct: BTreeMap<_, _> =
-            found.rows(self.0)?.into_iter().map(|row| (row.id, row)).collect();
-        let (mut occurrences, mut lists) = (Vec::new(), HashMap::new());
-        for row in distinct.into_values() {
-            let runs = match lists.entry(row.runs) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => {
-                    let mut runs: Vec<RunId> = from_json(Some(new.key()), "runs")?;
-                    runs.retain(&is_wanted);
-                    new.insert(runs)
-                }
-            };
-            let failure: Arc<Failure> = Arc::new(from_json(Some(&row.outline), "outline")?);
-            let occurrence = |&run| Occurrence {
-                run,
-                failure: failure.clone(),
-                passed_on_retry: row.retried != 0,
-            };
-            occurrences.extend(runs.iter().map(occurrence));
-        }
-        Ok(occurrences)
+/// The failures under some keys in a span of time, as outlines, each with the runs that had it.
+pub async fn recurrences(
+    tx: &mut Tx,
+    repo: u64,
+    keys: &BTreeSet<Key>,
+    since: Timestamp,
+    until: Timestamp,
+) -> Result<Vec<Recurrence>> {
+    // A break has many victims, so an outline is read once for all of its runs.
+    let query = query_with_lists(format!(
+        "SELECT id, retried, outlines.outline, runs FROM (
+             SELECT outline, string_agg(CAST(run AS TEXT), ',') AS runs FROM occurrence_keys
+             WHERE repo = $1 AND key IN ({}) AND at BETWEEN $2 AND $3 GROUP BY key, outline) found
+         CROSS JOIN outlines WHERE repo = $1 AND id = found.outline",
+        list(keys.iter().map(|key| key.0))
+    ));
+    let rows = query.bind(id(repo)).bind(ms(since)).bind(ms(until)).fetch_all(&mut **tx).await?;
+    // An outline comes once for each of its keys.
+    let mut distinct = BTreeMap::new();
+    for row in rows {
+        distinct.insert(row.try_get::<i64, _>("id")?, row);
     }
+    let read = |row: sqlx::any::AnyRow| {
+        Ok(Recurrence {
+            failure: row.json("outline")?,
+            passed_on_retry: row.flag("retried")?,
+            runs: row.numbers("runs")?.into_iter().map(RunId).collect(),
+        })
+    };
+    distinct.into_values().map(read).collect()
 }

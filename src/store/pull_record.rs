@@ -1,17 +1,18 @@
-//! Reads all that is stored under one pull request's number, and the builds that its reports link to.
+//! Reads all that is stored under one pull request's number, and the builds of its comments.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 
-use super::culprits::WantedBroken;
-use super::heads::WantedHeads;
-use super::pulls::WantedPull;
-use super::reports::WantedReports;
-use super::run_row::RunRow;
-use super::{Store, StoredHead, StoredPull, StoredReport, StoredRun, id};
+use super::Store;
+use super::culprits::proved_causes;
+use super::heads::{StoredHead, heads_of};
+use super::pulls::{StoredPull, stored_pull};
+use super::reports::{StoredReport, reports_on};
+use super::sql::{id, list, query_with_lists};
+use super::stored_runs::{StoredRun, with_occurrences};
 use crate::incident::keys::{self, Key};
-use crate::model::{Run, RunId};
+use crate::model::RunId;
 
 pub struct PullRecord {
     pub pull: Option<StoredPull>,
@@ -19,7 +20,7 @@ pub struct PullRecord {
     pub reports: Vec<StoredReport>,
     /// Those that it was shown, in the order in which they ended.
     pub runs: Vec<StoredRun>,
-    /// By report, the build that it links to.
+    /// The builds of main that its comments are tied to, by id.
     pub builds: HashMap<RunId, StoredRun>,
     /// By hash.
     pub heads: BTreeMap<String, StoredHead>,
@@ -29,36 +30,26 @@ pub struct PullRecord {
 
 impl Store {
     pub async fn pull_record(&self, repo: u64, number: u64) -> Result<PullRecord> {
-        let mut statement = self.statement();
-        let pull = WantedPull::select(&mut statement, repo, number);
-        let reports = WantedReports::select(&mut statement, repo, number);
-        let heads = WantedHeads::select(&mut statement, repo, number);
-        let broke = WantedBroken::select(&mut statement, repo, number);
-        let [of_repo, of_pull] = [repo, number].map(|it| statement.number(id(it)));
-        let shown = format!("runs WHERE repo = {of_repo} AND pull = {of_pull}");
-        let shown = statement.select::<RunRow>(RunRow::COLUMNS, &shown);
-        let found = statement.fetch(self).await?;
+        let tx = &mut self.begin_read().await?;
+        let shown = sqlx::query("SELECT * FROM runs WHERE repo = $1 AND pull = $2");
+        let runs = with_occurrences(tx, shown.bind(id(repo)).bind(id(number))).await?;
+        let proved = proved_causes(tx, repo, number).await?;
 
-        let shown =
-            found.rows(shown)?.into_iter().map(RunRow::into_run).collect::<Result<Vec<_>>>()?;
-        let link = |run: &Run| {
-            let build = run.source.build().filter(|_| run.reported.is_some())?;
-            Some((run.id, RunId::of_build(repo, build.builder_id, build.number)))
-        };
-        let (links, proved) = (Vec::from_iter(shown.iter().filter_map(link)), broke.read(&found)?);
-        let of_main =
-            links.iter().map(|&(_, build)| build).chain(proved.iter().map(|&(run, _)| run));
-        let wanted = Vec::from_iter(shown.iter().map(|run| run.id).chain(of_main));
-        let mut runs = self.runs_by_id(wanted).await?;
-
-        let build_of =
-            |(report, id)| Some((report, runs.iter().find(|build| build.run.id == id)?.clone()));
-        let builds = links.into_iter().filter_map(build_of).collect();
-        let broke = runs.iter().filter_map(|stored| as_far_as_proved(stored, &proved)).collect();
-        runs.retain(|stored| stored.run.pull == Some(number));
-        let (pull, reports, heads) =
-            (pull.read(&found)?, reports.read(&found)?, heads.read(&found)?);
-        Ok(PullRecord { pull, reports, runs, builds, heads, broke })
+        let of_buildbot = runs.iter().filter(|stored| stored.run.source.is_buildbot());
+        let tied = BTreeSet::from_iter(of_buildbot.filter_map(|stored| stored.tied_to));
+        let ids = list(tied.iter().chain(proved.iter().map(|(run, _)| run)).map(|run| run.0));
+        let of_main = query_with_lists(format!("SELECT * FROM runs WHERE id IN ({ids})"));
+        let of_main = with_occurrences(tx, of_main).await?;
+        let broke = of_main.iter().filter_map(|stored| as_far_as_proved(stored, &proved)).collect();
+        let builds = of_main.into_iter().filter(|build| tied.contains(&build.run.id));
+        Ok(PullRecord {
+            pull: stored_pull(tx, repo, number).await?,
+            reports: reports_on(tx, repo, number).await?,
+            heads: heads_of(tx, repo, number).await?,
+            builds: builds.map(|build| (build.run.id, build)).collect(),
+            runs,
+            broke,
+        })
     }
 }
 

@@ -7,12 +7,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
 
-use super::bulk::{Found, Statement, Wanted};
+use super::Store;
 use super::heads::note_head;
-use super::jobs::enqueue;
+use super::jobs::{Lease, enqueue};
 use super::news::Topic;
-use super::{Columns, Job, Lease, Priority, Store, Task, Tx, from_json, id, json, ms, text};
-use crate::clock::from_millis;
+use super::sql::{Columns, Tx, id, json, ms, text};
+use super::task::{Job, Priority, Task};
 use crate::model::{Correction, Pull};
 use crate::verdict::Verdict;
 
@@ -102,63 +102,42 @@ pub struct Said {
     pub digest: i64,
 }
 
-pub(super) struct WantedPull(Wanted<PullRow>);
-
-#[derive(Deserialize)]
-struct PullRow {
-    about: String,
-    reverted_at: Option<i64>,
-    head: Option<String>,
-    pushed_at: Option<i64>,
-    corrections: Option<String>,
-    standing: Option<String>,
-    checks: Option<String>,
-}
-
-impl WantedPull {
-    pub fn select(statement: &mut Statement, repo: u64, number: u64) -> Self {
-        let [repo, number] = [repo, number].map(|it| statement.number(id(it)));
-        let from = format!(
-            "pulls LEFT JOIN reverts ON reverts.repo = pulls.repo AND reverts.pull = pulls.number
-             WHERE pulls.repo = {repo} AND number = {number}"
-        );
-        Self(
-            statement
-                .select("about, reverts.at, head, pushed_at, corrections, standing, checks", &from),
-        )
-    }
-
-    pub fn read(self, found: &Found) -> Result<Option<StoredPull>> {
-        let Some(row) = found.rows(self.0)?.pop() else { return Ok(None) };
-        Ok(Some(StoredPull {
-            about: Pull {
-                reverted_at: row.reverted_at.map(from_millis),
-                ..from_json(Some(&row.about), "about")?
-            },
-            head: row.head,
-            pushed_at: row.pushed_at.map(from_millis),
-            corrections: from_json(row.corrections.as_deref(), "corrections")?,
-            standing: from_json(row.standing.as_deref(), "standing")?,
-            checks: from_json(row.checks.as_deref(), "checks")?,
-        }))
-    }
-}
-
-/// Has the next run compare the labels anew, since a worker that had lost its job may have changed one.
-pub(super) async fn unsettle_label(tx: &mut Tx, repo: u64, number: u64) -> Result<()> {
-    let lock = sqlx::query(
-        "UPDATE pulls SET open = open WHERE repo = $1 AND number = $2 RETURNING standing",
+pub(super) async fn stored_pull(tx: &mut Tx, repo: u64, number: u64) -> Result<Option<StoredPull>> {
+    let query = sqlx::query(
+        "SELECT pulls.*, (SELECT at FROM reverts WHERE repo = $1 AND pull = $2) AS reverted_at
+         FROM pulls WHERE repo = $1 AND number = $2",
     );
-    let Some(row) = lock.bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await? else {
-        return Ok(());
+    let Some(row) = query.bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await? else {
+        return Ok(None);
     };
-    let standing = Standing { label_unsettled: true, ..row.json("standing")? };
-    let query = sqlx::query("UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2");
-    query.bind(id(repo)).bind(id(number)).bind(json(&standing)?).execute(&mut **tx).await?;
-    Ok(())
+    Ok(Some(StoredPull {
+        about: Pull { reverted_at: row.maybe_time("reverted_at")?, ..row.json("about")? },
+        head: row.try_get("head")?,
+        pushed_at: row.maybe_time("pushed_at")?,
+        corrections: row.json("corrections")?,
+        standing: row.json("standing")?,
+        checks: row.json("checks")?,
+    }))
 }
 
 impl Store {
+    /// Queues the pull request's job, and has it compare the labels anew: a worker that had lost
+    /// the job may have changed one.
+    pub async fn redo_pull(&self, repo: u64, number: u64, at: Timestamp) -> Result<()> {
+        let mut tx = self.begin().await?;
+        enqueue(&mut tx, &Job::new(Task::Pull { repo, number }, Priority::Reply, at)).await?;
+        let lock = sqlx::query(
+            "UPDATE pulls SET open = open WHERE repo = $1 AND number = $2 RETURNING standing",
+        );
+        if let Some(row) = lock.bind(id(repo)).bind(id(number)).fetch_optional(&mut *tx).await? {
+            let standing = Standing { label_unsettled: true, ..row.json("standing")? };
+            let query =
+                sqlx::query("UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2");
+            query.bind(id(repo)).bind(id(number)).bind(json(&standing)?).execute(&mut *tx).await?;
+        }
+        Ok(tx.commit().await?)
+    }
+
     /// Keeps the newer account of each pull request. With `recheck_at`, a changed one that carries a verdict from
     /// before the merge is looked at again then.
     pub async fn save_pulls(
@@ -227,9 +206,7 @@ impl Store {
     }
 
     pub async fn pull(&self, repo: u64, number: u64) -> Result<Option<StoredPull>> {
-        let mut statement = self.statement();
-        let pull = WantedPull::select(&mut statement, repo, number);
-        pull.read(&statement.fetch(self).await?)
+        stored_pull(&mut self.begin_read().await?, repo, number).await
     }
 
     /// Notes that the files and jobs of a pull request were read at that time.

@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::Deserialize;
+use sqlx::Row;
+use sqlx::any::AnyRow;
 
-use super::bulk::{Found, Statement, Wanted};
+use super::Store;
 use super::jobs::enqueue;
-use super::{Columns, Job, Store, Tx, from_json, id, json, ms, text};
-use crate::clock::from_millis;
-use crate::incident::keys;
+use super::sql::{Columns, Tx, id, json, ms, text};
+use super::task::Job;
 use crate::limits;
 use crate::model::{LogState, Occurrence, Run, RunId, Source};
 use crate::parse::{Outcome, Report};
@@ -48,56 +48,26 @@ impl StoredReport {
     }
 }
 
-/// Those of one pull request.
-pub(super) struct WantedReports(Wanted<ReportRow>);
-
-#[derive(Deserialize)]
-struct ReportRow {
-    id: RunId,
-    comment: i64,
-    at: i64,
-    stored_at: i64,
-    source: String,
-    failed: i64,
-    live: i64,
-    standing: i64,
-    digest: i64,
-}
-
-impl WantedReports {
-    pub fn select(statement: &mut Statement, repo: u64, pull: u64) -> Self {
-        let [repo, pull] = [repo, pull].map(|it| statement.number(id(it)));
-        let from = format!("reports WHERE repo = {repo} AND pull = {pull}");
-        Self(
-            statement.select(
-                "id, comment, at, stored_at, source, failed, live, standing, digest",
-                &from,
-            ),
-        )
-    }
-
-    /// Oldest first.
-    pub fn read(self, found: &Found) -> Result<Vec<StoredReport>> {
-        let report = |row: ReportRow| {
-            Ok(StoredReport {
-                id: row.id,
-                comment: row.comment.cast_unsigned(),
-                at: from_millis(row.at),
-                stored_at: from_millis(row.stored_at),
-                source: from_json(Some(&row.source), "source")?,
-                failed: row.failed != 0,
-                live: row.live != 0,
-                standing: row.standing != 0,
-                digest: row.digest,
-            })
-        };
-        let mut reports =
-            found.rows(self.0)?.into_iter().map(report).collect::<Result<Vec<_>>>()?;
-        reports.sort_by_key(|report| {
-            (report.at, report.comment, report.standing, report.stored_at, report.id)
-        });
-        Ok(reports)
-    }
+/// Those of one pull request, oldest first.
+pub async fn reports_on(tx: &mut Tx, repo: u64, pull: u64) -> Result<Vec<StoredReport>> {
+    let query = sqlx::query(
+        "SELECT id, comment, at, stored_at, source, failed, live, standing, digest FROM reports
+         WHERE repo = $1 AND pull = $2 ORDER BY at + 0, comment, standing, stored_at, id",
+    );
+    let read = |row: &AnyRow| {
+        Ok(StoredReport {
+            id: RunId(row.try_get("id")?),
+            comment: row.id("comment")?,
+            at: row.time("at")?,
+            stored_at: row.time("stored_at")?,
+            source: row.json("source")?,
+            failed: row.flag("failed")?,
+            live: row.flag("live")?,
+            standing: row.flag("standing")?,
+            digest: row.try_get("digest")?,
+        })
+    };
+    query.bind(id(repo)).bind(id(pull)).fetch_all(&mut **tx).await?.iter().map(read).collect()
 }
 
 /// Enough of a comment for the parser to see whether it is beyond the limit.
@@ -149,8 +119,8 @@ impl Store {
     ) -> Result<bool> {
         let report = Report::parse(body);
         let insert = sqlx::query(
-            "INSERT INTO reports (id, repo, pull, comment, at, stored_at, failed, live, standing, rules, source, digest, body)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $10, $11, $12) ON CONFLICT (id) DO NOTHING",
+            "INSERT INTO reports (id, repo, pull, comment, at, stored_at, failed, live, standing, source, digest, body)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $10, $11) ON CONFLICT (id) DO NOTHING",
         );
         let insert = insert
             .bind(report_id)
@@ -162,8 +132,7 @@ impl Store {
             .bind(self.now())
             .bind(i64::from(report.outcome == Outcome::Failed))
             .bind(i64::from(new.live));
-        let insert =
-            insert.bind(keys::VERSION).bind(json(&report.source)?).bind(digest(body)).bind(body);
+        let insert = insert.bind(json(&report.source)?).bind(digest(body)).bind(body);
         // Another replica may have stored it since we looked.
         if insert.execute(&mut **tx).await?.rows_affected() == 0 {
             return Ok(new.live);
@@ -198,9 +167,7 @@ impl Store {
 
     /// A pull request's reports, oldest first.
     pub async fn reports(&self, repo: u64, pull: u64) -> Result<Vec<StoredReport>> {
-        let mut statement = self.statement();
-        let reports = WantedReports::select(&mut statement, repo, pull);
-        reports.read(&statement.fetch(self).await?)
+        reports_on(&mut self.begin_read().await?, repo, pull).await
     }
 
     /// Saves whether a report stands, and that it asks for a reply.

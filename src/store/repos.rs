@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::Deserialize;
+use sqlx::any::AnyRow;
+use sqlx::{AssertSqlSafe, Row};
 
-use super::bulk::Statement;
-use super::{Columns, Store, id, ms, text};
+use super::Store;
+use super::sql::{Columns, id, ms, text};
 use crate::clock::from_millis;
 
 #[derive(Clone, Debug)]
@@ -23,8 +24,6 @@ pub struct StoredRepo {
     pub can_rerun: bool,
     pub paused_until: Timestamp,
     pub default_branch: Option<String>,
-    /// The first version knew it, which commented only where CI had.
-    pub is_from_first_version: bool,
     /// A comment of LLVM's Buildbot or premerge has been seen in it.
     pub has_llvm_reports: bool,
 }
@@ -101,76 +100,45 @@ impl Cursor {
     }
 }
 
-const COLUMNS: &str =
-    "repos.id, installation, name, public, settings, settings_error, suspended, can_rerun,
-                       paused_until, default_branch, is_from_first_version, has_llvm_reports";
-const REPOS: &str = "repos LEFT JOIN installations ON installations.id = repos.installation";
+const REPOS: &str = "SELECT repos.*, suspended, can_rerun, paused_until
+                     FROM repos LEFT JOIN installations ON installations.id = repos.installation";
 
-/// The [`COLUMNS`] of one repository.
-#[derive(Deserialize)]
-struct RepoRow {
-    id: i64,
-    installation: Option<i64>,
-    name: String,
-    public: i64,
-    settings: Option<String>,
-    settings_error: Option<String>,
-    suspended: Option<i64>,
-    can_rerun: Option<i64>,
-    paused_until: Option<i64>,
-    default_branch: Option<String>,
-    is_from_first_version: i64,
-    has_llvm_reports: i64,
-}
-
-impl RepoRow {
-    fn into_repo(self) -> StoredRepo {
-        StoredRepo {
-            id: self.id.cast_unsigned(),
-            installation: self.installation.map(i64::cast_unsigned),
-            name: self.name,
-            public: self.public == 1,
-            settings: self.settings,
-            settings_error: self.settings_error,
-            suspended: self.suspended == Some(1),
-            can_rerun: self.can_rerun == Some(1),
-            paused_until: self.paused_until.map(from_millis).unwrap_or_default(),
-            default_branch: self.default_branch,
-            is_from_first_version: self.is_from_first_version == 1,
-            has_llvm_reports: self.has_llvm_reports == 1,
-        }
-    }
+fn read_repo(row: &AnyRow) -> Result<StoredRepo> {
+    Ok(StoredRepo {
+        id: row.id("id")?,
+        installation: row.maybe_id("installation")?,
+        name: row.try_get("name")?,
+        public: row.flag("public")?,
+        settings: row.try_get("settings")?,
+        settings_error: row.try_get("settings_error")?,
+        suspended: row.flag("suspended")?,
+        can_rerun: row.flag("can_rerun")?,
+        paused_until: row.maybe_time("paused_until")?.unwrap_or_default(),
+        default_branch: row.try_get("default_branch")?,
+        has_llvm_reports: row.flag("has_llvm_reports")?,
+    })
 }
 
 impl Store {
-    pub async fn repo(&self, repo_id: u64) -> Result<Option<StoredRepo>> {
-        let mut statement = self.statement();
-        let has_id = format!("repos.id = {}", statement.number(id(repo_id)));
-        Ok(self.repos_where(statement, &has_id).await?.pop())
+    pub async fn repo(&self, repo: u64) -> Result<Option<StoredRepo>> {
+        let query = sqlx::query(AssertSqlSafe(format!("{REPOS} WHERE repos.id = $1")));
+        query.bind(id(repo)).fetch_optional(&self.reader).await?.as_ref().map(read_repo).transpose()
     }
 
     /// The newest of that name.
     pub async fn repo_named(&self, name: &str) -> Result<Option<StoredRepo>> {
-        let mut statement = self.statement();
-        let has_name =
-            format!("LOWER(name) IN ({})", statement.texts([name.to_lowercase().as_str()])?);
-        Ok(self.repos_where(statement, &has_name).await?.into_iter().max_by_key(|repo| repo.id))
+        let sql = format!("{REPOS} WHERE LOWER(name) = $1 ORDER BY repos.id DESC LIMIT 1");
+        let query = sqlx::query(AssertSqlSafe(sql)).bind(text(&name.to_lowercase()));
+        query.fetch_optional(&self.reader).await?.as_ref().map(read_repo).transpose()
     }
 
     /// In the order of their names.
     pub async fn repos(&self) -> Result<Vec<StoredRepo>> {
-        let mut repos = self.repos_where(self.statement(), "TRUE").await?;
+        let rows = sqlx::query(REPOS).fetch_all(&self.reader).await?;
+        let mut repos = rows.iter().map(read_repo).collect::<Result<Vec<_>>>()?;
+        // The two databases sort text differently.
         repos.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(repos)
-    }
-
-    async fn repos_where(
-        &self,
-        mut statement: Statement,
-        condition: &str,
-    ) -> Result<Vec<StoredRepo>> {
-        let repos = statement.select(COLUMNS, &format!("{REPOS} WHERE {condition}"));
-        Ok(statement.fetch(self).await?.rows(repos)?.into_iter().map(RepoRow::into_repo).collect())
     }
 
     /// Adds a repository, or brings it up to date.

@@ -6,9 +6,16 @@ use serde::{Deserialize, Serialize};
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::from_json;
-use crate::clock::from_millis;
+use super::sql::{Columns, Tx};
 use crate::model::{JobLink, LogState, Reported, Run, RunId, RunResult, Source, Steps, Tree};
+use crate::text::fingerprint;
+
+/// A run that passed, and whose log is not still to be read.
+pub const IS_GREEN: &str = "result = 1 AND log NOT IN (1, 2)";
+
+pub fn builder_key(builder: &str) -> i64 {
+    fingerprint(&[builder])
+}
 
 /// In the order of their stored numbers, which must not change.
 pub const RESULTS: [RunResult; 3] = [RunResult::Void, RunResult::Passed, RunResult::Failed];
@@ -41,60 +48,30 @@ pub struct Detail {
     pub steps: Steps,
 }
 
-/// The columns that make a [`Run`].
-#[derive(Deserialize)]
-pub struct RunRow {
-    pub id: i64,
-    on_main: i64,
-    pull: Option<i64>,
-    started_at: i64,
-    ended_at: i64,
-    result: i64,
-    log: i64,
-    main_commit: Option<String>,
-    head: Option<String>,
-    detail: String,
-}
-
-impl RunRow {
-    pub const COLUMNS: &str =
-        "id, on_main, pull, started_at, ended_at, result, log, main_commit, head, detail";
-
-    pub fn into_run(self) -> Result<Run> {
-        let Detail { source, job, worker, base_at, reported, steps } =
-            from_json(Some(&self.detail), "detail")?;
-        Ok(Run {
-            id: RunId(self.id),
-            tree: match self.on_main {
-                0 => Tree::Pull { head: self.head, base: self.main_commit, base_at },
-                _ => Tree::Main { commit: self.main_commit },
-            },
-            pull: self.pull.map(i64::cast_unsigned),
-            started_at: from_millis(self.started_at),
-            ended_at: from_millis(self.ended_at),
-            result: RESULTS.get(self.result as usize).copied().unwrap_or_default(),
-            log: LOG_STATES.get(self.log as usize).copied().unwrap_or_default(),
-            source,
-            job,
-            worker,
-            reported,
-            steps,
-        })
-    }
-}
-
 pub fn read_run(row: &AnyRow) -> Result<Run> {
-    let row = RunRow {
-        id: row.try_get("id")?,
-        on_main: row.try_get("on_main")?,
-        pull: row.try_get("pull")?,
-        started_at: row.try_get("started_at")?,
-        ended_at: row.try_get("ended_at")?,
-        result: row.try_get("result")?,
-        log: row.try_get("log")?,
-        main_commit: row.try_get("main_commit")?,
-        head: row.try_get("head")?,
-        detail: row.try_get("detail")?,
-    };
-    row.into_run()
+    let Detail { source, job, worker, base_at, reported, steps } = row.json("detail")?;
+    let commit = row.try_get("main_commit")?;
+    Ok(Run {
+        id: RunId(row.try_get("id")?),
+        tree: match row.flag("on_main")? {
+            true => Tree::Main { commit },
+            false => Tree::Pull { head: row.try_get("head")?, base: commit, base_at },
+        },
+        pull: row.maybe_id("pull")?,
+        started_at: row.time("started_at")?,
+        ended_at: row.time("ended_at")?,
+        result: RESULTS.get(row.id("result")? as usize).copied().unwrap_or_default(),
+        log: LOG_STATES.get(row.id("log")? as usize).copied().unwrap_or_default(),
+        commented: row.json("commented")?,
+        source,
+        job,
+        worker,
+        reported,
+        steps,
+    })
+}
+
+pub async fn stored_run(tx: &mut Tx, run: RunId) -> Result<Option<Run>> {
+    let query = sqlx::query("SELECT * FROM runs WHERE id = $1").bind(run.0);
+    query.fetch_optional(&mut **tx).await?.as_ref().map(read_run).transpose()
 }

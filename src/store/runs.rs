@@ -5,34 +5,18 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::daily_runs::recount;
+use super::Store;
 use super::news::Topic;
-use super::run_row::{Detail, LOG_STATES, RESULTS, number_of, read_run};
-use super::{Columns, Store, Tx, id, json, ms, text};
+use super::run_row::{Detail, LOG_STATES, RESULTS, builder_key, number_of, read_run, stored_run};
+use super::sql::{Columns, Tx, id, json, list, ms, query_with_lists, text};
 use crate::model::{Occurrence, Run, RunId, RunResult, Source, Tree};
-use crate::text::fingerprint;
-
-/// A run that passed, and that is not waiting to show otherwise.
-pub(super) const IS_GREEN: &str = "result = 1 AND log NOT IN (1, 2)";
-
-pub(super) fn builder_key(builder: &str) -> i64 {
-    fingerprint(&[builder])
-}
-
-async fn stored_run(tx: &mut Tx, run: RunId) -> Result<Option<Run>> {
-    let row = sqlx::query("SELECT * FROM runs WHERE id = $1")
-        .bind(run.0)
-        .fetch_optional(&mut **tx)
-        .await?;
-    row.as_ref().map(read_run).transpose()
-}
 
 macro_rules! insert_run {
     ($on_conflict:literal) => {
         concat!(
             "INSERT INTO runs (id, repo, builder, on_main, watched, pull, workflow_run, started_at, ended_at, stored_at,
-                               result, log, read_log_at, main_commit, head, detail)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) ON CONFLICT (id) DO ",
+                               result, log, read_log_at, main_commit, head, detail, tells_of)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) ON CONFLICT (id) DO ",
             $on_conflict
         )
     };
@@ -43,7 +27,7 @@ const ADD: &str =
     insert_run!("UPDATE SET main_commit = $14 WHERE $5 = 1 AND runs.main_commit <> $14");
 const REPLACE: &str = insert_run!(
     "UPDATE SET builder = $3, on_main = $4, workflow_run = $7, result = $11, log = $12, read_log_at = $13,
-                main_commit = $14, head = $15, detail = $16"
+                main_commit = $14, head = $15, detail = $16, tells_of = $17, is_tied = 0"
 );
 
 impl Store {
@@ -52,14 +36,18 @@ impl Store {
         let mut tx = self.begin_in(repo).await?;
         let mut spans = BTreeMap::new();
         for run in runs {
-            if self.write_run(&mut tx, ADD, repo, run).await? && run.is_on_main() {
+            let is_new = self.write_run(&mut tx, ADD, repo, run).await?;
+            if is_new && run.failed() {
+                self.tie_comments(&mut tx, repo, run.id).await?;
+            }
+            if is_new && run.is_on_main() {
                 let span =
                     spans.entry(run.source.builder()).or_insert((run.started_at, run.started_at));
                 *span = (span.0.min(run.started_at), span.1.max(run.started_at));
             }
         }
         for (builder, (from, to)) in spans {
-            self.note_main_runs(&mut tx, repo, &builder, from, to).await?;
+            self.note_news(&mut tx, repo, Topic::Builder { builder: &builder, from, to }).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -99,7 +87,6 @@ impl Store {
             self.write_run(&mut tx, REPLACE, repo, run).await?;
             self.write_occurrences(&mut tx, repo, run, occurrences).await?;
             self.note_news(&mut tx, repo, Topic::Run(run.id)).await?;
-            recount(&mut tx, repo, &run.source.builder(), run.started_at, run.started_at).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -117,28 +104,18 @@ impl Store {
             self.write_occurrences(tx, repo, run, occurrences).await?;
         }
         self.note_news(tx, repo, Topic::Run(run.id)).await?;
-        if run.is_on_main() && run.reported.is_none() {
-            self.note_main_runs(tx, repo, &run.source.builder(), run.started_at, run.started_at)
-                .await?;
+        if run.failed() {
+            self.tie_comments(tx, repo, run.tells_of(repo).unwrap_or(run.id)).await?;
+        }
+        if run.is_watched() {
+            let (builder, at) = (&run.source.builder(), run.started_at);
+            self.note_news(tx, repo, Topic::Builder { builder, from: at, to: at }).await?;
         }
         // Once its log has shown no failure, a green job may be a re-run that passed.
         if let Some(pull) = run.pull.filter(|_| run.result == RunResult::Passed) {
             self.note_news(tx, repo, Topic::Pull(pull)).await?;
         }
         Ok(())
-    }
-
-    /// Follows each write of a builder's runs of main that began in this span.
-    async fn note_main_runs(
-        &self,
-        tx: &mut Tx,
-        repo: u64,
-        builder: &str,
-        from: Timestamp,
-        to: Timestamp,
-    ) -> Result<()> {
-        recount(tx, repo, builder, from, to).await?;
-        self.note_news(tx, repo, Topic::Builder { builder, from, to }).await
     }
 
     /// Returns whether a row was written.
@@ -156,7 +133,7 @@ impl Store {
             .bind(id(repo))
             .bind(builder_key(&run.source.builder()))
             .bind(i64::from(run.is_on_main()))
-            .bind(i64::from(run.is_on_main() && run.reported.is_none()))
+            .bind(i64::from(run.is_watched()))
             .bind(run.pull.map(id))
             .bind(run.job.map(|job| id(job.workflow_run)))
             .bind(ms(run.started_at))
@@ -168,6 +145,7 @@ impl Store {
             .bind(run.main_commit().map(text))
             .bind(run.head().map(text))
             .bind(json(&Detail { source, job, worker, base_at, reported, steps })?)
+            .bind(run.tells_of(repo).map(|run| run.0))
             .execute(&mut **tx)
             .await?;
         Ok(written.rows_affected() == 1)
@@ -208,10 +186,10 @@ impl Store {
 
     /// Whether any of these runs waits for its first try at the log.
     pub async fn is_reading_logs(&self, runs: &[RunId]) -> Result<bool> {
-        let mut statement = self.statement();
-        let in_ids = statement.in_numbers(runs.iter().map(|run| run.0))?;
-        let query = statement
-            .into_query(format!("SELECT id FROM runs WHERE id {in_ids} AND log = 1 LIMIT 1"));
+        let ids = list(runs.iter().map(|run| run.0));
+        let query = query_with_lists(format!(
+            "SELECT id FROM runs WHERE id IN ({ids}) AND log = 1 LIMIT 1"
+        ));
         Ok(query.fetch_optional(&self.reader).await?.is_some())
     }
 

@@ -6,7 +6,9 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use sqlx::Row;
 
-use super::{Columns, Cursor, Store, Task, id};
+use super::sql::{Columns, id};
+use super::task::Task;
+use super::{Cursor, Store};
 use crate::verdict::Verdict;
 
 /// In seconds.

@@ -1,103 +1,73 @@
-//! Reads the pull requests that some runs were shown to, as each was tested and as it stood at some time.
+//! Reads the pull requests that some runs were shown to, as each was tested and as it stood at some
+//! time.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::Deserialize;
+use sqlx::Row;
+use sqlx::any::AnyRow;
 
-use super::bulk::{Found, Statement, Wanted};
 use super::heads::ChangedFiles;
-use super::runs::IS_GREEN;
-use super::{from_json, id, ms};
-use crate::clock::from_millis;
+use super::run_row::IS_GREEN;
+use super::sql::{Columns, Tx, id, list, ms, query_with_lists};
 use crate::model::{Correction, Pull, RunId, TestedPull};
 
-const COLUMNS: &str = "runs, tested.pull, on_main, tested.head, pushes, passes, about, pulls.head, corrections, files, reverts.at";
-
-/// The [`COLUMNS`] that some runs of one commit share.
-#[derive(Deserialize)]
-struct TestedRow {
-    runs: String,
-    pull: i64,
-    on_main: i64,
-    head: Option<String>,
-    /// Of other commits, since the runs began.
-    pushes: i64,
-    /// Of the same job on the same commit, since the runs ended.
-    passes: i64,
-    about: String,
-    last_head: Option<String>,
-    corrections: Option<String>,
-    files: String,
-    reverted_at: Option<i64>,
-}
-
-pub(super) struct WantedTested {
-    rows: Wanted<TestedRow>,
+/// By run. A pull request whose files are not read is left out.
+pub async fn tested_pulls(
+    tx: &mut Tx,
+    repo: u64,
+    runs: &[RunId],
     until: Timestamp,
+) -> Result<HashMap<RunId, Arc<TestedPull>>> {
+    // Many builders report on one commit. Grouping them reads its files once.
+    let query = query_with_lists(format!(
+        "WITH shown AS (
+             SELECT id, pull, on_main, head,
+                    (SELECT COUNT(*) FROM heads later
+                     WHERE later.repo = $1 AND later.pull = runs.pull AND later.sha <> runs.head
+                           AND later.pushed_at > runs.started_at AND later.pushed_at <= $2) AS pushes,
+                    (SELECT COUNT(*) FROM runs again
+                     WHERE again.repo = $1 AND again.pull = runs.pull AND runs.on_main = 0
+                           AND again.head = runs.head AND again.builder = runs.builder
+                           AND again.workflow_run = runs.workflow_run AND {IS_GREEN}
+                           AND again.ended_at > runs.ended_at AND again.ended_at <= $2) AS passes
+             FROM runs WHERE id IN ({})
+         ), tested AS (
+             SELECT pull, on_main, head, pushes, passes, string_agg(CAST(id AS TEXT), ',') AS runs
+             FROM shown GROUP BY pull, on_main, head, pushes, passes
+         )
+         SELECT tested.*, about, pulls.head AS last_head, corrections, files,
+                (SELECT at FROM reverts WHERE repo = $1 AND pull = tested.pull) AS reverted_at
+         FROM tested CROSS JOIN pulls CROSS JOIN heads
+         WHERE pulls.repo = $1 AND pulls.number = tested.pull
+               AND heads.repo = $1 AND heads.pull = tested.pull AND files IS NOT NULL
+               AND heads.sha = CASE WHEN on_main = 1 THEN pulls.head ELSE tested.head END",
+        list(runs.iter().map(|run| run.0))
+    ));
+    let mut by_run = HashMap::new();
+    for row in query.bind(id(repo)).bind(ms(until)).fetch_all(&mut **tx).await? {
+        let tested = Arc::new(read_tested(&row, until)?);
+        by_run.extend(row.numbers("runs")?.into_iter().map(|run| (RunId(run), tested.clone())));
+    }
+    Ok(by_run)
 }
 
-impl WantedTested {
-    /// `runs` names a table with rows of `runs`.
-    pub fn select(statement: &mut Statement, repo: u64, runs: &str, until: Timestamp) -> Self {
-        let from = tables(&statement.number(id(repo)), runs, &statement.number(ms(until)));
-        Self { rows: statement.select(COLUMNS, &from), until }
-    }
-
-    /// By run. A pull request whose files are not read is left out.
-    pub fn read(self, found: &Found) -> Result<HashMap<RunId, Arc<TestedPull>>> {
-        let mut by_run = HashMap::default();
-        for row in found.rows(self.rows)? {
-            let runs: Vec<RunId> = from_json(Some(&row.runs), "runs")?;
-            let tested = Arc::new(row.into_tested(self.until)?);
-            by_run.extend(runs.into_iter().map(|run| (run, tested.clone())));
-        }
-        Ok(by_run)
-    }
-}
-
-/// Many builders report on one commit, and its files are read once for all of them.
-fn tables(repo: &str, runs: &str, until: &str) -> String {
-    format!(
-        "(SELECT pull, on_main, head, pushes, passes, '[' || string_agg(CAST(id AS TEXT), ',') || ']' AS runs
-          FROM (SELECT id, pull, on_main, head,
-                    (SELECT COUNT(*) FROM heads later WHERE later.repo = {repo} AND later.pull = r.pull
-                         AND later.sha <> r.head AND later.pushed_at > r.started_at
-                         AND later.pushed_at <= {until}) AS pushes,
-                    (SELECT COUNT(*) FROM runs again WHERE again.repo = {repo} AND again.pull = r.pull
-                         AND r.on_main = 0 AND again.head = r.head AND again.builder = r.builder
-                         AND again.workflow_run = r.workflow_run AND {IS_GREEN}
-                         AND again.ended_at > r.ended_at AND again.ended_at <= {until}) AS passes
-                FROM {runs} r) each_run
-          GROUP BY pull, on_main, head, pushes, passes) tested
-         CROSS JOIN pulls CROSS JOIN heads
-         LEFT JOIN reverts ON reverts.repo = {repo} AND reverts.pull = tested.pull
-         WHERE pulls.repo = {repo} AND pulls.number = tested.pull AND heads.repo = {repo} AND heads.pull = tested.pull
-             AND heads.sha = CASE WHEN on_main = 1 THEN pulls.head ELSE tested.head END AND files IS NOT NULL"
-    )
-}
-
-impl TestedRow {
-    fn into_tested(self, until: Timestamp) -> Result<TestedPull> {
-        let (number, reverted_at) =
-            (Some(self.pull.cast_unsigned()), self.reverted_at.map(from_millis));
-        let about = Pull { number, reverted_at, ..from_json(Some(&self.about), "about")? }
-            .rewound_to(until);
-        // Only a run or an event dates a push. A merge shows that it had happened by then.
-        let is_not_the_last = self.head != self.last_head;
-        let is_known_to_be_replaced =
-            is_not_the_last && (until == Timestamp::MAX || about.merged_at.is_some());
-        let pushed_since = self.on_main == 0 && (self.pushes > 0 || is_known_to_be_replaced);
-        let mut corrections: Vec<Correction> =
-            from_json(self.corrections.as_deref(), "corrections")?;
-        corrections.retain(|correction| correction.at.is_none_or(|at| at <= until));
-        let files: ChangedFiles = from_json(Some(&self.files), "files")?;
-        Ok(TestedPull {
-            pull: files.of(Pull { pushed_since, ..about }),
-            passed_on_rerun: self.passes > 0,
-            corrections,
-        })
-    }
+fn read_tested(row: &AnyRow, until: Timestamp) -> Result<TestedPull> {
+    let (number, reverted_at) = (row.maybe_id("pull")?, row.maybe_time("reverted_at")?);
+    let about = Pull { number, reverted_at, ..row.json("about")? }.rewound_to(until);
+    // Only a run or an event dates a push. A merge shows that it had happened by then.
+    let head: Option<String> = row.try_get("head")?;
+    let is_not_the_last = head != row.try_get("last_head")?;
+    let is_known_to_be_replaced =
+        is_not_the_last && (until == Timestamp::MAX || about.merged_at.is_some());
+    let pushed_since = !row.flag("on_main")? && (row.flag("pushes")? || is_known_to_be_replaced);
+    let mut corrections: Vec<Correction> = row.json("corrections")?;
+    corrections.retain(|correction| correction.at.is_none_or(|at| at <= until));
+    Ok(TestedPull {
+        pull: row.json::<ChangedFiles>("files")?.of(Pull { pushed_since, ..about }),
+        passed_on_rerun: row.flag("passes")?,
+        corrections,
+    })
 }

@@ -1,12 +1,11 @@
-//! Prunes old data, and rebuilds keys that an earlier version of the rules made. Both work in small batches.
+//! Prunes old data, in small batches.
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Columns, Store, ms};
+use super::Store;
+use super::sql::ms;
 use crate::clock::days;
-use crate::incident::keys;
-use crate::model::Issue;
 
 const BATCH: i64 = 200;
 
@@ -34,13 +33,6 @@ impl Store {
             ("DELETE FROM running_builds WHERE stored_at < $1", ms(now - days(3))),
             ("DELETE FROM workflow_runs WHERE stored_at < $1", before),
             ("DELETE FROM outlines WHERE stored_at < $1", before),
-            // A back-fill's runs are older than their rows, and a rate needs their count for as long as they are kept.
-            (
-                "DELETE FROM daily_runs AS counted WHERE day < $1 AND NOT EXISTS (
-                     SELECT 1 FROM runs WHERE repo = counted.repo AND builder = counted.builder AND watched = 1
-                     AND started_at >= day AND started_at < day + 86400000)",
-                before,
-            ),
             ("DELETE FROM commits WHERE at < $1", before),
             ("DELETE FROM incidents WHERE last_seen < $1", before),
             ("DELETE FROM issues WHERE closed_at < $1", before),
@@ -65,26 +57,5 @@ impl Store {
             sqlx::query(sql).execute(&self.writer).await?;
         }
         Ok(false)
-    }
-
-    /// Reads some issues that older rules indexed again. Returns whether more may be left.
-    pub(super) async fn rebuild_issue_keys(&self) -> Result<bool> {
-        let mut tx = self.begin().await?;
-        let stale = |sql| sqlx::query(sql).bind(keys::VERSION).bind(BATCH);
-        let issues =
-            stale("SELECT * FROM issues WHERE rules < $1 LIMIT $2").fetch_all(&mut *tx).await?;
-        for row in &issues {
-            let (repo, number) = (row.id("repo")?, row.id("number")?);
-            self.index_issue(&mut tx, repo, number, row.json::<Option<Issue>>("issue")?.as_ref())
-                .await?;
-            let mark = sqlx::query("UPDATE issues SET rules = $3 WHERE repo = $1 AND number = $2");
-            mark.bind(super::id(repo))
-                .bind(super::id(number))
-                .bind(keys::VERSION)
-                .execute(&mut *tx)
-                .await?;
-        }
-        tx.commit().await?;
-        Ok(!issues.is_empty())
     }
 }

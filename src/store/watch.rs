@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+use super::Store;
 use super::heads::note_head;
 use super::news::Topic;
-use super::{Columns, Store, id, ms};
+use super::sql::{Columns, id, insert_all, list, ms, query_with_lists};
 use crate::clock::hours;
 
 /// The answer to asking for a request to Buildbot.
@@ -75,13 +76,12 @@ impl Store {
     pub async fn note_builds(&self, repo: u64, running: &[u64], ended: &[u64]) -> Result<()> {
         let mut tx = self.begin().await?;
         let rows = Vec::from_iter(running.iter().map(|&build| [id(repo), id(build), self.now()]));
-        self.insert_all(&mut tx, "running_builds", ["repo", "id", "stored_at"], rows).await?;
-        let mut statement = self.statement();
-        let (repo, in_ended) =
-            (statement.number(id(repo)), statement.in_numbers(ended.iter().copied().map(id))?);
-        let clear = statement.into_query(format!(
-            "DELETE FROM running_builds WHERE repo = {repo} AND id {in_ended}"
+        insert_all(&mut tx, "running_builds (repo, id, stored_at)", &rows).await?;
+        let ended = list(ended.iter().copied().map(id));
+        let clear = query_with_lists(format!(
+            "DELETE FROM running_builds WHERE repo = $1 AND id IN ({ended})"
         ));
+        let clear = clear.bind(id(repo));
         clear.execute(&mut *tx).await?;
         Ok(tx.commit().await?)
     }
@@ -92,11 +92,11 @@ impl Store {
         repo: u64,
         runs: impl Iterator<Item = u64>,
     ) -> Result<BTreeMap<u64, u64>> {
-        let mut statement = self.statement();
-        let (repo, in_runs) = (statement.number(id(repo)), statement.in_numbers(runs.map(id))?);
-        let sql =
-            format!("SELECT id, attempt FROM workflow_runs WHERE repo = {repo} AND id {in_runs}");
-        let rows = statement.into_query(sql).fetch_all(&self.reader).await?;
+        let ids = list(runs.map(id));
+        let query = query_with_lists(format!(
+            "SELECT id, attempt FROM workflow_runs WHERE repo = $1 AND id IN ({ids})"
+        ));
+        let rows = query.bind(id(repo)).fetch_all(&self.reader).await?;
         rows.iter().map(|row| Ok((row.id("id")?, row.id("attempt")?))).collect()
     }
 

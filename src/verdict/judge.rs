@@ -26,7 +26,7 @@ pub fn judge(facts: Facts, profile: &Profile) -> Judged {
     alarm.failures.truncate(limits::FAILURES);
     let tested = Arc::new(tested);
     history.insert(&alarm, tested.clone());
-    history.reconcile_comments();
+    history.add_reported_commits();
 
     let change = Change::new(&tested.pull, profile);
     let issues = with_comments(&issues);
@@ -47,7 +47,7 @@ pub fn judge(facts: Facts, profile: &Profile) -> Judged {
             change: &change,
             index: &index,
             independence: &independence,
-            incidents: incident::incidents(&index, &site, &hits),
+            incidents: incident::incidents(&index, &site),
             issues: trackers.candidates(&site, alarm.at, seen_lately),
             touch: impact::touches(&change, &site),
             site,

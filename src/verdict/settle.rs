@@ -151,9 +151,9 @@ impl Hindsight<'_> {
         runs.sort_by_key(|run| run.started_at);
         let next = |run: &Run| {
             if history
-                .occurrences
+                .failures
                 .iter()
-                .any(|it| it.run == run.id && is_same(failure, &it.failure))
+                .any(|it| it.runs.contains(&run.id) && is_same(failure, &it.failure))
             {
                 Some(Next::Failed)
             } else {

@@ -67,7 +67,7 @@ impl<'a> Subject<'a> {
 
     /// The latest correction that decides another run's failure.
     pub fn last_word_on(&self, hit: &Hit<'a>) -> Option<&'a Correction> {
-        let (run, failure) = (hit.run, &hit.occurrence.failure);
+        let (run, failure) = (hit.run, hit.failure);
         let id = || OccurrenceId::new(&run.source, failure, 0);
         let corrections = self.index.history.pulls.get(&run.id)?.corrections.iter();
         let words = corrections.filter(|word| {
@@ -84,12 +84,7 @@ impl<'a> Subject<'a> {
     pub fn witness(&self, hit: &Hit<'a>) -> Witness {
         Witness {
             pull_request: hit.run.pull,
-            comment_id: hit.run.comment().or(self
-                .index
-                .history
-                .doubles
-                .get(&hit.run.id)
-                .map(|it| it.comment)),
+            comment_id: hit.run.comment().or(hit.run.commented.and_then(|it| it.comment)),
             at: Some(hit.run.ended_at),
             builder: hit.run.source.builder(),
             passed_on_rerun: self.index.passed_on_same_tree(hit),

@@ -5,7 +5,6 @@ mod aftermath;
 mod any_job;
 mod any_project;
 mod backfill;
-mod blips;
 mod broken_now;
 mod browser;
 mod builds;

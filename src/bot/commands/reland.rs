@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::bot::{KnownPull, Scope};
+use crate::bot::KnownPull;
 use crate::incident::keys;
 use crate::incident::summary::RunRef;
 use crate::model::{Commit, Run, RunResult, Source};
 use crate::prose::titles;
 use crate::reply::{Broke, Retest, short_name};
+use crate::scope::Scope;
 use crate::verdict::Verdict;
 
 /// How many earlier landings are looked into, the latest first.
@@ -40,7 +41,7 @@ impl Scope<'_> {
         let titled = BTreeSet::from_iter(keys::of_title(&about.title));
         let commits = store.commits_named(self.repo.id, &BTreeSet::new(), &titled).await?;
         let mut landings: BTreeSet<_> =
-            commits.values().filter_map(|commit| commit.change.number).collect();
+            commits.iter().filter_map(|commit| commit.change.number).collect();
         let named = [titles::references(&about.title), titles::references(&about.body)].concat();
         for number in named.into_iter().take(2 * LANDINGS) {
             let was_taken_out = store.pull(self.repo.id, number).await?.is_some_and(|other| {
@@ -135,6 +136,6 @@ impl Scope<'_> {
     async fn commit_of(&self, pull: u64) -> Result<Option<Commit>> {
         let found =
             self.store().commits_named(self.repo.id, &[pull].into(), &BTreeSet::new()).await?;
-        Ok(found.into_values().min_by_key(|commit| commit.at))
+        Ok(found.into_iter().min_by_key(|commit| commit.at))
     }
 }

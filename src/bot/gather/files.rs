@@ -4,9 +4,10 @@
 
 use anyhow::Result;
 
-use crate::bot::{Later, Scope};
 use crate::github::Optional;
 use crate::github::model::{File, Pull, State};
+use crate::queue::Later;
+use crate::scope::Scope;
 use crate::store::ChangedFiles;
 
 /// A deeper stack counts as a list of files that is incomplete.

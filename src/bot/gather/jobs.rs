@@ -7,13 +7,13 @@ use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Thread;
-use crate::bot::Scope;
-use crate::bot::watch::Target;
+use crate::ci::actions::Target;
 use crate::clock::hours;
 use crate::github::model::{Conclusion, State, WorkflowRun};
 use crate::github::{self, Optional};
 use crate::model::{JobLink, LogState, Run, RunResult, Source, Tree};
 use crate::reply::RedJob;
+use crate::scope::Scope;
 use crate::store::{Checks, StoredReport, StoredRun};
 
 /// A report is written when its whole run has ended, which is at most this long after its own job did.

@@ -10,14 +10,16 @@ use futures_util::future::OptionFuture;
 use jiff::{SignedDuration, Timestamp};
 
 use self::jobs::HeadRuns;
+use super::KnownPull;
 use super::record::LIVE;
-use super::{KnownPull, Scope, pause};
 use crate::clock::{hours, minutes};
 use crate::github::model::{self, Comment, State};
 use crate::github::{self, Optional};
 use crate::model::{LogState, RunId};
 use crate::parse::Report;
+use crate::queue;
 use crate::reply::{Marker, Stage};
+use crate::scope::Scope;
 
 /// How many of a pull request's earlier commits have their files read at one look.
 const EARLIER_HEADS: usize = 10;
@@ -168,8 +170,8 @@ impl Thread {
         comments.retain(keep);
         // The list can lag behind an event, so a report is given up only when GitHub says so of that very comment.
         for report in self.known.reports.iter().filter(|report| report.standing) {
-            let is_abreast = |it: &Comment| it.updated_at >= report.at || report.says(&it.body);
-            if !comments.iter().any(|it| it.id == report.comment && is_abreast(it)) {
+            let is_up_to_date = |it: &Comment| it.updated_at >= report.at || report.says(&it.body);
+            if !comments.iter().any(|it| it.id == report.comment && is_up_to_date(it)) {
                 comments.retain(|it| it.id != report.comment);
                 comments
                     .extend(scope.github().comment(report.comment).await.optional()?.filter(keep));
@@ -327,6 +329,6 @@ impl Thread {
     /// Asks for another look after a pause that grows with the time since `began`.
     fn look_again(&mut self, scope: &Scope<'_>, began: Timestamp, longest: SignedDuration) {
         self.next_look =
-            pause::follow_up(began, scope.now(), longest).into_iter().chain(self.next_look).min();
+            queue::follow_up(began, scope.now(), longest).into_iter().chain(self.next_look).min();
     }
 }

@@ -5,7 +5,6 @@ use anyhow::Result;
 use super::BETWEEN_EDITS;
 use crate::bot::record::Edit;
 use crate::bot::writer::{SETTLED, Writer, unless_refused};
-use crate::bot::{Later, Scope};
 use crate::clock::{minutes, seconds};
 use crate::github::model;
 use crate::github::{self, Optional};
@@ -14,7 +13,9 @@ use crate::incident::likeness::{Nature, nature};
 use crate::incident::summary::Summary;
 use crate::incident::{IncidentKind, keys};
 use crate::model::{Failure, Issue, IssueState, Run};
+use crate::queue::Later;
 use crate::reply::{self, Draft, Marker};
+use crate::scope::Scope;
 use crate::store::{Attempt, Coverage, Intent, Job, Priority, Task};
 use crate::text::fingerprint;
 

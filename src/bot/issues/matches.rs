@@ -3,20 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use crate::bot::Scope;
 use crate::bot::record::LIVE;
 use crate::impact::Site;
 use crate::incident::comments::with_comments;
 use crate::incident::keys::{self, Key};
 use crate::incident::summary::{RunRef, Summary};
-use crate::incident::tracker::{Candidate, Flaw, Trackers};
+use crate::incident::tracker::{Candidate, Flaw, Trackers, keys_of_issue};
 use crate::incident::{IncidentKind, Likeness, pin};
 use crate::model::windows::MEMORY;
 use crate::model::{Failure, Issue, Run};
 use crate::reply::{Miss, short_name};
-use crate::store::{Around, Coverage, Followed};
+use crate::scope::Scope;
+use crate::store::{Coverage, Followed, HistoryQuery};
 
 /// How many causes that merely share a key with an issue are compared with it.
 const COMPARED: usize = 100;
@@ -40,7 +40,7 @@ impl Scope<'_> {
     pub(super) async fn matches(&self, issue: &Issue) -> Result<Matches> {
         let (store, repo, since) = (self.store(), self.repo.id, self.now() - MEMORY);
         let (filed, issue_keys) =
-            (store.causes_filed_in(repo, issue.number).await?, keys::of_issue(issue));
+            (store.causes_filed_in(repo, issue.number).await?, keys_of_issue(issue));
         let alike = store.causes_under(repo, &issue_keys, since).await?;
         let mut causes = store.causes_tracked_in(repo, issue.number).await?;
         causes.extend(filed.iter().map(|it| it.cause).chain(alike.into_iter().take(COMPARED)));
@@ -144,24 +144,19 @@ impl Scope<'_> {
             if others.values().any(|other| other.is_open() || other.closed_at > Some(closed)) {
                 continue;
             }
-            let around = Around {
+            let around = HistoryQuery {
                 keys: [*cause].into(),
-                blips_of: BTreeSet::new(),
                 since: closed.max(part.first_seen),
                 until: Timestamp::MAX,
                 at: self.now(),
-                moments: Vec::new(),
-                base: None,
-                tail: SignedDuration::ZERO,
-                shas: BTreeSet::new(),
-                pulls: BTreeSet::new(),
-                titles: BTreeSet::new(),
+                ..HistoryQuery::default()
             };
             let history = self.store().history(self.repo.id, &around).await?;
             let failed = history
-                .occurrences
+                .failures
                 .iter()
-                .filter_map(|occurrence| history.runs.get(&occurrence.run));
+                .flat_map(|it| &it.runs)
+                .filter_map(|run| history.runs.get(run));
             let holds_the_fix = |run: &&Run| {
                 history.position(run) > closed && part.builders.contains(&run.source.builder())
             };

@@ -10,18 +10,19 @@ use jiff::{SignedDuration, Timestamp};
 
 pub(super) use self::file::{Filing, Opened};
 use self::matches::Matches;
+use super::Bot;
 use super::commands::room_for_answers;
 use super::record::Edit;
 use super::writer::{Conversation, Post, Writer, unless_refused};
-use super::{Bot, Later};
 use crate::clock::{days, hours};
 use crate::command::{Command, Name};
 use crate::github::Optional;
 use crate::github::model::Comment;
 use crate::model::Issue;
+use crate::queue::Later;
 use crate::reply::{self, Answer, Marker};
 use crate::settings::When;
-use crate::store::{Followed, Intent, Lease, Outcome, Priority, Request};
+use crate::store::{Followed, Intent, JobEnd, Lease, Priority, Request};
 use crate::text::fingerprint;
 
 /// The least time between two edits that nobody asked for.
@@ -52,15 +53,15 @@ impl Bot {
         repo: u64,
         number: u64,
         lease: &Lease,
-    ) -> Result<Outcome> {
-        let Some(scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
+    ) -> Result<JobEnd> {
+        let Some(scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
         let (writer, store) = (Writer { bot: self, scope: &scope, lease }, scope.store());
         let requests = store.open_requests(repo, number).await?;
         let Some(issue) = store.issue(repo, number).await?.filter(|_| writer.is_live()) else {
             for request in &requests {
                 store.close_request(repo, request, false).await?;
             }
-            return Ok(Outcome::Done);
+            return Ok(JobEnd::Done);
         };
         let mut followed = store.followed(repo, number).await?.unwrap_or_default();
         let mut answered = Vec::new();
@@ -97,8 +98,8 @@ impl Bot {
             quiet_at.filter(|at| *at > self.now()),
         ];
         let again =
-            |at| Outcome::Again { at, priority: Some(Priority::Hindsight), holds_from: None };
-        Ok(later.into_iter().flatten().min().map_or(Outcome::Done, again))
+            |at| JobEnd::Again { at, priority: Some(Priority::Hindsight), holds_from: None };
+        Ok(later.into_iter().flatten().min().map_or(JobEnd::Done, again))
     }
 }
 

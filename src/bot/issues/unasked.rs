@@ -12,16 +12,16 @@ use crate::clock::days;
 use crate::incident::IncidentKind;
 use crate::incident::summary::{State, Summary};
 use crate::model::windows::MEMORY;
-use crate::store::{Lease, Outcome};
+use crate::store::{JobEnd, Lease};
 
 impl Bot {
     /// One job for a repository, so that replicas cannot pass the daily cap together.
-    pub(in crate::bot) async fn file_unasked(&self, repo: u64, lease: &Lease) -> Result<Outcome> {
-        let Some(scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
+    pub(in crate::bot) async fn file_unasked(&self, repo: u64, lease: &Lease) -> Result<JobEnd> {
+        let Some(scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
         let (writer, store, now) =
             (Writer { bot: self, scope: &scope, lease }, scope.store(), self.now());
         let Some(enough) = scope.settings.file_after.filter(|_| writer.is_live()) else {
-            return Ok(Outcome::Done);
+            return Ok(JobEnd::Done);
         };
         // Many authors make the same mistake, so a failure of unknown kind is no matter for an issue.
         let is_due = |incident: &Summary| {
@@ -40,13 +40,13 @@ impl Bot {
             if filed.len() >= scope.settings.file_per_day {
                 return Ok(filed
                     .first()
-                    .map_or(Outcome::Done, |&first| Outcome::again_at(first + days(1))));
+                    .map_or(JobEnd::Done, |&first| JobEnd::again_at(first + days(1))));
             }
             if writer.file_if_untracked(incident).await? == Some(Opened::Refused) {
                 break;
             }
         }
-        Ok(Outcome::Done)
+        Ok(JobEnd::Done)
     }
 }
 

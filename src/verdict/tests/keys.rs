@@ -9,6 +9,7 @@ use crate::impact::Site;
 use crate::incident::keys::{self, Key};
 use crate::incident::likeness;
 use crate::incident::tracker::Tracker;
+use crate::incident::tracker::keys_of_issue;
 use crate::model::subject;
 
 const NAMES: &[&str] = &[
@@ -83,7 +84,7 @@ proptest! {
     fn an_issue_that_matches_shares_a_key(report in reports(), issue in issues()) {
         let (profile, failure) = (Profile::of(Base::Llvm), &report.failures[0]);
         let fits = Tracker::new(&issue).fit(&Site::new(&profile, &report.source, failure)).is_some();
-        prop_assert!(!fits || share(&keys::of_trackers(&report.source, failure), &keys::of_issue(&issue)));
+        prop_assert!(!fits || share(&keys::of_trackers(&report.source, failure), &keys_of_issue(&issue)));
     }
 
     #[test]
@@ -98,7 +99,7 @@ proptest! {
         let everything = case.says();
 
         let wanted = keys::of_trackers(&case.report.source, case.failure());
-        case.context.issues.retain(|issue| share(&wanted, &keys::of_issue(issue)));
+        case.context.issues.retain(|issue| share(&wanted, &keys_of_issue(issue)));
         let wanted = keys::of_failure(case.failure());
         case.context.history.retain(|seen| share(&wanted, &keys::of_failure(&seen.report.failures[0])));
         prop_assert_eq!(case.says(), everything);
@@ -125,10 +126,10 @@ fn a_reland_has_a_key_that_only_its_earlier_landing_has() {
 
 #[test]
 fn an_issue_has_few_keys_and_none_if_it_is_not_about_ci() {
-    assert!(keys::of_issue(&issue(0.0, "Crash in Ledger.cpp", &fenced(ASSERTION))).is_empty());
+    assert!(keys_of_issue(&issue(0.0, "Crash in Ledger.cpp", &fenced(ASSERTION))).is_empty());
     let listing: String =
         (0..5000).map(|n| format!("LLVM :: Other/t{n}.ll on bot-{n}\n")).collect();
-    assert!(keys::of_issue(&issue(0.0, "The bots fail", &listing)).len() <= 100);
+    assert!(keys_of_issue(&issue(0.0, "The bots fail", &listing)).len() <= 100);
 }
 
 #[test]

@@ -1,4 +1,14 @@
 use super::*;
+use crate::context::{Main, MainRun};
+
+/// A build that followed the report's, with the one commit that it added.
+#[derive(Clone)]
+struct LaterBuild {
+    result: RunResult,
+    log: String,
+    passed_steps: Option<Vec<String>>,
+    commit: Commit,
+}
 
 fn green() -> LaterBuild {
     let commit = Commit {
@@ -7,26 +17,49 @@ fn green() -> LaterBuild {
         files: strings(&["libc/src/puts.cpp"]),
         ..Commit::default()
     };
-    LaterBuild {
-        number: 71,
-        at: day(0.1),
-        result: RunResult::Passed,
-        commits: Some(vec![commit]),
-        ..LaterBuild::default()
-    }
+    LaterBuild { result: RunResult::Passed, log: String::new(), passed_steps: None, commit }
 }
 
-fn red(report: Report) -> LaterBuild {
+fn red(log: &str) -> LaterBuild {
     LaterBuild {
         result: RunResult::Failed,
-        failures: report.failures,
+        log: log.into(),
         passed_steps: Some(Vec::new()),
         ..green()
     }
 }
 
-fn followed(report: Report, builds: &[LaterBuild]) -> Case {
-    Case::of(report).finding(|found| found.later_builds = builds.to_vec())
+fn red_test(output: &str) -> LaterBuild {
+    red(&format!(
+        "******************** TEST '{TEST}' FAILED ********************\n{output}\n********************\n"
+    ))
+}
+
+fn followed(report: Report, later: &[LaterBuild]) -> Case {
+    let mut case = Case::of(report);
+    let Pull { title, author, files, .. } = case.context.pull_request.clone();
+    let ours = Commit { message: format!("{title} (#100)"), author, files, ..Commit::default() };
+    let mut main = Main::default();
+    for (place, build) in (0..).zip([LaterBuild { commit: ours, ..red("") }].iter().chain(later)) {
+        let (sha, days) = (format!("{place:040}"), f64::from(place) / 10.0);
+        main.commits.push(Commit {
+            sha: sha.clone(),
+            at: day(days - 0.02),
+            ..build.commit.clone()
+        });
+        main.runs.push(MainRun {
+            builder: BUILDER.into(),
+            number: 70 + u64::try_from(place).unwrap(),
+            worker: None,
+            commit: Some(sha),
+            at: day(days).unwrap(),
+            result: build.result,
+            passed_steps: build.passed_steps.clone(),
+            log: build.log.clone(),
+        });
+    }
+    case.context.main = main;
+    case
 }
 
 fn case(builds: &[LaterBuild]) -> Case {
@@ -36,7 +69,7 @@ fn case(builds: &[LaterBuild]) -> Case {
 #[test]
 fn only_the_very_next_build_passing_clears_a_test() {
     case(&[green()]).gives("unrelated: passed_again");
-    case(&[red(step("oops")), green()]).gives("unclear: passed_later may_be_fixed");
+    case(&[red("oops"), green()]).gives("unclear: passed_later may_be_fixed");
     case(&[green()]).changing(&[NEAR]).gives("unclear: near, passed_again");
     case(&[green()]).changing(&[TEST_FILE]).gives("related: touches, passed_again");
 }
@@ -44,7 +77,7 @@ fn only_the_very_next_build_passing_clears_a_test() {
 #[test]
 fn the_step_must_have_run() {
     case(&[LaterBuild { passed_steps: Some(strings(&["build"])), ..green() }]).gives("unclear");
-    case(&[LaterBuild { passed_steps: Some(strings(&["test"])), ..red(step("oops")) }])
+    case(&[LaterBuild { passed_steps: Some(strings(&["test"])), ..red("oops") }])
         .gives("unrelated: passed_again");
 }
 
@@ -65,11 +98,12 @@ fn a_possible_revert_or_fix_in_between_clears_nothing() {
     ];
     for edit in edits {
         let mut build = green();
-        build.commits.iter_mut().flatten().for_each(edit);
+        edit(&mut build.commit);
         case(&[build]).gives(may_be_fixed);
     }
-    case(&[LaterBuild { commits: None, ..green() }]).gives(may_be_fixed);
-    case(&[LaterBuild::default(), green()]).gives(may_be_fixed);
+    case(&[LaterBuild { commit: Commit::default(), ..green() }]).gives(may_be_fixed);
+    case(&[LaterBuild { result: RunResult::Void, commit: Commit::default(), ..green() }, green()])
+        .gives(may_be_fixed);
     case(&[green()]).pull(|pull| pull.reverted_at = day(0.05)).gives(may_be_fixed);
 }
 
@@ -84,18 +118,16 @@ fn a_build_error_never_passes_again_and_a_hung_step_does() {
 
 #[test]
 fn staying_red_the_same_way_blames_it() {
-    case(&[red(test(TEST, MISMATCH))]).gives("related: stays_red");
-    case(&[red(test(TEST, OTHER_MISMATCH))]).gives("unclear");
-    case(&[red(test(TEST, MISMATCH))])
-        .issue(flaky_issue())
-        .gives("unclear: stays_red, tracked name");
-    let full = || step("fatal: write error: No space left on device");
-    followed(full(), &[red(full())]).gives("unrelated: machine_trouble, (stays_red)");
+    case(&[red_test(MISMATCH)]).gives("related: stays_red");
+    case(&[red_test(OTHER_MISMATCH)]).gives("unclear");
+    case(&[red_test(MISMATCH)]).issue(flaky_issue()).gives("unclear: stays_red, tracked name");
+    let full = "fatal: write error: No space left on device";
+    followed(step(full), &[red(full)]).gives("unrelated: machine_trouble, (stays_red)");
 }
 
 #[test]
 fn a_failure_that_began_here_and_comes_back_is_no_longer_cleared() {
-    let returning = || case(&[green(), red(test(TEST, MISMATCH))]);
+    let returning = || case(&[green(), red_test(MISMATCH)]);
     returning().gives("unclear: came_back, passed_again");
     returning().issue(flaky_issue()).gives("unrelated: tracked name, passed_again, (came_back)");
     case(&[green()])

@@ -35,6 +35,7 @@ fn main_with(builder: &str, builds: &str, log: &str, suspects: &[usize]) -> Main
         builder: builder.into(),
         number: position as u64,
         worker: None,
+        passed_steps: None,
         commit: Some(sha(position)),
         at: at(position).unwrap() + SignedDuration::from_mins(10),
         result: if letter == 'x' { RunResult::Failed } else { RunResult::Passed },

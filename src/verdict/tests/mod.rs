@@ -15,7 +15,7 @@ mod wording;
 use jiff::{SignedDuration, Timestamp};
 
 use super::*;
-use crate::context::{Aftermath, Commit, Context, LaterBuild, Log, Sighting};
+use crate::context::{Aftermath, Commit, Context, Log, Sighting};
 use crate::incident::{Likeness, pin};
 use crate::model::{Correction, Failure, Issue, IssueState, IssueText, Pull, RunResult};
 use crate::parse::Report;

@@ -14,12 +14,12 @@ use crate::incident::keys::{self, Key};
 use crate::incident::likeness::{Nature, nature};
 use crate::incident::summary::Summary;
 use crate::incident::tracker::Trackers;
-use crate::incident::{self, Incident, IncidentId, IncidentKind, Index};
-use crate::model::windows::{BLIP_SPAN, HINDSIGHT, MEMORY, OUTAGE_GAP, RUNS_TO_PROVE};
-use crate::model::{Blip, Failure, History, Issue, Run, Source};
+use crate::incident::{self, IncidentId, IncidentKind, Index};
+use crate::model::windows::{HINDSIGHT, MEMORY, OUTAGE_GAP, RUNS_TO_PROVE};
+use crate::model::{Failure, History, Issue, Recurrence, Run, Source};
 use crate::profile::Profile;
 use crate::store::{
-    Around, FiledCause, IncidentChange, Job, Outcome, Priority, Store, StoredRepo, Task,
+    FiledCause, HistoryQuery, IncidentChange, Job, JobEnd, Priority, Store, StoredRepo, Task,
 };
 use crate::verdict::Verdict;
 
@@ -27,10 +27,10 @@ use crate::verdict::Verdict;
 const BATCH: u32 = 250;
 
 impl Bot {
-    pub(super) async fn update_incidents(&self, repo: u64) -> Result<Outcome> {
-        let Some(repo) = self.sources.store.repo(repo).await? else { return Ok(Outcome::Done) };
+    pub(super) async fn update_incidents(&self, repo: u64) -> Result<JobEnd> {
+        let Some(repo) = self.sources.store.repo(repo).await? else { return Ok(JobEnd::Done) };
         let has_more = take_news(&self.sources, &repo).await?;
-        Ok(if has_more { Outcome::again_at(self.now()) } else { Outcome::Done })
+        Ok(if has_more { JobEnd::again_at(self.now()) } else { JobEnd::Done })
     }
 }
 
@@ -46,10 +46,6 @@ pub async fn take_news(sources: &Sources, repo: &StoredRepo) -> Result<bool> {
     for (run, failures) in by_latest_run(store, repo.id, causes, now - MEMORY).await? {
         updates.extend(work_out(store, repo.id, &settings.profile, &run, failures, now).await?);
     }
-    // The reviews read them.
-    store
-        .save_blips(repo.id, &Vec::from_iter(updates.iter().map(|it| (it.cause, &it.blips[..]))))
-        .await?;
     let unsettled = updates.iter().filter(|update| update.may_change_a_verdict());
     to_review.extend(unsettled.flat_map(|update| keys::of_failure(&update.failure)));
     // An excuse that no longer holds is the worst thing to leave standing, so the excused go first.
@@ -85,7 +81,6 @@ struct Update {
     failure: Failure,
     before: Vec<Summary>,
     parts: Vec<Summary>,
-    blips: Vec<Blip>,
     audience: Audience,
 }
 
@@ -96,10 +91,6 @@ impl Update {
             parts: &self.parts,
             moved: moved(&self.before, &self.parts),
         }
-    }
-
-    fn has_a_flake(&self) -> bool {
-        self.parts.iter().any(|part| part.kind == IncidentKind::Flake)
     }
 
     fn may_change_a_verdict(&self) -> bool {
@@ -143,20 +134,16 @@ async fn work_out(
     let (causes, since) = (BTreeSet::from_iter(failures.iter().map(keys::cause)), now - MEMORY);
     // One sick worker among several is well again only when it has passed itself.
     let may_be_an_outage = failures.iter().any(|failure| nature(failure) == Nature::MayBeMachine);
-    let around = Around {
+    let around = HistoryQuery {
         keys: failures.iter().flat_map(keys::of_matches).collect(),
-        blips_of: BTreeSet::new(),
         since,
         until: Timestamp::MAX,
         at: now,
         moments: Vec::from_iter(
             may_be_an_outage.then(|| (profile.twin(&run.source), run.ended_at)),
         ),
-        base: None,
         tail: if may_be_an_outage { OUTAGE_GAP } else { SignedDuration::ZERO },
-        shas: BTreeSet::new(),
-        pulls: BTreeSet::new(),
-        titles: BTreeSet::new(),
+        ..HistoryQuery::default()
     };
     let history = store.history(repo, &around).await?;
     let issues =
@@ -166,52 +153,27 @@ async fn work_out(
     for update in &mut updates {
         update.before = store.incidents_of(repo, update.cause, since).await?;
     }
-    let flakes = Vec::from_iter(updates.iter_mut().filter(|update| update.has_a_flake()));
-    if !flakes.is_empty() {
-        let keys = flakes.iter().flat_map(|flake| keys::of_matches(&flake.failure)).collect();
-        let history =
-            store.history(repo, &Around { keys, since: now - BLIP_SPAN, ..around }).await?;
-        add_blips(flakes, history, profile, run, now);
-    }
     Ok(updates)
-}
-
-fn add_blips(
-    flakes: Vec<&mut Update>,
-    mut history: History,
-    profile: &Profile,
-    run: &Run,
-    now: Timestamp,
-) {
-    history.reconcile_comments();
-    let index = Index::new(&history, profile);
-    for Update { failure, blips, .. } in flakes {
-        let incidents = incidents_of_cause(&index, &Site::new(profile, &run.source, failure));
-        blips.extend(
-            incidents.iter().flat_map(|incident| incident::blips(incident, &index, failure, now)),
-        );
-    }
 }
 
 fn tracker_keys(history: &History, causes: &BTreeSet<Key>) -> BTreeSet<Key> {
     let mut wanted = BTreeSet::new();
-    for alike in
-        history.alike_occurrences().filter(|alike| causes.contains(&keys::cause(&alike[0].failure)))
-    {
+    for Recurrence { failure, runs, .. } in &history.failures {
+        if !causes.contains(&keys::cause(failure)) {
+            continue;
+        }
         let mut sources = Vec::new();
-        for source in alike.iter().rev().filter_map(|it| Some(&history.runs.get(&it.run)?.source)) {
+        for source in runs.iter().rev().filter_map(|run| Some(&history.runs.get(run)?.source)) {
             if !sources.iter().any(|known: &&Source| known.is_same_builder(source)) {
                 sources.push(source);
             }
         }
-        wanted.extend(
-            sources.into_iter().flat_map(|source| keys::of_trackers(source, &alike[0].failure)),
-        );
+        wanted.extend(sources.into_iter().flat_map(|source| keys::of_trackers(source, failure)));
     }
     wanted
 }
 
-/// Each has yet to be told its blips, and what was stored before.
+/// The caller fills in `before`.
 fn updates(
     mut history: History,
     issues: &[Issue],
@@ -221,16 +183,12 @@ fn updates(
     failures: Vec<Failure>,
     now: Timestamp,
 ) -> Vec<Update> {
-    // Before the comments that only repeat a build are dropped, since they say which pull request was told.
-    let on_main = history.runs.values().filter(|run| run.is_on_main());
-    let told: BTreeSet<_> =
-        on_main.filter_map(|run| Some((build_of(&run.source), run.pull?))).collect();
-    history.reconcile_comments();
+    history.add_reported_commits();
     let (index, trackers) = (Index::new(&history, profile), Trackers::new(issues));
     let update = |failure: Failure| {
         let cause = keys::cause(&failure);
         let (mut parts, mut audience) =
-            summaries(&index, &trackers, &told, &Site::new(profile, &run.source, &failure), now);
+            summaries(&index, &trackers, &Site::new(profile, &run.source, &failure), now);
         for part in &mut parts {
             let builder = profile.twin(&part.latest.source);
             let ours = || filed.iter().filter(|it| it.covers(cause, &builder)).map(|it| &it.issue);
@@ -250,56 +208,31 @@ fn updates(
                 .chain(ours())
                 .for_each(|issue| audience.add_issue(issue, part, now));
         }
-        Update { cause, failure, before: Vec::new(), parts, blips: Vec::new(), audience }
+        Update { cause, failure, before: Vec::new(), parts, audience }
     };
     failures.into_iter().map(update).collect()
 }
 
-/// A build by its builder and number.
-type Build = (String, Option<u64>);
-
-/// `told` has each build that Buildbot commented on, with that pull request.
 fn summaries(
     index: &Index,
     trackers: &Trackers,
-    told: &BTreeSet<(Build, u64)>,
     site: &Site,
     now: Timestamp,
 ) -> (Vec<Summary>, Audience) {
     let (mut parts, mut culprits) = (Vec::new(), Vec::new());
-    for incident in incidents_of_cause(index, site) {
-        let Some(mut part) = Summary::of(&incident, index, site, trackers) else { continue };
-        let builds: BTreeSet<_> = incident.on_main().map(|hit| build_of(&hit.run.source)).collect();
-        let were_told: Vec<_> = told
-            .iter()
-            .filter(|(build, _)| builds.contains(build))
-            .map(|&(_, pull)| pull)
-            .collect();
+    for incident in incident::incidents(index, site) {
+        let Some(part) = Summary::of(&incident, index, site, trackers) else { continue };
+        let was_told = |pull: u64| incident.on_main().any(|hit| hit.run.shown_to() == Some(pull));
         let is_news = incident.on_main().any(|hit| hit.run.ended_at > now - LIVE);
         let culprit = incident.culprit.and_then(|commit| commit.change.number);
-        if let Some(pull) = culprit.filter(|pull| is_news && !were_told.contains(pull)) {
+        if let Some(pull) = culprit.filter(|&pull| is_news && !was_told(pull)) {
             culprits
                 .push(Untold { pull, runs: incident.streaks().map(|it| it.first().id).collect() });
         }
-        part.pulls.extend(were_told);
         parts.push(part);
     }
     parts.sort_by_key(|part| part.id);
     (parts, Audience::of_culprits(culprits))
-}
-
-fn incidents_of_cause<'a>(index: &Index<'a>, site: &Site) -> Vec<Incident<'a>> {
-    let mut hits = index.hits(site.failure);
-    // What matches by name alone has a cause of its own, and is counted there.
-    hits.retain(|hit| {
-        hit.likeness() != Some(incident::Likeness::Name)
-            || hit.occurrence.failure.symptom == site.failure.symptom
-    });
-    incident::incidents(index, site, &hits)
-}
-
-fn build_of(source: &Source) -> Build {
-    (source.builder(), source.build().map(|build| build.number))
 }
 
 /// One more victim or red build of a break or an outage that is well known changes nobody's verdict.
@@ -331,3 +264,6 @@ fn moved(before: &[Summary], now: &[Summary]) -> Vec<(IncidentId, IncidentId)> {
     })
     .collect()
 }
+
+#[cfg(test)]
+mod tests;

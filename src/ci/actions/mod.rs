@@ -1,17 +1,19 @@
 //! Takes in the jobs of Actions: all of those on the default branch, and on pull requests those of runs that went red.
 
+mod log;
+
 use anyhow::Result;
 use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 
-use super::LONGEST_QUEUE;
-use crate::bot::Scope;
-use crate::bot::backfill::{Pace, Phase};
 use crate::clock::{days, hours, minutes};
 use crate::github::Optional;
 use crate::github::model::{Conclusion, Job, Trigger, WorkflowRun};
+use crate::model::windows::LONGEST_QUEUE;
 use crate::model::{JobLink, LogState, Run, RunId, RunResult, Source, Steps, Tree};
 use crate::parse::stopped_step;
+use crate::scope::Scope;
+use crate::scope::{Pace, Phase};
 use crate::settings::Unreported;
 use crate::store::{self, Cursor, Priority, TakenIn, Task};
 use crate::text::re;
@@ -37,7 +39,7 @@ pub enum Target {
 
 impl Scope<'_> {
     /// Takes in the runs that have ended since the last poll. `reply_at` is when to answer their pull requests.
-    pub(super) async fn poll_workflow_runs(&self, reply_at: Timestamp) -> Result<()> {
+    pub async fn poll_workflow_runs(&self, reply_at: Timestamp) -> Result<()> {
         let (store, repo, now) = (self.store(), self.repo.id, self.now());
         let polled = store.cursor(repo, Cursor::WorkflowRuns).await?;
         let from = polled.unwrap_or(now).min(now - RERUN_WINDOW);
@@ -54,7 +56,7 @@ impl Scope<'_> {
     }
 
     /// Takes in the runs that were created since then, a day at a time from the oldest that is known.
-    pub(in crate::bot) async fn backfill_workflow_runs(
+    pub async fn backfill_workflow_runs(
         &self,
         since: Timestamp,
         pace: &mut Pace<'_>,
@@ -128,7 +130,7 @@ impl Scope<'_> {
     }
 
     /// Stores a run's jobs if they can matter, and with `reply_at` has its pull request looked at then.
-    pub(in crate::bot) async fn take_workflow_run(
+    pub async fn take_workflow_run(
         &self,
         run: &WorkflowRun,
         reply_at: Option<Timestamp>,
@@ -196,12 +198,7 @@ impl Scope<'_> {
         }))
     }
 
-    pub(in crate::bot) async fn take_jobs(
-        &self,
-        run: &WorkflowRun,
-        jobs: &[Job],
-        target: Target,
-    ) -> Result<()> {
+    pub async fn take_jobs(&self, run: &WorkflowRun, jobs: &[Job], target: Target) -> Result<()> {
         // GitHub lists a job that was not run again under each later attempt too.
         let is_copy = |job: &Job| {
             let is_original = |other: &Job| {
@@ -279,7 +276,7 @@ impl Scope<'_> {
         Ok(notes.iter().any(|note| stopped_step(&job.name, note).is_some()))
     }
 
-    pub(in crate::bot) fn source_of_job(&self, workflow: &str, name: &str) -> Source {
+    pub fn source_of_job(&self, workflow: &str, name: &str) -> Source {
         let premerge =
             self.settings.profile.premerge().filter(|premerge| premerge.workflow == workflow);
         match premerge.and_then(|premerge| premerge.platform(name)) {
@@ -319,6 +316,7 @@ impl Scope<'_> {
             tree,
             pull,
             reported: None,
+            commented: None,
             started_at: job.started_at.unwrap_or(run.created_at),
             ended_at,
             result,
@@ -335,11 +333,7 @@ impl Scope<'_> {
     }
 
     /// `asks_github` allows a call to find the pull request of a fork.
-    pub(in crate::bot) async fn target_of(
-        &self,
-        run: &WorkflowRun,
-        asks_github: bool,
-    ) -> Result<Option<Target>> {
+    pub async fn target_of(&self, run: &WorkflowRun, asks_github: bool) -> Result<Option<Target>> {
         let branch = run.head_branch.as_deref().unwrap_or_default();
         let is_ours = run.head_repository.as_ref().is_none_or(|from| from.id == self.repo.id);
         let queued = re!(r"^gh-readonly-queue/(.+)/pr-([0-9]+)-").captures(branch);

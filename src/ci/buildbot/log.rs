@@ -1,130 +1,26 @@
-//! Reads the log of a run and stores what failed in it. A download takes as long as it takes.
+//! What failed in a build of Buildbot's.
 
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use futures_util::future::try_join_all;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 
-use super::{LONGEST_QUEUE, Urgency};
-use crate::bot::backfill::{Pace, Phase};
-use crate::bot::{Later, Scope, pause};
 use crate::buildbot::{self, Build, Depth, Visit};
-use crate::clock::{days, hours};
-use crate::github;
+use crate::clock::hours;
 use crate::incident::keys;
-use crate::model::{
-    Alarm, BuildLink, Failure, Kind, LogState, Occurrence, Run, RunId, RunResult, Steps, Tree,
-};
+use crate::model::windows::LONGEST_QUEUE;
+use crate::model::{Alarm, BuildLink, LogState, Run, RunId, RunResult, Steps, Tree};
 use crate::parse::Scan;
-use crate::store::{Job, Priority, StoredRun, Task};
+use crate::scope::Scope;
+use crate::store::StoredRun;
 
-/// A log that is not found this soon after its run may not have been stored yet.
-const UNTIL_EXPIRY: SignedDuration = days(1);
 /// Once this many builds in a row have failed alike, only one an hour is read.
 const ALIKE_BEFORE_SAMPLING: u32 = 5;
 const SAMPLE_INTERVAL: SignedDuration = hours(1);
-const AT_ONCE: u32 = 8;
 
 impl Scope<'_> {
-    /// Reads the logs and commits that are due. Returns when the next log is.
-    pub(in crate::bot) async fn read_backlog(
-        &self,
-        pace: &mut Pace<'_>,
-    ) -> Result<Option<Timestamp>> {
-        loop {
-            let (due, next) = self.store().logs_to_read(self.repo.id, AT_ONCE).await?;
-            let has_more_commits = self.read_commit_files().await?;
-            if due.is_empty() && !has_more_commits {
-                return Ok(next);
-            }
-            pace.mind_the_rate_limit(self)?;
-            try_join_all(due.into_iter().map(|run| self.read_log(run, Urgency::Background)))
-                .await?;
-            pace.step(self, Phase::Logs, 0.0, true)?;
-        }
-    }
-
-    /// A log that cannot be read now is no error: it is marked so, and tried again later.
-    pub(in crate::bot) async fn read_log(&self, run: RunId, urgency: Urgency) -> Result<()> {
-        let _turn = self.sources.downloads.turn(run).await;
-        let Some(stored) =
-            self.store().run(run).await?.filter(|stored| stored.run.log.is_awaited())
-        else {
-            return Ok(());
-        };
-        // The backlog may come to a new report's log first, and the reply then waits for this reading.
-        let is_first_try = stored.run.log == LogState::Pending;
-        let is_for_a_reply = is_first_try
-            && stored.run.reported.is_some()
-            && self.store().is_live_report(run).await?;
-        let urgency = if is_for_a_reply { Urgency::Live } else { urgency };
-        let read = match (stored.run.source.build(), stored.run.job, self.buildbot(urgency)) {
-            (Some(link), _, Some(buildbot)) if stored.run.reported.is_some() => {
-                self.read_reported_build(&buildbot, &stored.run, link).await
-            }
-            (Some(link), _, Some(buildbot)) => {
-                self.read_build(&buildbot, &stored.run, link, Depth::Tests).await
-            }
-            (None, Some(job), _) => self.read_job(stored.run.clone(), job).await,
-            _ => self.set_log(&stored.run, LogState::NotAsked).await,
-        };
-        if let Err(error) = read {
-            self.note_failed_reading(&stored, error, urgency).await?;
-        }
-        match stored.run.pull {
-            Some(number) if !self.store().said(self.repo.id, number).await?.is_empty() => {
-                let review = Task::Review { repo: self.repo.id, number };
-                self.store().enqueue(&[Job::new(review, Priority::Reply, self.now())]).await
-            }
-            _ => Ok(()),
-        }
-    }
-
-    async fn note_failed_reading(
-        &self,
-        stored: &StoredRun,
-        error: anyhow::Error,
-        urgency: Urgency,
-    ) -> Result<()> {
-        let (run, may_have_expired) =
-            (&stored.run, stored.run.ended_at < self.now() - UNTIL_EXPIRY);
-        let is_gone = match (error.downcast_ref(), error.downcast_ref()) {
-            (Some(&buildbot::Error::NotBefore(at)), _) if urgency == Urgency::Background => {
-                return Err(Later::at(at));
-            }
-            (Some(buildbot::Error::Missing), _) => may_have_expired,
-            (_, Some(github::Error::Missing(_, status))) => {
-                may_have_expired || *status == http::StatusCode::GONE
-            }
-            // GitHub gives logs to nobody who is not signed in, and to no App without the permission.
-            (_, Some(refusal @ github::Error::Refused { .. })) => {
-                self.login.is_none() || refusal.is_forbidden()
-            }
-            (Some(_), _) | (_, Some(github::Error::Unclear { .. })) => false,
-            _ => return Err(error),
-        };
-        if is_gone {
-            return self.set_log(run, LogState::Gone).await;
-        }
-        tracing::warn!(
-            builder = run.source.builder(),
-            error = format!("{error:#}"),
-            "cannot read a log"
-        );
-        let again = pause::follow_up(stored.stored_at, self.now(), hours(4));
-        self.store().postpone_log(run.id, again).await?;
-        let backlog =
-            again.map(|at| Job::new(Task::Backlog { repo: self.repo.id }, Priority::Label, at));
-        self.store().enqueue(backlog.as_slice()).await
-    }
-
-    async fn set_log(&self, run: &Run, log: LogState) -> Result<()> {
-        self.store().save_run(self.repo.id, &Run { log, ..run.clone() }, None).await
-    }
-
     /// Reads the build that a comment links to, if that is the build which the comment describes.
-    async fn read_reported_build(
+    pub async fn read_reported_build(
         &self,
         buildbot: &Visit<'_>,
         reported: &Run,
@@ -198,7 +94,7 @@ impl Scope<'_> {
             .await?;
         let occurrences =
             self.store().run(run.id).await?.map(|stored| stored.occurrences).unwrap_or_default();
-        let in_comment = Vec::from_iter(occurrences.iter().map(|it| Failure::clone(&it.failure)));
+        let in_comment = Vec::from_iter(occurrences.iter().map(|it| it.failure.clone()));
         let joined = Alarm::new(run.clone(), run.ended_at, &in_comment, &scan.failures).failures;
         self.save_scan(
             run,
@@ -208,7 +104,7 @@ impl Scope<'_> {
     }
 
     /// Stores a build as one that a pull request was shown, with its whole log and the builds that followed.
-    pub(in crate::bot) async fn take_build_for(
+    pub async fn take_build_for(
         &self,
         buildbot: &Visit<'_>,
         build: &Build,
@@ -249,7 +145,7 @@ impl Scope<'_> {
         self.read_commit_files().await.map(drop)
     }
 
-    async fn read_build(
+    pub async fn read_build(
         &self,
         buildbot: &Visit<'_>,
         run: &Run,
@@ -308,30 +204,5 @@ impl Scope<'_> {
             read.iter().take(ALIKE_BEFORE_SAMPLING as usize).all(|it| causes(it) == causes(latest));
         let is_long = in_same_step.len() >= ALIKE_BEFORE_SAMPLING as usize;
         Ok(is_long && are_alike && run.started_at < latest.run.started_at + SAMPLE_INTERVAL)
-    }
-
-    pub(super) async fn save_scan(&self, mut run: Run, scan: Scan) -> Result<()> {
-        let in_steps = |wanted: fn(&Failure) -> bool| -> BTreeSet<_> {
-            scan.failures
-                .iter()
-                .filter(|failure| wanted(failure))
-                .flat_map(|failure| failure.steps.clone())
-                .collect()
-        };
-        let (with_tests, with_others) =
-            (in_steps(|it| it.kind == Kind::Test), in_steps(|it| it.kind != Kind::Test));
-        // A job's later steps, and a tool that stops at its first failure, leave tests unrun. lit runs them all.
-        if run.source.is_buildbot() && !scan.cut {
-            run.steps.only_tests_failed = with_tests.difference(&with_others).cloned().collect();
-        }
-        run.log = if scan.cut { LogState::Cut } else { LogState::Read };
-        let failed = scan.failures.into_iter().map(|failure| Occurrence::new(run.id, failure));
-        let retried = scan.retried.into_iter().map(|failure| Occurrence {
-            passed_on_retry: true,
-            ..Occurrence::new(run.id, failure)
-        });
-        self.store()
-            .save_run(self.repo.id, &run, Some(&Vec::from_iter(failed.chain(retried))))
-            .await
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::bot::Scope;
+use super::Scope;
 use crate::clock::{days, minutes};
 use crate::github::{self, Optional, model};
 use crate::model::{Commit, Pull, TICK};
@@ -25,7 +25,7 @@ const AT_ONCE: u32 = 8;
 
 impl Scope<'_> {
     /// Makes the stored commits reach from `since` to the tip.
-    pub(in crate::bot) async fn read_commits(&self, since: Timestamp) -> Result<()> {
+    pub async fn read_commits(&self, since: Timestamp) -> Result<()> {
         let (store, repo, began) = (self.store(), self.repo.id, self.now());
         let stored_since =
             store.cursor(repo, Cursor::CommitsSince).await?.filter(|stored| *stored <= since);
@@ -53,7 +53,7 @@ impl Scope<'_> {
     }
 
     /// Reads the files of a few commits near a failure. Returns whether more may be left.
-    pub(in crate::bot) async fn read_commit_files(&self) -> Result<bool> {
+    pub async fn read_commit_files(&self) -> Result<bool> {
         let shas = self.store().commits_without_files(self.repo.id, AT_ONCE).await?;
         let read = |sha: String| async move {
             let files = match self.github().commit(&sha).await.optional() {

@@ -3,7 +3,7 @@
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use crate::bot::{Scope, Sources};
+use super::{Scope, Sources};
 use crate::buildbot::{self, Gate, Visit};
 use crate::clock::minutes;
 use crate::store::{Allowance, Turn};
@@ -25,13 +25,13 @@ struct Budget<'a> {
 
 impl<'a> Scope<'a> {
     /// `None` if no Buildbot is configured.
-    pub(in crate::bot) fn buildbot(&self, urgency: Urgency) -> Option<Visit<'a>> {
+    pub fn buildbot(&self, urgency: Urgency) -> Option<Visit<'a>> {
         self.sources.visit(urgency)
     }
 }
 
 impl Sources {
-    pub(in crate::bot) fn visit(&self, urgency: Urgency) -> Option<Visit<'_>> {
+    pub fn visit(&self, urgency: Urgency) -> Option<Visit<'_>> {
         Some(Visit {
             buildbot: self.buildbot.as_ref()?,
             gate: Box::new(Budget { sources: self, urgency }),

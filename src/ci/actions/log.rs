@@ -3,16 +3,16 @@
 
 use anyhow::Result;
 
-use crate::bot::Scope;
 use crate::clock::minutes;
 use crate::github::model::{Artifact, Conclusion, Job};
 use crate::github::{self, Optional};
 use crate::limits;
 use crate::model::{Failure, FailureSet, JobLink, Kind, Run, RunResult, Source, Tree};
 use crate::parse::{LogReader, Scan, junit, stopped_step};
+use crate::scope::Scope;
 
 impl Scope<'_> {
-    pub(super) async fn read_job(&self, mut run: Run, job: JobLink) -> Result<()> {
+    pub async fn read_job(&self, mut run: Run, job: JobLink) -> Result<()> {
         let step = run.steps.failed.clone().unwrap_or_else(|| "build".into());
         let mut scan = if run.failed() {
             self.scan_red_job(&run, job, &step).await?
@@ -34,7 +34,7 @@ impl Scope<'_> {
     }
 
     /// The runner's notes on a job. There are none for us in a private repository that does not show us its checks.
-    pub(super) async fn notes_on(&self, job: u64) -> Result<Vec<String>, github::Error> {
+    pub async fn notes_on(&self, job: u64) -> Result<Vec<String>, github::Error> {
         let notes = self.github().annotations(job).await.unless_forbidden()?;
         Ok(notes.into_iter().flatten().map(|note| note.message).collect())
     }

@@ -1,24 +1,25 @@
 //! Lists Buildbot's builds and stores them as runs, passes included. Their logs are read later.
 
+mod log;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use super::{FOLLOW, Urgency};
-use crate::bot::Scope;
-use crate::bot::backfill::{Pace, Phase};
 use crate::buildbot::{Build, PAGE, Visit};
 use crate::clock::{days, from_millis};
+use crate::model::windows::LONGEST_QUEUE;
 use crate::model::{BuildLink, LogState, Run, RunId, RunResult, Source, Tree};
+use crate::queue::FOLLOW;
+use crate::scope::Scope;
+use crate::scope::Urgency;
+use crate::scope::{Pace, Phase};
 use crate::store::Cursor;
-
-/// A build may test a commit that is this much older than itself.
-pub const LONGEST_QUEUE: SignedDuration = days(1);
 
 impl Scope<'_> {
     /// Takes in the builds that are new.
-    pub(in crate::bot) async fn watch_builds(&self) -> Result<()> {
+    pub async fn watch_builds(&self) -> Result<()> {
         let Some(buildbot) = self.buildbot(Urgency::Background) else { return Ok(()) };
         if self.watches_the_lab(&buildbot).await? {
             return self.take_new_builds(&buildbot).await;
@@ -28,11 +29,7 @@ impl Scope<'_> {
     }
 
     /// Takes in the builds that began since then, going back from the oldest that is known.
-    pub(in crate::bot) async fn backfill_builds(
-        &self,
-        since: Timestamp,
-        pace: &mut Pace<'_>,
-    ) -> Result<()> {
+    pub async fn backfill_builds(&self, since: Timestamp, pace: &mut Pace<'_>) -> Result<()> {
         let (store, repo) = (self.store(), self.repo.id);
         let Some(buildbot) = self.buildbot(Urgency::Background) else { return Ok(()) };
         if !self.watches_the_lab(&buildbot).await? {
@@ -176,11 +173,7 @@ impl Scope<'_> {
     }
 
     /// Stores those that have ended and are of the default branch, and the commits that they built.
-    pub(super) async fn take_builds(
-        &self,
-        buildbot: &Visit<'_>,
-        builds: &[Build],
-    ) -> Result<Vec<Run>> {
+    pub async fn take_builds(&self, buildbot: &Visit<'_>, builds: &[Build]) -> Result<Vec<Run>> {
         let (store, repo) = (self.store(), self.repo.id);
         let mut runs = Vec::new();
         for build in builds.iter().filter(|it| {
@@ -217,11 +210,7 @@ impl Scope<'_> {
         Ok(runs)
     }
 
-    pub(super) async fn run_of_build(
-        &self,
-        buildbot: &Visit<'_>,
-        build: &Build,
-    ) -> Result<Option<Run>> {
+    pub async fn run_of_build(&self, buildbot: &Visit<'_>, build: &Build) -> Result<Option<Run>> {
         let Some((started_at, ended_at)) = build.started_at().zip(build.ended_at()) else {
             return Ok(None);
         };

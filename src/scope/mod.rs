@@ -1,5 +1,10 @@
 //! One repository, with its settings and a client that may read it.
 
+mod buildbot_budget;
+mod commits;
+mod downloads;
+mod pace;
+
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -7,13 +12,15 @@ use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use url::Url;
 
-use super::watch::Downloads;
-use super::{Bot, Later, Outlook};
+pub use self::buildbot_budget::Urgency;
+use self::downloads::Downloads;
+pub use self::pace::{Pace, Phase};
 use crate::buildbot::Buildbot;
 use crate::clock::{Clock, minutes};
 use crate::github::model::Repository;
 use crate::github::{self, Client, Optional, Repo};
 use crate::profile::Base;
+use crate::queue::Later;
 use crate::reply;
 use crate::settings::{Mode, Settings};
 use crate::store::{Cursor, RepoUpdate, Store, StoredRepo};
@@ -21,7 +28,7 @@ use crate::store::{Cursor, RepoUpdate, Store, StoredRepo};
 const SETTINGS_FILE: &str = ".github/alibi.yml";
 
 /// How CI is watched.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Watching {
     /// Whether all of main's runs are taken in, or only those that follow a report.
     pub main: bool,
@@ -34,7 +41,7 @@ pub struct Watching {
 /// The text of the settings file, or why it cannot be read.
 type SettingsFile = Result<String, String>;
 
-pub(super) fn repo_update(shown: &Repository) -> RepoUpdate<'_> {
+pub fn repo_update(shown: &Repository) -> RepoUpdate<'_> {
     let (public, default_branch) =
         (shown.private.map(|private| !private), shown.default_branch.as_deref());
     RepoUpdate { id: shown.id, installation: None, name: &shown.full_name, public, default_branch }
@@ -53,7 +60,7 @@ pub struct Sources {
     pub watch: Watching,
     /// The root of GitHub's pages.
     pub web: String,
-    pub(super) downloads: Downloads,
+    pub downloads: Downloads,
     /// By repository.
     compiled: Mutex<HashMap<u64, Compiled>>,
 }
@@ -166,18 +173,7 @@ impl<'a> Scope<'a> {
         self.sources.clock.now()
     }
 
-    /// What a verdict goes by today.
-    pub fn outlook(&self) -> Outlook<'_> {
-        let following_at = self.sources.buildbot.is_some().then(|| self.now());
-        Outlook {
-            memory: self.store(),
-            profile: &self.settings.profile,
-            until: Timestamp::MAX,
-            following_at,
-        }
-    }
-
-    pub(super) fn is_default_branch(&self, branch: &str) -> bool {
+    pub fn is_default_branch(&self, branch: &str) -> bool {
         self.repo
             .default_branch
             .as_ref()
@@ -185,7 +181,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Takes over what the store now says of the repository.
-    pub(super) async fn reload(&mut self) -> Result<()> {
+    pub async fn reload(&mut self) -> Result<()> {
         if let Some(repo) = self.store().repo(self.repo.id).await? {
             (self.settings, self.repo) = (self.sources.settings(&repo), repo);
         }
@@ -193,13 +189,13 @@ impl<'a> Scope<'a> {
     }
 
     /// Reads the settings from the default branch. A file that is invalid or unreadable leaves the last good ones.
-    pub(super) async fn read_settings(&mut self) -> Result<()> {
+    pub async fn read_settings(&mut self) -> Result<()> {
         let file = self.fetch_settings().await;
         self.adopt_settings(file).await?;
         self.store().forget_cursor(self.repo.id, Cursor::SettingsOutdated).await
     }
 
-    pub(super) async fn fetch_settings(&self) -> Result<SettingsFile> {
+    pub async fn fetch_settings(&self) -> Result<SettingsFile> {
         Ok(match self.github().file(SETTINGS_FILE).await.optional() {
             Ok(None) => Ok(String::new()),
             Ok(Some(file)) => file
@@ -215,7 +211,7 @@ impl<'a> Scope<'a> {
         })
     }
 
-    pub(super) async fn adopt_settings(&mut self, file: Result<SettingsFile>) -> Result<()> {
+    pub async fn adopt_settings(&mut self, file: Result<SettingsFile>) -> Result<()> {
         let text = file?;
         let before = (self.repo.settings.clone(), self.repo.settings_error.take());
         match text.and_then(|text| self.sources.compile(&self.repo, &text).map(|_| text)) {
@@ -233,7 +229,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Takes over the name and visibility that GitHub now shows. A write to an old name would fail.
-    pub(super) async fn rename(&mut self, shown: &Repository) -> Result<()> {
+    pub async fn rename(&mut self, shown: &Repository) -> Result<()> {
         anyhow::ensure!(
             shown.id == self.repo.id,
             "{} is now the name of another repository",
@@ -248,34 +244,8 @@ impl<'a> Scope<'a> {
         }
         Ok(())
     }
-}
 
-impl Bot {
-    /// A repository as its installation sees it. `None` once the App is no longer installed there.
-    pub(super) async fn scope(&self, repo: u64) -> Result<Option<Scope<'_>>> {
-        let Some(repo) = self.sources.store.repo(repo).await? else { return Ok(None) };
-        let Some(installation) = repo.installation else { return Ok(None) };
-        let (client, login) =
-            (self.app.installation(installation).await?, Some(self.app.login().await?));
-        Ok(Some(Scope {
-            sources: &self.sources,
-            client,
-            settings: self.sources.settings(&repo),
-            repo,
-            login,
-        }))
-    }
-
-    /// The same, for work that calls GitHub: it waits while the installation is paused or suspended.
-    pub(super) async fn online(&self, repo: u64) -> Result<Option<Scope<'_>>> {
-        let Some(scope) = self.scope(repo).await? else { return Ok(None) };
-        scope.wait_if_paused()?;
-        Ok(Some(scope))
-    }
-}
-
-impl Scope<'_> {
-    pub(super) fn wait_if_paused(&self) -> Result<()> {
+    pub fn wait_if_paused(&self) -> Result<()> {
         match self.now() {
             now if self.repo.suspended => Err(Later::at(now + minutes(5))),
             now if self.repo.paused_until > now => Err(Later::at(self.repo.paused_until)),

@@ -1,37 +1,20 @@
-//! Takes in runs: Buildbot's builds, the jobs of Actions, their logs, and the commits of main that they built.
-//!
-//! Nothing here writes to GitHub, and no reply waits for any of it but the log of its own run.
-
-mod actions;
-mod builds;
-mod commits;
-mod downloads;
-mod gate;
-mod job_log;
-mod logs;
+//! The jobs that take in what CI has done. No reply waits for any of it but the log of its own run.
 
 use anyhow::Result;
-use jiff::SignedDuration;
 
-pub use self::actions::Target;
-pub use self::builds::LONGEST_QUEUE;
-pub use self::downloads::Downloads;
-pub use self::gate::Urgency;
-use super::backfill::Pace;
+use super::Bot;
 use super::sync::poll_interval;
-use super::{Bot, Scope, pause};
 use crate::buildbot;
-use crate::clock::{days, hours};
+use crate::clock::hours;
 use crate::github::model::{Conclusion, WorkflowRun};
-use crate::store::{Job, Outcome, Priority, Task};
-
-/// How long the builder of a report is followed, and a look-up that failed is tried again.
-pub const FOLLOW: SignedDuration = days(2);
+use crate::queue::{self, FOLLOW};
+use crate::scope::{Pace, Scope};
+use crate::store::{Job, JobEnd, Priority, Task};
 
 impl Bot {
     /// One look at what is new. Without polling, it comes back only while a report is being followed.
-    pub(super) async fn watch(&self, repo: u64) -> Result<Outcome> {
-        let Some(scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
+    pub(super) async fn watch(&self, repo: u64) -> Result<JobEnd> {
+        let Some(scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
         // Trouble with one system keeps us from neither the other nor the logs that are due.
         let builds = scope.watch_builds().await;
         let jobs = match self.options.poll {
@@ -50,10 +33,10 @@ impl Bot {
         let reported = scope.store().reported_builds(repo, self.now() - FOLLOW).await?;
         let newest_report =
             reported.last().filter(|_| self.sources.buildbot.is_some()).map(|run| run.ended_at);
-        let following = newest_report.and_then(|at| pause::follow_up(at, self.now(), hours(4)));
+        let following = newest_report.and_then(|at| queue::follow_up(at, self.now(), hours(4)));
         let polling =
             poll_interval(&scope, &self.options).await?.map(|interval| self.now() + interval);
-        Ok(polling.or(following).map_or(Outcome::Done, Outcome::again_at))
+        Ok(polling.or(following).map_or(JobEnd::Done, JobEnd::again_at))
     }
 
     pub(super) async fn take_ended_run(&self, repo: u64, run: &str) -> Result<()> {
@@ -67,12 +50,9 @@ impl Bot {
         scope.wake_backlog().await
     }
 
-    pub(super) async fn backlog(&self, repo: u64) -> Result<Outcome> {
-        let Some(scope) = self.online(repo).await? else { return Ok(Outcome::Done) };
-        Ok(scope
-            .read_backlog(&mut Pace::slice(true))
-            .await?
-            .map_or(Outcome::Done, Outcome::again_at))
+    pub(super) async fn backlog(&self, repo: u64) -> Result<JobEnd> {
+        let Some(scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
+        Ok(scope.read_backlog(&mut Pace::slice(true)).await?.map_or(JobEnd::Done, JobEnd::again_at))
     }
 }
 

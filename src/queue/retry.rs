@@ -1,17 +1,40 @@
-//! How long to wait: after a rate limit, and between two looks at something that may change.
+//! How long to wait: after a failure, after a rate limit, and between two looks at something that
+//! may change.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::watch::FOLLOW;
-use crate::clock::{hours, minutes, seconds};
+use crate::clock::{days, hours, minutes, seconds};
+use crate::store::Priority;
 
+/// With the pause doubling from two seconds, a job is parked after about an hour.
+pub const ATTEMPTS: u32 = 12;
+/// How long the builder of a report is followed, and a look-up that failed is tried again.
+pub const FOLLOW: SignedDuration = days(2);
 const FIRST: SignedDuration = minutes(1);
 const LONGEST: SignedDuration = minutes(16);
 /// A limit this soon after a pause shows that the pause was too short.
 const SOON: SignedDuration = minutes(2);
+
+/// Not a failure: the work cannot go on before then.
+#[derive(Debug, thiserror::Error)]
+#[error("put off until {at}")]
+pub struct Later {
+    pub at: Timestamp,
+    pub priority: Option<Priority>,
+}
+
+impl Later {
+    pub fn at(at: Timestamp) -> anyhow::Error {
+        Self { at, priority: None }.into()
+    }
+}
+
+pub fn pause_after_failure(attempts: u32) -> SignedDuration {
+    seconds(1 << attempts.min(ATTEMPTS))
+}
 
 /// When calls may go on, as GitHub asks.
 pub fn pause_until(
