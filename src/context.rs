@@ -119,6 +119,11 @@ impl Context {
         let mut run = Run { log, ..run_of(report, RunId(0), &self.pull_request, None, at) };
         let mut history = History::default();
         add_main(&mut history, &self.main, &mut run);
+        for change in history.commits.values_mut().map(|commit| &mut commit.change) {
+            if change.number.is_some() && change.number == self.pull_request.number {
+                change.reverted_at = self.pull_request.reverted_at;
+            }
+        }
         for (sighting, id) in self.history.into_iter().zip(1..) {
             add_sighting(&mut history, sighting, RunId(id), at);
         }

@@ -8,7 +8,7 @@ use crate::reply::{Stage, Withdrawal};
 use crate::store::{StoredReport, StoredRun};
 
 /// An alarm, and where it stands on its pull request.
-pub struct Raised {
+pub struct PullAlarm {
     pub alarm: Alarm,
     /// The version of the comment that tells of it.
     pub report: Option<StoredReport>,
@@ -20,7 +20,7 @@ pub struct Raised {
     pub passed_on_rerun: bool,
 }
 
-impl Raised {
+impl PullAlarm {
     pub fn stage(&self) -> Stage {
         Stage::of(&self.alarm.run)
     }
@@ -37,7 +37,7 @@ fn failures(stored: &StoredRun) -> Vec<Failure> {
 
 impl KnownPull {
     /// Every Buildbot comment, every red job, and every premerge report that no red job stands for. Oldest first.
-    pub fn alarms(&self) -> Vec<Raised> {
+    pub fn alarms(&self) -> Vec<PullAlarm> {
         let of_jobs = self.jobs().filter(|job| job.run.failed()).map(|job| self.alarm_of_job(job));
         let mut alarms: Vec<_> = of_jobs.collect();
         for (report, reported) in self.failing_reports() {
@@ -53,10 +53,11 @@ impl KnownPull {
             (raised.report.as_ref().map_or(raised.alarm.at, |it| it.at), raised.alarm.run.comment())
         });
         // Whoever deletes CI's comments wants ours gone too. While one stands, every red job still counts.
-        let is_deleted =
-            |raised: &Raised| raised.report.as_ref().is_some_and(|report| self.is_deleted(report));
+        let is_deleted = |raised: &PullAlarm| {
+            raised.report.as_ref().is_some_and(|report| self.is_deleted(report))
+        };
         let before_merge =
-            |raised: &&mut Raised| raised.is_current && raised.stage() == Stage::Premerge;
+            |raised: &&mut PullAlarm| raised.is_current && raised.stage() == Stage::Premerge;
         if alarms.iter_mut().filter(before_merge).all(|raised| is_deleted(raised)) {
             alarms.iter_mut().filter(before_merge).for_each(|raised| raised.is_current = false);
         }
@@ -64,8 +65,8 @@ impl KnownPull {
     }
 
     /// A run of main that nobody told the pull request of, as if somebody had.
-    pub fn alarm_of_run(&self, stored: &StoredRun) -> Raised {
-        Raised {
+    pub fn alarm_of_run(&self, stored: &StoredRun) -> PullAlarm {
+        PullAlarm {
             alarm: Alarm::new(stored.run.clone(), stored.run.ended_at, &[], &failures(stored)),
             report: None,
             log_of: stored.run.id,
@@ -76,7 +77,7 @@ impl KnownPull {
     }
 
     /// The alarms that CI would have raised, had each build held this commit alone.
-    pub fn untold(&self) -> impl Iterator<Item = Raised> {
+    pub fn untold(&self) -> impl Iterator<Item = PullAlarm> {
         let was_told = |broken: &StoredRun| self.builds.contains_key(&broken.run.id);
         self.broke.iter().filter(move |broken| !was_told(broken)).map(|broken| {
             let mut raised = self.alarm_of_run(broken);
@@ -88,11 +89,12 @@ impl KnownPull {
     /// Why no failure stands on a stage.
     pub fn withdrawal(&self, stage: Stage) -> Withdrawal {
         let alarms = self.alarms();
-        let is_kept =
-            |raised: &&Raised| raised.report.as_ref().is_none_or(|report| !self.is_deleted(report));
+        let is_kept = |raised: &&PullAlarm| {
+            raised.report.as_ref().is_none_or(|report| !self.is_deleted(report))
+        };
         let failed: Vec<_> =
             alarms.iter().filter(|raised| raised.stage() == stage).filter(is_kept).collect();
-        let has_passed = |raised: &&Raised| {
+        let has_passed = |raised: &&PullAlarm| {
             let (source, run) = (&raised.alarm.run.source, &raised.alarm.run);
             let latest = self.latest_job(source, self.pull.head.as_deref());
             latest.is_some_and(|job| job.result == RunResult::Passed)
@@ -157,7 +159,7 @@ impl KnownPull {
         })
     }
 
-    fn alarm_of_build(&self, report: &StoredReport, reported: &StoredRun) -> Raised {
+    fn alarm_of_build(&self, report: &StoredReport, reported: &StoredRun) -> PullAlarm {
         let build = reported
             .tied_to
             .and_then(|build| self.builds.get(&build))
@@ -176,7 +178,7 @@ impl KnownPull {
             }
             None => reported.run.clone(),
         };
-        Raised {
+        PullAlarm {
             alarm: Alarm::new(
                 run,
                 report.at,
@@ -193,7 +195,7 @@ impl KnownPull {
 
     /// A comment that the job left standing, since it would have written the same or wrote nothing, counts for the job
     /// only if its log shows those failures.
-    fn alarm_of_job(&self, job: &StoredRun) -> Raised {
+    fn alarm_of_job(&self, job: &StoredRun) -> PullAlarm {
         let (run, logged) = (&job.run, failures(job));
         let written_for_it =
             self.failing_reports().rfind(|(_, reported)| reported.run.job == run.job);
@@ -224,7 +226,7 @@ impl KnownPull {
         let is_latest =
             self.latest_job(&run.source, run.head()).is_some_and(|latest| latest.id == run.id);
         let joined = Run { reported: reported.and_then(|it| it.run.reported), ..run.clone() };
-        Raised {
+        PullAlarm {
             alarm: Alarm::new(joined, at, &reported.map(failures).unwrap_or_default(), &logged),
             report: report.cloned(),
             log_of: run.id,
@@ -237,7 +239,7 @@ impl KnownPull {
     }
 
     /// A report whose job is not known, or is green since the advisor explains all that failed in it.
-    fn alarm_of_report(&self, report: &StoredReport, reported: &StoredRun) -> Raised {
+    fn alarm_of_report(&self, report: &StoredReport, reported: &StoredRun) -> PullAlarm {
         let job = self.job_of(reported).map(|job| &job.run);
         let log = match job.map_or(reported.run.log, |job| job.log) {
             log if reported.run.source.is_buildbot() => log,
@@ -249,7 +251,7 @@ impl KnownPull {
         let is_superseded = self
             .latest_job(&run.source, run.head())
             .is_some_and(|latest| latest.ended_at > report.at);
-        Raised {
+        PullAlarm {
             is_current: report.standing && self.is_of_head(&run) && !is_superseded,
             passed_on_rerun: self.passed_on_rerun(&run),
             log_of: job.map_or(run.id, |job| job.id),

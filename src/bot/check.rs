@@ -4,10 +4,10 @@
 use anyhow::{Context, Result, ensure};
 use futures_util::future::try_join_all;
 
-use super::alarms::Raised;
+use super::alarms::PullAlarm;
 use super::gather::{Thread, Trouble};
 use super::search::{self, Shortfall};
-use super::{Case, KnownPull, Outlook, Sources};
+use super::{JudgeContext, KnownPull, Sources, StageVerdict};
 use crate::buildbot::{self, Build};
 use crate::ci::actions::Target;
 use crate::github::Optional;
@@ -33,7 +33,7 @@ pub enum Wanted {
 pub struct Checked {
     pub known: KnownPull,
     /// The stage before the merge first.
-    pub cases: [Case; 2],
+    pub cases: [StageVerdict; 2],
     /// Absent when the local database was the memory.
     pub searched: Option<Shortfall>,
 }
@@ -88,19 +88,19 @@ async fn judge(
     known: &KnownPull,
     wanted: &Wanted,
     local: Option<&Store>,
-) -> Result<[Case; 2]> {
+) -> Result<[StageVerdict; 2]> {
     // Nobody will look at the next build.
-    let outlook = Outlook { following_at: None, ..scope.outlook() };
-    let mut cases = Case::both();
+    let context = JudgeContext { following_at: None, ..scope.context() };
+    let mut cases = StageVerdict::both();
     for raised in wanted.alarms(known) {
-        let mut facts = known.facts(&raised, outlook).await?;
+        let mut facts = known.facts(&raised, context).await?;
         if let Some(memory) = local {
-            let remembered = known.facts(&raised, Outlook { memory, ..outlook }).await?;
+            let remembered = known.facts(&raised, JudgeContext { memory, ..context }).await?;
             facts.issues = remembered.issues;
             facts.history.absorb(remembered.history);
         }
-        let judged = crate::verdict::judge(facts, outlook.profile);
-        Case::add(&mut cases, raised, judged);
+        let judged = crate::verdict::judge(facts, context.profile);
+        StageVerdict::add(&mut cases, raised, judged);
     }
     Ok(cases)
 }
@@ -167,7 +167,7 @@ async fn pull_that_landed(scope: &Scope<'_>, sha: &str) -> Result<u64> {
 }
 
 impl Wanted {
-    fn alarms(&self, known: &KnownPull) -> Vec<Raised> {
+    fn alarms(&self, known: &KnownPull) -> Vec<PullAlarm> {
         let mut alarms = known.alarms();
         if let Self::Pull(_) = self {
             alarms.retain(|raised| raised.is_current);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::alarms::Raised;
+use super::alarms::PullAlarm;
 use crate::incident::keys;
 use crate::model::windows::MEMORY;
 use crate::model::{Failure, Pull, Run, RunId, TestedPull, Tree};
@@ -17,7 +17,7 @@ use crate::scope::Scope;
 use crate::store::{
     HistoryQuery, PullRecord, Store, StoredHead, StoredPull, StoredRepo, StoredReport, StoredRun,
 };
-use crate::verdict::{self, Facts, Gap, Judged, Verdict};
+use crate::verdict::{self, AlarmVerdict, Facts, Gap, Verdict};
 
 /// How many of the pull requests that a reland names are looked up.
 const EARLIER_LANDINGS: usize = 8;
@@ -38,14 +38,14 @@ pub struct KnownPull {
 }
 
 /// The alarms that stand on one stage of a pull request, judged.
-pub struct Case {
+pub struct StageVerdict {
     pub stage: Stage,
-    pub alarms: Vec<Raised>,
+    pub alarms: Vec<PullAlarm>,
     /// One for each of `alarms`.
-    pub judged: Vec<Judged>,
+    pub judged: Vec<AlarmVerdict>,
 }
 
-impl Case {
+impl StageVerdict {
     /// Both stages without alarms, the one before the merge first.
     pub fn both() -> [Self; 2] {
         [Stage::Premerge, Stage::Merged].map(|stage| Self {
@@ -55,7 +55,7 @@ impl Case {
         })
     }
 
-    pub fn add(cases: &mut [Self; 2], raised: Raised, judged: Judged) {
+    pub fn add(cases: &mut [Self; 2], raised: PullAlarm, judged: AlarmVerdict) {
         let case = &mut cases[usize::from(raised.stage() == Stage::Merged)];
         case.alarms.push(raised);
         case.judged.push(judged);
@@ -68,7 +68,7 @@ impl Case {
 
 /// What a judgement goes by, beside the pull request.
 #[derive(Clone, Copy)]
-pub struct Outlook<'a> {
+pub struct JudgeContext<'a> {
     /// It holds the issues and the other runs.
     pub memory: &'a Store,
     pub profile: &'a Profile,
@@ -80,9 +80,9 @@ pub struct Outlook<'a> {
 
 impl Scope<'_> {
     /// What a verdict goes by today.
-    pub fn outlook(&self) -> Outlook<'_> {
+    pub fn context(&self) -> JudgeContext<'_> {
         let following_at = self.sources.buildbot.is_some().then(|| self.now());
-        Outlook {
+        JudgeContext {
             memory: self.store(),
             profile: &self.settings.profile,
             until: Timestamp::MAX,
@@ -101,26 +101,30 @@ impl KnownPull {
     }
 
     /// Both stages, the one before the merge first.
-    pub async fn cases(&self, outlook: Outlook<'_>) -> Result<[Case; 2]> {
-        let mut cases = Case::both();
+    pub async fn cases(&self, context: JudgeContext<'_>) -> Result<[StageVerdict; 2]> {
+        let mut cases = StageVerdict::both();
         for raised in
             self.alarms().into_iter().filter(|raised| raised.is_current).chain(self.untold())
         {
-            let judged = self.judge(&raised, outlook).await?;
-            Case::add(&mut cases, raised, judged);
+            let judged = self.judge(&raised, context).await?;
+            StageVerdict::add(&mut cases, raised, judged);
         }
         Ok(cases)
     }
 
-    pub async fn judge(&self, raised: &Raised, outlook: Outlook<'_>) -> Result<Judged> {
-        let mut judged = verdict::judge(self.facts(raised, outlook).await?, outlook.profile);
+    pub async fn judge(
+        &self,
+        raised: &PullAlarm,
+        context: JudgeContext<'_>,
+    ) -> Result<AlarmVerdict> {
+        let mut judged = verdict::judge(self.facts(raised, context).await?, context.profile);
         // An issue that we filed belongs to its whole incident, whatever its text matches. That excuses nothing.
         let causes = judged.failures.iter().map(|ruling| keys::cause(&ruling.failure)).collect();
-        let mut filed = outlook.memory.filed_for(self.repo.id, &causes).await?;
+        let mut filed = context.memory.filed_for(self.repo.id, &causes).await?;
         filed.retain(|it| {
-            it.issue.clone().rewound_to(outlook.until).is_some_and(|issue| issue.is_open())
+            it.issue.clone().rewound_to(context.until).is_some_and(|issue| issue.is_open())
         });
-        let builder = outlook.profile.twin(&judged.run.source);
+        let builder = context.profile.twin(&judged.run.source);
         for ruling in judged.failures.iter_mut().filter(|_| !filed.is_empty()) {
             let cause = keys::cause(&ruling.failure);
             ruling
@@ -133,10 +137,10 @@ impl KnownPull {
         Ok(judged)
     }
 
-    pub async fn facts(&self, raised: &Raised, outlook: Outlook<'_>) -> Result<Facts> {
-        let (Outlook { memory, until, .. }, alarm) = (outlook, &raised.alarm);
+    pub async fn facts(&self, raised: &PullAlarm, context: JudgeContext<'_>) -> Result<Facts> {
+        let (JudgeContext { memory, until, .. }, alarm) = (context, &raised.alarm);
         let (tested, has_files) = self.tested(raised, until);
-        let around = self.around(raised, &tested.pull, outlook);
+        let around = self.around(raised, &tested.pull, context);
         let unnamed = alarm.failures.is_empty().then(Failure::default);
         let failures = alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed);
         let wanted =
@@ -160,12 +164,12 @@ impl KnownPull {
             issues,
             gaps: gaps.into_iter().filter(|(_, is_open)| *is_open).map(|(gap, _)| gap).collect(),
             watching: can_be_followed
-                && outlook.following_at.is_some_and(|now| now < alarm.at + FOLLOW),
+                && context.following_at.is_some_and(|now| now < alarm.at + FOLLOW),
         })
     }
 
     /// The commit that an alarm is about.
-    pub fn head_of<'a>(&'a self, raised: &'a Raised) -> Option<&'a str> {
+    pub fn head_of<'a>(&'a self, raised: &'a PullAlarm) -> Option<&'a str> {
         if raised.alarm.run.is_on_main() {
             self.pull.head.as_deref()
         } else {
@@ -174,7 +178,7 @@ impl KnownPull {
     }
 
     /// The pull request as the alarm's run tested it and as it stood at `until`, and whether its files are known.
-    pub fn tested(&self, raised: &Raised, until: Timestamp) -> (TestedPull, bool) {
+    pub fn tested(&self, raised: &PullAlarm, until: Timestamp) -> (TestedPull, bool) {
         let (head, about) = (self.head_of(raised), self.pull.about.clone().rewound_to(until));
         let is_known_by_then = until == Timestamp::MAX || about.merged_at.is_some();
         let about =
@@ -197,9 +201,9 @@ impl KnownPull {
         )
     }
 
-    fn around(&self, raised: &Raised, pull: &Pull, outlook: Outlook<'_>) -> HistoryQuery {
+    fn around(&self, raised: &PullAlarm, pull: &Pull, context: JudgeContext<'_>) -> HistoryQuery {
         let (alarm, is_reland) = (&raised.alarm, titles::is_reland(&pull.title));
-        let builder = outlook.profile.twin(&alarm.run.source);
+        let builder = context.profile.twin(&alarm.run.source);
         let (base, base_at) = match &alarm.run.tree {
             Tree::Pull { base, base_at, .. } => (base.clone(), *base_at),
             Tree::Main { .. } => (None, None),
@@ -220,7 +224,7 @@ impl KnownPull {
                 .collect(),
             // An earlier landing counts however long ago it was.
             since: if is_reland { Timestamp::UNIX_EPOCH } else { alarm.at - MEMORY },
-            until: outlook.until,
+            until: context.until,
             at: alarm.at,
             moments: moments.map(|moment| (builder.clone(), moment)).collect(),
             base,

@@ -33,7 +33,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-pub use known::{Case, KnownPull, Outlook};
+pub use known::{JudgeContext, KnownPull, StageVerdict};
 use secrecy::SecretString;
 use tokio::sync::Mutex;
 

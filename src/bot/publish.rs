@@ -2,18 +2,18 @@
 
 use anyhow::Result;
 
-use super::Case;
+use super::StageVerdict;
 use super::gather::Thread;
 use super::writer::{Post, Writer, unless_refused};
 use crate::github::model::State;
 use crate::model::subject;
 use crate::reply::{self, Marker, Stage};
 use crate::settings::When;
-use crate::store::{Priority, Standing, Told};
+use crate::store::{Notified, Priority, Standing};
 use crate::text::fingerprint;
 use crate::verdict::{Evidence, Verdict, blocking};
 
-fn told(standing: &mut Standing, stage: Stage) -> &mut Told {
+fn told(standing: &mut Standing, stage: Stage) -> &mut Notified {
     match stage {
         Stage::Premerge => &mut standing.premerge,
         Stage::Merged => &mut standing.merged,
@@ -28,7 +28,7 @@ struct Statement {
     by_command: bool,
 }
 
-fn statements(thread: &Thread, case: &Case) -> Vec<Statement> {
+fn statements(thread: &Thread, case: &StageVerdict) -> Vec<Statement> {
     let mut statements = Vec::new();
     for (raised, judged) in case.alarms.iter().zip(&case.judged) {
         let (builder, first) = (judged.run.source.builder(), statements.len());
@@ -62,7 +62,7 @@ struct News {
 }
 
 impl News {
-    fn of(case: &Case, statements: &[Statement], before: &Told) -> Self {
+    fn of(case: &StageVerdict, statements: &[Statement], before: &Notified) -> Self {
         let news = || statements.iter().filter(|it| !it.by_command);
         // A look-up that fails for a while is not worth a mail.
         let is_only_withheld = case
@@ -88,7 +88,7 @@ impl News {
 
 /// Whether main has recovered from all that an open pull request's base fails with. `None` if the base is sound, or if
 /// the author has a failure of their own to push a fix for.
-fn is_main_fixed(thread: &Thread, case: &Case) -> Option<bool> {
+fn is_main_fixed(thread: &Thread, case: &StageVerdict) -> Option<bool> {
     let is_victim = case.stage == Stage::Premerge && case.verdict() != Some(Verdict::Related);
     let of_main: Vec<_> =
         blocking(&case.judged).filter(|ruling| ruling.is_known_to_fail_on_main()).collect();
@@ -101,7 +101,7 @@ impl Writer<'_> {
     pub async fn reply(
         &self,
         thread: &mut Thread,
-        case: &Case,
+        case: &StageVerdict,
         text: &str,
         asked: bool,
     ) -> Result<()> {
@@ -110,7 +110,7 @@ impl Writer<'_> {
         let before = if stands {
             told(&mut thread.known.pull.standing, case.stage).clone()
         } else {
-            Told::default()
+            Notified::default()
         };
         let statements = statements(thread, case);
         let news = News::of(case, &statements, &before);
@@ -122,7 +122,7 @@ impl Writer<'_> {
         let was_blamed = |hash: &i64| before.blamed_by_mail.contains(hash);
         let is_withheld = !corrects && case.judged.iter().any(|judged| judged.is_withheld);
         let is_main_fixed = is_main_fixed(thread, case);
-        let now = Told {
+        let now = Notified {
             awaits_main: is_main_fixed == Some(false),
             verdict,
             cleared: with(Verdict::Unrelated)
@@ -184,7 +184,7 @@ impl Writer<'_> {
     async fn correct(
         &self,
         thread: &mut Thread,
-        case: &Case,
+        case: &StageVerdict,
         reply: u64,
         takes_back: bool,
     ) -> Result<()> {
@@ -198,7 +198,7 @@ impl Writer<'_> {
         self.comment(thread, marker, &text, Post::Once, Priority::Correction).await.map(drop)
     }
 
-    async fn note_wait(&self, thread: &Thread, case: &Case) -> Result<()> {
+    async fn note_wait(&self, thread: &Thread, case: &StageVerdict) -> Result<()> {
         let stored_at = case.alarms.iter().map(|raised| raised.stored_at).max();
         let waited = self.scope.now().duration_since(stored_at.unwrap_or(self.scope.now()));
         self.scope

@@ -9,13 +9,13 @@ use super::commands::Order;
 use super::gather::{Thread, Trouble};
 use super::record::LIVE;
 use super::writer::Writer;
-use super::{Bot, Case};
+use super::{Bot, StageVerdict};
 use crate::github;
 use crate::queue::Later;
 use crate::reply::{self, Marker, Stage};
 use crate::scope::Scope;
 use crate::settings::{Mode, Unreported};
-use crate::store::{Job, JobEnd, Lane, Lease, Priority, Said, Task};
+use crate::store::{Job, JobEnd, Lane, Lease, Priority, StoredVerdict, Task};
 use crate::text::fingerprint;
 use crate::verdict::{Gap, Verdict};
 
@@ -49,7 +49,7 @@ impl Bot {
         for request in requests {
             orders.push(writer.accept(&mut thread, request, &orders).await?);
         }
-        let cases = thread.known.cases(scope.outlook()).await?;
+        let cases = thread.known.cases(scope.context()).await?;
         let is_asked =
             orders.iter().any(Order::asks_for_reply) || !thread.known.pull.corrections.is_empty();
         let of_interest: Vec<_> = cases
@@ -103,7 +103,7 @@ fn must_wait(error: &anyhow::Error) -> bool {
 }
 
 /// Whether a stage has a reply, or a failure that could get one. Those that a back-fill read get none.
-fn is_news(scope: &Scope<'_>, thread: &Thread, case: &Case) -> bool {
+fn is_news(scope: &Scope<'_>, thread: &Thread, case: &StageVerdict) -> bool {
     let has_live_report = thread
         .known
         .failing_reports()
@@ -120,7 +120,7 @@ fn is_news(scope: &Scope<'_>, thread: &Thread, case: &Case) -> bool {
 }
 
 /// Whether a case that has no reply yet gets one unasked.
-fn earns_a_reply(scope: &Scope<'_>, case: &Case) -> bool {
+fn earns_a_reply(scope: &Scope<'_>, case: &StageVerdict) -> bool {
     // The end of the run brings another look, and perhaps a report.
     if case.judged.iter().any(|judged| judged.gaps.contains(&Gap::JobsRunning))
         && case.alarms.iter().all(|it| it.report.is_none())
@@ -146,8 +146,8 @@ impl Writer<'_> {
     async fn publish(
         &self,
         thread: &mut Thread,
-        cases: &[Case; 2],
-        of_interest: &[&Case],
+        cases: &[StageVerdict; 2],
+        of_interest: &[&StageVerdict],
         orders: &[Order],
         is_asked: bool,
     ) -> Result<()> {
@@ -189,12 +189,12 @@ impl Writer<'_> {
     }
 
     /// Stores a case's verdict, and returns the text of its reply.
-    async fn record_verdict(&self, thread: &Thread, case: &Case) -> Result<String> {
+    async fn record_verdict(&self, thread: &Thread, case: &StageVerdict) -> Result<String> {
         let text = match case.verdict() {
             Some(_) => reply::verdict(&case.judged, &self.scope.sources.wording(&self.scope.repo)),
             None => reply::withdrawn(thread.known.withdrawal(case.stage)),
         };
-        let said = Said {
+        let said = StoredVerdict {
             merged: case.stage == Stage::Merged,
             verdict: case.verdict(),
             digest: fingerprint(&[&text]),

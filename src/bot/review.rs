@@ -9,7 +9,7 @@ use crate::queue::FOLLOW;
 use crate::reply::{self, Stage};
 use crate::store::{Job, JobEnd, Priority, Task};
 use crate::text::fingerprint;
-use crate::verdict::{Judged, Verdict};
+use crate::verdict::{AlarmVerdict, Verdict};
 
 /// A green run has no failure, and so makes no news. A verdict that one could change is looked at again after these.
 const WAITS_FOR_GREEN_RUNS: [SignedDuration; 4] = [minutes(30), hours(2), hours(12), FOLLOW];
@@ -20,7 +20,7 @@ impl Bot {
         let store = scope.store();
         let said = store.said(repo, number).await?;
         let cases =
-            KnownPull::load(store, &scope.repo, number).await?.cases(scope.outlook()).await?;
+            KnownPull::load(store, &scope.repo, number).await?.cases(scope.context()).await?;
         // Where we have kept silent, other words for the same verdict are no reason to speak.
         let has_posted = !store.posted(repo, number).await?.is_empty();
         for case in &cases {
@@ -46,7 +46,7 @@ impl Bot {
 }
 
 /// When a verdict may have changed with no news under its failures' keys.
-fn later_looks(judged: &Judged) -> Vec<Timestamp> {
+fn later_looks(judged: &AlarmVerdict) -> Vec<Timestamp> {
     // Before the merge, main's run of the tested base may still be to come. After it, the builder may stay green.
     let awaits_green_runs = match judged.run.is_on_main() {
         true => judged.verdict == Verdict::Unclear,

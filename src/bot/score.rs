@@ -6,8 +6,8 @@ use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
 
-use super::alarms::Raised;
-use super::{KnownPull, Outlook};
+use super::alarms::PullAlarm;
+use super::{JudgeContext, KnownPull};
 use crate::model::Run;
 use crate::model::windows::LONGEST_UNSEEN_BREAK;
 use crate::profile::Profile;
@@ -53,7 +53,7 @@ pub async fn scorecard(
         .map(|(number, _)| number)
         .filter(|number| seen.insert(*number))
         .collect();
-    let today = Outlook { memory: store, profile, until: Timestamp::MAX, following_at: None };
+    let today = JudgeContext { memory: store, profile, until: Timestamp::MAX, following_at: None };
     let replays =
         stream::iter(numbers).map(|number| replay_pull(repo, number, today, since, builder));
     let mut pulls: Vec<_> = replays.buffered(AT_ONCE).try_collect().await?;
@@ -64,7 +64,7 @@ pub async fn scorecard(
 async fn replay_pull(
     repo: &StoredRepo,
     number: u64,
-    today: Outlook<'_>,
+    today: JudgeContext<'_>,
     since: Timestamp,
     builder: Option<&str>,
 ) -> Result<ReplayedPull> {
@@ -76,7 +76,7 @@ async fn replay_pull(
         if !is_of_builder || told_at(raised) < since {
             continue;
         }
-        let first = known.judge(raised, Outlook { until: told_at(raised), ..today }).await?;
+        let first = known.judge(raised, JudgeContext { until: told_at(raised), ..today }).await?;
         let facts = known.facts(raised, today).await?;
         let last = verdict::judge(facts.clone(), today.profile);
         let on_main = today.profile.twin(&raised.alarm.run.source);
@@ -97,7 +97,7 @@ async fn replay_pull(
     Ok(ReplayedPull { number, title: known.pull.about.title, alarms })
 }
 
-fn told_at(raised: &Raised) -> Timestamp {
+fn told_at(raised: &PullAlarm) -> Timestamp {
     raised.report.as_ref().map_or(raised.alarm.at, |report| report.at.max(raised.alarm.at))
 }
 

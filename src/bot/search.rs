@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::Case;
+use super::StageVerdict;
 use super::gather::{Thread, Trouble};
 use crate::github::model::Issue;
 use crate::github::{self, Search};
 use crate::model::{Failure, Identity, Kind};
 use crate::scope::Scope;
 use crate::text::{file_name, head, same_login};
-use crate::verdict::Ruling;
+use crate::verdict::FailureVerdict;
 
 /// At most three searches for each and one for reverts stay within ten a minute.
 pub const FAILURES: usize = 3;
@@ -35,7 +35,11 @@ pub struct Shortfall {
 }
 
 /// Stores the issues and the other pull requests that name the failures of `cases`.
-pub async fn learn(scope: &mut Scope<'_>, thread: &Thread, cases: &[Case]) -> Result<Shortfall> {
+pub async fn learn(
+    scope: &mut Scope<'_>,
+    thread: &Thread,
+    cases: &[StageVerdict],
+) -> Result<Shortfall> {
     let judged = cases.iter().rev().flat_map(|case| &case.judged);
     let mut rulings: Vec<_> = judged.flat_map(|judged| &judged.failures).collect();
     rulings.sort_by_key(|ruling| Reverse(ruling.verdict));
@@ -53,7 +57,7 @@ pub async fn learn(scope: &mut Scope<'_>, thread: &Thread, cases: &[Case]) -> Re
 async fn search(
     scope: &mut Scope<'_>,
     thread: &Thread,
-    wanted: &[(String, &Ruling)],
+    wanted: &[(String, &FailureVerdict)],
 ) -> Result<()> {
     let families =
         BTreeSet::from_iter(wanted.iter().filter_map(|(_, ruling)| family_phrase(&ruling.failure)));

@@ -8,7 +8,7 @@ use super::options::{self, Database, Services};
 use super::output::{self, Format, Summary};
 use super::triage::DEFAULT_REPOSITORY;
 use crate::bot::check::{self, Checked, Wanted};
-use crate::bot::{Case, Sources, search};
+use crate::bot::{Sources, StageVerdict, search};
 use crate::clock::Clock;
 use crate::github;
 use crate::queue::{Later, pause_until};
@@ -139,7 +139,7 @@ fn stages(
         Standing::Passed => "its CI reports say that the builds passed",
         Standing::Outdated => "its CI failures were reported before the last push",
         Standing::Failed => {
-            let reply = |case: &Case| {
+            let reply = |case: &StageVerdict| {
                 format!("{}\n{}", opening(case.stage), reply::verdict(&case.judged, context))
             };
             let failed = checked.cases.iter().rev().filter(|case| case.verdict().is_some());
@@ -248,7 +248,7 @@ impl<'a> Checkup<'a> {
             repository: &checked.known.repo.name,
             number: checked.known.number,
             outcome,
-            verdict: checked.cases.iter().rev().find_map(Case::verdict),
+            verdict: checked.cases.iter().rev().find_map(StageVerdict::verdict),
             issues: judged()
                 .flat_map(|it| &it.issues)
                 .copied()

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::model::{Kind, Source};
-use crate::parse::Outcome;
+use crate::parse::ReportedResult;
 use crate::reply;
-use crate::verdict::{Finding, Gap, Judged, Ruling, Verdict};
+use crate::verdict::{AlarmVerdict, FailureVerdict, Finding, Gap, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -40,7 +40,7 @@ pub fn notice(text: &str) {
 pub struct Summary {
     source: &'static str,
     builder: Option<String>,
-    outcome: Outcome,
+    outcome: ReportedResult,
     verdict: Option<Verdict>,
     issues: Vec<u64>,
     failures: Vec<FailureSummary>,
@@ -61,17 +61,17 @@ struct FailureSummary {
 }
 
 impl Summary {
-    pub fn of(judged: &Judged) -> Self {
+    pub fn of(judged: &AlarmVerdict) -> Self {
         Self {
             verdict: Some(judged.verdict),
             issues: judged.issues.clone(),
             failures: judged.failures.iter().map(FailureSummary::of).collect(),
             gaps: judged.gaps.clone(),
-            ..Self::without_failure(&judged.run.source, Outcome::Failed)
+            ..Self::without_failure(&judged.run.source, ReportedResult::Failed)
         }
     }
 
-    pub fn without_failure(source: &Source, outcome: Outcome) -> Self {
+    pub fn without_failure(source: &Source, outcome: ReportedResult) -> Self {
         Self {
             source: match source {
                 Source::Buildbot { .. } => "buildbot",
@@ -90,7 +90,7 @@ impl Summary {
 }
 
 impl FailureSummary {
-    fn of(ruling: &Ruling) -> Self {
+    fn of(ruling: &FailureVerdict) -> Self {
         Self {
             kind: ruling.failure.kind,
             name: ruling.failure.name.clone(),

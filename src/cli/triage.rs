@@ -8,10 +8,10 @@ use jiff::Timestamp;
 use super::input;
 use super::output::{self, Format, Summary};
 use crate::model::{Failure, Kind, Source};
-use crate::parse::{Outcome, Report};
+use crate::parse::{Report, ReportedResult};
 use crate::profile::Base;
 use crate::reply::{self, Context, Marker, Stage};
-use crate::verdict::{self, Judged};
+use crate::verdict::{self, AlarmVerdict};
 
 /// Where links lead unless the context says otherwise: the built-in profile is this repository's.
 pub const DEFAULT_REPOSITORY: &str = "llvm/llvm-project";
@@ -50,11 +50,12 @@ pub fn run(args: &Args) -> Result<()> {
     };
     let repository =
         context.repository.take().or((base == Base::Llvm).then(|| DEFAULT_REPOSITORY.into()));
-    let has_failed = report.outcome == Outcome::Failed;
+    let has_failed = report.outcome == ReportedResult::Failed;
     let judged = has_failed
         .then(|| verdict::judge(context.facts(&report, Timestamp::now()), &settings.profile));
 
-    let only_checks_settings = args.format == Format::Text && report.outcome == Outcome::None;
+    let only_checks_settings =
+        args.format == Format::Text && report.outcome == ReportedResult::None;
     if let Some(config) = args.config.as_ref().filter(|_| only_checks_settings) {
         return output::print(&format!(
             "{} is valid. There is no CI report to judge with it.",
@@ -94,7 +95,7 @@ fn is_llvms(failure: &Failure) -> bool {
     is_of_lit_or_ninja && (failure.kind == Kind::Test || failure.output.contains("llvm"))
 }
 
-fn reply_to(judged: &Judged, context: &Context) -> String {
+fn reply_to(judged: &AlarmVerdict, context: &Context) -> String {
     format!(
         "{}\n{}",
         Marker::Verdict(Stage::of(&judged.run)),
@@ -104,10 +105,10 @@ fn reply_to(judged: &Judged, context: &Context) -> String {
 
 fn nothing_to_judge(report: &Report) -> &'static str {
     match report.outcome {
-        Outcome::Passed if report.source == Source::Other => {
+        ReportedResult::Passed if report.source == Source::Other => {
             "Nothing to judge: the log shows no failure."
         }
-        Outcome::Passed => "Nothing to judge: the report says that the build passed.",
+        ReportedResult::Passed => "Nothing to judge: the report says that the build passed.",
         _ => "Nothing to judge: the text does not open with a Buildbot or premerge report.",
     }
 }

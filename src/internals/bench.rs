@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 
-use crate::bot::{KnownPull, Outlook};
+use crate::bot::{JudgeContext, KnownPull};
 use crate::clock::{Clock, seconds};
 use crate::model::{
     BuildLink, Commit, Issue, LogState, Occurrence, Pull, Run, RunId, RunResult, Source, Steps,
@@ -14,7 +14,8 @@ use crate::model::{
 use crate::parse::LogReader;
 use crate::profile::{Base, Profile};
 use crate::store::{
-    ChangedFiles, DatabaseUrl, Head, IssueUpdate, NewReport, PullUpdate, RepoUpdate, Said, Store,
+    ChangedFiles, DatabaseUrl, Head, IssueUpdate, NewReport, PullUpdate, RepoUpdate, Store,
+    StoredVerdict,
 };
 use crate::verdict::Verdict;
 
@@ -171,7 +172,7 @@ impl History {
                 .save_said(
                     REPO,
                     pull,
-                    &Said { merged: true, verdict: Some(Verdict::Unclear), digest: 0 },
+                    &StoredVerdict { merged: true, verdict: Some(Verdict::Unclear), digest: 0 },
                 )
                 .await?;
             store.save_wait(REPO, pull, true, seconds((pull % 300) as i64)).await?;
@@ -204,7 +205,7 @@ impl History {
         let repo = self.0.repo(REPO).await?.context("no repository")?;
         let (known, profile) =
             (KnownPull::load(&self.0, &repo, pull).await?, Profile::of(Base::Llvm));
-        let outlook = Outlook {
+        let context = JudgeContext {
             memory: &self.0,
             profile: &profile,
             until: Timestamp::MAX,
@@ -212,7 +213,7 @@ impl History {
         };
         let raised =
             known.alarms().into_iter().find(|raised| raised.alarm.run.source.builder() == builder);
-        let facts = known.facts(&raised.context("no report")?, outlook).await?;
+        let facts = known.facts(&raised.context("no report")?, context).await?;
         let (occurrences, runs, issues) = (
             facts.history.failures.iter().map(|it| it.runs.len()).sum(),
             facts.history.runs.len(),

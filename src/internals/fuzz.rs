@@ -22,7 +22,7 @@ pub fn report(bytes: &[u8]) {
         }],
         ..Context::default()
     };
-    if report.outcome == crate::parse::Outcome::Failed {
+    if report.outcome == crate::parse::ReportedResult::Failed {
         let judged = [verdict::judge(
             context.facts(&report, jiff::Timestamp::UNIX_EPOCH),
             &Profile::of(Base::Llvm),

@@ -12,12 +12,12 @@ pub struct Alarm {
     /// When the pull request was told.
     pub at: Timestamp,
     /// The comment's failures in its order, then those that only the log shows.
-    pub failures: Vec<Shown>,
+    pub failures: Vec<AlarmFailure>,
 }
 
 /// One failure of an alarm.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Shown {
+pub struct AlarmFailure {
     pub id: OccurrenceId,
     pub failure: Failure,
     /// There is a comment, and it does not show this failure.
@@ -32,7 +32,7 @@ impl Alarm {
             let count = namesakes.entry(failure.label()).or_default();
             let id = OccurrenceId::new(&run.source, &failure, *count);
             *count += 1;
-            Shown { id, failure, only_in_log: from_log && run.reported.is_some() }
+            AlarmFailure { id, failure, only_in_log: from_log && run.reported.is_some() }
         });
         Self { failures: failures.collect(), run, at }
     }

@@ -11,7 +11,7 @@ mod source;
 mod symptom;
 pub mod windows;
 
-pub use alarm::{Alarm, Shown, log_shows};
+pub use alarm::{Alarm, AlarmFailure, log_shows};
 pub use correction::{Correction, subject};
 pub use failure::{Advice, Failure, FailureSet, Identity, Kind, junit_path};
 pub use history::{Commit, History, Recurrence, RunCount, TICK, TestedPull};

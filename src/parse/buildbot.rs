@@ -1,6 +1,6 @@
 //! The comment that Buildbot posts after a merge, and the mail that it sends.
 
-use super::{Outcome, Report, Scanner};
+use super::{Report, ReportedResult, Scanner};
 use crate::model::{BuildLink, Failure, FailureSet, Kind, Source};
 use crate::text::{head, re};
 
@@ -62,7 +62,7 @@ pub fn parse(text: &str) -> Option<Report> {
     let source = Source::Buildbot { builder: head(builder, 200).to_owned(), build: link(intro) };
     let worker = re!(r"(?:running on `|\nWorker(?: for this Build)?: )([^`\r\n]+)").captures(intro);
     let worker = worker.map(|found| head(&found[1], 200).to_owned());
-    Some(Report { source, worker, outcome: Outcome::Failed, failures, unnamed: 0, cut })
+    Some(Report { source, worker, outcome: ReportedResult::Failed, failures, unnamed: 0, cut })
 }
 
 fn link(intro: &str) -> Option<BuildLink> {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::{LogReader, Outcome, Report, Scan, junit};
+use super::{LogReader, Report, ReportedResult, Scan, junit};
 use crate::limits;
 
 const CHUNK_BYTES: usize = 64 * 1024;
@@ -24,7 +24,11 @@ impl Report {
     pub fn read_log(source: impl Read) -> Result<Self, Error> {
         let Scan { failures, cut, .. } = scan(source)?;
         // What was not read may hold a failure.
-        let outcome = if failures.is_empty() && !cut { Outcome::Passed } else { Outcome::Failed };
+        let outcome = if failures.is_empty() && !cut {
+            ReportedResult::Passed
+        } else {
+            ReportedResult::Failed
+        };
         Ok(Self { outcome, failures, cut, ..Self::default() })
     }
 }

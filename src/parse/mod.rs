@@ -42,7 +42,7 @@ pub struct Report {
     pub source: Source,
     /// The machine that Buildbot names.
     pub worker: Option<String>,
-    pub outcome: Outcome,
+    pub outcome: ReportedResult,
     pub failures: Vec<Failure>,
     /// Tests that the report counts as failed and does not name.
     pub unnamed: usize,
@@ -52,7 +52,7 @@ pub struct Report {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum ReportedResult {
     Failed,
     Passed,
     #[default]

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::output::Output;
-use super::{Outcome, Report, line};
+use super::{Report, ReportedResult, line};
 use crate::model::{Advice, Failure, FailureSet, Source};
 use crate::text::re;
 
@@ -36,7 +36,7 @@ pub fn parse(text: &str) -> Option<Report> {
     if re!(r"(?m)^(:white_check_mark: |✅ )?(The build succeeded|With the latest revision this PR passed)")
         .is_match(intro)
     {
-        return Some(Report { source, outcome: Outcome::Passed, ..Report::default() });
+        return Some(Report { source, outcome: ReportedResult::Passed, ..Report::default() });
     }
     let counted: Option<usize> = re!(r"(?m)^\* ([0-9]+) tests? failed")
         .captures(intro)
@@ -72,7 +72,7 @@ pub fn parse(text: &str) -> Option<Report> {
     Some(Report {
         source,
         worker: None,
-        outcome: Outcome::Failed,
+        outcome: ReportedResult::Failed,
         failures: set.into_vec(),
         unnamed,
         cut,

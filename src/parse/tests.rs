@@ -10,7 +10,7 @@ mod tools;
 
 use proptest::prelude::*;
 
-use super::{LogReader, Outcome, Report};
+use super::{LogReader, Report, ReportedResult};
 use crate::limits;
 use crate::model::{Kind, Source};
 use crate::text::testing::{seeded, soup};
@@ -92,7 +92,7 @@ fn named(report: &Report) -> Vec<(Kind, &str)> {
 #[track_caller]
 fn check(comment: &str, failures: &[(Kind, &str)]) -> Report {
     let report = Report::parse(comment);
-    assert_eq!((report.outcome, named(&report)), (Outcome::Failed, failures.to_vec()));
+    assert_eq!((report.outcome, named(&report)), (ReportedResult::Failed, failures.to_vec()));
     report
 }
 
@@ -148,7 +148,7 @@ fn quotes_and_other_bots_are_not_reports() {
             assert!(!Report::opens(&text));
             assert_eq!(
                 (saved(&text).source, saved(&text).outcome),
-                (Source::Other, Outcome::None),
+                (Source::Other, ReportedResult::None),
                 "{text}"
             );
         }
@@ -161,7 +161,7 @@ fn a_comment_that_breaks_off_anywhere_still_reads_as_a_failure() {
         for end in 60..comment.len() {
             let report = Report::parse(&comment[..end]);
             assert!(
-                report.outcome == Outcome::Failed && report.failures.len() <= 1,
+                report.outcome == ReportedResult::Failed && report.failures.len() <= 1,
                 "{end}: {report:?}"
             );
         }
@@ -246,9 +246,9 @@ proptest! {
     #[test]
     fn any_log_in_any_frame_is_read_without_panic(log in soup(PIECES, 40)) {
         for comment in [step(&log), premerge_comment(&log), failed_tests(1, &entry("A.b", &log))] {
-            prop_assert_eq!(Report::parse(&comment).outcome, Outcome::Failed);
+            prop_assert_eq!(Report::parse(&comment).outcome, ReportedResult::Failed);
         }
-        prop_assert_eq!(saved(&format!("Subject: {log}")).outcome, Outcome::None);
+        prop_assert_eq!(saved(&format!("Subject: {log}")).outcome, ReportedResult::None);
     }
 
     #[test]

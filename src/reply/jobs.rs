@@ -3,7 +3,7 @@
 use super::Context;
 use super::page::{Page, bullets};
 use crate::model::{JobLink, Source};
-use crate::verdict::Judged;
+use crate::verdict::AlarmVerdict;
 
 /// A matrix can have 256 jobs.
 const LISTED: usize = 50;
@@ -30,7 +30,7 @@ pub fn red_jobs(jobs: &[RedJob], context: &Context) -> String {
 }
 
 /// The red jobs for which a reply has had no room so far.
-pub(super) fn not_yet_named(reports: &[Judged], page: &Page, context: &Context) -> String {
+pub(super) fn not_yet_named(reports: &[AlarmVerdict], page: &Page, context: &Context) -> String {
     let jobs = reports.iter().map(|judged| &judged.run).filter(|run| run.job.is_some());
     let rest = bounded(
         jobs.map(|run| context.place(&run.source, run.job)).filter(|place| !page.holds(place)),

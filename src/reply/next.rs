@@ -7,7 +7,9 @@ use crate::command::Name;
 use crate::incident::Likeness;
 use crate::incident::likeness::{Nature, nature};
 use crate::model::{Class, Failure, Kind, Run};
-use crate::verdict::{Evidence, Finding, Gap, Judged, Ruling, Side, Strength, Verdict, blocking};
+use crate::verdict::{
+    AlarmVerdict, Evidence, FailureVerdict, Finding, Gap, Side, Strength, Verdict, blocking,
+};
 
 /// What gets a pull request past a failure that it did not cause. Each also does for the ones before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +28,7 @@ enum Remedy {
 pub fn next(
     verdict: Verdict,
     stage: Stage,
-    reports: &[Judged],
+    reports: &[AlarmVerdict],
     rows: &[Row],
     context: &Context,
 ) -> String {
@@ -48,7 +50,7 @@ pub fn next(
     format!("**Next:** {step}")
 }
 
-fn is_waiting(reports: &[Judged]) -> bool {
+fn is_waiting(reports: &[AlarmVerdict]) -> bool {
     let is_awaited = |gap: &Gap| gap.withholds_unrelated() && *gap != Gap::Cut;
     reports.iter().flat_map(|judged| &judged.gaps).any(is_awaited)
 }
@@ -85,8 +87,8 @@ fn was_reverted(row: &Row) -> bool {
     row.judged.was_reverted || row.recovery().is_some_and(|fixed| fixed.is_revert)
 }
 
-fn settle(stage: Stage, row: &Row, reports: &[Judged], context: &Context) -> String {
-    let Judged { has_run_again, watching, was_reverted, .. } = *row.judged;
+fn settle(stage: Stage, row: &Row, reports: &[AlarmVerdict], context: &Context) -> String {
+    let AlarmVerdict { has_run_again, watching, was_reverted, .. } = *row.judged;
     let of_the_base: Vec<_> =
         blocking(reports).chain([row.ruling]).filter(|it| it.shows_broken_base()).collect();
     match stage {
@@ -111,7 +113,7 @@ fn settle(stage: Stage, row: &Row, reports: &[Judged], context: &Context) -> Str
 }
 
 /// Whether a re-run is sure to fail again. A link error is not: a race in the build can cause one.
-fn comes_every_time(ruling: &Ruling) -> bool {
+fn comes_every_time(ruling: &FailureVerdict) -> bool {
     let is_compile_error =
         ruling.failure.kind == Kind::Compile && nature(&ruling.failure) != Nature::MayBeMachine;
     is_compile_error || ruling.failure.class() == Some(Class::Cmake)
@@ -123,7 +125,7 @@ fn reproduce(row: &Row, rows: &[Row]) -> String {
         (1, _) => "the first",
         _ => "the first failure",
     };
-    let Ruling { failure, findings, reproduce, .. } = row.ruling;
+    let FailureVerdict { failure, findings, reproduce, .. } = row.ruling;
     // No command fills a worker's disk.
     let blames_the_machine = |finding: &Finding| match finding.evidence {
         Evidence::MachineTrouble { .. } | Evidence::Outage { .. } => true,
@@ -154,7 +156,7 @@ fn rerun(context: &Context) -> String {
     format!("re-run the failed jobs{how}")
 }
 
-fn get_past(stage: Stage, reports: &[Judged], context: &Context) -> String {
+fn get_past(stage: Stage, reports: &[AlarmVerdict], context: &Context) -> String {
     match blocking(reports).map(remedy).max().filter(|_| stage == Stage::Premerge) {
         None | Some(Remedy::None) => "nothing for you to do.".into(),
         Some(Remedy::Rerun) => format!("{}.", rerun(context)),
@@ -174,7 +176,7 @@ fn get_past(stage: Stage, reports: &[Judged], context: &Context) -> String {
 }
 
 /// By the most telling evidence of a cause.
-fn remedy(ruling: &Ruling) -> Remedy {
+fn remedy(ruling: &FailureVerdict) -> Remedy {
     let causes = ruling.evidence().filter_map(|evidence| match evidence {
         Evidence::PassedOnRerun => Some((0, Remedy::None)),
         Evidence::MachineTrouble { .. }

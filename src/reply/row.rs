@@ -13,17 +13,17 @@ use crate::incident::likeness::{Nature, nature};
 use crate::incident::summary::Fixed;
 use crate::model::{Agreement, Class, Failure, Kind, Run, Symptom};
 use crate::text::re;
-use crate::verdict::{Evidence, Finding, Gap, Judged, Ruling, Side, Verdict};
+use crate::verdict::{AlarmVerdict, Evidence, FailureVerdict, Finding, Gap, Side, Verdict};
 
 /// How many of a row's failures are named as examples.
 const EXAMPLES: usize = 3;
 
 pub struct Row<'a> {
     /// The failure that stands for the row, and the alarm in which it looks worst for the pull request.
-    pub judged: &'a Judged,
-    pub ruling: &'a Ruling,
+    pub judged: &'a AlarmVerdict,
+    pub ruling: &'a FailureVerdict,
     /// One for each failure of the row, that one included.
-    pub members: Vec<&'a Ruling>,
+    pub members: Vec<&'a FailureVerdict>,
     runs: Vec<&'a Run>,
 }
 
@@ -37,7 +37,7 @@ enum Cause {
 }
 
 impl Cause {
-    fn of(ruling: &Ruling) -> Self {
+    fn of(ruling: &FailureVerdict) -> Self {
         let is_of_a_break = ruling.culprit().is_some() || ruling.is_known_to_fail_on_main();
         ruling
             .incident
@@ -61,7 +61,7 @@ impl Cause {
 }
 
 /// Worst first, and otherwise in the alarms' order.
-pub fn rows(reports: &[Judged]) -> Vec<Row<'_>> {
+pub fn rows(reports: &[AlarmVerdict]) -> Vec<Row<'_>> {
     let mut rows: Vec<Row> = Vec::new();
     let mut by_cause = BTreeMap::new();
     for row in one_for_each_failure(reports) {
@@ -75,7 +75,7 @@ pub fn rows(reports: &[Judged]) -> Vec<Row<'_>> {
     rows
 }
 
-fn one_for_each_failure(reports: &[Judged]) -> Vec<Row<'_>> {
+fn one_for_each_failure(reports: &[AlarmVerdict]) -> Vec<Row<'_>> {
     let mut rows: Vec<Row> = Vec::new();
     let mut by_label: HashMap<String, Vec<usize>> = HashMap::new();
     for judged in reports {
@@ -93,27 +93,27 @@ fn one_for_each_failure(reports: &[Judged]) -> Vec<Row<'_>> {
 }
 
 /// What could not be checked in any of the reports.
-pub fn gaps(reports: &[Judged]) -> BTreeSet<Gap> {
+pub fn gaps(reports: &[AlarmVerdict]) -> BTreeSet<Gap> {
     reports.iter().flat_map(|judged| judged.gaps.iter().copied()).collect()
 }
 
 /// Reports of a failure that name none.
-pub fn without_details(reports: &[Judged]) -> impl Iterator<Item = &Judged> {
+pub fn without_details(reports: &[AlarmVerdict]) -> impl Iterator<Item = &AlarmVerdict> {
     reports.iter().filter(|judged| judged.failures.is_empty())
 }
 
 impl<'a> Row<'a> {
-    pub fn new(judged: &'a Judged, ruling: &'a Ruling) -> Self {
+    pub fn new(judged: &'a AlarmVerdict, ruling: &'a FailureVerdict) -> Self {
         Self { judged, ruling, members: vec![ruling], runs: vec![&judged.run] }
     }
 
-    fn is_same_failure(&self, other: &Ruling) -> bool {
+    fn is_same_failure(&self, other: &FailureVerdict) -> bool {
         Symptom::compare(self.ruling.failure.symptom.as_ref(), other.failure.symptom.as_ref())
             != Agreement::Conflict
     }
 
     /// Adds the same failure on another builder.
-    fn add_repeat(&mut self, judged: &'a Judged, ruling: &'a Ruling) {
+    fn add_repeat(&mut self, judged: &'a AlarmVerdict, ruling: &'a FailureVerdict) {
         self.add_run(&judged.run);
         if ruling.verdict > self.ruling.verdict {
             (self.judged, self.ruling, self.members) = (judged, ruling, vec![ruling]);

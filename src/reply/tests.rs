@@ -14,7 +14,7 @@ use crate::model::{
     Symptom, Tree,
 };
 use crate::verdict::{
-    Discount, Evidence, Finding, Gap, Judged, Ruling, Strength, Verdict, Witness,
+    AlarmVerdict, Discount, Evidence, FailureVerdict, Finding, Gap, Strength, Verdict, Witness,
 };
 
 const GAPS: [Gap; 12] = {
@@ -101,12 +101,12 @@ fn finding(evidence: Evidence) -> Finding {
     }
 }
 
-fn ruling(failure: Failure, verdict: Verdict, evidence: Vec<Evidence>) -> Ruling {
+fn ruling(failure: Failure, verdict: Verdict, evidence: Vec<Evidence>) -> FailureVerdict {
     let findings: Vec<_> = evidence.into_iter().map(finding).collect();
     let reproduce = failure.test_path().map(|(_, path)| {
         vec!["build/bin/llvm-lit".into(), "-v".into(), format!("llvm/test/{path}")]
     });
-    Ruling {
+    FailureVerdict {
         id: OccurrenceId::new(&Source::Other, &failure, 0),
         issues: findings.iter().filter_map(Finding::issue).collect(),
         incident: None,
@@ -121,9 +121,9 @@ fn ruling(failure: Failure, verdict: Verdict, evidence: Vec<Evidence>) -> Ruling
     }
 }
 
-fn judged(source: Source, failures: Vec<Ruling>, gaps: &[Gap]) -> Judged {
+fn judged(source: Source, failures: Vec<FailureVerdict>, gaps: &[Gap]) -> AlarmVerdict {
     let tree = if source.is_buildbot() { Tree::Main { commit: None } } else { Tree::default() };
-    Judged {
+    AlarmVerdict {
         run: Run { source, tree, pull: Some(100), ..Run::default() },
         at: day(),
         verdict: failures.iter().map(|ruling| ruling.verdict).max().unwrap_or(Verdict::Unclear),
@@ -193,8 +193,8 @@ fn incident(kind: IncidentKind, failure: &Failure, text: &str) -> Summary {
     }
 }
 
-fn filed(judged: &Judged, incident: &Summary, asker: &str) -> crate::model::IssueText {
-    let Ruling { failure, reproduce, .. } = &judged.failures[0];
+fn filed(judged: &AlarmVerdict, incident: &Summary, asker: &str) -> crate::model::IssueText {
+    let FailureVerdict { failure, reproduce, .. } = &judged.failures[0];
     let (run, reproduce, incident, asker) =
         (&judged.run, reproduce.clone(), Some(incident), Some(asker));
     issue(&Draft { run, failure, reproduce, incident, others: &[], asker }, &context())
@@ -212,7 +212,7 @@ fn all_misses(text: &str) -> [Miss; 6] {
     ]
 }
 
-fn one(source: Source, verdict: Verdict, evidence: Vec<Evidence>) -> [Judged; 1] {
+fn one(source: Source, verdict: Verdict, evidence: Vec<Evidence>) -> [AlarmVerdict; 1] {
     [judged(source, vec![ruling(carry(), verdict, evidence)], &[])]
 }
 
@@ -365,7 +365,7 @@ fn all_answers(word: &str) -> Vec<Answer> {
     answers
 }
 
-fn several_failures() -> [Judged; 2] {
+fn several_failures() -> [AlarmVerdict; 2] {
     let link =
         Failure { kind: Kind::Link, name: "bin/toyc /b/bin/toyc".into(), ..Failure::default() };
     let flake = || {

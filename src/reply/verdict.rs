@@ -6,7 +6,7 @@ use super::page::{Page, bullets, list, small_print};
 use super::row::{self, Row};
 use super::{Context, Stage, jobs, sentence};
 use crate::command::Name;
-use crate::verdict::{Evidence, Finding, Gap, Judged, Verdict, overall};
+use crate::verdict::{AlarmVerdict, Evidence, Finding, Gap, Verdict, overall};
 
 const TABLE_ROWS: usize = 8;
 /// Failures whose evidence the fold holds.
@@ -23,7 +23,7 @@ pub enum Withdrawal {
 }
 
 /// The reply to all reports of one stage.
-pub fn verdict(reports: &[Judged], context: &Context) -> String {
+pub fn verdict(reports: &[AlarmVerdict], context: &Context) -> String {
     let (verdict, rows) = (verdict_of(reports), row::rows(reports));
     let mut page = Page::default();
     page.add(headline(verdict));
@@ -65,7 +65,7 @@ pub fn withdrawn(why: Withdrawal) -> String {
 /// The one new comment for a change that people must hear of, since an edit mails nobody. `takes_back` means that
 /// the reply had said otherwise of this very failure; a further failure is only an update.
 pub fn correction(
-    reports: &[Judged],
+    reports: &[AlarmVerdict],
     takes_back: bool,
     reply_url: &str,
     context: &Context,
@@ -95,7 +95,7 @@ pub fn correction(
 }
 
 /// The one new comment for an open pull request that was waiting for main to be fixed.
-pub fn main_is_fixed(reports: &[Judged], context: &Context) -> String {
+pub fn main_is_fixed(reports: &[AlarmVerdict], context: &Context) -> String {
     let mut page = Page::default();
     page.add("**Main is fixed: update your branch**");
     let rows = row::rows(reports);
@@ -131,11 +131,11 @@ pub fn word(verdict: Verdict) -> &'static str {
     }
 }
 
-fn verdict_of(reports: &[Judged]) -> Verdict {
+fn verdict_of(reports: &[AlarmVerdict]) -> Verdict {
     overall(reports).unwrap_or(Verdict::Unclear)
 }
 
-fn stage_of(reports: &[Judged]) -> Stage {
+fn stage_of(reports: &[AlarmVerdict]) -> Stage {
     reports.first().map_or(Stage::Premerge, |judged| Stage::of(&judged.run))
 }
 
@@ -213,7 +213,7 @@ fn in_brief(row: &Row, context: &Context) -> String {
 }
 
 /// What is missing that keeps the verdict from being clear.
-fn unknowns(reports: &[Judged], verdict: Verdict, context: &Context) -> String {
+fn unknowns(reports: &[AlarmVerdict], verdict: Verdict, context: &Context) -> String {
     let places = list(
         row::without_details(reports)
             .map(|judged| context.place(&judged.run.source, judged.run.job)),

@@ -7,12 +7,12 @@ use super::page::{Page, bullets};
 use super::row::{self, Row};
 use super::verdict::word;
 use super::{Answer, Context, answer, sentence};
-use crate::verdict::{Judged, Ruling, Side};
+use crate::verdict::{AlarmVerdict, FailureVerdict, Side};
 
 /// Of one side of one row.
 const MOST_EVIDENCE: usize = 20;
 
-pub fn why(reports: &[Judged], settings_error: Option<&str>, context: &Context) -> String {
+pub fn why(reports: &[AlarmVerdict], settings_error: Option<&str>, context: &Context) -> String {
     let mut page = Page::default();
     if let Some(error) = settings_error {
         page.add("**`.github/alibi.yml` cannot be used.** Alibi keeps the last good settings, or else shadow mode.");
@@ -36,12 +36,12 @@ pub fn why(reports: &[Judged], settings_error: Option<&str>, context: &Context) 
 }
 
 /// The verdict on one failure, with the evidence of both sides.
-pub fn evidence(judged: &Judged, ruling: &Ruling, context: &Context) -> String {
+pub fn evidence(judged: &AlarmVerdict, ruling: &FailureVerdict, context: &Context) -> String {
     both_sides(&Row::new(judged, ruling), context).join("\n\n")
 }
 
 /// What could not be checked, if anything.
-pub fn unchecked(reports: &[Judged]) -> String {
+pub fn unchecked(reports: &[AlarmVerdict]) -> String {
     titled(
         "Not checked",
         row::gaps(reports).into_iter().map(|gap| sentence::gap(gap).into()).collect(),

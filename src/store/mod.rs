@@ -47,7 +47,7 @@ pub use intents::{Attempt, Intent};
 pub use issues::IssueUpdate;
 pub use jobs::{JobEnd, Lease};
 pub use pull_record::PullRecord;
-pub use pulls::{Checks, Head, PullUpdate, Rerun, Said, Standing, StoredPull, Told};
+pub use pulls::{Checks, Head, Notified, PullUpdate, Rerun, Standing, StoredPull, StoredVerdict};
 pub use reports::{NewReport, StoredReport};
 pub use repos::{Cursor, RepoUpdate, StoredRepo};
 use sqlx::any::AnyPoolOptions;

@@ -56,8 +56,8 @@ pub struct Checks {
 #[serde(default)]
 pub struct Standing {
     pub muted: bool,
-    pub premerge: Told,
-    pub merged: Told,
+    pub premerge: Notified,
+    pub merged: Notified,
     /// The label that we last gave, whether or not a person has removed it since.
     pub label: Option<String>,
     /// A change of label was begun and may not have ended.
@@ -69,7 +69,7 @@ pub struct Standing {
 /// What a reply says.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Told {
+pub struct Notified {
     pub verdict: Option<Verdict>,
     /// Hashes of the failures and reports that it calls unrelated.
     pub cleared: BTreeSet<i64>,
@@ -95,7 +95,7 @@ pub struct Rerun {
 
 /// The verdict that stands on one stage of a pull request, whether or not it is published.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Said {
+pub struct StoredVerdict {
     pub merged: bool,
     pub verdict: Option<Verdict>,
     /// A hash of the reply's text.
@@ -311,12 +311,12 @@ impl Store {
         Ok(())
     }
 
-    pub async fn said(&self, repo: u64, number: u64) -> Result<Vec<Said>> {
+    pub async fn said(&self, repo: u64, number: u64) -> Result<Vec<StoredVerdict>> {
         let query =
             sqlx::query("SELECT * FROM verdicts WHERE repo = $1 AND pull = $2 ORDER BY merged");
         let rows = query.bind(id(repo)).bind(id(number)).fetch_all(&self.reader).await?;
         let said = |row: &sqlx::any::AnyRow| {
-            Ok(Said {
+            Ok(StoredVerdict {
                 merged: row.flag("merged")?,
                 verdict: row.json("verdict")?,
                 digest: row.try_get("digest")?,
@@ -325,7 +325,7 @@ impl Store {
         rows.iter().map(said).collect()
     }
 
-    pub async fn save_said(&self, repo: u64, number: u64, said: &Said) -> Result<()> {
+    pub async fn save_said(&self, repo: u64, number: u64, said: &StoredVerdict) -> Result<()> {
         sqlx::query(
             "INSERT INTO verdicts (repo, pull, merged, verdict, digest) VALUES ($1, $2, $3, $4, $5)
              ON CONFLICT (repo, pull, merged) DO UPDATE SET verdict = $4, digest = $5 WHERE verdicts.digest <> $5",

@@ -11,7 +11,7 @@ use super::sql::{Columns, Tx, id, json, ms, text};
 use super::task::Job;
 use crate::limits;
 use crate::model::{LogState, Occurrence, Run, RunId, Source};
-use crate::parse::{Outcome, Report};
+use crate::parse::{Report, ReportedResult};
 use crate::text::{fingerprint, head};
 
 #[derive(Clone, Debug)]
@@ -130,7 +130,7 @@ impl Store {
             .bind(ms(new.at));
         let insert = insert
             .bind(self.now())
-            .bind(i64::from(report.outcome == Outcome::Failed))
+            .bind(i64::from(report.outcome == ReportedResult::Failed))
             .bind(i64::from(new.live));
         let insert = insert.bind(json(&report.source)?).bind(digest(body)).bind(body);
         // Another replica may have stored it since we looked.
@@ -144,7 +144,7 @@ impl Store {
             );
             query.bind(id(repo)).execute(&mut **tx).await?;
         }
-        if report.outcome == Outcome::Failed {
+        if report.outcome == ReportedResult::Failed {
             let is_read = new.reads_builds && report.source.build().is_some();
             let log = if is_read { LogState::Pending } else { LogState::NotAsked };
             let run = Run {

@@ -9,7 +9,7 @@ use super::evidence::Evidence;
 use super::facts::Facts;
 use super::finding::{Finding, Side};
 use super::independence::{Independence, Relation};
-use super::judgement::{Gap, Judged, Ruling};
+use super::judgement::{AlarmVerdict, FailureVerdict, Gap};
 use super::subject::Subject;
 use super::{aftermath, offsets, rules};
 use crate::impact::{self, Change, Site};
@@ -17,10 +17,10 @@ use crate::incident::comments::with_comments;
 use crate::incident::tracker::Trackers;
 use crate::incident::{self, Hit, Index};
 use crate::limits;
-use crate::model::{Alarm, Failure, Kind, LogState, RunResult, Shown, Source};
+use crate::model::{Alarm, AlarmFailure, Failure, Kind, LogState, RunResult, Source};
 use crate::profile::Profile;
 
-pub fn judge(facts: Facts, profile: &Profile) -> Judged {
+pub fn judge(facts: Facts, profile: &Profile) -> AlarmVerdict {
     let Facts { mut alarm, tested, mut history, issues, mut gaps, watching } = facts;
     gaps.extend((alarm.failures.len() > limits::FAILURES).then_some(Gap::Cut));
     alarm.failures.truncate(limits::FAILURES);
@@ -80,7 +80,7 @@ pub fn judge(facts: Facts, profile: &Profile) -> Judged {
         .iter()
         .flat_map(|it| &it.findings)
         .any(|it| it.evidence == Evidence::FailedOnRerun);
-    Judged {
+    AlarmVerdict {
         verdict: if is_withheld { Verdict::Unclear } else { worst },
         is_withheld,
         issues: if failures.is_empty() {
@@ -101,7 +101,7 @@ pub fn judge(facts: Facts, profile: &Profile) -> Judged {
     }
 }
 
-fn rule_on(shown: &Shown, subject: &Subject) -> Ruling {
+fn rule_on(shown: &AlarmFailure, subject: &Subject) -> FailureVerdict {
     let mut findings: Vec<Finding> = rules::ALL.iter().flat_map(|rule| rule(subject)).collect();
     offsets::apply(&mut findings);
     // A finding is large, and a pull request may have thousands of rulings.
@@ -116,7 +116,7 @@ fn rule_on(shown: &Shown, subject: &Subject) -> Ruling {
         .issues
         .iter()
         .filter(|it| it.tracker.issue.is_open() && it.tracks(subject.alarm.at));
-    Ruling {
+    FailureVerdict {
         id: shown.id,
         failure: shown.failure.clone(),
         verdict,
@@ -157,7 +157,7 @@ fn outages<'a>(alarm: &Alarm, trackers: &'a Trackers<'a>, profile: &Profile) -> 
 }
 
 /// Each failure's best issue, and then the others.
-fn best_issues(failures: &[Ruling]) -> Vec<u64> {
+fn best_issues(failures: &[FailureVerdict]) -> Vec<u64> {
     let firsts = failures.iter().filter_map(|ruling| ruling.issues.first());
     distinct(firsts.chain(failures.iter().flat_map(|ruling| &ruling.issues)).copied())
 }

@@ -12,13 +12,13 @@ use crate::model::{Advice, Failure, OccurrenceId, Run};
 
 /// An alarm and what follows from its facts.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Judged {
+pub struct AlarmVerdict {
     pub run: Run,
     pub at: Timestamp,
     pub verdict: Verdict,
     /// It would be unrelated, but for a gap.
     pub is_withheld: bool,
-    pub failures: Vec<Ruling>,
+    pub failures: Vec<FailureVerdict>,
     /// Best first.
     pub issues: Vec<u64>,
     pub gaps: Vec<Gap>,
@@ -34,7 +34,7 @@ pub struct Judged {
 
 /// The verdict on one failure.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Ruling {
+pub struct FailureVerdict {
     pub id: OccurrenceId,
     pub failure: Failure,
     pub verdict: Verdict,
@@ -97,7 +97,7 @@ impl Gap {
     }
 }
 
-impl Ruling {
+impl FailureVerdict {
     /// The evidence that is strong enough to count, on either side.
     pub fn evidence(&self) -> impl Iterator<Item = &Evidence> {
         self.findings
@@ -156,12 +156,12 @@ impl Ruling {
 }
 
 /// The verdict of one reply to several alarms: the worst of theirs.
-pub fn overall(judged: &[Judged]) -> Option<Verdict> {
+pub fn overall(judged: &[AlarmVerdict]) -> Option<Verdict> {
     judged.iter().map(|judged| judged.verdict).max()
 }
 
 /// The failures that turn a premerge job red. Those that the advisor explains do not.
-pub fn blocking(judged: &[Judged]) -> impl Iterator<Item = &Ruling> {
+pub fn blocking(judged: &[AlarmVerdict]) -> impl Iterator<Item = &FailureVerdict> {
     judged
         .iter()
         .flat_map(|judged| &judged.failures)

@@ -24,4 +24,4 @@ pub use evidence::{Discount, Evidence, Witness};
 pub use facts::Facts;
 pub use finding::{Finding, Side, Strength};
 pub use judge::judge;
-pub use judgement::{Gap, Judged, Ruling, blocking, overall};
+pub use judgement::{AlarmVerdict, FailureVerdict, Gap, blocking, overall};

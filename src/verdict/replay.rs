@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::settle::{Hindsight, Proof, Settlement};
-use super::{Gap, Judged, Ruling, Verdict};
+use super::{AlarmVerdict, FailureVerdict, Gap, Verdict};
 use crate::incident::IncidentId;
 use crate::incident::summary::RunRef;
 
@@ -20,7 +20,7 @@ pub struct Opinion {
 }
 
 impl Opinion {
-    fn of(judged: &Judged) -> Self {
+    fn of(judged: &AlarmVerdict) -> Self {
         let mut incidents: Vec<_> =
             judged.failures.iter().filter_map(|ruling| ruling.incident).collect();
         incidents.sort();
@@ -53,9 +53,9 @@ pub struct Replayed {
 }
 
 impl Replayed {
-    pub fn new(first: &Judged, today: &Hindsight) -> Self {
+    pub fn new(first: &AlarmVerdict, today: &Hindsight) -> Self {
         let last = today.judged;
-        let settled = |ruling: &Ruling| {
+        let settled = |ruling: &FailureVerdict| {
             let settled_by = today.settle(ruling);
             let outcome = settled_by.map_or(Settlement::Unsettled, Proof::outcome);
             Settled { name: ruling.failure.name.clone(), outcome, settled_by }

@@ -6,7 +6,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Evidence, Facts, Judged, Ruling, Strength};
+use super::{AlarmVerdict, Evidence, Facts, FailureVerdict, Strength};
 use crate::incident::likeness::{Match, Nature, compare, nature};
 use crate::model::{Failure, Run};
 
@@ -52,7 +52,7 @@ impl Proof {
 /// What is known today around one alarm.
 pub struct Hindsight<'a> {
     pub facts: &'a Facts,
-    pub judged: &'a Judged,
+    pub judged: &'a AlarmVerdict,
     /// The builder that does on main what the alarm's does.
     pub builder: String,
     /// That builder's runs were being watched when the alarm was raised.
@@ -64,7 +64,7 @@ pub struct Hindsight<'a> {
 }
 
 impl Hindsight<'_> {
-    pub fn settle(&self, ruling: &Ruling) -> Option<Proof> {
+    pub fn settle(&self, ruling: &FailureVerdict) -> Option<Proof> {
         let shows = |wanted: fn(&Evidence) -> bool| ruling.evidence().any(wanted);
         if let Some(is_related) = later_correction(ruling, self.judged.at) {
             return Some(if is_related {
@@ -110,7 +110,7 @@ impl Hindsight<'_> {
 
     /// A push also runs the job again on a newer base, so by itself it says nothing of whose
     /// failure it was.
-    fn after_push(&self, ruling: &Ruling, is_flaky: bool) -> Option<Proof> {
+    fn after_push(&self, ruling: &FailureVerdict, is_flaky: bool) -> Option<Proof> {
         let failure = &ruling.failure;
         let is_repeated = self.other_failures.iter().any(|other| is_same(failure, other));
         let is_no_one_off = is_repeated || nature(failure) == Nature::Deterministic;
@@ -175,7 +175,7 @@ fn is_same(one: &Failure, other: &Failure) -> bool {
 
 /// Whether a person called the failure related after the alarm. An earlier correction decided the
 /// first verdict, so it cannot also confirm it.
-fn later_correction(ruling: &Ruling, alarm_at: Timestamp) -> Option<bool> {
+fn later_correction(ruling: &FailureVerdict, alarm_at: Timestamp) -> Option<bool> {
     ruling.evidence().find_map(|evidence| match evidence {
         Evidence::Corrected { correction } if correction.at > Some(alarm_at) => {
             Some(correction.related)
@@ -185,7 +185,7 @@ fn later_correction(ruling: &Ruling, alarm_at: Timestamp) -> Option<bool> {
 }
 
 /// Whether main's runs prove that this change began the failure.
-fn is_proved_culprit(ruling: &Ruling) -> bool {
+fn is_proved_culprit(ruling: &FailureVerdict) -> bool {
     ruling.findings.iter().any(|finding| {
         let is_of_main =
             matches!(finding.evidence, Evidence::Culprit { .. } | Evidence::StaysRed { .. });

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::select::{Selection, select};
 use super::{Asker, Step};
 use crate::bot::KnownPull;
-use crate::bot::alarms::Raised;
+use crate::bot::alarms::PullAlarm;
 use crate::bot::gather::Thread;
 use crate::bot::record::Edit;
 use crate::bot::writer::Writer;
@@ -117,7 +117,7 @@ impl Writer<'_> {
     async fn account_for(&self, thread: &Thread, correction: &Correction) -> Result<Step> {
         let mut covered = Vec::new();
         for judged in
-            thread.known.cases(self.scope.outlook()).await?.into_iter().flat_map(|case| case.judged)
+            thread.known.cases(self.scope.context()).await?.into_iter().flat_map(|case| case.judged)
         {
             let rulings = judged.failures.iter().filter(|it| {
                 correction.applies_to(it.id, &it.failure, &judged.run.source, judged.at)
@@ -138,7 +138,7 @@ impl Writer<'_> {
 }
 
 /// The alarms that the pull request showed when the request was written: before the merge, each job's latest.
-fn shown_when_written(known: &KnownPull, request: &Request) -> Vec<Raised> {
+fn shown_when_written(known: &KnownPull, request: &Request) -> Vec<PullAlarm> {
     let was_earlier =
         |at, comment| at < request.at || at == request.at && comment < request.comment;
     let mut shown = BTreeMap::new();

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Order;
 use super::select::{Selection, select};
-use crate::bot::Case;
+use crate::bot::StageVerdict;
 use crate::bot::issues::{Filing, Opened};
 use crate::bot::writer::Writer;
 use crate::github::model::Role;
@@ -15,13 +15,13 @@ use crate::model::{Run, subject};
 use crate::reply::Answer;
 use crate::store::Intent;
 use crate::text::{fingerprint, same_login};
-use crate::verdict::{Ruling, Verdict};
+use crate::verdict::{FailureVerdict, Verdict};
 
 impl Writer<'_> {
     /// Files the first failure that no open issue tracks. One that the pull request caused counts only if all are so.
     pub(super) async fn file(
         &self,
-        cases: &[Case; 2],
+        cases: &[StageVerdict; 2],
         order: &Order,
         words: &str,
     ) -> Result<Answer> {
@@ -49,7 +49,7 @@ impl Writer<'_> {
             what: format!("file {}", order.request.comment),
         };
         let begun = self.scope.store().attempt(&receipt).await?;
-        let key = |ruling: &Ruling| fingerprint(&[&subject(&ruling.failure)]);
+        let key = |ruling: &FailureVerdict| fingerprint(&[&subject(&ruling.failure)]);
         let chosen = rulings
             .iter()
             .find(|(_, ruling)| begun.is_none_or(|begun| begun.digest == key(ruling)));
@@ -76,7 +76,7 @@ impl Writer<'_> {
     }
 
     /// The stored incident, or else the cause's latest on this pull request: a verdict can be ahead of the store.
-    async fn incident_of(&self, run: &Run, ruling: &Ruling) -> Result<Option<Summary>> {
+    async fn incident_of(&self, run: &Run, ruling: &FailureVerdict) -> Result<Option<Summary>> {
         let (store, repo) = (self.scope.store(), self.scope.repo.id);
         if let Some(id) = ruling.incident
             && let Some(found) = store.incident(repo, id).await?

@@ -9,7 +9,7 @@ mod select;
 
 use anyhow::Result;
 
-use super::Case;
+use super::StageVerdict;
 use super::gather::Thread;
 use super::writer::{Post, Writer, unless_refused};
 use crate::command::{Command, Name};
@@ -162,7 +162,7 @@ impl Writer<'_> {
     pub async fn fulfil(
         &self,
         thread: &mut Thread,
-        cases: &[Case; 2],
+        cases: &[StageVerdict; 2],
         order: &Order,
     ) -> Result<()> {
         let wording = self.scope.sources.wording(&self.scope.repo);
@@ -238,7 +238,7 @@ impl Writer<'_> {
 }
 
 /// The answer to a bare `/alibi`. None is needed when the reply stands on the thread.
-fn judged(thread: &Thread, cases: &[Case; 2]) -> Option<Answer> {
+fn judged(thread: &Thread, cases: &[StageVerdict; 2]) -> Option<Answer> {
     let Some((stage, verdict)) =
         cases.iter().rev().find_map(|case| Some((case.stage, case.verdict()?)))
     else {

@@ -63,7 +63,7 @@ impl Scope<'_> {
         landing: u64,
     ) -> Result<BTreeMap<String, (RunRef, BTreeSet<String>)>> {
         let earlier = KnownPull::load(self.store(), &self.repo, landing).await?;
-        let [_, merged] = earlier.cases(self.outlook()).await?;
+        let [_, merged] = earlier.cases(self.context()).await?;
         let mut broken = BTreeMap::new();
         let mut add = |run: RunRef, names: BTreeSet<String>| {
             if !names.is_empty() {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::SignedDuration;
 
 use super::Order;
-use crate::bot::Case;
+use crate::bot::StageVerdict;
 use crate::bot::gather::Thread;
 use crate::bot::writer::Writer;
 use crate::clock::days;
@@ -26,7 +26,7 @@ impl Writer<'_> {
     pub(super) async fn rerun(
         &self,
         thread: &mut Thread,
-        case: &Case,
+        case: &StageVerdict,
         order: &Order,
     ) -> Result<Option<NoRerun>> {
         if thread.pull.issue.state != State::Open {
@@ -56,7 +56,7 @@ impl Writer<'_> {
     async fn rerun_one(
         &self,
         thread: &mut Thread,
-        case: &Case,
+        case: &StageVerdict,
         order: &Order,
         run: &WorkflowRun,
     ) -> Result<Option<NoRerun>> {
@@ -93,7 +93,7 @@ impl Writer<'_> {
     fn objection(
         &self,
         thread: &Thread,
-        case: &Case,
+        case: &StageVerdict,
         order: &Order,
         run: &WorkflowRun,
     ) -> Option<NoRerun> {

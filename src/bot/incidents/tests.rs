@@ -4,7 +4,7 @@ use anyhow::Context;
 use proptest::prelude::*;
 
 use super::*;
-use crate::bot::{KnownPull, Outlook};
+use crate::bot::{JudgeContext, KnownPull};
 use crate::clock::{Clock, hours, minutes};
 use crate::model::{BuildLink, Commit, LogState, Occurrence, Pull, RunId, RunResult, Tree};
 use crate::parse::Report;
@@ -104,7 +104,7 @@ async fn check(main: Vec<Builds>) -> Result<()> {
     while take_news(&sources, &repo).await? {}
 
     let profile = &sources.settings(&repo).profile;
-    let today = Outlook { memory: &store, profile, until: Timestamp::MAX, following_at: None };
+    let today = JudgeContext { memory: &store, profile, until: Timestamp::MAX, following_at: None };
     for number in 1..=main.len() as u64 {
         let [_, merged] = KnownPull::load(&store, &repo, number).await?.cases(today).await?;
         for failure in merged.judged.iter().flat_map(|alarm| &alarm.failures) {

@@ -10,7 +10,7 @@ use crate::parse::tools::{
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
+pub enum CaseResult {
     #[default]
     Passed,
     PassedOnRetry,
@@ -22,7 +22,7 @@ pub struct Case {
     pub name: String,
     pub class: String,
     pub file: Option<String>,
-    pub outcome: Outcome,
+    pub outcome: CaseResult,
     pub message: Option<String>,
     /// The text of its failure.
     pub details: String,
@@ -32,14 +32,14 @@ pub struct Case {
 impl Case {
     /// `writer` is the name of the report's root.
     pub fn report(self, writer: &str, found: &mut Found) {
-        if self.outcome == Outcome::Passed {
+        if self.outcome == CaseResult::Passed {
             return;
         }
         // CTest names a test twice, and leaves its failure empty.
         let is_ctest = self.name == self.class && self.details.trim().is_empty();
         let failures = if is_ctest { self.of_ctest(found) } else { vec![self.test(writer).into()] };
         for failure in failures {
-            if self.outcome == Outcome::Failed {
+            if self.outcome == CaseResult::Failed {
                 found.fail(failure)
             } else {
                 found.passed_on_retry(failure)

@@ -13,7 +13,7 @@ use super::Scan;
 use super::tools::Found;
 use crate::limits;
 use crate::text::head;
-use case::{Case, Outcome};
+use case::{Case, CaseResult};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -139,9 +139,9 @@ impl Document {
         }
         let in_case = self.open.last() == Some(&Element::Case);
         let outcome = match tag.as_ref() {
-            "failure" | "error" => Outcome::Failed,
-            "flakyFailure" | "flakyError" => Outcome::PassedOnRetry,
-            _ => Outcome::Passed,
+            "failure" | "error" => CaseResult::Failed,
+            "flakyFailure" | "flakyError" => CaseResult::PassedOnRetry,
+            _ => CaseResult::Passed,
         };
         self.open.push(match tag.as_ref() {
             "testsuites" | "testsuite" if self.writer.as_deref().is_none_or(str::is_empty) => {

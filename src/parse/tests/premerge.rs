@@ -69,7 +69,7 @@ fn a_report_without_details_is_a_failure_that_names_nothing() {
 fn success_is_read_from_the_opening_and_never_from_a_log() {
     for ending in ["and all tests passed.", "and no tests ran."] {
         let success = format!(":white_check_mark: The build succeeded {ending}");
-        assert_eq!(Report::parse(&premerge_comment(&success)).outcome, Outcome::Passed);
+        assert_eq!(Report::parse(&premerge_comment(&success)).outcome, ReportedResult::Passed);
         check(
             &failed_tests(1, &entry("LLVM.Toy/a.ll", &success)),
             &[(Kind::Test, "LLVM.Toy/a.ll")],

@@ -83,10 +83,10 @@ fn the_callers_name_for_the_step_is_used() {
 #[test]
 fn a_log_without_marks_failed_if_it_ends_in_an_error() {
     let outcome = |log: &str| Report::read_log(log.as_bytes()).unwrap().outcome;
-    assert_eq!(outcome("building\nmake: *** [Makefile:2: docs] Error 1\n"), Outcome::Failed);
+    assert_eq!(outcome("building\nmake: *** [Makefile:2: docs] Error 1\n"), ReportedResult::Failed);
     assert_eq!(
         outcome("error: expected by a test\nok\nok\n3 tests\nall passed\n"),
-        Outcome::Passed
+        ReportedResult::Passed
     );
 }
 

@@ -15,7 +15,7 @@ use crate::{command, limits};
 /// Every kind of reply, with `text` in every place that takes outside text.
 fn all_replies(text: &str, failures: usize) -> Vec<String> {
     let evidence = all_evidence(text);
-    let failure = |n: usize, evidence: &[Evidence]| Ruling {
+    let failure = |n: usize, evidence: &[Evidence]| FailureVerdict {
         reproduce: None,
         ..ruling(test(&format!("{n}{text}"), text), Verdict::Related, evidence.into())
     };

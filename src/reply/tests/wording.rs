@@ -4,7 +4,7 @@ use insta::assert_snapshot;
 
 use super::*;
 
-fn next_step(reports: &[Judged], context: &Context) -> String {
+fn next_step(reports: &[AlarmVerdict], context: &Context) -> String {
     verdict(reports, context)
         .lines()
         .find_map(|line| line.strip_prefix("**Next:** "))

@@ -12,7 +12,7 @@ use crate::model::{
     self, Alarm, BuildLink, Correction, Failure, JobLink, LogState, Occurrence, Pull, Run, RunId,
     RunResult, Source, Steps, TICK, Tree, subject,
 };
-use crate::parse::{Outcome, Report};
+use crate::parse::{Report, ReportedResult};
 use crate::prose::titles;
 use crate::store::Store;
 use crate::store::heads::ChangedFiles;
@@ -128,7 +128,7 @@ impl Store {
             };
             self.put_run(&mut tx, repo, &rerun, None).await?;
         }
-        let has_failed = report.outcome == Outcome::Failed;
+        let has_failed = report.outcome == ReportedResult::Failed;
         if has_failed {
             let shown = Alarm::new(run.clone(), run.ended_at, &report.failures, &logged).failures;
             let now =

@@ -175,7 +175,7 @@ impl Case {
         &self.report.failures[0]
     }
 
-    fn judged(&self) -> Judged {
+    fn judged(&self) -> AlarmVerdict {
         judge(self.context.clone().facts(&self.report, Timestamp::MAX), &Profile::of(Base::Llvm))
     }
 

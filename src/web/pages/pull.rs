@@ -9,11 +9,11 @@ use maud::{Markup, html};
 
 use super::parts::{self, badge, line, markdown, moment};
 use super::visit::Visit;
-use crate::bot::{Case, KnownPull, Outlook};
+use crate::bot::{JudgeContext, KnownPull, StageVerdict};
 use crate::reply::{self, Context};
 use crate::settings::Mode;
 use crate::text::shorten;
-use crate::verdict::{Judged, Ruling};
+use crate::verdict::{AlarmVerdict, FailureVerdict};
 use crate::web::Fault;
 
 /// Of the alarms that no longer stand, the latest that are shown.
@@ -43,17 +43,17 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
 async fn build(visit: Visit, number: u64) -> Result<Markup> {
     let (store, settings) = (visit.store(), visit.site.sources.settings(&visit.repo));
     let known = KnownPull::load(store, &visit.repo, number).await?;
-    let outlook = Outlook {
+    let context = JudgeContext {
         memory: store,
         profile: &settings.profile,
         until: Timestamp::MAX,
         following_at: None,
     };
-    let cases = known.cases(outlook).await?;
+    let cases = known.cases(context).await?;
     let past: Vec<_> = known.alarms().into_iter().filter(|raised| !raised.is_current).collect();
     let mut earlier = Vec::new();
     for raised in past.iter().rev().take(EARLIER_ALARMS) {
-        earlier.push(known.judge(raised, outlook).await?);
+        earlier.push(known.judge(raised, context).await?);
     }
     let mut context = visit.context.clone();
     // In shadow mode a command would get no answer.
@@ -99,7 +99,7 @@ impl Page<'_> {
         }
     }
 
-    fn case(&self, case: &Case) -> Markup {
+    fn case(&self, case: &StageVerdict) -> Markup {
         let Some(verdict) = case.verdict() else { return html! {} };
         let mut alarms = Vec::from_iter(&case.judged);
         alarms.sort_by_key(|judged| Reverse(judged.verdict));
@@ -111,7 +111,7 @@ impl Page<'_> {
     }
 
     /// The failure that decides comes first.
-    fn alarm(&self, judged: &Judged) -> Markup {
+    fn alarm(&self, judged: &AlarmVerdict) -> Markup {
         let mut rulings = Vec::from_iter(&judged.failures);
         rulings.sort_by_key(|ruling| Reverse(ruling.verdict));
         html! {
@@ -144,7 +144,7 @@ impl Page<'_> {
     }
 }
 
-fn output(ruling: &Ruling) -> Markup {
+fn output(ruling: &FailureVerdict) -> Markup {
     let output = &ruling.failure.output;
     html! {
         @if !output.trim().is_empty() {

@@ -13,7 +13,7 @@ const MOST_TEST_LOGS: usize = 20;
 
 /// With Buildbot's numbers.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
+pub enum BuildResult {
     Success = 0,
     Failure = 2,
     Exception = 4,
@@ -28,7 +28,7 @@ pub struct Build {
     pub branch: String,
     pub changes: Vec<Commit>,
     /// Absent while it runs.
-    pub outcome: Option<Outcome>,
+    pub outcome: Option<BuildResult>,
     pub steps: Vec<Step>,
     pub started_at: Timestamp,
     pub ended_at: Timestamp,
@@ -38,7 +38,7 @@ pub struct Build {
 pub struct Step {
     pub number: u64,
     pub name: String,
-    pub outcome: Outcome,
+    pub outcome: BuildResult,
     /// `stdio` comes first.
     pub logs: Vec<Log>,
 }
@@ -51,7 +51,7 @@ pub struct Log {
 
 impl Step {
     fn new(number: u64, name: &str, failed: bool, stdio: String) -> Self {
-        let outcome = if failed { Outcome::Failure } else { Outcome::Success };
+        let outcome = if failed { BuildResult::Failure } else { BuildResult::Success };
         Self {
             number,
             name: name.to_owned(),
@@ -110,7 +110,11 @@ impl Step {
 
     pub fn state(&self) -> String {
         let verb = self.name.split('-').next().unwrap_or("");
-        if self.outcome == Outcome::Success { verb.to_owned() } else { format!("{verb} (failure)") }
+        if self.outcome == BuildResult::Success {
+            verb.to_owned()
+        } else {
+            format!("{verb} (failure)")
+        }
     }
 
     /// The start of the first failed test's own log, or else the part of `stdio` around the first failure.
@@ -137,7 +141,7 @@ impl Build {
         let step = self
             .steps
             .iter()
-            .find(|step| step.outcome == Outcome::Failure)
+            .find(|step| step.outcome == BuildResult::Failure)
             .expect("at least one failure");
         let files = self.changes.iter().flat_map(|commit| &commit.files);
         let projects: BTreeSet<_> =

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use axum::Router;
 
-use self::build::{Build, Outcome, Step};
+use self::build::{Build, BuildResult, Step};
 use crate::ci::Failure;
 use crate::github::{BUILDBOT_LOGIN, Comment, Commit, Pull, Repo};
 use crate::wire::{self, Calls, Faults};
@@ -126,7 +126,7 @@ impl Builder {
         failures: impl IntoIterator<Item = Failure>,
     ) -> String {
         let steps = Step::all(&Vec::from_iter(failures));
-        self.add(self.next_number(), pull.head(), Vec::new(), Some(Outcome::Failure), steps);
+        self.add(self.next_number(), pull.head(), Vec::new(), Some(BuildResult::Failure), steps);
         self.change(|builder| {
             let build = builder.builds.last_mut().expect("the new build");
             build.branch = format!("refs/pull/{}/merge", pull.number);
@@ -141,7 +141,10 @@ impl Builder {
 
     /// The next build passes.
     pub fn passes(&self) {
-        self.build_tip(Some(Outcome::Success), self.change(|builder| builder.green_steps.clone()));
+        self.build_tip(
+            Some(BuildResult::Success),
+            self.change(|builder| builder.green_steps.clone()),
+        );
     }
 
     /// That many builds pass, one after the other.
@@ -156,7 +159,7 @@ impl Builder {
             self.next_number(),
             commit.sha.clone(),
             vec![commit.clone()],
-            Some(Outcome::Failure),
+            Some(BuildResult::Failure),
             steps,
         );
     }
@@ -188,19 +191,19 @@ impl Builder {
             self.next_number(),
             commit.sha.clone(),
             vec![commit.clone()],
-            Some(Outcome::Success),
+            Some(BuildResult::Success),
             steps,
         );
     }
 
     /// The next build fails, and nobody is told.
     pub fn fails(&self, failures: impl IntoIterator<Item = Failure>) {
-        self.build_tip(Some(Outcome::Failure), Step::all(&Vec::from_iter(failures)));
+        self.build_tip(Some(BuildResult::Failure), Step::all(&Vec::from_iter(failures)));
     }
 
     /// The next build ends in an exception, which tells nothing about the code.
     pub fn loses_its_worker(&self) {
-        self.build_tip(Some(Outcome::Exception), Vec::new());
+        self.build_tip(Some(BuildResult::Exception), Vec::new());
     }
 
     /// The next build starts. The next call that passes or fails a build ends it.
@@ -230,11 +233,11 @@ impl Builder {
         let commit = pull.merge_commit().expect("a merged pull request");
         let parent = commit.parent.clone().expect("an earlier commit");
         let green = self.change(|builder| builder.green_steps.clone());
-        self.add(number - 1, parent, Vec::new(), Some(Outcome::Success), green);
-        self.add(number, commit.sha.clone(), vec![commit], Some(Outcome::Failure), steps);
+        self.add(number - 1, parent, Vec::new(), Some(BuildResult::Success), green);
+        self.add(number, commit.sha.clone(), vec![commit], Some(BuildResult::Failure), steps);
     }
 
-    fn build_tip(&self, outcome: Option<Outcome>, steps: Vec<Step>) {
+    fn build_tip(&self, outcome: Option<BuildResult>, steps: Vec<Step>) {
         let repo = &self.buildbot.repo;
         if let Some(running) =
             self.change(|builder| builder.builds.pop_if(|build| build.outcome.is_none()))
@@ -244,7 +247,7 @@ impl Builder {
         }
         let (last, last_green) = self.change(|builder| {
             let green =
-                builder.builds.iter().rfind(|build| build.outcome == Some(Outcome::Success));
+                builder.builds.iter().rfind(|build| build.outcome == Some(BuildResult::Success));
             (
                 builder.builds.last().map(|build| build.revision.clone()),
                 green.map(|build| build.revision.clone()),
@@ -269,7 +272,7 @@ impl Builder {
         number: u64,
         revision: String,
         changes: Vec<Commit>,
-        outcome: Option<Outcome>,
+        outcome: Option<BuildResult>,
         steps: Vec<Step>,
     ) {
         let ended_at = self.buildbot.repo.github.time.tick();
