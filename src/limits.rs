@@ -17,6 +17,8 @@ pub const CONTEXT_BYTES: usize = 256 * MIB;
 pub const SETTINGS_BYTES: usize = 256 * KIB;
 /// One JSON answer from GitHub: a page of 100 issues or comments of the largest size.
 pub const GITHUB_ANSWER_BYTES: usize = 32 * MIB;
+/// All the answers of GitHub that are cached for conditional requests.
+pub const CACHED_ANSWER_BYTES: usize = 16 * MIB;
 /// One answer from Buildbot.
 pub const BUILDBOT_ANSWER_BYTES: usize = 8 * MIB;
 /// One log of a Buildbot step.

@@ -52,7 +52,8 @@ impl Nuisance {
         faults.forget();
         match self {
             Self::SlowLogs => {
-                faults.times(count, "GET /logs", Fault::Hang);
+                let faults = &world.github.download_faults;
+                faults.times(count, "GET", Fault::Hang);
                 (0..count).for_each(|_| drop(failed(&world.repo)));
                 world.until("the slow logs", || faults.are_spent()).await;
             }

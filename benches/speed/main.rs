@@ -8,6 +8,7 @@ mod github;
 mod growth;
 mod isolation;
 mod log;
+mod polling;
 mod postgres;
 mod server;
 mod webhooks;
@@ -19,7 +20,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 const ALIBI: &str = env!("CARGO_BIN_EXE_alibi");
-const NAMES: [&str; 11] = [
+const NAMES: [&str; 12] = [
     "year",
     "postgres",
     "reports",
@@ -27,6 +28,7 @@ const NAMES: [&str; 11] = [
     "victims",
     "isolation",
     "calls",
+    "polling",
     "log",
     "webhooks",
     "burst",
@@ -73,6 +75,7 @@ async fn main() -> Result<ExitCode> {
             "calls" => {
                 github::calls().await.into_iter().chain([isolation::sequence().await?]).collect()
             }
+            "polling" => polling::measure().await,
             "burst" => github::burst().await,
             _ => github::memory().await?,
         };

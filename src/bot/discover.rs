@@ -1,72 +1,88 @@
-//! Learns where the App is installed, so that it needs no webhook to start and notices a removal that it missed.
+//! Learns where the App is installed, so that it needs no webhook to start and notices a removal
+//! that it missed. The same lists confirm which repositories are public.
 
 use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
 
-use super::Bot;
+use super::{Bot, absence};
+use crate::clock::minutes;
 use crate::github::model::{Installation, Repository};
 use crate::github::{self, Optional};
 use crate::queue::pause_until;
 use crate::scope::repo_update;
-use crate::store::{Cursor, Job, Priority, RepoUpdate, Task};
+use crate::store::{Cursor, Job, Priority, RepoUpdate, StoredRepo, Task};
+
+/// Also with polling off, since a repository that is not confirmed for an hour counts as private.
+const LONGEST_INTERVAL: SignedDuration = minutes(30);
 
 impl Bot {
-    pub(super) async fn discover(&self) -> Result<()> {
+    pub(super) fn discovery_interval(&self) -> SignedDuration {
+        self.options.poll.map_or(LONGEST_INTERVAL, |poll| poll.min(LONGEST_INTERVAL))
+    }
+
+    /// Returns when to look again.
+    pub(super) async fn discover(&self) -> Result<Timestamp> {
         let store = &self.sources.store;
         // Only what was known before GitHub was asked can be missing from its answer.
         let (known, known_repos) = (store.installations(self.app.id).await?, store.repos().await?);
-        let Some(installations) = self.app.installations().await.optional()? else { return Ok(()) };
-        let (mut listed, mut complete) = (Vec::new(), Vec::new());
+        let installations = self.app.installations().await?;
+        let is_listed = |id: u64| installations.iter().any(|listed| listed.id == id);
+        let gone = Vec::from_iter(known.iter().map(|&(id, _)| id).filter(|&id| !is_listed(id)));
+        // The installations of which we know every repository.
+        let (mut complete, mut listed) = (gone.clone(), Vec::new());
         for installation in &installations {
             let paused =
                 known.iter().any(|&(id, until)| id == installation.id && until > self.now());
             if let Some(repositories) = self.read_installation(installation, paused).await? {
                 complete.push(installation.id);
-                listed.extend(repositories.iter().map(|repository| repository.id));
+                listed.extend(repositories);
             }
         }
-        for repo in known_repos.iter().filter(|repo| !listed.contains(&repo.id)) {
-            if repo.installation.is_some_and(|installation| complete.contains(&installation)) {
-                store.remove_repo(repo.id).await?;
-            }
+        let is_missing = |repo: &&StoredRepo| {
+            !listed.contains(&repo.id) && repo.installation.is_some_and(|id| complete.contains(&id))
+        };
+        let mut next = self.now() + self.discovery_interval();
+        for repo in known_repos.iter().filter(is_missing) {
+            next =
+                next.min(absence::repo_is_missing(store, repo, self.now()).await?.unwrap_or(next));
         }
-        for (id, _) in
-            known.into_iter().filter(|(id, _)| installations.iter().all(|listed| listed.id != *id))
-        {
-            store.remove_installation(id).await?;
+        for installation in gone {
+            store.remove_installation_if_empty(installation).await?;
         }
-        Ok(())
+        for repository in store.detach_from_other_apps(self.app.id).await? {
+            tracing::warn!(repository, "only an earlier App was installed here; the data stays");
+        }
+        Ok(next)
     }
 
-    /// An installation's repositories, if they can be listed now.
+    /// The ids of an installation's repositories, if they can be listed now.
     async fn read_installation(
         &self,
         installation: &Installation,
         paused: bool,
-    ) -> Result<Option<Vec<Repository>>> {
-        let (store, suspended) = (&self.sources.store, installation.suspended_at.is_some());
-        store.add_installation(installation.id, self.app.id).await?;
-        store.describe_installation(installation.id, suspended, installation.can_rerun()).await?;
+    ) -> Result<Option<Vec<u64>>> {
+        let (store, id) = (&self.sources.store, installation.id);
+        let suspended = installation.suspended_at.is_some();
+        store.add_installation(id, self.app.id).await?;
+        store.describe_installation(id, suspended, installation.can_rerun()).await?;
         if suspended || paused {
             return Ok(None);
         }
-        let repositories = match self
-            .app
-            .installation(installation.id)
-            .await?
-            .repositories()
-            .await
-            .best_effort()
+        let repositories = match self.app.installation(id).await?.repositories().await.best_effort()
         {
             Err(github::Error::RateLimited { retry_after, reset }) => {
-                store.pause(installation.id, pause_until(self.now(), retry_after, reset)).await?;
+                store.pause(id, pause_until(self.now(), retry_after, reset)).await?;
                 None
             }
             other => other?,
         };
-        for repository in repositories.iter().flatten() {
-            self.adopt(installation.id, repository).await?;
+        let Some(repositories) = repositories else { return Ok(None) };
+        for repository in &repositories {
+            self.adopt(id, repository).await?;
         }
-        Ok(repositories)
+        let ids = Vec::from_iter(repositories.iter().map(|repository| repository.id));
+        store.confirm_repos(&ids).await?;
+        Ok(Some(ids))
     }
 
     /// Records a repository, and sees to it that it is read. Returns whether it was new or changed.

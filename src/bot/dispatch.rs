@@ -49,14 +49,11 @@ impl Handler for Bot {
             Task::Sync { repo } => return self.sync(repo).await,
             Task::Backfill { repo } => self.backfill(repo).await?,
             Task::Vet { repo } => {
-                if let Some(scope) = self.online(repo).await? {
+                if let Some(scope) = self.refreshed(repo).await? {
                     scope.vet_issues().await?;
                 }
             }
-            Task::Discover => {
-                self.discover().await?;
-                return Ok(self.options.poll.map_or(JobEnd::Done, again));
-            }
+            Task::Discover => return Ok(JobEnd::again_at(self.discover().await?)),
             Task::Upkeep => {
                 let store = &self.sources.store;
                 if store.prune(self.options.retention).await? {
@@ -106,14 +103,22 @@ impl Bot {
             }
             return Ok(JobEnd::again_at(at));
         }
-        // An earlier retry would find Buildbot still resting, which resets the count of attempts.
-        let shortest_pause =
-            if error.is::<buildbot::Error>() { buildbot::REST } else { SignedDuration::ZERO };
+        let shortest_pause = if error.is::<buildbot::Error>() {
+            // An earlier retry would find Buildbot still resting, which resets the count of attempts.
+            buildbot::REST
+        } else if error.downcast_ref().is_some_and(github::Error::is_forbidden) {
+            minutes(1)
+        } else {
+            SignedDuration::ZERO
+        };
         let (error, pause) =
             (format!("{error:#}"), pause_after_failure(lease.attempts).max(shortest_pause));
         let retry_at = match &lease.task {
             Ok(Task::Watch { .. }) if self.options.poll.is_none() && lease.attempts >= ATTEMPTS => {
                 return Ok(JobEnd::Done);
+            }
+            Ok(Task::Discover) if self.options.poll.is_none() => {
+                Some(self.now() + pause.min(self.discovery_interval()))
             }
             Ok(task) if recurs(task) => Some(self.now() + pause.min(minutes(5))),
             _ => (lease.attempts < ATTEMPTS).then(|| self.now() + pause),

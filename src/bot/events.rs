@@ -4,10 +4,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Bot;
+use super::poll_interval::Polled;
 use super::record::{self, Edit};
 use crate::command;
 use crate::github::event::{Action, Event, Happening};
-use crate::github::model::{Comment, Issue};
+use crate::github::model::{Comment, Issue, Repository};
 use crate::parse::Report;
 use crate::reply::Marker;
 use crate::scope::Scope;
@@ -49,41 +50,62 @@ impl Bot {
         match serde_json::from_str(event)? {
             Event::Installed { installation, added, removed } => {
                 for repo in removed {
-                    store.remove_repo(repo).await?;
+                    self.on_removal(installation, repo).await?;
                 }
-                for repository in &added {
-                    self.adopt(installation, repository).await?;
+                for repository in added {
+                    self.on_mention(installation, repository).await?;
                 }
+                // It may have been granted the permission that they lacked.
+                store.retry_failed_jobs(installation).await?;
                 store.enqueue(&discover).await
             }
-            Event::Uninstalled { installation } => store.remove_installation(installation).await,
-            Event::In { repository, what, .. } if matches!(*what, Happening::Deleted) => {
-                store.remove_repo(repository.id).await
-            }
-            Event::In { installation, mut repository, what } => {
-                let known = store
-                    .repo(repository.id)
-                    .await?
-                    .filter(|repo| repo.installation == Some(installation));
-                let is_renamed =
-                    known.as_ref().is_some_and(|known| known.name != repository.full_name);
-                // Events come in any order, so none renames a known repository or makes it public: GitHub's present
-                // answer does.
-                if let Some(known) = known {
-                    repository.full_name = known.name;
-                    repository.private.take_if(|private| !*private);
+            Event::Uninstalled { installation } => {
+                for repo in store.repos().await? {
+                    self.on_removal(installation, repo.id).await?;
                 }
-                // A late event can bring back a repository that was removed, which the next discovery puts right.
-                if self.adopt(installation, &repository).await?
-                    || is_renamed
-                    || matches!(*what, Happening::Changed)
-                {
+                store.remove_installation_if_empty(installation).await
+            }
+            Event::In { installation, repository, what } if matches!(*what, Happening::Deleted) => {
+                self.on_removal(installation, repository.id).await
+            }
+            Event::In { installation, repository, what } => {
+                let repo = repository.id;
+                let is_news = self.on_mention(installation, repository).await?;
+                if is_news || matches!(*what, Happening::Changed) {
                     store.enqueue(&discover).await?;
                 }
-                let Some(mut scope) = self.scope(repository.id).await? else { return Ok(()) };
+                let Some(mut scope) = self.scope(repo).await? else { return Ok(()) };
                 self.on_happening(&mut scope, *what, delivery).await
             }
         }
+    }
+
+    /// Deletes a repository's data, if the event is from the installation that it belongs to.
+    async fn on_removal(&self, installation: u64, repo: u64) -> Result<()> {
+        let store = &self.sources.store;
+        let stored = store.repo(repo).await?;
+        if let Some(repo) = stored.filter(|repo| repo.installation == Some(installation)) {
+            tracing::warn!(repository = repo.name, "deleting a repository that was removed");
+            store.remove_repo(repo.id).await?;
+        }
+        Ok(())
+    }
+
+    /// Records a repository that an event names. Returns whether the event differs from what we knew.
+    ///
+    /// Events come in any order, so none renames a known repository, makes it public or moves it to
+    /// another installation. GitHub's lists do.
+    async fn on_mention(&self, installation: u64, mut shown: Repository) -> Result<bool> {
+        let known = self.sources.store.repo(shown.id).await?;
+        let Some(known) = known.filter(|known| known.installation.is_some()) else {
+            return self.adopt(installation, &shown).await;
+        };
+        let is_in_doubt = known.name != shown.full_name
+            || known.installation != Some(installation)
+            || !known.is_installed();
+        shown.full_name = known.name;
+        shown.private.take_if(|private| !*private);
+        Ok(self.adopt(known.installation.unwrap_or(installation), &shown).await? || is_in_doubt)
     }
 
     async fn on_happening(
@@ -97,6 +119,10 @@ impl Bot {
             delivery: delivery.map(str::to_owned),
             ..Job::new(Task::Pull { repo, number }, priority, at)
         };
+        let is_about_a_run = matches!(what, Happening::RunEnded { .. });
+        scope
+            .note_webhook(if is_about_a_run { Polled::WorkflowRuns } else { Polled::Threads })
+            .await?;
         match what {
             Happening::Comment { action, comment, pull } => {
                 let job = look(pull.number, Priority::Reply, self.after_burst());

@@ -3,6 +3,7 @@
 //! A job works out the wanted state and writes only the difference, so repeats, reordering and crashes are harmless.
 //! Nothing here holds SQL or wording.
 
+mod absence;
 mod alarms;
 pub mod backfill;
 pub mod check;
@@ -17,6 +18,7 @@ pub mod incidents;
 mod issues;
 mod known;
 pub mod overview;
+mod poll_interval;
 mod publish;
 mod pull;
 mod record;
@@ -78,7 +80,7 @@ impl Bot {
         webhook_secret: SecretString,
         options: Options,
     ) -> Self {
-        let queue = Queue::new(sources.store.clone(), options.lease);
+        let queue = Queue::new(sources.store.clone(), sources.clock.clone(), options.lease);
         Self {
             sources,
             app,
@@ -126,6 +128,13 @@ impl Bot {
     async fn online(&self, repo: u64) -> Result<Option<Scope<'_>>> {
         let Some(scope) = self.scope(repo).await? else { return Ok(None) };
         scope.wait_if_paused()?;
+        Ok(Some(scope))
+    }
+
+    /// The same, for work that stores what GitHub lists under the repository's name.
+    async fn refreshed(&self, repo: u64) -> Result<Option<Scope<'_>>> {
+        let Some(mut scope) = self.online(repo).await? else { return Ok(None) };
+        scope.refresh().await?;
         Ok(Some(scope))
     }
 }

@@ -5,10 +5,11 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+use super::Bot;
 use super::backfill::{self};
 use super::feeds::Walk;
+use super::poll_interval::Polled;
 use super::record::LIVE;
-use super::{Bot, Options};
 use crate::clock::{hours, minutes, seconds};
 use crate::github::Feed;
 use crate::github::model::{Comment, Issue};
@@ -22,8 +23,9 @@ const LIVE_COMMAND: SignedDuration = hours(1);
 const OVERLAP: SignedDuration = minutes(2);
 /// A poll that is this late means that we were down.
 const GAP: SignedDuration = minutes(2);
-/// A repository that has never had a failure is polled this many times less often.
-const QUIET: i32 = 10;
+/// A poll reads the settings when a commit has landed, and otherwise after this long. Where there
+/// is no file, GitHub counts each reading against the rate limit.
+const SETTINGS_LAST: SignedDuration = hours(1);
 /// After a gap this many pull requests are rechecked at once, and the rest this far apart. Each takes about five
 /// calls, so thousands at once would use up the rate limit, whose pause would be the next gap.
 const RECHECKS_AT_ONCE: i32 = 20;
@@ -35,20 +37,37 @@ fn rechecks(repo: u64, pulls: Vec<u64>, now: Timestamp) -> Vec<Job> {
     pulls.into_iter().zip(1..).map(job).collect()
 }
 
-/// Absent when polling is off.
-pub(super) async fn poll_interval(
-    scope: &Scope<'_>,
-    options: &Options,
-) -> Result<Option<SignedDuration>> {
-    let is_quiet = !scope.store().has_alarms(scope.repo.id, None).await?;
-    Ok(options.poll.map(|interval| if is_quiet { interval * QUIET } else { interval }))
+/// Plans the next poll. If that is late, replies wait for it.
+async fn poll_again(scope: &Scope<'_>, at: Timestamp) -> Result<JobEnd> {
+    scope.store().move_cursors(scope.repo.id, &[(Cursor::NextPoll, at)]).await?;
+    Ok(JobEnd::Again { at, priority: None, holds_from: Some(at + GAP) })
+}
+
+async fn read_settings_if_due(scope: &mut Scope<'_>) -> Result<()> {
+    let (store, repo) = (scope.store(), scope.repo.id);
+    let newest_commit = store.newest_commit_time(repo).await?;
+    let has_new_commit = store.cursor(repo, Cursor::SettingsCommit).await? != Some(newest_commit);
+    if has_new_commit || !scope.is_within(Cursor::SettingsRead, SETTINGS_LAST).await? {
+        scope.read_settings().await?;
+        let read = [(Cursor::SettingsRead, scope.now()), (Cursor::SettingsCommit, newest_commit)];
+        store.move_cursors(repo, &read).await?;
+    }
+    Ok(())
 }
 
 impl Bot {
     pub(super) async fn sync(&self, repo: u64) -> Result<JobEnd> {
         let Some(mut scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
         let store = scope.store();
-        scope.read_settings().await?;
+        let planned = store.cursor(repo, Cursor::NextPoll).await?;
+        let is_on_time = planned.is_some_and(|planned| self.now() <= planned + GAP);
+        if let Some(reset) = scope.is_on_reserve_until().filter(|_| is_on_time) {
+            return poll_again(&scope, reset).await;
+        }
+        scope.refresh().await?;
+        if !is_on_time {
+            scope.read_settings().await?;
+        }
         if !self.options.backfill.is_zero()
             && store.cursor(repo, Cursor::BackfillSince).await?.is_none()
         {
@@ -56,43 +75,54 @@ impl Bot {
                 .ensure(Job::new(Task::Backfill { repo }, Priority::Hindsight, self.now()))
                 .await?;
         }
+        let has_polled = store.cursor(repo, Cursor::Polled).await?.is_some();
         backfill::fill(&scope, &mut Pace::slice(false)).await?;
-        let Some(interval) = self.options.poll else { return Ok(JobEnd::Done) };
-        store.ensure(Job::new(Task::Watch { repo }, Priority::Label, self.now())).await?;
-        let last = store.cursor(repo, Cursor::Polled).await?.unwrap_or_default();
-        let after_gap = self.now() > last + interval + GAP;
-        self.poll(&scope, after_gap).await?;
-        let interval = poll_interval(&scope, &self.options).await?.unwrap_or(interval);
-        let at = self.now() + interval;
-        Ok(JobEnd::Again { at, priority: None, holds_from: Some(at + GAP) })
+        let Some(usual) = self.options.poll else { return Ok(JobEnd::Done) };
+        let watch = Job::new(Task::Watch { repo }, Priority::Label, self.now());
+        store.ensure(watch.clone()).await?;
+        let was_idle = scope.is_idle().await?;
+        self.poll(&mut scope, has_polled && !is_on_time).await?;
+        if was_idle && !scope.is_idle().await? {
+            store.enqueue(&[watch]).await?;
+        }
+        let interval = scope.poll_interval(Polled::Threads, usual).await?;
+        poll_again(&scope, self.now() + interval).await
     }
 
     pub(super) async fn backfill(&self, repo: u64) -> Result<()> {
-        let Some(mut scope) = self.online(repo).await? else { return Ok(()) };
+        let Some(mut scope) = self.refreshed(repo).await? else { return Ok(()) };
         backfill::run(&mut scope, self.now() - self.options.backfill, &mut Pace::slice(true)).await
     }
 
-    async fn poll(&self, scope: &Scope<'_>, after_gap: bool) -> Result<()> {
+    /// While nothing changes, each poll asks for the same routes, and GitHub does not count them.
+    async fn poll(&self, scope: &mut Scope<'_>, after_gap: bool) -> Result<()> {
         let (store, repo, began) = (scope.store(), scope.repo.id, self.now());
-        let from =
-            async |cursor| anyhow::Ok(store.cursor(repo, cursor).await?.unwrap_or(began) - OVERLAP);
-        let mut issues = Walk::new(scope, Feed::Issues, from(Cursor::Issues).await?);
+        let read = async |cursor| anyhow::Ok(store.cursor(repo, cursor).await?.unwrap_or(began));
+        let (issues_from, comments_from) =
+            (read(Cursor::Issues).await?, read(Cursor::Comments).await?);
+        let mut issues = Walk::new(scope, Feed::Issues, issues_from - OVERLAP);
         while let Some(listed) = issues.page::<Issue>(scope).await? {
             scope.record_listed(&listed, Some(self.after_burst())).await?;
         }
         scope.read_commits(began - LIVE).await?;
-        let mut comments = Walk::new(scope, Feed::Comments, from(Cursor::Comments).await?);
+        read_settings_if_due(scope).await?;
+        let mut comments = Walk::new(scope, Feed::Comments, comments_from - OVERLAP);
         while let Some(page) = comments.page::<Comment>(scope).await? {
             self.record_comments(scope, &page).await?;
         }
         if after_gap {
             store.enqueue(&rechecks(repo, store.open_and_judged(repo).await?, began)).await?;
         }
-        // Never past what GitHub has shown, whatever our own clock says.
-        let reached =
-            |walk: &Walk| -> Timestamp { (walk.since + OVERLAP).min(began).max(walk.since) };
-        let cursors = [(Cursor::Issues, reached(&issues)), (Cursor::Comments, reached(&comments))];
-        store.move_cursors(repo, &[&cursors[..], &[(Cursor::Polled, began)]].concat()).await
+        // A cursor never passes what GitHub has shown, whatever our own clock says. Nor does it
+        // pass the poll before this one, so an item that one list leaves out is in the next.
+        let last_poll = read(Cursor::Polled).await?;
+        let reached = |walk: &Walk, from| (walk.since + OVERLAP).min(last_poll).max(from);
+        let cursors = [
+            (Cursor::Issues, reached(&issues, issues_from)),
+            (Cursor::Comments, reached(&comments, comments_from)),
+            (Cursor::Polled, began),
+        ];
+        store.move_cursors(repo, &cursors).await
     }
 
     async fn record_comments(&self, scope: &Scope<'_>, comments: &[Comment]) -> Result<()> {

@@ -3,18 +3,22 @@
 use anyhow::Result;
 
 use super::Bot;
-use super::sync::poll_interval;
+use super::poll_interval::Polled;
 use crate::buildbot;
 use crate::clock::hours;
 use crate::github::model::{Conclusion, WorkflowRun};
 use crate::queue::{self, FOLLOW};
 use crate::scope::{Pace, Scope};
-use crate::store::{Job, JobEnd, Priority, Task};
+use crate::store::{Cursor, Job, JobEnd, Priority, Task};
 
 impl Bot {
     /// One look at what is new. Without polling, it comes back only while a report is being followed.
     pub(super) async fn watch(&self, repo: u64) -> Result<JobEnd> {
-        let Some(scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
+        let Some(mut scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
+        if let Some(reset) = scope.is_on_reserve_until() {
+            return Ok(JobEnd::again_at(reset));
+        }
+        scope.refresh().await?;
         // Trouble with one system keeps us from neither the other nor the logs that are due.
         let builds = scope.watch_builds().await;
         let jobs = match self.options.poll {
@@ -34,13 +38,19 @@ impl Bot {
         let newest_report =
             reported.last().filter(|_| self.sources.buildbot.is_some()).map(|run| run.ended_at);
         let following = newest_report.and_then(|at| queue::follow_up(at, self.now(), hours(4)));
-        let polling =
-            poll_interval(&scope, &self.options).await?.map(|interval| self.now() + interval);
-        Ok(polling.or(following).map_or(JobEnd::Done, JobEnd::again_at))
+        // Buildbot sends no webhooks, and builds whether or not people are active.
+        let has_builds = self.sources.buildbot.is_some()
+            && scope.store().cursor(repo, Cursor::NewestBuild).await?.is_some();
+        let interval = match self.options.poll {
+            Some(usual) if has_builds || following.is_some() => usual,
+            Some(usual) => scope.poll_interval(Polled::WorkflowRuns, usual).await?,
+            None => return Ok(following.map_or(JobEnd::Done, JobEnd::again_at)),
+        };
+        Ok(JobEnd::again_at(self.now() + interval))
     }
 
     pub(super) async fn take_ended_run(&self, repo: u64, run: &str) -> Result<()> {
-        let Some(mut scope) = self.online(repo).await? else { return Ok(()) };
+        let Some(mut scope) = self.refreshed(repo).await? else { return Ok(()) };
         let run: WorkflowRun = serde_json::from_str(run)?;
         // The settings may have changed, and no event tells us of that.
         if scope.repo.settings.is_none() || run.conclusion != Some(Conclusion::Success) {

@@ -65,6 +65,17 @@ pub fn unless_refused<T>(result: Result<T, github::Error>) -> Result<Option<T>, 
     }
 }
 
+/// The same for a comment, which is still due when the permission is granted. So the lack of one
+/// fails the job, which is tried again.
+fn unless_refused_for_good<T>(
+    result: Result<T, github::Error>,
+) -> Result<Option<T>, github::Error> {
+    match result {
+        Err(error) if error.is_forbidden() => Err(error),
+        other => unless_refused(other),
+    }
+}
+
 impl<'a> Writer<'a> {
     /// Waits for the turn of one write. Fails with [`Later`] if the budget has none for it.
     pub async fn turn(&self, priority: Priority) -> Result<Repo<'a>> {
@@ -107,7 +118,8 @@ impl<'a> Writer<'a> {
         let (last, digest) = (store.attempt(&intent).await?, fingerprint(&[&body]));
         if let Some(standing) = thread.own(&marker) {
             if post != Post::Once && standing.body.trim() != body.trim() {
-                unless_refused(self.turn(priority).await?.edit_comment(standing.id, &body).await)?;
+                let github = self.turn(priority).await?;
+                unless_refused_for_good(github.edit_comment(standing.id, &body).await)?;
             }
             if last.is_none_or(|last| last.created.is_none() || last.digest != digest) {
                 store.confirm(&intent, standing.id, digest).await?;
@@ -127,12 +139,10 @@ impl<'a> Writer<'a> {
         if !is_wanted || thread.is_locked {
             return Ok(None);
         }
-        // GitHub's lists lag behind its writes, so a comment that the thread lacks may not be deleted.
-        if let Some(id) = last.and_then(|last| last.created) {
-            let known = self.scope.github().comment(id).await.optional()?;
-            if known.is_some_and(|it| Marker::of(&it.body).as_ref() == Some(&marker)) {
-                return Err(Later::at(self.scope.now() + SETTLED));
-            }
+        if let Some(last) = last
+            && self.stands_after_all(number, &marker, last).await?
+        {
+            return Err(Later::at(self.scope.now() + SETTLED));
         }
         let Some(posted) = self.post(number, &intent, last, &body, priority).await? else {
             return Ok(None);
@@ -140,6 +150,19 @@ impl<'a> Writer<'a> {
         let id = posted.id;
         thread.ours.push((marker, posted));
         Ok(Some(id))
+    }
+
+    /// GitHub's lists lag behind its writes, so a comment that one list lacks may still be there.
+    async fn stands_after_all(&self, number: u64, marker: &Marker, last: Attempt) -> Result<bool> {
+        let github = self.scope.github();
+        let has_marker = |comment: &Comment| Marker::of(&comment.body).as_ref() == Some(marker);
+        Ok(match last.created {
+            Some(id) => github.comment(id).await.optional()?.as_ref().is_some_and(has_marker),
+            None => {
+                let is_ours = |it: &Comment| self.scope.is_us(&it.user.login) && has_marker(it);
+                !github.comments(number, is_ours).await?.is_empty()
+            }
+        })
     }
 
     /// One attempt, with its record before and after. `None` if GitHub refuses.
@@ -157,7 +180,7 @@ impl<'a> Writer<'a> {
             .begin_attempt(intent, last, digest)
             .await?
             .context("another worker is posting the same")?;
-        let posted = unless_refused(github.post_comment(number, body).await);
+        let posted = unless_refused_for_good(github.post_comment(number, body).await);
         match &posted {
             Ok(Some(comment)) => {
                 tracing::info!(

@@ -1,18 +1,21 @@
 //! Calls GitHub through octocrab, with a deadline, and reads the answers into our own types.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use futures_util::StreamExt;
-use http::{HeaderMap, Method, Request, Response};
+use http::header::{ETAG, IF_NONE_MATCH};
+use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode};
 use jiff::SignedDuration;
 use octocrab::{AuthState, Octocrab};
 use secrecy::SecretString;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use tokio::sync::Semaphore;
 use url::{Position, Url};
 
+use super::answers::{Answer, Answers, RawPage};
 use super::call::Call;
 use super::error::{Error, Result};
 use super::quota::Quota;
@@ -24,6 +27,8 @@ use crate::text::re;
 pub const SILENCE_IN_TIMEOUTS: u32 = 6;
 /// An installation's token lasts an hour, and is replaced this long before its end.
 const RENEWAL_MARGIN: SignedDuration = minutes(5);
+/// GitHub allows a caller 100.
+const CALLS_AT_ONCE: usize = 90;
 pub(super) const NO_BODY: Option<&()> = None;
 
 /// Where GitHub is, and how long a call may take.
@@ -66,13 +71,22 @@ pub struct Client {
     /// together share one.
     token_lock: Option<tokio::sync::Mutex<()>>,
     quota: Mutex<Option<Quota>>,
+    answers: Answers,
+    /// Each request takes a permit until GitHub's API has answered it: see `layers`.
+    permits: Arc<Semaphore>,
     timeout: Duration,
 }
 
 impl Client {
     pub(super) fn new(api: &Api, auth: AuthState) -> anyhow::Result<Self> {
-        let octocrab = layers::octocrab(&api.url, auth)?;
-        Ok(Self { octocrab, token_lock: None, quota: Mutex::default(), timeout: api.timeout })
+        Ok(Self {
+            octocrab: layers::octocrab(&api.url, auth)?,
+            token_lock: None,
+            quota: Mutex::default(),
+            answers: Answers::new(),
+            permits: Semaphore::new(CALLS_AT_ONCE).into(),
+            timeout: api.timeout,
+        })
     }
 
     /// A client for one of this App's installations, on the same connections.
@@ -81,6 +95,8 @@ impl Client {
             octocrab: self.octocrab.installation(id.into())?,
             token_lock: Some(tokio::sync::Mutex::default()),
             quota: Mutex::default(),
+            answers: self.answers.for_installation(id),
+            permits: Semaphore::new(CALLS_AT_ONCE).into(),
             timeout: self.timeout,
         })
     }
@@ -95,8 +111,41 @@ impl Client {
 
     pub(super) async fn page<T: DeserializeOwned>(&self, route: &str) -> Result<Page<T>> {
         let call = Call { method: Method::GET, route };
-        let (headers, bytes) = self.exchange(&call, NO_BODY).await?;
-        Ok(Page { items: call.parse(&bytes)?, next: next(&headers) })
+        let last = self.answers.get(route).await;
+        let page = match self.read(&call, &last).await {
+            // GitHub sometimes answers 404 for what exists, and callers act on "not found". So ask
+            // again, unless the last answer was the same.
+            Err(Error::Missing(..)) if !matches!(last, Some(Answer::NotFound)) => {
+                self.read(&call, &last).await
+            }
+            other => other,
+        };
+        if let Err(Error::Missing(..)) = page {
+            self.answers.set(route, Some(Answer::NotFound)).await;
+        }
+        let RawPage { body, next } = page?;
+        Ok(Page { items: call.parse(&body)?, next })
+    }
+
+    /// A GET, which is conditional if the last answer had an ETag.
+    async fn read(&self, call: &Call<'_>, last: &Option<Answer>) -> Result<RawPage> {
+        let (etag, known) = match last {
+            Some(Answer::Found { etag, page }) => (Some(etag), Some(page)),
+            _ => (None, None),
+        };
+        let read = async {
+            let response = self.send(call, NO_BODY, etag).await?;
+            if let Some(known) = known.filter(|_| response.status() == StatusCode::NOT_MODIFIED) {
+                return Ok(known.clone());
+            }
+            let (headers, body) = call.read(response).await?;
+            let page = RawPage { body, next: next(&headers) };
+            let etag = headers.get(ETAG).filter(|_| !can_grow_unseen(call.route, &page)).cloned();
+            let answer = etag.map(|etag| Answer::Found { etag, page: page.clone() });
+            self.answers.set(call.route, answer).await;
+            Ok(page)
+        };
+        call.within(self.timeout, read).await
     }
 
     /// A page of a list that polling depends on. GitHub answers 5xx when a page takes it too long
@@ -154,7 +203,7 @@ impl Client {
         body: &impl Serialize,
     ) -> Result<T> {
         let call = Call { method: Method::POST, route };
-        let (_, bytes) = self.exchange(&call, Some(body)).await?;
+        let bytes = self.exchange(&call, Some(body)).await?;
         call.parse(&bytes)
     }
 
@@ -165,7 +214,14 @@ impl Client {
         route: &str,
         body: Option<&impl Serialize>,
     ) -> Result<()> {
-        self.exchange(&Call { method, route }, body).await.map(drop)
+        let call = Call { method, route };
+        match self.exchange(&call, body).await {
+            // Callers take this for "gone already", so make sure.
+            Err(Error::Missing(..)) if call.method == Method::DELETE => {
+                self.exchange(&call, NO_BODY).await.map(drop)
+            }
+            other => other.map(drop),
+        }
     }
 
     /// Hands the body to `read` in chunks, until that returns false. It may take any time, as long
@@ -176,7 +232,7 @@ impl Client {
         mut read: impl FnMut(&[u8]) -> bool,
     ) -> Result<()> {
         let call = Call { method: Method::GET, route };
-        let response = call.within(self.timeout, self.send(&call, NO_BODY)).await?;
+        let response = call.within(self.timeout, self.send(&call, NO_BODY, None)).await?;
         let mut chunks = response.into_body().into_data_stream();
         loop {
             let chunk =
@@ -188,37 +244,50 @@ impl Client {
         }
     }
 
-    async fn exchange(
-        &self,
-        call: &Call<'_>,
-        body: Option<&impl Serialize>,
-    ) -> Result<(HeaderMap, Bytes)> {
-        call.within(self.timeout, async { call.read(self.send(call, body).await?).await }).await
+    async fn exchange(&self, call: &Call<'_>, body: Option<&impl Serialize>) -> Result<Bytes> {
+        let read = async { call.read(self.send(call, body, None).await?).await };
+        Ok(call.within(self.timeout, read).await?.1)
     }
 
-    /// A successful answer, with its body yet to be read.
+    /// A successful answer, with its body yet to be read. With `etag`, 304 counts as one.
     ///
     /// If GitHub refuses an installation's token, octocrab gets a new one and sends the call once
     /// more. That is safe even for a write, since GitHub has done nothing.
-    async fn send(&self, call: &Call<'_>, body: Option<&impl Serialize>) -> Result<Response<Body>> {
+    async fn send(
+        &self,
+        call: &Call<'_>,
+        body: Option<&impl Serialize>,
+        etag: Option<&HeaderValue>,
+    ) -> Result<Response<Body>> {
         call.check_route()?;
         let answer = async {
             if let Some(lock) = &self.token_lock {
                 let _held = lock.lock().await;
                 self.octocrab.installation_token_with_buffer(RENEWAL_MARGIN).await?;
             }
-            let head = Request::builder().method(&call.method).uri(call.route);
+            let mut head = Request::builder().method(&call.method).uri(call.route);
+            head = head.extension(self.permits.clone());
+            if let Some(etag) = etag {
+                head = head.header(IF_NONE_MATCH, etag);
+            }
             self.octocrab.execute(self.octocrab.build_request(head, body)?).await
         };
         let response = answer.await.map_err(|error| call.failed(error))?.map(Body::new);
         if let (Some(seen), Ok(mut quota)) = (Quota::of(response.headers()), self.quota.lock()) {
             *quota = Some(seen);
         }
-        if !response.status().is_success() {
+        let is_unchanged = etag.is_some() && response.status() == StatusCode::NOT_MODIFIED;
+        if !response.status().is_success() && !is_unchanged {
             return Err(call.refusal(response).await);
         }
         Ok(response)
     }
+}
+
+/// An ETag covers only the body. A last page that is full keeps its ETag when another is added.
+fn can_grow_unseen(route: &str, page: &RawPage) -> bool {
+    let length = || Some(serde_json::from_slice::<Vec<IgnoredAny>>(&page.body).ok()?.len() as u64);
+    page.next.is_none() && length() >= Some(paging::size(route).unwrap_or(paging::USUAL))
 }
 
 /// The next page's path and query. Its host is always ours.

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use futures_util::future::OptionFuture;
 use http::header::{ACCEPT, AUTHORIZATION};
 use http::{HeaderName, HeaderValue, Method, Request, StatusCode, Uri};
 use http_body_util::Limited;
@@ -13,6 +14,7 @@ use octocrab::service::middleware::base_uri::BaseUriLayer;
 use octocrab::service::middleware::extra_headers::ExtraHeadersLayer;
 use octocrab::service::middleware::reqwest_connector::ReqwestConnector;
 use octocrab::{AuthState, OctoBody, Octocrab, OctocrabBuilder};
+use tokio::sync::Semaphore;
 use tower::{ServiceExt, service_fn};
 use tower_http::follow_redirect::FollowRedirectLayer;
 use tower_http::follow_redirect::policy::{Action, Attempt, Policy};
@@ -35,7 +37,12 @@ pub fn octocrab(api: &Url, auth: AuthState) -> Result<Octocrab> {
         let limited = connector
             .clone()
             .map_response(move |response| response.map(|body| Limited::new(body, limit)));
-        limited.oneshot(request)
+        // A redirect drops the extension, so a slow download from another host holds no permit.
+        let permits = request.extensions().get::<Arc<Semaphore>>().cloned();
+        async move {
+            let _permit = OptionFuture::from(permits.map(Semaphore::acquire_owned)).await;
+            limited.oneshot(request).await
+        }
     });
     let redirects = Redirects { api: api.origin(), followed: 0 };
     let headers = vec![

@@ -3,6 +3,7 @@
 //! A call that failed is not tried again here: the job queue does that. Only an expired token is
 //! replaced on the spot.
 
+mod answers;
 mod app;
 mod call;
 mod client;

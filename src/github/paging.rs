@@ -5,6 +5,8 @@ use crate::text::re;
 /// Each divides the one before, so that a smaller page can begin with the same item.
 const SIZES: [u64; 4] = [100, 25, 5, 1];
 pub const LARGEST: u64 = SIZES[0];
+/// When the route names none.
+pub(super) const USUAL: u64 = 30;
 
 pub fn size(route: &str) -> Option<u64> {
     re!(r"[?&]per_page=([0-9]+)").captures(route)?[1].parse().ok()

@@ -63,7 +63,8 @@ impl BackOff {
     pub fn next(&self, installation: Option<u64>, now: Timestamp) -> Timestamp {
         let mut pauses = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let (until, length) = pauses.entry(installation).or_default();
-        if now >= *until {
+        let is_clock_set_back = *until > now + LONGEST;
+        if now >= *until || is_clock_set_back {
             *length = if now < *until + SOON { (*length * 2).min(LONGEST) } else { FIRST };
             *until = now + *length;
         }

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::sync::Notify;
+use jiff::{SignedDuration, Timestamp};
+use tokio::sync::{Mutex, Notify};
 use tokio::task::{JoinHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
+use crate::clock::{Clock, seconds};
 use crate::store::{JobEnd, Lane, Lease, Store};
 
 /// Each lane, with how many of its jobs run at once. Those that mostly wait for others have room for many slow ones.
@@ -25,6 +27,8 @@ const LANES: [(Lane, usize); 6] = [
 ];
 /// How often an idle worker looks for jobs that became due, or that another replica queued.
 const IDLE: Duration = Duration::from_millis(500);
+/// The store is told the time whenever the clock has moved this far, in either direction.
+const CLOCK_STEP: SignedDuration = seconds(30);
 const LONGEST_RUN: Duration = Duration::from_secs(3600);
 
 /// What the queue needs of whoever knows the jobs.
@@ -44,6 +48,9 @@ pub trait Handler: Send + Sync + 'static {
 /// One process's handle on the job table.
 pub struct Queue {
     store: Store,
+    clock: Clock,
+    /// When the store was last told the time.
+    time_noted_at: Mutex<Timestamp>,
     /// How long a lease lasts unless it is renewed.
     lease: Duration,
     /// For each lane, tells its idle worker that there may be a job.
@@ -51,8 +58,22 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(store: Store, lease: Duration) -> Self {
-        Self { store, lease, signals: Default::default() }
+    pub fn new(store: Store, clock: Clock, lease: Duration) -> Self {
+        Self { store, clock, time_noted_at: Mutex::default(), lease, signals: Default::default() }
+    }
+
+    /// Leases a job as [`Store::claim`] does, once it is sure that none waits for a wrong time.
+    async fn claim(&self, lane: Lane, except: &BTreeSet<u64>) -> Result<Option<Lease>> {
+        let (mut noted_at, now) = (self.time_noted_at.lock().await, self.clock.now());
+        if now.duration_since(*noted_at).abs() >= CLOCK_STEP {
+            if let Some(jump) = self.store.note_time(self.lease).await? {
+                tracing::warn!(by = %format_args!("{jump:#}"), "the clock was set back");
+                self.wake_all();
+            }
+            *noted_at = now;
+        }
+        drop(noted_at);
+        self.store.claim(lane, except, self.lease).await
     }
 
     pub fn wake(&self, lane: Lane) {
@@ -114,7 +135,7 @@ async fn work(handler: Arc<impl Handler>, lane: Lane, room: usize, stop: Cancell
         let is_full = running.len() >= room;
         let must_wait =
             if is_full { repo_of_task.values().copied().collect() } else { BTreeSet::new() };
-        match queue.store.claim(lane, &must_wait, queue.lease).await {
+        match queue.claim(lane, &must_wait).await {
             Ok(Some(lease)) => {
                 let span = tracing::info_span!("job", job = lease.name, delivery = lease.delivery);
                 let repo = lease.repo;

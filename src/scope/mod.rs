@@ -16,14 +16,14 @@ pub use self::buildbot_budget::Urgency;
 use self::downloads::Downloads;
 pub use self::pace::{Pace, Phase};
 use crate::buildbot::Buildbot;
-use crate::clock::{Clock, minutes};
+use crate::clock::{Clock, days, minutes};
 use crate::github::model::Repository;
 use crate::github::{self, Client, Optional, Repo};
 use crate::profile::Base;
 use crate::queue::Later;
 use crate::reply;
 use crate::settings::{Mode, Settings};
-use crate::store::{Cursor, RepoUpdate, Store, StoredRepo};
+use crate::store::{Cursor, Job, Priority, RepoUpdate, Store, StoredRepo, Task};
 
 const SETTINGS_FILE: &str = ".github/alibi.yml";
 
@@ -153,6 +153,7 @@ impl<'a> Scope<'a> {
             format!("GitHub shows no repository {name}. A private one needs GITHUB_TOKEN")
         })?;
         sources.store.save_repo(&repo_update(&found)).await?;
+        sources.store.confirm_repos(&[found.id]).await?;
         let repo =
             sources.store.repo(found.id).await?.context("the repository was removed meanwhile")?;
         let mut scope =
@@ -228,13 +229,29 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    /// Takes over the name and visibility that GitHub now shows. A write to an old name would fail.
+    /// Calls go by name, and a name can pass to another repository. Fails if ours has.
+    pub async fn check_name(&self) -> Result<()> {
+        self.check_is_ours(&self.github().describe().await?).await
+    }
+
+    /// The same, and takes over what GitHub now shows of the repository.
+    pub async fn refresh(&mut self) -> Result<()> {
+        let shown = self.github().describe().await?;
+        self.rename(&shown).await
+    }
+
+    async fn check_is_ours(&self, shown: &Repository) -> Result<()> {
+        if shown.id == self.repo.id {
+            return Ok(());
+        }
+        // The installation's list has our new name.
+        self.store().enqueue(&[Job::new(Task::Discover, Priority::Reply, self.now())]).await?;
+        anyhow::bail!("{} is now the name of another repository", self.repo.name)
+    }
+
+    /// Takes over the name and visibility that GitHub now shows. Fails if it is another repository.
     pub async fn rename(&mut self, shown: &Repository) -> Result<()> {
-        anyhow::ensure!(
-            shown.id == self.repo.id,
-            "{} is now the name of another repository",
-            self.repo.name
-        );
+        self.check_is_ours(shown).await?;
         let public = shown.private.map_or(self.repo.public, |private| !private);
         let has_new_branch =
             shown.default_branch.is_some() && shown.default_branch != self.repo.default_branch;
@@ -247,6 +264,8 @@ impl<'a> Scope<'a> {
 
     pub fn wait_if_paused(&self) -> Result<()> {
         match self.now() {
+            // Its jobs are woken if it is listed again.
+            now if self.repo.missing_since.is_some() => Err(Later::at(now + days(1))),
             now if self.repo.suspended => Err(Later::at(now + minutes(5))),
             now if self.repo.paused_until > now => Err(Later::at(self.repo.paused_until)),
             _ => Ok(()),

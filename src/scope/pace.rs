@@ -67,6 +67,14 @@ impl Pace<'_> {
 }
 
 impl Scope<'_> {
+    /// The last tenth of the hourly allowance is kept for replies. If no more is left, when polls
+    /// may go on.
+    pub fn is_on_reserve_until(&self) -> Option<Timestamp> {
+        let quota = self.client.quota()?;
+        (quota.remaining < quota.limit / 10 && quota.reset > self.now())
+            .then(|| quota.reset + seconds(1))
+    }
+
     /// How much of the way back to `since` lies behind a walk that has reached that time.
     pub fn share_since(&self, since: Timestamp, reached: Timestamp) -> f64 {
         self.now()

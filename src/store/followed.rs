@@ -53,7 +53,8 @@ impl FiledCause {
 }
 
 const FILED: &str = "SELECT cause, builder, issue FROM filed_causes f
-                     JOIN issues ON issues.repo = f.repo AND issues.number = f.number WHERE issue IS NOT NULL";
+                     JOIN issues ON issues.repo = f.repo AND issues.number = f.number WHERE issue IS NOT NULL
+                     AND NOT EXISTS (SELECT 1 FROM absences a WHERE a.repo = f.repo AND a.number = f.number)";
 
 fn filed_cause(row: &AnyRow) -> Result<FiledCause> {
     Ok(FiledCause {

@@ -226,6 +226,16 @@ impl Store {
         Ok(())
     }
 
+    /// Lets an installation's jobs that wait after a failure, or are parked, run now.
+    pub async fn retry_failed_jobs(&self, installation: u64) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE jobs SET run_at = $2, attempts = 0 WHERE error IS NOT NULL AND owner IS NULL
+             AND repo IN (SELECT id FROM repos WHERE installation = $1)",
+        );
+        query.bind(id(installation)).bind(self.now()).execute(&self.writer).await?;
+        Ok(())
+    }
+
     /// Whether no job runs or could.
     #[cfg(feature = "internals")]
     pub async fn is_idle(&self) -> Result<bool> {

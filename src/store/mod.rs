@@ -2,8 +2,10 @@
 //!
 //! Every row belongs to a repository, and no query crosses from one to another.
 
+mod absences;
 mod browse;
 mod budget;
+mod clock;
 mod commands;
 mod commits;
 mod culprits;
@@ -35,6 +37,7 @@ mod watch;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use absences::{Absence, Subject};
 use anyhow::{Context, Result, bail};
 pub use browse::MainRun;
 pub use budget::Slot;

@@ -1,22 +1,32 @@
 //! Installations, their repositories, and how far each repository has been read.
 
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 
 use super::Store;
-use super::sql::{Columns, id, ms, text};
-use crate::clock::from_millis;
+use super::sql::{Columns, id, list, ms, query_with_lists, text};
+use crate::clock::{from_millis, hours};
+
+/// How long GitHub's word that a repository is public holds.
+const CONFIRMATION_LASTS: SignedDuration = hours(1);
 
 #[derive(Clone, Debug)]
 pub struct StoredRepo {
     pub id: u64,
+    /// Absent if it was read with a personal token, or by an App that has been replaced.
     pub installation: Option<u64>,
+    /// Since when its installation has not listed it. It is hidden meanwhile, and its jobs wait.
+    pub missing_since: Option<Timestamp>,
     /// `owner/name`.
     pub name: String,
-    /// False when unknown.
+    /// GitHub's last word, and false when unknown. Pages go by [`StoredRepo::is_known_public`].
     pub public: bool,
+    /// When GitHub last listed it, with its visibility.
+    pub confirmed_at: Option<Timestamp>,
+    /// That was lately, and we would hear of a change.
+    pub is_visibility_confirmed: bool,
     /// The last good settings file: empty if there is none, absent before the first good reading.
     pub settings: Option<String>,
     pub settings_error: Option<String>,
@@ -26,6 +36,17 @@ pub struct StoredRepo {
     pub default_branch: Option<String>,
     /// A comment of LLVM's Buildbot or premerge has been seen in it.
     pub has_llvm_reports: bool,
+}
+
+impl StoredRepo {
+    pub fn is_installed(&self) -> bool {
+        self.installation.is_some() && self.missing_since.is_none()
+    }
+
+    /// A visibility that is not confirmed counts as private.
+    pub fn is_known_public(&self) -> bool {
+        self.public && self.is_visibility_confirmed
+    }
 }
 
 /// A repository as GitHub showed it. What is absent stays as it was.
@@ -47,6 +68,14 @@ pub enum Cursor {
     FillRecent,
     /// When the last poll was completed. The first filling counts as one.
     Polled,
+    /// When the next poll is planned.
+    NextPoll,
+    /// When the last webhook came about an issue or a pull request, and about a run of Actions.
+    ThreadWebhook,
+    RunWebhook,
+    /// When a poll last read the settings, and the time of the newest commit then.
+    SettingsRead,
+    SettingsCommit,
     Issues,
     Comments,
     Commits,
@@ -80,6 +109,11 @@ impl Cursor {
             Self::FillOpen => "fill open",
             Self::FillRecent => "fill recent",
             Self::Polled => "polled",
+            Self::NextPoll => "next poll",
+            Self::ThreadWebhook => "thread webhook",
+            Self::RunWebhook => "run webhook",
+            Self::SettingsRead => "settings read",
+            Self::SettingsCommit => "settings commit",
             Self::Issues => "issues",
             Self::Comments => "comments",
             Self::Commits => "commits",
@@ -100,11 +134,20 @@ impl Cursor {
     }
 }
 
-const REPOS: &str = "SELECT repos.*, suspended, can_rerun, paused_until
-                     FROM repos LEFT JOIN installations ON installations.id = repos.installation";
+const REPOS: &str = "
+    SELECT repos.*, suspended, can_rerun, paused_until,
+           (SELECT at FROM cursors WHERE repo = repos.id AND cursors.name = 'confirmed') AS confirmed_at,
+           (SELECT since FROM absences WHERE repo = repos.id AND number = 0) AS missing_since
+    FROM repos LEFT JOIN installations ON installations.id = repos.installation";
 
-fn read_repo(row: &AnyRow) -> Result<StoredRepo> {
+fn read_repo(row: &AnyRow, now: Timestamp) -> Result<StoredRepo> {
+    let (confirmed_at, missing_since) =
+        (row.maybe_time("confirmed_at")?, row.maybe_time("missing_since")?);
+    let is_out_of_reach = missing_since.is_some() || row.flag("suspended")?;
     Ok(StoredRepo {
+        missing_since,
+        confirmed_at,
+        is_visibility_confirmed: !is_out_of_reach && confirmed_at > Some(now - CONFIRMATION_LASTS),
         id: row.id("id")?,
         installation: row.maybe_id("installation")?,
         name: row.try_get("name")?,
@@ -122,20 +165,26 @@ fn read_repo(row: &AnyRow) -> Result<StoredRepo> {
 impl Store {
     pub async fn repo(&self, repo: u64) -> Result<Option<StoredRepo>> {
         let query = sqlx::query(AssertSqlSafe(format!("{REPOS} WHERE repos.id = $1")));
-        query.bind(id(repo)).fetch_optional(&self.reader).await?.as_ref().map(read_repo).transpose()
+        let row = query.bind(id(repo)).fetch_optional(&self.reader).await?;
+        row.map(|row| read_repo(&row, self.clock.now())).transpose()
     }
 
-    /// The newest of that name.
+    /// Of several that have had the name, the one that GitHub listed last.
     pub async fn repo_named(&self, name: &str) -> Result<Option<StoredRepo>> {
-        let sql = format!("{REPOS} WHERE LOWER(name) = $1 ORDER BY repos.id DESC LIMIT 1");
+        let sql = format!(
+            "{REPOS} WHERE LOWER(repos.name) = $1
+             ORDER BY confirmed_at DESC NULLS LAST, repos.id DESC LIMIT 1"
+        );
         let query = sqlx::query(AssertSqlSafe(sql)).bind(text(&name.to_lowercase()));
-        query.fetch_optional(&self.reader).await?.as_ref().map(read_repo).transpose()
+        let row = query.fetch_optional(&self.reader).await?;
+        row.map(|row| read_repo(&row, self.clock.now())).transpose()
     }
 
     /// In the order of their names.
     pub async fn repos(&self) -> Result<Vec<StoredRepo>> {
         let rows = sqlx::query(REPOS).fetch_all(&self.reader).await?;
-        let mut repos = rows.iter().map(read_repo).collect::<Result<Vec<_>>>()?;
+        let repos = rows.iter().map(|row| read_repo(row, self.clock.now()));
+        let mut repos = repos.collect::<Result<Vec<_>>>()?;
         // The two databases sort text differently.
         repos.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(repos)
@@ -157,6 +206,33 @@ impl Store {
         .execute(&self.writer)
         .await?;
         Ok(())
+    }
+
+    /// Notes that GitHub has just shown these stored repositories, with their visibility. The jobs
+    /// of those that were missing go on.
+    pub async fn confirm_repos(&self, repos: &[u64]) -> Result<()> {
+        let (mut tx, ids) = (self.begin().await?, list(repos.iter().copied().map(id)));
+        let confirm = query_with_lists(format!(
+            "INSERT INTO cursors (repo, name, at) SELECT id, 'confirmed', $1 FROM repos WHERE id IN ({ids})
+             ON CONFLICT (repo, name) DO UPDATE SET at = $1"
+        ));
+        confirm.bind(self.now()).execute(&mut *tx).await?;
+        let missing = format!("FROM absences WHERE number = 0 AND repo IN ({ids})");
+        let wake = query_with_lists(format!(
+            "UPDATE jobs SET run_at = $1, wakes = wakes + 1 WHERE repo IN (SELECT repo {missing})"
+        ));
+        wake.bind(self.now()).execute(&mut *tx).await?;
+        query_with_lists(format!("DELETE {missing}")).execute(&mut *tx).await?;
+        Ok(tx.commit().await?)
+    }
+
+    /// Keeps the repositories of any other App as those of none. Returns their names.
+    pub async fn detach_from_other_apps(&self, app: u64) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "UPDATE repos SET installation = NULL
+             WHERE installation IN (SELECT id FROM installations WHERE app <> $1) RETURNING name",
+        );
+        Ok(query.bind(id(app)).fetch_all(&self.writer).await?)
     }
 
     pub async fn save_settings(&self, repo: &StoredRepo) -> Result<()> {
@@ -193,7 +269,8 @@ impl Store {
 
     pub async fn add_installation(&self, installation: u64, app: u64) -> Result<()> {
         let query = sqlx::query(
-            "INSERT INTO installations (id, app) VALUES ($1, $2) ON CONFLICT (id) DO NOTHING",
+            "INSERT INTO installations (id, app) VALUES ($1, $2)
+             ON CONFLICT (id) DO UPDATE SET app = $2 WHERE installations.app <> $2",
         );
         query.bind(id(installation)).bind(id(app)).execute(&self.writer).await?;
         Ok(())
@@ -214,16 +291,12 @@ impl Store {
         Ok(())
     }
 
-    pub async fn remove_installation(&self, installation: u64) -> Result<()> {
-        for repo in
-            self.repos().await?.iter().filter(|repo| repo.installation == Some(installation))
-        {
-            self.remove_repo(repo.id).await?;
-        }
-        sqlx::query("DELETE FROM installations WHERE id = $1")
-            .bind(id(installation))
-            .execute(&self.writer)
-            .await?;
+    pub async fn remove_installation_if_empty(&self, installation: u64) -> Result<()> {
+        let query = sqlx::query(
+            "DELETE FROM installations
+             WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM repos WHERE installation = $1)",
+        );
+        query.bind(id(installation)).execute(&self.writer).await?;
         Ok(())
     }
 
@@ -235,6 +308,13 @@ impl Store {
             .fetch_optional(&self.reader)
             .await?
             .map(from_millis))
+    }
+
+    /// Changes whenever a commit is stored on top of the others.
+    pub async fn newest_commit_time(&self, repo: u64) -> Result<Timestamp> {
+        let query = sqlx::query("SELECT MAX(at) AS newest FROM commits WHERE repo = $1");
+        let row = query.bind(id(repo)).fetch_one(&self.reader).await?;
+        Ok(row.maybe_time("newest")?.unwrap_or_default())
     }
 
     pub async fn forget_cursor(&self, repo: u64, cursor: Cursor) -> Result<()> {

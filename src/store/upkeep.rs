@@ -12,7 +12,7 @@ const BATCH: i64 = 200;
 impl Store {
     /// Removes some of what is older than `retention`. Returns whether more may be left.
     pub async fn prune(&self, retention: SignedDuration) -> Result<bool> {
-        let now = self.clock.now();
+        let now = self.trusted_time().await?;
         let before = ms(now.checked_sub(retention).unwrap_or(Timestamp::UNIX_EPOCH));
         for sql in [
             "DELETE FROM reports WHERE id IN (SELECT id FROM reports WHERE stored_at < $1 LIMIT $2)",
@@ -56,6 +56,7 @@ impl Store {
         ] {
             sqlx::query(sql).execute(&self.writer).await?;
         }
+        self.advance_trusted_time().await?;
         Ok(false)
     }
 }

@@ -19,7 +19,7 @@ pub struct Visitor {
 
 impl Visitor {
     pub fn may_see(self, repo: &StoredRepo) -> bool {
-        self.is_operator || repo.public
+        self.is_operator || repo.is_known_public()
     }
 }
 

@@ -110,6 +110,7 @@ async fn faults_at_random_calls_lose_and_double_nothing() {
         Fault::Html(503),
         Fault::DoneThen(502),
         Fault::SecondaryLimit(seconds(90)),
+        Fault::Status(404),
     ];
     for seed in 1..=2 {
         let (world, mut random) = (World::started().await, Rng::with_seed(seed));
@@ -117,6 +118,9 @@ async fn faults_at_random_calls_lose_and_double_nothing() {
             for fault in faults {
                 world.github.faults.after(random.usize(..4), route, fault);
             }
+        }
+        for fault in [Fault::EmptyList, Fault::PartialList].repeat(2) {
+            world.github.faults.after(random.usize(..20), "GET", fault);
         }
         let (plain, asked) =
             ([(); 2].map(|()| failed(&world.repo)), [(); 2].map(|()| asked_to_file(&world.repo)));
@@ -187,7 +191,7 @@ async fn a_locked_thread_is_left_alone_until_it_is_unlocked() {
 }
 
 #[tokio::test]
-async fn a_thread_that_is_locked_or_deleted_under_a_post_ends_its_job() {
+async fn a_thread_that_is_locked_or_deleted_under_a_post_gets_no_second() {
     for act in [|pull: &Pull| pull.set_locked(true), |pull: &Pull| pull.delete()] {
         let world = World::started().await;
         world.github.faults.once(POST_COMMENT, Fault::Hang);
@@ -195,8 +199,7 @@ async fn a_thread_that_is_locked_or_deleted_under_a_post_ends_its_job() {
         world.until("the POST", || world.github.faults.are_spent()).await;
         act(&pull);
         world.github.faults.release();
-        world.pass(minutes(1)).await;
-        world.until_done().await;
+        world.pass(hours(1)).await;
         assert_eq!(world.github.calls.to(POST_COMMENT).len(), 1);
     }
 }
@@ -244,7 +247,7 @@ async fn our_deleted_issue_is_filed_anew_on_request_even_if_we_never_heard() {
     world.github.webhooks.take();
 
     let second = asked_to_file(&world.repo);
-    world.settle().await;
+    world.pass(minutes(1)).await;
     expect_one_issue(&world.repo, [&second]);
 }
 
@@ -290,10 +293,12 @@ async fn expect_nothing_stored(world: &World) {
     let mut dump = world.database.dump().await;
     dump.retain(|table, rows| {
         !rows.is_empty()
-            && !["installations", "writes", "jobs", "buildbot_load"].contains(&table.as_str())
+            && !["installations", "writes", "jobs", "clock", "buildbot_load"]
+                .contains(&table.as_str())
     });
     assert!(dump.is_empty(), "{dump:#?}");
-    assert_eq!(world.database.query("SELECT name FROM jobs").await, [["upkeep"]]);
+    let jobs = world.database.query("SELECT name FROM jobs ORDER BY name").await;
+    assert_eq!(jobs, [["discover"], ["upkeep"]]);
 }
 
 #[tokio::test]

@@ -49,6 +49,7 @@ async fn seeded_faults_in_the_jobs_of_issues_lose_and_double_nothing() {
         Fault::Html(503),
         Fault::DoneThen(502),
         Fault::SecondaryLimit(seconds(90)),
+        Fault::Status(404),
     ];
     let routes = [
         POST_COMMENT,
@@ -71,6 +72,10 @@ async fn seeded_faults_in_the_jobs_of_issues_lose_and_double_nothing() {
                 route,
                 faults[random.usize(..faults.len())],
             );
+        }
+        for route in ["GET /issues/*/comments", "GET /issues", "GET /issues/comments"] {
+            let fault = [Fault::EmptyList, Fault::PartialList][random.usize(..2)];
+            world.github.faults.after(random.usize(..4), route, fault);
         }
         world.pass(hours(3)).await;
         struck += world.github.faults.struck();

@@ -27,6 +27,7 @@ mod overruling;
 mod pages;
 mod polling;
 mod proxy;
+mod rate_limit;
 mod real_buildbot;
 mod receiver;
 mod replay;
@@ -47,6 +48,7 @@ mod watch_faults;
 mod watching;
 mod week;
 mod workload;
+mod wrong_answers;
 
 /// The real binary, for `World::cli`.
 const BINARY: &str = env!("CARGO_BIN_EXE_alibi");

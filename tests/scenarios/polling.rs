@@ -9,20 +9,10 @@ const TEST_FILE: &str = "mlir/test/Dialect/Vector/transfer-folding.mlir";
 const SUPPORT_FILE: &str = "llvm/lib/Support/StringMap.cpp";
 const COMMENTS: &str = "GET /issues/comments";
 
-/// It polls each minute, since the repository has had a report.
 async fn polling() -> World {
     let mut world = World::new().await;
     world.set("--poll-seconds", 60).github.webhooks.turn_off();
-    let old = || {
-        world
-            .repo
-            .pull([BOLT_FILE])
-            .open()
-            .premerge(Premerge::linux([Failure::test("LLVM :: Other/old.ll")]))
-    };
-    world.time.ago(days(5), old);
     world.start().await;
-    world.pass(minutes(11)).await;
     world
 }
 
@@ -56,16 +46,6 @@ async fn with_webhooks_off_a_new_report_is_answered_once() {
     world.restart().await;
     world.pass(minutes(10)).await;
     assert_eq!((pull.reply().edits(), world.github.calls.writes().len()), (0, 2));
-}
-
-#[tokio::test]
-async fn the_first_report_of_a_quiet_repository_is_answered() {
-    let mut world = World::new().await;
-    world.set("--poll-seconds", 60).github.webhooks.turn_off();
-    world.start().await;
-    let pull = failed(&world, BOLT_FILE);
-    world.pass(minutes(10)).await;
-    pull.expect(Verdict::Unrelated);
 }
 
 #[tokio::test]

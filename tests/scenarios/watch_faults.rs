@@ -121,6 +121,11 @@ fn plan_faults(world: &World, random: &mut Rng) {
             of_writes[random.usize(..of_writes.len())],
         );
     }
+    let lists = ["installations", "repositories", "issues", "comments", "commits", "runs", "jobs"];
+    for list in lists.into_iter().chain(["files", "pulls/*"]) {
+        let fault = [Fault::EmptyList, Fault::PartialList, Fault::Status(404)][random.usize(..3)];
+        world.github.faults.after(random.usize(..3), &format!("GET /{list}"), fault);
+    }
     for route in ["GET", "GET /builds", "GET /steps", "GET /logs"].repeat(2) {
         world.buildbot.faults.after(
             random.usize(..4),
@@ -143,7 +148,6 @@ async fn seeded_faults_in_every_kind_of_job_lose_and_double_nothing() {
         plan_faults(&world, &mut random);
         let story = Story::begin(&world);
         world.pass(minutes(3)).await;
-        // A repository that had no failure at its last poll waits ten times as long for the next.
         world.time.clock().advance(minutes(100));
         world.pass(minutes(random.i64(0..15))).await;
         story.go_on(&world);

@@ -72,6 +72,7 @@ impl<'a> Filing<'a> {
 impl Writer<'_> {
     /// The open issue of ours that covers the incident, or any part of it.
     pub async fn filed_already(&self, filing: &Filing<'_>) -> Result<Option<Issue>> {
+        self.scope.check_name().await?;
         if let Some(issue) = self.filed(&filing.intent, filing.last).await? {
             self.follow(issue.number, filing).await?;
             return Ok(Some(issue));
@@ -151,19 +152,24 @@ impl Writer<'_> {
         let Some(last) = last else { return Ok(None) };
         let issue = match last.created {
             Some(number) => match self.scope.github().issue(number).await.optional()? {
-                // We missed its deletion, so the verdicts at hand may still cite it.
                 None => {
-                    return store
-                        .remove_issue(intent.repo, number)
-                        .await
-                        .and(Err(Later::at(self.scope.now())));
+                    let absence = self.scope.issue_is_missing(number).await?;
+                    // The answer may be wrong, and the verdicts at hand may still cite the issue.
+                    if !absence.is_repeated(self.scope.now()) {
+                        return Err(Later::at(absence.next_check(self.scope.now())));
+                    }
+                    None
                 }
                 found => found,
             },
             None if self.scope.now() < last.at + SETTLED => {
                 return Err(Later::at(last.at + SETTLED));
             }
-            None => self.marked(intent, last).await?.into_iter().next(),
+            // One list that lags behind must not lead to a second issue.
+            None => match self.marked(intent, last).await?.into_iter().next() {
+                None => self.marked(intent, last).await?.into_iter().next(),
+                found => found,
+            },
         };
         let Some(issue) = issue else { return Ok(None) };
         store.confirm(intent, issue.number, 0).await?;
@@ -202,11 +208,13 @@ impl Writer<'_> {
             .begin_attempt(intent, last, 0)
             .await?
             .ok_or(Later::at(self.scope.now() + seconds(2)))?;
-        let opened = unless_refused(
-            github.open_issue(title, body, &self.scope.settings.issue_labels).await.optional(),
-        );
+        let opened = match github.open_issue(title, body, &self.scope.settings.issue_labels).await {
+            // Issues are turned off.
+            Err(github::Error::Missing(_, http::StatusCode::GONE)) => Ok(None),
+            other => unless_refused(other),
+        };
         match &opened {
-            Ok(Some(Some(issue))) => return self.keep_one(intent, issue).await.map(Some),
+            Ok(Some(issue)) => return self.keep_one(intent, issue).await.map(Some),
             Err(github::Error::Unclear { .. }) if store.leave_open(intent, begun).await? => {}
             // We were overtaken, so nobody else will look for what our POST did.
             Err(github::Error::Unclear { .. }) => {

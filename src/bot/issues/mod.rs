@@ -56,6 +56,9 @@ impl Bot {
     ) -> Result<JobEnd> {
         let Some(scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
         let (writer, store) = (Writer { bot: self, scope: &scope, lease }, scope.store());
+        if let Some(end) = scope.check_hidden_issue(number).await? {
+            return Ok(end);
+        }
         let requests = store.open_requests(repo, number).await?;
         let Some(issue) = store.issue(repo, number).await?.filter(|_| writer.is_live()) else {
             for request in &requests {
@@ -168,10 +171,14 @@ impl Writer<'_> {
         let is_ours = |comment: &Comment| {
             self.scope.is_us(&comment.user.login) || posted.contains(&comment.id)
         };
-        let (issue, comments) =
-            tokio::join!(github.issue(number), github.comments(number, is_ours));
+        let (name, issue, comments) = tokio::join!(
+            self.scope.check_name(),
+            github.issue(number),
+            github.comments(number, is_ours)
+        );
+        name?;
         let Some(issue) = issue.optional()? else {
-            store.remove_issue(repo, number).await?;
+            self.scope.issue_is_missing(number).await?;
             return Err(Later::at(read_at));
         };
         // We may have missed that it was closed, reopened or rewritten.

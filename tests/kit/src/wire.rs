@@ -1,5 +1,6 @@
 //! What both stand-ins do with a request besides answering it: log it, and fail on demand.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use axum::Router;
@@ -64,6 +65,8 @@ struct Log {
     calls: Vec<Call>,
     forgotten: usize,
     answered_rounds: usize,
+    unanswered: usize,
+    most_at_once: usize,
 }
 
 impl Calls {
@@ -78,6 +81,16 @@ impl Calls {
 
     pub fn writes(&self) -> Vec<Call> {
         self.all().into_iter().filter(Call::is_write).collect()
+    }
+
+    /// Those that count against GitHub's rate limit: all but the answers of 304.
+    pub fn counted(&self) -> Vec<Call> {
+        self.all().into_iter().filter(|call| call.status != Some(304)).collect()
+    }
+
+    /// The largest number of requests that have waited for their answers together.
+    pub fn most_at_once(&self) -> usize {
+        self.0.lock().most_at_once
     }
 
     /// Forgets the calls so far.
@@ -109,6 +122,8 @@ pub enum Fault {
     TooLargeAbove(usize),
     /// Answers with an empty list, as a list that lags behind may.
     EmptyList,
+    /// Answers without the first item of the list that was asked for.
+    PartialList,
     /// Does what was asked, but answers only after [`Faults::release`].
     DoneThenHang,
     /// Answers after this much real time.
@@ -117,6 +132,12 @@ pub enum Fault {
     PrimaryLimit(SignedDuration),
     /// The same, told as 429 with `retry-after`.
     SecondaryLimit(SignedDuration),
+}
+
+impl Fault {
+    pub(crate) fn changes_the_body(self) -> bool {
+        matches!(self, Self::Padded(_) | Self::Replace(..) | Self::PartialList)
+    }
 }
 
 /// The faults that a stand-in has in store. The oldest one whose [route](Call::is) fits a request strikes.
@@ -226,6 +247,8 @@ pub(crate) async fn exchange(
     let position = {
         let mut log = calls.0.lock();
         log.calls.push(call);
+        log.unanswered += 1;
+        log.most_at_once = log.most_at_once.max(log.unanswered);
         log.calls.len() - 1
     };
     match fault {
@@ -248,11 +271,12 @@ pub(crate) async fn exchange(
             json_response(status, serde_json::from_str(body).expect("valid JSON"))
         }
         Some(Fault::Padded(spaces)) => {
-            reworded(respond(None), |body| body + &" ".repeat(spaces)).await
+            reworded(respond(fault), |body| body + &" ".repeat(spaces)).await
         }
         Some(Fault::Replace(old, new)) => {
-            reworded(respond(None), |body| body.replace(old, new)).await
+            reworded(respond(fault), |body| body.replace(old, new)).await
         }
+        Some(Fault::PartialList) => reworded(respond(fault), without_first_item).await,
         Some(Fault::DoneThen(status) | Fault::LateThen(status)) => {
             respond(None);
             error(status, "Server Error")
@@ -263,13 +287,31 @@ pub(crate) async fn exchange(
         released.changed().await.expect("the faults outlive the request");
     }
     let mut log = calls.0.lock();
+    log.unanswered -= 1;
     log.calls[position].status = Some(response.status().as_u16());
     log.answered_rounds = log.answered_rounds.max(log.calls[position].round);
     response
 }
 
+/// A list is the whole answer, or stands beside its `total_count`. Any other answer stays as it is.
+fn without_first_item(body: String) -> String {
+    let Ok(mut answer) = serde_json::from_str::<Value>(&body) else { return body };
+    let list = match &mut answer {
+        Value::Array(list) => Some(list),
+        Value::Object(fields) if fields.contains_key("total_count") => {
+            fields.values_mut().find_map(Value::as_array_mut)
+        }
+        _ => None,
+    };
+    if let Some(list) = list.filter(|list| !list.is_empty()) {
+        list.remove(0);
+    }
+    answer.to_string()
+}
+
 async fn reworded(response: Response, change: impl FnOnce(String) -> String) -> Response {
-    let (head, body) = response.into_parts();
+    let (mut head, body) = response.into_parts();
+    head.headers.remove(header::ETAG);
     let body = axum::body::to_bytes(body, usize::MAX).await.expect("a body in memory");
     Response::from_parts(head, change(String::from_utf8_lossy(&body).into_owned()).into())
 }
@@ -283,8 +325,15 @@ pub(crate) fn code(status: u16) -> StatusCode {
 }
 
 pub(crate) fn json_response(status: u16, body: Value) -> Response {
-    (code(status), axum::Json(body)).into_response()
+    let (body, mut hash) = (body.to_string(), DefaultHasher::new());
+    body.hash(&mut hash);
+    let content_type = [(header::CONTENT_TYPE, "application/json")];
+    (code(status), content_type, axum::Extension(Digest(hash.finish())), body).into_response()
 }
+
+/// A hash of a JSON answer's body.
+#[derive(Clone, Copy)]
+pub(crate) struct Digest(pub u64);
 
 /// An error in GitHub's shape.
 pub(crate) fn error(status: u16, message: &str) -> Response {

@@ -25,6 +25,8 @@ pub struct GitHub {
     pub webhooks: Webhooks,
     pub calls: Calls,
     pub faults: Faults,
+    /// Those of the other host, from which logs and artifacts are downloaded.
+    pub download_faults: Faults,
     pub(crate) time: Time,
     state: Shared<State>,
 }
@@ -36,10 +38,19 @@ impl GitHub {
         let webhooks = Webhooks::default();
         let state =
             Shared::new(State { api, storage, webhooks: webhooks.clone(), ..State::default() });
-        let github =
-            Self { webhooks, calls: Calls::default(), faults: Faults::default(), time, state };
+        let github = Self {
+            webhooks,
+            calls: Calls::default(),
+            faults: Faults::default(),
+            download_faults: Faults::default(),
+            time,
+            state,
+        };
         wire::serve(api_listener, Router::new().fallback(api::handle).with_state(github.clone()));
-        wire::serve(storage_listener, api::storage().with_state(github.clone()));
+        wire::serve(
+            storage_listener,
+            Router::new().fallback(api::download).with_state(github.clone()),
+        );
         github
     }
 

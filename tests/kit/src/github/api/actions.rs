@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use axum::Router;
-use axum::extract::{Path, State as With};
-use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::IntoResponse;
-use axum::routing::get;
+use axum::extract::State as With;
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::created;
 use super::request::{Answer, Caller, INVALID, NOT_FOUND, Refusal, Request};
+use super::{created, number};
 use crate::ci::{Conclusion, Premerge};
 use crate::github::GitHub;
 use crate::github::model::{Act, JobData, Repository, Run, shape};
+use crate::wire;
 
 /// GitHub gives no more of a list that is filtered.
 const MOST_FILTERED_RUNS: usize = 1000;
@@ -99,33 +99,23 @@ pub fn artifact_link(repo: &Repository, storage: &str, id: u64) -> Answer {
 }
 
 /// The other origin, which holds the logs and must not be shown a token.
-pub fn storage() -> Router<GitHub> {
-    async fn log(
-        With(github): With<GitHub>,
-        Path((repo, job)): Path<(u64, u64)>,
-        headers: HeaderMap,
-    ) -> Answer {
-        if headers.contains_key(header::AUTHORIZATION) {
-            return Err(Refusal(
-                400,
-                "Authentication information is not given in the correct format",
-            ));
-        }
-        let state = github.state.lock();
-        let log = find_job(state.repositories.get(&repo).ok_or(NOT_FOUND)?, job)?
-            .log
-            .clone()
-            .ok_or(NOT_FOUND)?;
-        Ok(([(header::CONTENT_TYPE, "text/plain")], log).into_response())
+pub async fn download(With(github): With<GitHub>, parts: Parts) -> Response {
+    let answer = |_| stored_file(&github, &parts).unwrap_or_else(Refusal::into_response);
+    let (calls, faults) = (wire::Calls::default(), &github.download_faults);
+    wire::exchange((&calls, faults), github.time.now(), &parts, answer).await
+}
+
+fn stored_file(github: &GitHub, parts: &Parts) -> Answer {
+    if parts.headers.contains_key(header::AUTHORIZATION) {
+        return Err(Refusal(400, "Authentication information is not given in the correct format"));
     }
-    async fn artifact(With(github): With<GitHub>, Path((repo, job)): Path<(u64, u64)>) -> Answer {
-        let state = github.state.lock();
-        let job = find_job(state.repositories.get(&repo).ok_or(NOT_FOUND)?, job)?;
-        Ok(job.extras.artifact.clone().ok_or(NOT_FOUND)?.into_response())
-    }
-    Router::new()
-        .route("/logs/{repo}/{job}", get(log))
-        .route("/artifacts/{repo}/{job}", get(artifact))
+    let ["", kind, repo, job] = Vec::from_iter(parts.uri.path().split('/'))[..] else {
+        return Err(NOT_FOUND);
+    };
+    let state = github.state.lock();
+    let job = find_job(state.repositories.get(&number(repo)?).ok_or(NOT_FOUND)?, number(job)?)?;
+    let file = if kind == "logs" { &job.log } else { &job.extras.artifact };
+    Ok(file.clone().ok_or(NOT_FOUND)?.into_response())
 }
 
 pub fn rerun_failed(act: &mut Act, id: u64) -> Answer {

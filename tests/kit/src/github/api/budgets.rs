@@ -85,6 +85,13 @@ impl Budgets {
         }
     }
 
+    /// An answer of 304 is free, but only to a caller with a token.
+    pub fn refund(&mut self, request: &Request) {
+        if request.caller != Caller::Anonymous {
+            self.by_caller.entry(request.caller.clone()).and_modify(|budget| budget.used -= 1);
+        }
+    }
+
     /// Adds the headers that tell a charged request what is left. Unless limits are enforced, it never runs low.
     pub fn report(&self, request: &Request, headers: &mut HeaderMap) {
         let (budget, limit) =

@@ -8,14 +8,16 @@ mod issues;
 mod request;
 mod search;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use axum::body::Bytes;
 use axum::extract::State as With;
-use axum::http::header;
 use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::Value;
 
-pub use self::actions::storage;
+pub use self::actions::download;
 pub use self::budgets::Budgets;
 use self::request::{Answer, Caller, NOT_FOUND, Refusal, Request};
 use super::model::{Act, Repository, State, Token, shape};
@@ -41,11 +43,29 @@ fn respond(github: &GitHub, parts: &Parts, body: &[u8], fault: Option<Fault>) ->
     let refusal = state.budgets.charge(&request, fault);
     let mut response =
         refusal.unwrap_or_else(|| route(state, &request).unwrap_or_else(Refusal::into_response));
+    if let Some(etag) =
+        etag(parts, &response).filter(|_| !fault.is_some_and(Fault::changes_the_body))
+    {
+        if wire::header_text(parts, header::IF_NONE_MATCH) == Some(&etag) {
+            state.budgets.refund(&request);
+            response = StatusCode::NOT_MODIFIED.into_response();
+        }
+        response.headers_mut().insert(header::ETAG, etag.parse().expect("a valid header"));
+    }
     state.budgets.report(&request, response.headers_mut());
     if response.status() == UNKNOWN_ROUTE.0 {
         state.unknown_routes.push(format!("{} {}", parts.method, parts.uri));
     }
     Ok(response)
+}
+
+/// It covers the body and not the links. It also changes with the token, as GitHub's may.
+fn etag(parts: &Parts, response: &Response) -> Option<String> {
+    let body = response.extensions().get::<wire::Digest>()?.0;
+    let mut hash = DefaultHasher::new();
+    (body, wire::header_text(parts, header::AUTHORIZATION)).hash(&mut hash);
+    let is_read = parts.method == "GET" && response.status() == StatusCode::OK;
+    is_read.then(|| format!("W/\"{:x}\"", hash.finish()))
 }
 
 fn identify(state: &State, parts: &Parts) -> Result<Caller, Refusal> {

@@ -1,0 +1,70 @@
+//! The repositories, pull requests and issues that GitHub has stopped showing.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::Store;
+use super::sql::{Columns, id, ms};
+use crate::clock::days;
+
+/// What GitHub may stop showing.
+#[derive(Clone, Copy, Debug)]
+pub enum Subject {
+    Repo,
+    /// A pull request or an issue.
+    Thread(u64),
+}
+
+impl Subject {
+    fn number(self) -> i64 {
+        match self {
+            Self::Repo => 0,
+            Self::Thread(number) => id(number),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Absence {
+    pub since: Timestamp,
+    /// On how many later days GitHub has said so again. A clock that jumps adds one at most.
+    pub days: u64,
+}
+
+impl Store {
+    /// Notes that GitHub does not show something now.
+    pub async fn note_absence(&self, repo: u64, subject: Subject) -> Result<Absence> {
+        let mut tx = self.begin().await?;
+        let query = sqlx::query(
+            "INSERT INTO absences (repo, number, since, days, counted_at) VALUES ($1, $2, $3, 0, $3)
+             ON CONFLICT (repo, number) DO UPDATE SET
+                 days = absences.days + CASE WHEN absences.counted_at <= $4 THEN 1 ELSE 0 END,
+                 counted_at = CASE WHEN absences.counted_at <= $4 THEN $3 ELSE absences.counted_at END
+             RETURNING since, days",
+        );
+        let (now, query) = (self.clock.now(), query.bind(id(repo)).bind(subject.number()));
+        let row = query.bind(ms(now)).bind(ms(now - days(1))).fetch_one(&mut *tx).await?;
+        tx.commit().await?;
+        Ok(Absence { since: row.time("since")?, days: row.id("days")? })
+    }
+
+    pub async fn is_absent(&self, repo: u64, subject: Subject) -> Result<bool> {
+        let query = sqlx::query("SELECT since FROM absences WHERE repo = $1 AND number = $2");
+        let query = query.bind(id(repo)).bind(subject.number());
+        Ok(query.fetch_optional(&self.reader).await?.is_some())
+    }
+
+    pub async fn end_absence(&self, repo: u64, subject: Subject) -> Result<()> {
+        let query = sqlx::query("DELETE FROM absences WHERE repo = $1 AND number = $2");
+        query.bind(id(repo)).bind(subject.number()).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    /// Takes a stored issue out of the index, so that no verdict cites it, or puts it back.
+    pub async fn set_issue_hidden(&self, repo: u64, number: u64, is_hidden: bool) -> Result<()> {
+        let Some(issue) = self.issue(repo, number).await? else { return Ok(()) };
+        let mut tx = self.begin_in(repo).await?;
+        self.index_issue(&mut tx, repo, number, (!is_hidden).then_some(&issue)).await?;
+        Ok(tx.commit().await?)
+    }
+}
