@@ -245,13 +245,18 @@ impl Store {
         Ok(())
     }
 
-    /// Removes a repository with all its data. Its waiting events stay: one may be what adds it again.
+    /// Removes a repository with all its data. Its events that are due stay: one may add it again.
     pub async fn remove_repo(&self, repo: u64) -> Result<()> {
         let mut tx = self.begin().await?;
         sqlx::query("DELETE FROM repos WHERE id = $1").bind(id(repo)).execute(&mut *tx).await?;
-        let jobs =
-            sqlx::query("DELETE FROM jobs WHERE repo = $1 AND (lane <> $2 OR run_at IS NULL)");
-        jobs.bind(id(repo)).bind(super::Lane::Events as i64).execute(&mut *tx).await?;
+        let jobs = sqlx::query(
+            "DELETE FROM jobs WHERE repo = $1 AND (lane <> $2 OR run_at IS NULL OR run_at > $3)",
+        );
+        jobs.bind(id(repo))
+            .bind(super::Lane::Events as i64)
+            .bind(self.now())
+            .execute(&mut *tx)
+            .await?;
         Ok(tx.commit().await?)
     }
 

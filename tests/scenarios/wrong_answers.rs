@@ -144,9 +144,8 @@ async fn a_clock_that_is_ahead_for_a_moment_prunes_nothing_and_stops_nothing() {
         }
         assert_eq!(count(&world, "runs").await, runs);
         world.github.calls.clear();
-        world
-            .until("a poll", || !world.github.calls.to("GET /issues").is_empty() || restarts)
-            .await;
+        let is_soon = async || world.next_due().await <= Some(world.time.now() + minutes(10));
+        world.deliver_until("the next poll to be planned by the right time", is_soon).await;
         let (after, failed_at) = (failed(&world.repo), world.time.now());
         world.pass(minutes(12)).await;
         [&before, &after].into_iter().for_each(expect_one_reply);
