@@ -1,9 +1,10 @@
 //! Whether two failures are the same one. No other module decides that.
 
+use regex::Captures;
 use serde::Serialize;
 
 use crate::model::{Agreement, Class, Failure, Identity, Kind, Symptom, mask};
-use crate::parse::line;
+use crate::parse::{is_footer, line};
 use crate::text::{head, re};
 
 /// How an occurrence or an issue resembles a failure, the weakest first.
@@ -61,7 +62,7 @@ pub fn nature(failure: &Failure) -> Nature {
 }
 
 pub fn compare(ours: &Failure, theirs: &Failure) -> Option<Match> {
-    let agreement = Symptom::compare(ours.symptom.as_ref(), theirs.symptom.as_ref());
+    let agreement = agreement(ours, theirs);
     let has_same_symptom = agreement == Agreement::Same;
     let by_name = match (&ours.identity, &theirs.identity) {
         (Identity::Test { suite, path }, Identity::Test { suite: other_suite, path: other })
@@ -89,12 +90,82 @@ pub fn compare(ours: &Failure, theirs: &Failure) -> Option<Match> {
     };
     let by_error = || {
         let is_one_fault = has_same_symptom && is_distinctive(ours) && is_distinctive(theirs);
-        let is_one_machine =
-            || machine_error(ours).is_some_and(|error| machine_error(theirs) == Some(error));
+        let symptoms = ours.symptom.as_ref().zip(theirs.symptom.as_ref());
+        let is_one_machine = || {
+            !symptoms.is_some_and(|(ours, theirs)| ours.has_other_context_than(theirs))
+                && machine_error(ours).is_some_and(|error| machine_error(theirs) == Some(error))
+        };
         (is_one_fault || is_one_machine()).then_some(Match::Same(Likeness::Symptom))
     };
     let by_family = || (family(ours)? == family(theirs)?).then_some(Match::Family);
     by_name.or_else(by_error).or_else(by_family)
+}
+
+fn agreement(ours: &Failure, theirs: &Failure) -> Agreement {
+    let by_text = Symptom::compare(ours.symptom.as_ref(), theirs.symptom.as_ref());
+    let Some((ours, theirs)) = test_error(ours).zip(test_error(theirs)) else { return by_text };
+    // A bare `AssertionError` is not a longer one that was cut short.
+    let is_bare = |error: &Symptom| !error.line.contains(' ');
+    if by_text == Agreement::Same || steady_text(ours) == steady_text(theirs) {
+        Agreement::Same
+    } else if is_bare(ours) || is_bare(theirs) {
+        Agreement::Conflict
+    } else {
+        by_text
+    }
+}
+
+/// The exception or failed assertion of a test that lit did not run.
+pub(super) fn test_error(failure: &Failure) -> Option<&Symptom> {
+    let symptom = failure.symptom.as_ref().filter(|symptom| symptom.class == Class::Expectation);
+    symptom.filter(|_| failure.is_test_of_another_tool())
+}
+
+/// A test's error without what differs each time: ids, measurements, the length of a list of such
+/// things, and the module of its type.
+pub(super) fn steady_text(error: &Symptom) -> String {
+    let module = re!(r"^(?:[A-Za-z0-9_]+(?:\.|::|\\))+([A-Z][A-Za-z0-9_]*(?:[:(\n]|$))");
+    let generated = re!(concat!(
+        r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|0x[0-9a-fA-F]+|[0-9a-fA-F]{8,}",
+        r"|(?-u:\b)[A-Za-z]*(?:[0-9]+[A-Za-z]+){2,}[0-9]*|[0-9]+(?:\.[0-9]+)+|tmp[a-z0-9_]{8}",
+        r"|_[0-9]+(?-u:\b)|(?-u:\b)[-=][0-9]+(?-u:\b)",
+    ));
+    let text = mask(&generated.replace_all(&module.replace(&error.line, "$1"), "#"));
+    let without_repeats = |list: &Captures| {
+        let mut items = Vec::from_iter(list[1].split(',').map(str::trim));
+        items.dedup_by(|item, before| item == before && item.contains('#'));
+        format!("[{}]", items.join(", "))
+    };
+    re!(r"\[([^\[\]]*)\]").replace_all(&text, without_repeats).into_owned()
+}
+
+/// Whether two unlike failures of one test may be one flake whose message varies: their errors have
+/// one type, and one place or one message apart from its values. A break can look so too, so this
+/// counts only where the test's failures on main [`vary`].
+pub fn is_variant(ours: &Failure, theirs: &Failure) -> bool {
+    let Some((a, b)) = test_error(ours).zip(test_error(theirs)) else { return false };
+    let has_one_place = a.place.is_some() && a.place == b.place;
+    ours.identity == theirs.identity
+        && error_type(a) == error_type(b)
+        && (has_one_place || wording(a) == wording(b))
+}
+
+/// Whether some of these failures of one test differ in more than ids and measurements.
+pub fn vary<'a>(failures: impl Iterator<Item = &'a Failure>) -> bool {
+    let mut texts = failures.filter_map(test_error).map(steady_text);
+    texts.next().is_some_and(|first| texts.any(|text| text != first))
+}
+
+fn error_type(error: &Symptom) -> Option<&str> {
+    let kind = re!(r"^(?:[A-Za-z0-9_]+(?:\.|::|\\))*([A-Z][A-Za-z0-9_]*)(?:[:(\n]|$| \[| at | :)");
+    Some(kind.captures(&error.line)?.get(1)?.as_str())
+}
+
+/// The first line of a test's error without any number, quoted text or list.
+fn wording(error: &Symptom) -> String {
+    let first = error.line.lines().next().unwrap_or_default();
+    let text = steady_text(&Symptom { line: first.to_owned(), ..error.clone() });
+    re!(r#"'[^']*'|"[^"]*"|\[.*|\{.*|<[^>]*>|-?[0-9#]+"#).replace_all(&text, "#").into_owned()
 }
 
 /// Whether its symptom tells one fault from all others, even under another test's name.
@@ -104,7 +175,13 @@ pub fn is_distinctive(failure: &Failure) -> bool {
 
 /// Whether its symptom tells more than that it crashed or hung.
 pub fn says_why(failure: &Failure) -> bool {
-    failure.symptom.as_ref().is_some_and(|symptom| !symptom.is_vague())
+    failure.symptom.as_ref().is_some_and(|symptom| !symptom.is_vague()) && !is_unread(failure)
+}
+
+/// Whether it is a step whose error was not found. Earlier versions stored a tool's footer for it.
+fn is_unread(failure: &Failure) -> bool {
+    let is_only_footer = |symptom: &Symptom| symptom.line.lines().take(2).all(is_footer);
+    failure.kind == Kind::Step && failure.symptom.as_ref().is_none_or(is_only_footer)
 }
 
 /// The linker and the error of a link that failed in the build itself.
@@ -114,13 +191,12 @@ pub fn family(failure: &Failure) -> Option<String> {
 
 /// What a sick machine would say again on any other target: the error, or else the last words, without file names.
 pub fn machine_error(failure: &Failure) -> Option<String> {
-    if nature(failure) != Nature::MayBeMachine {
+    if nature(failure) != Nature::MayBeMachine || is_unread(failure) {
         return None;
     }
     let said = match (&failure.symptom, last_words(failure)) {
         (Some(symptom), _) => symptom.text.clone(),
         (None, Some(words)) => mask(words),
-        (None, None) if failure.kind == Kind::Step => failure.name.clone(),
         (None, None) => return None,
     };
     Some(without_files(&said))
@@ -155,12 +231,14 @@ fn last_words(failure: &Failure) -> Option<&str> {
 
 /// As much of a failure as [`compare`] reads, for keeping many in memory.
 pub fn outline(failure: &Failure) -> Failure {
-    let needs_last_words = failure.symptom.is_none() && failure.kind != Kind::Test;
+    let needs_last_words = 
+        failure.symptom.is_none() && !matches!(failure.kind, Kind::Test | Kind::Step);
     Failure {
         kind: failure.kind,
         name: failure.name.clone(),
         identity: failure.identity.clone(),
         case: failure.case.clone(),
+        command: failure.command.as_ref().map(|_| Vec::new()),
         steps: failure.steps.clone(),
         symptom: failure.symptom.clone(),
         output: last_words(failure).filter(|_| needs_last_words).unwrap_or_default().to_owned(),

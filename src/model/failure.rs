@@ -147,6 +147,10 @@ impl FailureSet {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.failures.is_empty()
+    }
+
     pub fn into_vec(self) -> Vec<Failure> {
         self.failures
     }

@@ -17,6 +17,8 @@ pub enum Class {
     Cmake,
     /// A compiler's error at a place in a file.
     Diagnostic,
+    /// A finding of a linter, a formatter or a documentation tool.
+    Lint,
     Linker,
     Sanitizer,
     Assertion,
@@ -34,6 +36,12 @@ pub struct Symptom {
     pub text: String,
     /// Whether it tells one fault from all others, even under another test's name.
     pub distinctive: bool,
+    /// A hash of what else must be equal: a step's other errors, or all errors in a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<i64>,
+    /// A hash of the lines of code at which a test failed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub place: Option<i64>,
 }
 
 /// How two symptoms compare.
@@ -54,7 +62,17 @@ impl Symptom {
             line: shorten(line, 600).into(),
             distinctive: distinctive && text.len() >= 24,
             text,
+            context: None,
+            place: None,
         }
+    }
+
+    /// Replaces what is shown, and compares by that from now on.
+    pub fn set_line(&mut self, line: String) {
+        if !self.is_vague() {
+            self.text = Self::new(self.class, &line, &line, false).text;
+        }
+        self.line = line;
     }
 
     /// Adds a following line, such as the pattern under FileCheck's message.
@@ -69,7 +87,9 @@ impl Symptom {
         let crash_of = |a: &Self, b: &Self| {
             a.class == Class::Crash && matches!(b.class, Class::Sanitizer | Class::Crash)
         };
-        if a.text == b.text {
+        if a.has_other_context_than(b) {
+            Agreement::Conflict
+        } else if a.text == b.text {
             Agreement::Same
         } else if a.text.starts_with(&b.text)
             || b.text.starts_with(&a.text)
@@ -80,6 +100,10 @@ impl Symptom {
         } else {
             Agreement::Conflict
         }
+    }
+
+    pub fn has_other_context_than(&self, other: &Self) -> bool {
+        self.context.zip(other.context).is_some_and(|(ours, theirs)| ours != theirs)
     }
 
     /// Whether faults that have nothing in common end this way.

@@ -106,7 +106,7 @@ fn failures(blocks: impl Iterator<Item = Block>) -> (Vec<Failure>, bool) {
     let (mut set, mut cut) = (FailureSet::default(), false);
     while let Some((position, block)) = blocks.next() {
         let wraps_the_rest = position == 0 && block.annotated && blocks.peek().is_some();
-        let scan = block.scanner.finish(Some(&block.name));
+        let scan = block.scanner.finish(Some(&block.name), &[]);
         cut |= scan.cut;
         for failure in scan.failures {
             if !(wraps_the_rest && (failure.kind == Kind::Step || failure.is_wrapper())) {

@@ -13,7 +13,8 @@ pub fn cmake_options(log: &str) -> Vec<String> {
     let of_the_machine = re!(
         r"^-D[^=]*(?:CCACHE|LAUNCHER|PARALLEL|INSTALL_PREFIX|LIT_ARGS)|[=; ](?:[A-Za-z]:)?[/\\][^/\\; ]+[/\\]|=\.\./"
     );
-    let words = re!(r#"(?:'[^']*'|"[^"]*"|[^\s'"])+"#).find_iter(command);
+    let command = super::redact(command);
+    let words = re!(r#"(?:'[^']*'|"[^"]*"|[^\s'"])+"#).find_iter(&command);
     let unquoted = words
         .map(|word| re!(r#"'([^']*)'|"([^"]*)""#).replace_all(word.as_str(), "$1$2").into_owned());
     unquoted

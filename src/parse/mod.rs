@@ -5,6 +5,8 @@
 mod buildbot;
 mod cmake;
 mod excerpt;
+mod footer;
+mod job;
 pub mod junit;
 pub mod line;
 mod log;
@@ -14,8 +16,10 @@ mod output;
 mod path;
 mod premerge;
 mod quoted;
+mod redact;
 mod scanner;
 mod step;
+mod step_error;
 mod stream;
 pub mod symptom;
 #[cfg(test)]
@@ -24,8 +28,11 @@ mod tools;
 
 pub use cmake::cmake_options;
 pub use excerpt::HEAD_BYTES as WHOLE_OUTPUT_BYTES;
+pub use footer::is_footer;
 use jiff::Timestamp;
+pub use job::JobStep;
 pub use quoted::symptoms_in;
+pub use redact::{redact, redact_failure};
 pub use scanner::Scan;
 use scanner::Scanner;
 use serde::Serialize;
@@ -102,7 +109,7 @@ impl Report {
         text.starts_with("LLVM Buildbot ") || premerge::opens(text)
     }
 
-    /// Whether [`Report::parse`] would find a report. Reads the first line only.
+    /// Whether [`Report::parse`] would find a report. Reads the first lines only.
     pub fn opens(comment: &str) -> bool {
         let text = opening(comment);
         buildbot::opens(text) || premerge::opens(text)

@@ -26,6 +26,10 @@ pub struct Output {
     referrers: Vec<String>,
     program: Option<String>,
     pub case: Option<String>,
+    /// The googletest case that has begun and has no result yet.
+    pub running: Option<String>,
+    /// The line before this one.
+    previous: String,
     kept: Excerpt,
 }
 
@@ -77,6 +81,7 @@ impl Output {
             self.names(line);
             self.read_symptom(line);
         }
+        head(line, 300).clone_into(&mut self.previous);
     }
 
     /// Takes a symptom if it tells more than the one so far. Of equals, the first stays.
@@ -186,7 +191,14 @@ impl Output {
     }
 
     fn read_symptom(&mut self, line: &str) {
-        let Some(reading) = symptom::read(line) else { return };
+        let Some(mut reading) = symptom::read(line) else { return };
+        // `llvm_unreachable` prints its message on the line before.
+        let follows_message = !self.previous.is_empty()
+            && !self.previous.starts_with(['#', '-'])
+            && !line::is_command(&self.previous);
+        if line.starts_with("UNREACHABLE executed") && follows_message {
+            reading.symptom.line = format!("{}\n{}", self.previous, reading.symptom.line);
+        }
         let class = reading.symptom.class;
         if let Some(file) = reading.file {
             remember(&mut self.files, &file.replace('\\', "/"));
@@ -211,6 +223,11 @@ impl Output {
 
     fn names(&mut self, line: &str) {
         let has = |pieces: &[&str]| pieces.iter().any(|piece| line.contains(piece));
+        if let Some(case) = line.strip_prefix("[ RUN      ] ") {
+            self.running = Some(head(case, 300).to_owned());
+        } else if has(&["[       OK ]", "[  FAILED  ]", "[  SKIPPED ]"]) {
+            self.running = None;
+        }
         if has(&["--gtest_filter=", "[ RUN "])
             && let Some(found) =
                 re!(r"(?:--gtest_filter=|^\[ RUN +\] )([A-Za-z0-9_/]+\.[A-Za-z0-9_/]+)")

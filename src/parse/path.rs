@@ -9,7 +9,7 @@ pub fn in_repository(path: &str) -> Option<String> {
     let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
     let path = if is_absolute { in_workspace(&path)? } else { path.trim_start_matches("./") };
     let is_foreign =
-        path.split('/').any(|folder| matches!(folder, ".." | "node_modules" | "site-packages"));
+        path.split('/').any(|folder| matches!(folder, ".." | "node_modules" | "site-packages" | "gems"));
     let is_file_name = !path.is_empty() && path.len() <= 400 && !path.contains(['<', ':']);
     (is_file_name && !is_foreign).then(|| path.to_owned())
 }
@@ -26,7 +26,7 @@ fn in_workspace(path: &str) -> Option<&str> {
 /// The repository's files that a text names with a line number, as errors and stack frames do.
 pub fn located_in(text: &str) -> impl Iterator<Item = String> {
     let place = re!(
-        r#"(?m)(?:^|[ \t("])((?:file://|[A-Za-z]:)?[^\s:()"'`]+\.[a-z]+)(?::[0-9]+|\([0-9]+[,)]|", line [0-9])"#
+        r#"(?m)(?:^|[ \t("])((?:file://|[A-Za-z]:)?[^\s:()"'`]+\.[a-z]+)(?::(?:line )?[0-9]+|\([0-9]+[,)]|", line [0-9])"#
     );
     let is_source = |path: &String| {
         re!(r"\.(py|rs|go|[cm]?[jt]sx?|vue|svelte|c|cc|cpp|cxx|h|hpp|java|kt|rb|php|cs|swift)$")

@@ -8,16 +8,19 @@ use std::collections::HashSet;
 use super::output::Output;
 use super::{Report, ReportedResult, line};
 use crate::model::{Advice, Failure, FailureSet, Source};
-use crate::text::re;
+use crate::text::{head, re};
 
 const EXPLAINED: &str = " (Likely Already Failing)";
 const FOOTER: &str = "If these failures are unrelated to your changes";
 
+/// Other actions comment `Test Results` too, so without the hidden marker the whole form must fit.
 fn platform(text: &str) -> Option<&str> {
-    let opening = re!(
-        r"^(?:<!--PREMERGE ADVISOR COMMENT: ([^\r\n>]{1,40}?)-->|# (?::[a-z_]+:|[^ -~]+) ([A-Za-z]{1,40})(?: [A-Za-z0-9_]+)? Test Results)"
-    );
-    Some(opening.captures(text.lines().next()?)?.iter().skip(1).flatten().next()?.as_str())
+    let opening = re!(concat!(
+        r"^(?:<!--PREMERGE ADVISOR COMMENT: ([^\r\n>]{1,40}?)-->",
+        r"|# (?::[a-z_]+:|[^ -~]+) (Linux|Windows|macOS|Darwin) [A-Za-z0-9_]+ Test Results\s+",
+        r"(?:\* [0-9]+ tests? (?:passed|skipped|failed)|(?::white_check_mark: |✅ )?The build (?:failed|succeeded)))",
+    ));
+    Some(opening.captures(head(text, 400))?.iter().skip(1).flatten().next()?.as_str())
 }
 
 pub fn opens(text: &str) -> bool {

@@ -1,16 +1,20 @@
 //! Hands each line of a comment or a log to the reader of its format, and gathers what they find.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::job::{JobStep, drop_tolerated};
 use super::line;
 use super::step::{self, EndedStep, Ending, Step};
-use super::tools::{self, Found, Reader};
+use super::tools::{Diagnostics, Found, Readers};
 use crate::limits;
-use crate::model::{Class, Failure, Symptom};
+use crate::model::{Class, Failure, FailureSet, Kind, Symptom};
 use crate::text::re;
 
 /// Failed steps of one job that are kept.
 const STEPS: usize = 20;
+/// Programs whose prefixed lines are read side by side.
+const PROGRAMS: usize = 16;
 
 /// What a log holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,13 +43,19 @@ pub struct Checkout {
 }
 
 pub struct Scanner {
-    readers: Vec<Box<dyn Reader>>,
+    readers: Readers,
+    /// Programs that run side by side mix their lines, so each prefix has readers of its own.
+    prefixed: IndexMap<String, Readers>,
     found: Found,
     step: Step,
     /// The steps so far that ended with an error.
     ended: Vec<EndedStep>,
-    /// The first line on which git says what it checked out. Later ones are the pull request's to write.
+    /// What failed in the other steps.
+    failures: FailureSet,
+    /// The line on which git says what it checked out.
     checked_out: Option<String>,
+    /// Later such lines are the pull request's to write.
+    is_checkout_over: bool,
     artifacts: Vec<u64>,
     was_stopped: bool,
 }
@@ -53,76 +63,144 @@ pub struct Scanner {
 impl Scanner {
     /// For the excerpt in a Buildbot comment, in which only lit and ninja are read.
     pub(super) fn for_excerpt() -> Self {
-        Self::new(vec![Box::<tools::LitAndNinja>::default()], Step::default())
+        Self::new(Readers::of_llvm(), Step::default())
     }
 
     /// For a whole log, of any tool.
     pub(super) fn for_log() -> Self {
-        Self::new(tools::all(), Step::of_log(None))
+        Self::new(Readers::all(), Step::of_log(None))
     }
 
-    fn new(readers: Vec<Box<dyn Reader>>, step: Step) -> Self {
-        let (found, ended, artifacts) = Default::default();
-        Self { readers, found, step, ended, checked_out: None, artifacts, was_stopped: false }
+    fn new(readers: Readers, step: Step) -> Self {
+        Self {
+            readers,
+            prefixed: IndexMap::new(),
+            found: Found::default(),
+            step,
+            ended: Vec::new(),
+            failures: FailureSet::default(),
+            checked_out: None,
+            is_checkout_over: false,
+            artifacts: Vec::new(),
+            was_stopped: false,
+        }
     }
 
     /// Whether the next line matters only if it holds a cue.
     pub(super) fn is_between_failures(&self) -> bool {
-        !self.step.is_inside() && !self.readers.iter().any(|reader| reader.is_inside())
+        let in_block = self.readers.is_inside() || self.prefixed.values().any(Readers::is_inside);
+        !in_block && !self.step.is_inside() && !self.found.diagnostics.is_inside()
     }
 
-    /// Whether a log without the runner's marks looks like that of a failed step.
-    pub(super) fn ends_in_error(&self) -> bool {
-        self.step.ends_in_error()
+    /// For a log without the runner's marks: whether it looks failed, and whether it ends in the
+    /// middle of a run of tests.
+    pub(super) fn last_words(&mut self) -> (bool, bool) {
+        self.close_readers();
+        let diagnostics = &self.found.diagnostics;
+        let ends_in_findings = diagnostics.has_findings() && diagnostics.is_inside();
+        let looks_failed = self.step.ends_in_error() || diagnostics.are_fatal || ends_in_findings;
+        let is_open = self.step.ending != Ending::Failed;
+        (self.step.is_whole_log() && looks_failed, is_open && self.found.broke_off)
+    }
+
+    pub(super) fn steps_with_errors(&self) -> usize {
+        self.ended.len() + usize::from(self.step.ending != Ending::Unknown)
     }
 
     pub fn feed(&mut self, raw: &str) {
         let line = &*line::clean(raw);
-        if self.checked_out.is_none() && line.starts_with("HEAD is now at ") {
+        if !self.is_checkout_over && line.starts_with("HEAD is now at ") {
             self.checked_out = Some(line.to_owned());
+            // On a runner that keeps its workspace, the action first resets the last job's tree.
+            self.is_checkout_over = !self.step.is_checkout();
         }
         if self.artifacts.len() <= limits::ARTIFACTS {
             self.artifacts.extend(uploaded_artifact(line));
         }
+        let is_marked = line.starts_with("##[error]");
+        if is_marked {
+            self.step.failed_at = line::time(raw);
+        }
         if let Some(name) = step::opened_by(line).filter(|_| self.step.is_of_log()) {
             self.end_step(Step::of_log(Some(name)));
+            self.step.opened_at = line::time(raw);
         } else if step::is_from_runner(line) {
             self.close_readers();
             self.step.fail(line);
-        } else if line == "##[endgroup]" || !self.offer(step::unmarked(line)) {
-            self.step.feed(line);
+        } else if line == "##[endgroup]" {
+            if self.step.is_in_header() {
+                self.found.diagnostics = Diagnostics::default();
+            }
+            self.step.feed(line, false);
+        } else {
+            self.read(step::unmarked(line), is_marked);
         }
     }
 
-    /// The failures without their wrappers. `step` says that a step failed, and names it. That step is the failure
-    /// when its log names none, and one more when it hung.
-    pub fn finish(mut self, step: Option<&str>) -> Scan {
+    /// Offers a line to the readers. What none of them takes is a diagnostic, or the step's own.
+    fn read(&mut self, line: &str, is_marked: bool) {
+        // What a test prints stays that test's output, whatever it looks like.
+        let may_be_prefixed = self.step.is_of_log() && !self.readers.is_inside();
+        let (program, line) = if may_be_prefixed { line::split_prefix(line) } else { ("", line) };
+        if !program.is_empty() && !self.prefixed.contains_key(program) {
+            self.add_program(program);
+        }
+        let readers = self.prefixed.get_mut(program).unwrap_or(&mut self.readers);
+        if readers.read(line, &mut self.found) {
+            return;
+        }
+        let is_diagnostic = self.step.is_of_log() && self.found.diagnostics.read(line);
+        let is_error = self.step.feed(line, is_marked);
+        self.found.diagnostics.is_error_later |= is_error && !is_diagnostic;
+    }
+
+    fn add_program(&mut self, program: &str) {
+        if self.prefixed.len() >= PROGRAMS {
+            let idle = self.prefixed.values().position(|readers| !readers.is_inside());
+            self.found.cut |= idle.is_none();
+            if let Some((_, mut readers)) = self.prefixed.shift_remove_index(idle.unwrap_or(0)) {
+                readers.close(&mut self.found);
+            }
+        }
+        self.prefixed.insert(program.to_owned(), Readers::all());
+    }
+
+    /// The failures without their wrappers. `step` says that a step failed, and names it. That step
+    /// is the failure when its log names none, and one more when it hung or has an error of its own.
+    pub fn finish(mut self, step: Option<&str>, listed: &[JobStep]) -> Scan {
         if step.is_some() && self.ended.is_empty() {
             self.step.ending = Ending::Failed;
         }
         let last_step = self.end_step(Step::default());
-        let mut scan = self.found.into_scan();
-        scan.checkout = self.checked_out.as_deref().and_then(checkout);
-        (scan.artifacts, scan.was_stopped) = (self.artifacts, self.was_stopped);
-        drop_wrappers(
-            &mut scan.failures,
-            self.ended.first().map(|ended| &ended.failure).or(last_step.as_ref()),
-        );
-
-        // A step can show an error and still pass, so such a step counts only if nothing else failed.
-        let has_failure = !scan.failures.is_empty()
-            || self.ended.iter().any(|ended| ended.ending == Ending::Failed);
-        let counts = |ended: &EndedStep| match ended.ending {
-            Ending::Failed => !ended.is_explained || ended.failure.class() == Some(Class::Timeout),
-            Ending::ShowedError | Ending::Unknown => !has_failure,
-        };
-        let mut steps: Vec<_> =
-            self.ended.into_iter().filter(counts).map(|ended| ended.failure).collect();
-        if let (Some(first), Some(name)) = (steps.first_mut(), step) {
-            first.name = Failure::step(name).name;
+        drop_tolerated(&mut self.ended, listed);
+        // A step can show an error and still pass, so it counts only if no other failed the job.
+        let failed = self.ended.iter().position(|ended| ended.ending == Ending::Failed);
+        let first = failed.or(self.ended.len().checked_sub(1).filter(|_| step.is_some()));
+        if let (Some(first), Some(name)) = (first, step) {
+            self.ended[first].rename(name);
         }
-        scan.failures.extend(steps);
-        scan
+        self.failures.extend(self.ended.iter().flat_map(|ended| ended.found.clone()));
+        let cut = self.found.cut || self.failures.overflowed;
+        let mut failures = self.failures.into_vec();
+        let around = self.ended.first().map(|ended| &ended.failure).or(last_step.as_ref());
+        drop_wrappers(&mut failures, around);
+
+        let has_failure = !failures.is_empty();
+        for (position, ended) in self.ended.into_iter().enumerate() {
+            let counts = match ended.ending {
+                Ending::Failed => ended.found.is_empty() || ended.has_own_error,
+                Ending::ShowedError | Ending::Unknown => !has_failure && first == Some(position),
+            };
+            failures.extend(counts.then_some(ended.failure));
+        }
+        Scan {
+            failures,
+            retried: self.found.retried.into_vec(),
+            checkout: self.checked_out.as_deref().and_then(checkout),
+            artifacts: self.artifacts,
+            was_stopped: self.was_stopped,
+            cut,
+        }
     }
 
     /// Takes it from the step's own state that it was killed for silence.
@@ -130,37 +208,34 @@ impl Scanner {
         self.step.output.state(Symptom::new(Class::Timeout, state, "timeout", false));
     }
 
-    /// Offers a line to the readers until one takes it. A reader inside a block is asked first, so that what a test
-    /// prints stays that test's output.
-    fn offer(&mut self, line: &str) -> bool {
-        let first = self.readers.iter().position(|reader| reader.is_inside());
-        let others = (0..self.readers.len()).filter(|&at| Some(at) != first);
-        first.into_iter().chain(others).any(|at| self.readers[at].read(line, &mut self.found))
-    }
-
     fn close_readers(&mut self) {
-        self.readers.iter_mut().for_each(|reader| reader.close(&mut self.found));
+        self.readers.close(&mut self.found);
+        self.prefixed.drain(..).for_each(|(_, mut readers)| readers.close(&mut self.found));
     }
 
     /// Ends the step. Returns what it printed, unless that is kept in `ended`.
     fn end_step(&mut self, next: Step) -> Option<Failure> {
         self.close_readers();
+        self.is_checkout_over |= self.checked_out.is_some();
         let step = std::mem::replace(&mut self.step, next);
-        let ending = step.final_ending();
-        let is_explained = self.found.end_step(ending == Ending::Failed);
-        let was_stopped = step.was_stopped;
+        let (ending, was_stopped) = (step.final_ending(), step.was_stopped);
+        let (span, names_a_task) = (step.opened_at.zip(step.failed_at), step.names_a_task());
+        let is_error_later = self.found.diagnostics.is_error_later;
+        let found = self.found.end_step(ending == Ending::Failed);
         let failure = step.into_failure();
-        self.was_stopped |= was_stopped;
+        let has_hung = failure.class() == Some(Class::Timeout);
+        (self.was_stopped, self.found.broke_off) = (self.was_stopped || was_stopped, false);
         // What had failed by then does not explain the stop. A time-out is a failure of its own.
-        self.found.cut |= was_stopped && is_explained && failure.class() != Some(Class::Timeout);
-        if ending == Ending::Unknown {
+        self.found.cut |= was_stopped && !found.is_empty() && !has_hung;
+        if ending == Ending::Unknown || self.ended.len() >= STEPS {
+            self.found.cut |= ending == Ending::Failed;
+            self.failures.extend(found);
             return Some(failure);
         }
-        if self.ended.len() < STEPS {
-            self.ended.push(EndedStep { failure, ending, is_explained });
-        } else {
-            self.found.cut |= ending == Ending::Failed;
-        }
+        let has_own_error = has_hung
+            || found.iter().all(|it| it.kind == Kind::Test) && names_a_task
+            || found.iter().all(|it| it.class() == Some(Class::Lint)) && is_error_later;
+        self.ended.push(EndedStep { failure, ending, found, has_own_error, span });
         None
     }
 }

@@ -1,33 +1,45 @@
 //! One step of a job: the Actions runner's marks around it, and what it printed that no reader knows.
 
+use jiff::Timestamp;
+
+use super::footer::is_footer;
 use super::output::Output;
-use super::{line, symptom};
+use super::step_error::StepError;
 use crate::model::{Class, Failure, Symptom};
-use crate::text::{re, shorten};
+use crate::text::re;
 
 pub const CUES: &str = r"##\[group|Post job";
 
 /// The longest header that is waited out: the step's script and its environment.
 const HEADER_LINES: usize = 500;
-/// Lines of one error that are shown.
-const ERROR_LINES: usize = 8;
-/// How near to its end an error must stand for a log without marks to count as failed.
+/// How near to its end an error must stand for a step without an exit code to count as failed.
 const CLOSING_LINES: usize = 3;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Ending {
     #[default]
     Unknown,
-    /// It wrote an `##[error]` line, as a script that passes may too.
+    /// It wrote an `##[error]` line, as a step that passes may too.
     ShowedError,
     Failed,
 }
 
 pub struct EndedStep {
+    /// The step itself, as a failure.
     pub failure: Failure,
     pub ending: Ending,
-    /// A reader found what failed in it.
-    pub is_explained: bool,
+    /// What the readers found in it.
+    pub found: Vec<Failure>,
+    /// It shows an error besides those.
+    pub has_own_error: bool,
+    /// When it began, and when it logged its last error.
+    pub span: Option<(Timestamp, Timestamp)>,
+}
+
+impl EndedStep {
+    pub fn rename(&mut self, name: &str) {
+        self.failure.name = Failure::step(name).name;
+    }
 }
 
 #[derive(Default)]
@@ -37,8 +49,12 @@ pub struct Step {
     /// It was cancelled or killed.
     pub was_stopped: bool,
     pub output: Output,
+    pub opened_at: Option<Timestamp>,
+    pub failed_at: Option<Timestamp>,
+    /// Lines since it wrote `##[error]`, unless it has since said that it succeeded.
+    lines_since_mark: Option<usize>,
     /// Absent in an excerpt, which may stop anywhere and so has no last error.
-    last_error: Option<LastError>,
+    error: Option<StepError>,
     /// Lines that the group around the step's header may still have.
     header_lines: usize,
     /// The group holds the runner's own lines. A script can open a group of the same form around its output.
@@ -70,11 +86,11 @@ pub fn is_from_runner(line: &str) -> bool {
 pub fn stopped_step(step: &str, note: &str) -> Option<Failure> {
     let stop = re!(concat!(
         r"^The .*(exceeded the maximum execution time|lost communication with the server",
-        r"|received a shutdown signal|runner encountered an error)",
+        r"|received a shutdown signal|runner encountered an error|was not acquired by Runner)",
     ));
     let line = note.lines().next().filter(|line| stop.is_match(line))?;
     let mut step = Step::of_log(Some(step));
-    step.read(&format!("##[error]{line}"));
+    step.read(line, true);
     Some(step.into_failure())
 }
 
@@ -91,54 +107,80 @@ impl Step {
         let header_lines = if name.is_some() { HEADER_LINES } else { 0 };
         Self {
             name: name.map(str::to_owned),
-            last_error: Some(LastError::default()),
+            error: Some(StepError::default()),
             header_lines,
             ..Self::default()
         }
     }
 
     pub fn is_of_log(&self) -> bool {
-        self.last_error.is_some()
+        self.error.is_some()
     }
 
     /// Whether the next line matters, whatever it says.
     pub fn is_inside(&self) -> bool {
-        self.ending != Ending::Failed && (self.header_lines > 0 || self.output.is_inside_message())
+        let in_error =
+            self.output.is_inside_message() || self.error.as_ref().is_some_and(StepError::is_inside);
+        self.ending != Ending::Failed && (self.header_lines > 0 || in_error)
     }
 
-    /// An action has no exit code in the log: it fails by writing an error.
+    /// An action and the job's set-up have no exit code in the log. They fail by closing with an error.
     pub fn final_ending(&self) -> Ending {
-        let is_action = self
-            .name
-            .as_ref()
-            .is_some_and(|name| name.contains('@') && name.split(' ').count() == 2);
-        if is_action && self.ending == Ending::ShowedError { Ending::Failed } else { self.ending }
+        let is_script = |name: &String| !name.contains('@') || name.split(' ').count() != 2;
+        let closes_with_error = self.lines_since_mark.is_some_and(|lines| lines < CLOSING_LINES);
+        let has_failed = closes_with_error && !self.name.as_ref().is_some_and(is_script);
+        if has_failed { Ending::Failed } else { self.ending }
+    }
+
+    /// Whether the log has no marks of steps.
+    pub fn is_whole_log(&self) -> bool {
+        self.name.is_none()
+    }
+
+    pub fn is_checkout(&self) -> bool {
+        self.name.as_ref().is_some_and(|name| name.starts_with("Run actions/checkout@"))
     }
 
     pub fn ends_in_error(&self) -> bool {
-        let since_error = self.last_error.as_ref().and_then(|error| error.lines_since);
-        self.name.is_none() && since_error.is_some_and(|lines| lines < CLOSING_LINES)
+        let since_error = self.error.as_ref().and_then(|error| error.lines_since);
+        since_error.is_some_and(|lines| lines < CLOSING_LINES)
     }
 
-    pub fn feed(&mut self, line: &str) {
+    pub fn names_a_task(&self) -> bool {
+        self.error.as_ref().is_some_and(|error| error.names_a_task)
+    }
+
+    /// Whether the line is still part of the runner's header, which quotes the step's script.
+    pub fn is_in_header(&self) -> bool {
+        self.header_lines > 0 && self.has_header
+    }
+
+    /// Takes a line without its mark and prefix. Returns whether it states an error.
+    pub fn feed(&mut self, line: &str, is_marked: bool) -> bool {
         // What follows the runner's last word is its own tidying up.
         if self.ending == Ending::Failed && self.is_of_log() {
-            return;
+            return false;
         }
         if line == "##[endgroup]" {
-            if self.header_lines > 0 && self.has_header {
-                *self = Self::of_log(self.name.as_deref());
+            if self.is_in_header() {
+                *self = Self { opened_at: self.opened_at, ..Self::of_log(self.name.as_deref()) };
             }
             self.header_lines = 0;
-            return;
+            return false;
         }
         self.has_header |=
             self.header_lines > 0 && (line.starts_with("shell: ") || line == "with:");
         self.header_lines = self.header_lines.saturating_sub(1);
-        if line.starts_with("##[error]") && self.is_of_log() {
-            self.ending = Ending::ShowedError;
+        // Some actions mark whatever their programs write to standard error.
+        let is_marked = is_marked && !re!(r"^(?i-u:warning|\[notice)").is_match(line);
+        if is_marked && self.is_of_log() {
+            (self.ending, self.lines_since_mark) = (Ending::ShowedError, Some(0));
+        } else if line.starts_with("Success") {
+            self.lines_since_mark = None;
+        } else if line.starts_with(|first| first != ' ') {
+            self.lines_since_mark = self.lines_since_mark.map(|lines| lines + 1);
         }
-        self.read(line);
+        self.read(line, is_marked)
     }
 
     /// Takes a line for which [`is_from_runner`] holds.
@@ -148,93 +190,28 @@ impl Step {
         // A shell exits with 128 and the number of the signal that killed its program.
         self.was_stopped |= !has_exited || line.ends_with(" 137.") || line.ends_with(" 143.");
         if !has_exited {
-            self.read(line);
+            self.read(unmarked(line), true);
         }
     }
 
-    fn read(&mut self, line: &str) {
-        self.output.feed(unmarked(line));
-        self.last_error.iter_mut().for_each(|error| error.feed(line));
+    fn read(&mut self, line: &str, is_marked: bool) -> bool {
+        self.output.feed(line);
+        self.error.as_mut().is_some_and(|error| error.feed(line, is_marked))
     }
 
-    pub fn into_failure(self) -> Failure {
+    pub fn into_failure(mut self) -> Failure {
+        let unfinished = self.output.running.take().map(|case| {
+            let line = format!("{case} began and never ended");
+            Symptom::new(Class::Tool, &line, &line, false)
+        });
         let mut failure =
             self.output.describe(Failure::step(self.name.as_deref().unwrap_or("job")));
-        // Of a compiler's or CMake's errors the first is the cause. Of any other tool's, the last one stopped it.
+        // Of a compiler's or CMake's errors the first is the cause. Of any other tool's, the last
+        // one stopped it.
         if failure.class().is_none_or(|class| class < Class::Cmake) {
-            failure.symptom = self.last_error.and_then(LastError::into_symptom).or(failure.symptom);
+            let read = failure.symptom.filter(|symptom| !is_footer(&symptom.line));
+            failure.symptom = self.error.and_then(StepError::into_symptom).or(read).or(unfinished);
         }
         failure
     }
-}
-
-/// The last run of lines that state an error, with the indented lines that explain it.
-#[derive(Default)]
-struct LastError {
-    lines: Vec<String>,
-    is_open: bool,
-    /// Lines since the last that spoke of an error, even if only of an exit code.
-    lines_since: Option<usize>,
-}
-
-impl LastError {
-    fn feed(&mut self, marked: &str) {
-        let line = unmarked(marked);
-        if line.trim().is_empty() {
-            return;
-        }
-        let is_error = marked.starts_with("##[error]") || states_error(line);
-        let explains = self.is_open && (line.starts_with(' ') || line == "Caused by:");
-        self.lines_since =
-            if is_error || explains { Some(0) } else { self.lines_since.map(|lines| lines + 1) };
-        if !explains && (!is_error || says_nothing(line)) {
-            self.is_open = false;
-            return;
-        }
-        if !self.is_open {
-            self.lines.clear();
-        }
-        self.is_open = true;
-        if self.lines.len() < ERROR_LINES && line != "Caused by:" {
-            self.lines.push(shorten(line.trim(), 600).into());
-        }
-    }
-
-    fn into_symptom(self) -> Option<Symptom> {
-        let first = self.lines.first()?;
-        let class = symptom::read(first).map_or(Class::Tool, |reading| reading.symptom.class);
-        // Later lines often name a log file or a request, which differ from run to run.
-        let meaning = self.lines[..self.lines.len().min(2)].join(" ");
-        Some(Symptom { line: self.lines.join("\n"), ..Symptom::new(class, first, &meaning, false) })
-    }
-}
-
-fn states_error(line: &str) -> bool {
-    let error = re!(concat!(
-        r"^ ?(npm (ERR!|error) |E: |curl: \(|panic: |\[ERROR\] |ERROR |FAIL |error |Error response |ERR_[A-Z]|Killed$|× )",
-        r"|(^|[ :\]])([Ee]rror|ERROR|[Ff]atal|FATAL)( [A-Z]+[0-9]+|\[[A-Za-z0-9]+\])?:|[A-Za-z](Error|Exception): ",
-        r"|: (command not found|not found|No such file or directory|Permission denied)$|No space left on device",
-        r"|Segmentation fault|make(\[[0-9]+\])?: \*\*\* |^ +[0-9]+:[0-9]+ +error |^go: .*: ",
-        r"|^program finished with exit code [^0]",
-    ));
-    // pip gives the cause only in the warning about its last try, and then blames the requirement.
-    let is_last_try = line.starts_with("WARNING: Retrying (Retry(total=0,");
-    let is_aside = || {
-        re!(r"(?i-u)^(npm )?warn|warning:").is_match(line)
-            || line::is_snippet(line)
-            || line.starts_with("+ ")
-    };
-    is_last_try || error.is_match(line) && !is_aside()
-}
-
-/// Whether an error only passes on that something before it failed.
-fn says_nothing(line: &str) -> bool {
-    let phrases = [
-        "A complete log of this run",
-        "The operation was canceled",
-        "could not compile",
-        "] Error ",
-        "*** Waiting",
-    ];
-    symptom::is_exit_status(line) || phrases.iter().any(|phrase| line.contains(phrase))
 }

@@ -9,13 +9,13 @@ use std::sync::LazyLock;
 use memchr::{memchr, memrchr};
 use regex::bytes::Regex;
 
-use super::{Scan, Scanner, step, tools};
+use super::{JobStep, Scan, Scanner, step, tools};
 use crate::limits;
 
 /// Parts of the words in which any tool reports an error.
-const ERRORS: &str = "rror|RROR|fatal|FAIL|ssertion|timed out";
+const ERRORS: &str = "rror|RROR|fatal|FAIL|Fail|fail|ssertion|xception|timed out|aborted";
 
-/// The search is fast while the cues are plain words of four bytes or more, and at most 32 of them.
+/// The search is fast while the cues are plain words of four bytes or more, and at most 64 of them.
 static CUE: LazyLock<Regex> = LazyLock::new(|| {
     let cues = [&[ERRORS, step::CUES, "HEAD is now at "], tools::CUES].concat();
     Regex::new(&cues.join("|")).expect("a valid pattern")
@@ -74,17 +74,29 @@ impl LogReader {
 
     /// The failures. `step` says that a step failed, and names it. Without it, a step is a failure only if the
     /// Actions runner says so in the log.
-    pub fn finish(mut self, step: Option<&str>) -> Scan {
+    pub fn finish(self, step: Option<&str>) -> Scan {
+        self.finish_job(step, &[])
+    }
+
+    /// Whether the whole log shows errors in several steps, some of which the job may tolerate.
+    pub fn has_several_failed_steps(&mut self) -> bool {
         self.read_to_end();
-        let scan = self.scanner.finish(step);
+        self.scanner.steps_with_errors() > 1
+    }
+
+    /// Like [`Self::finish`], without the failures of those steps that the API lists as passed.
+    pub fn finish_job(mut self, step: Option<&str>, listed: &[JobStep]) -> Scan {
+        self.read_to_end();
+        let scan = self.scanner.finish(step, listed);
         Scan { cut: scan.cut || self.cut, ..scan }
     }
 
     /// The failures of a log of which nobody tells us whether it failed.
     pub(super) fn finish_unattended(mut self) -> Scan {
         self.read_to_end();
-        let step = self.scanner.ends_in_error().then_some("job");
-        self.finish(step)
+        let (has_failed, broke_off) = self.scanner.last_words();
+        let scan = self.finish(has_failed.then_some("job"));
+        Scan { cut: scan.cut || broke_off, ..scan }
     }
 
     fn read_to_end(&mut self) {

@@ -53,12 +53,15 @@ fn location(text: &str) -> Option<&str> {
 }
 
 fn timeout(line: &str) -> Option<Reading<'_>> {
-    re!(r"^Timeout: Reached timeout|[0-9]+ seconds without output|^command timed out|exceeded the maximum execution time|has timed out after [0-9]+ minutes")
+    re!(r"^Timeout: Reached timeout|[0-9]+ seconds without output|^command timed out|exceeded the maximum execution time|has timed out after [0-9]+ minutes|There was a timeout (or other error )?in the fork")
         .is_match(line)
         .then(|| reading(Class::Timeout, line, "timeout", false, None))
 }
 
 fn assertion(line: &str) -> Option<Reading<'_>> {
+    if line == "Program aborted due to an unhandled Error:" {
+        return Some(Reading { wants: 1, ..reading(Class::Assertion, line, line, false, None) });
+    }
     let found = re!(concat!(
         r"Assertion `(.+?)(?:' failed|$)|Assertion failed: \((.+)\), function |Assertion failed: (.+?)(?:, file |$)",
         r"|Sanitizer: CHECK failed: (.+?\x22)(?: \(0x|$)|(UNREACHABLE executed.*)",
@@ -130,6 +133,10 @@ fn expectation(line: &str) -> Option<Reading<'_>> {
 }
 
 fn diagnostic(line: &str) -> Option<Reading<'_>> {
+    // Sphinx gives the page on the next line.
+    if line == "Warning, treated as error:" {
+        return Some(Reading { wants: 1, ..reading(Class::Lint, line, line, false, None) });
+    }
     if line.starts_with("CMake Error") {
         return Some(Reading {
             wants: 1,

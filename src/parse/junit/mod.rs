@@ -4,13 +4,14 @@ mod case;
 
 use std::io::{Cursor, Read};
 
+use encoding_rs::Encoding;
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
-use super::Scan;
 use super::tools::Found;
+use super::{Scan, redact_failure};
 use crate::limits;
 use crate::text::head;
 use case::{Case, CaseResult};
@@ -41,7 +42,7 @@ pub fn opens(start: &[u8]) -> bool {
 pub fn read(xml: &[u8]) -> Result<Scan, Error> {
     let mut found = Found::default();
     let ending = read_into(xml, &mut found);
-    let scan = found.into_scan();
+    let scan = scan_of(found);
     match ending {
         Ok(()) => Ok(scan),
         Err(error) if scan.failures.is_empty() => Err(error),
@@ -72,14 +73,34 @@ pub fn read_artifact(zip: &[u8]) -> Result<Scan, Error> {
             is_whole && matches!(read_into(&xml, &mut found), Ok(()) | Err(Error::NotJunit));
         found.cut |= !is_read;
     }
-    Ok(found.into_scan())
+    Ok(scan_of(found))
+}
+
+fn scan_of(mut found: Found) -> Scan {
+    let (mut failures, mut retried) = (found.end_step(false), found.retried.into_vec());
+    // Names and messages are attributes, which are not cleaned as lines are.
+    failures.iter_mut().chain(&mut retried).for_each(redact_failure);
+    Scan { failures, retried, cut: found.cut, ..Scan::default() }
+}
+
+/// The encoding that the XML declaration names, or UTF-8.
+fn encoding(xml: &[u8]) -> &'static Encoding {
+    let start = String::from_utf8_lossy(&xml[..xml.len().min(200)]);
+    let declared = match quick_xml::Reader::from_str(start.trim_start()).read_event() {
+        Ok(Event::Decl(declaration)) => declaration
+            .encoding()
+            .and_then(|label| Encoding::for_label(label.ok()?.as_bytes())),
+        _ => None,
+    };
+    // A declaration that could be read this way is not in UTF-16, whatever it says.
+    declared.map_or(encoding_rs::UTF_8, Encoding::output_encoding)
 }
 
 fn read_into(xml: &[u8], found: &mut Found) -> Result<(), Error> {
     if xml.len() > limits::JUNIT_BYTES {
         return Err(Error::TooLarge);
     }
-    let text = encoding_rs::UTF_8.decode(xml).0;
+    let text = encoding(xml).decode(xml).0;
     let mut reader = quick_xml::Reader::from_str(text.trim_start());
     reader.config_mut().expand_empty_elements = true;
     let mut document = Document::default();

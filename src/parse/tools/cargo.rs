@@ -1,4 +1,4 @@
-//! `cargo test` with the standard harness, and the errors of rustc.
+//! `cargo test` with the standard harness, and the line on which cargo gives up a build.
 
 use indexmap::IndexMap;
 
@@ -37,8 +37,6 @@ pub struct Cargo {
     is_failing: bool,
     /// After `failures:`, where indented names follow.
     in_list: bool,
-    /// rustc's last line was this error, whose place comes next.
-    error: Option<String>,
 }
 
 impl Reader for Cargo {
@@ -60,7 +58,10 @@ impl Reader for Cargo {
         {
             self.crashed(line, found);
         } else if !self.read_test(line, found) && !self.is_failing {
-            self.read_compiler(line, found);
+            if let Some(rest) = line.strip_prefix("error: could not compile `") {
+                let package = rest.split('`').next().unwrap_or(rest);
+                found.build_failed(package, &["cargo", "build", "--all-targets"]);
+            }
             return false;
         }
         true
@@ -152,28 +153,6 @@ impl Cargo {
             found.fail(TestFailure { error, ..test }.into());
         }
         self.close(found);
-    }
-
-    fn read_compiler(&mut self, line: &str, found: &mut Found) {
-        let error = self.error.take();
-        if let Some(rest) = line.strip_prefix("error: could not compile `") {
-            found.build_failed(
-                rest.split('`').next().unwrap_or(rest),
-                &["cargo", "build", "--all-targets"],
-            );
-        } else if line.starts_with("error: ") || line.starts_with("error[E") {
-            self.error = Some(line.to_owned());
-        } else if let (Some(error), Some(place)) = (error, line.trim_start().strip_prefix("--> ")) {
-            found.compile_error(
-                place.rsplitn(3, ':').last().unwrap_or(place),
-                &format!("{place}: {error}"),
-                &error,
-            );
-        } else if line.contains(".rs:")
-            && let Some(short) = re!(r"^([^ ]+\.rs):[0-9]+:[0-9]+: (error.*)").captures(line)
-        {
-            found.compile_error(&short[1], line, &short[2]);
-        }
     }
 }
 

@@ -2,30 +2,29 @@
 
 use indexmap::IndexMap;
 
+use super::diagnostics::Diagnostics;
 use super::test_failure::words;
 use crate::limits;
-use crate::model::{Class, Failure, FailureSet, Identity, Kind, Symptom};
-use crate::parse::Scan;
+use crate::model::{Failure, FailureSet, Identity, Kind};
 use crate::parse::output::Output;
-use crate::parse::path::in_repository;
-use crate::text::{file_name, head};
+use crate::text::head;
 
 #[derive(Default)]
 pub struct Found {
+    /// Those of the present step.
     failures: FailureSet,
-    retried: FailureSet,
-    /// Errors of compilers by file, and the linker's. They are failures once the build says that it failed: a
-    /// configure script or a test may provoke them on purpose.
-    compile_errors: IndexMap<String, Output>,
+    pub retried: FailureSet,
+    pub diagnostics: Diagnostics,
+    /// Like diagnostics, they are a failure only once the build says that it failed.
     link_errors: Option<Output>,
-    step_has_failure: bool,
-    /// A limit made a reader drop something.
+    /// A limit made a reader drop something, or tests were stopped midway.
     pub cut: bool,
+    /// The last run of tests began and never ended.
+    pub broke_off: bool,
 }
 
 impl Found {
     pub fn fail(&mut self, failure: Failure) {
-        self.step_has_failure = true;
         self.failures.add(failure);
     }
 
@@ -45,65 +44,36 @@ impl Found {
         has_room.then(|| table.entry(name.to_owned()).or_default())
     }
 
-    /// Notes a compiler's error: the line that shows it, and the message alone.
-    pub fn compile_error(&mut self, file: &str, line: &str, message: &str) {
-        let mut errors = std::mem::take(&mut self.compile_errors);
-        if let Some(output) = self.entry(&mut errors, file) {
-            output.feed(line);
-            output.state(Symptom::new(
-                Class::Diagnostic,
-                line,
-                &format!("{}: {message}", file_name(file)),
-                false,
-            ));
-        }
-        self.compile_errors = errors;
-    }
-
     pub fn link_error(&mut self, line: &str) {
         self.link_errors.get_or_insert_default().feed(line);
     }
 
-    /// Makes failures of the errors so far. `target` names a failed link. Returns whether there were any.
+    /// Makes failures of the compilers' and the linker's errors so far. `target` names a failed
+    /// link. Returns whether there were any.
     pub fn build_failed(&mut self, target: &str, command: &[&str]) -> bool {
-        let command = Some(words(command));
-        let failure = |kind, name: &str| Failure {
-            kind,
-            name: name.to_owned(),
-            identity: Identity::Target(name.to_owned()),
-            command: command.clone(),
-            ..Failure::default()
-        };
-        let mut failures = Vec::new();
-        for (path, output) in self.compile_errors.drain(..) {
-            let file = in_repository(&path);
-            let named = failure(Kind::Compile, file.as_ref().unwrap_or(&path));
-            failures.push(Failure { file, files: vec![path], ..output.describe(named) });
-        }
-        failures.extend(
-            self.link_errors.take().map(|output| output.describe(failure(Kind::Link, target))),
-        );
+        let (mut failures, overflowed) = self.diagnostics.take_compile_errors();
+        self.cut |= overflowed;
+        failures.extend(self.link_errors.take().map(|output| {
+            let (name, identity) = (target.to_owned(), Identity::Target(target.to_owned()));
+            output.describe(Failure { kind: Kind::Link, name, identity, ..Failure::default() })
+        }));
         let has_errors = !failures.is_empty();
-        failures.into_iter().for_each(|failure| self.fail(failure));
+        for failure in failures {
+            self.fail(Failure { command: Some(words(command)), ..failure });
+        }
         has_errors
     }
 
-    /// Returns whether a failure was found in the step.
-    pub fn end_step(&mut self, has_failed: bool) -> bool {
-        if has_failed && !self.step_has_failure {
+    /// Returns the failures that were found in the step.
+    pub fn end_step(&mut self, has_failed: bool) -> Vec<Failure> {
+        if has_failed && (self.failures.is_empty() || self.diagnostics.are_fatal) {
             self.build_failed("link", &[]);
+            let (findings, overflowed) = self.diagnostics.take_findings();
+            self.cut |= overflowed;
+            self.failures.extend(findings);
         }
-        (self.compile_errors, self.link_errors) = Default::default();
-        std::mem::take(&mut self.step_has_failure)
-    }
-
-    pub fn into_scan(self) -> Scan {
-        let cut = self.cut || self.failures.overflowed;
-        Scan {
-            failures: self.failures.into_vec(),
-            retried: self.retried.into_vec(),
-            cut,
-            ..Scan::default()
-        }
+        (self.diagnostics, self.link_errors) = Default::default();
+        self.cut |= self.failures.overflowed;
+        std::mem::take(&mut self.failures).into_vec()
     }
 }

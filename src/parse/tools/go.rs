@@ -80,7 +80,7 @@ impl Reader for Go {
 impl Go {
     fn read_text(&mut self, package: Option<&str>, line: &str, found: &mut Found) -> bool {
         if self.read_compiler(line, found) {
-            return false;
+            return true;
         }
         let failed = line.strip_prefix("FAIL\t").and_then(|rest| rest.split(['\t', ' ']).next());
         if failed.is_none() && !line.starts_with("ok  \t") && !line.starts_with("?   \t") {
@@ -107,7 +107,7 @@ impl Go {
         let error = may_be_error
             .then(|| re!(r"^(?:vet: )?([^ ]+\.go):[0-9]+:[0-9]+: (.+)").captures(line))
             .flatten();
-        error.iter().for_each(|error| found.compile_error(&error[1], line, &error[2]));
+        error.iter().for_each(|error| found.diagnostics.compile_error(&error[1], line, &error[2]));
         self.in_build =
             line.starts_with("# ") || self.in_build && (error.is_some() || line.starts_with('\t'));
         error.is_some()
@@ -201,6 +201,10 @@ pub fn error_in(output: &str) -> Option<String> {
     let lines: Vec<_> = output.lines().map(str::trim).collect();
     if let Some(race) = lines.iter().find(|line| **line == "WARNING: DATA RACE") {
         return Some((*race).to_owned());
+    }
+    if let Some(at) = lines.iter().position(|line| line.starts_with("[FAILED] ")) {
+        // Ginkgo.
+        return opening_lines(lines[at..].iter().copied().take_while(|it| !it.starts_with("In [")));
     }
     // testify puts the error under a heading of its own.
     if let Some(at) = lines.iter().position(|line| line.starts_with("Error: ")) {

@@ -9,7 +9,7 @@ use crate::parse::output::Output;
 use crate::parse::path::in_repository;
 use crate::text::re;
 
-pub const CUES: &str = r"\[ RUN |: Failure";
+pub const CUES: &str = r"\[ RUN ";
 
 #[derive(Default)]
 pub struct Googletest {

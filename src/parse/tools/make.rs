@@ -1,9 +1,8 @@
-//! Errors of gcc, clang, MSVC, tsc and the linkers, and the line on which make gives up.
+//! Errors of the linkers, and the line on which make gives up.
 //!
 //! A recipe that fails with no such error is left to its step: make says nothing about it but its exit code.
 
 use super::{Found, Reader};
-use crate::text::re;
 
 pub const CUES: &str = r"ndefined |: \*\*\* ";
 
@@ -23,8 +22,6 @@ impl Reader for Make {
             if let Some((target, _)) = line.split_once(" : fatal error LNK1120") {
                 found.build_failed(crate::text::file_name(target), &[]);
             }
-        } else if line.contains("error") {
-            compile_error(line, found);
         }
         false
     }
@@ -56,15 +53,4 @@ fn is_link_error(line: &str) -> bool {
         "linker command failed",
     ];
     phrases.iter().any(|phrase| line.contains(phrase))
-}
-
-fn compile_error(line: &str, found: &mut Found) {
-    // MSBuild puts the project's number before a line, and its file after it.
-    let error = re!(concat!(
-        r"^ *(?:[0-9]+>)?(((?:[A-Za-z]:)?[^ :(][^:(]*\.(?:c|cc|cpp|cxx|h|hh|hpp|inc|mm?|cu|tsx?))",
-        r"(?:(?::[0-9]+){1,2}|\([0-9,]+\)) ?: (?:fatal )?error(?: [A-Z]+[0-9]+)? ?: (.+?))(?: \[[^\]]+proj\])?$",
-    ));
-    if let Some(parts) = error.captures(line) {
-        found.compile_error(&parts[2], &parts[1], &parts[3]);
-    }
 }

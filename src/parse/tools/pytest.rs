@@ -35,11 +35,15 @@ struct Traceback {
 /// A dump of stacks, after which the interpreter may die without a summary.
 struct Crash {
     error: String,
+    /// The file that the progress line names.
+    file: Option<String>,
     test: Option<String>,
 }
 
 #[derive(Default)]
 pub struct Pytest {
+    /// A session has begun, and has not yet printed its totals.
+    is_running: bool,
     section: Section,
     /// Ids of the failed tests, with the summary's message.
     failed: IndexMap<String, String>,
@@ -54,7 +58,8 @@ impl Reader for Pytest {
     fn read(&mut self, line: &str, found: &mut Found) -> bool {
         let title = between_rules(line, '=');
         if is_totals(title.unwrap_or(line)) {
-            (self.crash, self.section) = (None, Section::Summary);
+            (self.crash, self.section, self.is_running) = (None, Section::Summary, false);
+            found.broke_off = false;
             for id in self.rerun.keys().filter(|id| !self.failed.contains_key(*id)) {
                 found.passed_on_retry(test(id, None, String::new()).into());
             }
@@ -68,8 +73,11 @@ impl Reader for Pytest {
             (Some("short test summary info" | "rerun test summary info"), _) => {
                 self.section = Section::Summary
             }
-            (Some("test session starts"), Section::None) => self.close(found),
-            (Some("PASSES" | "XFAILURES" | "warnings summary"), _) => self.section = Section::Other,
+            (Some("test session starts"), Section::None) => {
+                self.close(found);
+                self.is_running = true;
+            }
+            (Some("PASSES" | "XFAILURES" | "warnings summary" | "tests coverage"), _) => self.section = Section::Other,
             (_, Section::Tracebacks) => self.read_traceback(line, found),
             (_, Section::Summary) => self.read_summary(line, found),
             (_, Section::Other) => {}
@@ -83,10 +91,12 @@ impl Reader for Pytest {
     }
 
     fn close(&mut self, found: &mut Found) {
-        let Self { failed, mut tracebacks, crash, section, .. } = std::mem::take(self);
+        let Self { failed, mut tracebacks, crash, section, is_running, .. } = std::mem::take(self);
         // It ended before its summary, and not by the crash of a test that we can name.
         let names_a_crash = crash.as_ref().is_some_and(|crash| crash.test.is_some());
-        found.cut |= section == Section::None && !failed.is_empty() && !names_a_crash;
+        let broke_off = (is_running || section == Section::None) && !names_a_crash;
+        found.cut |= broke_off && !(failed.is_empty() && tracebacks.is_empty());
+        found.broke_off |= broke_off && is_running;
         let headlines: Vec<_> = failed.keys().map(|id| headline(id)).collect();
         for (id, message) in failed {
             let (headline, file) = (headline(&id), id.split("::").next().unwrap_or(&id));
@@ -109,7 +119,7 @@ impl Reader for Pytest {
             let error = error_in(&output).or_else(|| opening_lines(output.lines()));
             found.fail(test(&id_of(&headline, &output), error, output).into());
         }
-        if let (Some(Crash { error, test: Some(id) }), Section::None) = (crash, section) {
+        if let (Some(Crash { error, test: Some(id), .. }), Section::None) = (crash, section) {
             found.fail(test(&id, Some(error), String::new()).into());
         }
     }
@@ -133,14 +143,20 @@ impl Pytest {
             }
         }
         if let Some(at) = line.find("Fatal Python error: ") {
-            self.crash = Some(Crash { error: line[at..].to_owned(), test: None });
+            let running = line[..at].split(' ').next().filter(|word| word.contains(".py"));
+            let (test, file) = (running.filter(|it| it.contains("::")), running);
+            let [test, file] = [test, file].map(|word| word.map(str::to_owned));
+            self.crash = Some(Crash { error: line[at..].to_owned(), file, test });
         } else if line.contains("+++ Timeout +++") {
-            self.crash.get_or_insert(Crash { error: "Timeout".into(), test: None });
+            self.crash.get_or_insert(Crash { error: "Timeout".into(), file: None, test: None });
         } else if let Some(crash) = self.crash.as_mut().filter(|crash| crash.test.is_none())
             && let Some(frame) =
                 re!(r#"^ +File "(.+\.py)", line [0-9]+,? in (test[A-Za-z0-9_]*)$"#).captures(line)
         {
-            crash.test = in_repository(&frame[1]).map(|file| format!("{file}::{}", &frame[2]));
+            // An installed package's tests are known by their path from there.
+            let installed = frame[1].rsplit_once("-packages/").map(|(_, path)| path.to_owned());
+            let file = in_repository(&frame[1]).or(crash.file.take()).or(installed);
+            crash.test = file.map(|file| format!("{file}::{}", &frame[2]));
         }
         false
     }
@@ -173,9 +189,11 @@ impl Pytest {
         let Some((status @ ("FAILED" | "ERROR" | "RERUN"), rest)) = line.split_once(' ') else {
             return;
         };
+        // Some plug-ins put the test's duration first.
+        let rest = re!(r"^\[[0-9.]+s\] ").replace(rest, "");
         // A parameter can hold the dash that stands before the message.
         let id = re!(r"^([^ \[]+\.[a-z]+(?:::[^\[]*?)?(?:\[.*?\])?)(?: - (.*))?$");
-        if let Some(parts) = id.captures(rest) {
+        if let Some(parts) = id.captures(&rest) {
             self.note(
                 status,
                 &parts[1],
@@ -212,7 +230,9 @@ pub fn test(id: &str, error: Option<String>, output: String) -> TestFailure {
 pub fn error_in(output: &str) -> Option<String> {
     let lines: Vec<_> = output.lines().collect();
     let is_marked = |line: &&str| *line == "E" || line.starts_with("E  ");
-    let Some(last) = lines.iter().rposition(is_marked) else { return last_exception(output) };
+    let Some(last) = lines.iter().rposition(is_marked) else {
+        return doctest_error(&lines).or_else(|| group_error(&lines)).or(last_exception(output));
+    };
     let first =
         lines[..last].iter().rposition(|line| !is_marked(line)).map_or(0, |before| before + 1);
     let marked: Vec<_> = lines[first..=last].iter().map(|line| line[1..].trim()).collect();
@@ -224,6 +244,19 @@ pub fn error_in(output: &str) -> Option<String> {
             .copied()
             .take_while(|line| !line.is_empty() && !line.starts_with("+ ")),
     )
+}
+
+/// What a doctest expected and what it got.
+fn doctest_error(lines: &[&str]) -> Option<String> {
+    let at = lines.iter().position(|line| matches!(*line, "Expected:" | "Expected nothing"))?;
+    let got = at + lines[at..].iter().position(|line| line.starts_with("Got"))?;
+    opening_lines(lines[at..got].iter().take(2).chain(lines[got..].iter().take(2)).copied())
+}
+
+/// An `ExceptionGroup` and the exceptions in it.
+fn group_error(lines: &[&str]) -> Option<String> {
+    let exception = re!(r"^ +\| ([A-Za-z_][A-Za-z0-9_.]*(?:: .*)?)$");
+    opening_lines(lines.iter().filter_map(|line| Some(exception.captures(line)?.get(1)?.as_str())))
 }
 
 /// The title in `=== title ===`.

@@ -3,7 +3,7 @@
 use crate::limits;
 use crate::model::{Class, Failure, Identity, Kind, Symptom};
 use crate::parse::path::located_in;
-use crate::text::{head, re, shorten};
+use crate::text::{fingerprint, head, re, shorten};
 
 /// Lines of a test's error that are shown and compared.
 const ERROR_LINES: usize = 4;
@@ -33,13 +33,14 @@ impl From<TestFailure> for Failure {
         }
         // The log chooses a test's name, which must not become one of the command's options.
         let is_option = name.starts_with('-');
+        let symptom = test.error.as_deref().and_then(symptom);
         Self {
             kind: Kind::Test,
             identity: Identity::Test { suite: test.tool.to_owned(), path: name.clone() },
             name,
             file: test.file,
             command: Some(if is_option { Vec::new() } else { test.command }),
-            symptom: test.error.as_deref().and_then(symptom),
+            symptom: symptom.map(|symptom| Symptom { place: place(&test.output), ..symptom }),
             files,
             output: test.output,
             ..Self::default()
@@ -58,11 +59,22 @@ pub fn words(words: &[&str]) -> Vec<String> {
     words.iter().map(|&word| word.to_owned()).collect()
 }
 
+/// A hash of the lines of the project's own code that a test's output points to.
+fn place(output: &str) -> Option<i64> {
+    let library = re!(
+        r"-packages|node_modules|node:|[/\\](?:gems|vendor|lib[/\\]python[0-9.]+)[/\\]|at (?:java|jdk|sun|(?:org\.)?junit)[./]"
+    );
+    let frame = re!(r#"[A-Za-z0-9_-]+\.[a-z]{1,5}(?::|:line |", line )[0-9]+"#);
+    let own = output.lines().filter(|line| !library.is_match(line));
+    let frames = Vec::from_iter(own.filter_map(|line| Some(frame.find(line)?.as_str())));
+    (!frames.is_empty()).then(|| fingerprint(&frames))
+}
+
 fn symptom(error: &str) -> Option<Symptom> {
     let error = opening_lines(error.lines())?;
     let first = error.lines().next()?;
     let timeout = re!(
-        r"^(Failed: )?Timeout( \(?>|$)|Exceeded timeout of|(Test|Hook|test) timed out (in|after) |^TIMEOUT$"
+        r"^(Failed: )?Timeout( \(?>|$)|Exceeded timeout of|[Tt]imeout of [0-9]+ms exceeded|(Test|Hook|test) timed out (in|after) |^TIMEOUT$"
     );
     let crash = re!(
         r"^(SIG[A-Z]+|Exception: (SegFault|Illegal|Numerical|Other)|Subprocess [a-z]+|The test crashed)$|\(signal: |^Fatal Python error|^worker '.*' crashed"
