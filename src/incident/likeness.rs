@@ -231,7 +231,7 @@ fn last_words(failure: &Failure) -> Option<&str> {
 
 /// As much of a failure as [`compare`] reads, for keeping many in memory.
 pub fn outline(failure: &Failure) -> Failure {
-    let needs_last_words = 
+    let needs_last_words =
         failure.symptom.is_none() && !matches!(failure.kind, Kind::Test | Kind::Step);
     Failure {
         kind: failure.kind,

@@ -8,8 +8,9 @@ pub fn in_repository(path: &str) -> Option<String> {
     let path = path.trim_start_matches("file://").replace('\\', "/");
     let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
     let path = if is_absolute { in_workspace(&path)? } else { path.trim_start_matches("./") };
-    let is_foreign =
-        path.split('/').any(|folder| matches!(folder, ".." | "node_modules" | "site-packages" | "gems"));
+    let is_foreign = path
+        .split('/')
+        .any(|folder| matches!(folder, ".." | "node_modules" | "site-packages" | "gems"));
     let is_file_name = !path.is_empty() && path.len() <= 400 && !path.contains(['<', ':']);
     (is_file_name && !is_foreign).then(|| path.to_owned())
 }

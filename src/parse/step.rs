@@ -119,8 +119,8 @@ impl Step {
 
     /// Whether the next line matters, whatever it says.
     pub fn is_inside(&self) -> bool {
-        let in_error =
-            self.output.is_inside_message() || self.error.as_ref().is_some_and(StepError::is_inside);
+        let in_error = self.output.is_inside_message()
+            || self.error.as_ref().is_some_and(StepError::is_inside);
         self.ending != Ending::Failed && (self.header_lines > 0 || in_error)
     }
 

@@ -1,10 +1,13 @@
 //! Every shape of report, and the odd forms in which each arrives.
 
 mod buildbot;
+mod diagnostics;
 mod first_errors;
 mod junit;
 mod logs;
 mod premerge;
+mod runners;
+mod secrets;
 mod steps;
 mod tools;
 

@@ -87,9 +87,9 @@ fn scan_of(mut found: Found) -> Scan {
 fn encoding(xml: &[u8]) -> &'static Encoding {
     let start = String::from_utf8_lossy(&xml[..xml.len().min(200)]);
     let declared = match quick_xml::Reader::from_str(start.trim_start()).read_event() {
-        Ok(Event::Decl(declaration)) => declaration
-            .encoding()
-            .and_then(|label| Encoding::for_label(label.ok()?.as_bytes())),
+        Ok(Event::Decl(declaration)) => {
+            declaration.encoding().and_then(|label| Encoding::for_label(label.ok()?.as_bytes()))
+        }
         _ => None,
     };
     // A declaration that could be read this way is not in UTF-16, whatever it says.

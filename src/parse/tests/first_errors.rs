@@ -100,3 +100,16 @@ fn a_cmake_error_keeps_its_whole_message() {
     let expected = "CMake Error at CMakeLists.txt:4 (add_library):\nCannot find source file:\nGear.cpp\nTried extensions .c .cpp";
     assert_eq!(only_failure(log).symptom.unwrap().line, expected);
 }
+
+#[test]
+fn a_program_that_aborts_is_shown_with_its_reason() {
+    for said in [
+        "Pass changed its input\nUNREACHABLE executed at /src/Pass.cpp:14!",
+        "Program aborted due to an unhandled Error:\nno emitter",
+    ] {
+        let failure = super::logs::test_with(&format!("{said}\nStack dump:"));
+        assert_eq!(failure.symptom.unwrap().line, said);
+    }
+    let failure = super::logs::only_failure("[ RUN      ] Gear.Spins");
+    assert_eq!(failure.symptom.unwrap().line, "Gear.Spins began and never ended");
+}

@@ -92,3 +92,9 @@ fn line_endings_change_nothing() {
         );
     }
 }
+
+#[test]
+fn the_declared_encoding_is_honoured() {
+    let xml = b"<?xml version=\"1.0\" encoding=\"ISO-8859-1\"?><testsuite><testcase name=\"caf\xe9\"><failure/></testcase></testsuite>";
+    assert_eq!(crate::parse::Report::read_log(&xml[..]).unwrap().failures[0].name, "caf\u{e9}");
+}

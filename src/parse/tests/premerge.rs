@@ -135,3 +135,13 @@ fn a_list_that_breaks_off_is_cut() {
     let report = Report::parse(&comment[..comment.rfind("<details>").unwrap()]);
     assert_eq!((report.unnamed, report.cut), (1, true));
 }
+
+#[test]
+fn another_actions_test_results_are_no_report() {
+    for comment in [
+        "# :test_tube: Unit Test Results\n\n* 212 tests passed",
+        "# :penguin: Linux x64 Test Results\n\nAll is well",
+    ] {
+        assert!(!Report::opens(comment) && !Report::is_llvms(comment), "{comment}");
+    }
+}

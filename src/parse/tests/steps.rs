@@ -2,7 +2,9 @@
 
 use super::logs::stream;
 use super::*;
+use crate::incident::likeness::{compare, outline};
 use crate::model::{Class, Failure};
+use crate::parse::JobStep;
 
 const EXIT: &str = "##[error]Process completed with exit code 1.";
 const TEST: &str = "--- FAIL: TestSpin (0.00s)\nFAIL\ttoy\t0.1s";
@@ -102,4 +104,126 @@ fn tests_that_were_stopped_midway_may_hide_failures() {
         assert!(is_cut(&step_of("go test", &format!("{TEST}\n{ending}"))), "{ending}");
     }
     assert!(!is_cut(&step_of("go test", &format!("{TEST}\n{EXIT}"))));
+}
+
+fn error_of(output: &str) -> Option<String> {
+    let [failure] = failures(&step_of("check", &format!("{output}\n{EXIT}"))).try_into().unwrap();
+    failure.symptom.map(|symptom| symptom.line)
+}
+
+const MAVEN_FOOTER: &str = "[ERROR] -> [Help 1]\n[ERROR] \n\
+    [ERROR] To see the full stack trace of the errors, re-run Maven with the -e switch.\n\
+    [ERROR] For more information about the errors and possible solutions, please read the following articles:";
+
+#[test]
+fn what_a_tool_prints_after_any_failure_is_no_error() {
+    for footer in [
+        MAVEN_FOOTER,
+        "py: exit 1 (0.05 seconds) /toy> check pid=21\n  py: FAIL code 1 (2.01 seconds)\n  evaluation failed :( (2.05 seconds)",
+        "npm ERR! code ELIFECYCLE\nnpm ERR! errno 1\nnpm ERR! toy@1.0.0 test: `check`\nnpm ERR! Failed at the toy@1.0.0 test script.\n\
+         npm ERR! A complete log of this run can be found in:\nnpm ERR!     /home/a/.npm/_logs/1-debug.log",
+        "FAILURE: Build failed with an exception.\n* What went wrong:\nExecution failed for task ':test'.\n\
+         > There were failing tests.\n* Try:\n> Run with --scan to get full insights.\nBUILD FAILED in 2m 1s",
+        "error: Recipe `check` failed on line 3 with exit code 1",
+    ] {
+        assert_eq!(error_of(footer), None, "{footer}");
+        let error = "gearc: error: no teeth";
+        assert_eq!(error_of(&format!("{error}\n{footer}")).as_deref(), Some(error));
+    }
+}
+
+#[test]
+fn npms_manual_is_not_its_error() {
+    let error = "npm error code EUSAGE\nnpm error Missing: gears@1.0.0 from lock file";
+    let manual = "npm error\nnpm error Clean install a project\nnpm error Options:\nnpm error Run \"npm help ci\" for more info";
+    assert_eq!(error_of(&format!("{error}\n{manual}")).as_deref(), Some(error));
+}
+
+fn agree(ours: &str, theirs: &str) -> bool {
+    let failure = |output| failures(&step_of("check", &format!("{output}\n{EXIT}"))).remove(0);
+    compare(&failure(ours), &failure(theirs)).is_some()
+}
+
+#[test]
+fn steps_agree_only_in_all_their_errors() {
+    let agrees_only_with_itself = |template: &str| {
+        let [ours, theirs] = ["teeth", "axle"].map(|part| template.replace("PART", part));
+        assert!(agree(&ours, &ours) && !agree(&ours, &theirs), "{template}");
+    };
+    agrees_only_with_itself("error: no PART\ntidying\nerror: see `report.html`");
+    agrees_only_with_itself("the PART is bent\nError: the checks did not pass");
+    agrees_only_with_itself("error: no `cache` yet\nthe PART is bent");
+    assert!(agree("took 3 s\nerror: no `teeth`", "fetched 9 files\nerror: no `teeth`"));
+    assert!(!agree("bent", "bent"));
+}
+
+#[test]
+fn a_step_that_was_stored_under_a_footer_matches_nothing() {
+    let footer = MAVEN_FOOTER.lines().skip(2).collect::<Vec<_>>().join("\n");
+    for stored in [
+        serde_json::json!({"name": "Build", "output": "evaluation failed :(\n"}),
+        serde_json::json!({"name": "Build", "symptom": {"class": "tool", "line": footer,
+            "text": "[error] to see the full stack trace of the errors", "distinctive": false}}),
+    ] {
+        let failure: Failure = serde_json::from_value(stored).unwrap();
+        assert_eq!(compare(&failure, &failure), None);
+        assert_eq!(compare(&failure, &outline(&failure)), None);
+    }
+}
+
+#[test]
+fn a_log_is_failed_only_if_its_ci_says_so() {
+    let read = |log: &str| Report::read_log(log.as_bytes()).unwrap();
+    let action =
+        "##[group]Run toy/setup@v1\nwith:\n##[endgroup]\n##[error]no cache\nSuccessfully set up\n";
+    assert_eq!(read(&(step_of("annotate", "##[error]a remark") + action)).failures, []);
+    assert_eq!(read("The command \"check\" exited with 0.\n").failures, []);
+    assert_eq!(read("bent\nDone. Your build exited with 1.\n").failures.len(), 1);
+    assert!(read("=== test session starts ===\ntests/test_a.py ...").cut);
+}
+
+/// The names of the failures, where the API lists these steps with their seconds and whether they failed.
+fn names_in_job(log: &str, listed: &[(&str, Option<(i64, i64)>, bool)]) -> Vec<String> {
+    let at = |second| jiff::Timestamp::from_second(second).unwrap();
+    let listed = Vec::from_iter(listed.iter().map(|&(name, span, has_failed)| JobStep {
+        name: name.into(),
+        has_failed,
+        span: span.map(|(start, end)| (at(start), at(end))),
+    }));
+    let mut reader = LogReader::new(usize::MAX);
+    reader.push(log.as_bytes());
+    let failed = listed.iter().find(|step| step.has_failed).map(|step| step.name.as_str());
+    reader.finish_job(failed, &listed).failures.into_iter().map(|it| it.name).collect()
+}
+
+#[test]
+fn what_fails_in_a_tolerated_step_is_left_out() {
+    let at = |second: u32, log: &str| -> String {
+        log.lines().map(|line| format!("1970-01-01T00:00:{second}.5Z {line}\n")).collect()
+    };
+    let tests = |name| step_of("go test", &format!("{}\n{EXIT}", TEST.replace("Spin", name)));
+    let log = at(10, &tests("New")) + &at(20, &tests("Spin")) + &at(30, &step_of("upload", EXIT));
+    let timed = |is_upload_red| {
+        let upload = ("Upload", Some((30, 39)), is_upload_red);
+        names_in_job(
+            &log,
+            &[("Try", Some((10, 19)), false), ("Test", Some((20, 29)), true), upload],
+        )
+    };
+    assert_eq!(timed(false), ["toy TestSpin"]);
+    assert_eq!(timed(true), ["toy TestSpin", "Upload"]);
+
+    let log = tests("New") + &tests("Spin");
+    assert_eq!(names_in_job(&log, &[("Try", None, false), ("Test", None, true)]), ["toy TestSpin"]);
+    assert_eq!(names_in_job(&log, &[("Test", None, true), ("Try", None, false)]).len(), 2);
+}
+
+#[test]
+fn the_tree_that_a_kept_workspace_had_is_not_the_jobs() {
+    let merge = |base: &str| {
+        format!("HEAD is now at 1234567 Merge {} into {}\n", "a".repeat(40), base.repeat(40))
+    };
+    let log =
+        step_of("actions/checkout@v6", &(merge("b") + &merge("c"))) + &step_of("sh", &merge("d"));
+    assert_eq!(stream(log.as_bytes(), usize::MAX).checkout.unwrap().base, "c".repeat(40));
 }

@@ -7,7 +7,7 @@ use crate::parse::Scan;
 const TOP: &str = "/home/runner/work/toy/toy";
 
 /// Reads a log as it is and as Actions stores it, far from any other cue, and expects the same of both.
-fn scan(log: &str) -> Scan {
+pub fn scan(log: &str) -> Scan {
     let log = format!("{0}{1}\n{0}", "idle\n".repeat(40), log.replace("$TOP", TOP));
     let stamped: String = log
         .lines()
@@ -33,17 +33,17 @@ pub fn rows(failures: &[Failure]) -> Vec<String> {
 }
 
 #[track_caller]
-fn check(log: &str, expected: &[&str]) -> Scan {
+pub fn check(log: &str, expected: &[&str]) -> Scan {
     let scan = scan(log);
     assert_eq!(rows(&scan.failures), expected);
     scan
 }
 
-fn retried(scan: &Scan) -> Vec<String> {
+pub fn retried(scan: &Scan) -> Vec<String> {
     scan.retried.iter().map(Failure::label).collect()
 }
 
-fn command(scan: &Scan) -> String {
+pub fn command(scan: &Scan) -> String {
     scan.failures[0].command.as_ref().unwrap().join(" ")
 }
 
@@ -288,4 +288,15 @@ fn a_log_that_gh_saved_reads_like_the_jobs_own() {
         .map(|line| format!("test (linux)\tRun tests\t2030-01-02T03:04:05.678Z ^[[1m{line}^[[0m\n"))
         .collect();
     assert_eq!(stream(saved.replace("$TOP", TOP).as_bytes(), usize::MAX), scan(CASE));
+}
+
+#[test]
+fn pytest_shows_doctests_and_exception_groups_and_no_coverage() {
+    let log = "=== FAILURES ===\n___ [doctest] a.f ___\n005     >>> 1+2\nExpected:\n    4\nGot:\n    3\n\n___ test_group ___\n  \
+               + Exception Group Traceback (most recent call last):\n  |   File \"a.py\", line 2, in test_group\n  \
+               | ExceptionGroup: many (1 sub-exception)\n  +-+------ 1 ------\n    | ValueError: stuck\n\
+               === tests coverage ===\n___ coverage: platform linux, python 3.11.7-final-0 ___\n=== 2 failed in 0.10s ===";
+    let lines = Vec::from_iter(scan(log).failures.into_iter().map(|it| it.symptom.unwrap().line));
+    let group = "ExceptionGroup: many (1 sub-exception)\nValueError: stuck";
+    assert_eq!(lines, ["Expected:\n4\nGot:\n3", group]);
 }

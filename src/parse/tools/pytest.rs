@@ -77,7 +77,9 @@ impl Reader for Pytest {
                 self.close(found);
                 self.is_running = true;
             }
-            (Some("PASSES" | "XFAILURES" | "warnings summary" | "tests coverage"), _) => self.section = Section::Other,
+            (Some("PASSES" | "XFAILURES" | "warnings summary" | "tests coverage"), _) => {
+                self.section = Section::Other
+            }
             (_, Section::Tracebacks) => self.read_traceback(line, found),
             (_, Section::Summary) => self.read_summary(line, found),
             (_, Section::Other) => {}

@@ -50,7 +50,9 @@ fn test_file(output: &str) -> Option<String> {
 }
 
 const SUREFIRE: Format = Format {
-    heading: || re!(r"^(?<name>.*?) +(?:-- )?Time elapsed: [0-9.,]+ ?[a-z]+ +<<< (?:FAILURE|ERROR)!$"),
+    heading: || {
+        re!(r"^(?<name>.*?) +(?:-- )?Time elapsed: [0-9.,]+ ?[a-z]+ +<<< (?:FAILURE|ERROR)!$")
+    },
     end: || re!(r"^(?:[0-9]+ )?(?:\[(?:INFO|ERROR|WARNING)\]|Running |Results ?:|Tests run: )"),
     above: Some(|| re!(r"(?:Running |<<< FAILURE! --? in )([A-Za-z0-9_.$]+)$")),
     flakes: Some(Flakes {
@@ -97,7 +99,11 @@ fn surefire(name: &str, error: Option<String>) -> TestFailure {
 }
 
 const GRADLE: Format = Format {
-    heading: || re!(r"^(?:Gradle .*Executor [0-9]+ > )?(?<name>(?<class>[^ >].*?) > (?:.+ > )?(?<method>.+?)) FAILED$"),
+    heading: || {
+        re!(
+            r"^(?:Gradle .*Executor [0-9]+ > )?(?<name>(?<class>[^ >].*?) > (?:.+ > )?(?<method>.+?)) FAILED$"
+        )
+    },
     test: |block| {
         let method = block.part("method").split(['(', '[']).next()?;
         let is_method = re!("^[A-Za-z0-9_]+$").is_match(method);
@@ -172,7 +178,9 @@ fn node(path: &str, title: &str, message: &str) -> TestFailure {
 
 /// `node --test`, tape, Bats and Perl.
 const TAP: Format = Format {
-    heading: || re!(r"^ *not ok [0-9]+ (?:- )?(?<name>.+?)(?: # (?<remark>.*)| in [0-9]+ ?m?s(?:ec)?)?$"),
+    heading: || {
+        re!(r"^ *not ok [0-9]+ (?:- )?(?<name>.+?)(?: # (?<remark>.*)| in [0-9]+ ?m?s(?:ec)?)?$")
+    },
     end: || re!(r"^(?:[^ #]| *(?:ok [0-9]|\.\.\.$|# Subtest|# tests ))"),
     above: Some(|| re!(r"^# ([^ (`].*)")),
     test: |block| {
@@ -212,7 +220,11 @@ const DOTNET: Format = Format {
             r"| *failed (?<new>[A-Za-z_].*) \([0-9][0-9hms ]*s\))$",
         ))
     },
-    end: || re!(r"^(?: *(?:Passed|Skipped|passed|skipped|√) |(?:Failed|Passed)!|Test [Rr]un |\[xUnit|Results File)"),
+    end: || {
+        re!(
+            r"^(?: *(?:Passed|Skipped|passed|skipped|√) |(?:Failed|Passed)!|Test [Rr]un |\[xUnit|Results File)"
+        )
+    },
     test: |block| {
         let name = ["name", "old", "new"].map(|group| block.part(group)).concat();
         let message = block.output.split("Stack Trace:").next()?.replace("Error Message:", "");
@@ -252,7 +264,9 @@ const RSPEC_LOAD: Format = Format {
 /// The message, and then the source line that RSpec prints before it.
 fn rspec_error(output: &str) -> Option<String> {
     let text = re!("(?m)^ *# [^ ]+:[0-9]").split(output).next()?.trim();
-    let Some(rest) = text.strip_prefix("Failure/Error:") else { return opening_lines(text.lines()) };
+    let Some(rest) = text.strip_prefix("Failure/Error:") else {
+        return opening_lines(text.lines());
+    };
     // Source code of several lines starts on the next line, and ends with a blank one.
     let ending = if rest.starts_with('\n') { "\n\n" } else { "\n" };
     let (source, message) = rest.split_once(ending).unwrap_or((rest, ""));
@@ -268,7 +282,11 @@ const MINITEST: Format = Format {
             r"| ?(?:FAIL|ERROR) (?<reported>[A-Z].*?#test_.+) \([0-9.]+s\))$",
         ))
     },
-    end: || re!(r"^(?: *(?:[0-9]+\) )?(?:Failure|Error|Skipped):$|[0-9]+ (?:runs|tests), |(?:bin/)?rails test |Finished in )"),
+    end: || {
+        re!(
+            r"^(?: *(?:[0-9]+\) )?(?:Failure|Error|Skipped):$|[0-9]+ (?:runs|tests), |(?:bin/)?rails test |Finished in )"
+        )
+    },
     above: Some(|| re!(r"^ *(?:[0-9]+\) )?(Failure|Error|Skipped):$")),
     test: |block| {
         let name = ["name", "reported"].map(|group| block.part(group)).concat();
@@ -285,7 +303,11 @@ const MINITEST: Format = Format {
 
 const PHPUNIT: Format = Format {
     list: Some(|| re!("^There (?:was|were) [0-9]+ (?:failure|error)s?:$")),
-    heading: || re!(r"^(?<number>[0-9]+)\) (?<name>.+?(?: with data set (?:#[0-9]+|\x22.*?\x22))?)(?: \(.*)?$"),
+    heading: || {
+        re!(
+            r"^(?<number>[0-9]+)\) (?<name>.+?(?: with data set (?:#[0-9]+|\x22.*?\x22))?)(?: \(.*)?$"
+        )
+    },
     end: || re!("^(?:--$|FAILURES!|ERRORS!|There (?:was|were) [0-9])"),
     test: |block| {
         let name = block.part("name");
@@ -312,7 +334,11 @@ const PEST: Format = Format {
 
 /// Its failures have the form of a compiler's errors.
 const XCTEST: Format = Format {
-    heading: || re!(r"^(?<file>[^ ]+):[0-9]+: error: (?:-\[)?(?<class>[A-Za-z0-9_.]+)[ .](?<method>test[A-Za-z0-9_]*)\]? : (?<message>.+)"),
+    heading: || {
+        re!(
+            r"^(?<file>[^ ]+):[0-9]+: error: (?:-\[)?(?<class>[A-Za-z0-9_.]+)[ .](?<method>test[A-Za-z0-9_]*)\]? : (?<message>.+)"
+        )
+    },
     test: |block: &Block| {
         let name = format!("{}/{}", block.part("class"), block.part("method"));
         let error = Some(block.part("message").to_owned());

@@ -1,0 +1,92 @@
+//! Compilers, linters and formatters.
+//!
+//! The lines of Ruff, flake8, mypy, Black, ESLint, Prettier and RuboCop are from real runs. The
+//! others were written from their formats.
+
+use super::tools::{check, scan};
+use crate::model::{Agreement, Class, Symptom};
+
+const EXIT: &str = "##[error]Process completed with exit code 1.";
+
+#[test]
+fn each_tools_diagnostic_is_a_failure_of_its_file() {
+    use Class::{Diagnostic, Lint};
+    for (log, file, class) in [
+        ("a.py:1:1: F401 'os' imported but unused", "a.py", Lint),
+        ("F401 [*] `os` imported but unused\n --> a.py:1:8\n  |", "a.py", Lint),
+        ("a.py:3: \x1b[31merror:\x1b(B\x1b[m Bad value  [return-value]", "a.py", Lint),
+        ("  $TOP/a.py:3:12 - error: Bad value (reportReturnType)", "a.py", Lint),
+        (
+            "$TOP/a.js\n  1:5  warning  Unused  no-unused-vars\n  2:1  error    Unknown  no-undef",
+            "a.js",
+            Lint,
+        ),
+        ("a.rb:1:1: C: [Correctable] Style/FrozenStringLiteralComment: Missing.", "a.rb", Lint),
+        ("a/a.go:3:2: this value of err is never used (SA4006)", "a/a.go", Lint),
+        ("[ant:checkstyle] [ERROR] $TOP/A.java:4:7: Move it. [OperatorWrap]", "A.java", Lint),
+        (
+            "[WARN] $TOP/A.java:4: Too long. [LineLength]\n[ERROR] You have 1 Checkstyle violation.",
+            "A.java",
+            Lint,
+        ),
+        (
+            "$TOP/a.rst:4: WARNING: undefined label\n1 warning (with warnings treated as errors).",
+            "a.rst",
+            Lint,
+        ),
+        ("would reformat a.py\nOh no!", "a.py", Lint),
+        ("[warn] a.js\n[warn] Code style issues found in the above file.", "a.js", Lint),
+        ("Diff in $TOP/src/a.rs:12:", "src/a.rs", Lint),
+        ("a.vue(6,5): error TS2532: Object is possibly 'undefined'.", "a.vue", Diagnostic),
+        ("  a.ts:5:6 - error TS6196: 'A' is declared but never used.", "a.ts", Diagnostic),
+        ("A.java:3: error: cannot find symbol\n1 error", "A.java", Diagnostic),
+        ("e: file://$TOP/A.kt:3:5 Unresolved reference: a", "A.kt", Diagnostic),
+        (
+            "$TOP/A.cs(3,5): error CS0103: No 'a' [$TOP/A.csproj::TargetFramework=net8.0]",
+            "A.cs",
+            Diagnostic,
+        ),
+    ] {
+        let failures = scan(&format!("{log}\n{EXIT}")).failures;
+        let read = Vec::from_iter(failures.iter().map(|it| (it.file.as_deref(), it.class())));
+        assert_eq!(read, [(Some(file), Some(class))], "{log}");
+        assert!(!failures[0].output.contains("(B"));
+    }
+}
+
+#[test]
+fn warnings_and_frames_do_not_explain_a_step() {
+    let log = "a.py:3: DeprecationWarning: old\na.py:4:1: warning: odd\n    at a.js:1:2 (native)\nerror: no `gears`";
+    check(&format!("{log}\n{EXIT}"), &["job | - | error: no `gears`"]);
+}
+
+const UNUSED: &str = "a.py:1:1: F401 'os' imported but unused";
+
+#[test]
+fn findings_neither_hide_a_later_error_nor_are_hidden_by_a_failed_test() {
+    let finding = format!("a.py | a.py | {UNUSED}");
+    check(
+        &format!("{UNUSED}\nerror: no `gears`\n{EXIT}"),
+        &[&finding, "job | - | error: no `gears`"],
+    );
+    let tox = "lint: exit 1 (0.05 seconds) /toy> flake8\n--- FAIL: TestSpin (0.00s)\nFAIL\ttoy\t0.1s\n  evaluation failed :(";
+    check(&format!("{UNUSED}\n{tox}\n{EXIT}"), &["go test :: toy TestSpin | - | -", &finding]);
+}
+
+#[test]
+fn a_diagnostic_may_move_but_one_more_of_them_is_another_failure() {
+    let symptom = |log: &str| scan(&format!("{log}\n{EXIT}")).failures.remove(0).symptom;
+    let compare = |a: &str, b: &str| Symptom::compare(symptom(a).as_ref(), symptom(b).as_ref());
+    let moved = UNUSED.replace(":1:1", ":9:1");
+    assert_eq!(compare(UNUSED, &moved), Agreement::Same);
+    assert_eq!(compare(UNUSED, &format!("{UNUSED}\n{moved}")), Agreement::Conflict);
+    let error = "a.ts(1,1): error TS2304: Cannot find name 'gear'.";
+    let more = format!("{error}\na.ts(2,1): error TS2532: Object is possibly 'undefined'.");
+    assert_eq!(compare(error, &more), Agreement::Conflict);
+}
+
+#[test]
+fn a_long_list_of_findings_is_read_whole() {
+    let log: String = (0..100).map(|it| format!("a.py:{it}:1: F821 Undefined `v{it}`\n")).collect();
+    assert_eq!(scan(&format!("{log}{EXIT}")).failures.len(), 100);
+}
