@@ -245,3 +245,45 @@ pub fn outline(failure: &Failure) -> Failure {
         ..Failure::default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::parse::Report;
+
+    fn failure(error: &str, line: u32) -> Failure {
+        let log = format!(
+            "=== FAILURES ===\n___ test_spin ___\nE   {error}\n\nt/a.py:{line}: Error\n=== 1 failed in 0.1s ===\n"
+        );
+        outline(&Report::read_log(log.as_bytes()).unwrap().failures[0])
+    }
+
+    #[test]
+    fn ids_lists_of_them_and_the_module_of_a_type_do_not_change_an_error() {
+        for (ours, theirs) in [
+            ("KeyError: group-C1282998159A", "KeyError: group-5CC394ACB85F"),
+            ("Left: ['w-5B138B8C53D9']", "Left: ['w-18AB17D9DAF3', 'w-0C44E1B2A9F7']"),
+            ("asyncio.exceptions.TimeoutError: in Task-7", "TimeoutError: in Task-12"),
+        ] {
+            let found = compare(&failure(ours, 1), &failure(theirs, 2));
+            assert_eq!(found, Some(Match::Same(Likeness::NameAndSymptom)), "{ours}");
+        }
+    }
+
+    #[test]
+    fn other_values_are_only_a_variant_and_another_type_is_not_even_that() {
+        let ours = failure("ValueError: bad: ['a.py']", 1);
+        for (theirs, line, is_alike) in [
+            ("ValueError: bad: ['a.py', 'b.py']", 2, true),
+            ("ValueError: stuck", 1, true),
+            ("ValueError: stuck", 2, false),
+            ("ValueError", 2, false),
+            ("TypeError: bad: ['a.py']", 1, false),
+        ] {
+            let theirs = failure(theirs, line);
+            assert_eq!(compare(&ours, &theirs), Some(Match::OtherSymptom));
+            assert_eq!(is_variant(&ours, &theirs), is_alike, "{:?}", theirs.symptom);
+            assert!(vary([&ours, &theirs].into_iter()) && !vary([&ours, &ours].into_iter()));
+        }
+    }
+}

@@ -6,7 +6,7 @@ use crate::text::re;
 /// The line without the tag that Maven, npm and others put before each line of an error.
 pub fn untagged(line: &str) -> &str {
     let tag = re!(
-        r"^ *(?:[0-9]+ )?(?:\[(?:ERROR|INFO|WARNING|error)\]|npm (?:ERR!|error)|(?:[Ee]rror|ERROR|FAILURE):|error |info )"
+        r"^ *(?:[0-9:.,]+ )?(?:\[(?:ERROR|INFO|WARNING|error)\]|npm (?:ERR!|error)|(?:[Ee]rror|ERROR|FAILURE):|error |info )"
     );
     tag.find(line).map_or(line, |tag| &line[tag.end()..]).trim()
 }

@@ -16,8 +16,8 @@ const SHOWN_LINES: usize = 8;
 const NEARBY_LINES: usize = 3;
 /// Distinct errors that are compared.
 const ERRORS: usize = 256;
-/// Closing lines in which a complaint is looked for, if no line states an error.
-const CLOSING_LINES: usize = 12;
+/// Ordinary lines that are kept, since a complaint among the last ones may have to stand for the error.
+const CLOSING_LINES: usize = SHOWN_LINES + NEARBY_LINES;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
@@ -109,10 +109,10 @@ impl StepError {
         let mut after = Vec::from(self.after);
         let is_stated = !self.shown.is_empty();
         if !is_stated {
-            let at = after.iter().rposition(|line| is_complaint(line))?;
+            let closing = after.len().saturating_sub(SHOWN_LINES);
+            let at = (closing..after.len()).find(|&at| is_complaint(&after[at]))?;
             self.before = last_lines(&after[..at]).to_vec();
             self.shown = after.split_off(at);
-            self.shown.truncate(SHOWN_LINES);
         }
         let first = self.shown.first()?;
         let class = symptom::read(first).map_or(Class::Tool, |reading| reading.symptom.class);
@@ -150,7 +150,7 @@ fn is_heading(text: &str) -> bool {
 
 fn states_error(line: &str) -> bool {
     let error = re!(concat!(
-        r"^ ?(npm (ERR!|error) |E: |curl: \(|panic: |([0-9]+ )?\[(ERROR|error)\] |ERROR |FAIL |error |Error response |ERR_[A-Z]|Killed$|× )",
+        r"^ ?(npm (ERR!|error) |E: |curl: \(|panic: |([0-9:.,]+ )?\[(ERROR|error)\] |ERROR |FAIL |error |Error response |ERR_[A-Z]|Killed$|× )",
         r"|(^|[ :\]])([Ee]rror|ERROR|[Ff]atal|FATAL|FAILURE)( [A-Z]+[0-9]+| \[[A-Z_]+\]|\[[A-Za-z0-9]+\])? ?:",
         r"|[A-Za-z](Error|Exception)( \[[A-Z_]+\])?: |^Exception in thread |\.rb:[0-9]+:in .*\([A-Za-z:]+\)$",
         r"|: (command not found|not found|No such file or directory|Permission denied)$|No space left on device",
@@ -166,7 +166,7 @@ fn states_error(line: &str) -> bool {
 fn is_complaint(line: &str) -> bool {
     let complaint = re!(concat!(
         r"(?i-u)\b(errors?|fail(s|ed|ure)?|cannot|can't|could ?n[o']t|unable|invalid|denied|missing",
-        r"|timed out|not found|out of date|(is|are|does|do|did) not)( |[.:!]?$|[.:,!] )",
+        r"|fault|aborted|crashed|refused|unexpected|timed out|not found|out of date|(is|are|does|do|did) not)( |[.:!]?$|[.:,!] )",
     ));
     complaint.is_match(line) && !is_aside(line)
 }

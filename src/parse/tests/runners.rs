@@ -201,6 +201,11 @@ const CASES: &[(&str, &str, &str)] = &[
         "bundle exec rake test TESTOPTS=--name=/GearTest#test_stops$/",
     ),
     (
+        "Error: test_stops(GearTest): ArgumentError: stuck\ntest/gear_test.rb:4:in `test_stops'\nFinished in 0.01 seconds.",
+        "test-unit :: test_stops(GearTest) | test/gear_test.rb | ArgumentError: stuck",
+        "bundle exec rake test TESTOPTS=--name=test_stops",
+    ),
+    (
         PHPUNIT,
         r#"phpunit :: Toy\GearTest::testFits with data set "big" | tests/GearTest.php | Failed asserting that false is true."#,
         "vendor/bin/phpunit --filter GearTest::testFits",

@@ -212,7 +212,7 @@ fn located(line: &str) -> Option<Diagnostic<'_>> {
     // MSBuild puts the project's number before a line, and its file after it. Maven, Ant, sbt and
     // Kotlin put the severity first.
     let parts = re!(concat!(
-        r"^ *(?:[0-9]+[> ])?(?:\[(?:ant:[a-z]+|javac|checkstyle)\] )?",
+        r"^ *(?:[0-9:.,]+[> ])?(?:\[(?:ant:[a-z]+|javac|checkstyle)\] )?",
         r"(?<tag>\[(?:ERROR|error|WARN(?:ING)?|warn)\] +|[ew]: )?",
         r#"(?<line>(?<file>(?:file://)?/?(?:[A-Za-z]:)?[^ :(\["'][^:("]*\.(?<extension>[A-Za-z+]{1,7}))"#,
         r"(?<place>(?::[0-9]+){1,2}|\([0-9,]+\)|:\[[0-9,]+\]|:)(?: ?:| -)? +(?<message>.+?))",

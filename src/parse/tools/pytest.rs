@@ -109,7 +109,12 @@ impl Reader for Pytest {
                 tracebacks.iter().position(|traceback| is_own(traceback) && !traceback.is_teardown);
             let own = own.or_else(|| tracebacks.iter().position(is_own));
             let output = own.map(|at| tracebacks.remove(at).output.into_text()).unwrap_or_default();
-            let error = error_in(&output).or((!message.is_empty()).then_some(message));
+            // A native traceback can quote a later one, of another process.
+            let is_marked = output.contains("\nE  ") || output.starts_with("E  ");
+            let agrees =
+                |error: &String| is_marked || error.contains(message.trim_end_matches("..."));
+            let error =
+                error_in(&output).filter(agrees).or((!message.is_empty()).then_some(message));
             found.fail(test(&id, error.or_else(|| opening_lines(output.lines())), output).into());
         }
         // A test that fails and also breaks its teardown has a second traceback.
@@ -218,6 +223,12 @@ impl Pytest {
 
 pub fn test(id: &str, error: Option<String>, output: String) -> TestFailure {
     let file = id.split("::").next().filter(|file| file.contains('.')).and_then(in_repository);
+    // An id starts from the folder in which pytest ran. The output may give the whole path.
+    let file = file.map(|file| {
+        let end = format!("/{file}");
+        let words = output.split([' ', '"', ':', '\n']).filter(|word| word.ends_with(&end));
+        words.filter_map(in_repository).next().unwrap_or(file)
+    });
     TestFailure {
         tool: "pytest",
         name: id.to_owned(),

@@ -23,6 +23,7 @@ pub const FORMATS: &[Format] = &[
     RSPEC,
     RSPEC_LOAD,
     MINITEST,
+    TEST_UNIT,
     PHPUNIT,
     PEST,
     XCTEST,
@@ -53,10 +54,10 @@ const SUREFIRE: Format = Format {
     heading: || {
         re!(r"^(?<name>.*?) +(?:-- )?Time elapsed: [0-9.,]+ ?[a-z]+ +<<< (?:FAILURE|ERROR)!$")
     },
-    end: || re!(r"^(?:[0-9]+ )?(?:\[(?:INFO|ERROR|WARNING)\]|Running |Results ?:|Tests run: )"),
+    end: || re!(r"^(?:[0-9:.,]+ )?(?:\[(?:INFO|ERROR|WARNING)\]|Running |Results ?:|Tests run: )"),
     above: Some(|| re!(r"(?:Running |<<< FAILURE! --? in )([A-Za-z0-9_.$]+)$")),
     flakes: Some(Flakes {
-        list: || re!(r"^(?:[0-9]+ )?(?:\[WARNING\] Flakes|Flaked tests):$"),
+        list: || re!(r"^(?:[0-9:.,]+ )?(?:\[WARNING\] Flakes|Flaked tests):$"),
         end: || re!("Tests run: "),
         name: |line| java_name(untagged(line), ""),
     }),
@@ -278,7 +279,7 @@ fn rspec_error(output: &str) -> Option<String> {
 const MINITEST: Format = Format {
     heading: || {
         re!(concat!(
-            r"^(?:(?<name>[A-Z].*?#test_.+?)(?: \[(?<file>[^ ]+):[0-9]+\])?:",
+            r"^(?:(?<name>[^ ].*?#test_.+?)(?: \[(?<file>[^ ]+):[0-9]+\])?:",
             r"| ?(?:FAIL|ERROR) (?<reported>[A-Z].*?#test_.+) \([0-9.]+s\))$",
         ))
     },
@@ -297,6 +298,24 @@ const MINITEST: Format = Format {
         let test = test("minitest", &name, error, &["bundle", "exec", "rake", "test", &filter]);
         let file = in_repository(block.part("file")).or_else(|| test_file(block.output));
         (block.above != "Skipped").then_some(TestFailure { file, ..test })
+    },
+    ..INDENTED
+};
+
+const TEST_UNIT: Format = Format {
+    heading: || {
+        re!(r"^(?:Failure|Error): (?<name>(?<method>test.+?)\([A-Z][^()]*\))(?:: (?<message>.*))?$")
+    },
+    end: || re!("^(?:={20}|Finished in )"),
+    test: |block| {
+        let is_source =
+            |line: &&str| re!(r"^(?:[^ ]+:[0-9]+:in | +(?:=> )?[0-9]+:)").is_match(line);
+        let message = block.output.lines().filter(|line| !is_source(line));
+        let error = opening_lines([block.part("message")].into_iter().chain(message));
+        let filter = format!("TESTOPTS=--name={}", block.part("method"));
+        let command = ["bundle", "exec", "rake", "test", &filter];
+        let test = test("test-unit", block.part("name"), error, &command);
+        Some(TestFailure { file: test_file(block.output), ..test })
     },
     ..INDENTED
 };
@@ -323,7 +342,7 @@ const PHPUNIT: Format = Format {
 /// Pest, and Laravel's `artisan test`.
 const PEST: Format = Format {
     heading: || re!(r"^ +FAILED  (?<name>[^ ]+ > (?<title>.+?))(?: {2,}[A-Za-z]+)?$"),
-    end: || re!("^(?:[^ -+@]| +(?:─|Tests: ))"),
+    end: || re!("^(?:[^ ]| +(?:─|Tests: ))"),
     test: |block| {
         let command = ["vendor/bin/pest", "--filter", block.part("title").trim_end_matches('…')];
         let test = test("pest", block.part("name"), error_in(block.output), &command);

@@ -1,4 +1,4 @@
-//! Python's unittest, and Django's runner, which prints the same.
+//! Python's unittest, and Django's runner and nose, which print the same.
 
 use super::test_failure::words;
 use super::{Found, Reader, TestFailure, opening_lines};
@@ -56,6 +56,10 @@ impl Reader for Unittest {
 
 /// Reads `FAIL: method (module.Class.method) (parameters of a subtest)`.
 fn header(line: &str) -> Option<TestFailure> {
+    // nose gives a function by its whole name.
+    if let Some(parts) = re!(r"^(?:FAIL|ERROR): ([^ ]+)$").captures(line) {
+        return Some(TestFailure { tool: "nose", name: parts[1].into(), ..TestFailure::default() });
+    }
     let parts =
         re!(r"^(FAIL|ERROR|UNEXPECTED SUCCESS): ([^ ]+) \(([^ ()]+)\)(.*)$").captures(line)?;
     let (method, owner, subtest) = (&parts[2], &parts[3], &parts[4]);
