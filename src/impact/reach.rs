@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::change::{Change, ChangedFile, project};
 use super::llvm::back_end;
 use super::site::Site;
-use crate::model::Kind;
+use crate::model::{Class, Kind};
 use crate::profile::{Format, Reach, Role, Within};
 use crate::text::{file_name, folder, stem};
 
@@ -134,8 +134,9 @@ fn by_rule(file: &ChangedFile, site: &Site) -> Option<Distance> {
 
 fn is_out_without_a_place(rule: &Reach, file: &ChangedFile, site: &Site) -> bool {
     // Prose that a test reads still cannot break compiling or linking.
-    let is_prose_outside_tests =
-        rule.kind == Role::Prose && matches!(site.failure.kind, Kind::Compile | Kind::Link);
+    let is_prose_outside_tests = rule.kind == Role::Prose
+        && matches!(site.failure.kind, Kind::Compile | Kind::Link)
+        && site.failure.class() != Some(Class::Lint);
     // A test that reaches only its surroundings is no part of another project's `check` target.
     let is_local_test =
         rule.kind == Role::Tests && matches!(rule.within, Within::File | Within::Folder);

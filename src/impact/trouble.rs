@@ -3,8 +3,8 @@
 use super::change::Change;
 use super::site::Site;
 use crate::model::{Class, Kind};
-use crate::parse::{line, symptom};
-use crate::profile::{Profile, Trouble};
+use crate::parse::{is_footer, line, symptom};
+use crate::profile::{Profile, Role, Trouble};
 use crate::text::{re, shorten};
 
 /// A line of the log that points to the machine.
@@ -17,7 +17,7 @@ pub struct MachineTrouble {
 }
 
 pub fn machine_trouble(change: &Change, site: &Site) -> Option<MachineTrouble> {
-    let trouble = in_the_log(site)?;
+    let trouble = in_the_log(change, site)?;
     // A program that the change goes into can print anything.
     let programs = &site.usage().may_run;
     let may_be_changed = !programs.is_empty() && !change.is_complete();
@@ -26,7 +26,7 @@ pub fn machine_trouble(change: &Change, site: &Site) -> Option<MachineTrouble> {
     Some(MachineTrouble { is_hint: trouble.is_hint || printed_by_the_change, ..trouble })
 }
 
-fn in_the_log(site: &Site) -> Option<MachineTrouble> {
+fn in_the_log(change: &Change, site: &Site) -> Option<MachineTrouble> {
     let failure = site.failure;
     let decisive = failure.symptom.as_ref().and_then(|symptom| found(site.profile, &symptom.line));
     // A test can print anything, and so can a step in which tests ran.
@@ -56,10 +56,45 @@ fn in_the_log(site: &Site) -> Option<MachineTrouble> {
     // A tool's own error may follow from the trouble, but only if the trouble was an error too.
     let explains =
         decisive.is_some() || failure.symptom.is_none() || re!("(?i)error|fatal").is_match(text);
-    Some(if explains && !own_fault && !went_on(site) {
+    let is_request = re!("://|HTTP/|remote repository").is_match(text);
+    let is_own_request = is_request && said().any(is_refusal) || is_own_address(text, change);
+    Some(if explains && !own_fault && !is_own_request && !went_on(site) {
         MachineTrouble { is_hint: false, ..hint((trouble, text)) }
     } else {
         hint((trouble, text))
+    })
+}
+
+/// Whether a server turned the request down, or is one that the job itself should have started.
+fn is_refusal(text: &str) -> bool {
+    re!(concat!(
+        r"(?i-u)(error|status|code|HTTP[/0-9.]*):? \(?E?40[134]\b|\b40[134] +(Unauthorized|Forbidden|Not Found)",
+        r"|\(publickey|Authentication failed|Host key verification|Repository not found",
+        r"|connect(ing)? to (localhost|127\.)",
+    ))
+    .is_match(text)
+}
+
+/// Whether the address in an error is on the job's own machine, has an unusual port, or is one that
+/// the patch names.
+fn is_own_address(text: &str, change: &Change) -> bool {
+    let address = re!(concat!(
+        r"(?:://(?:[^ /@]*@)?|host(?:name)?(?:: | |=')|onnect to |lookup |dial tcp |E(?:NOTFOUND|CONNREFUSED|AI_AGAIN) )",
+        r"([A-Za-z0-9_.-]*[A-Za-z0-9]|\[?::1\]?)(?:(?::| port |', port=)([0-9]+))?",
+    ));
+    let is_added = |host: &str| {
+        let code = change.files.iter().filter(|file| file.role() != Role::Prose);
+        let patches = code.filter_map(|file| change.pull.patches.get(file.path));
+        patches.flat_map(|patch| patch.lines()).any(|it| it.starts_with('+') && it.contains(host))
+    };
+    address.captures_iter(text).any(|found| {
+        let host = &found[1];
+        let is_local = re!(r"^(localhost|127\.|0\.0\.0\.0|\[?::1)").is_match(host);
+        let port = found.get(2).map(|port| port.as_str());
+        // A service container has a name without a domain.
+        let is_service = port.is_some() && !host.contains('.');
+        let has_odd_port = port.is_some_and(|port| !matches!(port, "22" | "53" | "80" | "443"));
+        is_local || is_service || has_odd_port || host.contains('.') && is_added(host)
     })
 }
 
@@ -77,7 +112,7 @@ fn went_on(site: &Site) -> bool {
             r"(?i)error|fatal|fail|unable|cannot|could ?n.t|exception|traceback|exit|cancel|abort|stop"
         );
         let aside = re!(r"^(\s|npm |E: |info |See |Caused by|\[notice\]|@@@|elapsedTime)");
-        complaint.is_match(text) || aside.is_match(text) || is_aside(text)
+        complaint.is_match(text) || aside.is_match(text) || is_aside(text) || is_footer(text)
     };
     let last_word = failure.output.lines().rfind(|text| is_trouble(text) || !winds_up(text));
     failure.class() == Some(Class::Timeout) || last_word.is_some_and(|text| !is_trouble(text))

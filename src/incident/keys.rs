@@ -4,14 +4,14 @@
 
 use std::collections::BTreeSet;
 
-use super::likeness::{family, is_distinctive, machine_error, trouble_of};
+use super::likeness::{family, is_distinctive, machine_error, steady_text, test_error, trouble_of};
 use super::pin;
 use crate::model::{Failure, Identity, Kind, Source};
 use crate::prose::{mention, test_name, titles};
 use crate::text::fingerprint;
 
 /// Raise it when any key changes, here or through the parser: the index is then rebuilt.
-pub const VERSION: i64 = 3;
+pub const VERSION: i64 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key(pub i64);
@@ -23,7 +23,9 @@ pub(super) fn key(kind: &str, text: &str) -> Key {
 /// Equal for the occurrences that incidents are made of together: those with one error from the machine, with one
 /// distinctive symptom, or else with one name and symptom.
 pub fn cause(failure: &Failure) -> Key {
-    let symptom = failure.symptom.as_ref().map_or("", |symptom| &symptom.text);
+    let steady = test_error(failure).map(steady_text);
+    let symptom = steady.as_ref().or(failure.symptom.as_ref().map(|symptom| &symptom.text));
+    let symptom = symptom.map_or("", String::as_str);
     match machine_error(failure) {
         Some(error) => key("machine", &error),
         None if is_distinctive(failure) => key("symptom", symptom),

@@ -142,6 +142,7 @@ pub(super) fn steady_text(error: &Symptom) -> String {
 /// Whether two unlike failures of one test may be one flake whose message varies: their errors have
 /// one type, and one place or one message apart from its values. A break can look so too, so this
 /// counts only where the test's failures on main [`vary`].
+#[allow(dead_code)]
 pub fn is_variant(ours: &Failure, theirs: &Failure) -> bool {
     let Some((a, b)) = test_error(ours).zip(test_error(theirs)) else { return false };
     let has_one_place = a.place.is_some() && a.place == b.place;
@@ -151,6 +152,7 @@ pub fn is_variant(ours: &Failure, theirs: &Failure) -> bool {
 }
 
 /// Whether some of these failures of one test differ in more than ids and measurements.
+#[allow(dead_code)]
 pub fn vary<'a>(failures: impl Iterator<Item = &'a Failure>) -> bool {
     let mut texts = failures.filter_map(test_error).map(steady_text);
     texts.next().is_some_and(|first| texts.any(|text| text != first))

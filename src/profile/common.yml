@@ -21,7 +21,13 @@ machine_trouble:
       |^E: Failed to fetch .*( 50[0-9] |[Cc]onnect|Temporary failure|Hash Sum mismatch|Mirror sync)\
       |Could not transfer artifact .*(timed out|Connection reset|status code: 50[0-9])\
       |toomanyrequests: You have reached|Error response from daemon: .*(Client\\.Timeout|HTTP status: 50[0-9])\
-      |Failed to download (action|archive) .*(50[0-9]|Timeout|after [0-9]+ attempts)"
+      |Failed to download (action|archive) .*(50[0-9]|Timeout|after [0-9]+ attempts)\
+      |HTTP status (server error|client error \\(429)|Caused by: (operation timed out|dns error)\
+      |failed to (solve|resolve source metadata): .*(: 50[0-9] [A-Z]|429 Too Many|i/o timeout|handshake timeout)\
+      |^wget: server returned error: HTTP/[0-9.]+ 50[234]|Received status code (50[0-9]|429) from server\
+      |Response status code does not indicate success: 50[0-9]|Gem::RemoteFetcher.* (50[0-9] |timed out)\
+      |could not be downloaded \\(HTTP/[0-9.]+ 50[0-9]\
+      |https?://.* 50[234]:? (Service|Bad Gateway|Gateway)|50[234]:? (Service|Bad Gateway|Gateway).*https?://"
   - phrase: the checkout was damaged or locked
     pattern: "Unable to create '[^']*\\.lock': File exists|fatal: (index file corrupt|bad object|loose object)"
   - phrase: the compiler cache failed
@@ -29,7 +35,7 @@ machine_trouble:
   - phrase: a cached precompiled header was stale
     pattern: "has been modified since the (precompiled header|PCH file)"
   - phrase: the worker was lost
-    pattern: "runner has received a shutdown signal|lost communication with the server|hosted runner encountered an error|Connection to the other side was lost|remoteFailed: \\[Failure"
+    pattern: "runner has received a shutdown signal|lost communication with the server|hosted runner encountered an error|job was not acquired by Runner|Connection to the other side was lost|remoteFailed: \\[Failure"
   - phrase: a file was locked
     pattern: "being used by another process|user-mapped section open|Text file busy|LNK1104: cannot open file '[^']*\\.(exe|dll|pdb)'|(?i:failed to write output .*permission denied)"
   - phrase: the machine ran out of memory

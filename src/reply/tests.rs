@@ -68,6 +68,8 @@ fn test(path: &str, line: &str) -> Failure {
             line: line.into(),
             text: line.into(),
             distinctive: false,
+            context: None,
+            place: None,
         }),
         output: format!("Exit Code: 1\n{line}\n"),
         ..Failure::default()

@@ -85,3 +85,40 @@ fn without_a_profile_the_failures_own_file_is_touched() {
     assert_eq!(touch_of(step("oops"), "checks/test_rope.py"), Some(Touch::NamedFile));
     assert_eq!(touch_of(test("A :: splits", ""), "other/test_rope.py"), None);
 }
+
+#[test]
+fn only_an_edit_of_the_failed_test_touches_it_in_a_file_of_many() {
+    let log = "=== FAILURES ===\n___ TestRope.test_splits ___\nE   assert 0\n\nt/test_rope.py:20: AssertionError\n\
+               === short test summary info ===\nFAILED t/test_rope.py::TestRope::test_splits\n";
+    let case = || Case::of(Report::read_log(log.as_bytes()).unwrap()).under("none");
+    assert_eq!(touch(case().changing(&["t/test_rope.py"])), Some(Touch::Test));
+    for (patch, is_edited) in [
+        ("@@ -18,1 +18,2 @@ def test_splits(self):\n     cut()\n+    cut()", true),
+        ("@@ -9,1 +9,2 @@ def test_joins():\n+@slow\n def test_splits(self):", true),
+        ("@@ -18,1 +18,2 @@ class TestRope:\n     cut()\n+    cut()", true),
+        ("@@ -200,1 +200,2 @@ class TestRope:\n     cut()\n+    cut()", false),
+        (
+            "@@ -20,1 +20,4 @@ def test_splits():\n     cut()\n+\n+def test_splits_twice():\n+    cut()",
+            false,
+        ),
+    ] {
+        let case = case().patching("t/test_rope.py", patch);
+        assert_eq!(touch(case), is_edited.then_some(Touch::Test), "{patch}");
+    }
+}
+
+#[test]
+fn a_page_that_the_error_names_is_touched() {
+    let page = "llvm/docs/Ropes.rst";
+    for report in [
+        || {
+            step(
+                "Warning, treated as error:\n/src/llvm/docs/Ropes.rst::Anonymous hyperlink mismatch",
+            )
+        },
+        || test(TEST, "# | 'llvm/docs/Ropes.rst' is out of date."),
+    ] {
+        assert_eq!(touch(Case::of(report()).changing(&[page])), Some(Touch::NamedFile));
+        assert_eq!(touch(Case::of(report()).changing(&["llvm/docs/Knots.rst"])), None);
+    }
+}

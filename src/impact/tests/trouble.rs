@@ -143,3 +143,42 @@ fn trouble_that_a_step_got_past_does_not_excuse_its_later_failure() {
     assert!(is_hint(then("using the cached copy\ngearc: error: no teeth\n")));
     assert!(is_hint(then("##[error]The job has exceeded the maximum execution time of 5m0s\n")));
 }
+
+fn of_job(output: &str) -> Report {
+    let log = format!(
+        "##[group]Run ./check\n##[endgroup]\n{output}\n##[error]Process completed with exit code 1.\n"
+    );
+    Report::read_log(log.as_bytes()).unwrap()
+}
+
+#[test]
+fn a_request_that_the_change_can_have_chosen_is_no_trouble() {
+    for output in [
+        "curl: (7) Failed to connect to localhost port 80 after 0 ms",
+        "curl: (7) Failed to connect to api.example port 8443 after 0 ms",
+        "fatal: unable to access 'https://git.example/a/': The requested URL returned error: 403",
+        "git@git.example: Permission denied (publickey).\nfatal: Could not read from remote repository.",
+    ] {
+        assert!(is_hint(of_job(output)), "{output}");
+    }
+    let is_hint_under = |patch| {
+        let case = Case::of(of_job("curl: (6) Could not resolve host: gti.example"));
+        case.patching("ci/fetch.sh", patch).ask(machine_trouble).unwrap().is_hint
+    };
+    assert!(is_hint_under("+curl https://gti.example/a"));
+    assert!(!is_hint_under(" curl https://gti.example/a\n+echo done"));
+}
+
+#[test]
+fn a_registry_that_is_down_and_a_runner_that_never_came_are_trouble() {
+    for output in [
+        "error: Failed to fetch: `https://index.example/a/`\n  Caused by: HTTP status server error (503 Service Unavailable)",
+        "#3 ERROR: no\n------\nDockerfile:1\n--------------------\n   1 | >>> FROM toy\n--------------------\n\
+         ERROR: failed to solve: toy: unexpected status from HEAD request to https://images.example/v2/toy: 503 Service Unavailable",
+    ] {
+        assert!(is_trouble(of_job(output)), "{output}");
+    }
+    let note = "The job was not acquired by Runner of type hosted even after multiple attempts";
+    let failures = Vec::from_iter(crate::parse::stopped_step("job", note));
+    assert!(is_trouble(Report { failures, ..Report::default() }));
+}

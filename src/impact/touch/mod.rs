@@ -1,12 +1,15 @@
 //! Whether a change touches a failure: it edits the test, the file that does not compile, a file in
 //! the error, or the missing symbol.
 
+mod edited_test;
+
 use serde::Serialize;
 
 use super::change::{Change, ChangedFile};
 use super::site::Site;
 use super::symbols::{identifiers, is_particular};
 use crate::model::Kind;
+use crate::parse::line;
 use crate::profile::Format;
 use crate::text::{file_name, folder, stem};
 
@@ -24,8 +27,15 @@ pub enum Touch {
 /// The changed file that touches the failure, and how.
 pub fn touches(change: &Change, site: &Site) -> Option<(String, Touch)> {
     let found = |file: &str, what| (file.to_owned(), what);
-    let by =
-        |test: fn(&ChangedFile, &Site) -> bool| change.files.iter().find(|file| test(file, site));
+    // A file that holds many tests touches the failed one unless its patch shows other edits only.
+    let spares_the_test = |path: &str| {
+        let patch =
+            change.pull.patches.get(path).filter(|_| edited_test::holds(path, site.failure));
+        patch.is_some_and(|patch| !edited_test::edits(path, patch, site.failure))
+    };
+    let by = |test: fn(&ChangedFile, &Site) -> bool| {
+        change.files.iter().find(|file| test(file, site) && !spares_the_test(file.path))
+    };
     let symbol = || {
         let names =
             site.failure.symbols.iter().filter_map(|symbol| {
@@ -42,7 +52,9 @@ pub fn touches(change: &Change, site: &Site) -> Option<(String, Touch)> {
 }
 
 fn is_the_test(file: &ChangedFile, site: &Site) -> bool {
-    if site.failure.kind == Kind::Test && is_its_file(file, site) {
+    if site.failure.kind == Kind::Test && is_its_file(file, site)
+        || edited_test::holds(file.path, site.failure)
+    {
         return true;
     }
     let Some((_, path)) = site.failure.test_path() else { return false };
@@ -77,6 +89,7 @@ fn is_the_source(file: &ChangedFile, site: &Site) -> bool {
 fn is_in_the_error(file: &ChangedFile, site: &Site) -> bool {
     let mut named = site.failure.files.iter().filter(|named| named.ends_with(file.name));
     is_its_file(file, site)
+        || is_quoted(file, site)
         || named.any(|named| {
             let named = without_dots(named);
             // A log may give a path from inside a project, or a bare name.
@@ -85,6 +98,23 @@ fn is_in_the_error(file: &ChangedFile, site: &Site) -> bool {
             ends_with_path(&named, file.path) && file.path.contains('/')
                 || particular && ends_with_path(file.path, &named)
         })
+}
+
+/// Whether the error gives the file's whole path. Where no error was found, all that the failure's
+/// programs said stands for it.
+fn is_quoted(file: &ChangedFile, site: &Site) -> bool {
+    let said = site.failure.symptom.as_ref().map_or(&site.failure.output, |it| &it.line);
+    let is_in_path = |c: char| c.is_alphanumeric() || "_-".contains(c);
+    let quotes = |text: &str| {
+        text.match_indices(file.path).any(|(at, path)| {
+            let (before, after) = (&text[..at], &text[at + path.len()..]);
+            // A file at the top has namesakes in other folders.
+            let is_namesake = before.ends_with('/') && !path.contains('/');
+            let goes_on = after.trim_start_matches(['.', '/']).starts_with(is_in_path);
+            !before.ends_with(is_in_path) && !is_namesake && !goes_on
+        })
+    };
+    file.path.contains(['.', '/']) && said.lines().any(|it| quotes(it) && !line::is_command(it))
 }
 
 /// Whether the log gives this file as the test's or the error's.
