@@ -158,6 +158,13 @@ pub fn vary<'a>(failures: impl Iterator<Item = &'a Failure>) -> bool {
     texts.next().is_some_and(|first| texts.any(|text| text != first))
 }
 
+/// Whether they are failures of one test with one type of error, whatever their messages.
+#[allow(dead_code)]
+pub fn has_same_type(ours: &Failure, theirs: &Failure) -> bool {
+    let [a, b] = [ours, theirs].map(|failure| test_error(failure).and_then(error_type));
+    ours.identity == theirs.identity && a.is_some() && a == b
+}
+
 fn error_type(error: &Symptom) -> Option<&str> {
     let kind = re!(r"^(?:[A-Za-z0-9_]+(?:\.|::|\\))*([A-Z][A-Za-z0-9_]*)(?:[:(\n]|$| \[| at | :)");
     Some(kind.captures(&error.line)?.get(1)?.as_str())
