@@ -16,7 +16,7 @@ pub fn tells_of_failure(line: &str) -> bool {
     let failure = re!(concat!(
         r"(?i-u:exit(?:ed)?(?: with)?(?: (?:code|status|value))?:? [('\x22]?-?[1-9])|non-zero (?:exit|code)",
         r"|\] Error [0-9]|FAIL code [0-9]|ELIFECYCLE|^Finished: FAILURE$",
-        r"|^(?:[A-Za-z]+ ){1,3}(?i-u:failed|failures?)(?: with an exception| in [0-9hms. ]+|: [0-9]+)?[.!:( ]*$",
+        r"|^(?:[A-Za-z]+ ){1,3}(?i-u:failed|failures?)(?: with an exception| in [0-9hms. ]+|: [0-9]+| :\( .*)?[.!: ]*$",
     ));
     failure.is_match(untagged(line))
 }

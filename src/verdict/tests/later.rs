@@ -111,7 +111,7 @@ fn a_possible_revert_or_fix_in_between_clears_nothing() {
 fn a_build_error_never_passes_again_and_a_hung_step_does() {
     followed(step("FAILED: lib/A.cpp.o\noops"), &[green()])
         .gives("unclear: passed_later build_error");
-    followed(step("oops"), &[green()]).gives("unclear: passed_later build_error");
+    followed(step("error: oops"), &[green()]).gives("unclear: passed_later build_error");
     followed(step("command timed out: 1200 seconds without output"), &[green()])
         .gives("unrelated: passed_again, hint");
 }
