@@ -182,8 +182,10 @@ fn a_log_is_failed_only_if_its_ci_says_so() {
     assert!(read("=== test session starts ===\ntests/test_a.py ...").cut);
 }
 
-/// The names of the failures, where the API lists these steps with their seconds and whether they failed.
-fn names_in_job(log: &str, listed: &[(&str, Option<(i64, i64)>, bool)]) -> Vec<String> {
+/// A step's name, the seconds at which it began and ended, and whether it failed.
+type Listed = (&'static str, Option<(i64, i64)>, bool);
+
+fn names_in_job(log: &str, listed: &[Listed]) -> Vec<String> {
     let at = |second| jiff::Timestamp::from_second(second).unwrap();
     let listed = Vec::from_iter(listed.iter().map(|&(name, span, has_failed)| JobStep {
         name: name.into(),
