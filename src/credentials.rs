@@ -14,6 +14,8 @@ pub struct Saved {
     pub webhook_secret: String,
     /// The Buildbot that was chosen at set-up.
     pub buildbot_url: Option<String>,
+    /// Absent if the server had one of its own at set-up.
+    pub operator_token: Option<String>,
 }
 
 impl Saved {

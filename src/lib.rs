@@ -24,6 +24,7 @@ mod queue;
 mod reply;
 mod scope;
 mod settings;
+mod status;
 mod store;
 mod text;
 mod verdict;

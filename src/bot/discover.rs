@@ -65,6 +65,7 @@ impl Bot {
         let suspended = installation.suspended_at.is_some();
         store.add_installation(id, self.app.id).await?;
         store.describe_installation(id, suspended, installation.can_rerun()).await?;
+        store.save_grants(id, &installation.grants).await?;
         if suspended || paused {
             return Ok(None);
         }

@@ -8,7 +8,7 @@ use crate::clock::{hours, minutes};
 use crate::model::RunId;
 use crate::queue::{ATTEMPTS, Handler, Later, Queue, pause_after_failure, pause_until};
 use crate::scope::Urgency;
-use crate::store::{Job, JobEnd, Lease, Priority, Task};
+use crate::store::{Job, JobEnd, Lease, Part, Priority, Task};
 use crate::{buildbot, github};
 
 impl Handler for Bot {
@@ -68,6 +68,7 @@ impl Handler for Bot {
     }
 
     async fn finish(&self, lease: &Lease, result: Result<JobEnd>) -> Result<()> {
+        self.check_key(lease, result.as_ref().err()).await?;
         let (store, end) = (&self.sources.store, self.end_of(lease, result).await?);
         let was_taken_over = !store.finish(lease, &end).await?;
         // We ran beside the job's new owner. One more run removes whatever we both wrote.
@@ -128,6 +129,24 @@ impl Bot {
             None => tracing::error!(error, "a job keeps failing and is parked"),
         }
         Ok(JobEnd::Failed { error, retry_at })
+    }
+
+    /// Discovery signs with the App's key and is tried until it works, so its outcome tells the
+    /// operator whether the key is good. Any other job that meets a 401 has it run at once.
+    async fn check_key(&self, lease: &Lease, error: Option<&anyhow::Error>) -> Result<()> {
+        let store = &self.sources.store;
+        let refusal = error.and_then(|error| error.downcast_ref::<github::Error>());
+        if !matches!(lease.task, Ok(Task::Discover)) {
+            let is_unauthorized = refusal.is_some_and(github::Error::is_unauthorized);
+            if is_unauthorized && !store.has_fault(Part::Key).await? {
+                store.enqueue(&[Job::new(Task::Discover, Priority::Reply, self.now())]).await?;
+            }
+        } else if let Some(refusal) = refusal.filter(|error| error.denies_the_app()) {
+            store.note_fault(Part::Key, Some(refusal.to_string())).await;
+        } else if error.is_none() {
+            store.note_fault(Part::Key, None).await;
+        }
+        Ok(())
     }
 
     /// Records what is left of the rate limit of the job's installation, and returns that installation.

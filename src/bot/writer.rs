@@ -13,7 +13,7 @@ use crate::queue;
 use crate::queue::Later;
 use crate::reply::Marker;
 use crate::scope::Scope;
-use crate::store::{Attempt, Intent, Lease, Priority};
+use crate::store::{Attempt, Intent, Lease, Part, Priority};
 use crate::text::fingerprint;
 
 /// GitHub ends a request after ten seconds. After this long, a POST has either happened or never will.
@@ -119,7 +119,8 @@ impl<'a> Writer<'a> {
         if let Some(standing) = thread.own(&marker) {
             if post != Post::Once && standing.body.trim() != body.trim() {
                 let github = self.turn(priority).await?;
-                unless_refused_for_good(github.edit_comment(standing.id, &body).await)?;
+                let edit = github.edit_comment(standing.id, &body);
+                unless_refused_for_good(self.scope.noting(Part::Replies, edit).await)?;
             }
             if last.is_none_or(|last| last.created.is_none() || last.digest != digest) {
                 store.confirm(&intent, standing.id, digest).await?;
@@ -180,7 +181,8 @@ impl<'a> Writer<'a> {
             .begin_attempt(intent, last, digest)
             .await?
             .context("another worker is posting the same")?;
-        let posted = unless_refused_for_good(github.post_comment(number, body).await);
+        let post = github.post_comment(number, body);
+        let posted = unless_refused_for_good(self.scope.noting(Part::Replies, post).await);
         match &posted {
             Ok(Some(comment)) => {
                 tracing::info!(

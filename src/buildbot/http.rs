@@ -36,6 +36,8 @@ pub trait Gate: Sync {
     fn enter(&self) -> BoxFuture<'_, Result<()>>;
     /// Told how large the answer was.
     fn leave(&self, bytes: usize) -> BoxFuture<'_, ()>;
+    /// Told why Buildbot is of no use, or with `None` that it has answered well.
+    fn report(&self, fault: Option<String>) -> BoxFuture<'_, ()>;
 }
 
 pub struct Buildbot {
@@ -92,7 +94,25 @@ impl Buildbot {
 
 impl Visit<'_> {
     /// The list under `key` in an answer. Buildbot sends one object as a list too.
-    pub(super) async fn list<T: DeserializeOwned>(&self, route: &str, key: &str) -> Result<Vec<T>> {
+    pub(super) async fn list<T: DeserializeOwned + Send>(
+        &self,
+        route: &str,
+        key: &str,
+    ) -> Result<Vec<T>> {
+        let listed = self.read_list(route, key).await;
+        match &listed {
+            Ok(_) => self.gate.report(None).await,
+            Err(error @ Error::Unusable(_)) => self.gate.report(Some(error.to_string())).await,
+            // Every Buildbot has the list of all builds, so the address is wrong.
+            Err(Error::Missing) if route.starts_with("builds?") => {
+                self.gate.report(Some("There is no Buildbot at that address.".into())).await;
+            }
+            Err(Error::Missing | Error::NotBefore(_)) => {}
+        }
+        listed
+    }
+
+    async fn read_list<T: DeserializeOwned>(&self, route: &str, key: &str) -> Result<Vec<T>> {
         let body = axum::body::Body::new(reqwest::Body::from(self.get(route).await?));
         let bytes = to_bytes(body, limits::BUILDBOT_ANSWER_BYTES)
             .await

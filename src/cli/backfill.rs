@@ -1,23 +1,22 @@
 //! `alibi backfill`: reads a repository's past into the database. It never writes to GitHub.
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 use jiff::SignedDuration;
 
 use super::options::{self, Database, Identity, Services};
 use super::output;
+use super::progress::Progress;
 use crate::bot::backfill::{self};
 use crate::bot::incidents;
 use crate::clock::{Clock, seconds};
 use crate::credentials::Saved;
 use crate::queue::{Later, pause_until};
-use crate::scope::Scope;
-use crate::scope::{Pace, Phase};
+use crate::scope::{Pace, Scope};
+use crate::store::Part;
 use crate::{buildbot, github};
 
 /// How often in a row a call that fails is tried again.
 const RETRIES: u32 = 4;
-const BAR_LENGTH: u64 = 1000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -55,19 +54,12 @@ pub async fn run(args: Args) -> Result<()> {
     }
     let since = clock.now() - args.since;
 
-    let bar = ProgressBar::new(BAR_LENGTH)
-        .with_style(ProgressStyle::with_template("{msg:14} {wide_bar} {percent:>3}%")?);
-    let progress = |phase, done: f64| {
-        bar.set_message(match phase {
-            Phase::Issues => "issues",
-            Phase::Comments => "comments",
-            Phase::Builds => "builds",
-            Phase::Jobs => "jobs",
-            Phase::Logs => "logs",
-            Phase::Pulls => "pull requests",
-        });
-        bar.set_position((done * BAR_LENGTH as f64) as u64);
-    };
+    let (store, repo) = (&sources.store, scope.repo.id);
+    let unfinished = "`alibi backfill` is running, or was interrupted.";
+    store.note_fault(Part::Backfill(repo), Some(unfinished.into())).await;
+
+    let bar = Progress::new()?;
+    let progress = |phase, done| bar.show(phase, done);
     let mut failures = 0;
     loop {
         let mut pace =
@@ -92,15 +84,15 @@ pub async fn run(args: Args) -> Result<()> {
             let is_anonymous = app.is_none() && options::personal_token().is_none();
             let hint = if is_anonymous { " Set GITHUB_TOKEN for a higher one." } else { "" };
             let until = resume_at.strftime("%H:%M UTC");
-            bar.suspend(|| {
-                output::notice(&format!("Waiting for the rate limit until {until}.{hint}"))
-            });
+            bar.say(&format!("Waiting for the rate limit until {until}.{hint}"));
         }
         clock.wait_until(resume_at).await;
     }
-    bar.set_message("incidents");
+    bar.show_named("incidents", 0.0);
     while incidents::take_news(&sources, &scope.repo).await? {}
-    bar.finish_and_clear();
+    store.note_backfilled(repo).await?;
+    store.note_fault(Part::Backfill(repo), None).await;
+    bar.finish();
     let (name, count) =
         (&scope.repo.name, sources.store.failed_pulls(scope.repo.id, since, false).await?.len());
     sources.store.close().await;

@@ -3,10 +3,12 @@
 mod address;
 mod backfill;
 mod check;
+mod doctor;
 mod incidents;
 mod input;
 mod options;
 mod output;
+mod progress;
 mod score;
 pub mod serve;
 mod triage;
@@ -27,6 +29,8 @@ struct Cli {
 enum Command {
     /// Run the App
     Serve(Box<serve::Args>),
+    /// Check the server's credentials, permissions, webhooks, database and Buildbot
+    Doctor(Box<serve::Args>),
     /// Judge a saved CI comment, with no network or database
     Triage(triage::Args),
     /// Judge a live pull request, and post nothing
@@ -43,6 +47,7 @@ enum Command {
 pub fn run() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Serve(args) => online(serve::run(*args)),
+        Command::Doctor(args) => online(doctor::run(*args)),
         Command::Triage(args) => triage::run(&args),
         Command::Check(args) => online(check::run(args)),
         Command::Backfill(args) => online(backfill::run(args)),

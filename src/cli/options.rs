@@ -4,15 +4,17 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use jiff::{SignedDuration, Span, SpanRelativeTo};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
+use super::output::notice;
 use crate::bot::Sources;
 use crate::clock::{Clock, days};
 use crate::credentials::Saved;
 use crate::github::{Api, App, Client, SILENCE_IN_TIMEOUTS};
 use crate::scope::Watching;
+use crate::status::{Reading, ago};
 use crate::store::{DatabaseUrl, Store, StoredRepo};
 use crate::text::re;
 
@@ -30,7 +32,8 @@ pub struct Database {
 }
 
 impl Database {
-    /// A repository that the database must know already, and the database for reading only.
+    /// A repository that the database must know already, and the database for reading only. Warns
+    /// if what is stored of it is partial or stale.
     pub async fn read_repo(&self, name: &str, clock: &Clock) -> Result<(Store, StoredRepo)> {
         let advice = format!("run `alibi backfill {name}` first");
         let store = self.read(clock).await?;
@@ -38,10 +41,10 @@ impl Database {
             format!("there is no database at ALIBI_DATABASE_URL (--database-url); {advice}")
         })?;
         let repo = store.repo_named(name).await?;
-        Ok((
-            store,
-            repo.with_context(|| format!("the database holds nothing of {name}; {advice}"))?,
-        ))
+        let repo =
+            repo.with_context(|| format!("the database holds nothing of {name}; {advice}"))?;
+        warn_of_gaps(&Reading::of(&store, repo.id).await?, &repo.name, clock.now());
+        Ok((store, repo))
     }
 
     pub fn url(&self) -> Result<DatabaseUrl> {
@@ -66,12 +69,30 @@ impl Database {
         match read().await? {
             Some(store) if store.is_outdated().await => {
                 store.close().await;
-                super::output::notice("note: bringing the database up to date with this version");
-                self.open(clock).await?.close().await;
+                notice("note: bringing the database up to date with this version");
+                let advice = "the database is from an earlier version, and must be writable once to \
+                              be upgraded; a copy of it will do";
+                self.open(clock).await.context(advice)?.close().await;
                 read().await
             }
             store => Ok(store),
         }
+    }
+}
+
+fn warn_of_gaps(reading: &Reading, name: &str, now: Timestamp) {
+    if reading.is_partial() {
+        notice(&format!(
+            "warning: {name} is only partly read (back-fill: {}), so this is incomplete. Unless \
+             one is under way, run `alibi backfill {name}` to resume.",
+            reading.backfill
+        ));
+    } else if let Some(read_at) = reading.freshness.stale_since(now) {
+        notice(&format!(
+            "warning: {name} was last read {}, so this is out of date. Run `alibi backfill \
+             {name}` to catch up.",
+            ago(Some(read_at), now)
+        ));
     }
 }
 

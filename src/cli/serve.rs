@@ -18,6 +18,7 @@ use super::output;
 use crate::bot::Options;
 use crate::clock::{Clock, days, seconds};
 use crate::credentials::Saved;
+use crate::github::App;
 use crate::settings::Mode;
 use crate::web::{self, Setup, Site};
 
@@ -35,7 +36,7 @@ pub struct Args {
     )]
     listen: String,
     #[command(flatten)]
-    database: Database,
+    pub(super) database: Database,
     #[command(flatten)]
     identity: Identity,
     /// The secret that GitHub signs webhooks with
@@ -47,11 +48,11 @@ pub struct Args {
     )]
     webhook_secret: Option<SecretString>,
     #[command(flatten)]
-    services: Services,
+    pub(super) services: Services,
     /// In shadow mode Alibi judges and records, and writes nothing to GitHub
     #[arg(long, env = "ALIBI_MODE", value_name = "ALIBI_MODE", default_value = "live")]
     mode: Mode,
-    /// Whoever presents it sees private repositories on the pages and in the metrics
+    /// Whoever presents it sees the status and private repositories [default: what /setup saved]
     #[arg(
         long,
         env = "ALIBI_OPERATOR_TOKEN",
@@ -90,7 +91,44 @@ pub struct Args {
 }
 
 impl Args {
-    fn options(&self) -> Options {
+    /// The App and its webhook secret, if there is an App yet. Any setting that was not given is
+    /// filled in from the file that `/setup` saved.
+    pub(super) fn load_credentials(&mut self) -> Result<Option<(App, SecretString)>> {
+        for (name, secret) in [
+            ("ALIBI_WEBHOOK_SECRET", &self.webhook_secret),
+            ("ALIBI_OPERATOR_TOKEN", &self.operator_token),
+        ] {
+            ensure!(
+                secret.as_ref().is_none_or(|secret| !secret.expose_secret().trim().is_empty()),
+                "{name} is empty"
+            );
+        }
+        let (api, file) = (self.services.api(), self.identity.file(&self.database.url()?));
+        let saved = Saved::read(&file)?;
+        let secret = self
+            .webhook_secret
+            .take()
+            .or(saved.as_ref().map(|saved| saved.webhook_secret.as_str().into()));
+        let app = match (self.identity.app(&api, saved.as_ref())?, secret) {
+            (Some(app), Some(secret)) => Some((app, secret)),
+            (Some(_), None) => bail!("ALIBI_APP_ID is set, so ALIBI_WEBHOOK_SECRET must be too"),
+            (None, Some(_)) => bail!(
+                "ALIBI_WEBHOOK_SECRET is set, so ALIBI_APP_ID and ALIBI_PRIVATE_KEY must be too"
+            ),
+            (None, None) => None,
+        };
+        let saved_token = saved.as_ref().and_then(|saved| saved.operator_token.as_deref());
+        let saved_token = saved_token.filter(|token| !token.trim().is_empty()).map(Into::into);
+        self.operator_token = self.operator_token.take().or(saved_token);
+        if let Some(url) = saved.and_then(|saved| saved.buildbot_url) {
+            self.services.buildbot_url.get_or_insert(
+                url.parse().context("invalid buildbot_url in ALIBI_CREDENTIALS_FILE")?,
+            );
+        }
+        Ok(app)
+    }
+
+    pub(super) fn options(&self) -> Options {
         Options {
             mode: self.mode,
             public_url: self.public_url.clone(),
@@ -163,34 +201,8 @@ pub struct Server {
 
 impl Server {
     pub(crate) async fn launch(mut args: Args, clock: Clock) -> Result<Self> {
-        for (name, secret) in [
-            ("ALIBI_WEBHOOK_SECRET", &args.webhook_secret),
-            ("ALIBI_OPERATOR_TOKEN", &args.operator_token),
-        ] {
-            ensure!(
-                secret.as_ref().is_none_or(|secret| !secret.expose_secret().trim().is_empty()),
-                "{name} is empty"
-            );
-        }
+        let app = args.load_credentials()?;
         let (api, file) = (args.services.api(), args.identity.file(&args.database.url()?));
-        let saved = Saved::read(&file)?;
-        let secret = args
-            .webhook_secret
-            .take()
-            .or(saved.as_ref().map(|saved| saved.webhook_secret.as_str().into()));
-        let app = match (args.identity.app(&api, saved.as_ref())?, secret) {
-            (Some(app), Some(secret)) => Some((app, secret)),
-            (Some(_), None) => bail!("ALIBI_APP_ID is set, so ALIBI_WEBHOOK_SECRET must be too"),
-            (None, Some(_)) => bail!(
-                "ALIBI_WEBHOOK_SECRET is set, so ALIBI_APP_ID and ALIBI_PRIVATE_KEY must be too"
-            ),
-            (None, None) => None,
-        };
-        if let Some(url) = saved.and_then(|saved| saved.buildbot_url) {
-            args.services.buildbot_url.get_or_insert(
-                url.parse().context("invalid buildbot_url in ALIBI_CREDENTIALS_FILE")?,
-            );
-        }
         let listener = TcpListener::bind(&args.listen)
             .await
             .with_context(|| format!("cannot listen on ALIBI_LISTEN {}", args.listen))?;

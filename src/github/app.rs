@@ -13,7 +13,7 @@ use tokio::sync::{Mutex, OnceCell};
 
 use super::client::{Api, Client};
 use super::error::Result;
-use super::model::{Conversion, Installation, Repository};
+use super::model::{Conversion, Delivery, Installation, Repository};
 use super::repo::encode;
 
 pub struct App {
@@ -71,6 +71,12 @@ impl App {
 
     pub async fn installations(&self) -> Result<Vec<Installation>> {
         self.client.all("/app/installations?per_page=100".into(), |page| page).await
+    }
+
+    /// GitHub keeps deliveries for three days.
+    pub async fn latest_delivery(&self) -> Result<Option<Delivery>> {
+        let newest_first: Vec<_> = self.client.get("/app/hook/deliveries?per_page=1").await?;
+        Ok(newest_first.into_iter().next())
     }
 
     /// The client of the installation that covers a repository.

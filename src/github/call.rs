@@ -94,10 +94,15 @@ impl Call<'_> {
         match self.answered(status_code, &headers.unwrap_or_default(), &message) {
             // "Not found" means that the installation is gone, and with it all that it could see.
             error @ (Error::RateLimited { .. } | Error::Missing(..)) => error,
-            _ => self.unclear(format!(
-                "no installation token: {status_code} {}",
-                shorten(&message, MESSAGE_LENGTH)
-            )),
+            _ => Error::Unclear {
+                call: self.name(),
+                cause: format!(
+                    "no installation token: {status_code} {}",
+                    shorten(&message, MESSAGE_LENGTH)
+                ),
+                // A server error here says nothing about the call itself.
+                status: status_code.is_client_error().then_some(status_code),
+            },
         }
     }
 

@@ -23,6 +23,24 @@ impl Error {
         matches!(self, Self::Refused { .. } | Self::Unclear { .. })
     }
 
+    /// Whether GitHub did not accept the credentials.
+    pub fn is_unauthorized(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused { status: StatusCode::UNAUTHORIZED, .. }
+                | Self::Unclear { status: Some(StatusCode::UNAUTHORIZED), .. }
+        )
+    }
+
+    /// For a call that the App signs: whether its key is revoked, or the App itself is unknown.
+    pub fn denies_the_app(&self) -> bool {
+        self.is_unauthorized() || matches!(self, Self::Missing(..))
+    }
+
+    pub fn is_of_locked_thread(&self) -> bool {
+        matches!(self, Self::Refused { message, .. } if message.contains("is locked"))
+    }
+
     /// Whether the App lacks the permission for the call.
     pub fn is_forbidden(&self) -> bool {
         matches!(self, Self::Refused { status: StatusCode::FORBIDDEN, message, .. } if message.contains("not accessible"))

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::model::{Grants, Level};
 use crate::text::or_default;
 
 /// From 1970 to the year 3000, which leaves room for any sum that we do.
@@ -95,22 +96,31 @@ pub struct Repository {
 #[derive(Clone, Debug, Deserialize)]
 pub struct Installation {
     pub id: u64,
-    permissions: Option<Permissions>,
+    #[serde(flatten)]
+    pub grants: Grants,
     #[serde(default, deserialize_with = "maybe_time")]
     pub suspended_at: Option<Timestamp>,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-struct Permissions {
-    actions: Option<Access>,
 }
 
 impl Installation {
     /// Where the permissions are not listed, GitHub's answer to a re-run decides.
     pub fn can_rerun(&self) -> bool {
-        self.permissions
-            .as_ref()
-            .is_none_or(|permissions| permissions.actions == Some(Access::Write))
+        !self.grants.lacks("actions", Level::Write)
+    }
+}
+
+/// One attempt of GitHub's to deliver a webhook.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Delivery {
+    /// Such as "OK" or "failed to connect to host".
+    pub status: String,
+    /// Our answer, or 0 if none came.
+    pub status_code: u16,
+}
+
+impl Delivery {
+    pub fn was_accepted(&self) -> bool {
+        (200..300).contains(&self.status_code)
     }
 }
 

@@ -3,6 +3,7 @@
 mod alarm;
 mod correction;
 mod failure;
+mod grants;
 mod history;
 mod issue;
 mod pull;
@@ -14,6 +15,7 @@ pub mod windows;
 pub use alarm::{Alarm, AlarmFailure, log_shows};
 pub use correction::{Correction, subject};
 pub use failure::{Advice, Failure, FailureSet, Identity, Kind, junit_path};
+pub use grants::{Grants, Level};
 pub use history::{Commit, History, Recurrence, RunCount, TICK, TestedPull};
 pub use issue::{Issue, IssueComment, IssueState, IssueText};
 pub use pull::Pull;

@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use super::{Scope, Sources};
 use crate::buildbot::{self, Gate, Visit};
 use crate::clock::minutes;
-use crate::store::{Allowance, Turn};
+use crate::store::{Allowance, Part, Turn};
 
 /// What watching may download in an hour. Live reports may go on to twice as much.
 const BYTES_AN_HOUR: i64 = 512 << 20;
@@ -81,5 +81,9 @@ impl Gate for Budget<'_> {
 
     fn leave(&self, bytes: usize) -> BoxFuture<'_, ()> {
         self.count(bytes).boxed()
+    }
+
+    fn report(&self, fault: Option<String>) -> BoxFuture<'_, ()> {
+        self.sources.store.note_fault(Part::Buildbot, fault).boxed()
     }
 }

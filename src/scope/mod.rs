@@ -3,6 +3,7 @@
 mod buildbot_budget;
 mod commits;
 mod downloads;
+mod faults;
 mod pace;
 
 use std::collections::HashMap;

@@ -9,6 +9,7 @@ mod clock;
 mod commands;
 mod commits;
 mod culprits;
+mod faults;
 mod followed;
 mod heads;
 mod history;
@@ -34,7 +35,7 @@ mod upgrade;
 mod upkeep;
 mod watch;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use absences::{Absence, Subject};
@@ -42,6 +43,7 @@ use anyhow::{Context, Result, bail};
 pub use browse::MainRun;
 pub use budget::Slot;
 pub use commands::{Answered, Request};
+pub use faults::{Part, StoredFault};
 pub use followed::{Coverage, FiledCause, Followed};
 pub use heads::{ChangedFiles, StoredHead};
 pub use history::HistoryQuery;
@@ -56,7 +58,7 @@ pub use repos::{Cursor, RepoUpdate, StoredRepo};
 use sqlx::any::AnyPoolOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AnyPool, AssertSqlSafe, Executor};
-pub use statistics::{Freshness, Parked, Totals, WAIT_BOUNDS};
+pub use statistics::{FailingJob, Freshness, Totals, WAIT_BOUNDS};
 pub use stored_runs::StoredRun;
 pub use task::{Job, Lane, Priority, Task};
 pub use watch::{Allowance, TakenIn, Turn};
@@ -125,17 +127,30 @@ impl Store {
         if !url.exists() {
             return Ok(None);
         }
+        // To read a database SQLite creates two files beside it, unless it is told that nobody
+        // writes. Nobody does if the write-ahead log is not there already.
+        let Some(file) = url.file.as_ref().filter(|file| !has_write_ahead_log(file)) else {
+            return Self::connect_to_read(url, "", clock).await.map(Some);
+        };
+        let is_writable = std::fs::File::options().append(true).open(file).is_ok();
+        if is_writable && let Ok(store) = Self::connect_to_read(url, "", clock.clone()).await {
+            return Ok(Some(store));
+        }
+        Self::connect_to_read(url, "&immutable=true", clock).await.map(Some)
+    }
+
+    async fn connect_to_read(url: &DatabaseUrl, options: &str, clock: Clock) -> Result<Self> {
         sqlx::any::install_default_drivers();
-        let postgres = url.file.is_none();
+        let (postgres, address) = (url.file.is_none(), format!("{}{options}", url.text));
         let guard: &[_] = match postgres {
             true => &["SET default_transaction_read_only = on"],
             false => &["PRAGMA query_only = ON"],
         };
         let pool =
-            prepared(AnyPoolOptions::new(), guard).max_connections(1).connect(&url.text).await?;
+            prepared(AnyPoolOptions::new(), guard).max_connections(1).connect(&address).await?;
         let store = Self { reader: pool.clone(), writer: pool, postgres, clock };
         store.ping().await.context("it is not a database of Alibi's")?;
-        Ok(Some(store))
+        Ok(store)
     }
 
     async fn connect(url: &DatabaseUrl, clock: Clock) -> Result<Self> {
@@ -198,6 +213,12 @@ impl Store {
     fn now(&self) -> i64 {
         ms(self.clock.now())
     }
+}
+
+fn has_write_ahead_log(database: &Path) -> bool {
+    let mut log = database.as_os_str().to_owned();
+    log.push("-wal");
+    Path::new(&log).exists()
 }
 
 fn prepared(options: AnyPoolOptions, statements: &'static [&'static str]) -> AnyPoolOptions {

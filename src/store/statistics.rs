@@ -9,15 +9,22 @@ use sqlx::Row;
 use super::sql::{Columns, id};
 use super::task::Task;
 use super::{Cursor, Store};
+use crate::clock::days;
 use crate::verdict::Verdict;
 
 /// In seconds.
 pub const WAIT_BOUNDS: [i64; 7] = [5, 15, 60, 180, 900, 3600, 14400];
 
-/// A job that has failed too often to be tried again by itself.
-pub struct Parked {
+/// A job whose last run failed.
+pub struct FailingJob {
     pub name: String,
+    pub repo: Option<u64>,
+    /// Absent if this version cannot read it.
+    pub task: Option<Task>,
     pub error: String,
+    pub attempts: u32,
+    /// It has failed too often to be tried again by itself.
+    pub is_parked: bool,
 }
 
 /// The figures of one repository, or with id 0 of the work that belongs to none.
@@ -41,27 +48,91 @@ pub struct Freshness {
     /// When the newest run of main ended, on Buildbot and on Actions.
     pub last_build: Option<Timestamp>,
     pub last_job: Option<Timestamp>,
-    /// Why polling or watching fails at present.
-    pub errors: Vec<String>,
+    backfilled_at: Option<Timestamp>,
+    /// When the newest failed run that a pull request was shown ended.
+    last_alarm: Option<Timestamp>,
+}
+
+impl Freshness {
+    pub fn last_main_run(&self) -> Option<Timestamp> {
+        self.last_build.max(self.last_job)
+    }
+
+    /// When the repository was last known to be up to date. With webhooks alone, only runs tell.
+    pub fn read_at(&self) -> Option<Timestamp> {
+        self.polled_at.max(self.backfilled_at).max(self.last_main_run()).max(self.last_alarm)
+    }
+
+    /// The same, if it is so long ago that something may well be missing.
+    pub fn stale_since(&self, now: Timestamp) -> Option<Timestamp> {
+        self.read_at().filter(|at| *at < now - days(1))
+    }
 }
 
 impl Store {
-    pub async fn parked(&self) -> Result<Vec<Parked>> {
-        let sql = "SELECT name, COALESCE(error, '') FROM jobs WHERE run_at IS NULL ORDER BY name LIMIT 100";
-        let rows: Vec<(String, String)> = sqlx::query_as(sql).fetch_all(&self.reader).await?;
-        Ok(rows.into_iter().map(|(name, error)| Parked { name, error }).collect())
+    /// Those that have failed most often.
+    pub async fn failing_jobs(&self) -> Result<Vec<FailingJob>> {
+        let query = sqlx::query(
+            "SELECT name, repo, task, error, attempts, run_at FROM jobs WHERE error IS NOT NULL
+             ORDER BY attempts DESC, name LIMIT 200",
+        );
+        let mut jobs = Vec::new();
+        for row in query.fetch_all(&self.reader).await? {
+            jobs.push(FailingJob {
+                name: row.try_get("name")?,
+                repo: Some(row.id("repo")?).filter(|repo| *repo != 0),
+                task: row.json("task").unwrap_or_default(),
+                error: row.try_get("error")?,
+                attempts: row.id("attempts")? as u32,
+                is_parked: row.maybe_time("run_at")?.is_none(),
+            });
+        }
+        Ok(jobs)
+    }
+
+    /// When the first of the jobs that every server keeps is due. `None` if no server has run.
+    pub async fn upkeep_due(&self) -> Result<Option<Timestamp>> {
+        let query = sqlx::query("SELECT MIN(run_at) AS due FROM jobs WHERE name IN ($1, $2)");
+        let query = query.bind(Task::Discover.name()).bind(Task::Upkeep.name());
+        query.fetch_one(&self.reader).await?.maybe_time("due")
+    }
+
+    pub async fn has_backfill_job(&self, repo: u64) -> Result<bool> {
+        let query = sqlx::query("SELECT repo FROM jobs WHERE name = $1");
+        Ok(query.bind(Task::Backfill { repo }.name()).fetch_optional(&self.reader).await?.is_some())
+    }
+
+    /// How many logs wait to be read.
+    pub async fn logs_left(&self, repo: u64) -> Result<usize> {
+        let query = sqlx::query(
+            "SELECT COUNT(*) AS logs FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL",
+        );
+        Ok(query.bind(id(repo)).fetch_one(&self.reader).await?.id("logs")? as usize)
+    }
+
+    /// Notes that `alibi backfill` has just brought a repository up to date.
+    pub async fn note_backfilled(&self, repo: u64) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO cursors (repo, name, at) VALUES ($1, 'backfilled', $2)
+             ON CONFLICT (repo, name) DO UPDATE SET at = $2",
+        );
+        query.bind(id(repo)).bind(self.now()).execute(&self.writer).await?;
+        Ok(())
+    }
+
+    async fn backfilled_at(&self, repo: u64) -> Result<Option<Timestamp>> {
+        let query = sqlx::query("SELECT at FROM cursors WHERE repo = $1 AND name = 'backfilled'");
+        let row = query.bind(id(repo)).fetch_optional(&self.reader).await?;
+        row.map(|row| row.time("at")).transpose()
     }
 
     pub async fn freshness(&self, repo: u64) -> Result<Freshness> {
-        let errors = sqlx::query_scalar(
-            "SELECT error FROM jobs WHERE name IN ($1, $2) AND error IS NOT NULL ORDER BY name",
-        );
-        let errors = errors.bind(Task::Sync { repo }.name()).bind(Task::Watch { repo }.name());
         Ok(Freshness {
             polled_at: self.cursor(repo, Cursor::Polled).await?,
             last_build: self.cursor(repo, Cursor::LastBuild).await?,
             last_job: self.cursor(repo, Cursor::LastJob).await?,
-            errors: errors.fetch_all(&self.reader).await?,
+            backfilled_at: self.backfilled_at(repo).await?,
+            last_alarm: self.latest_alarms(repo, None, 1).await?.first().map(|&(_, at)| at),
         })
     }
 

@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use secrecy::ExposeSecret;
 use subtle::ConstantTimeEq;
 
-use super::Site;
+use super::{Site, cookie};
 use crate::store::StoredRepo;
 
 #[derive(Clone, Copy)]
@@ -31,16 +31,14 @@ impl FromRequestParts<Arc<Site>> for Visitor {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Result<Self, Infallible> {
-        let tokens = site.operator_token.as_ref().zip(presented(parts));
-        Ok(Self {
-            is_operator: tokens.is_some_and(|(ours, theirs)| {
-                is_same_secret(ours.expose_secret().as_bytes(), &theirs)
-            }),
-        })
+        let tokens = site.operator_token.get().zip(presented(parts));
+        let has_token = tokens
+            .is_some_and(|(ours, theirs)| is_same_secret(ours.expose_secret().as_bytes(), &theirs));
+        Ok(Self { is_operator: has_token || cookie::is_signed_in(site, &parts.headers) })
     }
 }
 
-/// A bearer token, or the password that a browser sends.
+/// A bearer token, or the password of basic authentication.
 fn presented(parts: &Parts) -> Option<Vec<u8>> {
     let (scheme, value) = parts.headers.get("authorization")?.to_str().ok()?.split_once(' ')?;
     match scheme.to_ascii_lowercase().as_str() {

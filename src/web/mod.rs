@@ -1,13 +1,16 @@
 //! The routes. They store, show and check; they decide nothing.
 
 mod access;
+mod cookie;
 mod guide;
 mod health;
 mod layout;
 mod metrics;
 mod pages;
 mod server;
+mod session;
 mod setup;
+mod signatures;
 mod uploads;
 mod webhook;
 
@@ -17,7 +20,7 @@ use anyhow::Result;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use axum::routing::{get, post};
 use secrecy::SecretString;
 
 pub use self::server::serve;
@@ -30,9 +33,12 @@ use crate::github::App;
 pub struct Site {
     pub sources: Arc<Sources>,
     options: Options,
-    operator_token: Option<SecretString>,
+    /// Set-up makes one, unless one was given.
+    operator_token: OnceLock<SecretString>,
     setup: Option<Setup>,
     uploads: Uploads,
+    signatures: signatures::Signatures,
+    write_check: health::WriteCheck,
     pages: pages::Kept,
     /// Absent until there are credentials.
     running: OnceLock<Running>,
@@ -53,9 +59,11 @@ impl Site {
         Self {
             sources,
             options,
-            operator_token,
+            operator_token: operator_token.map(OnceLock::from).unwrap_or_default(),
             setup,
             uploads: Uploads::default(),
+            signatures: signatures::Signatures::default(),
+            write_check: health::WriteCheck::default(),
             pages: pages::Kept::default(),
             running: OnceLock::new(),
         }
@@ -90,6 +98,9 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/healthz", get(health::check))
         .route("/metrics", get(metrics::show))
         .route("/help", get(guide::show))
+        .route("/login", session::login_route())
+        .route("/login/", session::login_route())
+        .route("/logout", post(session::sign_out))
         .route("/setup", get(setup::begin))
         .route("/setup/done", get(setup::finish))
         .merge(pages::routes())

@@ -48,15 +48,16 @@ async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Body) 
     let Some(signature) =
         header("x-hub-signature-256").filter(|it| re!("^sha256=[[:xdigit:]]{64}$").is_match(it))
     else {
-        return badly_signed(delivery);
+        return badly_signed(&site, delivery).await;
     };
     let body = match site.uploads.read(body).await {
         Ok(body) => body,
         Err(why) => return unread(why, delivery),
     };
     if !event::is_signed(&bot.webhook_secret, &body, signature.as_bytes()) {
-        return badly_signed(delivery);
+        return badly_signed(&site, delivery).await;
     }
+    site.signatures.note(&site.sources, true).await;
     let job =
         |event: Event| events::job(&event, delivery.map(str::to_owned), site.sources.clock.now());
     let job = match Event::parse(name, &body).and_then(|event| event.map_or(Ok(None), job)) {
@@ -84,7 +85,11 @@ async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Body) 
     (StatusCode::ACCEPTED, "Stored.\n".into())
 }
 
-fn badly_signed(delivery: Option<&str>) -> Answer {
+async fn badly_signed(site: &Site, delivery: Option<&str>) -> Answer {
+    // GitHub gives each delivery an id.
+    if delivery.is_some() {
+        site.signatures.note(&site.sources, false).await;
+    }
     tracing::warn!(delivery, "refused a delivery with a bad signature");
     (StatusCode::UNAUTHORIZED, "The signature is missing or wrong.\n".into())
 }

@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use self::chromium::Chromium;
 use crate::broken_now::{Month, REPOSITORY, scored};
+use crate::status::{BAD_KEY, NOT_ACCESSIBLE};
+use crate::workload::{POST_COMMENT, failed};
 
 const SCRIPT: &str = "<script>document.body.dataset.ran = 'yes'</script><img src=x>";
 /// How a browser writes out a text node that holds it.
@@ -115,6 +117,50 @@ async fn an_organisation_keeps_its_choices_through_a_mistake_a_change_and_a_retr
     browser.redirect(installing, &world.app().url("/")).await;
     browser.loaded().await;
     install_and_expect_a_reply(&world, &mut browser).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Chromium"]
+async fn an_operator_who_has_only_set_up_reads_each_fault_on_the_home_page() {
+    let mut world = World::new().await;
+    world.use_sqlite().watch_buildbot().forget_credentials().set("--poll-seconds", 60);
+    world.start().await;
+    let mut browser = Chromium::start().await;
+    browser.open(&world.setup_link().unwrap()).await;
+    browser.press("Continue").await;
+    create_app(&world, &mut browser).await;
+    let (installing, home) = (browser.visit().await, world.app().url("/"));
+    browser.redirect(installing, &home).await;
+    browser.loaded().await;
+    let mut read = async |text, name| {
+        world.pass(minutes(11)).await;
+        browser.open(&home).await;
+        browser.expect(text).await;
+        assert!(browser.photograph(name).await, "{name} is wider than the screen");
+    };
+    read("No fault", "status").await;
+    world.github.faults.always(POST_COMMENT, NOT_ACCESSIBLE);
+    failed(&world.repo);
+    read("GitHub refuses Alibi's replies", "status-replies").await;
+    for _ in 0..3 {
+        world.deliver(&Delivery::new("ping", "{}").signed_with("another secret")).await;
+    }
+    read("Webhooks arrive with a bad signature", "status-signatures").await;
+    world.buildbot.faults.always("*", Fault::Status(502));
+    read("Buildbot cannot be read", "status-buildbot").await;
+    world.github.faults.always("*", BAD_KEY);
+    read("GitHub refuses the App's private key", "status-key").await;
+
+    browser.press("Sign out").await;
+    browser.expect("Something keeps Alibi from working").await;
+    assert!(browser.photograph("home-signed-out").await);
+    browser.press("Sign in").await;
+    assert!(browser.photograph("sign-in").await);
+    let saved = std::fs::read(world.folder().join("alibi-credentials.json")).unwrap();
+    let saved: Value = serde_json::from_slice(&saved).unwrap();
+    browser.fill("token", saved["operator_token"].as_str().unwrap()).await;
+    browser.press("Sign in").await;
+    browser.expect("4 faults").await;
 }
 
 #[tokio::test]

@@ -40,6 +40,7 @@ mod settling;
 mod setup;
 mod silence;
 mod stand_ins;
+mod status;
 mod trackers;
 mod troubles;
 mod upgrade;

@@ -126,6 +126,30 @@ async fn healthz_notices_a_dead_database_and_work_goes_on_when_it_is_back() {
 }
 
 #[tokio::test]
+async fn healthz_notices_a_database_that_cannot_be_written() {
+    use sqlx::{Connection, Executor};
+
+    let mut world = World::new().await;
+    world.use_sqlite().start().await;
+    let mut other = sqlx::SqliteConnection::connect(&world.database.url).await.unwrap();
+    other.execute("BEGIN IMMEDIATE").await.unwrap();
+    let health = world.app().get("/healthz").await;
+    assert_eq!((health.status, health.body.as_str()), (503, "The database cannot be written.\n"));
+    other.close().await.unwrap();
+    world.app().get("/healthz").await.says("ok");
+}
+
+#[tokio::test]
+async fn compose_passes_on_every_setting_but_the_address_that_its_port_depends_on() {
+    let world = World::on_system_clock().await;
+    let help = world.cli(BINARY).args(["serve", "--help"]).run().await.success();
+    let settings = help.split("[env: ").skip(1).filter_map(|rest| rest.split(['=', ']']).next());
+    let is_passed_on =
+        |name: &&str| include_str!("../../compose.yml").contains(&format!("- {name}\n"));
+    assert_eq!(Vec::from_iter(settings.filter(|name| !is_passed_on(name))), ["ALIBI_LISTEN"]);
+}
+
+#[tokio::test]
 async fn a_job_that_keeps_failing_is_parked_in_sight_and_blocks_nothing() {
     let mut world = World::new().await;
     world.set("--operator-token", OPERATOR_TOKEN).start().await;

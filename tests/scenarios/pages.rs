@@ -146,24 +146,38 @@ async fn without_an_operator_token_nobody_is_the_operator() {
     for value in ["Bearer ", "Basic Og==", "Bearer sesame"] {
         assert_eq!(world.app().get_with(REPOSITORY, &[("authorization", value)]).await.status, 404);
     }
-    world.app().get(HOME).await.lacks("Sign in");
+    world.app().get("/login").await.says("has no operator's token");
+    assert_eq!(world.app().post("/login", "token=").await.status, 403);
 }
 
 #[tokio::test]
-async fn a_browser_is_asked_for_the_token_only_on_request() {
+async fn the_token_signs_a_browser_in_for_a_month_or_until_it_changes() {
     let mut world = new_world().await;
+    world.repo.set_private(true);
     world.start().await;
-    assert_eq!(
-        world.app().get(HOME).await.says("href=\"/login\"").header("www-authenticate"),
-        None
-    );
-    let asked = world.app().get("/login").await;
-    assert!(
-        asked.status == 401
-            && asked.header("www-authenticate").is_some_and(|it| it.starts_with("Basic "))
-    );
-    let signed_in = world.app().get_with("/login", &BROWSER).await;
-    assert_eq!((signed_in.status, signed_in.header("location")), (303, Some(HOME)));
+    world.app().get(HOME).await.says("href=\"/login\"");
+    let sees = async |world: &World, cookie: &str| {
+        world.app().get_with(REPOSITORY, &[("cookie", cookie)]).await.status == 200
+    };
+    for path in ["/login", "/login/"] {
+        world.app().get(path).await.says("type=\"password\"");
+        let wrong = world.app().post(path, "token=sesam").await;
+        assert_eq!((wrong.status, wrong.header("set-cookie")), (403, None));
+        let right = world.app().post(path, "token=sesame").await;
+        assert_eq!((right.status, right.header("location")), (303, Some(HOME)));
+        assert!(sees(&world, &format!("other=1; {}", right.cookie())).await);
+    }
+    let cookie = world.app().post("/login", "token=sesame").await.cookie().to_owned();
+    assert!(!cookie.contains("sesame") && !sees(&world, &cookie.replacen('=', "=9", 1)).await);
+    world.app().get_with(HOME, &[("cookie", &cookie)]).await.says("Sign out");
+    assert_eq!(world.app().post("/logout", "").await.cookie(), "alibi_operator=");
+
+    world.set("--operator-token", "another").restart().await;
+    assert!(!sees(&world, &cookie).await);
+    world.set("--operator-token", "sesame").restart().await;
+    assert!(sees(&world, &cookie).await);
+    world.time.clock().advance(days(30));
+    assert!(!sees(&world, &cookie).await);
 }
 
 #[tokio::test]

@@ -96,8 +96,11 @@ async fn setup_closes_once_the_app_exists() {
     let (link, form) = (path_of(&world.setup_link().unwrap()), Form::open(&world, "").await);
     let (first, second) = (form.submit(&world), form.submit(&world));
     world.app().get(&first).await;
+    assert!(world.app().get(&second).await.body.contains("is unused: delete it"));
+    world.time.clock().advance(minutes(10));
     for path in [link, first, second] {
-        assert_eq!(world.app().get(&path).await.status, 404, "{path}");
+        let page = world.app().get(&path).await;
+        assert_eq!((page.status, page.header("set-cookie")), (404, None), "{path}");
     }
     assert_eq!(world.github.calls.to("POST /conversions").len(), 1);
 }
@@ -141,7 +144,38 @@ async fn a_failed_conversion_can_be_tried_again() {
     let failed = world.app().get(&back).await;
     assert!(failed.status == 502 && failed.body.contains("Try again"), "{failed:?}");
     assert!(!world.folder().join(CREDENTIALS).exists());
-    assert_eq!(world.app().get(&back).await.status, 303);
+    let app = world.app();
+    let (one_click, another) = tokio::join!(app.get(&back), app.get(&back));
+    for page in [one_click, another, app.get(&back).await] {
+        assert_eq!(page.status, 303);
+        app.get_with("/", &[("cookie", page.cookie())]).await.says("Sign out");
+    }
+}
+
+#[tokio::test]
+async fn setup_makes_the_operators_token_and_signs_the_browser_in() {
+    let mut world = without_credentials().await;
+    let done = world.app().get(&Form::open(&world, "").await.submit(&world)).await;
+    let saved = std::fs::read_to_string(world.folder().join(CREDENTIALS)).unwrap();
+    let saved: Value = serde_json::from_str(&saved).unwrap();
+    let bearer = format!("Bearer {}", saved["operator_token"].as_str().unwrap());
+    for _before_and_after_a_restart in 0..2 {
+        world.settle().await;
+        for header in [("cookie", done.cookie()), ("authorization", &bearer)] {
+            world.app().get_with("/", &[header]).await.says("No fault");
+        }
+        world.app().get("/").await.lacks("No fault");
+        world.restart().await;
+    }
+}
+
+#[tokio::test]
+async fn after_a_restart_the_return_from_github_says_that_an_app_exists_there() {
+    let mut world = without_credentials().await;
+    let back = Form::open(&world, "").await.submit(&world);
+    world.restart().await;
+    let page = world.app().get(&back).await;
+    assert!(page.status == 403 && page.body.contains("it now exists on GitHub"), "{page:?}");
 }
 
 #[tokio::test]
@@ -181,6 +215,7 @@ async fn every_mistake_is_named_and_what_was_typed_stays_as_text() {
     for (org, cause) in [
         ("llvm/llvm-project", "“llvm”"),
         ("https://github.com/llvm", "“llvm”"),
+        ("https://github.com/organizations/llvm/settings/apps", "“llvm”"),
         ("a b", "not the login"),
     ] {
         let page = setup_page(&world, &format!("&org={org}&url=<b>://ci.example&rerun=true")).await;

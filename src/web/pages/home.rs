@@ -1,34 +1,79 @@
-//! `GET /`: the repositories, and for the operator what needs attention. `GET /login` asks a browser for the token.
+//! `GET /`: the repositories, and for the operator the status.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Result;
 use axum::extract::State;
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
 use maud::{Markup, html};
 
 use crate::github::App;
 use crate::settings::Mode;
-use crate::store::{Parked, StoredRepo};
+use crate::status::{self, Status};
+use crate::store::{Part, StoredFault, StoredRepo};
 use crate::web::access::Visitor;
-use crate::web::{Fault, Site, layout};
+use crate::web::{Fault, Site, cookie, layout};
 
 /// How long the page waits for GitHub to say where the App is installed. The answer is kept.
 const GITHUB_PATIENCE: Duration = Duration::from_secs(3);
 
-pub async fn show(State(site): State<Arc<Site>>, visitor: Visitor) -> Result<Response, Fault> {
+pub async fn show(
+    State(site): State<Arc<Site>>,
+    visitor: Visitor,
+    headers: HeaderMap,
+) -> Result<Response, Fault> {
+    let app = site.running().map(|running| &running.bot.app);
+    let (title, content) = match app {
+        Some(app) if visitor.is_operator => ("Status", for_operator(&site, app).await?),
+        _ => ("Repositories", for_visitor(&site, app, visitor).await?),
+    };
+    let navigation = html! {
+        @if cookie::is_signed_in(&site, &headers) {
+            form.session method="post" action="/logout" { button { "Sign out" } }
+        } @else if !visitor.is_operator && app.is_some() {
+            a.session href="/login" { "Sign in as the operator" }
+        }
+    };
+    let frame = layout::Frame { navigation, ..layout::Frame::default() };
+    Ok(layout::framed(StatusCode::OK, title, frame, content))
+}
+
+async fn for_operator(site: &Site, app: &App) -> Result<Markup> {
+    let status = Status::read(&site.sources, &site.options, app.id).await?;
+    let is_installed = status.repos.iter().any(|status| status.repo.is_installed());
+    Ok(html! {
+        (super::status::problems(&status, site.sources.clock.now()))
+        h2 { "Repositories" }
+        @if !is_installed { (invitation(site, app).await?) }
+        @if !status.repos.is_empty() { (super::status::repositories(site, &status)) }
+    })
+}
+
+async fn for_visitor(site: &Site, app: Option<&App>, visitor: Visitor) -> Result<Markup> {
     let store = &site.sources.store;
-    let repos: Vec<_> =
-        store.repos().await?.into_iter().filter(|repo| visitor.may_see(repo)).collect();
+    let mut repos = store.repos().await?;
+    repos.retain(|repo| visitor.may_see(repo));
     let is_shadowed = |repo| {
         site.options.mode == Mode::Shadow || site.sources.settings(repo).mode == Mode::Shadow
     };
-    let content = html! {
+    let concerns_visitor = |fault: &StoredFault| match fault.part {
+        Part::Backfill(_) => false,
+        part => part.repo().is_none_or(|id| repos.iter().any(|repo| repo.id == id)),
+    };
+    let has_fault = status::present_faults(&site.sources).await?.iter().any(concerns_visitor);
+    Ok(html! {
         p { "When CI fails on a pull request, Alibi says whether the pull request probably caused it." }
-        @if let Some(running) = site.running() {
+        @if has_fault {
+            p role="alert" {
+                "Something keeps Alibi from working fully. The operator can "
+                a href="/login" { "sign in" } " to see what, or run " code { "alibi doctor" } "."
+            }
+        }
+        @if let Some(app) = app {
             @if repos.is_empty() { p { "There is no repository to show." } }
-            @if repos.iter().all(|repo| repo.installation.is_none()) { (invitation(&running.bot.app).await) }
+            @if !repos.iter().any(StoredRepo::is_installed) { (invitation(site, app).await?) }
         } @else {
             p { "It has no GitHub App yet. The server has printed a link that creates one." }
         }
@@ -36,58 +81,29 @@ pub async fn show(State(site): State<Arc<Site>>, visitor: Visitor) -> Result<Res
             @for repo in &repos {
                 li {
                     a href={ "/repos/" (repo.name) } { (repo.name) }
-                    @if !repo.public { " " span.badge { "private" } }
-                    @if repo.suspended { " " span.badge { "suspended" } }
-                    @if repo.installation.is_none() { " " span.badge { "not installed" } }
-                    @else if is_shadowed(repo) { " " span.badge { "shadow mode" } }
+                    @if !repo.is_installed() { " " span.badge { "not installed" } }
+                                        @else if is_shadowed(repo) { " " span.badge { "shadow mode" } }
                 }
             }
         }
-        @if visitor.is_operator {
-            (super::freshness::table(&site, &repos).await?)
-            (troubles(&repos, &store.parked().await?))
-        } @else if site.operator_token.is_some() {
-            p { small { a href="/login" { "Sign in as the operator" } } }
-        }
-    };
-    Ok(layout::page(StatusCode::OK, "Repositories", content))
+    })
 }
 
-async fn invitation(app: &App) -> Markup {
+/// Empty while GitHub refuses the key: the App may well be installed, and we cannot know.
+async fn invitation(site: &Site, app: &App) -> Result<Markup> {
+    if site.sources.store.has_fault(Part::Key).await? {
+        return Ok(html! {});
+    }
     let link = tokio::time::timeout(GITHUB_PATIENCE, app.install_url()).await;
-    html! {
+    Ok(html! {
         @if let Ok(Ok(Some(link))) = link {
             p { a href=(link) { "Install the App on a repository" } }
         } @else {
             p { "Install the App from its owner's settings on GitHub, under GitHub Apps." }
         }
-        p { small { "Without webhooks, a new repository appears after the next poll. Only the operator sees private ones." } }
-    }
-}
-
-fn troubles(repos: &[StoredRepo], parked: &[Parked]) -> Markup {
-    html! {
-        h2 { "Parked jobs" }
-        @if parked.is_empty() {
-            p { "None." }
-        } @else {
-            p { small { "These failed too often. A restart, or a new event on the pull request, tries them again." } }
-            table {
-                thead { tr { th { "Job" } th { "Last error" } } }
-                tbody { @for job in parked { tr { td { code { (job.name) } } td { (job.error) } } } }
-            }
-        }
-        h2 { "Settings errors" }
-        @if repos.iter().all(|repo| repo.settings_error.is_none()) { p { "None." } }
-        @for repo in repos { (super::settings_error(repo)) }
-    }
-}
-
-pub async fn login(visitor: Visitor) -> Response {
-    if visitor.is_operator {
-        return Redirect::to("/").into_response();
-    }
-    let reason = "Give any user name, and the value of ALIBI_OPERATOR_TOKEN as the password.";
-    let challenge = [("www-authenticate", r#"Basic realm="Alibi", charset="UTF-8""#)];
-    (challenge, layout::refusal(StatusCode::UNAUTHORIZED, "Sign in", reason)).into_response()
+        p { small {
+            "Without webhooks, a new repository appears after the next poll. "
+            "Only the operator sees private ones."
+        } }
+    })
 }

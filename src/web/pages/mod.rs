@@ -3,7 +3,6 @@
 mod builder;
 mod cache;
 mod exports;
-mod freshness;
 pub mod home;
 mod incident;
 mod parts;
@@ -11,6 +10,7 @@ mod pull;
 mod repository;
 mod scorecard;
 mod search;
+mod status;
 mod strip;
 mod visit;
 
@@ -36,7 +36,6 @@ pub struct Kept {
 /// Each answers with a slash at its end too.
 pub fn routes() -> Router<Arc<Site>> {
     let routes = [
-        ("/login", get(home::login)),
         ("/repos", get(home::show)),
         ("/repos/{owner}/{repo}", get(repository::show)),
         ("/repos/{owner}/{repo}/incidents", get(repository::show_all)),

@@ -8,6 +8,7 @@ use crate::incident::IncidentKind;
 use crate::incident::summary::{CommitRef, State, Summary};
 use crate::reply::scorecard::counted;
 use crate::reply::{self, listing};
+use crate::status;
 use crate::text::{head, shorten};
 use crate::verdict::Verdict;
 
@@ -36,12 +37,7 @@ pub fn moment(time: Timestamp) -> Markup {
 }
 
 pub fn ago(time: Timestamp, now: Timestamp) -> Markup {
-    let words = match now.duration_since(time).as_mins() {
-        ..1 => "just now".into(),
-        minutes @ 1..120 => format!("{minutes} min ago"),
-        minutes @ 120..2880 => format!("{} hours ago", minutes / 60),
-        minutes => format!("{} days ago", minutes / 1440),
-    };
+    let words = status::ago(Some(time), now);
     html! { time datetime=(time) title=(time.strftime("%F %H:%M UTC")) { (words) } }
 }
 

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use url::{Host, Url};
 
 use crate::github::Api;
+use crate::text::re;
 
 /// Endings that the public DNS never resolves.
 const PRIVATE_ENDINGS: [&str; 9] =
@@ -40,6 +41,9 @@ pub fn parse(text: &str, api: &Api) -> Result<String> {
     );
 
     let host = url.host().ok_or(anyhow!("The address has no host name."))?;
+    if let Host::Domain(name) = host {
+        check_name(name.trim_end_matches('.'), api)?;
+    }
     let advice = "Give a public address, or leave this empty and Alibi polls.";
     match scope(&host) {
         Scope::Machine => {
@@ -56,6 +60,24 @@ pub fn parse(text: &str, api: &Api) -> Result<String> {
         url.origin().ascii_serialization(),
         url.path().trim_end_matches('/').trim_end_matches("/webhook")
     ))
+}
+
+fn check_name(name: &str, api: &Api) -> Result<()> {
+    ensure!(
+        re!(r"^[a-z0-9_-]+(\.[a-z0-9_-]+)*$").is_match(name),
+        "“{name}” is not a host name. Give one address, whose name has only letters, digits, \
+         hyphens and single dots."
+    );
+    let web = Url::parse(&api.web())?;
+    let is_github = name == "github.com"
+        || name.ends_with(".github.com")
+        || [&api.url, &web].iter().any(|url| url.host_str() == Some(name));
+    ensure!(
+        !is_github,
+        "That is an address on GitHub. Give the one at which GitHub can reach this server, or \
+         leave this empty and Alibi polls."
+    );
+    Ok(())
 }
 
 fn scope(host: &Host<&str>) -> Scope {
@@ -127,6 +149,10 @@ mod tests {
             ("https://ci.example/?key=1", "“?”"),
             ("https://ci.example/#top", "“#”"),
             ("https://me:secret@ci.example", "password"),
+            ("https://a,b.org", "not a host name"),
+            ("https://a..org", "not a host name"),
+            ("https://github.com/llvm/llvm-project", "address on GitHub"),
+            ("https://github.example/llvm", "address on GitHub"),
             ("http://localhost.:3000", "this machine"),
             ("http://alibi.localhost", "this machine"),
             ("http://0.0.0.0", "this machine"),

@@ -77,9 +77,10 @@ fn filled(field: &Option<String>) -> Option<&str> {
 }
 
 fn organisation(text: &str) -> Result<String> {
-    if let Some(found) =
-        re!(r"^(?:https?://)?(?:[^/]+\.[^/]+/)?(?:orgs/)?@?([A-Za-z0-9_-]+)(?:/.*)?$")
-            .captures(text)
+    if let Some(found) = re!(
+        r"^(?:https?://)?(?:[^/]+\.[^/]+/)?(?:orgs/|organizations/)?@?([A-Za-z0-9_-]+)(?:/.*)?$"
+    )
+    .captures(text)
     {
         ensure!(&found[1] == text, "Give the organisation's login alone, such as “{}”.", &found[1]);
         return Ok(text.to_owned());

@@ -4,17 +4,23 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::extract::{Query, State};
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Redirect, Response};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Response;
+use jiff::{SignedDuration, Timestamp};
 use maud::html;
 use serde::Deserialize;
 
-use super::{LLVM_BUILDBOT, Setup, closed, invalid_link, random};
+use super::{LLVM_BUILDBOT, Setup, closed, random};
+use crate::clock::minutes;
 use crate::credentials::{Draft, Saved};
 use crate::github::model::Conversion;
 use crate::github::{self, App};
 use crate::web::layout::page;
-use crate::web::{Fault, Site};
+use crate::web::{Fault, Site, cookie};
+
+/// For this long after the App has started, the same return from GitHub gets the same answer. It
+/// signs the browser in, so a copy in the browser's history must not work for ever.
+const REPEATABLE: SignedDuration = minutes(10);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -27,6 +33,7 @@ pub struct Return {
 pub struct Received {
     code: String,
     app: Conversion,
+    started_at: Option<Timestamp>,
 }
 
 enum Setback {
@@ -37,53 +44,89 @@ enum Setback {
 
 pub async fn finish(
     State(site): State<Arc<Site>>,
+    headers: HeaderMap,
     Query(back): Query<Return>,
 ) -> Result<Response, Fault> {
     // In its own task, so that a browser which hangs up cannot lose the credentials half-way.
-    Ok(tokio::spawn(async move { answer(&site, &back).await }).await?)
+    Ok(tokio::spawn(async move { answer(&site, &headers, &back).await }).await?)
 }
 
-async fn answer(site: &Site, back: &Return) -> Response {
-    let Some(setup) = site.open_setup() else { return closed() };
-    let Some(follows_buildbot) = setup.follows_buildbot(&back.state) else { return invalid_link() };
+async fn answer(site: &Site, headers: &HeaderMap, back: &Return) -> Response {
+    let Some(setup) = &site.setup else { return closed() };
+    let Some(follows_buildbot) = setup.follows_buildbot(&back.state) else {
+        return if site.running().is_some() { closed() } else { unknown_state() };
+    };
     let mut received = setup.received.lock().await;
-    if site.open_setup().is_none() {
-        return closed();
+    if site.running().is_none()
+        && let Err(setback) = create(site, setup, &back.code, follows_buildbot, &mut received).await
+    {
+        return setback.page(setup, back);
     }
-    match create(site, setup, &back.code, follows_buildbot, &mut received).await {
-        Ok(install_url) => Redirect::to(&install_url).into_response(),
-        Err(setback) => setback.page(setup, back),
+    // After a second click the browser waits only for the second answer.
+    let is_recent = |at| site.sources.clock.now() < at + REPEATABLE;
+    match received.as_ref() {
+        Some(ours) if ours.code != back.code => second_app(),
+        Some(ours) if ours.started_at.is_some_and(is_recent) => {
+            cookie::redirect_signed_in(site, headers, &github::install_url(&ours.app.html_url))
+        }
+        _ => closed(),
     }
 }
 
-/// Returns where to install the new App.
+/// Most often Alibi was restarted while the browser was on GitHub.
+fn unknown_state() -> Response {
+    let content = html! {
+        p { "Alibi did not begin this set-up, or has been restarted since, so it took no credentials." }
+        p {
+            strong { "If you have just created an App, it now exists on GitHub, unused. " }
+            "Delete it in its owner's settings, under GitHub Apps, which frees its name. "
+            "Then start again from the link that Alibi printed at its last start."
+        }
+    };
+    page(StatusCode::FORBIDDEN, "This set-up cannot be finished", content)
+}
+
+fn second_app() -> Response {
+    let content = html! {
+        p {
+            "Alibi has its GitHub App already. The second one that you have just created is unused: "
+            "delete it in its owner's settings, under GitHub Apps."
+        }
+        p { a href="/" { "See Alibi's repositories." } }
+    };
+    page(StatusCode::NOT_FOUND, "Set-up is closed", content)
+}
+
 async fn create(
     site: &Site,
     setup: &Setup,
     code: &str,
     follows_buildbot: bool,
     received: &mut Option<Received>,
-) -> Result<String, Setback> {
+) -> Result<(), Setback> {
     let draft = Draft::open(&setup.file).map_err(Setback::Saving)?;
-    let new = match received {
-        Some(earlier) if earlier.code == code => &earlier.app,
+    let received = match received {
+        Some(earlier) if earlier.code == code => earlier,
         _ => {
             let client = setup.api.client(None).map_err(Setback::Starting)?;
             let app = client.convert_manifest(code).await.map_err(Setback::GitHub)?;
-            &received.insert(Received { code: code.to_owned(), app }).app
+            received.insert(Received { code: code.to_owned(), app, started_at: None })
         }
     };
+    let (new, needs_token) = (&received.app, site.operator_token.get().is_none());
     let webhook_secret = new.webhook_secret.clone().filter(|secret| !secret.is_empty());
     let saved = Saved {
         app_id: new.id,
         private_key: new.pem.clone(),
         webhook_secret: webhook_secret.map_or_else(random, Ok).map_err(Setback::Saving)?,
         buildbot_url: follows_buildbot.then(|| LLVM_BUILDBOT.to_owned()),
+        operator_token: needs_token.then(random).transpose().map_err(Setback::Saving)?,
     };
     draft.save(&saved).map_err(Setback::Saving)?;
     start(site, setup, saved).await.map_err(Setback::Starting)?;
     tracing::info!(app = new.id, file = %setup.file.display(), "created the App and saved its credentials");
-    Ok(github::install_url(&new.html_url))
+    received.started_at = Some(site.sources.clock.now());
+    Ok(())
 }
 
 async fn start(site: &Site, setup: &Setup, saved: Saved) -> Result<()> {
@@ -92,7 +135,11 @@ async fn start(site: &Site, setup: &Setup, saved: Saved) -> Result<()> {
         sources = sources.with_buildbot(&url.parse()?)?.into();
     }
     let app = App::new(&setup.api, saved.app_id, &saved.private_key.into())?;
-    site.start(sources, app, saved.webhook_secret.into()).await
+    site.start(sources, app, saved.webhook_secret.into()).await?;
+    if let Some(token) = saved.operator_token {
+        site.operator_token.get_or_init(|| token.into());
+    }
+    Ok(())
 }
 
 impl Setback {

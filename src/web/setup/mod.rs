@@ -16,13 +16,14 @@ use anyhow::Result;
 use axum::extract::{Query, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
+use maud::html;
 use tokio::sync::Mutex;
 
 use self::choices::Form;
 pub use self::finish::finish;
 use super::access::is_same_secret;
-use super::layout::refusal;
-use super::{Fault, Site};
+use super::layout::{page, refusal};
+use super::{Fault, Site, cookie};
 use crate::github::Api;
 
 const LLVM_BUILDBOT: &str = "https://lab.llvm.org/buildbot";
@@ -72,7 +73,9 @@ impl Setup {
 }
 
 fn closed() -> Response {
-    refusal(StatusCode::NOT_FOUND, "Set-up is closed", "Alibi has its credentials.")
+    let reason =
+        html! { p { "Alibi has its GitHub App. " a href="/" { "See its repositories." } } };
+    page(StatusCode::NOT_FOUND, "Set-up is closed", reason)
 }
 
 fn invalid_link() -> Response {
@@ -108,11 +111,6 @@ pub async fn begin(
 
 /// This server, as the browser reaches it.
 fn origin(headers: &HeaderMap) -> String {
-    let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
-    let is_https = header("x-forwarded-proto").is_some_and(|schemes| schemes.starts_with("https"));
-    format!(
-        "{}://{}",
-        if is_https { "https" } else { "http" },
-        header("host").unwrap_or("localhost")
-    )
+    let host = headers.get("host").and_then(|value| value.to_str().ok()).unwrap_or("localhost");
+    format!("{}://{host}", if cookie::is_https(headers) { "https" } else { "http" })
 }

@@ -126,7 +126,10 @@ pub fn summary(
             }
             input type="hidden" name="manifest" value=(manifest);
             p.actions { button { "Create the App on GitHub" } a href=(form.edit_link()) { "Change these choices" } }
-            p.help { "GitHub asks you for a name that no other App has, and then where to install it." }
+            p.help {
+                "GitHub asks you for a name that no other App has, and then where to install it. "
+                "After that, " a href="/" { "Alibi's home page" } " shows this browser its status."
+            }
         }
     };
     page(StatusCode::OK, "Create the GitHub App", content)

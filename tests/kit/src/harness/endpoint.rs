@@ -56,6 +56,14 @@ impl Endpoint {
             .unwrap_or_else(|error| panic!("GET {path} got no answer: {error:?}"))
     }
 
+    /// Submits a form, whose fields are encoded already.
+    pub async fn post(&self, path: &str, fields: &str) -> Page {
+        let request = self.client.post(self.url(path)).body(fields.to_owned());
+        Page::of(request.header("content-type", "application/x-www-form-urlencoded"))
+            .await
+            .unwrap_or_else(|error| panic!("POST {path} got no answer: {error:?}"))
+    }
+
     /// Posts a webhook. Returns the status, or nothing if the server did not answer.
     pub async fn deliver(&self, delivery: &Delivery) -> Option<u16> {
         let mut request = (self.client.post(self.url("/webhook")).body(delivery.body.clone()))
@@ -82,6 +90,12 @@ impl Page {
 
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
+    }
+
+    /// The cookie that it sets, as a browser would send it back.
+    #[track_caller]
+    pub fn cookie(&self) -> &str {
+        self.header("set-cookie").and_then(|line| line.split(';').next()).expect("a cookie")
     }
 
     /// Checks that it is a success and contains `text`.

@@ -60,6 +60,16 @@ impl Cli {
             .without("ALIBI_WEBHOOK_SECRET")
     }
 
+    /// Root ignores the modes of files, so a test that runs as root runs this as `nobody`.
+    #[cfg(unix)]
+    pub fn unprivileged(mut self) -> Self {
+        const NOBODY: u32 = 65534;
+        if Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
+            std::os::unix::process::CommandExt::uid(&mut self.command, NOBODY);
+        }
+        self
+    }
+
     pub fn stdin(mut self, input: impl AsRef<[u8]>) -> Self {
         let mut file = tempfile::tempfile().expect("a temporary file");
         file.write_all(input.as_ref()).and_then(|()| file.rewind()).expect("a writable file");

@@ -29,6 +29,12 @@ pub fn installations(state: &State, request: &Request) -> Answer {
     request.page(0, state.installations.values())?.list(shape::installation)
 }
 
+/// The stand-in keeps no record of deliveries. A test that needs one plans it as a fault.
+pub fn deliveries(request: &Request) -> Answer {
+    require_jwt(request)?;
+    ok(json!([]))
+}
+
 pub fn issue_token(state: &mut State, request: &Request, id: u64) -> Answer {
     require_jwt(request)?;
     let installation = state.installations.get(&id).ok_or(NOT_FOUND)?;

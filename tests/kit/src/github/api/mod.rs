@@ -95,6 +95,7 @@ fn route(state: &mut State, request: &Request) -> Answer {
         ("POST", ["app", "installations", id, "access_tokens"]) => {
             app::issue_token(state, request, number(id)?)
         }
+        ("GET", ["app", "hook", "deliveries"]) => app::deliveries(request),
         ("GET", ["installation", "repositories"]) => app::repositories(state, request),
         ("POST", ["app-manifests", code, "conversions"]) => app::convert(state, code),
         ("GET", ["search", "issues"]) => search::issues(state, request),
