@@ -111,7 +111,7 @@ fn went_on(site: &Site) -> bool {
         let complaint = re!(
             r"(?i)error|fatal|fail|unable|cannot|could ?n.t|exception|traceback|exit|cancel|abort|stop"
         );
-        let aside = re!(r"^(\s|npm |E: |info |See |Caused by|\[notice\]|@@@|elapsedTime)");
+        let aside = re!(r"^(\s|\+ |npm |E: |info |See |Caused by|\[notice\]|@@@|elapsedTime)");
         complaint.is_match(text) || aside.is_match(text) || is_aside(text) || is_footer(text)
     };
     let last_word = failure.output.lines().rfind(|text| is_trouble(text) || !winds_up(text));

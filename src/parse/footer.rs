@@ -37,6 +37,7 @@ pub fn is_footer(line: &str) -> bool {
         r"|^(?:A complete log of this run|Failed at the |This is probably not a problem|Lifecycle script )",
         r"|^(?:code [0-9]+|errno [0-9]+|(?:path|workspace|location) [^ ]+|command (?:sh|C:).*)$",
         r"|^[^ ]+@[^ ]+ [^ ]+: `|[/\\]_logs[/\\]|^Test failed\. +See above|ERR_PNPM_RECURSIVE",
+        r"|^(?:in workspace|at location): |^Error: command failed$",
         // Docker, pre-commit and Rake.
         r"|^Dockerfile[^ ]*:[0-9]+$|context canceled$|^- hook id: |\.\.\.(?:Passed|Failed|Skipped)$",
         r"|^Tasks: TOP|^\(See full trace",

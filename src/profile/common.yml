@@ -24,7 +24,7 @@ machine_trouble:
       |Failed to download (action|archive) .*(50[0-9]|Timeout|after [0-9]+ attempts)\
       |HTTP status (server error|client error \\(429)|Caused by: (operation timed out|dns error)\
       |failed to (solve|resolve source metadata): .*(: 50[0-9] [A-Z]|429 Too Many|i/o timeout|handshake timeout)\
-      |^wget: server returned error: HTTP/[0-9.]+ 50[234]|Received status code (50[0-9]|429) from server\
+      |wget: server returned error: HTTP/[0-9.]+ 50[234]|Received status code (50[0-9]|429) from server\
       |Response status code does not indicate success: 50[0-9]|Gem::RemoteFetcher.* (50[0-9] |timed out)\
       |could not be downloaded \\(HTTP/[0-9.]+ 50[0-9]\
       |https?://.* 50[234]:? (Service|Bad Gateway|Gateway)|50[234]:? (Service|Bad Gateway|Gateway).*https?://"

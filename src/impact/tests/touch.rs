@@ -96,6 +96,7 @@ fn only_an_edit_of_the_failed_test_touches_it_in_a_file_of_many() {
         ("@@ -18,1 +18,2 @@ def test_splits(self):\n     cut()\n+    cut()", true),
         ("@@ -9,1 +9,2 @@ def test_joins():\n+@slow\n def test_splits(self):", true),
         ("@@ -18,1 +18,2 @@ class TestRope:\n     cut()\n+    cut()", true),
+        ("@@ -1,1 +1,2 @@\n import os\n+import re", false),
         ("@@ -200,1 +200,2 @@ class TestRope:\n     cut()\n+    cut()", false),
         (
             "@@ -20,1 +20,4 @@ def test_splits():\n     cut()\n+\n+def test_splits_twice():\n+    cut()",

@@ -114,7 +114,8 @@ fn is_quoted(file: &ChangedFile, site: &Site) -> bool {
             !before.ends_with(is_in_path) && !is_namesake && !goes_on
         })
     };
-    file.path.contains(['.', '/']) && said.lines().any(|it| quotes(it) && !line::is_command(it))
+    let may_be_named = file.path.contains(['.', '/']) && said.contains(file.path);
+    may_be_named && said.lines().any(|it| quotes(it) && !line::is_command(it))
 }
 
 /// Whether the log gives this file as the test's or the error's.

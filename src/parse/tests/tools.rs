@@ -291,6 +291,25 @@ fn a_log_that_gh_saved_reads_like_the_jobs_own() {
 }
 
 #[test]
+fn nose_is_read_through_what_a_test_prints() {
+    let log = format!(
+        "{}\nFAIL: t.gear.test_spin\nTraceback (most recent call last):\nspinning\n  \
+         File \"t/gear.py\", line 5, in test_spin\nAssertionError: stuck\n\nRan 1 test in 0.1s",
+        "=".repeat(70),
+    );
+    check(&log, &["nose :: t.gear.test_spin | t/gear.py | AssertionError: stuck"]);
+}
+
+#[test]
+fn pytest_in_a_subfolder_gives_the_whole_path_if_its_output_has_it() {
+    let log = format!(
+        "{}{PYTEST_SUMMARY}",
+        PYTEST_TRACEBACKS.replace("t/test_gear.py:8", "$TOP/py/t/test_gear.py:8")
+    );
+    assert_eq!(scan(&log).failures[0].file.as_deref(), Some("py/t/test_gear.py"));
+}
+
+#[test]
 fn pytest_shows_doctests_and_exception_groups_and_no_coverage() {
     let log = "=== FAILURES ===\n___ [doctest] a.f ___\n005     >>> 1+2\nExpected:\n    4\nGot:\n    3\n\n___ test_group ___\n  \
                + Exception Group Traceback (most recent call last):\n  |   File \"a.py\", line 2, in test_group\n  \

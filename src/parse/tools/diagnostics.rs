@@ -145,7 +145,7 @@ impl Diagnostics {
         ));
         let summary = re!(concat!(
             r"^ *(Found |✖ )?[1-9][0-9]* (errors?|problems?|issues?|Error\(s\))|[0-9] offenses? detected",
-            r"|would be reformatted|Code style issues|Compilation (fail|error)|Checkstyle (rule )?violation",
+            r"|^issues found$|would be reformatted|Code style issues|Compilation (fail|error)|Checkstyle (rule )?violation",
         ));
         let is_strict = !has_errors && strict.is_match(line);
         let sums_up = is_strict || has_errors && summary.is_match(line);
@@ -234,7 +234,7 @@ fn located(line: &str) -> Option<Diagnostic<'_>> {
         _ => is_c || message.starts_with("error TS"),
     };
     let has_rule = re!("^(?:[A-Z]{1,5}[0-9]{3,4}[ :/]|[CEFRW]: )").is_match(message);
-    let is_aside = is_c || re!("^(?:note|help|info|information|hint)[ :]").is_match(message);
+    let is_aside = is_c || re!("^(?:note|help|info|information|hint|›)[ :]").is_match(message);
     let has_column = place.matches(':').count() == 2;
     // Only Sphinx leaves out the line.
     let is_place = place != ":" || matches!(extension, "rst" | "md");

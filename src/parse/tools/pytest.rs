@@ -109,12 +109,7 @@ impl Reader for Pytest {
                 tracebacks.iter().position(|traceback| is_own(traceback) && !traceback.is_teardown);
             let own = own.or_else(|| tracebacks.iter().position(is_own));
             let output = own.map(|at| tracebacks.remove(at).output.into_text()).unwrap_or_default();
-            // A native traceback can quote a later one, of another process.
-            let is_marked = output.contains("\nE  ") || output.starts_with("E  ");
-            let agrees =
-                |error: &String| is_marked || error.contains(message.trim_end_matches("..."));
-            let error =
-                error_in(&output).filter(agrees).or((!message.is_empty()).then_some(message));
+            let error = error_in(&output).or((!message.is_empty()).then_some(message));
             found.fail(test(&id, error.or_else(|| opening_lines(output.lines())), output).into());
         }
         // A test that fails and also breaks its teardown has a second traceback.
@@ -241,7 +236,7 @@ pub fn test(id: &str, error: Option<String>, output: String) -> TestFailure {
 
 /// The last exception of a traceback, in any of pytest's styles.
 pub fn error_in(output: &str) -> Option<String> {
-    let lines: Vec<_> = output.lines().collect();
+    let lines: Vec<_> = output.lines().filter(|line| !line.is_empty()).collect();
     let is_marked = |line: &&str| *line == "E" || line.starts_with("E  ");
     let Some(last) = lines.iter().rposition(is_marked) else {
         return doctest_error(&lines).or_else(|| group_error(&lines)).or(last_exception(output));

@@ -80,10 +80,13 @@ fn header(line: &str) -> Option<TestFailure> {
     })
 }
 
-/// The exception that ends the last of Python's tracebacks: the first line after its frames that is not indented.
+/// The exception that ends the last of Python's tracebacks: the first line after its frames that is
+/// not indented. What a test printed can come between the frames, so a usual type goes first.
 pub fn last_exception(output: &str) -> Option<String> {
     let before_captured = output.split("\nStdout:\n").next()?.split("\nStderr:\n").next()?;
     let (_, traceback) = before_captured.rsplit_once("Traceback (most recent call last):\n")?;
-    let exception = traceback.lines().skip_while(|line| line.starts_with(' ') || line.is_empty());
+    let usual = re!(r"(?m)^[A-Za-z0-9_.]*(?:Error|Exception|Warning)(?::|$)").find(traceback);
+    let rest = &traceback[usual.map_or(0, |found| found.start())..];
+    let exception = rest.lines().skip_while(|line| line.starts_with(' ') || line.is_empty());
     opening_lines(exception.take_while(|line| !line.trim().is_empty()))
 }
