@@ -104,9 +104,13 @@ pub fn compare(ours: &Failure, theirs: &Failure) -> Option<Match> {
 fn agreement(ours: &Failure, theirs: &Failure) -> Agreement {
     let by_text = Symptom::compare(ours.symptom.as_ref(), theirs.symptom.as_ref());
     let Some((ours, theirs)) = test_error(ours).zip(test_error(theirs)) else { return by_text };
-    // A bare `AssertionError` is not a longer one that was cut short.
+    // An error without a message is not a longer one that was cut short. Only its place tells it
+    // from the test's other assertions.
     let is_bare = |error: &Symptom| !error.line.contains(' ');
-    if by_text == Agreement::Same || steady_text(ours) == steady_text(theirs) {
+    let has_other_place = ours.place.zip(theirs.place).is_some_and(|(a, b)| a != b);
+    if is_bare(ours) && has_other_place {
+        Agreement::Conflict
+    } else if by_text == Agreement::Same || steady_text(ours) == steady_text(theirs) {
         Agreement::Same
     } else if is_bare(ours) || is_bare(theirs) {
         Agreement::Conflict
@@ -277,6 +281,13 @@ mod tests {
             let found = compare(&failure(ours, 1), &failure(theirs, 2));
             assert_eq!(found, Some(Match::Same(Likeness::NameAndSymptom)), "{ours}");
         }
+    }
+
+    #[test]
+    fn an_error_without_a_message_is_known_by_its_place() {
+        let at = |line| compare(&failure("AssertionError", 1), &failure("AssertionError", line));
+        assert_eq!(at(1), Some(Match::Same(Likeness::NameAndSymptom)));
+        assert_eq!(at(2), Some(Match::OtherSymptom));
     }
 
     #[test]
