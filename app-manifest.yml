@@ -8,6 +8,8 @@ default_permissions:
   metadata: read
   contents: read # .github/alibi.yml, reverts, and the commits between two builds
   actions: read # runs and logs; `/setup` offers write, for `/alibi rerun`
+  checks: read # other CI systems' checks, and why a job was cancelled
+  statuses: read # other CI systems' statuses
   issues: write # the index of issues, `/alibi file` and reactions
   pull_requests: write # replies and labels
 

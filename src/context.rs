@@ -234,5 +234,5 @@ fn commit_of(commit: &Commit, sha: String, parent: Option<String>, at: Timestamp
         changed_files: (!commit.message.is_empty()).then_some(commit.files.len()),
         ..Pull::default()
     };
-    model::Commit { sha, parent, at, change }
+    model::Commit { sha, parent, line: None, at, change }
 }

@@ -3,7 +3,9 @@
 use jiff::Timestamp;
 
 use super::KnownPull;
-use crate::model::{Alarm, Failure, LogState, Run, RunId, RunResult, Source, log_shows};
+use crate::model::{
+    Alarm, Failure, LogState, Role, Run, RunId, RunResult, Source, Tree, log_shows,
+};
 use crate::reply::{Stage, Withdrawal};
 use crate::store::{StoredReport, StoredRun};
 
@@ -38,8 +40,9 @@ fn failures(stored: &StoredRun) -> Vec<Failure> {
 impl KnownPull {
     /// Every Buildbot comment, every red job, and every premerge report that no red job stands for. Oldest first.
     pub fn alarms(&self) -> Vec<PullAlarm> {
-        let of_jobs = self.jobs().filter(|job| job.run.failed()).map(|job| self.alarm_of_job(job));
-        let mut alarms: Vec<_> = of_jobs.collect();
+        let red_jobs = self.jobs().filter(|job| self.is_an_alarm(&job.run));
+        let mut alarms: Vec<_> = red_jobs.map(|job| self.alarm_of_job(job)).collect();
+        alarms.extend(self.ejections());
         for (report, reported) in self.failing_reports() {
             let has_red_job = reported.run.job.is_some()
                 && self.job_of(reported).is_some_and(|job| job.run.failed());
@@ -62,6 +65,62 @@ impl KnownPull {
             alarms.iter_mut().filter(before_merge).for_each(|raised| raised.is_current = false);
         }
         alarms
+    }
+
+    /// A gate says nothing that a red job beside it does not. Alone, it shows that something else
+    /// went wrong.
+    fn is_an_alarm(&self, job: &Run) -> bool {
+        let workflow_run = |run: &Run| run.job.map(|job| job.workflow_run);
+        let is_its_cause = |other: &StoredRun| {
+            let is_red_check =
+                other.run.failed() && matches!(other.run.role, Role::Check | Role::Ignored);
+            let is_latest_before = || {
+                self.runs.iter().map(|it| &it.run).all(|again| {
+                    let is_same_job = again.source == other.run.source
+                        && workflow_run(again) == workflow_run(job);
+                    !(is_same_job
+                        && other.run.ended_at < again.ended_at
+                        && again.ended_at <= job.started_at)
+                })
+            };
+            is_red_check
+                && workflow_run(&other.run) == workflow_run(job)
+                && other.run.ended_at <= job.ended_at
+                && is_latest_before()
+        };
+        job.failed()
+            && match job.role {
+                Role::Check | Role::Rule => true,
+                Role::Gate => job.log == LogState::Pending || !self.runs.iter().any(is_its_cause),
+                Role::Ignored => false,
+            }
+    }
+
+    /// The red jobs of the merge queue that kept it from landing. To the pull request they are runs
+    /// like its own: its head on top of a base.
+    fn ejections(&self) -> impl Iterator<Item = PullAlarm> {
+        let queued = || self.runs.iter().filter(|stored| stored.run.queued_on.is_some());
+        let has_landed = |run: &Run| self.pull.about.merge_commit.as_deref() == run.main_commit();
+        queued().filter(move |it| self.is_an_alarm(&it.run) && !has_landed(&it.run)).map(
+            move |stored| {
+                let run = &stored.run;
+                let head = self.pull.head.clone();
+                let pushed_at = head.as_ref().and_then(|head| self.heads.get(head)?.pushed_at);
+                let is_of_head = pushed_at.is_none_or(|pushed| pushed <= run.started_at);
+                let was_tried_again = queued()
+                    .any(|it| it.run.source == run.source && it.run.started_at > run.started_at);
+                let tree = Tree::Pull {
+                    head: head.filter(|_| is_of_head),
+                    base: run.queued_on.clone(),
+                    base_at: Some(run.started_at),
+                };
+                let mut alarm = self.alarm_of_run(stored);
+                alarm.alarm.run.tree = tree;
+                alarm.is_current =
+                    is_of_head && !was_tried_again && self.pull.about.merged_at.is_none();
+                alarm
+            },
+        )
     }
 
     /// A run of main that nobody told the pull request of, as if somebody had.
@@ -123,14 +182,19 @@ impl KnownPull {
 
     /// The last attempt at a job on a commit, of those that are known to have failed or passed.
     pub fn latest_job(&self, source: &Source, head: Option<&str>) -> Option<&Run> {
-        let mut jobs = self.jobs().map(|job| &job.run);
-        jobs.rfind(|job| {
-            job.source == *source && job.head() == head && (job.failed() || job.got_through(&[]))
-        })
+        self.attempts(source, head).next_back()
+    }
+
+    fn attempts(&self, source: &Source, head: Option<&str>) -> std::vec::IntoIter<&Run> {
+        let is_wanted = |job: &&Run| {
+            let has_result = job.failed() || job.got_through(&[]);
+            job.source.is_same_builder(source) && job.head() == head && has_result
+        };
+        Vec::from_iter(self.jobs().map(|job| &job.run).filter(is_wanted)).into_iter()
     }
 
     fn job_of(&self, reported: &StoredRun) -> Option<&StoredRun> {
-        self.jobs().find(|job| job.run.job == reported.run.job)
+        self.jobs().find(|job| job.run.job.is_some() && job.run.job == reported.run.job)
     }
 
     fn is_deleted(&self, report: &StoredReport) -> bool {
@@ -197,8 +261,9 @@ impl KnownPull {
     /// only if its log shows those failures.
     fn alarm_of_job(&self, job: &StoredRun) -> PullAlarm {
         let (run, logged) = (&job.run, failures(job));
-        let written_for_it =
-            self.failing_reports().rfind(|(_, reported)| reported.run.job == run.job);
+        let written_for_it = self
+            .failing_reports()
+            .rfind(|(_, reported)| run.job.is_some() && reported.run.job == run.job);
         let left_standing = || {
             let latest = self
                 .reports
@@ -223,8 +288,10 @@ impl KnownPull {
             .map(|other| other.ended_at)
             .max()
             .unwrap_or(run.ended_at);
+        // A push and a proposal of one commit test different trees, so neither stands for the other.
+        let mut attempts = self.attempts(&run.source, run.head());
         let is_latest =
-            self.latest_job(&run.source, run.head()).is_some_and(|latest| latest.id == run.id);
+            attempts.rfind(|it| it.event == run.event).is_some_and(|it| it.id == run.id);
         let joined = Run { reported: reported.and_then(|it| it.run.reported), ..run.clone() };
         PullAlarm {
             alarm: Alarm::new(joined, at, &reported.map(failures).unwrap_or_default(), &logged),

@@ -12,7 +12,6 @@ use crate::clock::{days, minutes, seconds};
 use crate::github::model::{Comment, Issue};
 use crate::github::{self, Feed};
 use crate::model::windows::LONGEST_QUEUE;
-use crate::queue::Later;
 use crate::scope::{Pace, Phase, Scope};
 use crate::store::Cursor;
 
@@ -64,21 +63,16 @@ pub async fn run(scope: &mut Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -
     drain(scope, pace, Feed::Comments, Cursor::BackfillComments, since).await?;
     // LLVM's reports bring LLVM's profile.
     scope.reload().await?;
-    // Trouble with Buildbot is told at the end, since all the rest can be read without it.
-    let builds = match scope.backfill_builds(since, pace).await {
-        Err(error) if error.is::<Later>() => return Err(error),
-        builds => builds,
-    };
-    scope.backfill_workflow_runs(since, pace).await?;
+    let trouble = scope.backfill_ci(since, pace).await?;
     // Before the pull requests: a job's log gives the base that an earlier commit is compared with.
     scope.read_backlog(pace).await?;
     let unreadable = read_pulls(scope, since, pace).await?;
     if !scope.sources.watch.main {
-        scope.watch_builds().await?;
+        scope.poll_ci(None).await?;
     }
     scope.read_backlog(pace).await?;
     scope.vet_issues().await?;
-    builds.and(unreadable.map_or(Ok(()), Err))
+    trouble.or(unreadable).map_or(Ok(()), Err)
 }
 
 /// Reads the pull requests that have failed. One that GitHub does not show holds up no other: its error is returned.

@@ -9,8 +9,8 @@ use super::gather::{Thread, Trouble};
 use super::search::{self, Shortfall};
 use super::{JudgeContext, KnownPull, Sources, StageVerdict};
 use crate::buildbot::{self, Build};
-use crate::ci::actions::Target;
 use crate::github::Optional;
+use crate::github::model::State;
 use crate::model::Run;
 use crate::prose::titles;
 use crate::scope::Scope;
@@ -61,6 +61,12 @@ pub async fn check(
     let thread = Thread::read(scope, number, Trouble::Fails).await?;
     let mut thread =
         thread.with_context(|| format!("{} has no pull request {number}", scope.repo.name))?;
+    // No webhook has told us of the merge queue's runs.
+    let is_open = thread.pull.issue.state == State::Open;
+    if matches!(wanted, Wanted::Pull(_)) && is_open && wanted.alarms(&thread.known).is_empty() {
+        scope.take_ejections(number).await?;
+        thread.reread_if_failed(scope).await?;
+    }
     try_join_all(
         wanted
             .alarms(&thread.known)
@@ -68,7 +74,7 @@ pub async fn check(
             .map(|raised| scope.read_log(raised.log_of, Urgency::Live)),
     )
     .await?;
-    thread.reload(scope).await?;
+    thread.find_bases(scope).await?;
     let mut searched = None;
     if let Some(local) = local {
         if let Some(known) = local.pull(scope.repo.id, number).await? {
@@ -112,6 +118,9 @@ async fn take_in(scope: &Scope<'_>, wanted: &Wanted) -> Result<u64> {
         Wanted::Jobs { run: id, job, .. } => {
             let run = scope.github().run(id).await.optional()?;
             let run = run.with_context(|| format!("{} has no run {id}", scope.repo.name))?;
+            let identified = scope.identify(vec![run]).await?;
+            let run =
+                identified.judged.into_iter().chain(identified.others).next().context("no run")?;
             let mut jobs = scope.github().jobs(id).await?;
             if let Some(job) = job {
                 let named = jobs
@@ -125,19 +134,18 @@ async fn take_in(scope: &Scope<'_>, wanted: &Wanted) -> Result<u64> {
             }
             ensure!(job.is_some() || run.attempts_ended() > 0, "run {id} is still running");
             let target = scope.target_of(&run, true).await?;
-            let (number, target) = match target {
-                Some(target @ (Target::Pull(number) | Target::Main { queued: Some(number) })) => {
-                    (number, target)
-                }
-                Some(Target::Main { queued: None }) => {
-                    let number = pull_that_landed(scope, &run.head_sha).await?;
-                    (number, Target::Main { queued: Some(number) })
-                }
-                None => {
-                    anyhow::bail!("run {id} tested neither a pull request nor the default branch")
-                }
+            let target = target.with_context(|| {
+                format!("run {id} tested neither a pull request nor the default branch")
+            })?;
+            let number = match target.pull() {
+                Some(number) => number,
+                None => pull_that_landed(scope, &run.head_sha).await?,
             };
-            scope.take_jobs(&run, &jobs, target).await?;
+            for job in scope.take_jobs(&run, &jobs, &target).await? {
+                if job.pull.is_none() {
+                    scope.store().show_to(job.id, number).await?;
+                }
+            }
             Ok(number)
         }
         Wanted::Build(ref build) => {

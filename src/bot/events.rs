@@ -154,7 +154,7 @@ impl Bot {
                 Ok(())
             }
             Happening::RunEnded { run }
-                if scope.settings.judges(&run.name)
+                if scope.may_judge(&run).await?
                     || scope.repo.settings.is_none()
                     || run.may_have_failed() =>
             {

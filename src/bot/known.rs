@@ -152,6 +152,8 @@ impl KnownPull {
         let gaps = [
             (Gap::FilesUnavailable, !has_files),
             (Gap::JobsUnavailable, checks.is_some_and(|checks| checks.are_unavailable)),
+            (Gap::ChecksForbidden, checks.is_some_and(|checks| checks.are_forbidden)),
+            (Gap::OtherWorkflowsFailed, checks.is_some_and(|checks| checks.have_unjudged_failures)),
             (Gap::JobsRunning, checks.is_some_and(|checks| checks.are_running)),
         ];
         let can_be_followed = alarm.run.source.is_buildbot()
@@ -224,6 +226,7 @@ impl KnownPull {
                 .collect(),
             // An earlier landing counts however long ago it was.
             since: if is_reland { Timestamp::UNIX_EPOCH } else { alarm.at - MEMORY },
+            line: alarm.run.line.clone(),
             until: context.until,
             at: alarm.at,
             moments: moments.map(|moment| (builder.clone(), moment)).collect(),

@@ -43,7 +43,8 @@ impl Bot {
         let Some(mut thread) = Thread::read(&mut scope, number, trouble).await? else {
             return Ok(JobEnd::Done);
         };
-        self.wait_for_logs(&scope, &mut thread).await?;
+        self.wait_for_logs(&scope, &thread).await?;
+        thread.find_bases(&scope).await?;
         let writer = Writer { bot: self, scope: &scope, lease };
         let mut orders = Vec::new();
         for request in requests {
@@ -79,7 +80,7 @@ impl Bot {
     }
 
     /// Logs are read by jobs of their own, so that a slow one holds up nothing.
-    async fn wait_for_logs(&self, scope: &Scope<'_>, thread: &mut Thread) -> Result<()> {
+    async fn wait_for_logs(&self, scope: &Scope<'_>, thread: &Thread) -> Result<()> {
         let (unread, repo) = (thread.unread_logs(), scope.repo.id);
         if unread.is_empty() {
             return Ok(());
@@ -94,7 +95,7 @@ impl Bot {
             // The pause grows, so that many replies that wait for slow logs do not keep the database busy.
             sleep(Duration::from_millis(5) + began.elapsed() / 10).await;
         }
-        thread.reload(scope).await
+        Ok(())
     }
 }
 

@@ -4,12 +4,11 @@ use anyhow::Result;
 
 use super::Bot;
 use super::poll_interval::Polled;
-use crate::buildbot;
 use crate::clock::hours;
 use crate::github::model::{Conclusion, WorkflowRun};
 use crate::queue::{self, FOLLOW};
-use crate::scope::{Pace, Scope};
-use crate::store::{Cursor, Job, JobEnd, Priority, Task};
+use crate::scope::Pace;
+use crate::store::{Cursor, JobEnd};
 
 impl Bot {
     /// One look at what is new. Without polling, it comes back only while a report is being followed.
@@ -19,21 +18,10 @@ impl Bot {
             return Ok(JobEnd::again_at(reset));
         }
         scope.refresh().await?;
-        // Trouble with one system keeps us from neither the other nor the logs that are due.
-        let builds = scope.watch_builds().await;
-        let jobs = match self.options.poll {
-            Some(_) => scope.poll_workflow_runs(self.after_burst()).await,
-            None => Ok(()),
-        };
+        let polled = scope.poll_ci(self.options.poll.map(|_| self.after_burst())).await;
+        // Trouble with a system does not keep us from the logs that are due.
         scope.wake_backlog().await?;
-        match builds {
-            // The next look comes soon enough.
-            Err(error) if error.is::<buildbot::Error>() => {
-                tracing::warn!(error = format!("{error:#}"), "cannot list Buildbot's builds");
-            }
-            other => other?,
-        }
-        jobs?;
+        polled?;
         let reported = scope.store().reported_builds(repo, self.now() - FOLLOW).await?;
         let newest_report =
             reported.last().filter(|_| self.sources.buildbot.is_some()).map(|run| run.ended_at);
@@ -56,23 +44,12 @@ impl Bot {
         if scope.repo.settings.is_none() || run.conclusion != Some(Conclusion::Success) {
             scope.read_settings().await?;
         }
-        scope.take_workflow_run(&run, Some(self.after_burst())).await?;
+        scope.take_announced_run(run, self.after_burst()).await?;
         scope.wake_backlog().await
     }
 
     pub(super) async fn backlog(&self, repo: u64) -> Result<JobEnd> {
         let Some(scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
         Ok(scope.read_backlog(&mut Pace::slice(true)).await?.map_or(JobEnd::Done, JobEnd::again_at))
-    }
-}
-
-impl Scope<'_> {
-    pub(super) async fn wake_backlog(&self) -> Result<()> {
-        let (store, repo) = (self.store(), self.repo.id);
-        let has_logs = !store.logs_to_read(repo, 1).await?.0.is_empty();
-        if has_logs || !store.commits_without_files(repo, 1).await?.is_empty() {
-            store.enqueue(&[Job::new(Task::Backlog { repo }, Priority::Label, self.now())]).await?;
-        }
-        Ok(())
     }
 }

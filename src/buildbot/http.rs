@@ -22,6 +22,8 @@ const NAME_LIFETIME: SignedDuration = hours(6);
 pub enum Error {
     #[error("Buildbot does not have it")]
     Missing,
+    #[error("Buildbot has deleted it")]
+    Deleted,
     #[error("Buildbot is being left alone until {0}")]
     NotBefore(Timestamp),
     #[error("Buildbot gave no usable answer: {0}")]

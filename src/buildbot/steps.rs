@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::http::Result;
+use super::http::{Error, Result};
 use super::{FAILURE, SUCCESS, Visit};
 use crate::limits;
 use crate::model::{Failure, FailureSet, Kind};
@@ -28,6 +28,9 @@ pub struct Step {
 struct Log {
     logid: u64,
     name: String,
+    /// `d` once Buildbot has deleted it. It then answers with an empty log.
+    #[serde(default, rename = "type")]
+    kind: String,
 }
 
 /// How much of a failed build is downloaded.
@@ -141,6 +144,9 @@ impl Visit<'_> {
     }
 
     async fn scan(&self, log: &Log, step: Option<&String>) -> Result<Scan> {
+        if log.kind == "d" {
+            return Err(Error::Deleted);
+        }
         let mut reader = LogReader::new(limits::BUILDBOT_LOG_BYTES);
         self.stream(log.logid, |chunk| reader.push(chunk)).await?;
         Ok(reader.finish(step.map(String::as_str)))

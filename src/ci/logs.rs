@@ -6,7 +6,8 @@ use anyhow::Result;
 use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::buildbot::{self, Depth};
+use super::SYSTEMS;
+use crate::buildbot;
 use crate::clock::{days, hours};
 use crate::github;
 use crate::model::{Failure, Kind, LogState, Occurrence, Run, RunId};
@@ -49,22 +50,22 @@ impl Scope<'_> {
             && stored.run.reported.is_some()
             && self.store().is_live_report(run).await?;
         let urgency = if is_for_a_reply { Urgency::Live } else { urgency };
-        let read = match (stored.run.source.build(), stored.run.job, self.buildbot(urgency)) {
-            (Some(link), _, Some(buildbot)) if stored.run.reported.is_some() => {
-                self.read_reported_build(&buildbot, &stored.run, link).await
-            }
-            (Some(link), _, Some(buildbot)) => {
-                self.read_build(&buildbot, &stored.run, link, Depth::Tests).await
-            }
-            (None, Some(job), _) => self.read_job(stored.run.clone(), job).await,
-            _ => self.set_log(&stored.run, LogState::NotAsked).await,
-        };
+        let read =
+            match SYSTEMS.iter().find_map(|system| system.read_log(self, &stored.run, urgency)) {
+                Some(reading) => reading.await,
+                None => self.set_log(&stored.run, LogState::NotAsked).await,
+            };
         if let Err(error) = read {
             self.note_failed_reading(&stored, error, urgency).await?;
         }
         match stored.run.pull {
             Some(number) if !self.store().said(self.repo.id, number).await?.is_empty() => {
-                let review = Task::Review { repo: self.repo.id, number };
+                // If the log names no base, only the pull request's own job can find one.
+                let (repo, now) = (self.repo.id, self.store().run(run).await?.map(|it| it.run));
+                let review = match now.is_some_and(|run| run.lacks_a_base()) {
+                    true => Task::Pull { repo, number },
+                    false => Task::Review { repo, number },
+                };
                 self.store().enqueue(&[Job::new(review, Priority::Reply, self.now())]).await
             }
             _ => Ok(()),
@@ -83,6 +84,7 @@ impl Scope<'_> {
             (Some(&buildbot::Error::NotBefore(at)), _) if urgency == Urgency::Background => {
                 return Err(Later::at(at));
             }
+            (Some(buildbot::Error::Deleted), _) => true,
             (Some(buildbot::Error::Missing), _) => may_have_expired,
             (_, Some(github::Error::Missing(_, status))) => {
                 may_have_expired || *status == http::StatusCode::GONE
@@ -136,5 +138,14 @@ impl Scope<'_> {
         self.store()
             .save_run(self.repo.id, &run, Some(&Vec::from_iter(failed.chain(retried))))
             .await
+    }
+
+    pub async fn wake_backlog(&self) -> Result<()> {
+        let (store, repo) = (self.store(), self.repo.id);
+        let has_logs = !store.logs_to_read(repo, 1).await?.0.is_empty();
+        if has_logs || !store.commits_without_files(repo, 1).await?.is_empty() {
+            store.enqueue(&[Job::new(Task::Backlog { repo }, Priority::Label, self.now())]).await?;
+        }
+        Ok(())
     }
 }

@@ -77,6 +77,7 @@ impl Summary {
                 Source::Buildbot { .. } => "buildbot",
                 Source::Premerge { .. } => "premerge",
                 Source::Job { .. } => "job",
+                Source::External { .. } => "check",
                 Source::Other => "other",
             },
             builder: (*source != Source::Other).then(|| source.builder()),

@@ -20,4 +20,4 @@ mod tests;
 pub use app::{App, install_url};
 pub use client::{Api, Client, SILENCE_IN_TIMEOUTS};
 pub use error::{Error, Optional};
-pub use repo::{Feed, Repo, Search};
+pub use repo::{Feed, Repo, RunFilter, Search};

@@ -291,6 +291,7 @@ pub struct Signature {
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Comparison {
+    pub merge_base_commit: Option<Commit>,
     #[serde(default)]
     pub files: Vec<File>,
 }
@@ -303,20 +304,20 @@ pub enum Conclusion {
     #[serde(alias = "timed_out")]
     Failure,
     Cancelled,
-    /// Such as skipped, or waiting for approval.
+    Skipped,
+    /// Such as waiting for approval.
     #[serde(other)]
     Other,
 }
 
 /// The event that started a run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Trigger {
     #[default]
     #[serde(alias = "pull_request_target")]
     PullRequest,
     Push,
-    #[serde(alias = "workflow_dispatch")]
     Schedule,
     MergeGroup,
     #[serde(other)]
@@ -334,12 +335,29 @@ impl Trigger {
 pub struct Workflow {
     pub id: u64,
     #[serde(default, deserialize_with = "or_default")]
+    pub path: String,
+    #[serde(default, deserialize_with = "or_default")]
     pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    /// For someone's approval.
+    #[serde(alias = "action_required")]
+    Waiting,
+    #[default]
+    #[serde(other)]
+    Other,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WorkflowRun {
     pub id: u64,
+    pub workflow_id: Option<u64>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub status: RunStatus,
+    /// Its workflow's name, or its own title.
     #[serde(default, deserialize_with = "or_default")]
     pub name: String,
     #[serde(default, deserialize_with = "or_default")]
@@ -419,12 +437,87 @@ impl Job {
         self.started_at.zip(self.completed_at)
     }
 
+    pub fn has_steps(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    pub fn skipped_steps(&self) -> Vec<String> {
+        let skipped = self.steps.iter().filter(|step| step.conclusion == Some(Conclusion::Skipped));
+        skipped.map(|step| step.name.clone()).collect()
+    }
+
     /// The first step that failed or was cut off.
     pub fn failed_step(&self) -> Option<String> {
         let ended_badly = |step: &&JobStep| {
             matches!(step.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled))
         };
         self.steps.iter().find(ended_badly).map(|step| step.name.clone())
+    }
+}
+
+/// Another CI system's word on a commit: a check run or a status.
+pub struct Check {
+    pub name: String,
+    /// Absent while it is under way.
+    pub passed: Option<bool>,
+    pub at: Option<Timestamp>,
+    pub url: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct CheckRun {
+    name: String,
+    conclusion: Option<Conclusion>,
+    #[serde(default, deserialize_with = "maybe_time")]
+    completed_at: Option<Timestamp>,
+    html_url: Option<String>,
+    #[serde(default, deserialize_with = "if_whole")]
+    app: Option<CheckingApp>,
+}
+
+#[derive(Deserialize)]
+struct CheckingApp {
+    slug: String,
+}
+
+impl CheckRun {
+    /// `None` for a job of Actions, each of which is a check run too.
+    pub fn into_check(self) -> Option<Check> {
+        let is_of_actions = self.app.is_some_and(|app| app.slug == "github-actions");
+        let passed = self.conclusion.map(|conclusion| conclusion != Conclusion::Failure);
+        (!is_of_actions).then_some(Check {
+            name: self.name,
+            passed,
+            at: self.completed_at,
+            url: self.html_url,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Status {
+    context: String,
+    state: StatusState,
+    #[serde(default, deserialize_with = "maybe_time")]
+    updated_at: Option<Timestamp>,
+    target_url: Option<String>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StatusState {
+    Success,
+    #[serde(alias = "error")]
+    Failure,
+    #[serde(other)]
+    Pending,
+}
+
+impl Status {
+    pub fn into_check(self) -> Check {
+        let passed =
+            (self.state != StatusState::Pending).then_some(self.state == StatusState::Success);
+        Check { name: self.context, passed, at: self.updated_at, url: self.target_url }
     }
 }
 

@@ -13,8 +13,8 @@ use serde_json::json;
 use super::client::{Client, NO_BODY, Page};
 use super::error::{Error, Optional, Result};
 use super::model::{
-    Access, Annotation, Artifact, Comment, Commit, Comparison, File, Issue, Job, Pull, Repository,
-    Role, Workflow, WorkflowRun,
+    Access, Annotation, Artifact, Check, CheckRun, Comment, Commit, Comparison, File, Issue, Job,
+    Pull, Repository, Role, Status, Workflow, WorkflowRun,
 };
 use crate::limits;
 
@@ -39,6 +39,26 @@ pub enum Feed {
     /// Pull requests too.
     Issues,
     Comments,
+}
+
+/// Which runs of Actions a list holds.
+#[derive(Clone, Copy)]
+pub enum RunFilter<'a> {
+    All,
+    Failed,
+    FailedInQueue,
+    PushesTo(&'a str),
+}
+
+impl RunFilter<'_> {
+    fn query(self) -> String {
+        match self {
+            Self::All => String::new(),
+            Self::Failed => "&status=failure".into(),
+            Self::FailedInQueue => "&status=failure&event=merge_group".into(),
+            Self::PushesTo(branch) => format!("&event=push&branch={}", encode(branch)),
+        }
+    }
 }
 
 /// What a search looks for.
@@ -263,13 +283,36 @@ impl Repo<'_> {
         self.client.get(&self.route(format!("commits/{}", encode(sha)))).await
     }
 
-    /// The default branch's commits, newest first.
-    pub async fn commits(&self, since: Timestamp) -> Result<Vec<Commit>> {
+    /// The route of a branch's commits, newest first. `None` is the default branch.
+    pub fn commits(&self, branch: Option<&str>, since: Option<Timestamp>) -> String {
+        let branch = branch.map(|branch| format!("&sha={}", encode(branch))).unwrap_or_default();
+        self.route(match since {
+            Some(since) => format!("commits?per_page=100{branch}&since={}", time(since)),
+            None => format!("commits?per_page=25{branch}"),
+        })
+    }
+
+    /// The checks of other systems than Actions.
+    pub async fn check_runs(&self, sha: &str) -> Result<Vec<Check>> {
+        #[derive(Deserialize)]
+        struct Listing {
+            check_runs: Vec<CheckRun>,
+        }
+        let route = self.route(format!("commits/{}/check-runs?per_page=100", encode(sha)));
+        let checks =
+            |page: Listing| page.check_runs.into_iter().filter_map(CheckRun::into_check).collect();
+        self.client.all(route, checks).await
+    }
+
+    /// The latest status of each context.
+    pub async fn statuses(&self, sha: &str) -> Result<Vec<Check>> {
+        #[derive(Deserialize)]
+        struct Listing {
+            statuses: Vec<Status>,
+        }
+        let route = self.route(format!("commits/{}/status?per_page=100", encode(sha)));
         self.client
-            .all_or_smaller(
-                self.route(format!("commits?per_page=100&since={}", time(since))),
-                |page| page,
-            )
+            .all(route, |page: Listing| page.statuses.into_iter().map(Status::into_check).collect())
             .await
     }
 
@@ -287,10 +330,17 @@ impl Repo<'_> {
         self.client.get(&self.route(format!("actions/runs/{id}"))).await
     }
 
+    /// One page, newest first.
+    pub async fn latest_runs(&self, filter: RunFilter<'_>) -> Result<Vec<WorkflowRun>> {
+        let route = self.route(format!("actions/runs?per_page=100{}", filter.query()));
+        Ok(self.client.page_or_smaller::<RunListing>(&route).await?.items.workflow_runs)
+    }
+
     /// The runs of one workflow, or of all, that were created in a span.
     pub async fn runs_created(
         &self,
         workflow: Option<u64>,
+        filter: RunFilter<'_>,
         from: Timestamp,
         mut to: Timestamp,
     ) -> Result<Vec<WorkflowRun>> {
@@ -298,8 +348,12 @@ impl Repo<'_> {
             workflow.map_or("actions/runs".into(), |id| format!("actions/workflows/{id}/runs"));
         let mut all = BTreeMap::new();
         loop {
-            let route =
-                self.route(format!("{list}?per_page=100&created={}..{}", time(from), time(to)));
+            let route = self.route(format!(
+                "{list}?per_page=100{}&created={}..{}",
+                filter.query(),
+                time(from),
+                time(to)
+            ));
             let runs =
                 self.client.all_or_smaller(route, |page: RunListing| page.workflow_runs).await?;
             // GitHub stops a filtered list early. It comes newest first, so the rest is before its last.
@@ -330,7 +384,7 @@ impl Repo<'_> {
             jobs: Vec<Job>,
         }
         let route = self.route(format!("actions/runs/{run}/jobs?filter=all&per_page=100"));
-        self.client.all(route, |page: Listing| page.jobs).await
+        self.client.all_or_smaller(route, |page: Listing| page.jobs).await
     }
 
     pub async fn read_log(&self, job: u64, read: impl FnMut(&[u8]) -> bool) -> Result<()> {

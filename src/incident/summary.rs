@@ -62,6 +62,9 @@ pub enum State {
 pub struct RunRef {
     pub source: Source,
     pub job: Option<JobLink>,
+    /// Its branch, unless that is the default one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<String>,
     pub at: Timestamp,
 }
 
@@ -101,7 +104,7 @@ pub struct Rate {
 
 impl RunRef {
     pub fn of(run: &Run) -> Self {
-        Self { source: run.source.clone(), job: run.job, at: run.ended_at }
+        Self { source: run.source.clone(), job: run.job, line: run.line.clone(), at: run.ended_at }
     }
 }
 

@@ -92,10 +92,10 @@ impl RedBuild {
             result: RunResult::Failed,
             log: LogState::Read,
             steps: Steps {
-                cmake_options: Vec::new(),
                 passed: Some(Vec::new()),
                 only_tests_failed: vec![STEP.into()],
                 failed: Some(STEP.into()),
+                ..Steps::default()
             },
             ..Run::default()
         };
@@ -138,6 +138,7 @@ impl History {
             sha: sha(place),
             parent: place.checked_sub(1).map(sha),
             at,
+            line: None,
             change: change(pull),
         };
         self.0.add_commits(REPO, &Vec::from_iter(commits.into_iter().map(commit))).await

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Alarm, Correction, Failure, Pull, Run, RunId};
+use super::{Alarm, Correction, Failure, Kind, Pull, Role, Run, RunId, Source};
 
 #[derive(Clone, Debug, Default)]
 pub struct History {
@@ -61,6 +61,8 @@ pub struct Commit {
     /// Its hash. A commit that is only known of, as the one that a Buildbot comment blames, has a made-up name.
     pub sha: String,
     pub parent: Option<String>,
+    /// The branch that it landed on. `None` for the default branch.
+    pub line: Option<String>,
     /// When it landed. Each commit is later than its parent, so this is also its place on the branch.
     pub at: Timestamp,
     /// Its title, message, author and files, and the number of its pull request. No files means that they are unknown.
@@ -112,6 +114,16 @@ impl History {
             .map(|run| run.id)
     }
 
+    /// Whether a job is a rule about pull requests: it does not run on main, and names no test or
+    /// file. That others once broke a rule and then met it says nothing of this pull request.
+    pub fn shows_a_rule(&self, alarm: &Alarm) -> bool {
+        let job = &alarm.run.source;
+        let runs_on_main = self.runs.values().any(|run| run.is_on_main() && run.source == *job);
+        let names_only_steps = alarm.failures.iter().all(|it| it.failure.kind == Kind::Step);
+        let is_check = alarm.run.role == Role::Check && !alarm.run.is_on_main();
+        is_check && matches!(job, Source::Job { .. }) && names_only_steps && !runs_on_main
+    }
+
     /// Puts in the run that is being judged, in place of every other account of it.
     pub fn insert(&mut self, alarm: &Alarm, tested: Arc<TestedPull>) {
         let ours = &alarm.run;
@@ -138,8 +150,13 @@ impl History {
                 // No later than the comment, whatever the pull request claims.
                 let at =
                     tested.pull.merged_at.map_or(run.ended_at, |merged| merged.min(run.ended_at));
-                let commit =
-                    || Commit { sha: sha.clone(), parent: None, at, change: tested.pull.clone() };
+                let commit = || Commit {
+                    sha: sha.clone(),
+                    parent: None,
+                    line: run.line.clone(),
+                    at,
+                    change: tested.pull.clone(),
+                };
                 self.commits.entry(sha.clone()).or_insert_with(commit);
                 run.tree = super::Tree::Main { commit: Some(sha) };
             }

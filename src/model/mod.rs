@@ -20,8 +20,8 @@ pub use history::{Commit, History, Recurrence, RunCount, TICK, TestedPull};
 pub use issue::{Issue, IssueComment, IssueState, IssueText};
 pub use pull::Pull;
 pub use run::{
-    Commented, JobLink, LogState, Occurrence, OccurrenceId, Reported, Run, RunId, RunResult, Steps,
-    Tree,
+    Commented, Event, JobLink, LogState, Occurrence, OccurrenceId, Reported, Role, Run, RunId,
+    RunResult, Steps, Tree,
 };
 pub use source::{BuildLink, Source};
 pub use symptom::{Agreement, Class, Symptom, mask};

@@ -24,9 +24,16 @@ impl RunId {
 pub struct Run {
     pub id: RunId,
     pub source: Source,
+    pub role: Role,
+    pub event: Event,
     pub job: Option<JobLink>,
     pub worker: Option<String>,
     pub tree: Tree,
+    /// The branch that it tested, or that its pull request targets. `None` for the default branch.
+    /// "Main" means this branch: a [`History`](super::History) holds no other.
+    pub line: Option<String>,
+    /// For a run of the merge queue, the commit on which `pull` was queued.
+    pub queued_on: Option<String>,
     /// The pull request that was shown this run: the one that it tested, or the one that Buildbot commented on.
     pub pull: Option<u64>,
     /// Present if this is a CI comment's account of the run.
@@ -38,6 +45,32 @@ pub struct Run {
     pub result: RunResult,
     pub log: LogState,
     pub steps: Steps,
+}
+
+/// What a run is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// It checks the tree.
+    #[default]
+    Check,
+    /// It only sums up other jobs.
+    Gate,
+    /// It is about the pull request, such as its title or its changelog entry.
+    Rule,
+    /// The settings leave it out.
+    Ignored,
+}
+
+/// What started a run. A push and a proposal of one commit test different trees.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// A pull request or the merge queue. Also what is not known.
+    #[default]
+    Proposal,
+    Push,
+    Schedule,
 }
 
 /// A job of GitHub Actions.
@@ -137,6 +170,9 @@ pub struct Steps {
     /// Those that ran and passed. Absent if they were not looked at.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passed: Option<Vec<String>>,
+    /// Those that a job skipped. They have a column of their own in the store.
+    #[serde(skip)]
+    pub skipped: Vec<String>,
     /// Those that failed in tests alone, and so built everything and ran the other tests.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub only_tests_failed: Vec<String>,
@@ -190,6 +226,15 @@ impl Run {
         self.pull.or(self.commented.and_then(|commented| commented.pull))
     }
 
+    /// Whether it is a pull request's red job whose base only the branch's ancestry can tell.
+    pub fn lacks_a_base(&self) -> bool {
+        let is_job = self.job.is_some() && self.reported.is_none() && self.role == Role::Check;
+        let has_no_base = matches!(self.tree, Tree::Pull { base: None, .. });
+        // A proposal is tested as merged into its base, unless its log shows that it was not.
+        let tested_the_head = self.event == Event::Push || self.log.was_read();
+        is_job && self.failed() && has_no_base && tested_the_head && !self.log.is_awaited()
+    }
+
     pub fn comment(&self) -> Option<u64> {
         self.reported?.comment
     }
@@ -197,6 +242,7 @@ impl Run {
     /// Whether it ran these steps to their end. With no steps to go by, only a run that passed did.
     pub fn got_through(&self, steps: &[String]) -> bool {
         match &self.steps.passed {
+            _ if steps.iter().any(|step| self.steps.skipped.contains(step)) => false,
             Some(passed) if !steps.is_empty() => steps
                 .iter()
                 .all(|step| passed.contains(step) || self.steps.only_tests_failed.contains(step)),

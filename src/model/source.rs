@@ -18,6 +18,11 @@ pub enum Source {
         workflow: String,
         name: String,
     },
+    /// A check of a CI system whose logs we cannot read.
+    External {
+        name: String,
+        url: Option<String>,
+    },
     #[default]
     Other,
 }
@@ -48,6 +53,7 @@ impl Source {
             (Self::Buildbot { builder, .. }, Self::Buildbot { builder: other, .. }) => {
                 builder == other
             }
+            (Self::External { name, .. }, Self::External { name: other, .. }) => name == other,
             _ => self == other,
         }
     }
@@ -58,6 +64,7 @@ impl Source {
             Self::Buildbot { builder, .. } => builder.clone(),
             Self::Premerge { platform } => format!("premerge {platform}"),
             Self::Job { workflow, name } => format!("{workflow} / {name}"),
+            Self::External { name, .. } => name.clone(),
             Self::Other => String::new(),
         }
     }

@@ -115,7 +115,8 @@ impl StepError {
             self.shown = after.split_off(at);
         }
         let first = self.shown.first()?;
-        let class = symptom::read(first).map_or(Class::Tool, |reading| reading.symptom.class);
+        let read = symptom::read(first).map(|reading| reading.symptom);
+        let class = read.as_ref().map_or(Class::Tool, |read| read.class);
         // Later lines often name a log file or a request, which differ from run to run.
         let meaning = self.shown[..self.shown.len().min(2)].join(" ");
         // An error that names nothing, such as `Error: checks did not pass`, sums up what is above.
@@ -123,6 +124,8 @@ impl StepError {
         let above = if is_stated && names_something { &[][..] } else { &self.before };
         let nearby = above.iter().chain(&self.shown).chain(last_lines(&after));
         self.errors.extend(nearby.map(|line| comparable(line)));
+        // A single line means the same in a log as where a comment quotes it.
+        let meaning = read.filter(|_| self.shown.len() == 1).map_or(meaning, |read| read.text);
         Some(Symptom {
             line: self.shown.join("\n"),
             context: Some(fingerprint(&Vec::from_iter(self.errors.iter().map(String::as_str)))),

@@ -3,7 +3,8 @@
 premerge:
   workflow: CI Checks
   job: Build and Test {platform}
-  other_workflows: [Build and Test libc++]
+  # Release branches keep the name that libc++'s workflow had until July 2026.
+  other_workflows: ['[libc++] Conformance tests', Build and Test libc++]
   arch: x86_64
   twins: {Linux: premerge-monolithic-linux, Windows: premerge-monolithic-windows}
 

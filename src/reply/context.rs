@@ -69,7 +69,7 @@ impl Context {
                 format!("{platform} premerge")
             }
             Source::Premerge { platform } => format!("{} premerge", code_up_to(platform, 100)),
-            Source::Job { .. } => code_up_to(&source.builder(), 160),
+            Source::Job { .. } | Source::External { .. } => code_up_to(&source.builder(), 160),
             Source::Other => "an unknown builder".into(),
         };
         link(name, self.run_address(source, job))
@@ -80,6 +80,10 @@ impl Context {
         let name =
             run.source.build().map_or("a run".into(), |build| format!("build {}", build.number));
         let name = link(name, self.run_address(&run.source, run.job));
+        let name = match &run.line {
+            Some(line) => format!("{name} on {}", code_up_to(line, 100)),
+            None => name,
+        };
         let builder = run.source.builder();
         if builder == judged.builder() {
             name
@@ -110,6 +114,9 @@ impl Context {
 
     /// The page of a build or a job.
     pub fn run_address(&self, source: &Source, job: Option<JobLink>) -> Option<String> {
+        if let Source::External { url, .. } = source {
+            return url.clone();
+        }
         if let Some(build) = source.build() {
             return self.build_address(source, build.number);
         }

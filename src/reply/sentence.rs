@@ -196,6 +196,10 @@ pub fn gap(gap: Gap) -> &'static str {
         Gap::FilesUnavailable => "The changed files could not be read yet.",
         Gap::JobsUnavailable => "The commit's other jobs could not be read yet.",
         Gap::JobsRunning => "Other jobs are still running.",
+        Gap::ChecksForbidden => {
+            "Other CI systems were not checked: Alibi may not read checks and statuses here."
+        }
+        Gap::OtherWorkflowsFailed => "Other workflows failed too, which Alibi does not judge here.",
         Gap::UnknownPlace => "It is not known which files can affect what failed.",
     }
 }

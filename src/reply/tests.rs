@@ -141,7 +141,7 @@ fn judged(source: Source, failures: Vec<FailureVerdict>, gaps: &[Gap]) -> AlarmV
 }
 
 fn build_of(name: &str) -> RunRef {
-    RunRef { source: builder(name), job: None, at: day() }
+    RunRef { source: builder(name), job: None, line: None, at: day() }
 }
 
 fn commit(number: u64) -> CommitRef {

@@ -222,9 +222,10 @@ fn unknowns(reports: &[AlarmVerdict], verdict: Verdict, context: &Context) -> St
     let outage = outage
         .map(|&issue| format!(" It may be the trouble in {}.", context.issue(issue)))
         .unwrap_or_default();
-    let unnamed = (!places.is_empty()).then(|| {
-        format!("CI failed on {places}, and the report does not say what failed.{outage}")
-    });
+    let has_report = row::without_details(reports).all(|judged| judged.run.reported.is_some());
+    let why = if has_report { "the report does not say" } else { "Alibi cannot read" };
+    let unnamed = (!places.is_empty())
+        .then(|| format!("CI failed on {places}, and {why} what failed.{outage}"));
     let matters = |gap: &Gap| match gap {
         Gap::NoDetails => false,
         Gap::Cut | Gap::UnnamedFailures => true,
@@ -243,7 +244,14 @@ fn unknowns(reports: &[AlarmVerdict], verdict: Verdict, context: &Context) -> St
 }
 
 fn may_hide_failures(gap: Gap) -> bool {
-    matches!(gap, Gap::FirstFailureOnly | Gap::MayHideBuildErrors | Gap::LogGone)
+    matches!(
+        gap,
+        Gap::FirstFailureOnly
+            | Gap::MayHideBuildErrors
+            | Gap::LogGone
+            | Gap::ChecksForbidden
+            | Gap::OtherWorkflowsFailed
+    )
 }
 
 fn invitations(verdict: Verdict, context: &Context) -> impl Iterator<Item = String> {

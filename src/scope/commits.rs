@@ -1,4 +1,4 @@
-//! Reads the default branch: its commits in order, the reverts among them, and their files.
+//! Reads a watched branch: its commits in order, the reverts among them, and their files.
 
 use std::collections::HashMap;
 
@@ -7,15 +7,14 @@ use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Scope;
-use crate::clock::{days, minutes};
+use crate::clock::days;
 use crate::github::{self, Optional, model};
 use crate::model::{Commit, Pull, TICK};
 use crate::prose::titles;
 use crate::store::Cursor;
 use crate::text::head;
 
-/// A commit's date can be well before its push.
-const USUAL_LAG: SignedDuration = minutes(20);
+/// A commit's date can be this much before it lands, as after a slow merge queue.
 const LONGEST_LAG: SignedDuration = days(2);
 const MESSAGE_BYTES: usize = 2000;
 /// GitHub lists no more of one commit's files at once.
@@ -24,32 +23,54 @@ const LISTED_FILES: usize = 300;
 const AT_ONCE: u32 = 8;
 
 impl Scope<'_> {
-    /// Makes the stored commits reach from `since` to the tip.
+    /// Makes the stored commits of the default branch reach from `since` to its tip.
     pub async fn read_commits(&self, since: Timestamp) -> Result<()> {
         let (store, repo, began) = (self.store(), self.repo.id, self.now());
         let stored_since =
-            store.cursor(repo, Cursor::CommitsSince).await?.filter(|stored| *stored <= since);
+            store.cursor(repo, Cursor::CommitsSince).await?.filter(|it| *it <= since);
         let last_read = store.cursor(repo, Cursor::Commits).await?;
-        let from = if stored_since.is_some() {
-            last_read.unwrap_or(since)
-        } else {
-            last_read.map_or(since, |it| it.min(since))
+        let from = last_read.map_or(since, |last| last.min(since));
+        let listed = match stored_since.and(last_read) {
+            Some(last_read) => {
+                let mut listed = self.list_new_commits(last_read - LONGEST_LAG).await?;
+                // The last page reaches back further than anyone asked.
+                let is_older =
+                    |commit: &mut model::Commit| commit.commit.committer.date < stored_since;
+                while listed.pop_if(is_older).is_some() {}
+                listed
+            }
+            None => self.list_commits(None, from).await?,
         };
-        let mut listed = self.list_commits(from - USUAL_LAG).await?;
-        let mut parent = self.parent_of(&listed).await?;
-        if parent.is_none() && !listed.is_empty() && stored_since.is_some() {
-            listed = self.list_commits(from - LONGEST_LAG).await?;
-            parent = self.parent_of(&listed).await?;
-        }
-        let commits = in_order(&listed, parent.map(|parent| parent.at), began);
-        store.add_commits(repo, &commits).await?;
+        self.store_commits(None, &listed).await?;
         self.record_reverts_among(&listed).await?;
-        store
-            .move_cursors(
-                repo,
-                &[(Cursor::Commits, began), (Cursor::CommitsSince, stored_since.unwrap_or(from))],
-            )
-            .await
+        let cursors =
+            [(Cursor::Commits, began), (Cursor::CommitsSince, stored_since.unwrap_or(from))];
+        store.move_cursors(repo, &cursors).await
+    }
+
+    /// The same for any watched branch.
+    pub async fn read_commits_of(&self, line: Option<&str>, since: Timestamp) -> Result<()> {
+        match line {
+            None => self.read_commits(since).await,
+            Some(_) => self.store_commits(line, &self.list_commits(line, since).await?).await,
+        }
+    }
+
+    /// Stores the last commit that a line has in common with another commit, and returns its hash.
+    pub async fn merge_base(&self, line: Option<&str>, sha: &str) -> Result<Option<String>> {
+        let branch = line.or(self.repo.default_branch.as_deref()).unwrap_or("HEAD");
+        let compared = self.github().compare(branch, sha).await.best_effort()?;
+        let Some(base) = compared.and_then(|it| it.merge_base_commit) else { return Ok(None) };
+        self.store_commits(line, std::slice::from_ref(&base)).await?;
+        Ok(Some(base.sha))
+    }
+
+    async fn store_commits(&self, line: Option<&str>, listed: &[model::Commit]) -> Result<()> {
+        if listed.is_empty() {
+            return Ok(());
+        }
+        let parent_at = self.parent_of(listed).await?.map(|parent| parent.at);
+        self.store().add_commits(self.repo.id, &in_order(listed, line, parent_at, self.now())).await
     }
 
     /// Reads the files of a few commits near a failure. Returns whether more may be left.
@@ -80,12 +101,49 @@ impl Scope<'_> {
     }
 
     /// Newest first.
-    async fn list_commits(&self, since: Timestamp) -> Result<Vec<model::Commit>> {
-        Ok(match self.github().commits(since).await.optional() {
+    async fn list_commits(
+        &self,
+        line: Option<&str>,
+        since: Timestamp,
+    ) -> Result<Vec<model::Commit>> {
+        let (mut listed, mut next) = (Vec::new(), Some(self.github().commits(line, Some(since))));
+        while let Some(route) = next.take() {
+            next = self.add_page(&route, &mut listed).await?;
+        }
+        Ok(listed)
+    }
+
+    /// The default branch's commits from its tip back to those that an earlier reading had. GitHub
+    /// filters by a commit's date and not by when it landed, so no date is asked for.
+    async fn list_new_commits(&self, oldest: Timestamp) -> Result<Vec<model::Commit>> {
+        let (mut listed, mut next) = (Vec::new(), Some(self.github().commits(None, None)));
+        loop {
+            let Some(route) = next.take() else { return Ok(listed) };
+            next = self.add_page(&route, &mut listed).await?;
+            let Some(&last) = first_parents(&listed).last() else { continue };
+            let is_too_old = last.commit.committer.date.is_some_and(|date| date < oldest);
+            if is_too_old
+                || self.parent_of(&listed).await?.is_some_and(|it| it.at <= oldest + LONGEST_LAG)
+            {
+                return Ok(listed);
+            }
+        }
+    }
+
+    /// Returns the route of the next page.
+    async fn add_page(
+        &self,
+        route: &str,
+        listed: &mut Vec<model::Commit>,
+    ) -> Result<Option<String>> {
+        let page = match self.github().page(route).await.optional() {
             // An empty repository answers 409, and one whose contents we may not read 403.
-            Err(github::Error::Refused { .. }) => Vec::new(),
-            other => other?.unwrap_or_default(),
-        })
+            Err(github::Error::Refused { .. }) | Ok(None) => return Ok(None),
+            Err(error) => return Err(error.into()),
+            Ok(Some(page)) => page,
+        };
+        listed.extend(page.items);
+        Ok(page.next)
     }
 
     /// The stored commit that the oldest of the listed ones builds on.
@@ -126,6 +184,7 @@ fn first_parents(listed: &[model::Commit]) -> Vec<&model::Commit> {
 /// Oldest first, each later than its parent. Whoever writes a commit chooses its date, so none may be after `now`.
 fn in_order(
     listed: &[model::Commit],
+    line: Option<&str>,
     mut parent_at: Option<Timestamp>,
     now: Timestamp,
 ) -> Vec<Commit> {
@@ -143,7 +202,13 @@ fn in_order(
             ..Pull::default()
         };
         let parent = listed.parents.first().map(|parent| parent.sha.clone());
-        commits.push(Commit { sha: listed.sha.clone(), parent, at, change });
+        commits.push(Commit {
+            sha: listed.sha.clone(),
+            parent,
+            line: line.map(str::to_owned),
+            at,
+            change,
+        });
     }
     commits
 }

@@ -182,6 +182,15 @@ impl<'a> Scope<'a> {
             .map_or(matches!(branch, "main" | "master"), |default| default == branch)
     }
 
+    /// A branch as a run's line.
+    pub fn line_of(&self, branch: &str) -> Option<String> {
+        (!branch.is_empty() && !self.is_default_branch(branch)).then(|| branch.to_owned())
+    }
+
+    pub async fn is_watched_branch(&self, branch: &str) -> Result<bool> {
+        Ok(self.is_default_branch(branch) || self.store().is_line(self.repo.id, branch).await?)
+    }
+
     /// Takes over what the store now says of the repository.
     pub async fn reload(&mut self) -> Result<()> {
         if let Some(repo) = self.store().repo(self.repo.id).await? {

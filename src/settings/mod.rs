@@ -14,7 +14,8 @@ use serde_saphyr::{MessageFormatter, Spanned, UserMessageFormatter};
 
 use crate::command::Name;
 use crate::limits;
-use crate::profile::{Additions, Base, Profile};
+use crate::model::Source;
+use crate::profile::{Additions, Base, Profile, wildcard};
 use crate::text::{re, same_login, shorten};
 use crate::verdict::Verdict;
 
@@ -33,6 +34,10 @@ pub struct Settings {
     pub runs_without_report: Option<Unreported>,
     /// The names of the workflows to judge. Absent for all.
     pub workflows: Option<Vec<String>>,
+    /// The names of the jobs that are not judged, in which `*` stands for any text.
+    pub ignore_jobs: Vec<String>,
+    /// Whether `workflows` are those that the profile names.
+    pub has_profiles_workflows: bool,
     /// Whether a proved culprit that CI did not tell gets a reply.
     pub tell_culprits: bool,
     /// How many pull requests an incident hits before it is filed unasked. Absent for never.
@@ -148,6 +153,8 @@ impl Settings {
             file_after: None,
             file_per_day: 3,
             workflows: testing_workflows(&profile),
+            has_profiles_workflows: true,
+            ignore_jobs: Vec::new(),
             profile,
         }
     }
@@ -173,6 +180,8 @@ impl Settings {
             tell_culprits: file.tell_culprits.unwrap_or(default.tell_culprits),
             file_after: file.file_after,
             file_per_day: file.file_per_day.unwrap_or(default.file_per_day),
+            ignore_jobs: file.ignore_jobs.unwrap_or_default(),
+            has_profiles_workflows: file.workflows.is_none(),
             workflows: file.workflows.or_else(|| testing_workflows(&profile)),
             profile,
         })
@@ -180,6 +189,26 @@ impl Settings {
 
     pub fn judges(&self, workflow: &str) -> bool {
         self.workflows.as_ref().is_none_or(|names| names.iter().any(|name| name == workflow))
+    }
+
+    /// The workflows that are to be judged and are not among `existing`, the names that GitHub lists.
+    pub fn missing_workflows(&self, existing: &[String]) -> Vec<String> {
+        let wanted = self.workflows.iter().flatten().filter(|_| !existing.is_empty());
+        let mut missing: Vec<_> = wanted.filter(|name| !existing.contains(name)).cloned().collect();
+        // The profile lists a workflow under each name that it has had, so one of them will do.
+        if let Some(premerge) = self.profile.premerge().filter(|_| self.has_profiles_workflows)
+            && premerge.other_workflows.iter().any(|name| existing.contains(name))
+        {
+            missing.retain(|name| !premerge.other_workflows.contains(name));
+        }
+        missing
+    }
+
+    /// A job can be named alone, or with its workflow.
+    pub fn ignores(&self, job: &Source) -> bool {
+        let own_name = if let Source::Job { name, .. } = job { Some(name.clone()) } else { None };
+        let mut names = own_name.into_iter().chain([job.builder()]);
+        names.any(|name| self.ignore_jobs.iter().any(|glob| wildcard(glob, &name)))
     }
 
     pub fn is_ci(&self, login: &str) -> bool {
@@ -207,6 +236,7 @@ struct File {
     commands: Option<Vec<Name>>,
     runs_without_report: Option<Unreported>,
     workflows: Option<Vec<String>>,
+    ignore_jobs: Option<Vec<String>>,
     tell_culprits: Option<bool>,
     file_after: Option<NonZeroUsize>,
     file_per_day: Option<usize>,

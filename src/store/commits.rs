@@ -1,4 +1,4 @@
-//! The commits of the default branch.
+//! The commits of the watched branches.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -28,19 +28,23 @@ fn read_commit(row: &AnyRow) -> Result<Commit> {
     Ok(Commit {
         sha: row.try_get("sha")?,
         parent: row.try_get("parent")?,
+        line: row.try_get("line")?,
         at: row.time("at")?,
         change,
     })
 }
 
 impl Store {
-    /// Stores the commits that are new.
+    /// Stores the commits that are new. One that another branch shares with the default one is the
+    /// default one's.
     pub async fn add_commits(&self, repo: u64, commits: &[Commit]) -> Result<()> {
         let mut tx = self.begin().await?;
-        for Commit { sha, parent, at, change } in commits {
+        for Commit { sha, parent, line, at, change } in commits {
             sqlx::query(
-                "INSERT INTO commits (repo, sha, parent, at, pull, title_key, author, title, files, body)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (repo, sha) DO NOTHING",
+                "INSERT INTO commits (repo, sha, parent, at, pull, title_key, author, title, files, body, line)
+                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                 ON CONFLICT (repo, sha) DO UPDATE SET line = NULL
+                 WHERE excluded.line IS NULL AND commits.line IS NOT NULL",
             )
             .bind(id(repo))
             .bind(text(sha))
@@ -52,6 +56,7 @@ impl Store {
             .bind(text(&change.title))
             .bind((!change.files.is_empty()).then(|| json(&change.files)).transpose()?)
             .bind(text(&change.body))
+.bind(line.as_deref().map(text))
             .execute(&mut *tx)
             .await?;
         }

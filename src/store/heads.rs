@@ -20,6 +20,10 @@ pub struct ChangedFiles {
     pub changed_files: Option<usize>,
     pub stacked: bool,
     pub parents: Vec<u64>,
+    /// The branch that the pull request targeted, unless that was the default one.
+    pub target: Option<String>,
+    /// The watched branch that it builds on. `None` for the default one.
+    pub line: Option<String>,
     /// Only the pull request's own verdicts read them.
     #[serde(skip)]
     pub patches: BTreeMap<String, String>,
@@ -28,7 +32,7 @@ pub struct ChangedFiles {
 impl ChangedFiles {
     /// The pull request as it was tested.
     pub fn of(self, about: Pull) -> Pull {
-        let Self { files, changed_files, stacked, parents, patches } = self;
+        let Self { files, changed_files, stacked, parents, patches, .. } = self;
         Pull { files, changed_files, stacked, parents, patches, ..about }
     }
 }

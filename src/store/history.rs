@@ -13,20 +13,23 @@ use sqlx::Row;
 use super::Store;
 use super::commits::{commits_by_hash, commits_named, commits_of_runs, commits_within};
 use super::occurrences::recurrences;
-use super::run_row::{IS_GREEN, builder_key, read_run};
-use super::sql::{Columns, Tx, id, list, ms, query_with_lists, values};
+use super::run_row::{IS_GREEN, read_run, series_key};
+use super::sql::{Columns, Tx, containing, id, json, list, ms, query_with_lists, values};
 use super::tested::tested_pulls;
 use crate::clock::from_millis;
 use crate::incident::keys::Key;
 use crate::model::windows::{BUILDS_TO_COME_BACK, RATE_SPAN};
-use crate::model::{History, Run, RunCount, RunId};
+use crate::model::{Commit, History, Role, Run, RunCount, RunId};
 
+const MOST_STEPS: usize = 16;
 const DAY_MS: i64 = 86_400_000;
 
 /// What to read.
 #[derive(Default)]
 pub struct HistoryQuery {
     pub keys: BTreeSet<Key>,
+    /// The one branch whose runs and pull requests are read. `None` for the default one.
+    pub line: Option<String>,
     /// Older occurrences are left out.
     pub since: Timestamp,
     /// Whatever happened later is left out, so that the past can be replayed.
@@ -45,14 +48,21 @@ pub struct HistoryQuery {
     pub titles: BTreeSet<Key>,
 }
 
+impl HistoryQuery {
+    fn series(&self, builder: &str) -> i64 {
+        series_key(builder, self.line.as_deref())
+    }
+}
+
 impl Store {
     pub async fn history(&self, repo: u64, query: &HistoryQuery) -> Result<History> {
         let tx = &mut self.begin_read().await?;
         let failures = recurrences(tx, repo, &query.keys, query.since, query.until).await?;
         let mut history = History { failures, ..History::default() };
         let failed = history.failures.iter().flat_map(|it| it.runs.iter().copied()).collect();
-        let (watched, shown): (Vec<_>, Vec<_>) =
-            failed_runs(tx, &failed).await?.into_iter().partition(Run::is_watched);
+        let mut failed = failed_runs(tx, &failed).await?;
+        failed.retain(|run| run.line == query.line && run.role == Role::Check);
+        let (watched, shown): (Vec<_>, Vec<_>) = failed.into_iter().partition(Run::is_watched);
 
         let shown_ids = Vec::from_iter(shown.iter().map(|run| run.id));
         history.pulls = tested_pulls(tx, repo, &shown_ids, query.until).await?;
@@ -65,12 +75,13 @@ impl Store {
         let mut moments = BTreeSet::new();
         for (builder, at) in &query.moments {
             let times = [*at].into_iter().chain(base.map(|base| base.at));
-            moments.extend(times.map(|at| [builder_key(builder), ms(at)]));
+            moments.extend(times.map(|at| [query.series(builder), ms(at)]));
         }
         let builders = BTreeSet::from_iter(watched.iter().map(|run| run.source.builder()));
-        let moment_of = |run: &Run| [builder_key(&run.source.builder()), ms(run.started_at)];
+        let moment_of = |run: &Run| [query.series(&run.source.builder()), ms(run.started_at)];
         moments.extend(watched.iter().map(moment_of));
-        let stretches = stretches(tx, repo, &Vec::from_iter(moments), query).await?;
+        let steps = history.failures.iter().flat_map(|it| &it.failure.steps).collect();
+        let stretches = stretches(tx, repo, &Vec::from_iter(moments), &steps, query).await?;
         let (around, spans) = runs_within(tx, repo, &stretches, query.until).await?;
         commits.extend(commits_within(tx, repo, &spans).await?);
 
@@ -81,12 +92,13 @@ impl Store {
         for recurrence in &mut history.failures {
             recurrence.runs.retain(|run| history.runs.contains_key(run));
         }
+        let commits = on_line(commits, query.line.as_deref(), &history);
         for mut commit in commits.into_iter().filter(|commit| commit.at <= query.until) {
             commit.change.reverted_at.take_if(|reverted| *reverted > query.until);
             history.commits.insert(commit.sha.clone(), commit);
         }
         for builder in builders {
-            let count = count_runs(tx, repo, &builder, query.at).await?;
+            let count = count_runs(tx, repo, query.series(&builder), query.at).await?;
             history.run_counts.insert(builder, count);
         }
         for builder in BTreeSet::from_iter(query.moments.iter().map(|(builder, _)| builder)) {
@@ -97,6 +109,23 @@ impl Store {
     }
 }
 
+/// Leaves out the commits of other branches. Of the default branch, another line has those that lie
+/// before its fork.
+fn on_line(mut commits: Vec<Commit>, line: Option<&str>, history: &History) -> Vec<Commit> {
+    let mut ancestors = BTreeSet::new();
+    if line.is_some() {
+        let parents: BTreeMap<_, _> =
+            commits.iter().map(|it| (&*it.sha, it.parent.as_deref())).collect();
+        for mut sha in history.runs.values().map(Run::main_commit) {
+            while let Some(new) = sha.filter(|&sha| ancestors.insert(sha.to_owned())) {
+                sha = parents.get(new).copied().flatten();
+            }
+        }
+    }
+    commits.retain(|commit| commit.line.as_deref() == line || ancestors.contains(&commit.sha));
+    commits
+}
+
 /// Without the comments whose build or job is stored.
 async fn failed_runs(tx: &mut Tx, runs: &BTreeSet<RunId>) -> Result<Vec<Run>> {
     let ids = list(runs.iter().map(|run| run.0));
@@ -105,19 +134,24 @@ async fn failed_runs(tx: &mut Tx, runs: &BTreeSet<RunId>) -> Result<Vec<Run>> {
 }
 
 /// For each builder and moment: the builder, and the starts of its green runs before and after.
+/// A run that skipped one of `steps`, in which the failures happen, does not count as green.
 async fn stretches(
     tx: &mut Tx,
     repo: u64,
     moments: &[[i64; 2]],
+    steps: &BTreeSet<&String>,
     query: &HistoryQuery,
 ) -> Result<Vec<[i64; 3]>> {
     if moments.is_empty() {
         return Ok(Vec::new());
     }
+    let steps: Vec<_> = steps.iter().take(MOST_STEPS).collect();
+    let ran = |place| format!(" AND COALESCE(skipped, '') NOT LIKE ${place} ESCAPE '!'");
+    let ran_the_steps: String = (3..).take(steps.len()).map(ran).collect();
     let green = format!(
         "SELECT started_at FROM runs
          WHERE repo = $1 AND builder = moments.builder AND watched = 1 AND {IS_GREEN}
-               AND ended_at <= $2"
+               AND ended_at <= $2{ran_the_steps}"
     );
     let select = query_with_lists(format!(
         "WITH moments (builder, at) AS (VALUES {})
@@ -128,7 +162,11 @@ async fn stretches(
         values(moments)
     ));
     let mut stretches = BTreeSet::new();
-    for row in select.bind(id(repo)).bind(ms(query.until)).fetch_all(&mut **tx).await? {
+    let mut select = select.bind(id(repo)).bind(ms(query.until));
+    for step in steps {
+        select = select.bind(containing(&json(step)?));
+    }
+    for row in select.fetch_all(&mut **tx).await? {
         let first = row.maybe_time("green_before")?.unwrap_or(row.time("at")?.min(query.since));
         let last = row.maybe_time("green_after")?.map_or(Timestamp::MAX, |at| at + query.tail);
         stretches.insert([row.try_get("builder")?, ms(first), ms(last)]);
@@ -169,14 +207,14 @@ async fn runs_within(
 
 /// A builder's runs of main up to a moment, from the day on which [`RATE_SPAN`] begins. Whole days
 /// keep a reply's figures from changing with every minute.
-async fn count_runs(tx: &mut Tx, repo: u64, builder: &str, to: Timestamp) -> Result<RunCount> {
+async fn count_runs(tx: &mut Tx, repo: u64, series: i64, to: Timestamp) -> Result<RunCount> {
     let from = from_millis(ms(to - RATE_SPAN) / DAY_MS * DAY_MS);
     let query = sqlx::query(
         "SELECT COUNT(*) AS runs FROM runs
          WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0
                AND started_at BETWEEN $3 AND $4 AND ended_at <= $4",
     );
-    let query = query.bind(id(repo)).bind(builder_key(builder)).bind(ms(from)).bind(ms(to));
+    let query = query.bind(id(repo)).bind(series).bind(ms(from)).bind(ms(to));
     Ok(RunCount { runs: query.fetch_one(&mut **tx).await?.id("runs")? as usize, from, to })
 }
 
@@ -191,6 +229,6 @@ async fn count_later_passes(
              SELECT 1 FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1 AND {IS_GREEN}
              AND started_at > $3 AND ended_at <= $4 LIMIT {BUILDS_TO_COME_BACK}) later"
     )));
-    let select = select.bind(id(repo)).bind(builder_key(builder));
+    let select = select.bind(id(repo)).bind(query.series(builder));
     select.bind(ms(query.at)).bind(ms(query.until)).fetch_one(&mut **tx).await?.id("passes")
 }

@@ -17,6 +17,7 @@ mod incidents;
 mod intents;
 mod issues;
 mod jobs;
+mod lines;
 mod news;
 mod occurrences;
 mod pull_record;
@@ -34,6 +35,7 @@ mod ties;
 mod upgrade;
 mod upkeep;
 mod watch;
+mod workflows;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -61,7 +63,8 @@ use sqlx::{AnyPool, AssertSqlSafe, Executor};
 pub use statistics::{FailingJob, Freshness, Totals, WAIT_BOUNDS};
 pub use stored_runs::StoredRun;
 pub use task::{Job, Lane, Priority, Task};
-pub use watch::{Allowance, TakenIn, Turn};
+pub use watch::{Allowance, Turn};
+pub use workflows::{Progress, StoredWorkflow, TakenIn};
 
 use self::sql::{Tx, id, ms};
 use crate::clock::Clock;

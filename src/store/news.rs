@@ -9,7 +9,7 @@ use sqlx::Row;
 
 use super::Store;
 use super::jobs::enqueue;
-use super::run_row::{IS_GREEN, builder_key};
+use super::run_row::IS_GREEN;
 use super::sql::{Columns, Query, Tx, id, list, ms, query_with_lists};
 use super::task::{Job, Priority, Task};
 use crate::clock::days;
@@ -22,7 +22,8 @@ pub(super) enum Topic<'a> {
     Run(RunId),
     /// A builder's runs of main that began in this span. They bear on the red runs since its last green one.
     Builder {
-        builder: &'a str,
+        /// The key of its series of runs.
+        builder: i64,
         from: Timestamp,
         to: Timestamp,
     },
@@ -65,7 +66,7 @@ impl Store {
                          SELECT started_at FROM runs WHERE repo = $1 AND builder = $3 AND watched = 1
                          AND {IS_GREEN} AND started_at < $4 ORDER BY started_at DESC LIMIT 1), 0) AND $5"
                 )),
-                vec![builder_key(builder), ms(from), ms(to)],
+                vec![builder, ms(from), ms(to)],
             ),
             Topic::Issue(keys) if keys.is_empty() => return Ok(()),
             Topic::Issue(keys) => {

@@ -49,6 +49,10 @@ pub struct Checks {
     pub are_unavailable: bool,
     /// The first attempt at one of the head's runs is under way.
     pub are_running: bool,
+    /// We may not read the checks or the statuses of other CI systems.
+    pub are_forbidden: bool,
+    /// A workflow that is not judged is red.
+    pub have_unjudged_failures: bool,
 }
 
 /// What we have done on a pull request. Only its job writes this.

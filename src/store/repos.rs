@@ -88,6 +88,10 @@ pub enum Cursor {
     /// Runs of Actions that were created before then have all been taken in, back to `WorkflowRunsSince`.
     WorkflowRuns,
     WorkflowRunsSince,
+    /// When older runs of Actions were last looked at for re-runs and approvals.
+    SweptRuns,
+    /// When the workflows were last listed.
+    Workflows,
     /// The highest and the lowest id of Buildbot's builds that were listed, as milliseconds.
     NewestBuild,
     OldestBuild,
@@ -123,6 +127,8 @@ impl Cursor {
             Self::CommitsSince => "commits since",
             Self::WorkflowRuns => "workflow runs",
             Self::WorkflowRunsSince => "workflow runs since",
+            Self::SweptRuns => "swept runs",
+            Self::Workflows => "workflows",
             Self::NewestBuild => "newest build",
             Self::OldestBuild => "oldest build",
             Self::BuildsSince => "builds since",

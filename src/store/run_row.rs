@@ -7,11 +7,22 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::sql::{Columns, Tx};
-use crate::model::{JobLink, LogState, Reported, Run, RunId, RunResult, Source, Steps, Tree};
+use crate::model::{
+    Event, JobLink, LogState, Reported, Role, Run, RunId, RunResult, Source, Steps, Tree,
+};
 use crate::text::fingerprint;
 
 /// A run that passed, and whose log is not still to be read.
 pub const IS_GREEN: &str = "result = 1 AND log NOT IN (1, 2)";
+
+/// What the column `builder` holds for a run of main. Each branch has a series of runs of its own.
+pub fn series_key(builder: &str, line: Option<&str>) -> i64 {
+    line.map_or(builder_key(builder), |line| fingerprint(&[builder, line]))
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
 
 pub fn builder_key(builder: &str) -> i64 {
     fingerprint(&[builder])
@@ -37,6 +48,12 @@ pub fn number_of<T: PartialEq>(all: &[T], value: &T) -> i64 {
 #[serde(default)]
 pub struct Detail {
     pub source: Source,
+    #[serde(skip_serializing_if = "is_default")]
+    pub role: Role,
+    #[serde(skip_serializing_if = "is_default")]
+    pub event: Event,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queued_on: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job: Option<JobLink>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +66,8 @@ pub struct Detail {
 }
 
 pub fn read_run(row: &AnyRow) -> Result<Run> {
-    let Detail { source, job, worker, base_at, reported, steps } = row.json("detail")?;
+    let Detail { source, role, event, queued_on, job, worker, base_at, reported, steps } =
+        row.json("detail")?;
     let commit = row.try_get("main_commit")?;
     Ok(Run {
         id: RunId(row.try_get("id")?),
@@ -67,7 +85,11 @@ pub fn read_run(row: &AnyRow) -> Result<Run> {
         job,
         worker,
         reported,
-        steps,
+        role,
+        event,
+        queued_on,
+        line: row.try_get("line")?,
+        steps: Steps { skipped: row.json("skipped")?, ..steps },
     })
 }
 

@@ -7,16 +7,21 @@ use jiff::Timestamp;
 
 use super::Store;
 use super::news::Topic;
-use super::run_row::{Detail, LOG_STATES, RESULTS, builder_key, number_of, read_run, stored_run};
+use super::run_row::{Detail, LOG_STATES, RESULTS, number_of, read_run, series_key, stored_run};
 use super::sql::{Columns, Tx, id, json, list, ms, query_with_lists, text};
 use crate::model::{Occurrence, Run, RunId, RunResult, Source, Tree};
+
+/// A pull request's runs learn their line after they are stored, so their key is without it.
+fn key_of(run: &Run) -> i64 {
+    series_key(&run.source.builder(), run.line.as_deref().filter(|_| run.is_watched()))
+}
 
 macro_rules! insert_run {
     ($on_conflict:literal) => {
         concat!(
             "INSERT INTO runs (id, repo, builder, on_main, watched, pull, workflow_run, started_at, ended_at, stored_at,
-                               result, log, read_log_at, main_commit, head, detail, tells_of)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) ON CONFLICT (id) DO ",
+                               result, log, read_log_at, main_commit, head, detail, tells_of, line, skipped)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19) ON CONFLICT (id) DO ",
             $on_conflict
         )
     };
@@ -41,13 +46,12 @@ impl Store {
                 self.tie_comments(&mut tx, repo, run.id).await?;
             }
             if is_new && run.is_on_main() {
-                let span =
-                    spans.entry(run.source.builder()).or_insert((run.started_at, run.started_at));
+                let span = spans.entry(key_of(run)).or_insert((run.started_at, run.started_at));
                 *span = (span.0.min(run.started_at), span.1.max(run.started_at));
             }
         }
         for (builder, (from, to)) in spans {
-            self.note_news(&mut tx, repo, Topic::Builder { builder: &builder, from, to }).await?;
+            self.note_news(&mut tx, repo, Topic::Builder { builder, from, to }).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -70,10 +74,22 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    /// Gives a job the name under which a new profile knows it.
+    /// Gives a job another name: that of its renamed workflow, or the one that a new profile knows.
     pub async fn rename_job(&self, repo: u64, job: RunId, source: Source) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
         if let Some(stored) = stored_run(&mut tx, job).await? {
+            // Corrections and filed issues that are about the job follow it.
+            let (old, new) = (stored.source.builder(), source.builder());
+            let corrections = sqlx::query(
+                "UPDATE pulls SET corrections = REPLACE(corrections, $3, $4)
+                 WHERE repo = $1 AND number = $2 AND corrections IS NOT NULL",
+            );
+            let corrections = corrections.bind(id(repo)).bind(stored.pull.map_or(0, id));
+            corrections.bind(json(&old)?).bind(json(&new)?).execute(&mut *tx).await?;
+            let filed = sqlx::query(
+                "UPDATE filed_causes SET builder = $3 WHERE repo = $1 AND builder = $2",
+            );
+            filed.bind(id(repo)).bind(text(&old)).bind(text(&new)).execute(&mut *tx).await?;
             self.put_run(&mut tx, repo, &Run { source, ..stored }, None).await?;
         }
         Ok(tx.commit().await?)
@@ -108,7 +124,7 @@ impl Store {
             self.tie_comments(tx, repo, run.tells_of(repo).unwrap_or(run.id)).await?;
         }
         if run.is_watched() {
-            let (builder, at) = (&run.source.builder(), run.started_at);
+            let (builder, at) = (key_of(run), run.started_at);
             self.note_news(tx, repo, Topic::Builder { builder, from: at, to: at }).await?;
         }
         // Once its log has shown no failure, a green job may be a re-run that passed.
@@ -127,11 +143,11 @@ impl Store {
         run: &Run,
     ) -> Result<bool> {
         let base_at = if let Tree::Pull { base_at, .. } = run.tree { base_at } else { None };
-        let Run { source, job, worker, reported, steps, .. } = run.clone();
+        let Run { source, role, event, queued_on, job, worker, reported, steps, .. } = run.clone();
         let written = sqlx::query(sql)
             .bind(run.id.0)
             .bind(id(repo))
-            .bind(builder_key(&run.source.builder()))
+            .bind(key_of(run))
             .bind(i64::from(run.is_on_main()))
             .bind(i64::from(run.is_watched()))
             .bind(run.pull.map(id))
@@ -144,8 +160,20 @@ impl Store {
             .bind(run.log.is_awaited().then(|| self.now()))
             .bind(run.main_commit().map(text))
             .bind(run.head().map(text))
-            .bind(json(&Detail { source, job, worker, base_at, reported, steps })?)
+            .bind(json(&Detail {
+                source,
+                role,
+                event,
+                queued_on,
+                job,
+                worker,
+                base_at,
+                reported,
+                steps,
+            })?)
             .bind(run.tells_of(repo).map(|run| run.0))
+            .bind(run.line.as_deref().map(text))
+            .bind(Some(&run.steps.skipped).filter(|it| !it.is_empty()).map(json).transpose()?)
             .execute(&mut **tx)
             .await?;
         Ok(written.rows_affected() == 1)

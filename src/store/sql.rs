@@ -26,6 +26,11 @@ pub fn text(text: &str) -> String {
     text.replace('\0', "")
 }
 
+/// The pattern that finds this text anywhere, for `LIKE ... ESCAPE '!'`.
+pub fn containing(part: &str) -> String {
+    format!("%{}%", text(part).replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+}
+
 pub fn json(value: &impl Serialize) -> Result<String> {
     Ok(serde_json::to_string(value)?)
 }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use sqlx::Row;
 
 use super::Store;
-use super::run_row::{builder_key, read_run};
+use super::run_row::{read_run, series_key};
 use super::sql::{Columns, Query, Tx, id, list, ms, query_with_lists};
 use crate::model::{Occurrence, Run, RunId};
 
@@ -29,11 +29,11 @@ impl Store {
         Ok(with_occurrences(&mut self.begin_read().await?, query).await?.pop())
     }
 
-    /// A builder's last runs of main that began before then, newest first.
+    /// A builder's last runs of a line that began before then, newest first.
     pub async fn runs_before(
         &self,
         repo: u64,
-        builder: &str,
+        (builder, line): (&str, Option<&str>),
         time: Timestamp,
         limit: u32,
     ) -> Result<Vec<StoredRun>> {
@@ -41,7 +41,7 @@ impl Store {
             "SELECT * FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1
              AND started_at < $3 AND result <> 0 ORDER BY started_at DESC LIMIT $4",
         );
-        let query = query.bind(id(repo)).bind(builder_key(builder)).bind(ms(time));
+        let query = query.bind(id(repo)).bind(series_key(builder, line)).bind(ms(time));
         let query = query.bind(i64::from(limit));
         let mut runs = with_occurrences(&mut self.begin_read().await?, query).await?;
         runs.sort_by_key(|stored| Reverse(stored.run.started_at));

@@ -1,13 +1,9 @@
 //! What watching CI keeps between two looks, and the load that all replicas together put on Buildbot.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Store;
-use super::heads::note_head;
-use super::news::Topic;
 use super::sql::{Columns, id, insert_all, list, ms, query_with_lists};
 use crate::clock::hours;
 
@@ -25,15 +21,6 @@ pub struct Allowance {
     /// It may book a turn behind others. Without, it gets one only while nobody else waits.
     pub may_queue: bool,
     pub bytes_an_hour: i64,
-}
-
-/// An attempt at a run of Actions whose jobs have been stored.
-pub struct TakenIn<'a> {
-    pub run: u64,
-    /// Absent while it is under way.
-    pub attempt: Option<u32>,
-    /// Its pull request, that one's head, and when the run was created.
-    pub head: Option<(u64, &'a str, Timestamp)>,
 }
 
 impl Store {
@@ -83,41 +70,6 @@ impl Store {
         ));
         let clear = clear.bind(id(repo));
         clear.execute(&mut *tx).await?;
-        Ok(tx.commit().await?)
-    }
-
-    /// Of these runs of Actions, the last attempt that was taken in.
-    pub async fn attempts_taken_in(
-        &self,
-        repo: u64,
-        runs: impl Iterator<Item = u64>,
-    ) -> Result<BTreeMap<u64, u64>> {
-        let ids = list(runs.map(id));
-        let query = query_with_lists(format!(
-            "SELECT id, attempt FROM workflow_runs WHERE repo = $1 AND id IN ({ids})"
-        ));
-        let rows = query.bind(id(repo)).fetch_all(&self.reader).await?;
-        rows.iter().map(|row| Ok((row.id("id")?, row.id("attempt")?))).collect()
-    }
-
-    pub async fn note_taken_in(&self, repo: u64, taken: &TakenIn<'_>) -> Result<()> {
-        let mut tx = self.begin_in(repo).await?;
-        let query = sqlx::query(
-            "INSERT INTO workflow_runs (repo, id, attempt, stored_at) VALUES ($1, $2, $3, $4)
-             ON CONFLICT (repo, id) DO UPDATE SET attempt = $3 WHERE workflow_runs.attempt < $3",
-        );
-        let query = query
-            .bind(id(repo))
-            .bind(id(taken.run))
-            .bind(i64::from(taken.attempt.unwrap_or(0)))
-            .bind(self.now());
-        let is_new = query.execute(&mut *tx).await?.rows_affected() == 1;
-        if let Some((pull, sha, at)) = taken.head {
-            note_head(&mut tx, repo, pull, sha, at).await?;
-            if is_new && taken.attempt > Some(1) {
-                self.note_news(&mut tx, repo, Topic::Pull(pull)).await?;
-            }
-        }
         Ok(tx.commit().await?)
     }
 }

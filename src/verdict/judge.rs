@@ -17,7 +17,7 @@ use crate::incident::comments::with_comments;
 use crate::incident::tracker::Trackers;
 use crate::incident::{self, Hit, Index};
 use crate::limits;
-use crate::model::{Alarm, AlarmFailure, Failure, Kind, LogState, RunResult, Source};
+use crate::model::{Alarm, AlarmFailure, Failure, Kind, LogState, Role, RunResult, Source};
 use crate::profile::Profile;
 
 pub fn judge(facts: Facts, profile: &Profile) -> AlarmVerdict {
@@ -25,6 +25,10 @@ pub fn judge(facts: Facts, profile: &Profile) -> AlarmVerdict {
     gaps.extend((alarm.failures.len() > limits::FAILURES).then_some(Gap::Cut));
     alarm.failures.truncate(limits::FAILURES);
     let tested = Arc::new(tested);
+    if history.shows_a_rule(&alarm) {
+        alarm.run.role = Role::Rule;
+        history.failures.clear();
+    }
     history.insert(&alarm, tested.clone());
     history.add_reported_commits();
 
@@ -120,7 +124,8 @@ fn rule_on(shown: &AlarmFailure, subject: &Subject) -> FailureVerdict {
         id: shown.id,
         failure: shown.failure.clone(),
         verdict,
-        incident: subject.incident().map(|incident| incident.id),
+        // Only the default branch has pages.
+        incident: subject.incident().filter(|_| subject.run().line.is_none()).map(|it| it.id),
         issues: distinct(findings.iter().filter(is_linked).filter_map(Finding::issue)),
         tracker: open.map(|candidate| candidate.tracker.issue.number).next(),
         green_again: aftermath::recovery(subject, &findings),

@@ -81,6 +81,10 @@ pub enum Gap {
     JobsRunning,
     /// The profile does not know a suite or build path.
     UnknownPlace,
+    /// The App may not read other CI systems' checks and statuses.
+    ChecksForbidden,
+    /// A workflow that is not judged has failed too.
+    OtherWorkflowsFailed,
 }
 
 impl Gap {

@@ -258,6 +258,7 @@ async fn the_manifest_asks_for_no_more_than_was_chosen() {
     let world = without_credentials().await;
     let mut permissions = json!({
         "metadata": "read", "contents": "read", "actions": "read", "issues": "write", "pull_requests": "write",
+        "checks": "read", "statuses": "read",
     });
     let plain = Form::open(&world, "").await;
     assert_eq!(plain.action.path(), "/settings/apps/new");

@@ -59,7 +59,7 @@ async fn a_smaller_page_in_the_middle_of_a_list_skips_nothing() {
             .calls
             .to("GET /commits")
             .iter()
-            .any(|call| call.query.contains("page=5&per_page=25"))
+            .any(|call| call.query.contains("page=6&per_page=5"))
     );
     let stored = world.database.query("SELECT sha FROM commits").await.concat();
     assert!(commits.iter().all(|commit| stored.contains(&commit.sha)));

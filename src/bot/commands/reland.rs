@@ -111,7 +111,7 @@ impl Scope<'_> {
         if let Some(ours) = self.commit_of(known.number).await? {
             for stored in self
                 .store()
-                .runs_before(self.repo.id, &on_main, Timestamp::MAX, LATEST_RUNS)
+                .runs_before(self.repo.id, (&on_main, None), Timestamp::MAX, LATEST_RUNS)
                 .await?
             {
                 let Some(sha) = stored.run.main_commit() else { continue };

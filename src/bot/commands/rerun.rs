@@ -32,14 +32,11 @@ impl Writer<'_> {
         if thread.pull.issue.state != State::Open {
             return Ok(Some(NoRerun::NotOpen));
         }
-        let mut runs = match self.scope.judged_runs(&thread.pull.head.sha).await {
-            Err(error) => return refusal(error).map(Some),
+        let runs = match self.scope.newest_runs(&thread.pull.head.sha).await {
+            Err(error) => return refusal(error.downcast()?).map(Some),
             Ok(None) => return Ok(Some(NoRerun::NoPermission)),
-            Ok(Some(runs)) => runs,
+            Ok(Some(runs)) => runs.judged,
         };
-        // They come newest first, and only the newest of each workflow counts.
-        let mut workflows = BTreeSet::new();
-        runs.retain(|run| workflows.insert(run.name.clone()));
         let mut refusals = Vec::new();
         for run in &runs {
             refusals.push(self.rerun_one(thread, case, order, run).await?);
@@ -109,7 +106,7 @@ impl Writer<'_> {
             None => NoRerun::StillRunning,
             Some(Conclusion::Success) => NoRerun::NothingFailed,
             // Re-running a run that awaits approval may start a stranger's code on the project's runners.
-            Some(Conclusion::Other) => NoRerun::NotFailed,
+            Some(Conclusion::Skipped | Conclusion::Other) => NoRerun::NotFailed,
             _ if !self.scope.repo.can_rerun => NoRerun::NoPermission,
             _ if run.created_at < self.scope.now() - OLDEST => NoRerun::TooOld,
             _ if is_limited && case.verdict() == Some(Verdict::Related) => NoRerun::Related,

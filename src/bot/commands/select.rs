@@ -33,7 +33,7 @@ fn builder_spellings(source: &Source) -> Vec<String> {
             spellings.extend([platform.clone(), format!("{platform} premerge")])
         }
         Source::Job { name, .. } => spellings.push(name.clone()),
-        Source::Buildbot { .. } | Source::Other => {}
+        Source::Buildbot { .. } | Source::External { .. } | Source::Other => {}
     }
     spellings
 }

@@ -1,4 +1,5 @@
-//! The files that a pull request's commit changes, with those of the pull requests that it is stacked on.
+//! The files that a pull request's commit changes, with those of the pull requests that it is stacked
+//! on, and the branch that they all build on.
 //!
 //! A list that could not be read is not stored, so it is asked for again and clears nothing meanwhile.
 
@@ -29,19 +30,36 @@ impl Scope<'_> {
         {
             return Err(Later::at(self.now()));
         }
+        changed.target = self.line_of(&pull.base.name);
         let mut top = pull.clone();
-        while self.is_stacked(&top) {
-            let parents = self
-                .github()
-                .pulls_from(&self.repo.name, &top.base.name)
-                .await
-                .optional()?
-                .unwrap_or_default();
-            let parent = parents.iter().find(|parent| parent.issue.state == State::Open);
-            let Some(parent) = parent.filter(|_| changed.parents.len() < PARENTS) else {
-                changed.stacked = true;
+        while let Some(branch) = self.line_of(&top.base.name) {
+            let is_watched = self.store().is_line(self.repo.id, &branch).await?;
+            let is_release = branch.starts_with("release/");
+            let mut parents = Vec::new();
+            if !is_watched && !is_release {
+                parents.extend(
+                    self.github()
+                        .pulls_from(&self.repo.name, &branch)
+                        .await
+                        .optional()?
+                        .into_iter()
+                        .flatten(),
+                );
+            }
+            let Some(parent) = parents.iter().find(|parent| parent.issue.state == State::Open)
+            else {
+                // A branch that nobody proposes and CI does not test is the lower part of a stack.
+                if is_watched || self.take_runs_of_branch(&branch).await? || is_release {
+                    self.store().add_line(self.repo.id, &branch).await?;
+                    changed.line = Some(branch);
+                }
+                changed.stacked = changed.line.is_none();
                 break;
             };
+            if changed.parents.len() >= PARENTS {
+                changed.stacked = true;
+                break;
+            }
             top = self.github().pull(parent.issue.number).await?;
             changed.parents.push(top.issue.number);
             if !self.add_files(&mut changed, &top).await? {
@@ -65,7 +83,7 @@ impl Scope<'_> {
         };
         let mut changed = ChangedFiles {
             changed_files: Some(0),
-            stacked: self.is_stacked(pull),
+            stacked: !pull.base.name.is_empty() && !self.is_watched_branch(&pull.base.name).await?,
             ..ChangedFiles::default()
         };
         let unlisted = usize::from(files.len() >= COMPARED_FILES);
@@ -91,12 +109,6 @@ impl Scope<'_> {
             || unlisted == 0 && (!files.is_empty() || pull.changed_files == Some(0));
         add(changed, files, unlisted);
         Ok(is_whole)
-    }
-
-    /// Whether it is open against a branch that is neither the default one nor a release's.
-    fn is_stacked(&self, pull: &Pull) -> bool {
-        let base = pull.base.name.as_str();
-        !base.is_empty() && !self.is_default_branch(base) && !base.starts_with("release/")
     }
 }
 

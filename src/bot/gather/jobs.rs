@@ -1,94 +1,53 @@
-//! Reads the jobs of a pull request's head, and ties each premerge report to the job that wrote it.
+//! Fits a pull request's stored jobs to what else is known: the settings, its comments and its base.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Thread;
-use crate::ci::actions::Target;
+use crate::ci::HeadState;
 use crate::clock::hours;
-use crate::github::model::{Conclusion, State, WorkflowRun};
+use crate::github::model::{Conclusion, State};
 use crate::github::{self, Optional};
-use crate::model::{JobLink, LogState, Run, RunResult, Source, Tree};
+use crate::model::{JobLink, LogState, Role, Run, RunResult, Source, Tree};
 use crate::reply::RedJob;
 use crate::scope::Scope;
-use crate::store::{Checks, StoredReport, StoredRun};
+use crate::store::{StoredReport, StoredRun};
 
 /// A report is written when its whole run has ended, which is at most this long after its own job did.
 const LONGEST_WAIT: SignedDuration = hours(6);
 
-/// What Actions says of the head.
-#[derive(Default)]
-pub(super) struct HeadRuns {
-    /// Of the workflows that are judged.
-    pub runs: Vec<WorkflowRun>,
-    pub checks: Checks,
-}
-
 impl Scope<'_> {
-    /// A commit's runs of the workflows that are judged, newest first. `None` if Actions is off or closed to us.
-    pub(in crate::bot) async fn judged_runs(
-        &self,
-        head: &str,
-    ) -> Result<Option<Vec<WorkflowRun>>, github::Error> {
-        let Some(mut runs) = self.github().runs(head).await.unless_forbidden()? else {
-            return Ok(None);
-        };
-        runs.retain(|run| self.settings.judges(&run.name) && run.event.tests_a_change());
-        runs.sort_by_key(|run| std::cmp::Reverse((run.created_at, run.id)));
-        Ok(Some(runs))
-    }
-
-    /// The jobs that are red in the newest run of each of a commit's workflows, judged or not, as far as they can be read.
+    /// The jobs that are red in the newest run of each of a commit's workflows, judged or not, as far
+    /// as they can be read.
     pub(in crate::bot) async fn red_jobs(&self, head: &str) -> Result<Vec<RedJob>> {
-        let mut runs = self.github().runs(head).await.best_effort()?.unwrap_or_default();
-        runs.sort_by_key(|run| std::cmp::Reverse((run.created_at, run.id)));
-        let mut workflows = BTreeSet::new();
-        runs.retain(|run| run.event.tests_a_change() && workflows.insert(run.name.clone()));
+        let runs = match self.newest_runs(head).await {
+            Err(error) if error.downcast_ref().is_some_and(github::Error::is_trouble) => None,
+            other => other?,
+        };
+        let runs = runs.unwrap_or_default();
+        let judged = runs.judged.iter().map(|run| (run, true));
         let mut red = Vec::new();
-        for run in runs.iter().filter(|run| run.conclusion == Some(Conclusion::Failure)) {
+        for (run, is_judged) in judged.chain(runs.others.iter().map(|run| (run, false))) {
+            if run.conclusion != Some(Conclusion::Failure) {
+                continue;
+            }
             let mut jobs = self.github().jobs(run.id).await.best_effort()?.unwrap_or_default();
             jobs.retain(|job| {
                 job.run_attempt == run.run_attempt && job.conclusion == Some(Conclusion::Failure)
             });
-            red.extend(jobs.into_iter().map(|job| RedJob {
-                link: JobLink { workflow_run: run.id, attempt: job.run_attempt, id: job.id },
-                source: Source::Job { workflow: run.name.clone(), name: job.name },
-                is_judged: self.settings.judges(&run.name),
-            }));
+            for job in jobs {
+                let link = JobLink { workflow_run: run.id, attempt: job.run_attempt, id: job.id };
+                let source = Source::Job { workflow: run.name.clone(), name: job.name };
+                red.push(RedJob {
+                    link,
+                    is_judged: is_judged && !self.settings.ignores(&source),
+                    source,
+                });
+            }
         }
         Ok(red)
-    }
-
-    /// Stores the head's jobs. A look-up that fails is no error: it withholds `unrelated` until it succeeds.
-    pub(super) async fn read_jobs(&self, number: u64, head: &str) -> Result<HeadRuns> {
-        let unavailable = HeadRuns {
-            checks: Checks { are_unavailable: true, are_running: false },
-            runs: Vec::new(),
-        };
-        let runs = match self.judged_runs(head).await.best_effort()? {
-            Some(Some(runs)) => runs,
-            Some(None) if !self.store().has_jobs(self.repo.id).await? => {
-                return Ok(HeadRuns::default());
-            }
-            _ => return Ok(unavailable),
-        };
-        let read = async |run: &WorkflowRun| {
-            let Some(jobs) = self.github().jobs(run.id).await.best_effort()? else {
-                return anyhow::Ok(false);
-            };
-            let run = WorkflowRun { head_sha: head.to_owned(), ..run.clone() };
-            self.take_jobs(&run, &jobs, Target::Pull(number)).await.map(|()| true)
-        };
-        let mut reads = Vec::new();
-        for run in &runs {
-            reads.push(read(run));
-        }
-        let are_unavailable = try_join_all(reads).await?.contains(&false);
-        let are_running = runs.iter().any(|run| run.attempts_ended() == 0);
-        Ok(HeadRuns { runs, checks: Checks { are_unavailable, are_running } })
     }
 }
 
@@ -98,26 +57,70 @@ fn is_explained(reported: &StoredRun) -> bool {
 }
 
 impl Thread {
-    /// A job can be stored before the first report brings the profile that knows it as premerge. It would then count
-    /// twice, beside its report. Returns whether anything was stored.
-    pub(super) async fn name_premerge_jobs(&self, scope: &Scope<'_>) -> Result<bool> {
-        let mut has_changed = false;
-        for job in self.known.jobs() {
-            let Source::Job { workflow, name } = &job.run.source else { continue };
+    /// The settings and the profile can change after a job is stored. One that the profile has come to
+    /// know as premerge would count twice, beside its report. Returns whether anything was stored.
+    pub(super) async fn apply_settings(&self, scope: &Scope<'_>) -> Result<bool> {
+        let (store, repo, mut has_changed) = (scope.store(), scope.repo.id, false);
+        for job in self.known.jobs().map(|job| &job.run) {
+            let is_ignored = scope.settings.ignores(&job.source);
+            if is_ignored != (job.role == Role::Ignored) {
+                let role = if is_ignored { Role::Ignored } else { Role::Check };
+                let needs_log = !is_ignored
+                    && job.failed()
+                    && job.job.is_some()
+                    && job.log == LogState::NotAsked;
+                let log = if needs_log { LogState::Pending } else { job.log };
+                store.save_run(repo, &Run { role, log, ..job.clone() }, None).await?;
+                has_changed = true;
+            }
+            let Source::Job { workflow, name } = &job.source else { continue };
             let source = scope.source_of_job(workflow, name);
-            if source != job.run.source {
-                scope.store().rename_job(scope.repo.id, job.run.id, source).await?;
+            if source != job.source {
+                store.rename_job(repo, job.id, source).await?;
                 has_changed = true;
             }
         }
         Ok(has_changed)
     }
 
+    /// Gives each red job the commit of its line that it was built on: the one in its log, or else the
+    /// last that the tested commit has in common with the line. Call it once the logs are read.
+    pub async fn find_bases(&mut self, scope: &Scope<'_>) -> Result<()> {
+        self.reload(scope).await?;
+        let (mut bases, mut asked) = (BTreeMap::new(), BTreeSet::new());
+        for job in self.known.jobs().map(|job| &job.run).filter(|job| job.failed()) {
+            let Tree::Pull { head: Some(head), base, base_at } = job.tree.clone() else { continue };
+            // The log of a stacked pull request names a commit of the branch beneath it.
+            let files = self.known.heads.get(&head).and_then(|head| head.files.as_ref());
+            let is_stacked = files.is_some_and(|files| files.stacked || !files.parents.is_empty());
+            let built_on = match base {
+                None if job.lacks_a_base() => head.clone(),
+                Some(base)
+                    if is_stacked
+                        && scope.store().commit(scope.repo.id, &base).await?.is_none() =>
+                {
+                    base
+                }
+                _ => continue,
+            };
+            if asked.insert(built_on.clone())
+                && let Some(base) = scope.merge_base(job.line.as_deref(), &built_on).await?
+            {
+                bases.insert(built_on.clone(), base);
+            }
+            if let Some(base) = bases.get(&built_on).cloned() {
+                let tree = Tree::Pull { head: Some(head), base: Some(base), base_at };
+                scope.store().save_run(scope.repo.id, &Run { tree, ..job.clone() }, None).await?;
+            }
+        }
+        if bases.is_empty() { Ok(()) } else { self.reload(scope).await }
+    }
+
     /// A report names no commit, and no job. Returns whether anything was stored.
     pub(super) async fn tie_reports(
         &self,
         scope: &Scope<'_>,
-        head_runs: &HeadRuns,
+        head_runs: &HeadState,
     ) -> Result<bool> {
         let mut changed = Vec::new();
         for (report, reported) in
@@ -195,18 +198,17 @@ impl Thread {
         &self,
         scope: &Scope<'_>,
         at: Timestamp,
-        head_runs: &HeadRuns,
+        head_runs: &HeadState,
     ) -> Result<bool> {
-        let could_have_written =
-            |run: &WorkflowRun| run.created_at <= at && run.attempts_ended() > 0;
-        if !head_runs.runs.is_empty() && !head_runs.runs.iter().any(could_have_written) {
+        let has_runs = !head_runs.ended.is_empty() || !head_runs.running.is_empty();
+        if has_runs && !head_runs.ended.iter().any(|&created_at| created_at <= at) {
             return Ok(false);
         }
         let head = &self.pull.head.sha;
-        let has_later_job =
-            self.known.jobs().any(|job| job.run.head() == Some(head) && job.run.ended_at > at);
+        let jobs = || self.known.jobs().filter(|job| job.run.job.is_some());
+        let has_later_job = jobs().any(|job| job.run.head() == Some(head) && job.run.ended_at > at);
         let has_earlier_job =
-            self.known.jobs().any(|job| job.run.head() == Some(head) && job.run.ended_at <= at);
+            jobs().any(|job| job.run.head() == Some(head) && job.run.ended_at <= at);
         Ok((has_earlier_job || !has_later_job) && self.was_pushed_by(scope, at).await?)
     }
 

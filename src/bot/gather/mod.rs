@@ -9,9 +9,9 @@ use anyhow::Result;
 use futures_util::future::OptionFuture;
 use jiff::{SignedDuration, Timestamp};
 
-use self::jobs::HeadRuns;
 use super::KnownPull;
 use super::record::LIVE;
+use crate::ci::HeadState;
 use crate::clock::{hours, minutes};
 use crate::github::model::{self, Comment, State};
 use crate::github::{self, Optional};
@@ -20,6 +20,7 @@ use crate::parse::Report;
 use crate::queue;
 use crate::reply::{Marker, Stage};
 use crate::scope::Scope;
+use crate::store::ChangedFiles;
 
 /// How many of a pull request's earlier commits have their files read at one look.
 const EARLIER_HEADS: usize = 10;
@@ -89,10 +90,20 @@ impl Thread {
         // Nothing comes back to it later, so its files get a second try now.
         match thread.read_runs(scope, Trouble::Fails).await {
             Err(error) if error.downcast_ref().is_some_and(github::Error::is_trouble) => {
-                thread.read_runs(scope, Trouble::IsAGap).await
+                thread.read_runs(scope, Trouble::IsAGap).await?;
             }
-            other => other,
+            other => other?,
         }
+        thread.find_bases(scope).await
+    }
+
+    /// Reads what a failure needs, if one has been stored since the thread was read.
+    pub async fn reread_if_failed(&mut self, scope: &Scope<'_>) -> Result<()> {
+        self.reload(scope).await?;
+        if self.known.alarms().iter().any(|alarm| alarm.is_current) {
+            self.read_runs(scope, Trouble::Fails).await?;
+        }
+        Ok(())
     }
 
     /// The runs whose logs have not been tried yet: those of standing alarms, and green jobs of the head that may hide
@@ -220,9 +231,9 @@ impl Thread {
             self.known.runs.iter().chain(&self.known.broke).any(|stored| stored.run.failed());
         let jobs = async {
             if self.needs_jobs(scope) {
-                scope.read_jobs(number, &head).await
+                scope.read_head(number, &head).await
             } else {
-                Ok(HeadRuns::default())
+                Ok(HeadState::default())
             }
         };
         let files =
@@ -230,7 +241,7 @@ impl Thread {
         let (head_runs, ()) = tokio::try_join!(jobs, files)?;
         store.save_checks(repo, number, &head_runs.checks, scope.now()).await?;
         self.reload(scope).await?;
-        if self.name_premerge_jobs(scope).await? {
+        if self.apply_settings(scope).await? {
             self.reload(scope).await?;
         }
         if self.tie_reports(scope, &head_runs).await? {
@@ -242,10 +253,18 @@ impl Thread {
         }
         self.read_earlier_files(scope).await?;
         self.reload(scope).await?;
+        if let Some(files) = self.head_files(scope)
+            && self.known.runs.iter().any(|it| !it.run.is_watched() && it.run.line != files.line)
+        {
+            store.move_to_line(repo, number, files.line.as_deref()).await?;
+            self.reload(scope).await?;
+        }
 
-        let lacks_files = !self.has_files(&head);
+        let lacks_files = self.head_files(scope).is_none();
         let stored_at = alarms.iter().map(|raised| raised.stored_at).max().unwrap_or(began);
+        let awaits_checks = head_runs.has_pending_checks && self.pull.issue.state == State::Open;
         if head_runs.checks.are_unavailable
+            || awaits_checks
             || lacks_files && alarms.iter().any(|raised| raised.is_current)
         {
             self.look_again(scope, stored_at, hours(4));
@@ -255,15 +274,11 @@ impl Thread {
             && self.pull.issue.state == State::Open;
         let pushed_at =
             self.known.pull.pushed_at.or(self.pull.issue.updated_at).unwrap_or_default();
-        let may_yet_run = head_runs.runs.is_empty()
+        let may_yet_run = head_runs.ended.is_empty()
+            && head_runs.running.is_empty()
             && pushed_at > began - hours(1)
             && !alarms.iter().any(|it| it.is_current);
-        let running_since = head_runs
-            .runs
-            .iter()
-            .filter(|run| run.attempts_ended() == 0)
-            .map(|run| run.created_at)
-            .max();
+        let running_since = head_runs.running.iter().copied().max();
         if let Some(since) =
             running_since.or(may_yet_run.then_some(pushed_at)).filter(|_| is_outdated)
         {
@@ -280,7 +295,14 @@ impl Thread {
             before_merge.any(|stored| is_recent(stored.stored_at) || stored.run.head().is_none());
         self.pull.issue.state == State::Open
             || is_unsettled
-            || self.known.pull.checks != Default::default()
+            || self.known.pull.checks.are_unavailable
+            || self.known.pull.checks.are_running
+    }
+
+    /// Absent until they are read against the branch that the pull request now targets.
+    fn head_files(&self, scope: &Scope<'_>) -> Option<&ChangedFiles> {
+        let files = self.known.heads.get(&self.pull.head.sha)?.files.as_ref()?;
+        (files.target == scope.line_of(&self.pull.base.name)).then_some(files)
     }
 
     fn has_files(&self, head: &str) -> bool {
@@ -289,7 +311,7 @@ impl Thread {
 
     async fn read_head_files(&self, scope: &Scope<'_>, trouble: Trouble) -> Result<()> {
         let head = &self.pull.head.sha;
-        if self.has_files(head) {
+        if self.head_files(scope).is_some() {
             return Ok(());
         }
         match scope.head_files(&self.pull).await {

@@ -44,6 +44,10 @@ pub async fn take_news(sources: &Sources, repo: &StoredRepo) -> Result<bool> {
     causes.extend(news.iter().filter(|it| it.is_only_runs).map(|it| it.key));
     let mut updates = Vec::new();
     for (run, failures) in by_latest_run(store, repo.id, causes, now - MEMORY).await? {
+        // Only the default branch has stored incidents, which would show what has changed.
+        if run.line.is_some() {
+            to_review.extend(failures.iter().flat_map(keys::of_failure));
+        }
         updates.extend(work_out(store, repo.id, &settings.profile, &run, failures, now).await?);
     }
     let unsettled = updates.iter().filter(|update| update.may_change_a_verdict());

@@ -52,7 +52,7 @@ async fn land(
         files: vec![format!("llvm/lib/Support/Part{}.cpp", number % 5)],
         ..Pull::default()
     };
-    let commit = Commit { sha: sha(number), parent: Some(sha(number - 1)), at, change };
+    let commit = Commit { sha: sha(number), parent: Some(sha(number - 1)), line: None, at, change };
     store.add_commits(REPO, &[commit]).await?;
     for (builder, output) in builds.into_iter().enumerate() {
         let link = BuildLink { site: SITE.into(), builder_id: builder as u64, number };

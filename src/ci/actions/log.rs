@@ -7,7 +7,7 @@ use crate::clock::minutes;
 use crate::github::model::{Artifact, Conclusion, Job};
 use crate::github::{self, Optional};
 use crate::limits;
-use crate::model::{Failure, FailureSet, JobLink, Kind, Run, RunResult, Source, Tree};
+use crate::model::{Failure, FailureSet, JobLink, Kind, Role, Run, RunResult, Source, Tree};
 use crate::parse::{LogReader, Scan, junit, stopped_step};
 use crate::scope::Scope;
 
@@ -26,6 +26,13 @@ impl Scope<'_> {
                 .take()
                 .filter(|checkout| Some(&checkout.head) == head.as_ref())
                 .map(|it| it.base);
+        }
+        // A gate fails with one text, whatever went wrong. One that names a failure is no gate.
+        if run.role == Role::Gate && scan.failures.iter().all(|failure| failure.kind == Kind::Step)
+        {
+            scan.failures.clear();
+        } else if run.role == Role::Gate {
+            run.role = Role::Check;
         }
         if !scan.failures.is_empty() {
             run.result = RunResult::Failed;

@@ -183,13 +183,14 @@ impl Scope<'_> {
     /// Whether the builder has long been red in one way, and was read a short while ago.
     async fn is_more_of_the_same(&self, run: &Run) -> Result<bool> {
         let builder = run.source.builder();
-        let last = self.store().runs_before(self.repo.id, &builder, run.started_at, 1).await?;
+        let series = (&*builder, run.line.as_deref());
+        let last = self.store().runs_before(self.repo.id, series, run.started_at, 1).await?;
         if !last.iter().any(|last| last.run.failed() && !last.run.log.is_awaited()) {
             return Ok(false);
         }
         let earlier = self
             .store()
-            .runs_before(self.repo.id, &builder, run.started_at, 4 * ALIKE_BEFORE_SAMPLING)
+            .runs_before(self.repo.id, series, run.started_at, 4 * ALIKE_BEFORE_SAMPLING)
             .await?;
         let in_same_step: Vec<_> = earlier
             .iter()

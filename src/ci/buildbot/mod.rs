@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use jiff::Timestamp;
 
-use crate::buildbot::{Build, PAGE, Visit};
+use super::system::{System, Work};
+use crate::buildbot::{self, Build, Depth, PAGE, Visit};
 use crate::clock::{days, from_millis};
 use crate::model::windows::LONGEST_QUEUE;
 use crate::model::{BuildLink, LogState, Run, RunId, RunResult, Source, Tree};
@@ -16,6 +17,47 @@ use crate::scope::Scope;
 use crate::scope::Urgency;
 use crate::scope::{Pace, Phase};
 use crate::store::Cursor;
+
+pub struct Buildbot;
+
+impl System for Buildbot {
+    fn poll<'a>(&self, scope: &'a Scope<'_>, _: Option<Timestamp>) -> Work<'a> {
+        Box::pin(async {
+            match scope.watch_builds().await {
+                // The next look comes soon enough.
+                Err(error) if error.is::<buildbot::Error>() => {
+                    tracing::warn!(error = format!("{error:#}"), "cannot list Buildbot's builds");
+                    Ok(())
+                }
+                other => other,
+            }
+        })
+    }
+
+    fn backfill<'a>(
+        &self,
+        scope: &'a Scope<'_>,
+        since: Timestamp,
+        pace: &'a mut Pace<'_>,
+    ) -> Work<'a> {
+        Box::pin(scope.backfill_builds(since, pace))
+    }
+
+    fn read_log<'a>(
+        &self,
+        scope: &'a Scope<'_>,
+        run: &'a Run,
+        urgency: Urgency,
+    ) -> Option<Work<'a>> {
+        let (link, buildbot) = (run.source.build()?, scope.buildbot(urgency)?);
+        Some(Box::pin(async move {
+            match run.reported {
+                Some(_) => scope.read_reported_build(&buildbot, run, link).await,
+                None => scope.read_build(&buildbot, run, link, Depth::Tests).await,
+            }
+        }))
+    }
+}
 
 impl Scope<'_> {
     /// Takes in the builds that are new.
@@ -157,7 +199,12 @@ impl Scope<'_> {
             // Builds that run side by side end in any order, so the last few are asked for again.
             let latest = self
                 .store()
-                .runs_before(self.repo.id, &run.source.builder(), Timestamp::MAX, 8)
+                .runs_before(
+                    self.repo.id,
+                    (&run.source.builder(), run.line.as_deref()),
+                    Timestamp::MAX,
+                    8,
+                )
                 .await?;
             let known = latest
                 .last()
@@ -172,20 +219,28 @@ impl Scope<'_> {
         Ok(())
     }
 
-    /// Stores those that have ended and are of the default branch, and the commits that they built.
+    /// Stores those that have ended and are of a watched branch, and the commits that they built.
     pub async fn take_builds(&self, buildbot: &Visit<'_>, builds: &[Build]) -> Result<Vec<Run>> {
         let (store, repo) = (self.store(), self.repo.id);
         let mut runs = Vec::new();
-        for build in builds.iter().filter(|it| {
-            it.complete && it.branch().is_none_or(|branch| self.is_default_branch(branch))
-        }) {
-            runs.extend(self.run_of_build(buildbot, build).await?);
+        for build in builds.iter().filter(|build| build.complete && build.pull_request().is_none())
+        {
+            let branch = build.branch().unwrap_or_default();
+            if branch.is_empty() || self.is_watched_branch(branch).await? {
+                let run = self.run_of_build(buildbot, build).await?;
+                runs.extend(run.map(|run| Run { line: self.line_of(branch), ..run }));
+            }
         }
         runs.sort_by_key(|run| (run.started_at, run.source.build().map(|build| build.number)));
         let revisions: BTreeSet<_> = runs.iter().filter_map(Run::main_commit).collect();
         let known = store.commits(repo, &revisions).await?;
-        if let Some(first) = runs.first().filter(|_| known.len() < revisions.len()) {
-            self.read_commits(first.started_at - LONGEST_QUEUE).await?;
+        let mut lines_read = BTreeSet::new();
+        for run in
+            runs.iter().filter(|run| run.main_commit().is_some_and(|sha| !known.contains_key(sha)))
+        {
+            if lines_read.insert(&run.line) {
+                self.read_commits_of(run.line.as_deref(), run.started_at - LONGEST_QUEUE).await?;
+            }
         }
         // A green build that ends a failure counts once its steps show that it ran what had failed.
         let mut was_red = BTreeMap::new();
@@ -194,7 +249,7 @@ impl Scope<'_> {
             let follows_red = match was_red.insert(builder.clone(), run.failed()) {
                 Some(was_red) => was_red,
                 None => store
-                    .runs_before(repo, &builder, run.started_at, 1)
+                    .runs_before(repo, (&builder, run.line.as_deref()), run.started_at, 1)
                     .await?
                     .iter()
                     .any(|it| it.run.failed()),

@@ -96,7 +96,14 @@ impl Store {
         let Tested { head, base_at, files, changed_files, stacked, parents } = learned.tested;
         if let Some(head) = &head {
             let patches = learned.patches;
-            let files = ChangedFiles { files, changed_files, stacked, parents, patches };
+            let files = ChangedFiles {
+                files,
+                changed_files,
+                stacked,
+                parents,
+                patches,
+                ..Default::default()
+            };
             self.save_files(repo, pull, head, &files).await?;
         }
         if !run.is_on_main() {
@@ -173,7 +180,8 @@ impl Store {
                     ..Pull::default()
                 };
                 let parent = Some(std::mem::replace(&mut tip, sha.clone()));
-                self.add_commits(repo, &[model::Commit { sha, parent, at, change }]).await?;
+                self.add_commits(repo, &[model::Commit { sha, parent, line: None, at, change }])
+                    .await?;
             }
             at = (at + TICK).max(build.at.unwrap_or(at));
             let link = BuildLink { number: build.number, ..link.clone() };

@@ -14,6 +14,7 @@ use super::Store;
 use super::sql::{Columns, id, json};
 use crate::incident::keys;
 use crate::model::{Issue, OccurrenceId, RunId};
+use crate::parse::Report;
 
 static MIGRATIONS: Migrator = sqlx::migrate!();
 
@@ -46,6 +47,7 @@ impl Store {
             1 => self.upgrade_report(repo, RunId(subject), row.json("data")?).await,
             2 => self.save_again(repo, RunId(subject)).await,
             3 => self.give_corrections_ids(repo, subject.cast_unsigned()).await,
+            4 => self.recognise_reports(repo).await,
             _ => bail!("a later version of Alibi has left step {step} of an upgrade"),
         };
         taken.with_context(|| format!("step {step} failed for row {subject}"))?;
@@ -79,6 +81,28 @@ impl Store {
             .bind(json(&corrections)?)
             .execute(&self.writer)
             .await?;
+        Ok(())
+    }
+
+    /// Any comment that was headed like premerge's used to count as a report, and to bring LLVM's
+    /// profile to its repository for good.
+    async fn recognise_reports(&self, repo: u64) -> Result<()> {
+        let ids = sqlx::query_scalar("SELECT id FROM reports WHERE repo = $1").bind(id(repo));
+        let (ids, mut has_llvms): (Vec<i64>, _) = (ids.fetch_all(&self.reader).await?, false);
+        for report in ids {
+            let body = sqlx::query_scalar("SELECT body FROM reports WHERE id = $1").bind(report);
+            let Some(body): Option<String> = body.fetch_optional(&self.reader).await? else {
+                continue;
+            };
+            has_llvms |= Report::is_llvms(&body);
+            if !Report::opens(&body) {
+                for sql in ["DELETE FROM runs WHERE id = $1", "DELETE FROM reports WHERE id = $1"] {
+                    sqlx::query(sql).bind(report).execute(&self.writer).await?;
+                }
+            }
+        }
+        let save = sqlx::query("UPDATE repos SET has_llvm_reports = $2 WHERE id = $1");
+        save.bind(id(repo)).bind(i64::from(has_llvms)).execute(&self.writer).await?;
         Ok(())
     }
 

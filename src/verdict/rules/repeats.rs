@@ -65,6 +65,13 @@ fn may_be_report_of(report: &Run, job: &Run) -> bool {
 
 /// If others have it too just now, their common base may be broken.
 fn strength(subject: &Subject) -> Strength {
+    let is_in_queue = |hit: &&Hit| hit.likeness().is_some() && hit.run.queued_on.is_some();
+    let queued = subject.hits.iter().filter(is_in_queue);
+    let on_our_base =
+        queued.filter(|hit| hit.run.queued_on.as_deref() == subject.run().main_commit());
+    if BTreeSet::from_iter(on_our_base.map(|hit| hit.run.pull)).len() > 1 {
+        return Strength::Nothing;
+    }
     let may_be_the_base =
         witnesses::others_have_it_too(subject) && green_base::green_run(subject).is_none();
     if may_be_the_base { Strength::Weak } else { Strength::Fair }

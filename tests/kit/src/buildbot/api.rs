@@ -206,7 +206,11 @@ fn log_json(id: u64, log: &Log) -> Value {
         "stepid": id / ID_FACTOR,
         "name": log.name,
         "slug": log.name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_"),
-        "type": if log.name == "stdio" { "s" } else { "t" },
+        "type": match &*log.name {
+            _ if log.is_deleted => "d",
+            "stdio" => "s",
+            _ => "t",
+        },
         "num_lines": log.text.lines().count(),
         "complete": true,
     })

@@ -47,6 +47,7 @@ pub struct Step {
 pub struct Log {
     pub name: String,
     pub text: String,
+    pub is_deleted: bool,
 }
 
 impl Step {
@@ -56,7 +57,7 @@ impl Step {
             number,
             name: name.to_owned(),
             outcome,
-            logs: vec![Log { name: "stdio".to_owned(), text: stdio }],
+            logs: vec![Log { name: "stdio".to_owned(), text: stdio, is_deleted: false }],
         }
     }
 
@@ -80,8 +81,11 @@ impl Step {
                 !failures.is_empty(),
                 lit_log(failures),
             );
-            let own_logs =
-                failures.iter().map(|test| Log { name: test.log_name(), text: test.lit_block() });
+            let own_logs = failures.iter().map(|test| Log {
+                name: test.log_name(),
+                text: test.lit_block(),
+                is_deleted: false,
+            });
             tests.logs.extend(own_logs.take(MOST_TEST_LOGS));
             steps.push(tests);
         }

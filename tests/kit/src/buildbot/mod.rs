@@ -139,6 +139,17 @@ impl Builder {
         format!("{}/#/builders/{}/builds/{}", self.buildbot.url, self.id, self.next_number() - 1)
     }
 
+    /// As Buildbot's janitor does: each log is still listed, and is empty.
+    pub fn deletes_its_logs(&self) {
+        self.change(|builder| {
+            for step in builder.builds.iter_mut().flat_map(|build| &mut build.steps) {
+                for log in &mut step.logs {
+                    (log.text, log.is_deleted) = (String::new(), true);
+                }
+            }
+        });
+    }
+
     /// The next build passes.
     pub fn passes(&self) {
         self.build_tip(

@@ -33,6 +33,10 @@ pub struct Extras {
     /// A zip file.
     pub artifact: Option<Bytes>,
     pub lost_its_log: bool,
+    pub never_started: bool,
+    pub skips_its_tests: bool,
+    /// It starts when the others have ended.
+    pub starts_last: bool,
 }
 
 impl Job {
@@ -68,9 +72,32 @@ impl Job {
     pub fn lost_its_runner(name: &str) -> Self {
         let note = Some("The hosted runner lost communication with the server.".to_owned());
         Self {
-            extras: Extras { note, artifact: None, lost_its_log: true },
+            extras: Extras { note, lost_its_log: true, ..Extras::default() },
             ..Self::new(name, Conclusion::Failure)
         }
+    }
+
+    /// It is cancelled with an annotation, no steps and no log.
+    pub fn never_got_a_runner(name: &str) -> Self {
+        let note = Some(
+            "The job was not acquired by Runner of type hosted even after multiple attempts"
+                .to_owned(),
+        );
+        Self {
+            extras: Extras { note, lost_its_log: true, never_started: true, ..Extras::default() },
+            ..Self::new(name, Conclusion::Cancelled)
+        }
+    }
+
+    /// It is green, and its one step of substance did not run.
+    pub fn skipping_its_tests(name: &str) -> Self {
+        Self { extras: Extras { skips_its_tests: true, ..Extras::default() }, ..Self::passed(name) }
+    }
+
+    /// It fails after the others have ended, since one of them is not green.
+    pub fn red_gate(name: &str) -> Self {
+        let job = Self::new(name, Conclusion::Failure).printing("A required job did not succeed");
+        Self { extras: Extras { starts_last: true, ..Extras::default() }, ..job }
     }
 
     /// It uploads an artifact that holds this JUnit report.

@@ -18,12 +18,16 @@ use crate::wire;
 
 /// GitHub gives no more of a list that is filtered.
 const MOST_FILTERED_RUNS: usize = 1000;
+const LIBCXX: &str = "[libc++] Conformance tests";
 
 pub fn workflows(repo: &Repository, request: &Request) -> Answer {
-    let premerge = (!repo.lacks_premerge).then_some(Premerge::WORKFLOW);
+    let premerge = [Premerge::WORKFLOW, LIBCXX].into_iter().filter(|_| !repo.lacks_premerge);
     let names: BTreeSet<_> =
         repo.runs.values().map(|run| run.workflow.as_str()).chain(premerge).collect();
-    let shown = |name| json!({ "id": shape::id_of(name), "name": name, "state": "active" });
+    let shown = |name| {
+        let (id, name) = (shape::id_of(name), repo.workflow_name(name));
+        json!({ "id": id, "name": name, "path": format!(".github/workflows/{id}.yml"), "state": "active" })
+    };
     request.page(repo.id, names.iter().copied())?.counted("workflows", names.len(), shown)
 }
 
@@ -41,6 +45,8 @@ pub fn runs(repo: &Repository, request: &Request, workflow: Option<u64>) -> Answ
         request.param("head_sha").is_none_or(|sha| sha == run.tree.sha)
             && request.param("branch").is_none_or(|branch| branch == run.tree.branch)
             && workflow.is_none_or(|id| id == u64::from(shape::id_of(&run.workflow)))
+            && request.param("event").is_none_or(|event| event == run.event)
+            && request.param("status").is_none_or(|status| json!(run.conclusion()) == status)
             && created.contains(&run.created_at)
     };
     let mut runs = Vec::from_iter(repo.runs.values().filter(is_wanted));

@@ -3,6 +3,7 @@
 mod actions;
 mod app;
 mod budgets;
+mod checks;
 mod code;
 mod issues;
 mod request;
@@ -162,6 +163,8 @@ fn read(repo: &Repository, storage: &str, request: &Request, path: &[&str]) -> A
         ["pulls", pull] => code::pull(repo, number(pull)?),
         ["pulls", pull, "files"] => code::files(repo, request, number(pull)?),
         ["commits"] => code::commits(repo, request),
+        ["commits", sha, "check-runs"] => checks::check_runs(repo, request, sha),
+        ["commits", sha, "status"] => checks::statuses(repo, sha),
         ["commits", name @ ..] => code::commit(repo, &name.join("/")),
         ["compare", range @ ..] => code::compare(repo, &range.join("/")),
         ["collaborators", login, "permission"] => app::permission(repo, request, login),

@@ -30,6 +30,17 @@ pub struct Repository {
     pub runs: BTreeMap<u64, Run>,
     /// No push starts the premerge workflow.
     pub lacks_premerge: bool,
+    /// The present names of renamed workflows, by their first.
+    pub workflow_names: HashMap<String, String>,
+    pub has_run_titles: bool,
+    /// By commit and context.
+    pub statuses: BTreeMap<(String, String), Status>,
+    pub withholds_checks: bool,
+}
+
+pub struct Status {
+    pub state: &'static str,
+    pub at: Timestamp,
 }
 
 /// Someone's rights in a repository.
@@ -134,6 +145,10 @@ impl ThreadData {
 impl Repository {
     pub fn owner(&self) -> &str {
         self.full_name.split_once('/').expect("a name like owner/name").0
+    }
+
+    pub fn workflow_name<'a>(&'a self, first_name: &'a str) -> &'a str {
+        self.workflow_names.get(first_name).map_or(first_name, String::as_str)
     }
 
     pub fn next_number(&self) -> u64 {

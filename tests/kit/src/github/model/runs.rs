@@ -19,6 +19,8 @@ pub struct Run {
     pub updated_at: Timestamp,
     /// Of all attempts.
     pub jobs: Vec<JobData>,
+    /// Its last job starts only once someone approves.
+    pub needs_approval: bool,
 }
 
 /// What a run tests.
@@ -116,6 +118,7 @@ impl Act<'_> {
             started_at: at,
             updated_at: at,
             jobs,
+            needs_approval: false,
         };
         self.repo.runs.insert(id, run);
         id
@@ -135,22 +138,40 @@ impl Act<'_> {
     }
 
     /// Ends the jobs that are still running: those among `results` as they say, and the others with `otherwise`.
-    pub fn end_run(&mut self, id: u64, results: &[Job], otherwise: Conclusion) {
+    pub fn end_jobs(&mut self, id: u64, results: &[Job], otherwise: Conclusion) {
         let run = self.repo.runs.get_mut(&id).expect("a known run");
-        for result in results {
-            if run.latest_jobs().all(|job| job.name != result.name) {
+        for (place, result) in results.iter().enumerate() {
+            let namesakes =
+                results[..place].iter().filter(|other| other.name == result.name).count();
+            if run.latest_jobs().filter(|job| job.name == result.name).count() <= namesakes {
                 run.jobs.push(JobData::start(self.ids, &result.name, run.attempt, run.started_at));
             }
         }
         let checkout = run.tree.checkout();
+        let mut results = Vec::from_iter(results);
         for job in run.jobs.iter_mut().filter(|job| job.end.is_none()) {
             let unnamed = Job::new(&job.name, otherwise);
-            let result = results.iter().find(|result| result.name == job.name).unwrap_or(&unnamed);
+            let place = results.iter().position(|result| result.name == job.name);
+            let result = place.map_or(&unnamed, |place| results.remove(place));
+            if result.extras.starts_last {
+                job.started_at = self.at;
+            }
             (job.end, job.log) =
                 (Some((result.conclusion, self.at)), Some(result.log(job.id, &checkout, self.at)));
             job.extras = result.extras.clone();
         }
         run.updated_at = self.at;
+    }
+
+    pub fn wait_for_approval(&mut self, id: u64) {
+        let run = self.repo.runs.get_mut(&id).expect("a known run");
+        run.needs_approval = true;
+        run.jobs.push(JobData::start(self.ids, "deploy", run.attempt, self.at));
+    }
+
+    /// As [`Act::end_jobs`], and tells of the run's end.
+    pub fn end_run(&mut self, id: u64, results: &[Job], otherwise: Conclusion) {
+        self.end_jobs(id, results, otherwise);
         let ended = || json!({ "action": "completed", "workflow_run": shape::run(self.repo, &self.repo.runs[&id]) });
         self.announce("workflow_run", ended);
     }

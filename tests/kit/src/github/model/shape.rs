@@ -221,9 +221,11 @@ fn status(conclusion: Option<Conclusion>) -> &'static str {
 }
 
 pub fn run(repo: &Repository, run: &Run) -> Value {
+    let title = repo.has_run_titles.then(|| format!("Checks for {}", run.tree.sha));
+    let is_waiting = run.needs_approval && run.conclusion().is_none();
     json!({
         "id": run.id,
-        "name": run.workflow,
+        "name": title.as_deref().unwrap_or(repo.workflow_name(&run.workflow)),
         "workflow_id": id_of(&run.workflow),
         "event": run.event,
         "html_url": format!("https://github.com/{}/actions/runs/{}", repo.full_name, run.id),
@@ -233,7 +235,7 @@ pub fn run(repo: &Repository, run: &Run) -> Value {
         // Empty for pull requests from forks, so nothing may depend on it.
         "pull_requests": [],
         "run_attempt": run.attempt,
-        "status": status(run.conclusion()),
+        "status": if is_waiting { "waiting" } else { status(run.conclusion()) },
         "conclusion": run.conclusion(),
         "created_at": run.created_at,
         "run_started_at": run.started_at,
@@ -242,6 +244,11 @@ pub fn run(repo: &Repository, run: &Run) -> Value {
 }
 
 pub fn job(repo: &Repository, run: &Run, job: &JobData) -> Value {
+    let tests = if job.extras.skips_its_tests { json!("skipped") } else { json!(job.conclusion()) };
+    let steps = json!([
+        { "number": 1, "name": "Checkout", "status": "completed", "conclusion": Conclusion::Success },
+        { "number": 2, "name": "Build and Test", "status": status(job.conclusion()), "conclusion": tests },
+    ]);
     json!({
         "id": job.id,
         "run_id": run.id,
@@ -255,9 +262,6 @@ pub fn job(repo: &Repository, run: &Run, job: &JobData) -> Value {
         "started_at": job.started_at,
         "completed_at": job.end.map(|(_, at)| at),
         "runner_name": format!("runner-{}", job.id),
-        "steps": [
-            { "number": 1, "name": "Checkout", "status": "completed", "conclusion": Conclusion::Success },
-            { "number": 2, "name": "Build and Test", "status": status(job.conclusion()), "conclusion": job.conclusion() },
-        ],
+        "steps": if job.extras.never_started { json!([]) } else { steps },
     })
 }

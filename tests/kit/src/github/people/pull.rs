@@ -19,7 +19,7 @@ pub struct NewPull {
     title: Option<String>,
     body: String,
     from_fork: bool,
-    parent: Option<u64>,
+    base: String,
 }
 
 impl NewPull {
@@ -32,7 +32,7 @@ impl NewPull {
             title: None,
             body: String::new(),
             from_fork: true,
-            parent: None,
+            base: DEFAULT_BRANCH.to_owned(),
         }
     }
 
@@ -59,7 +59,12 @@ impl NewPull {
 
     /// It targets the branch of `parent`, which was opened [`without_fork`](Self::without_fork).
     pub fn stacked_on(self, parent: &Pull) -> Self {
-        Self { parent: Some(parent.number), from_fork: false, ..self }
+        let base = self.repo.look(|repo| repo.pull(parent.number).head_ref.clone());
+        Self { base, from_fork: false, ..self }
+    }
+
+    pub fn against(self, branch: &str) -> Self {
+        Self { base: branch.to_owned(), ..self }
     }
 
     /// Opens it, which starts a premerge run.
@@ -68,10 +73,7 @@ impl NewPull {
         let author = self.author.unwrap_or_else(|| format!("contributor-{number}"));
         let title = self.title.unwrap_or_else(|| format!("Make change {number}"));
         self.repo.act(&author, |act| {
-            let base_ref = self
-                .parent
-                .map_or(DEFAULT_BRANCH, |parent| &act.repo.pull(parent).head_ref)
-                .to_owned();
+            let base_ref = self.base;
             let base_sha =
                 act.repo.branches.get(&base_ref).expect("the parent comes from no fork").clone();
             let head_owner = if self.from_fork { &author } else { act.repo.owner() }.to_owned();

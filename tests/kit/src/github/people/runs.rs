@@ -36,7 +36,7 @@ impl Repo {
         format!("https://github.com/{}/actions/runs/{run}/job/{job}", self.name())
     }
 
-    fn run_for(
+    pub(super) fn run_for(
         &self,
         event: &'static str,
         workflow: &str,

@@ -1,0 +1,205 @@
+//! Turns the jobs of a run of Actions into runs of ours: how each ended, and what role it has.
+
+use anyhow::Result;
+use jiff::SignedDuration;
+
+use super::intake::taken_in;
+use super::target::Target;
+use crate::clock::minutes;
+use crate::github::Optional;
+use crate::github::model::{Conclusion, Job, Trigger, WorkflowRun};
+use crate::model::{Event, JobLink, LogState, Role, Run, RunId, RunResult, Source, Steps, Tree};
+use crate::parse::stopped_step;
+use crate::scope::Scope;
+use crate::store::Cursor;
+
+/// A job that is cancelled this soon after another failed was cancelled because of it.
+const FAIL_FAST: SignedDuration = minutes(5);
+/// No time limit is shorter, and no gate takes longer.
+const BRIEF: SignedDuration = minutes(1);
+
+impl Scope<'_> {
+    /// Stores the jobs that have ended, and notes the run as taken in. Returns those jobs.
+    pub async fn take_jobs(
+        &self,
+        run: &WorkflowRun,
+        jobs: &[Job],
+        target: &Target,
+    ) -> Result<Vec<Run>> {
+        let (store, repo, mut runs) = (self.store(), self.repo.id, Vec::new());
+        for job in jobs.iter().filter(|job| original(job, jobs).is_none()) {
+            let result = match job.conclusion {
+                None => continue,
+                Some(Conclusion::Success) => RunResult::Passed,
+                Some(Conclusion::Failure) => RunResult::Failed,
+                Some(Conclusion::Cancelled) if self.was_stopped(run, job, jobs).await? => {
+                    RunResult::Failed
+                }
+                Some(_) => RunResult::Void,
+            };
+            runs.push(self.run_of_job(run, job, jobs, result, target));
+        }
+        if !runs.is_empty() {
+            store.add_runs(repo, &runs).await?;
+        }
+        if let Some(last) = runs.iter().filter(|run| run.is_on_main()).map(|run| run.ended_at).max()
+        {
+            store.advance_cursor(repo, Cursor::LastJob, last).await?;
+        }
+        let head = target.pull().filter(|_| target.is_pull()).map(|pull| (pull, &*run.head_sha));
+        store.note_taken_in(repo, run.id, taken_in(run), head).await?;
+        Ok(runs)
+    }
+
+    /// Whether a cancelled job reached its time limit or never got a runner. Only its notes tell
+    /// that from any other cancellation. Without them, it did if its run is red and no job had just
+    /// failed.
+    async fn was_stopped(&self, run: &WorkflowRun, job: &Job, all: &[Job]) -> Result<bool> {
+        let ended_at = job.completed_at.unwrap_or(run.updated_at);
+        let follows_a_failure = siblings(job, all).any(|other| {
+            let is_just_before = other
+                .completed_at
+                .is_some_and(|end| end <= ended_at && ended_at <= end + FAIL_FAST);
+            other.conclusion == Some(Conclusion::Failure)
+                && is_just_before
+                && !may_be_gate(other, all)
+        });
+        if follows_a_failure || is_brief(job) && job.has_steps() {
+            return Ok(false);
+        }
+        if let Some(known) = self.store().run(RunId::of_job(self.repo.id, job.id)).await? {
+            return Ok(known.run.failed());
+        }
+        let notes = self.notes_on(job.id).await.optional()?.unwrap_or_default();
+        if notes.is_empty() {
+            return Ok(run.conclusion == Some(Conclusion::Failure) && !is_brief(job));
+        }
+        Ok(notes.iter().any(|note| stopped_step(&job.name, note).is_some()))
+    }
+
+    pub fn source_of_job(&self, workflow: &str, name: &str) -> Source {
+        let premerge = self.settings.profile.premerge().filter(|it| it.workflow == workflow);
+        match premerge.and_then(|premerge| premerge.platform(name)) {
+            Some(platform) => Source::Premerge { platform: platform.to_owned() },
+            None => Source::Job { workflow: workflow.to_owned(), name: name.to_owned() },
+        }
+    }
+
+    fn run_of_job(
+        &self,
+        run: &WorkflowRun,
+        job: &Job,
+        all: &[Job],
+        result: RunResult,
+        target: &Target,
+    ) -> Run {
+        let (source, commit) =
+            (self.source_of_job(&run.name, &leg_name(job, all)), Some(run.head_sha.clone()));
+        let has_failed = result == RunResult::Failed;
+        let role = match () {
+            () if self.settings.ignores(&source) => Role::Ignored,
+            () if has_failed && may_be_gate(job, all) => Role::Gate,
+            () => Role::Check,
+        };
+        // A re-run that passes proves a flake, but premerge's advisor can turn a job green in which
+        // tests failed.
+        let is_premerge = matches!(source, Source::Premerge { .. }) && target.is_pull();
+        let may_hide_failures = result == RunResult::Passed && job.run_attempt > 1 && is_premerge;
+        let needs_log = (has_failed || may_hide_failures) && role != Role::Ignored;
+        Run {
+            id: RunId::of_job(self.repo.id, job.id),
+            source,
+            role,
+            event: match run.event {
+                Trigger::Push => Event::Push,
+                Trigger::Schedule => Event::Schedule,
+                _ => Event::Proposal,
+            },
+            job: Some(JobLink {
+                workflow_run: run.id,
+                attempt: job.run_attempt.max(1),
+                id: job.id,
+            }),
+            worker: job.runner_name.clone(),
+            tree: match target {
+                Target::Pull(_) => {
+                    Tree::Pull { head: commit, base: None, base_at: Some(run.created_at) }
+                }
+                Target::Line(_) | Target::Queue { .. } => Tree::Main { commit },
+            },
+            line: target.line().map(str::to_owned),
+            queued_on: if let Target::Queue { base, .. } = target {
+                Some(base.clone())
+            } else {
+                None
+            },
+            pull: target.pull(),
+            // GitHub may leave a job's times out.
+            started_at: job.started_at.unwrap_or(run.created_at),
+            ended_at: job.completed_at.unwrap_or(run.updated_at),
+            result,
+            log: if needs_log { LogState::Pending } else { LogState::NotAsked },
+            steps: Steps {
+                failed: job.failed_step().filter(|_| has_failed),
+                skipped: job.skipped_steps(),
+                ..Steps::default()
+            },
+            ..Run::default()
+        }
+    }
+}
+
+/// The other jobs of its attempt.
+fn siblings<'a>(job: &'a Job, all: &'a [Job]) -> impl Iterator<Item = &'a Job> + Clone {
+    all.iter().filter(|other| other.id != job.id && other.run_attempt == job.run_attempt)
+}
+
+/// GitHub lists a job that was not run again under each later attempt too. This is the first listing.
+fn original<'a>(job: &Job, all: &'a [Job]) -> Option<&'a Job> {
+    let is_original = |other: &&Job| {
+        let ran_alike = other.span() == job.span() && other.conclusion == job.conclusion;
+        other.run_attempt < job.run_attempt && other.name == job.name && ran_alike
+    };
+    job.span().and_then(|_| all.iter().filter(is_original).min_by_key(|other| other.id))
+}
+
+/// GitHub cuts a long name, so two legs of a matrix can share one. Each but the first gets a number.
+fn leg_name(job: &Job, all: &[Job]) -> String {
+    match leg_number(job, all) {
+        1 => job.name.clone(),
+        number => format!("{} #{number}", job.name),
+    }
+}
+
+/// Legs are numbered in the order of their ids. One that was not run again keeps its number.
+fn leg_number(job: &Job, all: &[Job]) -> usize {
+    let (copies, fresh): (Vec<_>, Vec<_>) = siblings(job, all)
+        .filter(|other| other.name == job.name)
+        .partition(|other| original(other, all).is_some());
+    let originals = copies.into_iter().filter_map(|copy| original(copy, all));
+    let taken: Vec<_> = originals.map(|first| leg_number(first, all)).collect();
+    let earlier = fresh.iter().filter(|other| other.id < job.id).count();
+    (1..).filter(|number| !taken.contains(number)).nth(earlier).unwrap_or(1)
+}
+
+fn is_brief(job: &Job) -> bool {
+    job.span().is_some_and(|(start, end)| end < start + BRIEF)
+}
+
+/// A gate only sums up other jobs: it starts when they have ended, takes seconds, and is red because
+/// one of them is not green. Its log has the last word.
+fn may_be_gate(job: &Job, all: &[Job]) -> bool {
+    let has_ended_before = |other: &Job, later: &Job| {
+        other.completed_at.is_some() && other.completed_at <= later.started_at
+    };
+    let ran = siblings(job, all).filter(|other| other.conclusion != Some(Conclusion::Skipped));
+    let (earlier, beside): (Vec<_>, Vec<_>) = ran.partition(|other| has_ended_before(other, job));
+    let sums_up_a_failure =
+        earlier.iter().any(|other| other.conclusion != Some(Conclusion::Success));
+    // Such as a second gate, or a job that publishes the results.
+    let also_waited = |other: &&Job| {
+        let mut long = earlier.iter().filter(|it| !is_brief(it)).peekable();
+        long.peek().is_some() && long.all(|it| has_ended_before(it, other))
+    };
+    is_brief(job) && sums_up_a_failure && beside.iter().all(also_waited)
+}

@@ -1,0 +1,188 @@
+//! What a job is, and what it is for: gates, rules, legs, renamed workflows and other systems' checks.
+
+use alibi_kit::*;
+
+async fn shop_with_a_flake(prepare: impl FnOnce(&Shop)) -> (World, Shop) {
+    let mut world = World::new().await;
+    let shop = Shop::new(&world);
+    shop.flake_on_main(&world);
+    prepare(&shop);
+    world.start().await;
+    (world, shop)
+}
+
+async fn ends_with(world: &World, shop: &Shop, jobs: impl IntoIterator<Item = Job>) -> Pull {
+    let pull = world.time.ago(hours(1), || shop.repo.pull(["shop/cart.py"]).open());
+    pull.run_lasting(minutes(30), Shop::WORKFLOW, jobs);
+    world.pass(minutes(1)).await;
+    pull
+}
+
+async fn asked(world: &World, pull: &Pull) -> Comment {
+    pull.comment(&pull.author(), "/alibi");
+    world.settle().await;
+    pull.reply()
+}
+
+fn spelling() -> Job {
+    Job::new("spelling", Conclusion::Failure).printing("error: `teh` should be `the`")
+}
+
+#[tokio::test]
+async fn a_gate_adds_nothing_to_the_flake_beside_it() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let pull = ends_with(&world, &shop, [Shop::flaking(), Job::red_gate("all green")]).await;
+    pull.expect(Verdict::Unrelated).lacks("all green");
+}
+
+#[tokio::test]
+async fn a_gate_is_not_excused_by_having_been_red_before() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    for _ in 0..3 {
+        let other = ends_with(&world, &shop, [Shop::flaking(), Job::red_gate("all green")]).await;
+        other.expect(Verdict::Unrelated);
+        other.merge();
+    }
+    let hung = Job::new(Shop::JOB, Conclusion::Cancelled);
+    let pull = ends_with(&world, &shop, [hung, Job::red_gate("all green")]).await;
+    pull.expect_silence();
+    assert_eq!(asked(&world, &pull).await.verdict(), Some(Verdict::Unclear));
+}
+
+#[tokio::test]
+async fn a_rule_that_others_broke_and_then_met_excuses_nobody() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let broken =
+        || Job::new("changelog", Conclusion::Failure).printing("Error: no changelog entry");
+    for _ in 0..3 {
+        let other = shop.repo.pull(["shop/stock.py"]).open();
+        other.run("Rules", [broken()]);
+        world.pass(minutes(1)).await;
+        other.run("Rules", [Job::passed("changelog")]);
+        other.merge();
+    }
+    let pull = shop.repo.pull(["shop/cart.py"]).open();
+    pull.run("Rules", [broken()]);
+    world.pass(minutes(1)).await;
+    pull.expect_silence();
+}
+
+#[tokio::test]
+async fn an_ignored_job_withholds_nothing() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let pull = ends_with(&world, &shop, [Shop::flaking(), spelling()]).await;
+    pull.expect_silence();
+    shop.repo.set_settings("ignore_jobs: ['spell*']");
+    world.settle().await;
+    assert_eq!(asked(&world, &pull).await.verdict(), Some(Verdict::Unrelated));
+    ends_with(&world, &shop, [Shop::flaking(), spelling()]).await.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
+async fn a_green_leg_does_not_hide_a_red_one_of_the_same_name() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let name = "build (ubuntu-24.04, with every optional dependency, and the...";
+    let red = Shop::failing(name, "tests/test_cart.py::test_coupon", "assert 90 == 85");
+    let pull = ends_with(&world, &shop, [Shop::flaking(), red, Job::passed(name)]).await;
+    pull.expect_silence();
+    asked(&world, &pull).await.says("test_coupon");
+}
+
+#[tokio::test]
+async fn a_job_that_never_got_a_runner_is_machine_trouble() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let pull = ends_with(&world, &shop, [Job::never_got_a_runner(Shop::JOB)]).await;
+    pull.expect(Verdict::Unrelated).says("not acquired");
+}
+
+#[tokio::test]
+async fn a_job_keeps_its_history_when_its_workflow_is_renamed_or_its_runs_get_titles() {
+    let changes: [fn(&Repo); 2] =
+        [|repo| repo.rename_workflow(Shop::WORKFLOW, "Checks"), Repo::give_runs_titles];
+    for change in changes {
+        let (world, shop) = shop_with_a_flake(|_| {}).await;
+        change(&shop.repo);
+        world.pass(hours(2)).await;
+        let pull = ends_with(&world, &shop, [Shop::flaking()]).await;
+        pull.expect(Verdict::Unrelated).says("flaky on main");
+    }
+}
+
+#[tokio::test]
+async fn runs_that_skipped_the_tests_do_not_make_a_flake_of_a_break() {
+    let mut world = World::new().await;
+    let shop = Shop::new(&world);
+    let broken =
+        || Shop::failing(Shop::JOB, "tests/test_tax.py::test_rounding", "assert 379 == 380");
+    let skipped = || Job::skipping_its_tests(Shop::JOB);
+    let green = || Job::passed(Shop::JOB);
+    let jobs = [green(), broken(), skipped(), broken(), skipped(), broken(), green(), green()];
+    for (job, age) in jobs.into_iter().zip((1..=8).rev()) {
+        world.time.ago(hours(6 * age), || shop.repo.run_on_main(Shop::WORKFLOW, [job]));
+    }
+    world.start().await;
+    ends_with(&world, &shop, [broken()]).await.expect_silence();
+}
+
+#[tokio::test]
+async fn another_systems_red_status_withholds_the_excuse_until_it_passes() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let pull = shop.repo.pull(["shop/cart.py"]).open();
+    pull.set_status("buildkite/shop", "failure");
+    pull.run(Shop::WORKFLOW, [Shop::flaking()]);
+    world.pass(minutes(1)).await;
+    pull.expect_silence();
+    let reply = asked(&world, &pull).await;
+    reply.says("buildkite/shop");
+    assert_eq!((reply.verdict(), pull.labels().len()), (Some(Verdict::Unclear), 0));
+
+    pull.set_status("buildkite/shop", "success");
+    assert_eq!(asked(&world, &pull).await.verdict(), Some(Verdict::Unrelated));
+}
+
+#[tokio::test]
+async fn without_the_right_to_read_checks_the_reply_says_what_it_misses() {
+    let (world, shop) = shop_with_a_flake(|shop| shop.repo.withhold_checks()).await;
+    let pull = ends_with(&world, &shop, [Shop::flaking()]).await;
+    pull.expect(Verdict::Unrelated).says("may not read checks and statuses");
+}
+
+#[tokio::test]
+async fn a_comment_that_is_only_headed_like_a_report_does_not_bring_llvms_profile() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let other = shop.repo.pull(["shop/stock.py"]).open();
+    other.comment(PREMERGE_LOGIN, "# Unit Test Results\n\n* 11 tests passed\n* 1 test failed");
+    world.pass(minutes(1)).await;
+    other.expect_silence();
+    ends_with(&world, &shop, [Shop::flaking()]).await.expect(Verdict::Unrelated);
+}
+
+#[tokio::test]
+async fn llvms_other_workflow_counts_under_its_present_name_and_under_one_that_we_do_not_know() {
+    const LIBCXX: &str = "[libc++] Conformance tests";
+    for name in [LIBCXX, "libc++, once more renamed"] {
+        let mut world = World::new().await;
+        world.repo.rename_workflow(LIBCXX, name);
+        world.start().await;
+        let pull = world.repo.pull(["libcxx/include/vector"]).open();
+        let own = Failure::test("llvm-libc++-shared.cfg.in :: std/containers/vector.pass.cpp");
+        pull.run(LIBCXX, [Job::failed("stage1", [own])]);
+        let full = "fatal error: IO failure on output stream: No space left on device";
+        pull.premerge(Premerge::linux([Failure::target("lib/a.o", full)]));
+        world.pass(minutes(1)).await;
+        assert_ne!(pull.reply().verdict(), Some(Verdict::Unrelated), "{name}");
+        pull.reply().says("libc++");
+    }
+}
+
+#[tokio::test]
+async fn a_log_that_buildbot_deleted_is_gone_and_not_empty() {
+    let mut world = World::new().await;
+    world.watch_buildbot().start().await;
+    let (pull, builder) = (world.repo.pull(["bolt/lib/Core/A.cpp"]).merged(), world.builder("bot"));
+    let report = builder.fails_on(&pull, [Failure::test("MLIR :: IR/a.mlir")]);
+    builder.deletes_its_logs();
+    pull.comment(BUILDBOT_LOGIN, &report);
+    world.pass(minutes(1)).await;
+    pull.reply().says("The full log is not available");
+}
