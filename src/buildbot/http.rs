@@ -109,7 +109,7 @@ impl Visit<'_> {
             Err(Error::Missing) if route.starts_with("builds?") => {
                 self.gate.report(Some("There is no Buildbot at that address.".into())).await;
             }
-            Err(Error::Missing | Error::NotBefore(_)) => {}
+            Err(Error::Missing | Error::Deleted | Error::NotBefore(_)) => {}
         }
         listed
     }
