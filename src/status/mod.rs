@@ -107,6 +107,12 @@ impl Status {
                 if let Some(error) = &repo.settings_error {
                     status.add_in(Some(repo.id), Problem::BadSettings, Case::because(error));
                 }
+                let listed = store.listed_workflows(repo.id).await?;
+                let missing = sources.settings(repo).missing_workflows(&listed);
+                if !missing.is_empty() {
+                    let case = Case::because(missing.join(", "));
+                    status.add_in(Some(repo.id), Problem::MissingWorkflow, case);
+                }
             }
             for job in store.failing_jobs().await? {
                 status.add_job(job);

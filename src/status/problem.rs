@@ -35,6 +35,7 @@ pub enum Problem {
     BuildbotDown,
     RateLimited,
     BadSettings,
+    MissingWorkflow,
     BackfillUnfinished,
     PollingFails,
     JobsFailing,
@@ -108,6 +109,7 @@ impl Problem {
             Self::BuildbotDown => "Buildbot cannot be read",
             Self::RateLimited => "GitHub's rate limit is reached",
             Self::BadSettings => ".github/alibi.yml cannot be used",
+            Self::MissingWorkflow => "A workflow that is to be judged does not exist",
             Self::BackfillUnfinished => "A back-fill has not finished",
             Self::PollingFails => "Polling GitHub fails",
             Self::JobsFailing => "Jobs keep failing",
@@ -199,6 +201,10 @@ impl Problem {
             Self::BadSettings => {
                 "The last good settings stay in force, or shadow mode if there were none. If the \
                  cause is in the file, correct it on the default branch."
+            }
+            Self::MissingWorkflow => {
+                "It may have been renamed, so any red workflow now withholds an excuse. List the \
+                 present names under `workflows` in `.github/alibi.yml`."
             }
             Self::BackfillUnfinished => {
                 "The history has gaps. Unless `alibi backfill` is still running, run it again to \

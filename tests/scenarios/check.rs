@@ -95,7 +95,10 @@ async fn searches_find_other_pull_requests_within_the_anonymous_limits() {
         "{result:#}"
     );
     assert_eq!(result["verdict"], "unrelated");
-    assert!(world.github.calls.all().len() <= 30, "{:#?}", world.github.calls.all());
+    // Searches have a limit of their own. Of the other 60 calls of an hour, it leaves half.
+    let (all, searches) =
+        (world.github.calls.all(), world.github.calls.to("GET /search/issues").len());
+    assert!(searches <= 3 && all.len() - searches <= 30, "{all:#?}");
 }
 
 #[tokio::test]

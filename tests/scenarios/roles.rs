@@ -162,7 +162,7 @@ async fn llvms_other_workflow_counts_under_its_present_name_and_under_one_that_w
     const LIBCXX: &str = "[libc++] Conformance tests";
     for name in [LIBCXX, "libc++, once more renamed"] {
         let mut world = World::new().await;
-        world.repo.rename_workflow(LIBCXX, name);
+        world.set("--operator-token", "sesame").repo.rename_workflow(LIBCXX, name);
         world.start().await;
         let pull = world.repo.pull(["libcxx/include/vector"]).open();
         let own = Failure::test("llvm-libc++-shared.cfg.in :: std/containers/vector.pass.cpp");
@@ -172,6 +172,12 @@ async fn llvms_other_workflow_counts_under_its_present_name_and_under_one_that_w
         world.pass(minutes(1)).await;
         assert_ne!(pull.reply().verdict(), Some(Verdict::Unrelated), "{name}");
         pull.reply().says("libc++");
+        let status = world.app().get_with("/", &[("authorization", "Bearer sesame")]).await.body;
+        assert_eq!(
+            status.contains("that is to be judged does not exist"),
+            name != LIBCXX,
+            "{status}"
+        );
     }
 }
 

@@ -4,12 +4,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::target::Target;
-use crate::github::model::{Conclusion, RunStatus, WorkflowRun};
+use crate::github::model::{Conclusion, RunStatus, State, WorkflowRun};
 use crate::github::{self, Optional};
 use crate::model::Run;
 use crate::model::windows::LONGEST_QUEUE;
 use crate::scope::Scope;
-use crate::settings::Unreported;
 use crate::store::{Job, Priority, Progress, TakenIn, Task};
 
 pub fn progress(run: &WorkflowRun) -> Progress {
@@ -77,10 +76,8 @@ impl Scope<'_> {
         // The tests of a run have often ended while its deployment waits for an approval.
         let is_waiting = progress(run) == Progress::Waiting;
         let may_have_failed = run.may_have_failed() || is_waiting;
-        let tells_every_failure = self.settings.runs_without_report == Some(Unreported::Always);
         let is_cancelled = run.conclusion == Some(Conclusion::Cancelled);
-        let asks_github =
-            may_have_failed || is_cancelled && tells_every_failure && reply_at.is_some();
+        let asks_github = may_have_failed || is_cancelled && reply_at.is_some();
         let mut target = None;
         if run.attempts_ended() > 0 || is_waiting {
             target = self.target_of(run, asks_github).await?;
@@ -128,15 +125,21 @@ impl Scope<'_> {
         self.store().enqueue(&[Job::new(task, Priority::Reply, at)]).await
     }
 
-    /// A job that reaches its time limit is called cancelled, and so is its run. Most runs are
+    /// A job that reaches its time limit or gets no runner is called cancelled, and so is its run. Most runs are
     /// cancelled by a push or by the merge, and those are not worth a call.
     async fn may_have_timed_out(&self, run: &WorkflowRun, target: &Target) -> Result<bool> {
         let Some(number) = target.pull().filter(|_| run.conclusion == Some(Conclusion::Cancelled))
         else {
             return Ok(false);
         };
-        let Some(pull) = self.store().pull(self.repo.id, number).await? else { return Ok(true) };
-        let is_replaced = target.is_pull() && pull.head.is_some_and(|head| head != run.head_sha);
-        Ok(pull.about.merged_at.is_none() && !is_replaced)
+        let (head, is_over) = match self.store().pull(self.repo.id, number).await? {
+            Some(pull) => (pull.head, pull.about.merged_at.is_some()),
+            None => match self.github().pull(number).await.optional()? {
+                Some(pull) => (Some(pull.head.sha), pull.issue.state == State::Closed),
+                None => return Ok(false),
+            },
+        };
+        let is_replaced = target.is_pull() && head.is_some_and(|head| head != run.head_sha);
+        Ok(!is_over && !is_replaced)
     }
 }
