@@ -52,6 +52,17 @@ pub(super) async fn repo_is_missing(
 }
 
 impl Scope<'_> {
+    /// Hides or deletes a pull request that GitHub does not show. Returns when to check again.
+    pub(super) async fn pull_is_missing(&self, number: u64) -> Result<Option<Timestamp>> {
+        let absence = self.note_missing(number).await?;
+        if !absence.is_final() {
+            return Ok(Some(absence.next_check(self.now())));
+        }
+        self.store().remove_pull(self.repo.id, number).await?;
+        self.store().end_absence(self.repo.id, Subject::Thread(number)).await?;
+        Ok(None)
+    }
+
     /// Hides an issue that GitHub does not show, and has its job check again.
     pub(super) async fn issue_is_missing(&self, number: u64) -> Result<Absence> {
         let (store, repo) = (self.store(), self.repo.id);

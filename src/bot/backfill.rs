@@ -17,6 +17,11 @@ use crate::store::Cursor;
 
 /// Closed issues are indexed back to this age.
 const CLOSED_LATELY: SignedDuration = days(90);
+/// GitHub lists comments oldest first, and a failure is of use only with its log and its pull
+/// request. So all of the last days is read first, and each further round reaches this many times
+/// as far back.
+const FIRST_ROUND: SignedDuration = days(3);
+const ROUND_GROWTH: i32 = 10;
 const BEFORE_GITHUB: Timestamp = Timestamp::constant(1_000_000_000, 0);
 
 /// Fills the index with all open and lately closed issues, unless that has been done. Returns when it was begun.
@@ -47,10 +52,12 @@ pub async fn run(scope: &mut Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -
                 .cursor(repo, Cursor::Issues)
                 .await?
                 .map_or(issues, |polled| polled.min(issues));
+            let round = since.max(scope.now() - FIRST_ROUND);
             let cursors = [
                 (Cursor::BackfillSince, since),
                 (Cursor::BackfillIssues, issues),
-                (Cursor::BackfillComments, since),
+                (Cursor::BackfillRound, round),
+                (Cursor::BackfillComments, round),
             ];
             store.move_cursors(repo, &cursors).await?;
             since
@@ -58,6 +65,27 @@ pub async fn run(scope: &mut Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -
     };
     fill(scope, pace).await?;
     drain(scope, pace, Feed::Issues, Cursor::BackfillIssues, since).await?;
+    let mut round = store.cursor(repo, Cursor::BackfillRound).await?.unwrap_or(since);
+    loop {
+        let trouble = read_round(scope, round, pace).await?;
+        // The last round meets any trouble of an earlier one again.
+        if round <= since {
+            return trouble.map_or(Ok(()), Err);
+        }
+        let reach = scope.now().duration_since(round).max(FIRST_ROUND) * ROUND_GROWTH;
+        // No round is left with just a sliver, as one would be when time passes between slices.
+        round = if scope.now() - reach < since + FIRST_ROUND { since } else { scope.now() - reach };
+        let cursors = [(Cursor::BackfillRound, round), (Cursor::BackfillComments, round)];
+        store.move_cursors(repo, &cursors).await?;
+    }
+}
+
+/// Reads all of CI since then. Returns the first trouble that held up nothing else.
+async fn read_round(
+    scope: &mut Scope<'_>,
+    since: Timestamp,
+    pace: &mut Pace<'_>,
+) -> Result<Option<anyhow::Error>> {
     // Before the reports: a reverted pull request must never pass for a witness.
     scope.read_commits(since - LONGEST_QUEUE).await?;
     drain(scope, pace, Feed::Comments, Cursor::BackfillComments, since).await?;
@@ -72,10 +100,11 @@ pub async fn run(scope: &mut Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -
     }
     scope.read_backlog(pace).await?;
     scope.vet_issues().await?;
-    trouble.or(unreadable).map_or(Ok(()), Err)
+    Ok(trouble.or(unreadable))
 }
 
-/// Reads the pull requests that have failed. One that GitHub does not show holds up no other: its error is returned.
+/// Reads the pull requests that have failed, newest first. One that GitHub does not show holds up no
+/// other: its error is returned.
 async fn read_pulls(
     scope: &Scope<'_>,
     since: Timestamp,
@@ -83,7 +112,7 @@ async fn read_pulls(
 ) -> Result<Option<anyhow::Error>> {
     let (unread, mut unreadable) =
         (scope.store().failed_pulls(scope.repo.id, since, true).await?, None);
-    for (done, &(number, _)) in unread.iter().enumerate() {
+    for (done, &(number, _)) in unread.iter().rev().enumerate() {
         match Thread::read_past(scope, number).await {
             Ok(()) => {
                 pace.step(scope, Phase::Pulls, (done + 1) as f64 / unread.len() as f64, true)?

@@ -41,7 +41,7 @@ impl Bot {
             Trouble::IsAGap
         };
         let Some(mut thread) = Thread::read(&mut scope, number, trouble).await? else {
-            return Ok(JobEnd::Done);
+            return Ok(scope.pull_is_missing(number).await?.map_or(JobEnd::Done, JobEnd::again_at));
         };
         self.wait_for_logs(&scope, &thread).await?;
         thread.find_bases(&scope).await?;

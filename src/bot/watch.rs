@@ -1,14 +1,21 @@
 //! The jobs that take in what CI has done. No reply waits for any of it but the log of its own run.
 
 use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
 
 use super::Bot;
 use super::poll_interval::Polled;
-use crate::clock::hours;
+use super::record::LIVE;
+use crate::clock::{hours, seconds};
 use crate::github::model::{Conclusion, WorkflowRun};
 use crate::queue::{self, FOLLOW};
-use crate::scope::Pace;
-use crate::store::{Cursor, JobEnd};
+use crate::scope::{Pace, Scope};
+use crate::store::{Cursor, Job, JobEnd, Priority, Task};
+
+/// How far back a poll lists the runs of Actions.
+const POLLED_SPAN: SignedDuration = hours(3);
+/// By this much another process may date a run before it can be seen.
+const CLOCK_SKEW: SignedDuration = seconds(30);
 
 impl Bot {
     /// One look at what is new. Without polling, it comes back only while a report is being followed.
@@ -22,6 +29,9 @@ impl Bot {
         // Trouble with a system does not keep us from the logs that are due.
         scope.wake_backlog().await?;
         polled?;
+        if self.options.poll.is_some() {
+            self.answer_backfilled(&scope).await?;
+        }
         let reported = scope.store().reported_builds(repo, self.now() - FOLLOW).await?;
         let newest_report =
             reported.last().filter(|_| self.sources.buildbot.is_some()).map(|run| run.ended_at);
@@ -35,6 +45,22 @@ impl Bot {
             None => return Ok(following.map_or(JobEnd::Done, JobEnd::again_at)),
         };
         Ok(JobEnd::again_at(self.now() + interval))
+    }
+
+    /// A poll passes over the runs that are stored already, and a back-fill answers none. So this
+    /// answers those that a poll would have found, had a back-fill not come to them first.
+    async fn answer_backfilled(&self, scope: &Scope<'_>) -> Result<()> {
+        let (store, repo, now) = (scope.store(), scope.repo.id, self.now());
+        let seen = store.cursor(repo, Cursor::FailuresSeen).await?;
+        let ended_since = (seen.unwrap_or(now) - POLLED_SPAN).max(now - LIVE);
+        let stored_since = seen.map_or(Timestamp::UNIX_EPOCH, |seen| seen - CLOCK_SKEW);
+        let pulls = store.unjudged_pulls(repo, stored_since, ended_since).await?;
+        let look =
+            |number| Job::new(Task::Pull { repo, number }, Priority::Reply, self.after_burst());
+        for job in pulls.into_iter().map(look) {
+            store.ensure(job).await?;
+        }
+        store.move_cursors(repo, &[(Cursor::FailuresSeen, now)]).await
     }
 
     pub(super) async fn take_ended_run(&self, repo: u64, run: &str) -> Result<()> {

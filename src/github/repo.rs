@@ -382,9 +382,19 @@ impl Repo<'_> {
         #[derive(Deserialize)]
         struct Listing {
             jobs: Vec<Job>,
+            #[serde(default)]
+            total_count: usize,
         }
         let route = self.route(format!("actions/runs/{run}/jobs?filter=all&per_page=100"));
-        self.client.all_or_smaller(route, |page: Listing| page.jobs).await
+        let list = async || {
+            let pages =
+                self.client.all_or_smaller(route.clone(), |page: Listing| vec![page]).await?;
+            let total = pages.last().map_or(0, |page| page.total_count);
+            Ok((Vec::from_iter(pages.into_iter().flat_map(|page| page.jobs)), total))
+        };
+        // A run's jobs are listed only once, so a list that falls short is asked for again.
+        let (jobs, total) = list().await?;
+        if jobs.len() < total.max(1) { Ok(list().await?.0) } else { Ok(jobs) }
     }
 
     pub async fn read_log(&self, job: u64, read: impl FnMut(&[u8]) -> bool) -> Result<()> {

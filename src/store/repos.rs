@@ -70,6 +70,8 @@ pub enum Cursor {
     Polled,
     /// When the next poll is planned.
     NextPoll,
+    /// The failures that were stored before then have had their pull requests looked at.
+    FailuresSeen,
     /// When the last webhook came about an issue or a pull request, and about a run of Actions.
     ThreadWebhook,
     RunWebhook,
@@ -81,6 +83,8 @@ pub enum Cursor {
     Commits,
     /// From when on the back-fill under way, or the last one, reads.
     BackfillSince,
+    /// How far back its present round reaches.
+    BackfillRound,
     BackfillIssues,
     BackfillComments,
     /// The default branch's commits are stored from this time on.
@@ -114,6 +118,7 @@ impl Cursor {
             Self::FillRecent => "fill recent",
             Self::Polled => "polled",
             Self::NextPoll => "next poll",
+            Self::FailuresSeen => "failures seen",
             Self::ThreadWebhook => "thread webhook",
             Self::RunWebhook => "run webhook",
             Self::SettingsRead => "settings read",
@@ -122,6 +127,7 @@ impl Cursor {
             Self::Comments => "comments",
             Self::Commits => "commits",
             Self::BackfillSince => "backfill since",
+            Self::BackfillRound => "backfill round",
             Self::BackfillIssues => "backfill issues",
             Self::BackfillComments => "backfill comments",
             Self::CommitsSince => "commits since",
@@ -321,9 +327,10 @@ impl Store {
             .map(from_millis))
     }
 
-    /// Changes whenever a commit is stored on top of the others.
+    /// Changes whenever a new tip of the default branch is stored.
     pub async fn newest_commit_time(&self, repo: u64) -> Result<Timestamp> {
-        let query = sqlx::query("SELECT MAX(at) AS newest FROM commits WHERE repo = $1");
+        let query =
+            sqlx::query("SELECT MAX(at) AS newest FROM commits WHERE repo = $1 AND line IS NULL");
         let row = query.bind(id(repo)).fetch_one(&self.reader).await?;
         Ok(row.maybe_time("newest")?.unwrap_or_default())
     }

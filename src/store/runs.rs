@@ -251,6 +251,7 @@ impl Store {
              LEFT JOIN pulls ON pulls.repo = runs.repo AND pulls.number = runs.pull
              WHERE runs.repo = $1 AND ended_at >= $2 AND result = 2 AND pull IS NOT NULL AND watched = 0
                    AND ($3 = 0 OR COALESCE(read_at, -1) < stored_at)
+                   AND NOT EXISTS (SELECT 1 FROM absences a WHERE a.repo = $1 AND a.number = runs.pull)
              GROUP BY pull ORDER BY first, pull",
         );
         let rows = query

@@ -54,6 +54,24 @@ impl Store {
         Ok(())
     }
 
+    /// The pull requests without a verdict that have a red job which was stored since `stored_since`
+    /// and ended since `ended_since`.
+    pub async fn unjudged_pulls(
+        &self,
+        repo: u64,
+        stored_since: Timestamp,
+        ended_since: Timestamp,
+    ) -> Result<Vec<u64>> {
+        let query = sqlx::query(
+            "SELECT DISTINCT pull FROM runs WHERE repo = $1 AND result = 2 AND watched = 0
+             AND ended_at >= $3 AND stored_at >= $2 AND pull IS NOT NULL AND workflow_run IS NOT NULL
+             AND NOT EXISTS (SELECT 1 FROM verdicts v
+                             WHERE v.repo = $1 AND v.pull = runs.pull AND verdict IS NOT NULL)",
+        );
+        let query = query.bind(id(repo)).bind(ms(stored_since)).bind(ms(ended_since));
+        query.fetch_all(&self.reader).await?.iter().map(|row| row.id("pull")).collect()
+    }
+
     pub async fn running_builds(&self, repo: u64) -> Result<Vec<u64>> {
         let query =
             sqlx::query("SELECT id FROM running_builds WHERE repo = $1 ORDER BY id").bind(id(repo));

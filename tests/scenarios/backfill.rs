@@ -170,6 +170,34 @@ async fn in_the_background_it_leaves_a_fifth_of_the_rate_limit_to_live_work() {
     assert_eq!((count(&world, READ).await, world.github.violations()), (13, 0));
 }
 
+#[tokio::test]
+async fn the_last_days_are_read_whole_before_older_ones() {
+    let mut world = World::new().await;
+    let pulls = [25, 12, 2].map(|age| hit(&world, &world.repo, BOLT_FILE, days(age)));
+    world.start().await;
+    let calls = world.github.calls.all();
+    let first = |route: String| calls.iter().position(|call| call.is(&route)).expect(&route);
+    let [old, middle, new] = pulls.map(|pull| first(format!("GET /pulls/{}/files", pull.number)));
+    let last_comments = calls.iter().rposition(|call| call.is(COMMENTS)).expect("a list");
+    assert!([new, last_comments, middle, old].is_sorted(), "{calls:#?}");
+}
+
+#[tokio::test]
+async fn beside_a_polling_server_it_swallows_no_reply() {
+    let mut world = World::new().await;
+    let now = jiff::Timestamp::now();
+    world.time.clock().advance(now.duration_since(world.time.now()) - seconds(30));
+    world.set("--poll-seconds", 60).github.webhooks.turn_off();
+    world.start().await;
+    let pull = world.repo.pull([BOLT_FILE]).open();
+    pull.end_run(&[Premerge::linux([Failure::test(TEST)])]);
+    let token = world.github.personal_token(MAINTAINER);
+    backfill(&world).without_app().env("GITHUB_TOKEN", token).run().await.success();
+    assert_eq!(count(&world, "runs WHERE result = 2").await, 1);
+    world.pass(minutes(2)).await;
+    pull.expect(Verdict::Unrelated);
+}
+
 /// Half of the issues are closed, and one comment in a hundred is a report. Many share their second.
 fn make_history(world: &World, issues: usize, comments: usize) {
     world.github.webhooks.turn_off();

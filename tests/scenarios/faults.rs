@@ -205,13 +205,16 @@ async fn a_thread_that_is_locked_or_deleted_under_a_post_gets_no_second() {
 }
 
 #[tokio::test]
-async fn a_deleted_pull_request_takes_its_data_along() {
+async fn a_deleted_pull_request_takes_its_data_along_after_a_week() {
     let world = World::started().await;
     let pull = asked_to_file(&world.repo);
     let deliveries = world.github.webhooks.take();
     pull.delete();
     world.github.webhooks.put(deliveries);
-    world.settle().await;
+    world.pass(days(6)).await;
+    assert_eq!(world.database.dump().await["commands"].len(), 1);
+    world.pass(days(2)).await;
+    world.until_done().await;
     let dump = world.database.dump().await;
     assert_eq!(
         ["pulls", "reports", "runs", "occurrences", "heads", "commands"]

@@ -20,6 +20,18 @@ async fn polls_in(world: &World, span: jiff::SignedDuration) -> usize {
 }
 
 #[tokio::test]
+async fn an_hour_of_polls_that_find_nothing_costs_at_most_ten_calls() {
+    let world = polling().await;
+    let pull = failed(&world.repo);
+    world.pass(minutes(30)).await;
+    expect_one_reply(&pull);
+    assert_eq!(polls_in(&world, hours(1)).await, 60);
+    let mut counted = world.github.calls.counted();
+    counted.retain(|call| call.path.starts_with("/repos/"));
+    assert!(counted.len() <= 10, "{counted:#?}");
+}
+
+#[tokio::test]
 async fn a_new_repositorys_first_failure_is_answered_within_a_minute() {
     let world = polling().await;
     world.pass(minutes(3)).await;

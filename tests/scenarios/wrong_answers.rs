@@ -92,6 +92,23 @@ async fn the_repository_of_a_replaced_app_keeps_its_data_until_the_new_one_is_in
 }
 
 #[tokio::test]
+async fn a_pull_request_that_answers_404_for_a_while_is_hidden_and_loses_nothing() {
+    let world = World::started().await;
+    let (pull, first) = (corrected(&world).await, failed(&world.repo));
+    let page = format!("{PAGE}/pull/{}", pull.number);
+    world.github.faults.always("GET /pulls/*", Fault::Status(404));
+    pull.set_title(MAINTAINER, "A better title");
+    world.pass(minutes(10)).await;
+    assert_eq!(status(&world, &page).await, 404);
+
+    world.github.faults.clear();
+    world.pass(minutes(10)).await;
+    assert_eq!(status(&world, &page).await, 200);
+    expect_one_reply(&first);
+    expect_the_correction_to_hold(&world, &pull).await;
+}
+
+#[tokio::test]
 async fn one_404_neither_turns_off_shadow_mode_nor_refuses_a_maintainer() {
     let world = World::started().await;
     world.github.faults.once("GET /permission", Fault::Status(404));

@@ -20,7 +20,7 @@ use crate::parse::Report;
 use crate::queue;
 use crate::reply::{Marker, Stage};
 use crate::scope::Scope;
-use crate::store::ChangedFiles;
+use crate::store::{ChangedFiles, Job, Priority, Subject, Task};
 
 /// How many of a pull request's earlier commits have their files read at one look.
 const EARLIER_HEADS: usize = 10;
@@ -48,7 +48,7 @@ pub enum Trouble {
 
 impl Thread {
     /// Reads the settings, the pull request and its comments, and then its jobs and files, each group side by side.
-    /// `None` if GitHub no longer has the pull request.
+    /// `None` if GitHub does not show the pull request.
     pub async fn read(
         scope: &mut Scope<'_>,
         number: u64,
@@ -65,15 +65,15 @@ impl Thread {
         let settings = OptionFuture::from(scope.login.map(|_| scope.fetch_settings()));
         let (settings, pull, comments) =
             tokio::join!(settings, github.pull(number), github.comments(number, may_matter));
+        let Some(pull) = pull.optional()? else { return Ok(None) };
+        // First, since all of this may be of another repository that has taken our name.
+        if let Some(repository) = &pull.base.repo {
+            scope.rename(repository).await?;
+        }
         if let Some(settings) = settings {
             scope.adopt_settings(settings).await?;
         }
-        let Some(mut thread) = Self::open(scope, pull.optional()?, number, read_at).await? else {
-            return Ok(None);
-        };
-        if let Some(repository) = &thread.pull.base.repo {
-            scope.rename(repository).await?;
-        }
+        let mut thread = Self::open(scope, pull, number, read_at).await?;
         thread.take_comments(scope, comments?, &posted).await?;
         // The first of LLVM's reports brings LLVM's profile.
         scope.reload().await?;
@@ -83,10 +83,16 @@ impl Thread {
 
     /// Learns what a replay needs of failures that are stored already, with as few calls as possible.
     pub async fn read_past(scope: &Scope<'_>, number: u64) -> Result<()> {
-        let pull = scope.github().pull(number).await.optional()?;
-        let Some(mut thread) = Self::open(scope, pull, number, scope.now()).await? else {
-            return Ok(());
+        let Some(pull) = scope.github().pull(number).await.optional()? else {
+            // The pull request's own job asks again.
+            let job =
+                |at| Job::new(Task::Pull { repo: scope.repo.id, number }, Priority::Hindsight, at);
+            return scope
+                .store()
+                .enqueue(scope.pull_is_missing(number).await?.map(job).as_slice())
+                .await;
         };
+        let mut thread = Self::open(scope, pull, number, scope.now()).await?;
         // Nothing comes back to it later, so its files get a second try now.
         match thread.read_runs(scope, Trouble::Fails).await {
             Err(error) if error.downcast_ref().is_some_and(github::Error::is_trouble) => {
@@ -145,19 +151,19 @@ impl Thread {
 
     async fn open(
         scope: &Scope<'_>,
-        pull: Option<model::Pull>,
+        pull: model::Pull,
         number: u64,
         read_at: Timestamp,
-    ) -> Result<Option<Self>> {
-        let Some(pull) = pull else {
-            scope.store().remove_pull(scope.repo.id, number).await?;
-            return Ok(None);
-        };
+    ) -> Result<Self> {
+        let (store, subject) = (scope.store(), Subject::Thread(number));
+        if store.is_absent(scope.repo.id, subject).await? {
+            store.end_absence(scope.repo.id, subject).await?;
+        }
         scope.record_pull(&pull, false).await?;
         let known = KnownPull::load(scope.store(), &scope.repo, number).await?;
         let mut thread = Self { pull, known, ours: Vec::new(), read_at, next_look: None };
         thread.take_head();
-        Ok(Some(thread))
+        Ok(thread)
     }
 
     /// What GitHub shows now counts, even if the store has an account with a later date.
@@ -188,6 +194,13 @@ impl Thread {
                     .extend(scope.github().comment(report.comment).await.optional()?.filter(keep));
             }
         }
+        // The same goes for our own comments, or we would forget what they have said.
+        for &id in posted {
+            if comments.iter().all(|it| it.id != id) {
+                comments.extend(scope.github().comment(id).await.optional()?);
+            }
+        }
+        comments.sort_by_key(|comment| comment.id);
         let (reports, ours): (Vec<_>, Vec<_>) =
             comments.into_iter().partition(|comment| scope.is_report(comment));
         self.ours = ours

@@ -85,6 +85,8 @@ impl<T: Clone + Send + Sync + 'static> Cache<T> {
 
     async fn fresh(&self, key: &Key, clock: &Clock) -> Option<T> {
         let entry = self.entries.get(key).await?;
-        (entry.fresh_until > clock.now()).then_some(entry.content)
+        // Beyond the longest time, the clock has been set back.
+        let now = clock.now();
+        (now < entry.fresh_until && entry.fresh_until <= now + LONGEST).then_some(entry.content)
     }
 }

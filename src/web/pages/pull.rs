@@ -12,6 +12,7 @@ use super::visit::Visit;
 use crate::bot::{JudgeContext, KnownPull, StageVerdict};
 use crate::reply::{self, Context};
 use crate::settings::Mode;
+use crate::store::Subject;
 use crate::text::shorten;
 use crate::verdict::{AlarmVerdict, FailureVerdict};
 use crate::web::Fault;
@@ -29,7 +30,8 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
             html! { code { (line(&visit.item)) } " is not a pull request's number." },
         ));
     };
-    if !visit.store().has_alarms(visit.repo.id, Some(number)).await? {
+    let is_hidden = visit.store().is_absent(visit.repo.id, Subject::Thread(number)).await?;
+    if is_hidden || !visit.store().has_alarms(visit.repo.id, Some(number)).await? {
         let reason = html! {
             "Alibi has seen no CI failure on pull request " (number) ". "
             a href=(visit.on_github(&format!("pull/{number}"))) { "See it on GitHub." }
