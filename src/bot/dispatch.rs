@@ -6,6 +6,7 @@ use jiff::SignedDuration;
 use super::Bot;
 use crate::clock::{hours, minutes};
 use crate::model::RunId;
+use crate::parse::redact;
 use crate::queue::{ATTEMPTS, Handler, Later, Queue, pause_after_failure, pause_until};
 use crate::scope::Urgency;
 use crate::store::{Job, JobEnd, Lease, Part, Priority, Task};
@@ -112,8 +113,9 @@ impl Bot {
         } else {
             SignedDuration::ZERO
         };
-        let (error, pause) =
-            (format!("{error:#}"), pause_after_failure(lease.attempts).max(shortest_pause));
+        // The operator's page shows the error, which may quote what could not be read.
+        let error = redact(&format!("{error:#}")).into_owned();
+        let pause = pause_after_failure(lease.attempts).max(shortest_pause);
         let retry_at = match &lease.task {
             Ok(Task::Watch { .. }) if self.options.poll.is_none() && lease.attempts >= ATTEMPTS => {
                 return Ok(JobEnd::Done);

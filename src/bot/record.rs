@@ -7,7 +7,7 @@ use crate::command;
 use crate::github::model::{self, Comment, State};
 use crate::model::windows::RECENT_ISSUE;
 use crate::model::{Issue, IssueState, IssueText, Pull};
-use crate::parse::Report;
+use crate::parse::{Report, redact};
 use crate::prose::titles;
 use crate::reply::{Marker, without_summary};
 use crate::scope::Scope;
@@ -137,15 +137,14 @@ impl Scope<'_> {
 
     fn issue_update(&self, issue: &model::Issue, mut edit: Edit) -> IssueUpdate {
         let (mut author, has_comments) = (issue.user.login.clone(), issue.comments > 0);
-        let body = without_summary(&issue.body).into_owned();
-        edit.before
-            .iter_mut()
-            .for_each(|before| before.body = without_summary(&before.body).into_owned());
-        if edit
-            .before
-            .as_ref()
-            .is_some_and(|before| before.title == issue.title && before.body == body)
-        {
+        // Issues quote logs, and ours may have been filed before output was redacted.
+        let clean = |title: &str, body: &str| IssueText {
+            title: redact(title).into_owned(),
+            body: redact(&without_summary(body)).into_owned(),
+        };
+        let text = clean(&issue.title, &issue.body);
+        let mut before = edit.before.take().map(|before| clean(&before.title, &before.body));
+        if before.take_if(|before| *before == text).is_some() {
             edit = Edit::default();
         }
         // An issue that was filed on request belongs to whoever asked. Only our own word vouches for its pin.
@@ -157,8 +156,8 @@ impl Scope<'_> {
         }
         let issue = Issue {
             number: issue.number,
-            title: issue.title.clone(),
-            body,
+            title: text.title,
+            body: text.body,
             author,
             labels: issue.labels.iter().map(|label| label.name.clone()).collect(),
             state: if issue.state == State::Open { IssueState::Open } else { IssueState::Closed },
@@ -167,7 +166,7 @@ impl Scope<'_> {
             updated_at: issue.updated_at,
             ..Issue::default()
         };
-        let before = edit.before.map(|text| IssueText { title: text.title, body: text.body });
+
         let written = if before.is_some() { issue.updated_at } else { issue.created_at };
         let is_recent = written.is_some_and(|written| written > self.now() - RECENT_ISSUE);
         IssueUpdate { issue, before, editor: edit.editor, is_recent, has_comments }

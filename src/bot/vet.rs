@@ -8,6 +8,7 @@ use super::record::is_bot;
 use crate::github::model::Role;
 use crate::incident::comments::adds_something;
 use crate::model::IssueComment;
+use crate::parse::redact;
 use crate::scope::Scope;
 use crate::text::head;
 
@@ -32,7 +33,7 @@ impl Scope<'_> {
                 other => other?,
             };
             let comments = listed.into_iter().map(|comment| IssueComment {
-                body: head(&comment.body, COMMENT_BYTES).to_owned(),
+                body: head(&redact(&comment.body), COMMENT_BYTES).to_owned(),
                 author: comment.user.login,
                 at: Some(comment.updated_at),
             });

@@ -4,6 +4,7 @@ mod address;
 mod backfill;
 mod check;
 mod doctor;
+mod forget;
 mod incidents;
 mod input;
 mod options;
@@ -41,6 +42,8 @@ enum Command {
     Incidents(incidents::Args),
     /// Replay the stored alarms, and set each first verdict against how it turned out
     Score(score::Args),
+    /// Delete the stored output of an Actions run or job, or of a Buildbot build
+    Forget(forget::Args),
 }
 
 /// Runs the program with the process's arguments.
@@ -53,6 +56,7 @@ pub fn run() -> ExitCode {
         Command::Backfill(args) => online(backfill::run(args)),
         Command::Incidents(args) => online(incidents::run(args)),
         Command::Score(args) => online(score::run(args)),
+        Command::Forget(args) => online(forget::run(args)),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

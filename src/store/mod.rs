@@ -26,6 +26,7 @@ mod reports;
 mod repos;
 mod run_row;
 mod runs;
+mod scrub;
 mod sql;
 mod statistics;
 mod stored_runs;

@@ -11,7 +11,7 @@ use super::sql::{Columns, Tx, id, json, ms, text};
 use super::task::Job;
 use crate::limits;
 use crate::model::{LogState, Occurrence, Run, RunId, Source};
-use crate::parse::{Report, ReportedResult};
+use crate::parse::{Report, ReportedResult, redact};
 use crate::text::{fingerprint, head};
 
 #[derive(Clone, Debug)]
@@ -132,7 +132,8 @@ impl Store {
             .bind(self.now())
             .bind(i64::from(report.outcome == ReportedResult::Failed))
             .bind(i64::from(new.live));
-        let insert = insert.bind(json(&report.source)?).bind(digest(body)).bind(body);
+        let insert =
+            insert.bind(json(&report.source)?).bind(digest(body)).bind(redact(body).into_owned());
         // Another replica may have stored it since we looked.
         if insert.execute(&mut **tx).await?.rows_affected() == 0 {
             return Ok(new.live);

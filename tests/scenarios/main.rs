@@ -37,6 +37,7 @@ mod replies;
 mod rerun;
 mod roles;
 mod score;
+mod secrets;
 mod settings;
 mod settling;
 mod setup;

@@ -48,6 +48,7 @@ impl Store {
             2 => self.save_again(repo, RunId(subject)).await,
             3 => self.give_corrections_ids(repo, subject.cast_unsigned()).await,
             4 => self.recognise_reports(repo).await,
+            5 => self.redact_repo(repo).await,
             _ => bail!("a later version of Alibi has left step {step} of an upgrade"),
         };
         taken.with_context(|| format!("step {step} failed for row {subject}"))?;
