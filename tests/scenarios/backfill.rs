@@ -178,8 +178,10 @@ async fn the_last_days_are_read_whole_before_older_ones() {
     let calls = world.github.calls.all();
     let first = |route: String| calls.iter().position(|call| call.is(&route)).expect(&route);
     let [old, middle, new] = pulls.map(|pull| first(format!("GET /pulls/{}/files", pull.number)));
-    let last_comments = calls.iter().rposition(|call| call.is(COMMENTS)).expect("a list");
-    assert!([new, last_comments, middle, old].is_sorted(), "{calls:#?}");
+    let since = format!("since={}", (world.time.now() - days(30)).strftime("%F"));
+    let is_of_the_month = |call: &Call| call.is(COMMENTS) && call.query.contains(&since);
+    let older_comments = calls.iter().position(is_of_the_month).expect("a list");
+    assert!([new, older_comments, middle, old].is_sorted(), "{calls:#?}");
 }
 
 #[tokio::test]

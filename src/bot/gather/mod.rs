@@ -197,7 +197,8 @@ impl Thread {
         // The same goes for our own comments, or we would forget what they have said.
         for &id in posted {
             if comments.iter().all(|it| it.id != id) {
-                comments.extend(scope.github().comment(id).await.optional()?);
+                let comment = scope.github().comment(id).await.optional()?;
+                comments.extend(comment.filter(|it| it.thread() == Some(self.known.number)));
             }
         }
         comments.sort_by_key(|comment| comment.id);
