@@ -65,7 +65,10 @@ impl Bot {
         let suspended = installation.suspended_at.is_some();
         store.add_installation(id, self.app.id).await?;
         store.describe_installation(id, suspended, installation.can_rerun()).await?;
-        store.save_grants(id, &installation.grants).await?;
+        if store.save_grants(id, &installation.grants).await? {
+            // It may have been granted the permission that they lacked.
+            store.retry_failed_jobs(id).await?;
+        }
         if suspended || paused {
             return Ok(None);
         }

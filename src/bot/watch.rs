@@ -6,12 +6,14 @@ use jiff::{SignedDuration, Timestamp};
 use super::Bot;
 use super::poll_interval::Polled;
 use super::record::LIVE;
-use crate::clock::{hours, seconds};
+use crate::clock::{hours, minutes, seconds};
 use crate::github::model::{Conclusion, WorkflowRun};
 use crate::queue::{self, FOLLOW};
 use crate::scope::{Pace, Scope};
 use crate::store::{Cursor, Job, JobEnd, Priority, Task};
 
+/// For this long after GitHub has listed a repository, a webhook about it is taken to go by its name.
+const NAME_TRUSTED: SignedDuration = minutes(2);
 /// How far back a poll lists the runs of Actions.
 const POLLED_SPAN: SignedDuration = hours(3);
 /// By this much another process may date a run before it can be seen.
@@ -64,7 +66,11 @@ impl Bot {
     }
 
     pub(super) async fn take_ended_run(&self, repo: u64, run: &str) -> Result<()> {
-        let Some(mut scope) = self.refreshed(repo).await? else { return Ok(()) };
+        let Some(mut scope) = self.online(repo).await? else { return Ok(()) };
+        // A busy repository has many runs, and each check of its name is a call.
+        if scope.repo.confirmed_at < Some(self.now() - NAME_TRUSTED) {
+            scope.refresh().await?;
+        }
         let run: WorkflowRun = serde_json::from_str(run)?;
         // The settings may have changed, and no event tells us of that.
         if scope.repo.settings.is_none() || run.conclusion != Some(Conclusion::Success) {

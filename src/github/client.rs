@@ -71,6 +71,7 @@ pub struct Client {
     /// together share one.
     token_lock: Option<tokio::sync::Mutex<()>>,
     quota: Mutex<Option<Quota>>,
+    is_anonymous: bool,
     answers: Answers,
     /// Each request takes a permit until GitHub's API has answered it: see `layers`.
     permits: Arc<Semaphore>,
@@ -80,6 +81,7 @@ pub struct Client {
 impl Client {
     pub(super) fn new(api: &Api, auth: AuthState) -> anyhow::Result<Self> {
         Ok(Self {
+            is_anonymous: matches!(auth, AuthState::None),
             octocrab: layers::octocrab(&api.url, auth)?,
             token_lock: None,
             quota: Mutex::default(),
@@ -95,6 +97,7 @@ impl Client {
             octocrab: self.octocrab.installation(id.into())?,
             token_lock: Some(tokio::sync::Mutex::default()),
             quota: Mutex::default(),
+            is_anonymous: false,
             answers: self.answers.for_installation(id),
             permits: Semaphore::new(CALLS_AT_ONCE).into(),
             timeout: self.timeout,
@@ -112,12 +115,11 @@ impl Client {
     pub(super) async fn page<T: DeserializeOwned>(&self, route: &str) -> Result<Page<T>> {
         let call = Call { method: Method::GET, route };
         let last = self.answers.get(route).await;
+        // GitHub sometimes answers 404 for what exists, and callers act on "not found". So ask
+        // again, unless the last answer was the same or we have only 60 calls an hour.
+        let doubts_a_404 = !matches!(last, Some(Answer::NotFound)) && !self.is_anonymous;
         let page = match self.read(&call, &last).await {
-            // GitHub sometimes answers 404 for what exists, and callers act on "not found". So ask
-            // again, unless the last answer was the same.
-            Err(Error::Missing(..)) if !matches!(last, Some(Answer::NotFound)) => {
-                self.read(&call, &last).await
-            }
+            Err(Error::Missing(..)) if doubts_a_404 => self.read(&call, &last).await,
             other => other,
         };
         if let Err(Error::Missing(..)) = page {

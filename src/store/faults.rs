@@ -99,13 +99,14 @@ impl Store {
         Ok(faults)
     }
 
-    pub async fn save_grants(&self, installation: u64, grants: &Grants) -> Result<()> {
+    /// Returns whether they have changed.
+    pub async fn save_grants(&self, installation: u64, grants: &Grants) -> Result<bool> {
         let query = sqlx::query(
             "INSERT INTO grants (installation, grants) VALUES ($1, $2)
              ON CONFLICT (installation) DO UPDATE SET grants = $2 WHERE grants.grants <> $2",
         );
-        query.bind(id(installation)).bind(json(grants)?).execute(&self.writer).await?;
-        Ok(())
+        let saved = query.bind(id(installation)).bind(json(grants)?).execute(&self.writer).await?;
+        Ok(saved.rows_affected() == 1)
     }
 
     /// Those of each installation of an App.

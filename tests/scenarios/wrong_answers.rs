@@ -172,17 +172,23 @@ async fn a_clock_that_is_ahead_for_a_moment_prunes_nothing_and_stops_nothing() {
 
 #[tokio::test]
 async fn a_reply_that_lacked_a_permission_is_posted_when_that_is_granted() {
-    let world = World::started().await;
-    world.github.faults.always("POST /issues/*/*", FORBIDDEN);
-    let pull = failed(&world.repo);
-    world.pass(hours(3)).await;
-    pull.expect_silence();
-    assert!(world.github.calls.to(POST_COMMENT).len() <= 12);
+    for has_webhooks in [true, false] {
+        let world = World::started().await;
+        world.github.faults.always("POST /issues/*/*", FORBIDDEN);
+        let pull = failed(&world.repo);
+        world.pass(hours(3)).await;
+        pull.expect_silence();
+        assert!(world.github.calls.to(POST_COMMENT).len() <= 12);
 
-    world.github.faults.clear();
-    world.repo.allow_reruns();
-    world.settle().await;
-    expect_one_reply(&pull);
+        world.github.faults.clear();
+        world.repo.allow_reruns();
+        if !has_webhooks {
+            world.github.webhooks.take();
+            world.pass(minutes(30)).await;
+        }
+        world.settle().await;
+        expect_one_reply(&pull);
+    }
 }
 
 #[tokio::test]
