@@ -16,7 +16,6 @@ pub async fn watched(settings: &str) -> (World, Builder) {
     let builder = world.builder(TWIN);
     builder.passes_times(2);
     world.start().await;
-    // A repository that has never had a failure is polled ten times less often.
     let earlier = world.repo.pull([BOLT_FILE]).open();
     earlier.premerge(Premerge::linux([Failure::test("Flang :: Driver/earlier.f90")]));
     world.pass(hours(11)).await;

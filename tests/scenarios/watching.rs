@@ -8,7 +8,6 @@ use crate::vector::*;
 const TWIN: &str = "premerge-monolithic-linux";
 const FLAKY: &str = "It is flaky on main";
 
-/// Until a repository has had a failure it is polled ten times less often.
 async fn polling() -> World {
     let mut world = World::new().await;
     world.set("--poll-seconds", 1800).watch_buildbot().start().await;
@@ -105,6 +104,9 @@ async fn a_break_with_many_victims_keeps_its_culprit_and_excuses_nothing_once_it
     builder.passes_times(2);
     world.pass(minutes(30)).await;
     last.expect(Verdict::Unrelated).says(began);
+    for victim in victims.iter().chain([&last]) {
+        victim.new_reply().says("Main is fixed");
+    }
     failed(&world, WITNESS_FILE).await.expect(Verdict::Unclear).lacks(began);
 }
 
