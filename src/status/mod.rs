@@ -115,7 +115,7 @@ impl Status {
                 }
             }
             for job in store.failing_jobs().await? {
-                status.add_job(job);
+                status.add_job(job, &server.faults);
             }
         }
         if let Some(due) = store.upkeep_due().await?.filter(|due| *due < now - LONGEST_DELAY) {
@@ -178,10 +178,8 @@ impl Status {
         self.add_in(fault.part.repo(), problem, case);
     }
 
-    fn add_job(&mut self, job: FailingJob) {
-        let is_told_already = self.problems.iter().flat_map(|(_, cases)| cases).any(|case| {
-            case.cause.as_ref().is_some_and(|cause| job.error.contains(cause.as_str()))
-        });
+    fn add_job(&mut self, job: FailingJob, faults: &[StoredFault]) {
+        let is_told_already = faults.iter().any(|fault| job.error.contains(&fault.cause));
         let (problem, cause) = match job.task {
             _ if job.is_parked => (Problem::JobsParked, format!("{}: {}", job.name, job.error)),
             _ if is_told_already => return,

@@ -142,6 +142,8 @@ async fn an_operator_who_has_only_set_up_reads_each_fault_on_the_home_page() {
     world.github.faults.always(POST_COMMENT, NOT_ACCESSIBLE);
     failed(&world.repo);
     read("GitHub refuses Alibi's replies", "status-replies").await;
+    world.github.faults.always("GET /runs", NOT_ACCESSIBLE);
+    read("Actions cannot be read", "status-actions").await;
     for _ in 0..3 {
         world.deliver(&Delivery::new("ping", "{}").signed_with("another secret")).await;
     }
@@ -160,7 +162,7 @@ async fn an_operator_who_has_only_set_up_reads_each_fault_on_the_home_page() {
     let saved: Value = serde_json::from_slice(&saved).unwrap();
     browser.fill("token", saved["operator_token"].as_str().unwrap()).await;
     browser.press("Sign in").await;
-    browser.expect("4 faults").await;
+    browser.expect("5 faults").await;
 }
 
 #[tokio::test]

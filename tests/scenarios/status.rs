@@ -68,6 +68,23 @@ async fn refused_replies_show_on_every_replica_until_one_is_accepted() {
 }
 
 #[tokio::test]
+async fn actions_that_cannot_be_read_show_until_they_can() {
+    for route in ["GET /runs", "GET /actions/jobs/*/logs"] {
+        let mut world = polling().await;
+        world.set("--mode", "shadow");
+        world.github.faults.always(route, NOT_ACCESSIBLE);
+        world.start().await;
+        failed(&world.repo);
+        world.pass(minutes(11)).await;
+        status(&world).await.says("Actions cannot be read").says("actions: read");
+        world.github.faults.clear();
+        failed(&world.repo);
+        world.pass(minutes(11)).await;
+        status(&world).await.says("No fault");
+    }
+}
+
+#[tokio::test]
 async fn a_wrong_webhook_secret_shows_until_a_good_delivery_arrives() {
     let mut world = polling().await;
     world.start().await;
@@ -145,6 +162,7 @@ async fn a_missing_permission_or_event_is_named_with_what_is_missed() {
     let page = status(&world).await;
     page.says("lacks the permission issues: write").says("cannot file issues");
     page.says("lacks the permission actions: read").says("not subscribed to issue_comment");
+    page.says("checks: read").says("statuses: read").says("other CI systems").says("3 warnings");
     world.github.faults.clear();
     world.pass(minutes(11)).await;
     status(&world).await.says("No fault").lacks("warning<");

@@ -13,7 +13,7 @@ use crate::ci::system::HeadState;
 use crate::github::model::{Check, Conclusion, WorkflowRun};
 use crate::github::{self, Optional};
 use crate::scope::Scope;
-use crate::store::Progress;
+use crate::store::{Part, Progress};
 
 /// Keeps the newest run of each workflow and event.
 fn keep_newest(runs: &mut Vec<WorkflowRun>) {
@@ -24,7 +24,8 @@ fn keep_newest(runs: &mut Vec<WorkflowRun>) {
 impl Scope<'_> {
     /// The runs that check a commit, newest first. `None` if Actions is off or closed to us.
     async fn runs_of_head(&self, head: &str) -> Result<Option<Identified>> {
-        let Some(mut runs) = self.github().runs(head).await.unless_forbidden()? else {
+        let listed = self.noting(Part::Runs, self.github().runs(head)).await;
+        let Some(mut runs) = listed.unless_forbidden()? else {
             return Ok(None);
         };
         runs.retain(|run| run.event.tests_a_change());

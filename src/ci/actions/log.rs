@@ -10,6 +10,7 @@ use crate::limits;
 use crate::model::{Failure, FailureSet, JobLink, Kind, Role, Run, RunResult, Source, Tree};
 use crate::parse::{LogReader, Scan, junit, stopped_step};
 use crate::scope::Scope;
+use crate::store::Part;
 
 impl Scope<'_> {
     pub async fn read_job(&self, mut run: Run, job: JobLink) -> Result<()> {
@@ -52,7 +53,7 @@ impl Scope<'_> {
         failed_step: Option<&str>,
     ) -> Result<Scan, github::Error> {
         let mut reader = LogReader::new(limits::LOG_BYTES);
-        self.github().read_log(job.id, |chunk| reader.push(chunk)).await?;
+        self.noting(Part::Logs, self.github().read_log(job.id, |chunk| reader.push(chunk))).await?;
         Ok(reader.finish(failed_step))
     }
 

@@ -15,7 +15,7 @@ use crate::github::{Optional, RunFilter};
 use crate::model::LogState;
 use crate::model::windows::RATE_SPAN;
 use crate::scope::{Pace, Phase, Scope, Urgency};
-use crate::store::{Cursor, Progress, TakenIn};
+use crate::store::{Cursor, Part, Progress, TakenIn};
 
 /// Each poll lists all runs up to this age.
 const RECENT: SignedDuration = hours(3);
@@ -161,7 +161,9 @@ impl Scope<'_> {
         }
         let mut runs = Vec::new();
         for workflow in lists {
-            let listed = self.github().runs_created(workflow, filter, from, to).await;
+            let listed = self
+                .noting(Part::Runs, self.github().runs_created(workflow, filter, from, to))
+                .await;
             runs.extend(listed.unless_forbidden()?.unwrap_or_default());
         }
         Ok(runs)

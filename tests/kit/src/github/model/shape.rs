@@ -51,6 +51,7 @@ pub fn installation(installation: &Installation) -> Value {
         "permissions": {
             "metadata": "read", "contents": "read", "issues": "write", "pull_requests": "write",
             "actions": if installation.may_rerun { "write" } else { "read" },
+            "checks": "read", "statuses": "read",
         },
         "suspended_at": installation.suspended_at,
     })
