@@ -80,8 +80,9 @@ impl Scope<'_> {
         self.take_new_builds(&buildbot).await?;
         while store.cursor(repo, Cursor::BuildsSince).await?.is_some_and(|reached| reached > since)
         {
-            let page = buildbot.builds_before(self.build_id(Cursor::OldestBuild).await?).await?;
-            let reached = self.take_older_builds(&buildbot, &page, since).await?;
+            let before = self.build_id(Cursor::OldestBuild).await?;
+            let page = buildbot.builds_before(before).await?;
+            let reached = self.take_older_builds(&buildbot, &page, before, since).await?;
             pace.step(self, Phase::Builds, self.share_since(since, reached), true)?;
         }
         Ok(())
@@ -116,7 +117,7 @@ impl Scope<'_> {
         let (store, repo) = (self.store(), self.repo.id);
         let Some(mut newest) = self.build_id(Cursor::NewestBuild).await? else {
             let page = buildbot.builds_before(None).await?;
-            self.take_older_builds(buildbot, &page, Timestamp::UNIX_EPOCH).await?;
+            self.take_older_builds(buildbot, &page, None, Timestamp::UNIX_EPOCH).await?;
             return self
                 .move_build_id(
                     Cursor::NewestBuild,
@@ -143,17 +144,18 @@ impl Scope<'_> {
         }
     }
 
-    /// Stores a page that goes back in time. Returns how far back the builds are now known.
+    /// Stores the page of builds that precede the id `before`. Returns how far back the builds are
+    /// now known. The cursor cannot stand in for `before`: another job may have moved it meanwhile.
     async fn take_older_builds(
         &self,
         buildbot: &Visit<'_>,
         page: &[Build],
+        before: Option<u64>,
         since: Timestamp,
     ) -> Result<Timestamp> {
         let is_wanted = |build: &&Build| build.started_at().is_none_or(|started| started >= since);
         let wanted: Vec<_> = page.iter().take_while(is_wanted).cloned().collect();
         self.take_listed(buildbot, &wanted).await?;
-        let before = self.build_id(Cursor::OldestBuild).await?;
         let oldest = wanted
             .iter()
             .map(|build| build.buildid)
