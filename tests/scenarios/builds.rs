@@ -212,7 +212,9 @@ async fn the_pauses_grow_and_the_follow_up_ends_after_two_days() {
         "{pauses:?}"
     );
     assert_eq!(looks.last().unwrap().at, began + days(2));
-    assert!(world.github.calls.all().iter().all(|call| call.at <= began + days(2)));
+    // Only the lists of installations go on, which confirm that the repository is public.
+    let mut calls = world.github.calls.all().into_iter().filter(|it| it.path.starts_with("/repos"));
+    assert!(calls.all(|call| call.at <= began + days(2)));
     pull.expect(Verdict::Unclear).lacks("Alibi will update");
 }
 
