@@ -2,14 +2,18 @@
 //!
 //! Its keys are a promise to other programs, so it is kept apart from the engine's types. `docs/triage.md` lists them.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use crate::incident::keys;
+use crate::model::windows::NOISE_RUNS;
 use crate::model::{
-    self, Alarm, BuildLink, Commented, Correction, Failure, History, Issue, LogState, Pull, Run,
-    RunCount, RunId, RunResult, Source, Steps, TICK, TestedPull, Tree,
+    self, Alarm, BuildLink, Commented, Correction, Failure, History, Issue, LogState, Noise, Pull,
+    Recurrence, Run, RunCount, RunId, RunResult, Source, Steps, TICK, TestedPull, Tree,
 };
 use crate::parse::{LogReader, Report, Scan};
 use crate::prose::titles;
@@ -132,6 +136,7 @@ impl Context {
         Facts {
             alarm: Alarm::new(run, at, &report.failures, &logged),
             tested: TestedPull { pull: self.pull_request, passed_on_rerun, corrections },
+            siblings: Vec::new(),
             history,
             issues: self.issues,
             gaps: Vec::new(),
@@ -217,9 +222,36 @@ fn add_main(history: &mut History, main: &Main, judged: &mut Run) {
         if given.result == RunResult::Passed && given.at > judged.ended_at {
             *history.later_passes.entry(builder.clone()).or_default() += 1;
         }
-        let all_that_are_given = RunCount { runs: 0, from: Timestamp::MIN, to: Timestamp::MAX };
-        history.run_counts.entry(builder).or_insert(all_that_are_given).runs += 1;
+        let first = RunCount { runs: 0, from: given.at, to: given.at };
+        let count = history.run_counts.entry(builder).or_insert(first);
+        *count = RunCount {
+            runs: count.runs + 1,
+            from: count.from.min(given.at),
+            to: count.to.max(given.at),
+        };
     }
+    history.noise = noise(history, judged.ended_at);
+}
+
+fn noise(history: &History, at: Timestamp) -> HashMap<String, Noise> {
+    let mut causes: HashMap<_, Vec<_>> = HashMap::new();
+    for Recurrence { failure, runs, .. } in &history.failures {
+        runs.iter()
+            .for_each(|&run| causes.entry(run).or_default().push((run, keys::cause(failure).0)));
+    }
+    let mut by_builder: HashMap<_, Vec<_>> = HashMap::new();
+    for run in
+        history.runs.values().filter(|run| run.ended_at <= at && run.result != RunResult::Void)
+    {
+        by_builder.entry(run.source.builder()).or_default().push(run);
+    }
+    let noise = |(builder, mut runs): (String, Vec<&Run>)| {
+        runs.sort_by_key(|run| Reverse(run.started_at));
+        runs.truncate(NOISE_RUNS);
+        let failures = runs.iter().filter_map(|run| causes.get(&run.id)).flatten().copied();
+        (builder, Noise::of(runs.len(), failures))
+    };
+    by_builder.into_iter().map(noise).collect()
 }
 
 fn commit_of(commit: &Commit, sha: String, parent: Option<String>, at: Timestamp) -> model::Commit {

@@ -67,6 +67,9 @@ pub async fn check(
         scope.take_ejections(number).await?;
         thread.reread_if_failed(scope).await?;
     }
+    if let Some(local) = local {
+        borrow_green_runs(scope, local, &wanted.alarms(&thread.known)).await?;
+    }
     try_join_all(
         wanted
             .alarms(&thread.known)
@@ -87,6 +90,15 @@ pub async fn check(
     }
     let cases = judge(scope, &thread.known, wanted, local).await?;
     Ok(Checked { known: thread.known, cases, searched })
+}
+
+/// Reading a red job's log compares its packages with those of the job's last green run.
+async fn borrow_green_runs(scope: &Scope<'_>, local: &Store, alarms: &[PullAlarm]) -> Result<()> {
+    for raised in alarms {
+        let green = local.last_green_run(scope.repo.id, &raised.alarm.run).await?;
+        scope.store().add_runs(scope.repo.id, green.as_slice()).await?;
+    }
+    Ok(())
 }
 
 async fn judge(

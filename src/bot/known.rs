@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::alarms::PullAlarm;
 use crate::incident::keys;
 use crate::model::windows::MEMORY;
-use crate::model::{Failure, Pull, Run, RunId, TestedPull, Tree};
+use crate::model::{Failure, History, JobLink, Pull, Run, RunId, RunResult, TestedPull, Tree};
 use crate::profile::Profile;
 use crate::prose::titles;
 use crate::queue::FOLLOW;
@@ -102,11 +102,30 @@ impl KnownPull {
 
     /// Both stages, the one before the merge first.
     pub async fn cases(&self, context: JudgeContext<'_>) -> Result<[StageVerdict; 2]> {
+        let standing = self.alarms().into_iter().filter(|raised| raised.is_current);
+        let alarms = Vec::from_iter(standing.chain(self.untold()));
+        // Many jobs fail alike, and their history is read once.
+        let mut groups: Vec<(HistoryQuery, Vec<usize>)> = Vec::new();
+        for (place, raised) in alarms.iter().enumerate() {
+            let query = self.around(raised, context);
+            let absorbed = groups
+                .iter_mut()
+                .find_map(|(known, places)| known.absorb(&query).then_some(places));
+            match absorbed {
+                Some(places) => places.push(place),
+                None => groups.push((query, vec![place])),
+            }
+        }
+        let mut verdicts = BTreeMap::new();
+        for (query, places) in groups {
+            let history = context.memory.history(self.repo.id, &query).await?;
+            for (history, place) in std::iter::repeat_n(history, places.len()).zip(places) {
+                let facts = self.facts_with(&alarms[place], history, context).await?;
+                verdicts.insert(place, self.judge_by(facts, context).await?);
+            }
+        }
         let mut cases = StageVerdict::both();
-        for raised in
-            self.alarms().into_iter().filter(|raised| raised.is_current).chain(self.untold())
-        {
-            let judged = self.judge(&raised, context).await?;
+        for (raised, judged) in alarms.into_iter().zip(verdicts.into_values()) {
             StageVerdict::add(&mut cases, raised, judged);
         }
         Ok(cases)
@@ -117,7 +136,11 @@ impl KnownPull {
         raised: &PullAlarm,
         context: JudgeContext<'_>,
     ) -> Result<AlarmVerdict> {
-        let mut judged = verdict::judge(self.facts(raised, context).await?, context.profile);
+        self.judge_by(self.facts(raised, context).await?, context).await
+    }
+
+    async fn judge_by(&self, facts: Facts, context: JudgeContext<'_>) -> Result<AlarmVerdict> {
+        let mut judged = verdict::judge(facts, context.profile);
         // An issue that we filed belongs to its whole incident, whatever its text matches. That excuses nothing.
         let causes = judged.failures.iter().map(|ruling| keys::cause(&ruling.failure)).collect();
         let mut filed = context.memory.filed_for(self.repo.id, &causes).await?;
@@ -138,14 +161,24 @@ impl KnownPull {
     }
 
     pub async fn facts(&self, raised: &PullAlarm, context: JudgeContext<'_>) -> Result<Facts> {
+        let history = context.memory.history(self.repo.id, &self.around(raised, context)).await?;
+        self.facts_with(raised, history, context).await
+    }
+
+    async fn facts_with(
+        &self,
+        raised: &PullAlarm,
+        history: History,
+        context: JudgeContext<'_>,
+    ) -> Result<Facts> {
         let (JudgeContext { memory, until, .. }, alarm) = (context, &raised.alarm);
         let (tested, has_files) = self.tested(raised, until);
-        let around = self.around(raised, &tested.pull, context);
+
         let unnamed = alarm.failures.is_empty().then(Failure::default);
         let failures = alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed);
         let wanted =
             failures.flat_map(|failure| keys::of_trackers(&alarm.run.source, failure)).collect();
-        let history = memory.history(self.repo.id, &around).await?;
+
         let issues = memory.issues(self.repo.id, &wanted, until).await?;
         let checks = Some(&self.pull.checks)
             .filter(|_| raised.is_current && !alarm.run.is_on_main() && until == Timestamp::MAX);
@@ -162,12 +195,25 @@ impl KnownPull {
         Ok(Facts {
             alarm: alarm.clone(),
             tested,
+            siblings: self.green_siblings(&alarm.run),
             history,
             issues,
             gaps: gaps.into_iter().filter(|(_, is_open)| *is_open).map(|(gap, _)| gap).collect(),
             watching: can_be_followed
                 && context.following_at.is_some_and(|now| now < alarm.at + FOLLOW),
         })
+    }
+
+    /// The other jobs that passed in the same attempt at the same workflow run, or in an earlier one.
+    fn green_siblings(&self, red: &Run) -> Vec<Run> {
+        let is_sibling = |other: &&Run| {
+            let is_beside = |(ours, theirs): (JobLink, JobLink)| {
+                ours.workflow_run == theirs.workflow_run && theirs.attempt <= ours.attempt
+            };
+            other.source != red.source && red.job.zip(other.job).is_some_and(is_beside)
+        };
+        let green = self.jobs().map(|job| &job.run).filter(|run| run.result == RunResult::Passed);
+        green.filter(is_sibling).cloned().collect()
     }
 
     /// The commit that an alarm is about.
@@ -203,7 +249,8 @@ impl KnownPull {
         )
     }
 
-    fn around(&self, raised: &PullAlarm, pull: &Pull, context: JudgeContext<'_>) -> HistoryQuery {
+    fn around(&self, raised: &PullAlarm, context: JudgeContext<'_>) -> HistoryQuery {
+        let pull = self.pull.about.clone().rewound_to(context.until);
         let (alarm, is_reland) = (&raised.alarm, titles::is_reland(&pull.title));
         let builder = context.profile.twin(&alarm.run.source);
         let (base, base_at) = match &alarm.run.tree {
@@ -227,6 +274,7 @@ impl KnownPull {
             // An earlier landing counts however long ago it was.
             since: if is_reland { Timestamp::UNIX_EPOCH } else { alarm.at - MEMORY },
             line: alarm.run.line.clone(),
+            only_nearest_pulls: true,
             until: context.until,
             at: alarm.at,
             moments: moments.map(|moment| (builder.clone(), moment)).collect(),

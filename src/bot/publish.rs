@@ -143,6 +143,10 @@ impl Writer<'_> {
         let post = match (self.scope.settings.comment, verdict) {
             (When::Never, _) | (When::Decided, Some(Verdict::Unclear)) | (_, None) => Post::Never,
             _ if asked => Post::Always,
+            // The merge changes the next step, which is no reason to bring back a deleted reply.
+            _ if !stands && case.stage == Stage::Premerge && thread.pull.merged_at.is_some() => {
+                Post::Once
+            }
             _ => Post::IfNews,
         };
         if !stands {

@@ -12,7 +12,6 @@ use crate::model::Run;
 use crate::model::windows::LONGEST_UNSEEN_BREAK;
 use crate::profile::Profile;
 use crate::store::{Store, StoredRepo};
-use crate::verdict;
 use crate::verdict::replay::{Replayed, ReplayedPull, Scorecard};
 use crate::verdict::settle::Hindsight;
 
@@ -77,22 +76,19 @@ async fn replay_pull(
             continue;
         }
         let first = known.judge(raised, JudgeContext { until: told_at(raised), ..today }).await?;
-        let facts = known.facts(raised, today).await?;
-        let last = verdict::judge(facts.clone(), today.profile);
         let on_main = today.profile.twin(&raised.alarm.run.source);
         let others = all.iter().filter(|other| other.alarm.run.id != raised.alarm.run.id);
         let hindsight = Hindsight {
-            facts: &facts,
-            judged: &last,
             was_main_watched: was_watched(today.memory, repo, &on_main, raised.alarm.at).await?,
-            builder: on_main,
+
             passed_after_push: passed_after_push(&known, &raised.alarm.run),
             other_failures: others
                 .flat_map(|other| &other.alarm.failures)
                 .map(|shown| &shown.failure)
                 .collect(),
         };
-        alarms.push(Replayed::new(&first, &hindsight));
+        let (last, proofs) = hindsight.judge(known.facts(raised, today).await?, today.profile);
+        alarms.push(Replayed::new(&first, &last, proofs));
     }
     Ok(ReplayedPull { number, title: known.pull.about.title, alarms })
 }

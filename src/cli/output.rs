@@ -8,7 +8,9 @@ use serde::Serialize;
 use crate::model::{Kind, Source};
 use crate::parse::ReportedResult;
 use crate::reply;
-use crate::verdict::{AlarmVerdict, FailureVerdict, Finding, Gap, Verdict};
+use crate::verdict::{
+    AlarmVerdict, Evidence, Fact, FailureVerdict, Finding, Gap, OnlyLinked, Side, Verdict,
+};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -55,9 +57,42 @@ struct FailureSummary {
     verdict: Verdict,
     line: Option<String>,
     issues: Vec<u64>,
-    evidence: Vec<Finding>,
+    rule: &'static str,
+    evidence: Vec<Reason>,
     reproduce: Option<Vec<String>>,
     from_log: bool,
+}
+
+#[derive(Serialize)]
+struct Reason {
+    #[serde(flatten)]
+    evidence: Evidence,
+    side: Side,
+    /// A summary for programs. The rules do not go by it.
+    strength: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    discount: Option<OnlyLinked>,
+}
+
+impl Reason {
+    fn of(finding: &Finding) -> Self {
+        use Fact::*;
+        let strength = match finding.fact {
+            SaidRelated | SaidUnrelated => "final",
+            Culprit | Edits | FailsThroughout | StaleBuild | Machine | BrokenBase | KnownFlake => {
+                "strong"
+            }
+            OutOfReach | EarlierLanding | SeenBefore | FailsAgain | CameBack | Passed => "fair",
+            Near | GreenBase | ChangedPackage | OthersFailToo | MayBeFlake => "weak",
+            ClaimsFix | BaseNotBuilt | NoisyJob | Note => "nothing",
+        };
+        let (side, discount) = match finding.evidence {
+            Evidence::Near { .. } | Evidence::PassedBefore { .. } => (Side::Against, None),
+            Evidence::Linked { why, .. } => (Side::For, Some(why)),
+            _ => (finding.side().unwrap_or(Side::For), None),
+        };
+        Self { evidence: finding.evidence.clone(), side, strength, discount }
+    }
 }
 
 impl Summary {
@@ -99,7 +134,8 @@ impl FailureSummary {
             verdict: ruling.verdict,
             line: ruling.failure.symptom.as_ref().map(|symptom| symptom.line.clone()),
             issues: ruling.issues.clone(),
-            evidence: ruling.findings.clone(),
+            rule: ruling.rule,
+            evidence: ruling.findings.iter().map(Reason::of).collect(),
             reproduce: ruling.reproduce.clone(),
             from_log: ruling.from_log,
         }

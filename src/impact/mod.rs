@@ -5,6 +5,7 @@
 mod change;
 mod llvm;
 mod near;
+mod packages;
 mod reach;
 mod site;
 mod surroundings;
@@ -15,9 +16,11 @@ mod touch;
 mod trouble;
 
 pub use change::Change;
+pub use llvm::lit::stale_output;
 pub use near::{Nearness, near};
+pub use packages::{asks_for, unasked};
 pub use reach::{Distance, out_of_reach};
 pub use site::Site;
 pub use symbols::diff_is_clear;
-pub use touch::{Touch, touches};
+pub use touch::{Touch, holds_the_test, touches};
 pub use trouble::machine_trouble;

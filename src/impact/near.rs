@@ -8,15 +8,19 @@ use super::change::{Change, ChangedFile, project};
 use super::reach;
 use super::site::Site;
 use super::surroundings::{Surroundings, comparable};
-use super::touch::holds_the_case;
+use super::touch::{holds_the_case, holds_the_test};
 use crate::model::{Class, Identity, Kind};
 use crate::profile::{Format, Role};
 use crate::text::{file_name, folder, stem};
+
+const LINKER: &str = "lld";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Nearness {
     Component(String),
+    /// The file that holds the failed test among others.
+    TestFile,
     /// The program that crashed.
     Crashed(String),
     /// A build file, beside a link or CMake error.
@@ -44,6 +48,7 @@ pub fn near(change: &Change, site: &Site) -> Option<(String, Nearness)> {
         updates_sibling: OnceCell::new(),
     };
     let kinds = [
+        Ties::test_file,
         Ties::referrer,
         Ties::build_file,
         Ties::own_build_file,
@@ -54,6 +59,7 @@ pub fn near(change: &Change, site: &Site) -> Option<(String, Nearness)> {
         Ties::listed,
         Ties::namesake,
         Ties::crashed,
+        Ties::linker,
         Ties::tool,
         Ties::named,
         Ties::sibling,
@@ -75,6 +81,10 @@ struct Ties<'a, 's> {
 }
 
 impl Ties<'_, '_> {
+    fn test_file(&self, file: &ChangedFile) -> Option<Nearness> {
+        holds_the_test(file.path, self.site.failure).then_some(Nearness::TestFile)
+    }
+
     fn referrer(&self, file: &ChangedFile) -> Option<Nearness> {
         self.site
             .failure
@@ -181,6 +191,16 @@ impl Ties<'_, '_> {
     }
 
     fn namesake(&self, file: &ChangedFile) -> Option<Nearness> {
+        // Outside lit, tests often have a top folder of their own.
+        let is_named_after_it = self.site.failure.is_test_of_another_tool()
+            && self
+                .around
+                .names
+                .last()
+                .is_some_and(|(_, name)| *name == comparable(stem(file.name)));
+        if is_named_after_it {
+            return Some(Nearness::Component(stem(file.name).to_owned()));
+        }
         if !file.is_source() || project(file.path) != project(&self.around.place) {
             return None;
         }
@@ -219,6 +239,17 @@ impl Ties<'_, '_> {
             || *self.updates_sibling.get_or_init(|| self.files.iter().any(beside));
         let tied = file.is_source() && updates_sibling();
         tied.then(|| Nearness::Component(file_name(folder(&self.around.place)).to_owned()))
+    }
+
+    /// A later stage is linked by the linker that was just built. [`near`] leaves out other stages.
+    fn linker(&self, file: &ChangedFile) -> Option<Nearness> {
+        let is_link = match self.site.failure.kind {
+            Kind::Link => true,
+            Kind::Build => self.site.output().contains(" -Wl,"),
+            _ => false,
+        };
+        let linker = self.site.profile.compiler(LINKER).filter(|_| is_link)?;
+        linker.sources.matches(file.path).then(|| Nearness::Tool(LINKER.into()))
     }
 
     fn ci_script(&self, file: &ChangedFile) -> Option<Nearness> {

@@ -1,13 +1,8 @@
 //! One time that a failure was on main, on all the builders that had it.
 
-use std::collections::BTreeMap;
-
-use jiff::Timestamp;
-
 use super::index::{Hit, Index};
-use super::streak::{Cure, End, Streak};
-use crate::model::windows::{LONGEST_UNSEEN_BREAK, OUTAGE_GAP};
-use crate::model::{Commit, RunId};
+use super::streak::{Cure, Streak};
+use crate::model::{Commit, Run, RunId};
 
 /// Streaks on different builders that one commit could have started.
 pub struct Episode<'a> {
@@ -48,37 +43,13 @@ impl<'a> Episode<'a> {
         Some((revert, of))
     }
 
-    pub fn coverage(&self, index: &Index) -> Coverage {
-        let span = |streak: &Streak| {
-            let began = streak
-                .good_until(index)
-                .unwrap_or_else(|| index.history.position(streak.first()) - OUTAGE_GAP);
-            let last_failed = index.history.position(streak.last());
-            let is_end_unseen = matches!(streak.end, End::Open | End::Implied { .. });
-            let reverts =
-                streak.range.iter().flatten().filter_map(|suspect| suspect.change.reverted_at);
-            let reverts = reverts.filter(|reverted| is_end_unseen && *reverted > last_failed);
-            let ended = reverts
-                .chain(streak.good_from(index))
-                .fold(last_failed + LONGEST_UNSEEN_BREAK, Timestamp::min);
-            (streak.builder.clone(), (began, ended))
-        };
-        Coverage(self.streaks.iter().map(span).collect())
-    }
-}
-
-/// By builder, the places on main between which an episode lasted, as far as the runs show.
-pub struct Coverage(BTreeMap<String, (Timestamp, Timestamp)>);
-
-impl Coverage {
-    /// Whether a tree at that place on main would have had the failure on this builder.
-    pub fn includes(&self, position: Timestamp, builder: &str) -> bool {
-        let includes =
-            |&(began, ended): &(Timestamp, Timestamp)| began < position && position < ended;
-        match self.0.get(builder) {
-            Some(own) => includes(own),
+    /// Whether the failure was there for a run before a merge, with or without its change.
+    pub fn covers(&self, index: &Index, run: &Run) -> bool {
+        let builder = index.on_main(&run.source);
+        match self.streaks.iter().find(|streak| streak.builder == builder) {
+            Some(own) => own.covers(index, run),
             // A slow builder's range is wide, so each of the others must agree.
-            None => self.0.values().all(includes),
+            None => self.streaks.iter().all(|streak| streak.covers(index, run)),
         }
     }
 }

@@ -1,42 +1,47 @@
 //! Sorts all occurrences of one failure into incidents, and says what kind each is.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
-use jiff::Timestamp;
-
+use super::chance::Background;
+use super::culprit::cause_of;
 use super::episode::Episode;
-use super::frequency::Frequency;
 use super::index::{Hit, Index};
-use super::keys;
 use super::likeness::{Nature, nature};
-use super::streak::{Cure, End, Streak, streaks};
-use super::{Incident, IncidentId, IncidentKind};
-use crate::impact::{self, Change, Site};
-use crate::model::windows::{OUTAGE_GAP, PLAUSIBLE_CHANCE, RUNS_TO_PROVE, UNCOUNTED_RATE};
-use crate::model::{Commit, History, Kind, Pull, Run};
+use super::outage::{known_trouble, outages};
+use super::streak::{Cure, Streak, streaks};
+use super::{Cause, Incident, IncidentId, IncidentKind, keys};
+use crate::impact::{self, Site};
+use crate::model::windows::{
+    IMPLAUSIBLE_CHANCE, LONGEST_UNSEEN_BREAK, RUNS_TO_PROVE, SEVERAL_AUTHORS,
+};
+use crate::model::{Kind, Run};
 
-/// All incidents of the failure at `site`. Each run that had the same failure belongs to exactly one.
+/// All incidents of the failure at `site`, given the runs that have it. Each belongs to exactly one.
 ///
 /// Replies, pages and issues all take their incidents from here.
-pub fn incidents<'a>(index: &Index<'a>, site: &Site) -> Vec<Incident<'a>> {
-    let hits = &index.hits(site.failure);
+pub fn incidents<'a>(index: &Index<'a>, site: &Site, hits: &[Hit<'a>]) -> Vec<Incident<'a>> {
     let episodes = episodes(index, streaks(index, site, hits));
-    let background = Background::of(index, &episodes);
-    let (breaks, rest): (Vec<_>, Vec<_>) =
-        episodes.into_iter().partition(|episode| is_break(site, episode, &background));
-    let mut incidents: Vec<_> =
-        breaks.into_iter().map(|episode| a_break(index, site, episode, &background)).collect();
+    let background = Background::of(episodes.iter().flat_map(|episode| &episode.streaks));
+    let unaided = unaided_starts(&episodes);
+    let (mut incidents, mut rest) = (Vec::new(), Vec::new());
+    for episode in episodes {
+        let comes_and_goes = || comes_and_goes(&episode, &unaided);
+        if is_break(index, site, &episode, &background, comes_and_goes) {
+            let cause = cause_of(index, site, &episode, comes_and_goes());
+            incidents.push(a_break(episode, cause));
+        } else {
+            rest.push(episode);
+        }
+    }
 
-    let coverages: Vec<_> =
-        incidents.iter().map(|incident| incident.episodes[0].coverage(index)).collect();
     let mut on_pulls = Vec::new();
     for &hit in hits.iter().filter(|hit| !hit.run.is_on_main() && hit.likeness().is_some()) {
-        let (base, builder) = (index.history.position(hit.run), index.on_main(&hit.run.source));
-        match coverages.iter().rposition(|coverage| coverage.includes(base, &builder)) {
-            Some(place) => incidents[place].on_pulls.push(hit),
+        match incidents.iter_mut().rfind(|it| it.episodes[0].covers(index, hit.run)) {
+            Some(incident) => incident.on_pulls.push(hit),
             None => on_pulls.push(hit),
         }
     }
+    incidents.extend(break_while_main_is_idle(index, &mut on_pulls));
     if nature(site.failure) == Nature::MayBeMachine {
         incidents.extend(outages(index, site, rest, on_pulls));
     } else if !rest.is_empty() || !on_pulls.is_empty() {
@@ -52,7 +57,9 @@ fn episodes<'a>(index: &Index<'a>, streaks: Vec<Streak<'a>>) -> Vec<Episode<'a>>
         let could_share_a_cause = |episode: &&mut Episode| {
             let first = &episode.streaks[0];
             let began = index.history.position(first.first());
+            let passed_before = |pass: &Run| pass.ended_at < first.first().started_at;
             let was_good_before = match streak.good_until(index) {
+                Some(good) if good == began => streak.last_pass.is_some_and(passed_before),
                 Some(good) => good < began,
                 // With no pass to go by, it is enough that the two overlap.
                 None => first
@@ -69,125 +76,90 @@ fn episodes<'a>(index: &Index<'a>, streaks: Vec<Streak<'a>>) -> Vec<Episode<'a>>
     episodes
 }
 
-/// How often the failure comes and goes by itself.
-struct Background<'a> {
-    history: &'a History,
-    /// By builder, the first run of each streak that ended with no fix.
-    unaided: BTreeMap<String, Vec<&'a Run>>,
-    frequency: Frequency,
+/// The first run of each streak that ended with no fix.
+fn unaided_starts<'a>(episodes: &[Episode<'a>]) -> Vec<&'a Run> {
+    let streaks = episodes.iter().flat_map(|episode| &episode.streaks);
+    streaks.filter(|streak| streak.went_away_by_itself()).map(Streak::first).collect()
 }
 
-impl<'a> Background<'a> {
-    fn of(index: &Index<'a>, episodes: &[Episode<'a>]) -> Self {
-        let streaks = || episodes.iter().flat_map(|episode| &episode.streaks);
-        let mut unaided: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for streak in streaks().filter(|streak| streak.went_away_by_itself()) {
-            unaided.entry(streak.builder.clone()).or_default().push(streak.first());
-        }
-        Self { history: index.history, unaided, frequency: Frequency::of(streaks()) }
-    }
-
-    /// The other times that it came and went on a streak's builder.
-    fn apart_from(&self, streak: &Streak) -> impl Iterator<Item = &'a Run> {
-        let starts = self.unaided.get(&streak.builder).into_iter().flatten().copied();
-        starts.filter(|start| start.id != streak.first().id)
-    }
-
-    /// Whether it has come and gone on the episode's builders at any other time, however long ago.
-    fn comes_and_goes(&self, episode: &Episode) -> bool {
-        episode.streaks.iter().any(|streak| self.apart_from(streak).next().is_some())
-    }
-
-    /// The highest rate on the episode's builders, apart from the episode itself.
-    fn rate(&self, episode: &Episode) -> f64 {
-        let rate = |streak: &Streak| match self.history.run_counts.get(&streak.builder) {
-            Some(count) => {
-                let failed = self.apart_from(streak).filter(|start| count.includes(start)).count();
-                failed as f64 / count.runs.max(1) as f64
-            }
-            None => self.apart_from(streak).next().map_or(0.0, |_| UNCOUNTED_RATE),
-        };
-        episode.streaks.iter().map(rate).fold(0.0, f64::max).min(1.0)
-    }
+/// Whether it has come and gone by itself at any other time.
+fn comes_and_goes(episode: &Episode, unaided: &[&Run]) -> bool {
+    unaided.iter().any(|start| !episode.has(start.id))
 }
 
-fn is_break(site: &Site, episode: &Episode, background: &Background) -> bool {
+fn is_break(
+    index: &Index,
+    site: &Site,
+    episode: &Episode,
+    background: &Background,
+    comes_and_goes: impl Fn() -> bool,
+) -> bool {
     let runs = episode.failed().count();
-    let went_away_by_itself = episode.streaks.iter().all(Streak::went_away_by_itself);
-    let was_reverted = episode.revert().is_some();
-    let is_on_several_builders = episode.streaks.len() > 1;
+    let is_long = runs >= RUNS_TO_PROVE;
+    let was_reverted = runs > 1 && episode.revert().is_some();
     match nature(site.failure) {
         Nature::Deterministic => {
-            let passed_on_same_commit = episode.streaks.iter().any(|streak| match streak.end {
-                End::Passed { run, .. } => {
-                    run.main_commit().is_some() && run.main_commit() == streak.last().main_commit()
-                }
-                _ => false,
-            });
+            let passed_on_same_tree = episode.streaks.iter().any(Streak::ended_on_same_tree);
             let has_ended = episode.streaks.iter().any(|streak| streak.cure().is_some());
-            !passed_on_same_commit && (runs > 1 || has_ended)
+            is_long || !passed_on_same_tree && (runs > 1 || has_ended)
         }
         // A sick machine stays red too, but it takes no other builder with it and strikes any target.
         Nature::MayBeMachine => {
-            let targets: BTreeSet<_> = episode.failed().map(|hit| hit.failure.label()).collect();
-            let is_one_target = targets.len() == 1;
-            let is_stuck_on_a_target = site.failure.kind != Kind::Step && runs >= RUNS_TO_PROVE;
-            let looks_like_code =
-                was_reverted && runs > 1 || is_on_several_builders || is_stuck_on_a_target;
-            is_one_target
+            let targets = BTreeSet::from_iter(episode.failed().map(|hit| hit.failure.label()));
+            let is_stuck_on_a_target = site.failure.kind != Kind::Step && is_long;
+            let looks_like_code = was_reverted || episode.streaks.len() > 1 || is_stuck_on_a_target;
+            let went_away_by_itself = episode.streaks.iter().all(Streak::went_away_by_itself);
+            let has_changed_package = episode.failed().any(|hit| !hit.failure.packages.is_empty());
+            targets.len() == 1
                 && known_trouble(site).is_none()
-                && !went_away_by_itself
-                && looks_like_code
+                && (has_changed_package || looks_like_code && !went_away_by_itself)
         }
         Nature::MayFlake => {
-            let comes_and_goes = || background.comes_and_goes(episode);
-            let chance = || {
-                background
-                    .rate(episode)
-                    .max(background.frequency.around(episode))
-                    .powi(runs as i32 - 1)
+            let is_beyond_chance = || {
+                let own = HashSet::<_>::from_iter(episode.failed().map(|hit| hit.run.id));
+                let began = episode.streaks[0].first().started_at;
+                let odds = background.odds(index, began, |run| !own.contains(&run.id));
+                odds.of_streaks(runs) < IMPLAUSIBLE_CHANCE
             };
-            let flake_explains_it =
-                || comes_and_goes() && (went_away_by_itself || chance() >= PLAUSIBLE_CHANCE);
-            let is_long = runs >= RUNS_TO_PROVE;
-            runs > 1 && was_reverted && !comes_and_goes() || is_long && !flake_explains_it()
+            was_reverted && !comes_and_goes() || is_long && is_beyond_chance()
         }
     }
 }
 
-fn a_break<'a>(
-    index: &Index<'a>,
-    site: &Site,
-    episode: Episode<'a>,
-    background: &Background,
-) -> Incident<'a> {
+fn a_break<'a>(episode: Episode<'a>, cause: Option<Cause<'a>>) -> Incident<'a> {
     let first = episode.streaks[0].first();
-    // Reach is a matter of the builder that failed, which need not be the one that is being judged.
-    let site = Site::new(index.profile, &first.source, site.failure);
-    let can_reach = |commit: &&'a Commit| {
-        index.change(commit).is_none_or(|change| impact::out_of_reach(change, &site).is_none())
-    };
-    let suspects: Option<Vec<_>> =
-        episode.range().map(|range| range.into_iter().filter(can_reach).collect());
-    let comes_and_goes = background.comes_and_goes(&episode);
-    // A builder that was not seen to turn red may have been red for long.
-    let seen_to_begin = episode.streaks.iter().filter(|streak| streak.good_until(index).is_some());
-    let is_proved = seen_to_begin.map(|streak| streak.failed.len()).sum::<usize>() >= RUNS_TO_PROVE
-        && !comes_and_goes;
-    let culprit = match (episode.revert(), suspects.as_deref()) {
-        (Some((_, reverted)), _) => Some(reverted),
-        (None, Some(&[only])) if is_proved => Some(only),
-        _ => None,
-    };
     // Tests that turn red together are one incident, so the failure is no part of the id.
     let id = IncidentId::of(&["break", first.main_commit().unwrap_or(&first.id.0.to_string())]);
-    Incident {
-        id,
-        kind: IncidentKind::Break,
-        episodes: vec![episode],
-        on_pulls: Vec::new(),
-        culprit,
+    Incident { episodes: vec![episode], cause, ..Incident::new(id, IncidentKind::Break) }
+}
+
+/// Takes out the failures of a new release that main has not met, if several authors have.
+fn break_while_main_is_idle<'a>(
+    index: &Index<'a>,
+    on_pulls: &mut Vec<Hit<'a>>,
+) -> Option<Incident<'a>> {
+    let author_if_struck = |hit: &Hit| {
+        let pull = &index.history.pulls.get(&hit.run.id)?.pull;
+        let is_struck = impact::unasked(pull, hit.failure).next().is_some();
+        is_struck.then(|| pull.author.to_ascii_lowercase())
+    };
+    let latest = on_pulls.iter().rfind(|hit| author_if_struck(hit).is_some()).copied()?;
+    let is_victim = |hit: &Hit| {
+        let is_recent = latest.run.ended_at.duration_since(hit.run.ended_at) < LONGEST_UNSEEN_BREAK;
+        is_recent && author_if_struck(hit).is_some()
+    };
+    let victims = on_pulls.iter().filter(|hit| is_victim(hit));
+    if victims.filter_map(author_if_struck).collect::<HashSet<_>>().len() < SEVERAL_AUTHORS {
+        return None;
     }
+    let package = latest.failure.packages.first()?;
+    let id = IncidentId::of(&["release", &package.name, &package.to]);
+    let on_pulls = on_pulls.extract_if(.., |hit| is_victim(hit)).collect();
+    Some(Incident {
+        on_pulls,
+        cause: Some(Cause::Outside),
+        ..Incident::new(id, IncidentKind::Break)
+    })
 }
 
 fn flake_or_unknown<'a>(
@@ -196,7 +168,7 @@ fn flake_or_unknown<'a>(
     episodes: Vec<Episode<'a>>,
     on_pulls: Vec<Hit<'a>>,
 ) -> Incident<'a> {
-    let streaks = || episodes.iter().flat_map(|episode| &episode.streaks);
+    let mut streaks = episodes.iter().flat_map(|episode| &episode.streaks);
     // One pass after a commit that could be the fix proves nothing. That it keeps coming back does.
     let was_seen_to_end = |episode: &&Episode| {
         episode.revert().is_none()
@@ -205,75 +177,8 @@ fn flake_or_unknown<'a>(
     let keeps_coming_back = episodes.iter().filter(was_seen_to_end).count() >= RUNS_TO_PROVE;
     let passed_on_same_tree = on_pulls.iter().any(|hit| index.passed_on_same_tree(hit));
     let is_flake =
-        streaks().any(Streak::went_away_by_itself) || keeps_coming_back || passed_on_same_tree;
+        streaks.any(Streak::went_away_by_itself) || keeps_coming_back || passed_on_same_tree;
     let kind = if is_flake { IncidentKind::Flake } else { IncidentKind::Unknown };
     let id = IncidentId::of(&["failure", &keys::cause(site.failure).0.to_string()]);
-    Incident { id, kind, episodes, on_pulls, culprit: None }
-}
-
-/// One incident for each spell of the error on each builder, a premerge job and its twin counting as one.
-fn outages<'a>(
-    index: &Index<'a>,
-    site: &Site,
-    episodes: Vec<Episode<'a>>,
-    on_pulls: Vec<Hit<'a>>,
-) -> Vec<Incident<'a>> {
-    enum Part<'a> {
-        Main(Streak<'a>),
-        Pull(Hit<'a>),
-    }
-    let streaks = episodes.into_iter().flat_map(|episode| episode.streaks);
-    let streaks = streaks.map(|streak| (streak.first(), streak.last(), Part::Main(streak)));
-    let mut parts: Vec<_> = streaks
-        .chain(on_pulls.into_iter().map(|hit| (hit.run, hit.run, Part::Pull(hit))))
-        .collect();
-    parts.sort_by_cached_key(|(first, ..)| {
-        (index.on_main(&first.source), first.started_at, first.id)
-    });
-
-    let mut incidents: Vec<Incident> = Vec::new();
-    let mut latest: Option<(String, Timestamp)> = None;
-    for (first, last, part) in parts {
-        let builder = index.on_main(&first.source);
-        let goes_on = latest
-            .filter(|(known, until)| *known == builder && first.started_at < *until + OUTAGE_GAP);
-        if goes_on.is_none() {
-            let cause = keys::cause(site.failure).0.to_string();
-            let id = IncidentId::of(&["outage", &cause, &builder, &first.started_at.to_string()]);
-            let (episodes, on_pulls) = Default::default();
-            incidents.push(Incident {
-                id,
-                kind: IncidentKind::Unknown,
-                episodes,
-                on_pulls,
-                culprit: None,
-            });
-        }
-        latest =
-            Some((builder, goes_on.map_or(last.ended_at, |(_, until)| until.max(last.ended_at))));
-        if let Some(incident) = incidents.last_mut() {
-            match part {
-                Part::Main(streak) => incident.episodes.push(Episode { streaks: vec![streak] }),
-                Part::Pull(hit) => incident.on_pulls.push(hit),
-            }
-        }
-    }
-    for incident in incidents.iter_mut().filter(|incident| strikes_unlike_changes(site, incident)) {
-        incident.kind = IncidentKind::Outage;
-    }
-    incidents
-}
-
-/// Many authors make the same mistake, so pull requests alone show an outage only with an error that we know.
-fn strikes_unlike_changes(site: &Site, incident: &Incident) -> bool {
-    let trees: HashSet<_> =
-        incident.hits().map(|hit| (hit.run.pull, hit.run.main_commit(), hit.run.head())).collect();
-    let was_observed_on_main = incident.on_main().any(|hit| hit.run.reported.is_none());
-    trees.len() > 1 && (was_observed_on_main || known_trouble(site).is_some())
-}
-
-/// The profile's words for what is wrong with the machine, whatever change it was building.
-pub fn known_trouble(site: &Site) -> Option<String> {
-    let trouble = impact::machine_trouble(&Change::new(&Pull::default(), site.profile), site)?;
-    (!trouble.is_hint).then_some(trouble.phrase)
+    Incident { episodes, on_pulls, ..Incident::new(id, kind) }
 }

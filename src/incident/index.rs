@@ -4,10 +4,14 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use jiff::Timestamp;
+
 use super::keys::{self, Key};
-use super::likeness::{Likeness, Match, compare};
-use crate::impact::Change;
-use crate::model::{Commit, Failure, History, Identity, Recurrence, Run, RunId, Source};
+use super::likeness::{Likeness, Match, compare, is_variant, vary};
+use crate::clock::days;
+use crate::impact::{self, Change, Site};
+use crate::model::windows::NOISY_SHARE;
+use crate::model::{Commit, Failure, History, Identity, Noise, Recurrence, Run, RunId, Source};
 use crate::profile::Profile;
 
 pub struct Index<'a> {
@@ -73,6 +77,15 @@ impl<'a> Index<'a> {
     /// The best match in each run, the earliest run first.
     pub fn hits(&self, failure: &Failure) -> Vec<Hit<'a>> {
         let mut hits: Vec<_> = self.matches(failure).flatten().collect();
+        // The test's own failures on main show whether its message varies.
+        let differs_in_values =
+            |hit: &Hit| hit.found == Match::OtherSymptom && is_variant(failure, hit.failure);
+        let on_main = hits.iter().filter(|hit| hit.run.is_watched() && differs_in_values(hit));
+        if vary(on_main.map(|hit| hit.failure)) {
+            for hit in hits.iter_mut().filter(|hit| differs_in_values(hit)) {
+                hit.found = Match::Same(Likeness::NameAndSymptom);
+            }
+        }
         hits.sort_by_key(|hit| (hit.run.ended_at, hit.run.id, Reverse(hit.found)));
         hits.dedup_by_key(|hit| hit.run.id);
         hits
@@ -95,6 +108,42 @@ impl<'a> Index<'a> {
 
     pub fn runs_of(&self, builder: &str) -> &[&'a Run] {
         self.builders.get(builder).map_or(&[], Vec::as_slice)
+    }
+
+    /// The builder's runs in the history that began in a span of time.
+    pub fn runs_within(&self, builder: &str, from: Timestamp, to: Timestamp) -> &[&'a Run] {
+        let runs = self.runs_of(builder);
+        let runs = &runs[runs.partition_point(|run| run.started_at < from)..];
+        &runs[..runs.partition_point(|run| run.started_at <= to)]
+    }
+
+    /// About how many runs a builder began in a span of time. A history leaves most green runs out,
+    /// so this goes by the builder's usual pace.
+    pub fn runs_between(&self, builder: &str, from: Timestamp, to: Timestamp) -> f64 {
+        let by_pace = self.history.run_counts.get(builder).map_or(0.0, |count| {
+            // A burst of runs says little of the hours around it.
+            let counted = count.to.duration_since(count.from).max(days(1));
+            count.runs as f64 * to.duration_since(from).div_duration_f64(counted)
+        });
+        by_pace.max(self.runs_within(builder, from, to).len() as f64)
+    }
+
+    /// A builder's one-off failures, if they are so many that it is noisy.
+    pub fn noise_of(&self, builder: &str) -> Option<Noise> {
+        let is_noisy = |noise: &Noise| {
+            noise.one_offs > 2 && noise.one_offs as f64 >= NOISY_SHARE * noise.runs as f64
+        };
+        self.history.noise.get(builder).copied().filter(is_noisy)
+    }
+
+    pub fn can_reach(&self, commit: &'a Commit, site: &Site) -> bool {
+        self.change(commit).is_none_or(|change| impact::out_of_reach(change, site).is_none())
+    }
+
+    /// Whether a commit edits what failed, a file in the error, or the file of the failing test.
+    pub fn edits(&self, commit: &'a Commit, site: &Site) -> bool {
+        commit.change.files.iter().any(|file| impact::holds_the_test(file, site.failure))
+            || self.change(commit).is_some_and(|change| impact::touches(change, site).is_some())
     }
 
     /// Whether the failure went away with no change at all: on a retry in the same run, or on a re-run.

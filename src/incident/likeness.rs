@@ -146,7 +146,6 @@ pub(super) fn steady_text(error: &Symptom) -> String {
 /// Whether two unlike failures of one test may be one flake whose message varies: their errors have
 /// one type, and one place or one message apart from its values. A break can look so too, so this
 /// counts only where the test's failures on main [`vary`].
-#[allow(dead_code)]
 pub fn is_variant(ours: &Failure, theirs: &Failure) -> bool {
     let Some((a, b)) = test_error(ours).zip(test_error(theirs)) else { return false };
     let has_one_place = a.place.is_some() && a.place == b.place;
@@ -156,14 +155,12 @@ pub fn is_variant(ours: &Failure, theirs: &Failure) -> bool {
 }
 
 /// Whether some of these failures of one test differ in more than ids and measurements.
-#[allow(dead_code)]
 pub fn vary<'a>(failures: impl Iterator<Item = &'a Failure>) -> bool {
     let mut texts = failures.filter_map(test_error).map(steady_text);
     texts.next().is_some_and(|first| texts.any(|text| text != first))
 }
 
 /// Whether they are failures of one test with one type of error, whatever their messages.
-#[allow(dead_code)]
 pub fn has_same_type(ours: &Failure, theirs: &Failure) -> bool {
     let [a, b] = [ours, theirs].map(|failure| test_error(failure).and_then(error_type));
     ours.identity == theirs.identity && a.is_some() && a == b
@@ -171,7 +168,9 @@ pub fn has_same_type(ours: &Failure, theirs: &Failure) -> bool {
 
 fn error_type(error: &Symptom) -> Option<&str> {
     let kind = re!(r"^(?:[A-Za-z0-9_]+(?:\.|::|\\))*([A-Z][A-Za-z0-9_]*)(?:[:(\n]|$| \[| at | :)");
-    Some(kind.captures(&error.line)?.get(1)?.as_str())
+    // pytest prints a failed `assert` without its type.
+    let bare_assert = error.line.starts_with("assert ").then_some("assert");
+    bare_assert.or_else(|| Some(kind.captures(&error.line)?.get(1)?.as_str()))
 }
 
 /// The first line of a test's error without any number, quoted text or list.
@@ -254,6 +253,7 @@ pub fn outline(failure: &Failure) -> Failure {
         command: failure.command.as_ref().map(|_| Vec::new()),
         steps: failure.steps.clone(),
         symptom: failure.symptom.clone(),
+        packages: failure.packages.clone(),
         output: last_words(failure).filter(|_| needs_last_words).unwrap_or_default().to_owned(),
         ..Failure::default()
     }

@@ -3,13 +3,15 @@
 //! An incident is a pure function of the runs, so it does not depend on the order in which they arrived. Nothing here
 //! does I/O, reads a clock or judges a pull request.
 
+mod chance;
 pub mod comments;
+mod culprit;
 mod episode;
-mod frequency;
 mod group;
 mod index;
 pub mod keys;
 pub mod likeness;
+mod outage;
 pub mod pin;
 mod streak;
 pub mod summary;
@@ -17,11 +19,12 @@ pub mod tracker;
 
 use std::fmt;
 
+pub use chance::{Background, Odds};
 pub use episode::{Episode, is_same_commit};
-pub use frequency::Frequency;
 pub use group::incidents;
 pub use index::{Hit, Index};
 pub use likeness::Likeness;
+pub use outage::{known_trouble, trees};
 use serde::{Deserialize, Serialize};
 pub use streak::{Cure, End, Streak, is_revert_of};
 
@@ -69,7 +72,7 @@ pub enum IncidentKind {
     Flake,
     /// One builder fails on unlike changes with one error.
     Outage,
-    /// It is red on every build from some commit on.
+    /// It stays red from some commit on, or from some change outside the repository.
     Break,
 }
 
@@ -77,15 +80,30 @@ pub enum IncidentKind {
 pub struct Incident<'a> {
     pub id: IncidentId,
     pub kind: IncidentKind,
-    /// Its times on main. A break has one.
+    /// Its times on main. A break has one, or none if main has not run since it began.
     pub episodes: Vec<Episode<'a>>,
     /// Its occurrences before a merge.
     pub on_pulls: Vec<Hit<'a>>,
-    /// Only if that is proved.
-    pub culprit: Option<&'a Commit>,
+    /// What began a break, if that is proved.
+    pub cause: Option<Cause<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Cause<'a> {
+    Commit(&'a Commit),
+    /// Nobody's commit: a new release of a dependency, for instance.
+    Outside,
 }
 
 impl<'a> Incident<'a> {
+    fn new(id: IncidentId, kind: IncidentKind) -> Self {
+        Self { id, kind, episodes: Vec::new(), on_pulls: Vec::new(), cause: None }
+    }
+
+    pub fn culprit(&self) -> Option<&'a Commit> {
+        if let Some(Cause::Commit(commit)) = self.cause { Some(commit) } else { None }
+    }
+
     pub fn streaks(&self) -> impl Iterator<Item = &Streak<'a>> {
         self.episodes.iter().flat_map(|episode| &episode.streaks)
     }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::index::{Hit, Index};
 use super::likeness::Match;
 use crate::impact::{self, Site};
+use crate::model::windows::{LONGEST_UNSEEN_BREAK, OUTAGE_GAP};
 use crate::model::{Commit, Kind, Pull, Run, RunId, RunResult, TICK};
 use crate::prose::titles;
 use crate::text::{same_login, stem};
@@ -67,6 +68,45 @@ impl<'a> Streak<'a> {
         matches!(self.cure(), Some(Cure::Nothing))
     }
 
+    /// Whether the very tree that first failed had passed before.
+    pub fn began_on_same_tree(&self) -> bool {
+        self.last_pass.is_some_and(|pass| is_same_tree(pass, self.first()))
+    }
+
+    /// Whether the very tree that last failed has passed since.
+    pub fn ended_on_same_tree(&self) -> bool {
+        matches!(self.end, End::Passed { run, .. } if is_same_tree(run, self.last()))
+    }
+
+    /// Whether a run before a merge falls within it: by its base where a commit turned main, and
+    /// by the time where none did.
+    pub fn covers(&self, index: &Index, run: &Run) -> bool {
+        let place = |run| index.history.position(run);
+        let has_begun = match (self.last_pass, self.good_until(index)) {
+            (Some(pass), _) if self.began_on_same_tree() => pass.ended_at < run.ended_at,
+            (_, Some(good)) => good < place(run),
+            (_, None) => place(self.first()) - OUTAGE_GAP < place(run),
+        };
+        has_begun
+            && match self.end {
+                End::Passed { run: pass, .. } if self.ended_on_same_tree() => {
+                    run.started_at < pass.started_at
+                }
+                _ => place(run) < self.lasts_until(index),
+            }
+    }
+
+    /// The place on main where it ended, or must be supposed to have.
+    fn lasts_until(&self, index: &Index) -> Timestamp {
+        let last_failed = index.history.position(self.last());
+        let is_end_unseen = matches!(self.end, End::Open | End::Implied { .. });
+        let reverts = self.range.iter().flatten().filter_map(|suspect| suspect.change.reverted_at);
+        let reverts = reverts.filter(|reverted| is_end_unseen && *reverted > last_failed);
+        reverts
+            .chain(self.good_from(index))
+            .fold(last_failed + LONGEST_UNSEEN_BREAK, Timestamp::min)
+    }
+
     /// The place on main that is last known not to fail.
     pub fn good_until(&self, index: &Index) -> Option<Timestamp> {
         let before_range = || Some(self.range.as_ref()?.first()?.at - TICK);
@@ -97,6 +137,10 @@ pub fn streaks<'a>(index: &Index<'a>, site: &Site, hits: &[Hit<'a>]) -> Vec<Stre
         .collect();
     streaks.sort_by_key(|streak| (index.history.position(streak.first()), streak.first().id));
     streaks
+}
+
+fn is_same_tree(one: &Run, other: &Run) -> bool {
+    one.main_commit().is_some() && one.main_commit() == other.main_commit()
 }
 
 fn is_failure(hit: &Hit) -> bool {
@@ -193,7 +237,8 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
         };
         let suspects = streak.range.as_deref().unwrap_or_default();
         for &revert in &between {
-            if let Some(&of) = suspects.iter().find(|suspect| is_revert_of(revert, suspect)) {
+            let reverted = suspects.iter().find(|suspect| is_revert_of(revert, suspect));
+            if let Some(&of) = reverted.filter(|of| self.cured_it(revert, of, suspects, &between)) {
                 return Cure::Revert { revert, of };
             }
         }
@@ -209,6 +254,23 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
         } else {
             Cure::Nothing
         }
+    }
+
+    /// A revert that lands just then may be about something else. It counts if it takes out the only
+    /// suspect or one that edits what failed, or if nothing else could be the fix.
+    fn cured_it(
+        &self,
+        revert: &Commit,
+        of: &'a Commit,
+        suspects: &[&'a Commit],
+        between: &[&'a Commit],
+    ) -> bool {
+        let others = Vec::from_iter(suspects.iter().copied().filter(|it| it.sha != of.sha));
+        let is_another_fix =
+            |commit: &&'a Commit| commit.sha != revert.sha && self.may_be_the_fix(commit, &others);
+        others.is_empty()
+            || self.index.edits(of, self.site)
+            || self.index.can_reach(of, self.site) && !between.iter().any(is_another_fix)
     }
 
     fn may_be_the_fix(&self, commit: &'a Commit, suspects: &[&'a Commit]) -> bool {

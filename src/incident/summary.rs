@@ -5,14 +5,16 @@ use std::collections::{BTreeSet, HashSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::group::known_trouble;
 use super::likeness::outline;
+use super::outage::known_trouble;
 use super::tracker::Trackers;
-use super::{Cure, End, Episode, Hit, Incident, IncidentId, IncidentKind, Index, is_same_commit};
+use super::{
+    Cause, Cure, End, Episode, Hit, Incident, IncidentId, IncidentKind, Index, is_same_commit,
+};
 use crate::clock::days;
 use crate::impact::Site;
 use crate::model::windows::{GAPS_UNTIL_QUIET, LONGEST_UNSEEN_BREAK, MEMORY, OUTAGE_GAP};
-use crate::model::{Commit, Failure, JobLink, Run, RunResult, Source};
+use crate::model::{ChangedPackage, Commit, Failure, JobLink, Run, RunResult, Source};
 
 /// How many of its failures' names an incident keeps.
 const NAMES: usize = 200;
@@ -42,6 +44,12 @@ pub struct Summary {
     pub quiet_at: Timestamp,
     pub fixed: Option<Fixed>,
     pub culprit: Option<CommitRef>,
+    /// No commit began it.
+    #[serde(default)]
+    pub is_outside: bool,
+    /// The packages in the failure whose versions changed when it began.
+    #[serde(default)]
+    pub packages: Vec<ChangedPackage>,
     pub range: Option<Range>,
     /// A flake's rate on the builder where it is highest.
     pub rate: Option<Rate>,
@@ -205,6 +213,10 @@ impl Summary {
         let rate = rates.max_by(|one, other| one.share().total_cmp(&other.share()));
         let episode = incident.episodes.first().filter(|_| incident.kind == IncidentKind::Break);
         let trouble = known_trouble(site);
+        let is_outside = matches!(incident.cause, Some(Cause::Outside));
+        let packages = incident.hits().map(|hit| &hit.failure.packages);
+        let first_with_packages =
+            packages.filter(|_| incident.kind == IncidentKind::Break).find(|it| !it.is_empty());
         let site = Site::new(index.profile, &latest.run.source, site.failure);
         let candidates = trackers.candidates(&site, last_seen, runs().count() > 1);
         Some(Self {
@@ -227,8 +239,10 @@ impl Summary {
                 IncidentKind::Outage => Fixed::of_outage(index, incident),
                 _ => episode.and_then(|episode| Fixed::of_break(index, episode)),
             },
-            culprit: incident.culprit.map(CommitRef::of),
-            range: episode.and_then(Range::of),
+            culprit: incident.culprit().map(CommitRef::of),
+            is_outside,
+            packages: first_with_packages.cloned().unwrap_or_default(),
+            range: episode.filter(|_| !is_outside).and_then(Range::of),
             rate: rate.filter(|_| incident.kind == IncidentKind::Flake),
             issue: candidates
                 .iter()
@@ -296,7 +310,11 @@ impl Summary {
         let both = self.fixed.take().zip(other.fixed);
         self.fixed =
             both.map(|(ours, theirs)| if theirs.green.at > ours.green.at { theirs } else { ours });
-        self.culprit = self.culprit.take().or(other.culprit);
+        self.is_outside |= other.is_outside;
+        self.culprit = self.culprit.take().or(other.culprit).filter(|_| !self.is_outside);
+        if self.packages.is_empty() {
+            self.packages = other.packages;
+        }
         self.issue = self.issue.or(other.issue);
     }
 }

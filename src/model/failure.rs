@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agreement, Class, Symptom};
+use super::{Agreement, ChangedPackage, Class, Symptom};
 use crate::limits;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +67,8 @@ pub struct Failure {
     /// The program that crashed.
     pub crashed: Option<String>,
     pub advice: Option<Advice>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub packages: Vec<ChangedPackage>,
     /// A bounded excerpt of its output.
     pub output: String,
 }

@@ -21,6 +21,8 @@ pub struct History {
     pub run_counts: HashMap<String, RunCount>,
     /// By builder, how many runs of main have passed since the alarm. Counting may stop at `BUILDS_TO_COME_BACK`.
     pub later_passes: HashMap<String, u64>,
+    /// By builder, up to the alarm.
+    pub noise: HashMap<String, Noise>,
 }
 
 /// A failure, and the runs that had it to the letter.
@@ -38,6 +40,26 @@ pub struct RunCount {
     pub runs: usize,
     pub from: Timestamp,
     pub to: Timestamp,
+}
+
+/// How many of a builder's last runs of main had a failure that no other of them had. That is also
+/// about how often its next run will fail in a new way for no reason.
+#[derive(Clone, Copy, Debug)]
+pub struct Noise {
+    pub one_offs: usize,
+    pub runs: usize,
+}
+
+impl Noise {
+    /// `failures` pairs each run with a key for each cause that it failed of.
+    pub fn of(runs: usize, failures: impl IntoIterator<Item = (RunId, i64)>) -> Self {
+        let mut by_cause: HashMap<_, HashSet<_>> = HashMap::new();
+        for (run, cause) in failures {
+            by_cause.entry(cause).or_default().insert(run);
+        }
+        let one_offs = by_cause.into_values().filter(|runs| runs.len() == 1).flatten();
+        Self { one_offs: one_offs.collect::<HashSet<_>>().len(), runs }
+    }
 }
 
 impl RunCount {
@@ -94,6 +116,7 @@ impl History {
         self.failures.extend(other.failures);
         self.commits.extend(other.commits);
         self.run_counts.extend(other.run_counts);
+        self.noise.extend(other.noise);
         for (run, tested) in other.pulls {
             self.pulls.entry(run).or_insert(tested);
         }

@@ -6,6 +6,7 @@ mod failure;
 mod grants;
 mod history;
 mod issue;
+mod package;
 mod pull;
 mod run;
 mod source;
@@ -16,8 +17,9 @@ pub use alarm::{Alarm, AlarmFailure, log_shows};
 pub use correction::{Correction, subject};
 pub use failure::{Advice, Failure, FailureSet, Identity, Kind, junit_path};
 pub use grants::{Grants, Level};
-pub use history::{Commit, History, Recurrence, RunCount, TICK, TestedPull};
+pub use history::{Commit, History, Noise, Recurrence, RunCount, TICK, TestedPull};
 pub use issue::{Issue, IssueComment, IssueState, IssueText};
+pub use package::{ChangedPackage, Installed};
 pub use pull::Pull;
 pub use run::{
     Commented, Event, JobLink, LogState, Occurrence, OccurrenceId, Reported, Role, Run, RunId,

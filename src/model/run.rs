@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Source};
+use super::{Failure, Installed, Source};
 use crate::text::fingerprint;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -182,6 +182,9 @@ pub struct Steps {
     /// The `-D` options that it was configured with, where a reply needed them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cmake_options: Vec<String>,
+    /// What a green run installed, once a failure has needed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub installed: Option<Installed>,
 }
 
 impl Run {

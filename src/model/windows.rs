@@ -27,13 +27,24 @@ pub const UNVETTED_ISSUE: SignedDuration = days(3);
 
 /// This many failed runs in a row make a break, and prove its only suspect.
 pub const RUNS_TO_PROVE: usize = 3;
-/// A known flake explains several failures in a row if the chance of them is at least this.
-pub const PLAUSIBLE_CHANCE: f64 = 0.001;
-/// The rate that is assumed for a flake whose builder's runs were not counted.
-pub const UNCOUNTED_RATE: f64 = 0.01;
+/// The rate that is assumed for any failure, even one that main has never shown.
+pub const LEAST_RATE: f64 = 0.01;
+/// A rate is taken as if each builder had passed this many runs more, so that a few runs prove little.
+pub const PRIOR_PASSES: f64 = 10.0;
+/// Several failures are no chance if their chance is below this.
+pub const IMPLAUSIBLE_CHANCE: f64 = 0.001;
+/// A flake explains several failures from this chance on, if the same change has passed too.
+pub const PLAUSIBLE_CHANCE: f64 = 0.03;
+/// The same, if the change has never passed.
+pub const LIKELY_CHANCE: f64 = 0.1;
+/// A job is noisy if this share of its last [`NOISE_RUNS`] runs on main had a one-off failure.
+pub const NOISY_SHARE: f64 = 0.1;
+pub const NOISE_RUNS: usize = 100;
 /// A new failure that is back within this many builds is too frequent to have gone unseen before.
 pub const BUILDS_TO_COME_BACK: u64 = 20;
 /// A flake is quiet once it has been absent for this many times its usual gap.
 pub const GAPS_UNTIL_QUIET: i32 = 5;
 /// How many authors it takes where a few could agree by chance.
 pub const SEVERAL_AUTHORS: usize = 3;
+/// A verdict reads this many other pull requests with its failure before its alarm, and as many after.
+pub const NEAREST_PULLS: usize = 20;

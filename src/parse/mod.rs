@@ -13,6 +13,7 @@ mod log;
 mod mail;
 mod names;
 mod output;
+pub mod packages;
 mod path;
 mod premerge;
 mod quoted;

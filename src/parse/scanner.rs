@@ -8,7 +8,7 @@ use super::line;
 use super::step::{self, EndedStep, Ending, Step};
 use super::tools::{Diagnostics, Found, Readers};
 use crate::limits;
-use crate::model::{Class, Failure, FailureSet, Kind, Symptom};
+use crate::model::{Class, Failure, FailureSet, Installed, Kind, Symptom};
 use crate::text::re;
 
 /// Failed steps of one job that are kept.
@@ -24,6 +24,9 @@ pub struct Scan {
     /// Tests that failed and then passed on a retry: no failures, but sightings of a flake.
     pub retried: Vec<Failure>,
     pub checkout: Option<Checkout>,
+    /// Filled in by whoever reads the log of a red job.
+    #[serde(skip)]
+    pub installed: Installed,
     /// The artifacts that an Actions job says it uploaded.
     pub artifacts: Vec<u64>,
     /// A step was cancelled or killed.
@@ -194,6 +197,7 @@ impl Scanner {
             failures.extend(counts.then_some(ended.failure));
         }
         Scan {
+            installed: Installed::new(),
             failures,
             retried: self.found.retried.into_vec(),
             checkout: self.checked_out.as_deref().and_then(checkout),

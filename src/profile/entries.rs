@@ -218,6 +218,9 @@ pub struct Builders {
     /// They compile the projects once, with the machine's own compiler.
     #[serde(default)]
     pub single_stage: bool,
+    /// They are Buildbot's and download no packages, so only a commit can break them for long.
+    #[serde(default)]
+    pub installs_nothing: bool,
     /// Targets that they compile for, and that their names do not tell.
     #[serde(default)]
     pub arch: String,

@@ -164,6 +164,10 @@ reach:
     except: ["**/CMakeLists.txt"]
     kind: tests
     affects: ["{llvm,clang,clang-tools-extra,lld,lldb,bolt,polly}/test/**", "cross-project-tests/**"]
+  - changed: ["{libcxx,libcxxabi,libunwind}/test/**"]
+    except: ["**/CMakeLists.txt"]
+    kind: tests
+    affects: ["{libcxx,libcxxabi,libunwind}/**"]
   - changed: ["{llvm,clang,clang-tools-extra,lld,lldb,mlir,flang,bolt,polly}/**/unittests/**/*.cpp"]
     kind: tests
     affects: ["**/unittests/**"]
@@ -311,6 +315,7 @@ builders:
     ]
   - {names: [llvm-clang-x86_64-win-fast, aosp-O3-polly-before-vectorizer-unprofitable], arch: armv7}
   - {names: ["llvm-clang-win-x-*", "llvm-clang-ubuntu-x-*", clang-m68k-linux-cross, clang-hexagon-elf, "clang-csky-*", arc-builder, polly-arm-linux], arch: x86_64}
+  - {names: ["*"], installs_nothing: true}
 
 later_stage:
   job: "(?i-u)stage[ _-]?[2-4]|check 2|bootstrap|test[ -]suite"

@@ -205,6 +205,11 @@ impl Profile {
             .any(|condition| condition.holds(job, output))
     }
 
+    /// Whether only a commit can break this builder for long.
+    pub fn installs_nothing(&self, source: &Source) -> bool {
+        source.is_buildbot() && self.builders(&source.builder()).any(|it| it.installs_nothing)
+    }
+
     /// The programs that a later stage is built with.
     pub fn toolchain(&self) -> impl Iterator<Item = Program> {
         self.all(|layer| &layer.toolchain).filter_map(|name| self.table.program(name))

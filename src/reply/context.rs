@@ -77,13 +77,12 @@ impl Context {
 
     /// A run of main, with its builder unless that is the one which is being judged.
     pub(super) fn run(&self, run: &RunRef, judged: &Source) -> String {
-        let name =
-            run.source.build().map_or("a run".into(), |build| format!("build {}", build.number));
-        let name = link(name, self.run_address(&run.source, run.job));
-        let name = match &run.line {
-            Some(line) => format!("{name} on {}", code_up_to(line, 100)),
-            None => name,
+        let name = match (run.source.build(), run.job) {
+            (Some(build), _) => format!("build {}", build.number),
+            (None, Some(job)) if job.workflow_run != 0 => format!("run {}", job.workflow_run),
+            (None, _) => format!("the run of {}", run.at.strftime("%-d %B")),
         };
+        let name = link(name, self.run_address(&run.source, run.job));
         let builder = run.source.builder();
         if builder == judged.builder() {
             name
@@ -105,7 +104,7 @@ impl Context {
 
     pub(super) fn range(&self, range: &Range) -> String {
         let text = if range.commits == 1 {
-            "this range".into()
+            format!("commit {}", code_up_to(head(&range.bad, 10), 20))
         } else {
             format!("these {} commits", range.commits)
         };
@@ -126,11 +125,6 @@ impl Context {
             self.web.trim_end_matches('/'),
             self.plain_repository()?
         ))
-    }
-
-    /// Another build of the report's builder.
-    pub(super) fn build(&self, source: &Source, number: u64) -> String {
-        link(format!("build {number}"), self.build_address(source, number))
     }
 
     fn build_address(&self, source: &Source, number: u64) -> Option<String> {

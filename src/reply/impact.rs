@@ -41,6 +41,7 @@ pub fn nearness(how: &Nearness) -> String {
         Nearness::Crashed(program) => {
             format!("a part of {}, which crashed", code_up_to(program, 100))
         }
+        Nearness::TestFile => "which holds the test".into(),
         Nearness::BuildFile => "and a build file can cause this kind of error".into(),
         Nearness::Referrer => "which needs the missing symbol".into(),
         Nearness::Tool(program) => {

@@ -63,7 +63,7 @@ pub fn issue(draft: &Draft, context: &Context) -> IssueText {
     let error = |failure: &Failure| failure.symptom.as_ref().map(|symptom| fence(&symptom.line));
     let mut page = Page::default();
     page.add(match draft.outage() {
-        Some(_) => format!("{place} fails with this error, whatever it builds."),
+        Some(_) => format!("{place} fails with this error on unrelated changes."),
         None if failure.kind == Kind::Step => {
             format!("Step {name} {} on {place}.", outcome(failure))
         }

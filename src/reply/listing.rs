@@ -13,7 +13,7 @@ use super::row::{outcome, short_name};
 use crate::incident::likeness::{Nature, nature};
 use crate::incident::summary::{State, Summary};
 use crate::incident::{IncidentId, IncidentKind};
-use crate::model::Kind;
+use crate::model::{ChangedPackage, Kind, Source};
 use crate::text::{re, shorten};
 
 const NAME_BYTES: usize = 200;
@@ -85,9 +85,10 @@ pub fn facts(incident: &Summary, context: &Context) -> Vec<String> {
     let mut facts = Vec::new();
     if let Some(rate) = &incident.rate {
         facts.push(format!(
-            "It failed {} of the last {} builds of {}.",
+            "It failed {} of the last {} {}s of {}.",
             rate.failed,
             rate.runs,
+            if matches!(incident.latest.source, Source::Job { .. }) { "run" } else { "build" },
             code(&rate.builder)
         ));
     }
@@ -100,6 +101,7 @@ pub fn facts(incident: &Summary, context: &Context) -> Vec<String> {
         }
         (None, None) => None,
     });
+    facts.extend(super::sentence::outside_cause(incident));
     if let Some(fixed) = &incident.fixed {
         let how = if fixed.is_revert { "Reverted in" } else { "Fixed by" };
         facts.extend(fixed.by.iter().map(|by| format!("{how} {}.", context.commit(by))));
@@ -161,7 +163,9 @@ struct Entry<'a> {
     pull_requests: &'a BTreeSet<u64>,
     first_seen: Timestamp,
     last_seen: Timestamp,
+    cause: Option<&'static str>,
     culprit: Option<&'a str>,
+    packages: &'a [ChangedPackage],
     issue: Option<u64>,
 }
 
@@ -177,6 +181,12 @@ pub fn json(incidents: &[Summary], now: Timestamp) -> serde_json::Result<String>
         first_seen: incident.first_seen,
         last_seen: incident.last_seen,
         culprit: incident.culprit.as_ref().and_then(|culprit| culprit.sha.as_deref()),
+        cause: incident
+            .culprit
+            .as_ref()
+            .map(|_| "commit")
+            .or(incident.is_outside.then_some("outside")),
+        packages: &incident.packages,
         issue: incident.issue,
     });
     serde_json::to_string_pretty(&Listing { incidents: entries.collect() })

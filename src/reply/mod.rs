@@ -5,6 +5,7 @@
 
 mod answer;
 mod context;
+mod evidence;
 mod impact;
 mod inert;
 mod issue;

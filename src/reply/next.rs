@@ -6,9 +6,9 @@ use super::{Context, Stage};
 use crate::command::Name;
 use crate::incident::Likeness;
 use crate::incident::likeness::{Nature, nature};
-use crate::model::{Class, Failure, Kind, Run};
+use crate::model::{Class, Failure, Run};
 use crate::verdict::{
-    AlarmVerdict, Evidence, FailureVerdict, Finding, Gap, Side, Strength, Verdict, blocking,
+    AlarmVerdict, Evidence, Fact, FailureVerdict, Finding, Gap, Side, Verdict, blocking,
 };
 
 /// What gets a pull request past a failure that it did not cause. Each also does for the ones before it.
@@ -36,6 +36,8 @@ pub fn next(
     let can_rerun =
         context.can_rerun && reports.iter().any(|judged| !judged.run.source.is_buildbot());
     let context = &Context { can_rerun, ..context.clone() };
+    // A merged pull request has no branch to update, and no checks worth running again.
+    let stage = if reports.iter().any(|judged| judged.was_merged) { Stage::Merged } else { stage };
     let step = match (verdict, rows.first().filter(|row| row.ruling.verdict == verdict)) {
         (Verdict::Unrelated, _) => get_past(stage, reports, context) + &file(rows, context),
         (Verdict::Related, _) => fix(stage, rows),
@@ -51,7 +53,8 @@ pub fn next(
 }
 
 fn is_waiting(reports: &[AlarmVerdict]) -> bool {
-    let is_awaited = |gap: &Gap| gap.withholds_unrelated() && *gap != Gap::Cut;
+    let is_awaited =
+        |gap: &Gap| gap.withholds_unrelated() && !matches!(gap, Gap::Cut | Gap::UnnamedFailures);
     reports.iter().flat_map(|judged| &judged.gaps).any(is_awaited)
 }
 
@@ -63,15 +66,15 @@ fn fix(stage: Stage, rows: &[Row]) -> String {
             false => "nothing for you to do: main is green again.".into(),
         };
     };
-    let is_against = |row: &Row| {
-        row.ruling
-            .findings
-            .iter()
-            .any(|it| it.side == Side::Against && it.strength > Strength::Weak)
+    let is_more_than_near = |row: &Row| {
+        let mut against = row.ruling.findings.iter().filter(|it| it.side() == Some(Side::Against));
+        against.any(|it| it.fact != Fact::Near)
     };
     let step = match stage {
         // Nearness alone is too little to ask for a revert.
-        _ if !related().any(is_against) => "check whether this change is the cause.",
+        _ if !related().any(is_more_than_near) => {
+            "run it with this change, and fix it if it fails."
+        }
         Stage::Premerge => "push a fix.",
         Stage::Merged => "land a fix, or revert if that will take a while.",
     };
@@ -89,6 +92,7 @@ fn was_reverted(row: &Row) -> bool {
 
 fn settle(stage: Stage, row: &Row, reports: &[AlarmVerdict], context: &Context) -> String {
     let AlarmVerdict { has_run_again, watching, was_reverted, .. } = *row.judged;
+    let has_repeated = row.ruling.has(Fact::FailsAgain) || row.ruling.has(Fact::FailsThroughout);
     let of_the_base: Vec<_> =
         blocking(reports).chain([row.ruling]).filter(|it| it.shows_broken_base()).collect();
     match stage {
@@ -98,25 +102,31 @@ fn settle(stage: Stage, row: &Row, reports: &[AlarmVerdict], context: &Context) 
         Stage::Merged if watching && !has_run_again => {
             "wait for the builder's next build; Alibi will update its reply.".into()
         }
+        _ if row.ruling.has(Fact::ChangedPackage) => {
+            "try the earlier version. If that passes, pin it or adapt to the new one.".into()
+        }
         Stage::Premerge if of_the_base.iter().any(|ruling| ruling.recovery().is_none()) => {
             "update the branch once main is fixed, and see what still fails.".into()
         }
         Stage::Premerge if !of_the_base.is_empty() => {
             "update the branch, since main is fixed, and see what still fails.".into()
         }
-        _ if has_run_again || comes_every_time(row.ruling) => {
-            "check whether it also fails without this change.".into()
+        _ if has_run_again || has_repeated || comes_every_time(row.ruling) => {
+            "see whether it also fails without this change.".into()
         }
-        Stage::Merged => "see whether the builder's next build passes.".into(),
+        Stage::Merged if row.judged.run.source.is_buildbot() => {
+            "see whether the builder's next build passes.".into()
+        }
+        Stage::Merged => "see whether the job's next run on main passes.".into(),
         Stage::Premerge => format!("{}; a pass points to a flake.", rerun(context)),
     }
 }
 
 /// Whether a re-run is sure to fail again. A link error is not: a race in the build can cause one.
 fn comes_every_time(ruling: &FailureVerdict) -> bool {
-    let is_compile_error =
-        ruling.failure.kind == Kind::Compile && nature(&ruling.failure) != Nature::MayBeMachine;
-    is_compile_error || ruling.failure.class() == Some(Class::Cmake)
+    let failure = &ruling.failure;
+    nature(failure) == Nature::Deterministic && failure.class() != Some(Class::Linker)
+        || !failure.packages.is_empty()
 }
 
 fn reproduce(row: &Row, rows: &[Row]) -> String {
@@ -182,6 +192,10 @@ fn remedy(ruling: &FailureVerdict) -> Remedy {
         Evidence::MachineTrouble { .. }
         | Evidence::Outage { .. }
         | Evidence::FlakyOnMain { .. } => Some((3, Remedy::Rerun)),
+        // What came from outside may have gone the same way, or have been fixed by a commit.
+        Evidence::FailsOnMain { is_outside: true, .. } if ruling.recovery().is_some() => {
+            Some((1, Remedy::RerunFirst))
+        }
         Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. }
             if ruling.recovery().is_some() =>
         {
@@ -191,8 +205,7 @@ fn remedy(ruling: &FailureVerdict) -> Remedy {
         Evidence::BrokenOnMain { .. } | Evidence::FailsOnMain { .. } => {
             Some((2, Remedy::UpdateWhenFixed))
         }
-        Evidence::Tracked { likeness: Likeness::Family, .. }
-        | Evidence::SeenElsewhere { likeness: Likeness::Family, .. } => Some((4, Remedy::Rerun)),
+        Evidence::Tracked { likeness: Likeness::Family, .. } => Some((4, Remedy::Rerun)),
         Evidence::Tracked { issue, open: false, .. } if ruling.issues.first() == Some(issue) => {
             Some((5, Remedy::Update))
         }

@@ -6,14 +6,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::inert::{code, fence};
 use super::page::{counted, list};
-use super::{Context, sentence};
+use super::{Context, evidence, sentence};
 use crate::incident::IncidentId;
 use crate::incident::keys::{self, Key};
 use crate::incident::likeness::{Nature, nature};
 use crate::incident::summary::Fixed;
 use crate::model::{Agreement, Class, Failure, Kind, Run, Symptom};
 use crate::text::re;
-use crate::verdict::{AlarmVerdict, Evidence, FailureVerdict, Finding, Gap, Side, Verdict};
+use crate::verdict::{AlarmVerdict, Evidence, Fact, FailureVerdict, Finding, Gap, Side, Verdict};
 
 /// How many of a row's failures are named as examples.
 const EXAMPLES: usize = 3;
@@ -189,7 +189,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn say(&self, finding: &Finding, context: &Context) -> String {
-        sentence::finding(finding, &self.judged.run.source, context)
+        evidence::say(&finding.evidence, &self.judged.run, context)
     }
 
     /// How main recovered from all of the row's failures, if it has.
@@ -220,22 +220,25 @@ impl<'a> Row<'a> {
         let leading =
             if self.ruling.verdict == Verdict::Unrelated { Side::For } else { Side::Against };
         let first = |wanted: &dyn Fn(&Finding) -> bool| all.iter().find(|finding| wanted(finding));
-        // Nearness is not worth a reader's time once something stronger has cleared the failure.
+        // These are not worth a reader's time once something has cleared the failure.
         let is_outweighed = |finding: &Finding| {
-            leading == Side::For && matches!(finding.evidence, Evidence::Near { .. })
+            leading == Side::For
+                && matches!(finding.fact, Fact::Near | Fact::FailsAgain | Fact::FailsThroughout)
         };
         let best_issue = self.ruling.issues.first().copied();
         let essential = [
-            first(&|finding| finding.counts_on() == Some(Side::For)),
-            first(&|finding| finding.counts_on() == Some(Side::Against) && !is_outweighed(finding)),
+            first(&|finding| finding.fact == Fact::ChangedPackage),
+            first(&|finding| finding.side() == Some(Side::For)),
+            first(&|finding| finding.side() == Some(Side::Against) && !is_outweighed(finding)),
             first(&|finding| best_issue.is_some() && finding.issue() == best_issue),
             first(&|finding| matches!(finding.evidence, Evidence::Claimed { .. })),
         ];
         let (mut shown, mut rest) = (Vec::new(), Vec::new());
         for finding in all {
             let decides =
-                finding.counts_on() == Some(leading) || self.ruling.verdict == Verdict::Unclear;
-            let has_room = shown.len() < 3 && finding.issue().is_none();
+                finding.side() == Some(leading) || self.ruling.verdict == Verdict::Unclear;
+            let has_room =
+                shown.len() < 3 && finding.issue().is_none() && finding.fact != Fact::NoisyJob;
             if essential.contains(&Some(finding)) || decides && has_room {
                 &mut shown
             } else {

@@ -10,11 +10,11 @@ use crate::impact::{Distance, Nearness, Touch};
 use crate::incident::summary::{CommitRef, Fixed, Range, Rate, RunRef, Summary};
 use crate::incident::{IncidentId, IncidentKind, Likeness};
 use crate::model::{
-    Advice, BuildLink, Class, Correction, Failure, Identity, Kind, OccurrenceId, Run, Source,
-    Symptom, Tree,
+    Advice, BuildLink, ChangedPackage, Class, Correction, Failure, Identity, Kind, OccurrenceId,
+    Run, Source, Symptom, Tree,
 };
 use crate::verdict::{
-    AlarmVerdict, Discount, Evidence, FailureVerdict, Finding, Gap, Strength, Verdict, Witness,
+    AlarmVerdict, Evidence, Fact, FailureVerdict, Finding, Gap, OnlyLinked, Verdict, Witness,
 };
 
 const GAPS: [Gap; 12] = {
@@ -83,24 +83,25 @@ fn carry() -> Failure {
     )
 }
 
-/// The evidence on its usual side.
+/// The evidence with the fact that it usually shows.
 fn finding(evidence: Evidence) -> Finding {
     use Evidence::*;
-    match evidence {
-        Claimed { .. } | Linked { .. } | Discounted { .. } | PassedLater { .. } | Hint { .. } => {
-            Finding::for_it(Strength::Nothing, evidence)
-        }
-        SeenOnce => Finding::for_it(Strength::Weak, evidence),
-        Near { .. } | PassesAtBase { .. } => Finding::against_it(Strength::Weak, evidence),
-        Touches { .. }
-        | Again { .. }
-        | OnlyHere { .. }
-        | FailedOnRerun
-        | StaysRed { .. }
-        | Culprit { .. }
-        | CameBack { .. } => Finding::against_it(Strength::Strong, evidence),
-        _ => Finding::for_it(Strength::Strong, evidence),
-    }
+    let fact = match evidence {
+        Claimed { .. } | Linked { .. } | PassedLater { .. } | Hint { .. } => Fact::Note,
+        AlsoFailed { .. } => Fact::OthersFailToo,
+        NoisyJob { .. } => Fact::NoisyJob,
+        PassedBefore { .. } => Fact::BaseNotBuilt,
+        ChangedPackages { .. } => Fact::ChangedPackage,
+        Near { .. } => Fact::Near,
+        PassesAtBase { .. } => Fact::GreenBase,
+        Touches { .. } => Fact::Edits,
+        Again { .. } | Culprit { .. } => Fact::Culprit,
+        FailsOnSeveralJobs { .. } | FailedOnRerun | StaysRed { .. } => Fact::FailsAgain,
+        CameBack { .. } => Fact::CameBack,
+        BrokenOnMain { .. } | FailsOnMain { .. } => Fact::BrokenBase,
+        _ => Fact::KnownFlake,
+    };
+    fact.shown_by(evidence)
 }
 
 fn ruling(failure: Failure, verdict: Verdict, evidence: Vec<Evidence>) -> FailureVerdict {
@@ -111,6 +112,7 @@ fn ruling(failure: Failure, verdict: Verdict, evidence: Vec<Evidence>) -> Failur
     FailureVerdict {
         id: OccurrenceId::new(&Source::Other, &failure, 0),
         issues: findings.iter().filter_map(Finding::issue).collect(),
+        rule: "some_rule",
         incident: None,
         tracker: None,
         green_again: None,
@@ -135,6 +137,7 @@ fn judged(source: Source, failures: Vec<FailureVerdict>, gaps: &[Gap]) -> AlarmV
         passed_on_rerun: false,
         has_run_again: false,
         watching: false,
+        was_merged: false,
         was_reverted: false,
         failures,
     }
@@ -150,6 +153,18 @@ fn commit(number: u64) -> CommitRef {
         pull_request: Some(number),
         title: "Carry the one".into(),
     }
+}
+
+fn package(text: &str) -> ChangedPackage {
+    ChangedPackage { name: text.into(), from: format!("1.{text}"), to: format!("2.{text}") }
+}
+
+fn later_build(number: u64) -> RunRef {
+    let mut run = build_of("toy-linux");
+    if let Source::Buildbot { build: Some(build), .. } = &mut run.source {
+        build.number = number;
+    }
+    run
 }
 
 fn mended(is_revert: bool) -> Fixed {
@@ -184,6 +199,8 @@ fn incident(kind: IncidentKind, failure: &Failure, text: &str) -> Summary {
         quiet_at: day(),
         fixed: (kind == IncidentKind::Break).then(|| mended(true)),
         culprit: (kind == IncidentKind::Break).then(|| commit(91)),
+        is_outside: kind == IncidentKind::Unknown,
+        packages: vec![package(text)],
         range: None,
         is_still_red: false,
         rate: (kind == IncidentKind::Flake).then(|| Rate {
@@ -222,8 +239,6 @@ fn witness(number: u64) -> Witness {
     Witness {
         pull_request: Some(number),
         comment_id: Some(number * 10),
-        at: "2030-05-01T00:00:00Z".parse().ok(),
-        builder: "toy-linux".into(),
         passed_on_rerun: false,
         cleared_by: None,
     }
@@ -245,7 +260,7 @@ fn touches() -> Evidence {
 /// One of each kind, with `text` wherever outside text can stand.
 fn all_evidence(text: &str) -> Vec<Evidence> {
     let text = || text.to_owned();
-    let other = || Witness { builder: text(), cleared_by: Some(text()), ..witness(91) };
+    let other = || Witness { cleared_by: Some(text()), ..witness(91) };
     let word = |triager| Correction {
         by: text(),
         at: None,
@@ -272,12 +287,14 @@ fn all_evidence(text: &str) -> Vec<Evidence> {
         broken(true, None),
         Evidence::FlakyOnMain {
             first: run(),
+            times: 7,
             rate: Some(Rate { builder: text(), failed: 7, runs: 412 }),
             likeness,
         },
         Evidence::FailsOnMain {
             run: run(),
             range: Some(range),
+            is_outside: false,
             likeness,
             fixed: None,
             pull_requests: 1,
@@ -286,25 +303,27 @@ fn all_evidence(text: &str) -> Vec<Evidence> {
         Evidence::PassedOnMain { run: run() },
         Evidence::FailedOnRerun,
         Evidence::PassesAtBase { run: run() },
-        Evidence::SeenOnce,
+        Evidence::PassedBefore { run: run() },
+        Evidence::NoisyJob { one_offs: 20, runs: 100 },
+        Evidence::ChangedPackages { packages: vec![package(&text())] },
         Evidence::Culprit { commit: commit(100), runs: 3, fixed: Some(mended(false)) },
         Evidence::Tracked { issue: 42, open: false, likeness: Likeness::Family },
         Evidence::AlreadyFailing { advice: Advice::Flaky },
         Evidence::MachineTrouble { trouble: text(), line: text() },
-        Evidence::PassedAgain { build: 81 },
+        Evidence::PassedAgain { run: later_build(81) },
         Evidence::PassedOnRerun,
         Evidence::Touches { file: text(), what: Touch::Symbol(text()) },
         Evidence::Again { landing: other() },
         Evidence::Near { file: text(), how: Nearness::Component(text()) },
         Evidence::Near { file: text(), how: Nearness::Crashed(text()) },
-        Evidence::OnlyHere { builders: [text(), text()].into() },
-        Evidence::StaysRed { build: 82 },
-        Evidence::CameBack { build: 85 },
+        Evidence::FailsOnSeveralJobs { builders: [text(), text()].into() },
+        Evidence::StaysRed { run: later_build(82) },
+        Evidence::CameBack { run: later_build(85) },
         Evidence::Corrected { correction: word(true) },
         Evidence::Claimed { correction: word(false) },
-        Evidence::Linked { issue: 43, open: true, why: Discount::TooLate },
-        Evidence::Discounted { witness: other(), why: Discount::MayContainThis },
-        Evidence::PassedLater { build: 81, why: Discount::MayBeFixed },
+        Evidence::Linked { issue: 43, open: true, why: OnlyLinked::TooLate },
+        Evidence::AlsoFailed { witness: other() },
+        Evidence::PassedLater { run: later_build(81) },
         Evidence::Hint { trouble: text(), line: text() },
     ]
 }

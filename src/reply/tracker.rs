@@ -12,7 +12,6 @@ use super::row::short_name;
 use super::{Context, sentence};
 use crate::incident::IncidentKind;
 use crate::incident::summary::{RunRef, Summary};
-use crate::model::Source;
 
 const BUILDERS: usize = 10;
 
@@ -82,12 +81,17 @@ pub fn facts(incidents: &[Summary], context: &Context) -> String {
         _ => format!(", among them {}", list(newest_pulls)),
     };
     let mut lines = vec![format!("Hit **{}**{examples}.", counted(pulls.len(), "pull request"))];
-    lines.extend((on_main > 0).then(|| format!("Failed {} of main.", counted(on_main, "build"))));
+    lines.extend((on_main > 0).then(|| {
+        format!(
+            "Failed {} of main.",
+            counted(on_main, if latest.latest.source.is_buildbot() { "build" } else { "job" })
+        )
+    }));
     lines.extend(
         latest
             .rate
             .as_ref()
-            .map(|rate| format!("Flaky: {}.", sentence::share(rate, &Source::Other))),
+            .map(|rate| format!("Flaky: {}.", sentence::share(rate, &latest.latest.source, false))),
     );
     lines.push(format!(
         "Seen on {}.",
@@ -104,6 +108,7 @@ pub fn facts(incidents: &[Summary], context: &Context) -> String {
         (None, Some(range)) => Some(format!("It began within {}.", context.range(range))),
         (None, None) => None,
     });
+    lines.extend(sentence::outside_cause(latest));
     lines.extend(recovery(latest, context));
     bullets(lines)
 }

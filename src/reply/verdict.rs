@@ -206,7 +206,7 @@ fn in_brief(row: &Row, context: &Context) -> String {
     };
     let other_side = others
         .iter()
-        .find(|it| row.ruling.verdict == Verdict::Unclear && it.counts_on() != first.counts_on());
+        .find(|it| row.ruling.verdict == Verdict::Unclear && it.side() != first.side());
     let issue = others.iter().find(|it| it.issue().is_some() && Some(*it) != other_side);
     let brief = [Some(first), other_side, issue].into_iter().flatten();
     brief.map(|evidence| row.say(evidence, context)).collect::<Vec<_>>().join(" ")

@@ -28,7 +28,7 @@ pub fn why(reports: &[AlarmVerdict], settings_error: Option<&str>, context: &Con
     page.extend(rows.iter().flat_map(|row| both_sides(row, context)));
     for judged in row::without_details(reports) {
         page.add(format!(
-            "**Verdict: unclear.** The build failed on {}.",
+            "**Verdict: unclear.** CI failed on {}.",
             context.place(&judged.run.source, judged.run.job)
         ));
     }
@@ -63,14 +63,14 @@ fn both_sides(row: &Row, context: &Context) -> Vec<String> {
             .chain(row.members.iter().copied())
             .flat_map(|ruling| &ruling.findings);
         let mut said = HashSet::new();
-        let sentences = all
-            .filter(|finding| finding.counts_on() == side)
-            .map(|finding| row.say(finding, context));
+        let sentences =
+            all.filter(|finding| finding.side() == side).map(|finding| row.say(finding, context));
         blocks.push(titled(
             title,
             sentences.filter(|it| said.insert(it.clone())).take(MOST_EVIDENCE).collect(),
         ));
     }
+    blocks.push(format!("Decided by the rule `{}`.", row.ruling.rule));
     blocks.push(titled("Since then", row.sequel(context)));
     blocks.extend(row.ruling.findings.is_empty().then(|| sentence::NO_EVIDENCE.into()));
     blocks

@@ -12,14 +12,15 @@ use sqlx::Row;
 
 use super::Store;
 use super::commits::{commits_by_hash, commits_named, commits_of_runs, commits_within};
+use super::nearest_pulls::keep_nearest_pulls;
 use super::occurrences::recurrences;
 use super::run_row::{IS_GREEN, read_run, series_key};
 use super::sql::{Columns, Tx, containing, id, json, list, ms, query_with_lists, values};
 use super::tested::tested_pulls;
 use crate::clock::from_millis;
 use crate::incident::keys::Key;
-use crate::model::windows::{BUILDS_TO_COME_BACK, RATE_SPAN};
-use crate::model::{Commit, History, Role, Run, RunCount, RunId};
+use crate::model::windows::{BUILDS_TO_COME_BACK, NOISE_RUNS, RATE_SPAN};
+use crate::model::{Commit, History, Noise, Role, Run, RunCount, RunId};
 
 const MOST_STEPS: usize = 16;
 const DAY_MS: i64 = 86_400_000;
@@ -46,9 +47,23 @@ pub struct HistoryQuery {
     pub shas: BTreeSet<String>,
     pub pulls: BTreeSet<u64>,
     pub titles: BTreeSet<Key>,
+    /// Beside `pulls`, only the pull requests that failed nearest to `at` are wanted.
+    pub only_nearest_pulls: bool,
 }
 
 impl HistoryQuery {
+    /// Widens this query to cover another, if that is about the same failures on the same base.
+    pub fn absorb(&mut self, other: &Self) -> bool {
+        let is_alike =
+            (&self.keys, &self.line, &self.base) == (&other.keys, &other.line, &other.base);
+        if is_alike {
+            (self.since, self.at) = (self.since.min(other.since), self.at.max(other.at));
+            self.moments.extend(other.moments.iter().cloned());
+            self.shas.extend(other.shas.iter().cloned());
+        }
+        is_alike
+    }
+
     fn series(&self, builder: &str) -> i64 {
         series_key(builder, self.line.as_deref())
     }
@@ -57,7 +72,10 @@ impl HistoryQuery {
 impl Store {
     pub async fn history(&self, repo: u64, query: &HistoryQuery) -> Result<History> {
         let tx = &mut self.begin_read().await?;
-        let failures = recurrences(tx, repo, &query.keys, query.since, query.until).await?;
+        let mut failures = recurrences(tx, repo, &query.keys, query.since, query.until).await?;
+        if query.only_nearest_pulls {
+            keep_nearest_pulls(tx, &mut failures, &query.pulls, query.at).await?;
+        }
         let mut history = History { failures, ..History::default() };
         let failed = history.failures.iter().flat_map(|it| it.runs.iter().copied()).collect();
         let mut failed = failed_runs(tx, &failed).await?;
@@ -104,6 +122,9 @@ impl Store {
         for builder in BTreeSet::from_iter(query.moments.iter().map(|(builder, _)| builder)) {
             let passes = count_later_passes(tx, repo, builder, query).await?;
             history.later_passes.insert(builder.clone(), passes);
+            history
+                .noise
+                .insert(builder.clone(), noise(tx, repo, query.series(builder), query.at).await?);
         }
         Ok(history)
     }
@@ -210,12 +231,33 @@ async fn runs_within(
 async fn count_runs(tx: &mut Tx, repo: u64, series: i64, to: Timestamp) -> Result<RunCount> {
     let from = from_millis(ms(to - RATE_SPAN) / DAY_MS * DAY_MS);
     let query = sqlx::query(
-        "SELECT COUNT(*) AS runs FROM runs
+        "SELECT COUNT(*) AS runs, MIN(started_at) AS first, MAX(ended_at) AS last FROM runs
          WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0
                AND started_at BETWEEN $3 AND $4 AND ended_at <= $4",
     );
     let query = query.bind(id(repo)).bind(series).bind(ms(from)).bind(ms(to));
-    Ok(RunCount { runs: query.fetch_one(&mut **tx).await?.id("runs")? as usize, from, to })
+    let row = query.fetch_one(&mut **tx).await?;
+    let (first, last) = (row.maybe_time("first")?, row.maybe_time("last")?);
+    Ok(RunCount {
+        runs: row.id("runs")? as usize,
+        from: first.unwrap_or(from),
+        to: last.unwrap_or(to),
+    })
+}
+
+async fn noise(tx: &mut Tx, repo: u64, series: i64, at: Timestamp) -> Result<Noise> {
+    let query = sqlx::query_as(
+        "SELECT id, cause FROM (
+             SELECT id FROM runs
+             WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0 AND pull IS NULL
+                   AND started_at <= $3 AND ended_at <= $3
+             ORDER BY started_at DESC LIMIT $4) latest
+         LEFT JOIN occurrences ON run = latest.id",
+    );
+    let query = query.bind(id(repo)).bind(series).bind(ms(at)).bind(NOISE_RUNS as i64);
+    let rows: Vec<(i64, Option<i64>)> = query.fetch_all(&mut **tx).await?;
+    let runs = BTreeSet::from_iter(rows.iter().map(|(run, _)| run)).len();
+    Ok(Noise::of(runs, rows.into_iter().filter_map(|(run, cause)| Some((RunId(run), cause?)))))
 }
 
 async fn count_later_passes(

@@ -1,21 +1,62 @@
-//! One reason, for or against one pull request.
+//! One fact about a failure, with the evidence for it.
 
 use serde::Serialize;
 
-use super::evidence::{Discount, Evidence};
+use super::evidence::Evidence;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
-    #[serde(flatten)]
+    pub fact: Fact,
     pub evidence: Evidence,
-    pub side: Side,
-    pub strength: Strength,
-    /// Why it counts for less than its kind usually does.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub discount: Option<Discount>,
-    /// It excuses the failure as one that comes and goes, which does not explain that it comes every time.
-    #[serde(skip)]
-    pub is_of_a_flake: bool,
+}
+
+/// All that the rules can ask about. Findings are shown in this order, after those that decided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fact {
+    SaidRelated,
+    SaidUnrelated,
+    /// The failure involves a package whose version has changed, unasked.
+    ChangedPackage,
+    /// Main's runs prove that this change, or an earlier landing of it, began the failure.
+    Culprit,
+    OutOfReach,
+    /// The change edits the failing test, or a file in the error.
+    Edits,
+    /// An earlier landing failed this way, and was not proved the culprit.
+    EarlierLanding,
+    /// A test stumbled over what an earlier build left behind.
+    StaleBuild,
+    Machine,
+    /// The tested base fails the same way without the change.
+    BrokenBase,
+    /// The same error comes and goes without the change.
+    KnownFlake,
+    /// It has been seen without the change, but only once or only by its name.
+    SeenBefore,
+    /// The change is near the failure, on a job that is seldom red for no reason.
+    Near,
+    /// It fails more often with the change than chance can explain.
+    FailsThroughout,
+    /// It fails more than once with the change, which is unlikely by chance.
+    FailsAgain,
+    /// It comes every time, and main passed at the tested base.
+    GreenBase,
+    /// It began with the change, went away and came back.
+    CameBack,
+    /// The change has passed since, with no fix.
+    Passed,
+    /// The pull request says that it fixes the issue about this failure.
+    ClaimsFix,
+    /// Others have it just now, so the base may be broken; or one that was merged had it.
+    OthersFailToo,
+    /// It comes every time, main passed earlier, and has not built the tested base yet.
+    BaseNotBuilt,
+    /// A sign of a flake that proves nothing.
+    MayBeFlake,
+    /// The job often has one-off failures on main, and its siblings passed here.
+    NoisyJob,
+    /// Worth knowing. No rule asks for it.
+    Note,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -25,43 +66,27 @@ pub enum Side {
     Against,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Strength {
-    /// Worth knowing, and decides nothing.
-    Nothing,
-    /// It cannot clear, and blames only while nothing speaks for the pull request.
-    Weak,
-    Fair,
-    Strong,
-    /// A person's word.
-    Final,
+impl Fact {
+    pub fn shown_by(self, evidence: Evidence) -> Finding {
+        Finding { fact: self, evidence }
+    }
+
+    /// Whether it speaks for the pull request or against it. `None` if it only raises a doubt.
+    pub fn side(self) -> Option<Side> {
+        use Fact::*;
+        match self {
+            SaidUnrelated | ChangedPackage | OutOfReach | StaleBuild | Machine | BrokenBase
+            | KnownFlake | SeenBefore | Passed => Some(Side::For),
+            SaidRelated | Culprit | Edits | EarlierLanding | Near | FailsThroughout
+            | FailsAgain | GreenBase | CameBack => Some(Side::Against),
+            ClaimsFix | OthersFailToo | BaseNotBuilt | MayBeFlake | NoisyJob | Note => None,
+        }
+    }
 }
 
 impl Finding {
-    pub fn for_it(strength: Strength, evidence: Evidence) -> Self {
-        Self { evidence, side: Side::For, strength, discount: None, is_of_a_flake: false }
-    }
-
-    pub fn against_it(strength: Strength, evidence: Evidence) -> Self {
-        Self { side: Side::Against, ..Self::for_it(strength, evidence) }
-    }
-
-    pub fn of_a_flake(self, is_of_a_flake: bool) -> Self {
-        Self { is_of_a_flake, ..self }
-    }
-
-    /// Lowers it to that strength, unless it is no stronger.
-    pub fn lower(&mut self, strength: Strength, why: Discount) {
-        if self.strength > strength {
-            (self.strength, self.discount) = (strength, Some(why));
-        }
-    }
-
-    /// The side that it is shown on. What cannot decide by itself is shown on neither.
-    pub fn counts_on(&self) -> Option<Side> {
-        let least = if self.side == Side::For { Strength::Fair } else { Strength::Weak };
-        (self.strength >= least).then_some(self.side)
+    pub fn side(&self) -> Option<Side> {
+        self.fact.side()
     }
 
     /// The issue that it points to.

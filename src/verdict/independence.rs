@@ -6,7 +6,6 @@ use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::evidence::Discount;
 use crate::clock::minutes;
 use crate::impact::Change;
 use crate::incident::is_revert_of;
@@ -21,9 +20,8 @@ const MERGE_SLACK: SignedDuration = minutes(1);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
     Own,
-    /// It is too old or too new to say anything of the tested tree.
-    OutOfTime,
-    Dependent(Discount),
+    /// It is too old or too new, its tree may hold the change, or it is the same author's.
+    Excluded,
     Independent,
 }
 
@@ -140,14 +138,12 @@ impl<'a> Independence<'a> {
         let theirs = self.history.pulls.get(&run.id).map(|tested| &tested.pull);
         if run.id == self.alarm.run.id || run.pull.is_some() && run.pull == ours.number {
             Relation::Own
-        } else if age > MEMORY || age < -HINDSIGHT {
-            Relation::OutOfTime
-        } else if self.tree_may_hold_it(run)
-            || theirs.is_some_and(|theirs| self.may_be_built_on_it(theirs))
+        } else if age > MEMORY
+            || age < -HINDSIGHT
+            || self.tree_may_hold_it(run)
+            || theirs.is_some_and(|it| ours.is_by(&it.author) || self.may_be_built_on_it(it))
         {
-            Relation::Dependent(Discount::MayContainThis)
-        } else if theirs.is_some_and(|theirs| ours.is_by(&theirs.author)) {
-            Relation::Dependent(Discount::SameAuthor)
+            Relation::Excluded
         } else {
             Relation::Independent
         }

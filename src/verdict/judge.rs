@@ -1,18 +1,17 @@
 //! Judges a whole alarm: each failure by the rules, and what could not be checked.
 
-use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::decide::{Verdict, decide};
 use super::evidence::Evidence;
 use super::facts::Facts;
 use super::finding::{Finding, Side};
 use super::independence::{Independence, Relation};
 use super::judgement::{AlarmVerdict, FailureVerdict, Gap};
+use super::observe;
+use super::rules::{Rule, Verdict};
 use super::subject::Subject;
-use super::{aftermath, offsets, rules};
-use crate::impact::{self, Change, Site};
+use crate::impact::{Change, Site};
 use crate::incident::comments::with_comments;
 use crate::incident::tracker::Trackers;
 use crate::incident::{self, Hit, Index};
@@ -21,7 +20,16 @@ use crate::model::{Alarm, AlarmFailure, Failure, Kind, LogState, Role, RunResult
 use crate::profile::Profile;
 
 pub fn judge(facts: Facts, profile: &Profile) -> AlarmVerdict {
-    let Facts { mut alarm, tested, mut history, issues, mut gaps, watching } = facts;
+    judge_and(facts, profile, |_| {})
+}
+
+/// Also shows `visit` each failure, in the alarm's order.
+pub(super) fn judge_and(
+    facts: Facts,
+    profile: &Profile,
+    mut visit: impl FnMut(&Subject),
+) -> AlarmVerdict {
+    let Facts { mut alarm, tested, siblings, mut history, issues, mut gaps, watching } = facts;
     gaps.extend((alarm.failures.len() > limits::FAILURES).then_some(Gap::Cut));
     alarm.failures.truncate(limits::FAILURES);
     let tested = Arc::new(tested);
@@ -51,13 +59,13 @@ pub fn judge(facts: Facts, profile: &Profile) -> AlarmVerdict {
             change: &change,
             index: &index,
             independence: &independence,
-            incidents: incident::incidents(&index, &site),
+            incidents: incident::incidents(&index, &site, &hits),
             issues: trackers.candidates(&site, alarm.at, seen_lately),
-            touch: impact::touches(&change, &site),
+            passed_beside: siblings.iter().any(|run| run.got_through(&shown.failure.steps)),
             site,
             hits,
-            diff_is_clear: OnceCell::new(),
         };
+        visit(&subject);
         let ruling = rule_on(shown, &subject);
         let is_unplaced = subject.site.place.is_none()
             && shown.failure.kind != Kind::Step
@@ -97,6 +105,7 @@ pub fn judge(facts: Facts, profile: &Profile) -> AlarmVerdict {
             || failed_again
             || later_runs.any(|run| run.result != RunResult::Void),
         watching,
+        was_merged: tested.pull.merged_at.is_some(),
         was_reverted: tested.pull.reverted_at.is_some(),
         failures,
         gaps,
@@ -106,29 +115,27 @@ pub fn judge(facts: Facts, profile: &Profile) -> AlarmVerdict {
 }
 
 fn rule_on(shown: &AlarmFailure, subject: &Subject) -> FailureVerdict {
-    let mut findings: Vec<Finding> = rules::ALL.iter().flat_map(|rule| rule(subject)).collect();
-    offsets::apply(&mut findings);
-    // A finding is large, and a pull request may have thousands of rulings.
+    let mut findings = observe::findings(subject);
+    // A finding is large, and a pull request may have thousands of failures.
     findings.shrink_to_fit();
-    let verdict = decide(&findings);
-    let deciding = if verdict == Verdict::Unrelated { Side::For } else { Side::Against };
-    findings.sort_by_key(|finding| {
-        (finding.counts_on() != Some(deciding), finding.counts_on().is_none())
-    });
+    let (rule, verdict) = Rule::decide(&findings);
     let is_linked = |finding: &&Finding| !matches!(finding.evidence, Evidence::Claimed { .. });
-    let open = subject
-        .issues
-        .iter()
-        .filter(|it| it.tracker.issue.is_open() && it.tracks(subject.alarm.at));
+    let issues = distinct(findings.iter().filter(is_linked).filter_map(Finding::issue));
+    let winner = if verdict == Verdict::Unrelated { Side::For } else { Side::Against };
+    findings.sort_by_key(|it| {
+        (!rule.goes_by(it.fact), it.side() != Some(winner), it.side().is_none(), it.fact)
+    });
+    let mut open = subject.issues.iter().filter(|it| it.tracker.issue.is_open());
     FailureVerdict {
         id: shown.id,
         failure: shown.failure.clone(),
         verdict,
+        rule: rule.name,
         // Only the default branch has pages.
         incident: subject.incident().filter(|_| subject.run().line.is_none()).map(|it| it.id),
-        issues: distinct(findings.iter().filter(is_linked).filter_map(Finding::issue)),
-        tracker: open.map(|candidate| candidate.tracker.issue.number).next(),
-        green_again: aftermath::recovery(subject, &findings),
+        issues,
+        tracker: open.find(|it| it.tracks(subject.alarm.at)).map(|it| it.tracker.issue.number),
+        green_again: observe::recovery(subject, &findings),
         findings,
         from_log: shown.only_in_log,
         source: subject.site.test_file(),

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::decide::Verdict;
 use super::evidence::Evidence;
-use super::finding::Finding;
+use super::finding::{Fact, Finding};
+use super::rules::Verdict;
 use crate::incident::IncidentId;
 use crate::incident::summary::{CommitRef, Fixed};
 use crate::model::{Advice, Failure, OccurrenceId, Run};
@@ -28,6 +28,7 @@ pub struct AlarmVerdict {
     pub has_run_again: bool,
     /// More of the builder's runs will be looked at.
     pub watching: bool,
+    pub was_merged: bool,
     /// The pull request has been taken out of main again.
     pub was_reverted: bool,
 }
@@ -38,6 +39,8 @@ pub struct FailureVerdict {
     pub id: OccurrenceId,
     pub failure: Failure,
     pub verdict: Verdict,
+    /// The name of the rule that decided.
+    pub rule: &'static str,
     /// Those that decided come first.
     pub findings: Vec<Finding>,
     pub incident: Option<IncidentId>,
@@ -93,6 +96,7 @@ impl Gap {
         matches!(
             self,
             Self::Cut
+                | Self::UnnamedFailures
                 | Self::LogUnavailable
                 | Self::FilesUnavailable
                 | Self::JobsUnavailable
@@ -102,12 +106,13 @@ impl Gap {
 }
 
 impl FailureVerdict {
-    /// The evidence that is strong enough to count, on either side.
+    /// The evidence that counts on either side.
     pub fn evidence(&self) -> impl Iterator<Item = &Evidence> {
-        self.findings
-            .iter()
-            .filter(|finding| finding.counts_on().is_some())
-            .map(|finding| &finding.evidence)
+        self.findings.iter().filter(|it| it.side().is_some()).map(|it| &it.evidence)
+    }
+
+    pub fn has(&self, fact: Fact) -> bool {
+        self.findings.iter().any(|finding| finding.fact == fact)
     }
 
     /// Whether the tested base fails this way, so that a re-run would too.
@@ -135,7 +140,7 @@ impl FailureVerdict {
     }
 
     pub fn is_out_of_reach(&self) -> bool {
-        self.evidence().any(|evidence| matches!(evidence, Evidence::OutOfReach { .. }))
+        self.has(Fact::OutOfReach)
     }
 
     /// The commit that is proved to have begun the failure, be it this pull request's or another.

@@ -4,7 +4,7 @@
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::settle::{Hindsight, Proof, Settlement};
+use super::settle::{Proof, Settlement};
 use super::{AlarmVerdict, FailureVerdict, Gap, Verdict};
 use crate::incident::IncidentId;
 use crate::incident::summary::RunRef;
@@ -53,10 +53,9 @@ pub struct Replayed {
 }
 
 impl Replayed {
-    pub fn new(first: &AlarmVerdict, today: &Hindsight) -> Self {
-        let last = today.judged;
-        let settled = |ruling: &FailureVerdict| {
-            let settled_by = today.settle(ruling);
+    /// `proofs` has what settled each failure of `last`.
+    pub fn new(first: &AlarmVerdict, last: &AlarmVerdict, proofs: Vec<Option<Proof>>) -> Self {
+        let settled = |(ruling, settled_by): (&FailureVerdict, Option<Proof>)| {
             let outcome = settled_by.map_or(Settlement::Unsettled, Proof::outcome);
             Settled { name: ruling.failure.name.clone(), outcome, settled_by }
         };
@@ -66,7 +65,7 @@ impl Replayed {
             comment: last.run.comment(),
             first: Opinion::of(first),
             last: Opinion::of(last),
-            failures: last.failures.iter().map(settled).collect(),
+            failures: last.failures.iter().zip(proofs).map(settled).collect(),
             may_hide_failures: last
                 .gaps
                 .iter()

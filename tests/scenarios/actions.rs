@@ -211,7 +211,7 @@ async fn a_job_that_is_not_known_as_premerge_is_no_second_builder_beside_its_own
     let own_mistake = || [Failure::test("MLIR :: IR/parser.mlir")];
     on_both.premerge_on_all(&[Premerge::linux(own_mistake()), Premerge::windows(own_mistake())]);
     world.settle().await;
-    on_both.expect(Verdict::Related).says("so it is no flake");
+    on_both.expect(Verdict::Related).says("which a flake seldom does");
 }
 
 #[tokio::test]

@@ -113,7 +113,7 @@ async fn a_failure_that_others_had_is_a_flake_unless_its_error_is_new() {
         .says("It also failed on")
         .says(&named(&first))
         .says(&named(&second));
-    crashed(&world).await.expect(Verdict::Unclear).says("with a different error");
+    crashed(&world).await.expect(Verdict::Unclear).lacks("It also failed on");
 }
 
 #[tokio::test]
@@ -143,7 +143,7 @@ async fn a_reland_that_fails_as_its_first_landing_did_is_related() {
 }
 
 #[tokio::test]
-async fn a_failure_that_went_with_a_push_is_remembered_and_clears_nobody() {
+async fn a_failure_that_went_with_a_push_clears_nobody() {
     let world = World::started().await;
     for file in [WITNESS_FILE, "llvm/lib/Support/Path.cpp"] {
         let other = failed(&world, file).await;
@@ -152,17 +152,14 @@ async fn a_failure_that_went_with_a_push_is_remembered_and_clears_nobody() {
         world.settle().await;
         other.reply().says("Resolved");
     }
-    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear).says("It also failed on");
+    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear).lacks("It also failed on");
 }
 
 #[tokio::test]
 async fn one_unmerged_pull_request_is_no_witness() {
     let world = World::started().await;
     failed(&world, BOLT_FILE).await.expect(Verdict::Unrelated);
-    failed(&world, SUPPORT_FILE)
-        .await
-        .expect(Verdict::Unclear)
-        .says("an unmerged pull request is not enough");
+    failed(&world, SUPPORT_FILE).await.expect(Verdict::Unclear).says("that is not enough to go by");
 }
 
 #[tokio::test]

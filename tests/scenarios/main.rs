@@ -24,6 +24,7 @@ mod lines;
 mod look_ups;
 mod oddities;
 mod operations;
+mod outside;
 mod overruling;
 mod pages;
 mod polling;

@@ -87,12 +87,12 @@ async fn the_first_victim_of_a_broken_main_is_told_when_the_blame_is_taken_back(
 }
 
 #[tokio::test]
-async fn nearness_alone_asks_the_author_to_check() {
+async fn nearness_alone_asks_the_author_to_run_it() {
     let world = World::started().await;
     let pull = world.repo.pull([NEAR_FILE]).merged();
     world.builder("mlir-nvidia").reports(&pull, [failure()]);
     world.settle().await;
-    pull.expect(Verdict::Related).says("check whether this change is the cause").lacks("revert");
+    pull.expect(Verdict::Related).says("run it with this change").lacks("revert");
 }
 
 #[tokio::test]
@@ -130,7 +130,10 @@ async fn why_gives_what_speaks_against_a_failure_that_is_out_of_reach() {
     pull.premerge_on_all(&[failing(), Premerge::windows([failure()])]);
     world.settle().await;
     pull.expect(Verdict::Unrelated);
-    ask(&world, &pull, STRANGER, "/alibi why").await.says("a broken base");
+    ask(&world, &pull, STRANGER, "/alibi why")
+        .await
+        .says("It fails the same way on")
+        .says("the rule `out_of_reach`");
 }
 
 #[tokio::test]

@@ -101,10 +101,7 @@ async fn later_sightings_and_issues_do_not_reach_back() {
         (0..3).for_each(|_| drop(broke_a_builder(&world, SUPPORT_FILES[1], TEST)))
     });
     world.start().await;
-    assert_eq!(
-        cells(&world).await,
-        ["unclear, unsettled: 1", "unrelated, main_was_broken: 2", "unrelated, unsettled: 1"]
-    );
+    assert_eq!(cells(&world).await, ["unclear, unsettled: 1", "unrelated, unsettled: 3"]);
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use crate::vector::*;
 
 /// It runs on main what premerge runs on Linux.
 const TWIN: &str = "premerge-monolithic-linux";
-const FLAKY: &str = "It is flaky on main";
+const FLAKY: &str = "on main, without this change";
 
 async fn polling() -> World {
     let mut world = World::new().await;

@@ -224,11 +224,11 @@ fn summaries(
     now: Timestamp,
 ) -> (Vec<Summary>, Audience) {
     let (mut parts, mut culprits) = (Vec::new(), Vec::new());
-    for incident in incident::incidents(index, site) {
+    for incident in incident::incidents(index, site, &index.hits(site.failure)) {
         let Some(part) = Summary::of(&incident, index, site, trackers) else { continue };
         let was_told = |pull: u64| incident.on_main().any(|hit| hit.run.shown_to() == Some(pull));
         let is_news = incident.on_main().any(|hit| hit.run.ended_at > now - LIVE);
-        let culprit = incident.culprit.and_then(|commit| commit.change.number);
+        let culprit = incident.culprit().and_then(|commit| commit.change.number);
         if let Some(pull) = culprit.filter(|&pull| is_news && !was_told(pull)) {
             culprits
                 .push(Untold { pull, runs: incident.streaks().map(|it| it.first().id).collect() });
@@ -249,6 +249,7 @@ fn is_routine(before: &Summary, now: &Summary) -> bool {
             it.fixed.clone(),
             it.culprit.clone(),
             it.range.clone(),
+            it.is_outside,
             it.builders.clone(),
         )
     };

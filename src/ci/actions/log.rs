@@ -8,6 +8,7 @@ use crate::github::model::{Artifact, Conclusion, Job};
 use crate::github::{self, Optional};
 use crate::limits;
 use crate::model::{Failure, FailureSet, JobLink, Kind, Role, Run, RunResult, Source, Tree};
+use crate::parse::packages::PackageReader;
 use crate::parse::{LogReader, Scan, junit, stopped_step};
 use crate::scope::Scope;
 use crate::store::Part;
@@ -38,6 +39,7 @@ impl Scope<'_> {
         if !scan.failures.is_empty() {
             run.result = RunResult::Failed;
         }
+        self.find_changed_packages(&run, &mut scan).await?;
         self.save_scan(run, scan).await
     }
 
@@ -53,8 +55,13 @@ impl Scope<'_> {
         failed_step: Option<&str>,
     ) -> Result<Scan, github::Error> {
         let mut reader = LogReader::new(limits::LOG_BYTES);
-        self.noting(Part::Logs, self.github().read_log(job.id, |chunk| reader.push(chunk))).await?;
-        Ok(reader.finish(failed_step))
+        let mut packages = PackageReader::default();
+        let read = |chunk: &[u8]| {
+            packages.push(chunk);
+            reader.push(chunk)
+        };
+        self.noting(Part::Logs, self.github().read_log(job.id, read)).await?;
+        Ok(Scan { installed: packages.finish(), ..reader.finish(failed_step) })
     }
 
     /// A green job is read only where premerge's advisor may have turned it green.

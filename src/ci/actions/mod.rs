@@ -4,6 +4,7 @@ mod head;
 mod intake;
 mod jobs;
 mod log;
+mod packages;
 mod poll;
 mod target;
 mod workflows;

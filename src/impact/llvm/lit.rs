@@ -66,3 +66,12 @@ pub fn shows_start_and_end(output: &str) -> bool {
         && !lines.contains(&"...")
         && output.len() < WHOLE_OUTPUT_BYTES
 }
+
+/// The error line, if a folder lies where a test writes a file. lit never empties a test's `Output`
+/// folder, so an earlier version of the test left it there, unless this one makes it.
+pub fn stale_output(failure: &Failure) -> Option<&str> {
+    let in_the_way = re!(r"[/\\]Output[/\\][^/\\\s]+\.tmp[^\s:]*: Is a directory");
+    let makes_a_folder = re!(r"mkdir|split-file").is_match(&failure.output);
+    let line = &failure.symptom.as_ref()?.line;
+    (failure.test_path().is_some() && in_the_way.is_match(line) && !makes_a_folder).then_some(line)
+}

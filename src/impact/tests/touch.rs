@@ -91,7 +91,8 @@ fn only_an_edit_of_the_failed_test_touches_it_in_a_file_of_many() {
     let log = "=== FAILURES ===\n___ TestRope.test_splits ___\nE   assert 0\n\nt/test_rope.py:20: AssertionError\n\
                === short test summary info ===\nFAILED t/test_rope.py::TestRope::test_splits\n";
     let case = || Case::of(Report::read_log(log.as_bytes()).unwrap()).under("none");
-    assert_eq!(touch(case().changing(&["t/test_rope.py"])), Some(Touch::Test));
+    assert_eq!(touch(case().changing(&["t/test_rope.py"])), None);
+    assert!(case().changing(&["t/test_rope.py"]).is_near());
     for (patch, is_edited) in [
         ("@@ -18,1 +18,2 @@ def test_splits(self):\n     cut()\n+    cut()", true),
         ("@@ -9,1 +9,2 @@ def test_joins():\n+@slow\n def test_splits(self):", true),

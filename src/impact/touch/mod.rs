@@ -3,6 +3,7 @@
 
 mod edited_test;
 
+pub use edited_test::holds as holds_the_test;
 use serde::Serialize;
 
 use super::change::{Change, ChangedFile};
@@ -27,11 +28,10 @@ pub enum Touch {
 /// The changed file that touches the failure, and how.
 pub fn touches(change: &Change, site: &Site) -> Option<(String, Touch)> {
     let found = |file: &str, what| (file.to_owned(), what);
-    // A file that holds many tests touches the failed one unless its patch shows other edits only.
+    // Of a file that holds many tests, only the patch can show that the failed one was edited.
     let spares_the_test = |path: &str| {
-        let patch =
-            change.pull.patches.get(path).filter(|_| edited_test::holds(path, site.failure));
-        patch.is_some_and(|patch| !edited_test::edits(path, patch, site.failure))
+        let patch = change.pull.patches.get(path).map_or("", String::as_str);
+        holds_the_test(path, site.failure) && !edited_test::edits(path, patch, site.failure)
     };
     let by = |test: fn(&ChangedFile, &Site) -> bool| {
         change.files.iter().find(|file| test(file, site) && !spares_the_test(file.path))
@@ -53,7 +53,7 @@ pub fn touches(change: &Change, site: &Site) -> Option<(String, Touch)> {
 
 fn is_the_test(file: &ChangedFile, site: &Site) -> bool {
     if site.failure.kind == Kind::Test && is_its_file(file, site)
-        || edited_test::holds(file.path, site.failure)
+        || holds_the_test(file.path, site.failure)
     {
         return true;
     }

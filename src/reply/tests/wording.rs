@@ -19,7 +19,7 @@ fn unrelated_gives_the_reason_and_the_issue() {
         place: "llvm/test/".into(),
         why: Distance::OtherProject,
     };
-    let older = Evidence::Linked { issue: 12, open: false, why: Discount::ClosedBefore };
+    let older = Evidence::Linked { issue: 12, open: false, why: OnlyLinked::ClosedBefore };
     let failures = vec![ruling(carry(), Verdict::Unrelated, vec![reach, tracked(), older])];
     assert_snapshot!(verdict(
         &[judged(builder("toy-linux"), failures, &[Gap::FirstFailureOnly])],
@@ -61,8 +61,11 @@ fn several_failures_are_a_table_with_the_worst_first() {
 
 #[test]
 fn a_correction_stands_by_itself() {
-    let reports =
-        one(builder("toy-linux"), Verdict::Related, vec![Evidence::StaysRed { build: 81 }]);
+    let reports = one(
+        builder("toy-linux"),
+        Verdict::Related,
+        vec![Evidence::StaysRed { run: later_build(81) }],
+    );
     let reply = "https://github.com/acme/toy/pull/100#issuecomment-5";
     assert_snapshot!(correction(&reports, true, reply, &context()));
     assert!(correction(&reports, false, reply, &context()).starts_with("**Update: "));
@@ -243,4 +246,23 @@ fn help_brings_the_guide_along_if_it_cannot_link_to_it() {
     let help = answer(&Answer::Help(None), &context());
     assert!(help.contains(&format!("<summary>{title}</summary>")) && help.contains(text), "{help}");
     assert_eq!(crate::command::read(&help), []);
+}
+
+#[test]
+fn a_merged_pull_request_is_not_told_to_update_or_rerun() {
+    for kind in [Verdict::Unrelated, Verdict::Unclear] {
+        for evidence in [broken(false, None), tracked()] {
+            let mut reports = one(premerge("Linux"), kind, vec![evidence]);
+            reports[0].was_merged = true;
+            let step = next_step(&reports, &context());
+            assert!(!step.contains("update") && !step.contains("re-run"), "{step}");
+        }
+    }
+}
+
+#[test]
+fn what_has_failed_twice_is_not_sent_to_a_rerun() {
+    let twice = Evidence::FailsOnSeveralJobs { builders: vec!["a".into(), "b".into()] };
+    let reports = one(premerge("Linux"), Verdict::Unclear, vec![twice, tracked()]);
+    assert!(next_step(&reports, &context()).starts_with("see whether it also fails without"));
 }

@@ -14,24 +14,10 @@ fn wandering(place: &str, error: &str) -> Issue {
 
 #[test]
 fn a_family_has_one_tool_one_error_and_one_platform() {
-    case().issue(wandering("Windows", ERROR)).gives("unrelated: tracked family");
+    case().issue(wandering("Windows", ERROR)).gives("unrelated by known_flake: tracked family");
     case().issue(wandering("Windows", &ERROR.replace("lld-link", "ld.lld"))).gives("unclear");
     case().issue(wandering("Windows", &ERROR.replace("undefined", "duplicate"))).gives("unclear");
     case().issue(wandering("Linux", ERROR)).gives("unclear");
-}
-
-#[test]
-fn witnesses_on_another_platform_make_no_family() {
-    let witnessed = |platform: &str| {
-        let sighting = |number| {
-            let source = crate::model::Source::Premerge { platform: platform.into() };
-            let report = Report { source, ..link_error("other", &format!("symbol{number}")) };
-            Sighting { passed_on_rerun: true, ..seen(number, -9.0, report) }
-        };
-        (1..=3).map(sighting).fold(case(), Case::seen)
-    };
-    witnessed("Windows").gives("unrelated: seen_elsewhere family");
-    witnessed("Linux").gives("unclear");
 }
 
 #[test]

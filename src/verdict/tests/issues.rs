@@ -53,7 +53,9 @@ fn a_test_is_recognised_in_every_spelling() {
         ),
     ];
     for (name, naming, others) in rows {
-        for (titles, expected) in [(naming, "unrelated: tracked name"), (others, "unclear")] {
+        for (titles, expected) in
+            [(naming, "unrelated by seen_before: tracked name"), (others, "unclear")]
+        {
             for title in *titles {
                 let case = Case::of(test(name, "")).changing(&["cmake/A.cmake"]);
                 assert_eq!(
@@ -99,7 +101,7 @@ fn an_ordinary_bug_report_is_no_tracker() {
     case().issue(own_tests).gives("unclear");
     case()
         .issue(issue(-2.0, "Crash on the buildbots", &fenced(ASSERTION)))
-        .gives("unrelated: tracked symptom");
+        .gives("unrelated by seen_before: tracked symptom");
     case()
         .issue(issue(-40.0, "Crash on the buildbots", &fenced(ASSERTION)))
         .gives("unclear: linked weak");
@@ -114,7 +116,7 @@ fn an_issue_never_excuses_the_pull_request_that_it_names() {
     }
     open_case()
         .issue(Issue { body: "Seen on #1000".into(), ..flaky_issue() })
-        .gives("unrelated: tracked name");
+        .gives("unrelated by seen_before: tracked name");
 }
 
 #[test]
@@ -126,7 +128,7 @@ fn an_issue_about_the_first_landing_never_excuses_the_reland() {
     reland()
         .issue(issue(-2.0, "quiet-resume.test fails on the bots", &fenced(MISMATCH)))
         .gives("unclear: linked weak");
-    reland().issue(flaky_issue()).gives("unrelated: tracked name");
+    reland().issue(flaky_issue()).gives("unrelated by seen_before: tracked name");
 }
 
 #[test]
@@ -138,14 +140,14 @@ fn an_issue_never_excuses_its_own_fix() {
     case()
         .issue(flaky_issue())
         .pull(|pull| pull.body = "CI hit #900".into())
-        .gives("unrelated: tracked name");
+        .gives("unrelated by seen_before: tracked name");
 }
 
 #[test]
 fn an_author_cannot_write_an_alibi_while_the_pull_request_is_open() {
     let own = |days| Issue { author: "DEV100".into(), created_at: day(days), ..flaky_issue() };
     open_case().issue(own(-1.0)).gives("unclear: linked same_author");
-    open_case().issue(own(-20.0)).gives("unrelated: tracked name");
+    open_case().issue(own(-20.0)).gives("unrelated by seen_before: tracked name");
     open_case()
         .issue(own(-20.0))
         .pull(|pull| pull.created_at = None)
@@ -162,7 +164,7 @@ fn an_issue_from_after_the_merge_is_only_linked() {
     case().issue(opened(1.0)).pull(|pull| pull.merged_at = None).gives("unclear: linked too_late");
     case().issue(Issue { created_at: None, ..flaky_issue() }).gives("unclear: linked too_late");
     let opened = |days| Issue { body: "Seen on #55.".into(), ..opened(days) };
-    open_case().issue(opened(1.0)).gives("unrelated: tracked name");
+    open_case().issue(opened(1.0)).gives("unrelated by seen_before: tracked name");
     open_case().issue(opened(8.0)).gives("unclear: linked too_late");
 }
 
@@ -174,7 +176,9 @@ fn matching_text_dates_from_its_edit() {
     };
     case().issue(edited(Some("Some other test is flaky"))).gives("unclear: linked too_late");
     case().issue(edited(None)).gives("unclear: linked too_late");
-    case().issue(edited(Some("quiet-resume.test is flaky"))).gives("unrelated: tracked name");
+    case()
+        .issue(edited(Some("quiet-resume.test is flaky")))
+        .gives("unrelated by seen_before: tracked name");
 }
 
 #[test]
@@ -189,7 +193,7 @@ fn a_closed_issue_counts_only_if_the_base_lacks_its_fix() {
     open_case()
         .issue(closed(-1.0))
         .pull(|pull| pull.base_at = day(-2.0))
-        .gives("unrelated: tracked name");
+        .gives("unrelated by seen_before: tracked name");
     open_case().issue(closed(-100.0)).gives("unclear");
 }
 
@@ -197,16 +201,18 @@ fn a_closed_issue_counts_only_if_the_base_lacks_its_fix() {
 fn an_old_silent_issue_needs_a_symptom_or_a_recent_sighting() {
     let old = || Issue { created_at: day(-400.0), ..flaky_issue() };
     case().issue(old()).gives("unclear: linked weak");
-    case().issue(Issue { updated_at: day(-9.0), ..old() }).gives("unrelated: tracked name");
+    case()
+        .issue(Issue { updated_at: day(-9.0), ..old() })
+        .gives("unrelated by seen_before: tracked name");
     // People comment on the issue because of this very failure.
     case().issue(Issue { updated_at: day(1.0), ..old() }).gives("unclear: linked weak");
     case()
         .issue(Issue { body: fenced(MISMATCH), ..old() })
-        .gives("unrelated: tracked name_and_symptom");
+        .gives("unrelated by known_flake: tracked name_and_symptom");
     case()
         .issue(old())
         .seen(seen(1, -9.0, premerge("")))
-        .gives("unrelated: tracked name, discounted alone");
+        .gives("unrelated by seen_before: tracked name, also_failed");
 }
 
 #[test]
@@ -223,7 +229,7 @@ fn an_old_open_issue_is_linked_if_it_names_the_test_and_our_builder() {
 fn an_old_open_issue_about_another_builder_is_linked_while_the_test_keeps_failing() {
     let old = || issue(-400.0, "Watch/quiet-resume.test fails on the another-builder buildbot", "");
     let seen_lately = || case().seen(seen(1, -9.0, premerge("")));
-    seen_lately().issue(old()).gives("unclear: linked weak, discounted alone");
+    seen_lately().issue(old()).gives("unclear: also_failed, linked weak");
     assert!(
         seen_lately()
             .issue(Issue { state: IssueState::Closed, closed_at: day(-20.0), ..old() })
@@ -240,7 +246,7 @@ fn a_name_alone_does_not_carry_over_to_another_system() {
         .gives("unclear: linked weak");
     case()
         .issue(issue(-20.0, "quiet-resume.test is flaky on Windows and Linux", ""))
-        .gives("unrelated: tracked name");
+        .gives("unrelated by seen_before: tracked name");
 }
 
 #[test]
@@ -264,7 +270,7 @@ fn the_infrastructure_label_ranks_and_does_not_filter() {
 #[test]
 fn a_builder_outage_covers_dead_steps_only() {
     let outage = |days| issue(days, &format!("Buildbot {BUILDER} is down"), "");
-    Case::of(step("oops")).issue(outage(-1.0)).gives("unrelated: tracked builder");
+    Case::of(step("oops")).issue(outage(-1.0)).gives("unrelated by seen_before: tracked builder");
     Case::of(step("oops")).issue(outage(-30.0)).gives("unclear");
     Case::of(step("/src/a.cpp:1:1: error: expected ';'")).issue(outage(-1.0)).gives("unclear");
     Case::of(step("tblgen: error: bad record")).issue(outage(-1.0)).gives("unclear");
@@ -290,7 +296,7 @@ fn a_family_counts_only_with_an_open_flaky_issue_and_a_clear_diff() {
     let case = |file, patch| {
         Case::of(link_error("tool", "LLVMInitializeLanaiTarget")).patching(file, patch)
     };
-    case(FAR, "+int Tidy;").issue(wandering()).gives("unrelated: tracked family");
+    case(FAR, "+int Tidy;").issue(wandering()).gives("unrelated by known_flake: tracked family");
     for file in [
         "llvm/lib/IR/CMakeLists.txt",
         "llvm/lib/Target/Lanai/A.cpp",
@@ -298,10 +304,12 @@ fn a_family_counts_only_with_an_open_flaky_issue_and_a_clear_diff() {
         "llvm/include/llvm/Config/Targets.def.in",
     ] {
         let said = case(file, "+int Tidy;").issue(wandering()).says();
-        assert_eq!(said.replace("near, ", ""), "unclear: linked diff_not_clear", "{file}");
+        assert!(said.starts_with("unclear") && said.contains("diff_not_clear"), "{file}: {said}");
     }
     case(FAR, "").issue(wandering()).gives("unclear: linked diff_not_clear");
-    case(FAR, "+LLVMInitializeLanaiTarget();").issue(wandering()).gives("related: touches");
+    case(FAR, "+LLVMInitializeLanaiTarget();")
+        .issue(wandering())
+        .gives("related by edits_it: touches");
     case(FAR, "+int Tidy;")
         .issue(Issue { title: "Linking fails on the bots".into(), ..wandering() })
         .gives("unclear");

@@ -68,22 +68,22 @@ fn case(builds: &[LaterBuild]) -> Case {
 
 #[test]
 fn only_the_very_next_build_passing_clears_a_test() {
-    case(&[green()]).gives("unrelated: passed_again");
-    case(&[red("oops"), green()]).gives("unclear: passed_later may_be_fixed");
-    case(&[green()]).changing(&[NEAR]).gives("unclear: near, passed_again");
-    case(&[green()]).changing(&[TEST_FILE]).gives("related: touches, passed_again");
+    case(&[green()]).gives("unrelated by passed_since: passed_again");
+    case(&[red("oops"), green()]).gives("unclear: passed_later");
+    case(&[green()]).changing(&[NEAR]).gives("unclear by passed_since: near, passed_again");
+    case(&[green()]).changing(&[TEST_FILE]).gives("related by edits_it: touches, passed_again");
 }
 
 #[test]
 fn the_step_must_have_run() {
     case(&[LaterBuild { passed_steps: Some(strings(&["build"])), ..green() }]).gives("unclear");
     case(&[LaterBuild { passed_steps: Some(strings(&["test"])), ..red("oops") }])
-        .gives("unrelated: passed_again");
+        .gives("unrelated by passed_since: passed_again");
 }
 
 #[test]
 fn a_possible_revert_or_fix_in_between_clears_nothing() {
-    let may_be_fixed = "unclear: passed_later may_be_fixed";
+    let may_be_fixed = "unclear: passed_later";
     let edits: [fn(&mut Commit); 10] = [
         |commit| commit.author = "Dev Hundred <dev@example.org>".into(),
         |commit| commit.message = "Revert \"Tidy (#100)\"".into(),
@@ -109,28 +109,31 @@ fn a_possible_revert_or_fix_in_between_clears_nothing() {
 
 #[test]
 fn a_build_error_never_passes_again_and_a_hung_step_does() {
-    followed(step("FAILED: lib/A.cpp.o\noops"), &[green()])
-        .gives("unclear: passed_later build_error");
-    followed(step("error: oops"), &[green()]).gives("unclear: passed_later build_error");
+    followed(step("FAILED: lib/A.cpp.o\noops"), &[green()]).gives("unclear: passed_later");
+    followed(step("error: oops"), &[green()]).gives("unclear: passed_later");
     followed(step("command timed out: 1200 seconds without output"), &[green()])
-        .gives("unrelated: passed_again, hint");
+        .gives("unrelated by passed_since: passed_again, hint");
 }
 
 #[test]
 fn staying_red_the_same_way_blames_it() {
-    case(&[red_test(MISMATCH)]).gives("related: stays_red");
+    case(&[red_test(MISMATCH)]).gives("related by fails_again: stays_red");
     case(&[red_test(OTHER_MISMATCH)]).gives("unclear");
-    case(&[red_test(MISMATCH)]).issue(flaky_issue()).gives("unclear: stays_red, tracked name");
+    case(&[red_test(MISMATCH)])
+        .issue(flaky_issue())
+        .gives("unclear by fails_again: stays_red, tracked name");
     let full = "fatal: write error: No space left on device";
-    followed(step(full), &[red(full)]).gives("unrelated: machine_trouble, (stays_red)");
+    followed(step(full), &[red(full)]).gives("unrelated by machine: machine_trouble");
 }
 
 #[test]
 fn a_failure_that_began_here_and_comes_back_is_no_longer_cleared() {
     let returning = || case(&[green(), red_test(MISMATCH)]);
-    returning().gives("unclear: came_back, passed_again");
-    returning().issue(flaky_issue()).gives("unrelated: tracked name, passed_again, (came_back)");
+    returning().gives("unclear by passed_since: came_back, passed_again");
+    returning()
+        .issue(flaky_issue())
+        .gives("unrelated by seen_before: tracked name, passed_again, came_back");
     case(&[green()])
         .seen(seen(1, 1.0, test(TEST, MISMATCH)))
-        .gives("unclear: came_back, passed_again, discounted may_contain_this");
+        .gives("unclear by passed_since: came_back, passed_again");
 }

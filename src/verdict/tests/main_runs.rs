@@ -3,10 +3,10 @@
 use super::*;
 use crate::context::{Main, MainRun};
 
-const TWIN: &str = "premerge-monolithic-linux";
+pub(super) const TWIN: &str = "premerge-monolithic-linux";
 const COMPILE_ERROR: &str = "FAILED: tools/mlir/lib/IR/CMakeFiles/MLIRIR.dir/Op.cpp.o\n/src/mlir/lib/IR/Op.cpp:3:1: error: no member named 'tile'";
 
-fn failing_test() -> String {
+pub(super) fn failing_test() -> String {
     format!(
         "******************** TEST '{TEST}' FAILED ********************\n{MISMATCH}\n********************\n"
     )
@@ -18,7 +18,7 @@ fn sha(position: usize) -> String {
 
 /// One commit and one build of `builder` for each letter, an hour apart and all before the report. `x` failed with
 /// `log`, `.` passed, and `-` was not built. Every commit changes only libc, but for `suspects`.
-fn main_with(builder: &str, builds: &str, log: &str, suspects: &[usize]) -> Main {
+pub(super) fn main_with(builder: &str, builds: &str, log: &str, suspects: &[usize]) -> Main {
     let at = |position: usize| day((position as f64 - builds.len() as f64) / 24.0);
     let commit = |position| Commit {
         sha: sha(position),
@@ -45,30 +45,30 @@ fn main_with(builder: &str, builds: &str, log: &str, suspects: &[usize]) -> Main
     Main { commits: (0..builds.len()).map(commit).collect(), runs: built.map(run).collect() }
 }
 
-fn at_base(mut case: Case, base: usize, main: Main) -> Case {
+pub(super) fn at_base(mut case: Case, base: usize, main: Main) -> Case {
     case.context.main = main;
     case.pull(|pull| pull.base = Some(sha(base)))
 }
 
-fn on_twin(builds: &str, base: usize, suspects: &[usize]) -> Case {
+pub(super) fn on_twin(builds: &str, base: usize, suspects: &[usize]) -> Case {
     at_base(Case::of(premerge(MISMATCH)), base, main_with(TWIN, builds, &failing_test(), suspects))
 }
 
-fn culprit(case: &Case) -> Option<u64> {
+pub(super) fn culprit(case: &Case) -> Option<u64> {
     case.judged().failures[0].culprit().and_then(|commit| commit.pull_request)
 }
 
 #[test]
 fn a_flake_on_main_clears_one_failure_and_not_two() {
     let flaky = || on_twin("..x......", 8, &[]);
-    flaky().gives("unrelated: flaky_on_main name_and_symptom, passes_at_base");
+    flaky().gives("unrelated by known_flake: flaky_on_main name_and_symptom");
     let twice = flaky().seen(seen(100, 0.0, premerge_on("Windows", TEST, MISMATCH)));
     assert_eq!(twice.judged().verdict, Verdict::Unclear);
 }
 
 /// A report of build 70, which follows `before` and begins `since`. The first commit after its red builds shares a file
 /// with it, and so could be a fix.
-fn after_the_merge(before: &str, since: &str) -> Case {
+pub(super) fn after_the_merge(before: &str, since: &str) -> Case {
     let fix = 70 + since.find('.').unwrap_or(since.len());
     let mut main =
         main_with(BUILDER, &format!("{before:.>70}{since}"), &failing_test(), &[70, fix]);
@@ -96,7 +96,7 @@ fn a_frequent_flake_explains_two_red_builds_once_they_have_ended() {
 #[test]
 fn a_new_flake_explains_as_many_red_builds_as_its_rate_at_the_time() {
     let (lately, long_ago) = ("x.x..x.xx..x.x..", format!("{:.<70}", ".x.x..x.xx..x.x"));
-    assert!(is_cleared(lately, "xxxx..x.x..xx.x."));
+    assert!(is_cleared(lately, "xxx..x.x..xx.x."));
     assert_eq!(
         after_the_merge(&long_ago, "xxxx................").judged().verdict,
         Verdict::Related

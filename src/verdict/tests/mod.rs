@@ -1,6 +1,7 @@
 //! Invented failures, pull requests and issues, and a short spelling of what is made of them.
 
 mod blame;
+mod causes;
 mod families;
 mod issues;
 mod keys;
@@ -179,20 +180,22 @@ impl Case {
         judge(self.context.clone().facts(&self.report, Timestamp::MAX), &Profile::of(Base::Llvm))
     }
 
-    /// The verdict and the first failure's findings, such as `unclear: linked too_late`. One that another finding
-    /// has discounted stands in brackets.
+    /// The verdict, the rule and the first failure's evidence, such as
+    /// `related by near: near`. The last rule goes unnamed.
     fn says(&self) -> String {
         let judged = self.judged();
         let spell = |finding: &Finding| {
-            let value = serde_json::to_value(finding).unwrap();
-            let words: Vec<_> =
-                ["kind", "why", "likeness"].iter().filter_map(|key| value[key].as_str()).collect();
-            let is_discounted = finding.discount.is_some() && finding.counts_on().is_none();
-            if is_discounted { format!("({})", words.join(" ")) } else { words.join(" ") }
+            let value = serde_json::to_value(&finding.evidence).unwrap();
+            Vec::from_iter(["kind", "why", "likeness"].iter().filter_map(|key| value[key].as_str()))
+                .join(" ")
         };
-        let findings: Vec<_> = judged.failures[0].findings.iter().map(spell).collect();
+        let findings = Vec::from_iter(judged.failures[0].findings.iter().map(spell)).join(", ");
         let verdict = format!("{:?}", judged.verdict).to_lowercase();
-        if findings.is_empty() { verdict } else { format!("{verdict}: {}", findings.join(", ")) }
+        let decision = match judged.failures[0].rule {
+            "no_evidence" => verdict,
+            rule => format!("{verdict} by {rule}"),
+        };
+        if findings.is_empty() { decision } else { format!("{decision}: {findings}") }
     }
 
     #[track_caller]

@@ -64,8 +64,8 @@ fn an_unmerged_pull_request_that_passes_a_rerun_overturns_nothing() {
 fn authors_who_pushed_a_fix_for_the_same_mistake_are_no_witnesses() {
     let with = |pushed_since| {
         let earlier = |number| {
-            seen(number, -9.0, premerge(MISMATCH))
-                .with(|pull| (pull.merged_at, pull.pushed_since) = (day(-8.0), pushed_since))
+            seen(number, -2.0, premerge(MISMATCH))
+                .with(|pull| (pull.merged_at, pull.pushed_since) = (day(-1.0), pushed_since))
         };
         verdict(Case::of(premerge(MISMATCH)).seen(earlier(1)).seen(earlier(2)))
     };
@@ -147,7 +147,7 @@ fn a_comment_is_held_to_the_rules_of_an_edit() {
             .issue(Issue { comments, ..issue(-30.0, "The lldb bots are flaky", "") })
     };
     let naming = "Watch/quiet-resume.test is one of them.";
-    with("bystander", -20.0, naming).gives("unrelated: tracked name");
+    with("bystander", -20.0, naming).gives("unrelated by seen_before: tracked name");
     with("bystander", -20.0, "Ping.").gives("unclear");
     with("dev100", -1.0, naming).gives("unclear: linked same_author");
     with("bystander", 0.1, naming).gives("unclear: linked alone");

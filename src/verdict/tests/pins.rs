@@ -11,7 +11,7 @@ fn case() -> Case {
 #[test]
 fn a_pin_counts_only_from_a_triager() {
     let pin = pinned("test: lldb-shell :: Watch/*\nerror: resumed twice");
-    case().issue(pin.clone()).gives("unrelated: tracked pin");
+    case().issue(pin.clone()).gives("unrelated by broken_base: tracked pin");
     case().issue(Issue { trusted: false, ..pin }).gives("unclear");
 }
 
@@ -19,7 +19,7 @@ fn a_pin_counts_only_from_a_triager() {
 fn every_line_of_a_pin_must_match() {
     case()
         .issue(pinned(&format!("test: {TEST}\nerror: resumed twice\nbuilder: clang-*")))
-        .gives("unrelated: tracked pin");
+        .gives("unrelated by broken_base: tracked pin");
     for lines in [
         "test: Watch/loud.test\nerror: resumed twice",
         "test: Watch/quiet-*\nerror: stopped thrice",
@@ -59,7 +59,7 @@ fn a_pin_does_not_cover_a_new_assertion_beside_its_text() {
     let pin = pinned(&format!("test: {TEST}\nerror: port is busy"));
     Case::of(test(TEST, &format!("port is busy\n{MISMATCH}")))
         .issue(pin.clone())
-        .gives("unrelated: tracked pin");
+        .gives("unrelated by broken_base: tracked pin");
     Case::of(test(TEST, &format!("port is busy\n{ASSERTION}"))).issue(pin).gives("unclear");
 }
 
@@ -79,7 +79,7 @@ fn a_pin_overrides_a_mention_and_not_blame() {
         let pin = pinned(&format!("test: {TEST}\nerror: resumed twice"));
         Issue { body: format!("{text}\n\n{}", pin.body), ..pin }
     };
-    case().issue(saying("Seen on #100.")).gives("unrelated: tracked pin");
+    case().issue(saying("Seen on #100.")).gives("unrelated by broken_base: tracked pin");
     case().issue(saying("Caused by #100.")).gives("unclear: linked blames_this");
 }
 

@@ -34,22 +34,27 @@ fn a_reply_is_as_bad_as_its_worst_report() {
 
 #[test]
 fn what_was_cut_or_names_no_failure_is_never_unrelated() {
-    bolt_only(Report { cut: true, ..premerge("") }).gives("unclear: out_of_reach other_project");
+    bolt_only(Report { cut: true, ..premerge("") })
+        .gives("unclear by out_of_reach: out_of_reach other_project");
     let cut_log =
         |found: &mut Aftermath| found.log = Some(Log::Read(Scan { cut: true, ..Scan::default() }));
-    bolt_only(premerge("")).finding(cut_log).gives("unclear: out_of_reach other_project");
+    bolt_only(premerge(""))
+        .finding(cut_log)
+        .gives("unclear by out_of_reach: out_of_reach other_project");
     let empty = bolt_only(Report { failures: Vec::new(), ..premerge("") }).judged();
     assert_eq!((empty.verdict, empty.gaps), (Verdict::Unclear, vec![Gap::NoDetails]));
 }
 
 #[test]
-fn a_log_that_is_gone_keeps_the_verdict_and_one_that_is_awaited_withholds_it() {
+fn a_log_that_is_awaited_or_would_name_more_failures_withholds_the_verdict() {
     let judged = |log| {
         bolt_only(Report { unnamed: 2, ..premerge("") })
             .finding(|found| found.log = Some(log))
             .judged()
     };
-    assert_eq!(judged(Log::Gone).verdict, Verdict::Unrelated);
+    let whole = bolt_only(premerge("")).finding(|found| found.log = Some(Log::Gone));
+    assert_eq!(whole.judged().verdict, Verdict::Unrelated);
+    assert_eq!(judged(Log::Gone).verdict, Verdict::Unclear);
     assert_eq!(
         judged(Log::Gone).gaps,
         [Gap::UnnamedFailures, Gap::MayHideBuildErrors, Gap::LogGone]
@@ -82,8 +87,12 @@ fn the_log_replaces_a_bare_step_and_completes_a_cut_test() {
 fn the_advisor_clears_all_but_what_is_touched() {
     let mut report = premerge(MISMATCH);
     report.failures[0].advice = Some(Advice::FailingAtBase);
-    Case::of(report.clone()).changing(&[NEAR]).gives("unrelated: already_failing, near");
-    Case::of(report).changing(&[TEST_FILE]).gives("unclear: touches, already_failing");
+    Case::of(report.clone())
+        .changing(&[NEAR])
+        .gives("unrelated by broken_base: already_failing, near");
+    Case::of(report)
+        .changing(&[TEST_FILE])
+        .gives("unclear by broken_base: touches, already_failing");
 }
 
 #[test]
@@ -93,16 +102,16 @@ fn a_correction_wins_if_it_covers_the_failure_and_only_a_triager_clears() {
             .changing(&[TEST_FILE])
             .finding(|found| found.corrections = words.to_vec())
     };
-    said(&[correction(false, true)]).gives("unrelated: corrected, touches");
-    said(&[correction(false, false)]).gives("related: touches, claimed");
+    said(&[correction(false, true)]).gives("unrelated by person: corrected, touches");
+    said(&[correction(false, false)]).gives("related by edits_it: touches, claimed");
     said(&[Correction { at: day(0.2), ..correction(true, false) }, correction(false, true)])
-        .gives("related: corrected, touches");
+        .gives("related by person: corrected, touches");
     let covering = |output| Correction {
         covers: Some(vec![crate::model::subject(&test(TEST, output).failures[0])]),
         ..correction(false, true)
     };
-    said(&[covering(MISMATCH)]).gives("unrelated: corrected, touches");
-    said(&[covering(OTHER_MISMATCH)]).gives("related: touches");
+    said(&[covering(MISMATCH)]).gives("unrelated by person: corrected, touches");
+    said(&[covering(OTHER_MISMATCH)]).gives("related by edits_it: touches");
 }
 
 #[test]

@@ -20,23 +20,27 @@ fn culprit(days: f64) -> Sighting {
     merged(1, days).with(|pull| pull.files = strings(&[TEST_FILE]))
 }
 
-const SEEN: &str = "unrelated: seen_elsewhere name_and_symptom";
+const SEEN: &str = "unrelated by seen_before: seen_elsewhere name_and_symptom";
 
 #[test]
-fn a_merged_pull_request_is_a_witness_for_ninety_days() {
-    case().seen(merged(1, -80.0)).gives(SEEN);
-    case().seen(merged(1, -100.0)).gives("unclear");
-    case().seen(seen(1, -9.0, test(TEST, ""))).gives("unrelated: seen_elsewhere name");
+fn one_merged_pull_request_is_a_witness_only_for_days_and_two_of_different_weeks_for_ninety() {
+    case().seen(merged(1, -2.0)).gives(SEEN);
+    case().seen(merged(1, -60.0)).gives("unclear: also_failed");
+    let two = |days| case().seen(merged(1, days)).seen(merged(2, -60.0));
+    two(-80.0).gives("unrelated by known_flake: seen_elsewhere name_and_symptom");
+    two(-61.0).gives("unclear: also_failed");
+    two(-100.0).gives("unclear: also_failed");
+    case()
+        .seen(seen(1, -2.0, test(TEST, "")))
+        .gives("unrelated by seen_before: seen_elsewhere name");
 }
 
 #[test]
 fn a_new_symptom_on_a_flaky_test_is_a_new_failure() {
-    case()
-        .seen(seen(1, -9.0, test(TEST, OTHER_MISMATCH)))
-        .gives("unclear: discounted other_symptom");
+    case().seen(seen(1, -9.0, test(TEST, OTHER_MISMATCH))).gives("unclear");
     Case::of(test(TEST, ASSERTION))
-        .seen(seen(1, -9.0, test(TEST, "")))
-        .gives("unclear: discounted weak");
+        .seen(seen(1, -2.0, test(TEST, "")))
+        .gives("unclear: also_failed");
 }
 
 #[test]
@@ -57,23 +61,23 @@ fn another_suites_variant_needs_the_same_symptom() {
     let variant = |arch, output| test(&format!("ThreadSanitizer-{arch} :: lock.cpp"), output);
     Case::of(variant("x86_64", "")).seen(seen(1, -9.0, variant("aarch64", ""))).gives("unclear");
     Case::of(variant("x86_64", MISMATCH))
-        .seen(seen(1, -9.0, variant("aarch64", MISMATCH)))
+        .seen(seen(1, -2.0, variant("aarch64", MISMATCH)))
         .gives(SEEN);
 }
 
 #[test]
 fn unmerged_pull_requests_are_no_witnesses() {
-    open_case().seen(unmerged(1, -9.0)).gives("unclear: discounted alone");
+    open_case().seen(unmerged(1, -9.0)).gives("unclear: also_failed");
     open_case()
         .seen(unmerged(1, -9.0))
         .seen(unmerged(2, -1.0).with(|pull| pull.author = "Dev1".into()))
-        .gives("unclear: discounted alone");
-    open_case().seen(unmerged(1, -9.0)).seen(unmerged(2, -1.0)).gives("unclear: discounted alone");
+        .gives("unclear: also_failed");
+    open_case().seen(unmerged(1, -9.0)).seen(unmerged(2, -1.0)).gives("unclear: also_failed");
     let landed = |pushed| {
-        unmerged(1, -9.0).with(|pull| (pull.merged_at, pull.pushed_since) = (day(-8.0), pushed))
+        unmerged(1, -2.0).with(|pull| (pull.merged_at, pull.pushed_since) = (day(-1.0), pushed))
     };
     open_case().seen(landed(false)).gives(SEEN);
-    open_case().seen(landed(true)).gives("unclear: discounted suspect");
+    open_case().seen(landed(true)).gives("unclear");
 }
 
 #[test]
@@ -83,22 +87,22 @@ fn a_passed_rerun_or_a_triager_makes_a_witness() {
         corrections: vec![correction(related, triager)],
         ..unmerged(1, -9.0)
     };
-    open_case().seen(said(false, true)).gives(SEEN);
-    open_case().seen(said(false, false)).gives("unclear: discounted alone");
-    open_case().seen(said(true, false)).gives("unclear: discounted suspect");
+    open_case()
+        .seen(said(false, true))
+        .gives("unrelated by known_flake: seen_elsewhere name_and_symptom");
+    open_case().seen(said(false, false)).gives("unclear: also_failed");
+    open_case().seen(said(true, false)).gives("unclear");
 }
 
 #[test]
 fn the_authors_own_pull_requests_are_no_witnesses() {
-    case()
-        .seen(merged(1, -9.0).with(|pull| pull.author = "dev100".into()))
-        .gives("unclear: discounted same_author");
+    case().seen(merged(1, -9.0).with(|pull| pull.author = "dev100".into())).gives("unclear");
     case().seen(merged(100, -0.01)).gives("unclear");
 }
 
 #[test]
 fn a_tree_that_may_contain_the_change_never_excuses_it() {
-    let tainted = "unclear: discounted may_contain_this";
+    let tainted = "unclear";
     case().seen(merged(1, 1.0)).gives(tainted);
     case().seen(Sighting { at: None, ..merged(1, -9.0) }).gives(tainted);
     let edits: [fn(&mut Pull); 5] = [
@@ -119,12 +123,12 @@ fn later_sightings_count_for_a_week_and_only_until_the_merge() {
     let later = |days| open_case().seen(Sighting { passed_on_rerun: true, ..unmerged(1, days) });
     later(1.0).gives(SEEN);
     later(8.0).gives("unclear");
-    later(1.0).seen(merged(100, 0.5)).gives("unclear: discounted may_contain_this");
+    later(1.0).seen(merged(100, 0.5)).gives("unclear");
 }
 
 #[test]
 fn a_reverted_or_blamed_pull_request_is_no_witness_of_a_flake() {
-    let suspect = "unclear: discounted suspect";
+    let suspect = "unclear";
     case().seen(merged(1, -9.0).with(|pull| pull.reverted_at = day(-8.0))).gives(suspect);
     case().seen(culprit(-9.0)).gives(suspect);
     case().seen(merged(1, -9.0).with(|pull| pull.files = strings(&[NEAR]))).gives(suspect);
@@ -136,22 +140,19 @@ fn a_reverted_or_blamed_pull_request_is_no_witness_of_a_flake() {
 
 #[test]
 fn a_break_that_one_comment_shows_names_nobody_and_counts_until_the_revert_is_in_the_base() {
-    let broken = "unrelated: fails_on_main name_and_symptom, discounted suspect";
+    let broken = "unrelated by broken_base: fails_on_main name_and_symptom";
     open_case().seen(culprit(-1.0)).gives(broken);
     let reverted = || open_case().seen(culprit(-1.0).with(|pull| pull.reverted_at = day(-0.2)));
-    reverted().gives("unclear: discounted suspect");
+    reverted().gives("unclear");
     reverted().pull(|pull| pull.base_at = day(-0.5)).gives(broken);
-    open_case()
-        .seen(culprit(-1.0))
-        .pull(|pull| pull.base_at = day(-2.0))
-        .gives("unclear: discounted suspect");
+    open_case().seen(culprit(-1.0)).pull(|pull| pull.base_at = day(-2.0)).gives("unclear");
 }
 
 #[test]
 fn the_victims_of_an_old_break_are_no_witnesses() {
     let victim = |number| unmerged(number, -29.9).with(|pull| pull.merged_at = day(-29.0));
     let victims = || open_case().seen(victim(2)).seen(victim(3));
-    victims().gives(SEEN);
+    victims().gives("unclear: also_failed");
     assert_eq!(victims().seen(culprit(-30.0)).judged().verdict, Verdict::Unclear);
 }
 
@@ -162,13 +163,13 @@ fn an_old_build_error_or_a_shared_assertion_excuses_nothing() {
             "FAILED: tools/mlir/lib/IR/CMakeFiles/MLIRIR.dir/Op.cpp.o\n/src/Op.h:3:1: error: no member named 'tile'",
         )
     };
-    Case::of(compile()).seen(seen(1, -30.0, compile())).gives("unclear: discounted weak");
+    Case::of(compile()).seen(seen(1, -30.0, compile())).gives("unclear: also_failed");
     Case::of(compile()).seen(seen(1, -1.0, compile())).gives(SEEN);
     let elsewhere = |number, days| seen(number, days, test("LLD-Unit :: a", ASSERTION));
-    Case::of(test(TEST, ASSERTION)).seen(elsewhere(1, -30.0)).gives("unclear: discounted weak");
+    Case::of(test(TEST, ASSERTION)).seen(elsewhere(1, -30.0)).gives("unclear: also_failed");
     Case::of(test(TEST, ASSERTION))
         .seen(elsewhere(1, -1.0))
-        .gives("unrelated: seen_elsewhere symptom");
+        .gives("unrelated by seen_before: seen_elsewhere symptom");
 }
 
 #[test]
@@ -181,42 +182,41 @@ fn an_earlier_landing_that_failed_the_same_way_blames_the_reland() {
         "Reland #1",
         "Revert \"Revert \"[IR] Tidy the ropes\"\"",
     ] {
-        titled(title).seen(first()).gives("related: again");
+        titled(title).seen(first()).gives("related by earlier_landing: again");
     }
     titled("[IR] Tidy the ropes").seen(first()).gives("unclear");
     titled("[IR] Tidy the ropes")
         .seen(first().with(|pull| pull.author = "dev100".into()))
-        .gives("related: again");
+        .gives("related by earlier_landing: again");
     titled("Revert \"[IR] Tidy the ropes\"").seen(first()).gives("unclear");
 }
 
 #[test]
 fn those_who_met_the_first_landing_never_excuse_the_reland() {
     let reland = || case().pull(|pull| pull.title = "Reland \"Tidy the ropes\"".into());
-    reland()
-        .seen(unmerged(2, -2.0))
-        .seen(unmerged(3, -1.0))
-        .gives("unclear: discounted may_contain_this");
+    reland().seen(unmerged(2, -2.0)).seen(unmerged(3, -1.0)).gives("unclear");
     let first = merged(1, -2.5).with(|pull| pull.title = "Tidy the ropes".into());
     reland()
         .seen(first)
         .seen(unmerged(2, -2.0))
         .seen(unmerged(3, -1.0))
-        .gives("related: again, discounted may_contain_this");
+        .gives("related by earlier_landing: again");
 }
 
 #[test]
 fn several_builders_and_nobody_else_blame_it() {
     let twice = || case().seen(seen(100, 0.1, test_on("other-builder", TEST, MISMATCH)));
-    twice().gives("related: only_here");
-    twice().seen(merged(1, -9.0)).gives("unclear: only_here, seen_elsewhere name_and_symptom");
+    twice().gives("related by fails_again: fails_on_several_jobs");
+    twice()
+        .seen(merged(1, -9.0))
+        .gives("unclear by fails_again: fails_on_several_jobs, also_failed");
     let windows = || seen(100, 0.0, premerge_on("Windows", TEST, MISMATCH));
-    open_case().seen(windows()).gives("related: only_here");
+    open_case().seen(windows()).gives("related by fails_again: fails_on_several_jobs");
     open_case().seen(windows().with(|pull| pull.pushed_since = true)).gives("unclear");
 }
 
 #[test]
-fn a_family_needs_three_innocent_witnesses_and_a_clear_diff() {
+fn link_errors_of_other_pull_requests_on_other_symbols_excuse_nothing() {
     let witnessed = |count: u64, passed_on_rerun| {
         let sighting = |number| Sighting {
             passed_on_rerun,
@@ -224,23 +224,20 @@ fn a_family_needs_three_innocent_witnesses_and_a_clear_diff() {
         };
         (1..=count).map(sighting).fold(Case::of(link_error("tool", "closeBooks()")), Case::seen)
     };
-    witnessed(3, true).patching(FAR, "+int Tidy;").gives("unrelated: seen_elsewhere family");
-    witnessed(3, true).gives("unclear: discounted diff_not_clear");
-    witnessed(2, true).patching(FAR, "+int Tidy;").gives("unclear");
-    witnessed(3, false).patching(FAR, "+int Tidy;").gives("unclear");
+    witnessed(3, true).patching(FAR, "+int Tidy;").gives("unclear");
 }
 
 #[test]
 fn one_witness_that_changed_the_same_area_may_have_broken_the_same_test() {
     let neighbour = |output| {
-        seen(1, -9.0, test(TEST, output))
+        seen(1, -2.0, test(TEST, output))
             .with(|pull| pull.files = strings(&["llvm/lib/Support/Knot.cpp"]))
     };
-    case().seen(neighbour("")).gives("unclear: discounted weak");
+    case().seen(neighbour("")).gives("unclear: also_failed");
     case().seen(neighbour(MISMATCH)).gives(SEEN);
     case()
         .seen(Sighting { passed_on_rerun: true, ..neighbour("") })
-        .gives("unrelated: seen_elsewhere name");
+        .gives("unrelated by seen_before: seen_elsewhere name");
 }
 
 #[test]
@@ -249,5 +246,5 @@ fn an_unmerged_copy_of_the_change_is_no_witness() {
     let copy = Sighting { passed_on_rerun: true, ..unmerged(1, -9.0) }
         .with(|pull| pull.title = title.into());
     let reland = open_case().pull(|pull| pull.title = format!("Reland {title}"));
-    reland.seen(copy).gives("unclear: discounted may_contain_this");
+    reland.seen(copy).gives("unclear");
 }

@@ -19,7 +19,7 @@ fn a_flake_is_recognised_in_everyday_words() {
     ] {
         assert_eq!(
             case().issue(issue(-40.0, title, "")).says(),
-            "unrelated: tracked name",
+            "unrelated by seen_before: tracked name",
             "{title}"
         );
     }
@@ -38,7 +38,9 @@ fn a_denial_or_a_guess_calls_nothing_flaky() {
 #[test]
 fn a_title_need_not_say_test() {
     let case = || Case::of(premerge_on("Linux", "lldb-api :: lang/c/TestRope.py", ""));
-    case().issue(issue(-2.0, "TestRope.py fails on Linux", "")).gives("unrelated: tracked name");
+    case()
+        .issue(issue(-2.0, "TestRope.py fails on Linux", ""))
+        .gives("unrelated by seen_before: tracked name");
     case().issue(issue(-2.0, "Tidy TestRope.py", "")).gives("unclear");
 }
 
@@ -46,7 +48,7 @@ fn a_title_need_not_say_test() {
 fn a_tests_own_timeout_does_not_conflict_with_a_hang() {
     let case = Case::of(test(TEST, "TimeoutError: no event came"));
     case.issue(issue(-20.0, "quiet-resume.test sometimes times out", ""))
-        .gives("unrelated: tracked name");
+        .gives("unrelated by seen_before: tracked name");
 }
 
 #[test]
@@ -62,18 +64,18 @@ fn an_issue_that_follows_the_report_must_show_the_failure_elsewhere() {
             "Several recent, independent PRs have it.",
             "The buildbots have it too.",
         ] {
-            case(days, body).gives("unrelated: tracked name");
+            case(days, body).gives("unrelated by seen_before: tracked name");
         }
     }
     case(1.0, "Seen on #100.").pull(|pull| pull.number = None).gives("unclear: linked alone");
-    case(-1.0, "").gives("unrelated: tracked name");
+    case(-1.0, "").gives("unrelated by seen_before: tracked name");
 }
 
 #[test]
 fn an_issue_that_may_be_about_its_premerge_run_does_not_excuse_the_merged_change() {
     let opened = |days| issue(days, "quiet-resume.test fails in CI", &fenced(MISMATCH));
     case().issue(opened(-1.0)).gives("unclear: linked alone");
-    case().issue(opened(-6.0)).gives("unrelated: tracked name_and_symptom");
+    case().issue(opened(-6.0)).gives("unrelated by seen_before: tracked name_and_symptom");
 }
 
 #[test]

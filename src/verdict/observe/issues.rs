@@ -1,16 +1,16 @@
 //! An issue describes the failure, and was written where this change cannot have been its cause.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use crate::impact;
 use crate::incident::Likeness;
 use crate::incident::likeness::says_why;
 use crate::incident::tracker::{Candidate, Flaw, Tracker};
 use crate::model::windows::{HINDSIGHT, UNVETTED_ISSUE};
 use crate::model::{Agreement, Issue, Kind};
 use crate::prose::titles;
-use crate::verdict::evidence::{Discount, Evidence};
-use crate::verdict::finding::{Finding, Strength};
+use crate::verdict::evidence::{Evidence, OnlyLinked};
+use crate::verdict::finding::{Fact, Finding};
 use crate::verdict::subject::Subject;
 
 /// How many issues one failure is linked to.
@@ -29,41 +29,41 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
     for candidate in &subject.issues {
         let reference =
             reference(subject, candidate.tracker.issue).max(blame_in_comments(subject, candidate));
-        let discount = discount(subject, candidate, reference);
-        let is_named = reference != Reference::None || discount == Some(Discount::FixedByThis);
+        let why_not = why_only_linked(subject, candidate, reference);
+        let is_named = reference != Reference::None || why_not == Some(OnlyLinked::FixedByThis);
         let has_same_error =
             candidate.fit.agreement == Agreement::Same && says_why(subject.failure());
-        if discount.is_none()
+        if why_not.is_none()
             || is_named
-            || candidate.is_worth_a_link && (has_same_error || subject.touch.is_none())
+            || candidate.is_worth_a_link
+                && (has_same_error || impact::touches(subject.change, &subject.site).is_none())
         {
             let is_remote = reference == Reference::None && candidate.is_remote(subject.alarm.at);
             let rank = (
-                discount.is_some(),
+                why_not.is_some(),
                 is_remote,
                 !candidate.tracker.issue.is_open(),
                 reference == Reference::None,
             );
-            found.push((rank, finding(subject, candidate, discount)));
+            found.push((rank, finding(subject, candidate, why_not)));
         }
     }
-    found.sort_by_key(|(rank, finding)| (*rank, Reverse(finding.strength)));
+    found.sort_by_key(|(rank, finding)| (*rank, finding.fact));
     // An issue is there once more for each of its comments.
     let mut listed = HashSet::new();
     found.retain(|(_, finding)| listed.insert(finding.issue()));
-    let strongest = found.iter().map(|(_, finding)| finding.strength).max();
+    let strongest = found.iter().map(|(_, finding)| finding.fact).min();
     let mut findings: Vec<_> = found.into_iter().map(|(_, finding)| finding).collect();
     // The one that decides stays, however many rank before it.
-    let decisive =
-        findings.iter().position(|finding| Some(finding.strength) == strongest).unwrap_or(0);
+    let decisive = findings.iter().position(|finding| Some(finding.fact) == strongest).unwrap_or(0);
     findings.truncate(LINKS.max(decisive + 1));
     findings
 }
 
-fn finding(subject: &Subject, candidate: &Candidate, discount: Option<Discount>) -> Finding {
+fn finding(subject: &Subject, candidate: &Candidate, why_not: Option<OnlyLinked>) -> Finding {
     let (tracker, fit) = (candidate.tracker, candidate.fit);
     let (issue, open) = (tracker.issue.number, tracker.issue.is_open());
-    let Some(why) = discount else {
+    let Some(why) = why_not else {
         // Any test can print the error of another, so that alone is no proof. The build's own errors are not the test's.
         let is_by_error_alone = fit.names_no_test && subject.failure().kind == Kind::Test;
         let is_same_error = fit.likeness >= Likeness::Symptom && says_why(subject.failure());
@@ -71,21 +71,22 @@ fn finding(subject: &Subject, candidate: &Candidate, discount: Option<Discount>)
         let is_certain = is_exact
             && !is_by_error_alone
             && !may_be_written_for_the_occasion(subject, tracker.issue);
-        let strength = if is_certain { Strength::Strong } else { Strength::Fair };
-        let is_of_a_flake = tracker.reading.flaky;
-        return Finding::for_it(
-            strength,
-            Evidence::Tracked { issue, open, likeness: fit.likeness },
-        )
-        .of_a_flake(is_of_a_flake);
+        let fact = match (is_certain, tracker.reading.flaky) {
+            (true, true) => Fact::KnownFlake,
+            (true, false) => Fact::BrokenBase,
+            (false, _) => Fact::SeenBefore,
+        };
+        return fact.shown_by(Evidence::Tracked { issue, open, likeness: fit.likeness });
     };
     let may_be_this_flake = fit.flaw.is_none()
         && tracker.reading.flaky
-        && matches!(why, Discount::Weak | Discount::ClosedBefore | Discount::DiffNotClear);
-    Finding::for_it(
-        if may_be_this_flake { Strength::Weak } else { Strength::Nothing },
-        Evidence::Linked { issue, open, why },
-    )
+        && matches!(why, OnlyLinked::Weak | OnlyLinked::ClosedBefore | OnlyLinked::DiffNotClear);
+    let fact = match why {
+        OnlyLinked::FixedByThis => Fact::ClaimsFix,
+        _ if may_be_this_flake => Fact::MayBeFlake,
+        _ => Fact::Note,
+    };
+    fact.shown_by(Evidence::Linked { issue, open, why })
 }
 
 /// Anyone can open an issue. The author's own, and a fresh one by someone without triage rights, only corroborate.
@@ -97,7 +98,11 @@ fn may_be_written_for_the_occasion(subject: &Subject, issue: &Issue) -> bool {
     is_fresh && (!issue.trusted || subject.pull().is_by(&issue.author))
 }
 
-fn discount(subject: &Subject, candidate: &Candidate, reference: Reference) -> Option<Discount> {
+fn why_only_linked(
+    subject: &Subject,
+    candidate: &Candidate,
+    reference: Reference,
+) -> Option<OnlyLinked> {
     let (tracker, fit, pull) = (candidate.tracker, candidate.fit, subject.pull());
     let (issue, is_pin) = (tracker.issue, fit.likeness == Likeness::Pin);
     let tolerated = if is_pin { Reference::Mentions } else { Reference::None };
@@ -109,21 +114,30 @@ fn discount(subject: &Subject, candidate: &Candidate, reference: Reference) -> O
     // The issue may well be about the first landing, whether or not it says so.
     let may_be_about_first_landing =
         subject.independence.is_reland && !tracker.reading.flaky && !is_pin;
-    let discounts = [
-        (Discount::BlamesThis, reference > tolerated),
+    // A backport of main's culprit fails just as main does.
+    let is_named = |line: &String| issue.title.contains(line) || issue.body.contains(line);
+    let is_of_another_branch =
+        !tracker.reading.flaky && subject.run().line.as_ref().is_some_and(|line| !is_named(line));
+    let reasons = [
+        (OnlyLinked::BlamesThis, reference > tolerated),
         (
-            Discount::FixedByThis,
+            OnlyLinked::FixedByThis,
             titles::fixed_issues(&pull.title, &pull.body).contains(&issue.number),
         ),
-        (Discount::SameAuthor, pull.is_by(&issue.author) && !is_older_than_the_pull),
-        (Discount::TooLate, !was_in_time(subject, candidate)),
-        (Discount::ClosedBefore, !was_open_at_base),
-        (Discount::OtherSymptom, fit.flaw == Some(Flaw::OtherSymptom)),
-        (Discount::Weak, fit.flaw.is_some() || candidate.is_stale || may_be_about_first_landing),
-        (Discount::Alone, !is_pin && may_be_about_this_run(subject, tracker)),
-        (Discount::DiffNotClear, fit.likeness == Likeness::Family && !subject.diff_is_clear()),
+        (OnlyLinked::SameAuthor, pull.is_by(&issue.author) && !is_older_than_the_pull),
+        (OnlyLinked::OtherBranch, is_of_another_branch),
+        (OnlyLinked::TooLate, !was_in_time(subject, candidate)),
+        (OnlyLinked::ClosedBefore, !was_open_at_base),
+        (OnlyLinked::OtherSymptom, fit.flaw == Some(Flaw::OtherSymptom)),
+        (OnlyLinked::Weak, fit.flaw.is_some() || candidate.is_stale || may_be_about_first_landing),
+        (OnlyLinked::Alone, !is_pin && may_be_about_this_run(subject, tracker)),
+        (
+            OnlyLinked::DiffNotClear,
+            fit.likeness == Likeness::Family
+                && !impact::diff_is_clear(subject.change, &subject.site),
+        ),
     ];
-    discounts.into_iter().find(|(_, applies)| *applies).map(|(discount, _)| discount)
+    reasons.into_iter().find(|(_, applies)| *applies).map(|(why_not, _)| why_not)
 }
 
 fn reference(subject: &Subject, issue: &Issue) -> Reference {
