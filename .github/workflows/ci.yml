@@ -17,4 +17,5 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup component add clippy rustfmt
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run

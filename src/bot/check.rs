@@ -1,6 +1,8 @@
 //! Judges one live pull request, or one run of it, for the command line. What it reads goes into a scratch store, and
 //! nowhere else.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::{Context, Result, ensure};
 use futures_util::future::try_join_all;
 
@@ -9,13 +11,21 @@ use super::gather::{Thread, Trouble};
 use super::search::{self, Shortfall};
 use super::{JudgeContext, KnownPull, Sources, StageVerdict};
 use crate::buildbot::{self, Build};
+use crate::ci::Recent;
 use crate::github::Optional;
 use crate::github::model::State;
-use crate::model::Run;
+use crate::model::{LogState, Run, RunId};
 use crate::prose::titles;
 use crate::scope::Scope;
 use crate::scope::Urgency;
 use crate::store::Store;
+use crate::verdict::{Gap, Verdict};
+
+/// The most calls to GitHub for main's runs, and those that they must leave for the searches.
+const FOR_HISTORY: u32 = 65;
+const FOR_SEARCHES: u32 = 10;
+/// One in this many of the calls for main is kept for the files of its commits.
+const SHARE_FOR_FILES: u32 = 3;
 
 /// What to judge.
 pub enum Wanted {
@@ -38,6 +48,13 @@ pub struct Checked {
     pub searched: Option<Shortfall>,
 }
 
+/// How far the look beyond the pull request got.
+pub(super) struct Research {
+    /// The red runs of whose history on main too little could be read.
+    unseen: BTreeSet<RunId>,
+    searched: Option<Shortfall>,
+}
+
 /// A build of the configured Buildbot that has ended.
 pub async fn build(sources: &Sources, builder: u64, number: u64) -> Result<Build> {
     let buildbot = sources.visit(Urgency::Live).context("no Buildbot is configured")?;
@@ -57,6 +74,17 @@ pub async fn check(
     wanted: &Wanted,
     local: Option<&Store>,
 ) -> Result<Checked> {
+    let mut thread = read_thread(scope, wanted).await?;
+    if let Some(local) = local {
+        borrow_green_runs(scope, local, &wanted.alarms(&thread.known)).await?;
+    }
+    read_logs(scope, &mut thread, wanted).await?;
+    let research = research(scope, &mut thread, wanted, local).await?;
+    let cases = judge(scope, &thread.known, wanted, local, &research).await?;
+    Ok(Checked { known: thread.known, cases, searched: research.searched })
+}
+
+pub(super) async fn read_thread(scope: &mut Scope<'_>, wanted: &Wanted) -> Result<Thread> {
     let number = take_in(scope, wanted).await?;
     let thread = Thread::read(scope, number, Trouble::Fails).await?;
     let mut thread =
@@ -67,29 +95,80 @@ pub async fn check(
         scope.take_ejections(number).await?;
         thread.reread_if_failed(scope).await?;
     }
-    if let Some(local) = local {
-        borrow_green_runs(scope, local, &wanted.alarms(&thread.known)).await?;
+    Ok(thread)
+}
+
+pub(super) async fn read_logs(
+    scope: &Scope<'_>,
+    thread: &mut Thread,
+    wanted: &Wanted,
+) -> Result<()> {
+    let alarms = wanted.alarms(&thread.known);
+    try_join_all(alarms.iter().map(|raised| scope.read_log(raised.log_of, Urgency::Live))).await?;
+    thread.find_bases(scope).await
+}
+
+/// Reads what the App would have in its database: main's runs, issues and other pull requests.
+pub(super) async fn research(
+    scope: &mut Scope<'_>,
+    thread: &mut Thread,
+    wanted: &Wanted,
+    local: Option<&Store>,
+) -> Result<Research> {
+    let alarms = wanted.alarms(&thread.known).into_iter().map(|raised| raised.alarm);
+    let runs = Vec::from_iter(alarms.filter(|it| !it.failures.is_empty()).map(|it| it.run));
+    let calls = scope.client.calls_left().saturating_sub(FOR_SEARCHES).min(FOR_HISTORY);
+    let last_call = scope.client.calls_made() + calls;
+    let recent = Recent { runs: &runs, local, last_call: last_call - calls / SHARE_FOR_FILES };
+    let seen = scope.read_recent(&recent).await?;
+    let unseen = runs.iter().map(|run| run.id).filter(|id| !seen.contains(id)).collect();
+    let mut research = Research { unseen, searched: None };
+    if local.is_none() {
+        compare_packages(scope, thread, wanted, &mut research).await?;
     }
-    try_join_all(
-        wanted
-            .alarms(&thread.known)
-            .iter()
-            .map(|raised| scope.read_log(raised.log_of, Urgency::Live)),
-    )
-    .await?;
-    thread.find_bases(scope).await?;
-    let mut searched = None;
+    let mut commits = BTreeMap::new();
+    for raised in wanted.alarms(&thread.known) {
+        commits.extend(thread.known.facts(&raised, scope.context()).await?.history.commits);
+    }
+    scope.read_recent_files(commits.into_values().collect(), last_call).await?;
     if let Some(local) = local {
-        if let Some(known) = local.pull(scope.repo.id, number).await? {
+        if let Some(known) = local.pull(scope.repo.id, thread.known.number).await? {
             thread.known.pull.corrections = known.corrections;
             thread.known.pull.about.reverted_at = known.about.reverted_at;
         }
     } else {
-        let unaided = judge(scope, &thread.known, wanted, None).await?;
-        searched = Some(search::learn(scope, &thread, &unaided).await?);
+        let unaided = judge(scope, &thread.known, wanted, None, &research).await?;
+        research.searched = Some(search::learn(scope, thread, &unaided).await?);
     }
-    let cases = judge(scope, &thread.known, wanted, local).await?;
-    Ok(Checked { known: thread.known, cases, searched })
+    Ok(research)
+}
+
+/// A changed package withholds blame, and shows only against a green run of main. None was stored
+/// when the red jobs' logs were read, so those that would be blamed are read again.
+async fn compare_packages(
+    scope: &Scope<'_>,
+    thread: &mut Thread,
+    wanted: &Wanted,
+    research: &mut Research,
+) -> Result<()> {
+    let cases = judge(scope, &thread.known, wanted, None, research).await?;
+    for (raised, judged) in cases.iter().flat_map(|case| case.alarms.iter().zip(&case.judged)) {
+        let Some(stored) = scope.store().run(raised.log_of).await? else { continue };
+        let is_blamed_job = judged.verdict == Verdict::Related && stored.run.job.is_some();
+        if !is_blamed_job
+            || !stored.run.log.was_read()
+            || scope.store().last_green_run(scope.repo.id, &stored.run).await?.is_none()
+        {
+            continue;
+        }
+        if scope.client.calls_left() < FOR_SEARCHES {
+            research.unseen.insert(raised.alarm.run.id);
+            continue;
+        }
+        scope.set_log(&stored.run, LogState::Pending).await?;
+        scope.read_log(stored.run.id, Urgency::Live).await?;
+    }
+    thread.find_bases(scope).await
 }
 
 /// Reading a red job's log compares its packages with those of the job's last green run.
@@ -101,11 +180,12 @@ async fn borrow_green_runs(scope: &Scope<'_>, local: &Store, alarms: &[PullAlarm
     Ok(())
 }
 
-async fn judge(
+pub(super) async fn judge(
     scope: &Scope<'_>,
     known: &KnownPull,
     wanted: &Wanted,
     local: Option<&Store>,
+    research: &Research,
 ) -> Result<[StageVerdict; 2]> {
     // Nobody will look at the next build.
     let context = JudgeContext { following_at: None, ..scope.context() };
@@ -116,6 +196,9 @@ async fn judge(
             let remembered = known.facts(&raised, JudgeContext { memory, ..context }).await?;
             facts.issues = remembered.issues;
             facts.history.absorb(remembered.history);
+        }
+        if research.unseen.contains(&raised.alarm.run.id) {
+            facts.gaps.push(Gap::MainUnread);
         }
         let judged = crate::verdict::judge(facts, context.profile);
         StageVerdict::add(&mut cases, raised, judged);

@@ -5,6 +5,7 @@
 
 mod absence;
 mod alarms;
+pub mod answer;
 pub mod backfill;
 pub mod check;
 mod commands;
@@ -39,13 +40,14 @@ pub use known::{JudgeContext, KnownPull, StageVerdict};
 use secrecy::SecretString;
 use tokio::sync::Mutex;
 
+use self::writer::Writer;
 use crate::github::App;
 pub use crate::queue::Workers;
 use crate::queue::{BackOff, Queue};
 use crate::scope::Scope;
 pub use crate::scope::Sources;
 use crate::settings::Mode;
-use crate::store::Lane;
+use crate::store::{Lane, Lease};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -98,6 +100,10 @@ impl Bot {
 
     pub fn wake_all(&self) {
         self.queue.wake_all();
+    }
+
+    fn writer<'a>(&'a self, scope: &'a Scope<'a>, lease: &'a Lease) -> Writer<'a> {
+        Writer { options: &self.options, queue: &self.queue, filing: &self.filing, scope, lease }
     }
 
     fn now(&self) -> Timestamp {

@@ -1,5 +1,7 @@
 //! Makes a pull request's replies and label say what its cases do.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::StageVerdict;
@@ -7,7 +9,7 @@ use super::gather::Thread;
 use super::writer::{Post, Writer, unless_refused};
 use crate::github::model::State;
 use crate::model::subject;
-use crate::reply::{self, Marker, Stage};
+use crate::reply::{self, Marker, Stage, seal};
 use crate::settings::When;
 use crate::store::{Notified, Priority, Standing};
 use crate::text::fingerprint;
@@ -17,6 +19,16 @@ fn told(standing: &mut Standing, stage: Stage) -> &mut Notified {
     match stage {
         Stage::Premerge => &mut standing.premerge,
         Stage::Merged => &mut standing.merged,
+    }
+}
+
+/// As much as fits into a reply, which is where the Action keeps it.
+fn abridged(notified: &Notified) -> Notified {
+    let some = |hashes: &BTreeSet<i64>| hashes.iter().copied().take(100).collect();
+    Notified {
+        cleared: some(&notified.cleared),
+        blamed_by_mail: some(&notified.blamed_by_mail),
+        ..notified.clone()
     }
 }
 
@@ -153,7 +165,11 @@ impl Writer<'_> {
             // Before the POST, whose answer we may never see.
             self.save(thread, |standing| *told(standing, case.stage) = now.clone()).await?;
         }
-        let Some(id) = self.comment(thread, marker, text, post, priority).await? else {
+        let text = match self.is_action() {
+            true => seal::with_state(text, &abridged(&now))?,
+            false => text.to_owned(),
+        };
+        let Some(id) = self.comment(thread, marker, &text, post, priority).await? else {
             return Ok(());
         };
         // Also for one that stands: its POST may have had no clear answer.

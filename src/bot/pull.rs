@@ -12,7 +12,7 @@ use super::writer::Writer;
 use super::{Bot, StageVerdict};
 use crate::github;
 use crate::queue::Later;
-use crate::reply::{self, Marker, Stage};
+use crate::reply::{self, Marker, Stage, Withdrawal};
 use crate::scope::Scope;
 use crate::settings::{Mode, Unreported};
 use crate::store::{Job, JobEnd, Lane, Lease, Priority, StoredVerdict, Task};
@@ -45,19 +45,13 @@ impl Bot {
         };
         self.wait_for_logs(&scope, &thread).await?;
         thread.find_bases(&scope).await?;
-        let writer = Writer { bot: self, scope: &scope, lease };
+        let writer = self.writer(&scope, lease);
         let mut orders = Vec::new();
         for request in requests {
             orders.push(writer.accept(&mut thread, request, &orders).await?);
         }
         let cases = thread.known.cases(scope.context()).await?;
-        let is_asked =
-            orders.iter().any(Order::asks_for_reply) || !thread.known.pull.corrections.is_empty();
-        let of_interest: Vec<_> = cases
-            .iter()
-            .filter(|case| is_asked && !case.alarms.is_empty() || is_news(&scope, &thread, case))
-            .collect();
-        writer.publish(&mut thread, &cases, &of_interest, &orders, is_asked).await?;
+        let has_news = writer.respond(&mut thread, &cases, &orders).await?;
 
         let mut jobs = Vec::new();
         if cases.iter().any(|case| case.verdict().is_some()) {
@@ -71,7 +65,7 @@ impl Bot {
                 .await?;
         }
         scope.store().enqueue(&jobs).await?;
-        let follow_up = thread.next_look.filter(|_| !of_interest.is_empty());
+        let follow_up = thread.next_look.filter(|_| has_news);
         Ok(follow_up.map_or(JobEnd::Done, |at| JobEnd::Again {
             at,
             priority: Some(Priority::Label),
@@ -143,6 +137,23 @@ fn earns_a_reply(scope: &Scope<'_>, case: &StageVerdict) -> bool {
 }
 
 impl Writer<'_> {
+    /// Says what is due. Returns whether any stage has a reply, or could get one.
+    pub async fn respond(
+        &self,
+        thread: &mut Thread,
+        cases: &[StageVerdict; 2],
+        orders: &[Order],
+    ) -> Result<bool> {
+        let is_asked =
+            orders.iter().any(Order::asks_for_reply) || !thread.known.pull.corrections.is_empty();
+        let of_interest: Vec<_> = cases
+            .iter()
+            .filter(|case| is_asked && !case.alarms.is_empty() || is_news(self.scope, thread, case))
+            .collect();
+        self.publish(thread, cases, &of_interest, orders, is_asked).await?;
+        Ok(!of_interest.is_empty())
+    }
+
     /// Writes the replies, the answers and the label, in the order of their urgency.
     async fn publish(
         &self,
@@ -186,14 +197,20 @@ impl Writer<'_> {
     }
 
     pub fn is_live(&self) -> bool {
-        self.bot.options.mode == Mode::Live && self.scope.settings.mode == Mode::Live
+        self.options.mode == Mode::Live && self.scope.settings.mode == Mode::Live
     }
 
     /// Stores a case's verdict, and returns the text of its reply.
     async fn record_verdict(&self, thread: &Thread, case: &StageVerdict) -> Result<String> {
         let text = match case.verdict() {
             Some(_) => reply::verdict(&case.judged, &self.scope.sources.wording(&self.scope.repo)),
-            None => reply::withdrawn(thread.known.withdrawal(case.stage)),
+            None => reply::withdrawn(match thread.known.withdrawal(case.stage) {
+                // The Action knows nothing of the failures of earlier commits.
+                Withdrawal::Deleted if self.is_action() && case.stage == Stage::Premerge => {
+                    Withdrawal::NewPush
+                }
+                why => why,
+            }),
         };
         let said = StoredVerdict {
             merged: case.stage == Stage::Merged,

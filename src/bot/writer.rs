@@ -3,16 +3,17 @@
 use anyhow::{Context, Result, ensure};
 use http::StatusCode;
 use jiff::{SignedDuration, Timestamp};
+use tokio::sync::Mutex;
 
-use super::Bot;
+use super::Options;
 use super::gather::Thread;
 use crate::clock::seconds;
 use crate::github::model::Comment;
 use crate::github::{self, Optional, Repo};
 use crate::queue;
-use crate::queue::Later;
-use crate::reply::Marker;
-use crate::scope::Scope;
+use crate::queue::{Later, Queue};
+use crate::reply::{Marker, seal};
+use crate::scope::{Duty, Scope};
 use crate::store::{Attempt, Intent, Lease, Part, Priority};
 use crate::text::fingerprint;
 
@@ -20,7 +21,10 @@ use crate::text::fingerprint;
 pub const SETTLED: SignedDuration = seconds(12);
 
 pub struct Writer<'a> {
-    pub bot: &'a Bot,
+    pub options: &'a Options,
+    pub queue: &'a Queue,
+    /// Lock, so that this process files one issue at a time.
+    pub filing: &'a Mutex<()>,
     pub scope: &'a Scope<'a>,
     pub lease: &'a Lease,
 }
@@ -77,13 +81,18 @@ fn unless_refused_for_good<T>(
 }
 
 impl<'a> Writer<'a> {
+    /// Whether we run in a workflow, with no database and under a login that others share.
+    pub fn is_action(&self) -> bool {
+        self.scope.sources.duty == Duty::Action
+    }
+
     /// Waits for the turn of one write. Fails with [`Later`] if the budget has none for it.
     pub async fn turn(&self, priority: Priority) -> Result<Repo<'a>> {
-        let (store, options) = (self.scope.store(), &self.bot.options);
+        let (store, options) = (self.scope.store(), self.options);
         let installation = self.scope.repo.installation.unwrap_or_default();
         let time = queue::book_write(store, installation, priority, options.write_interval).await?;
         self.scope.sources.clock.wait_until(time).await;
-        ensure!(self.bot.queue.renew(self.lease).await?, "another worker has taken the job over");
+        ensure!(self.queue.renew(self.lease).await?, "another worker has taken the job over");
         Ok(self.scope.github())
     }
 
@@ -111,8 +120,11 @@ impl<'a> Writer<'a> {
         post: Post,
         priority: Priority,
     ) -> Result<Option<u64>> {
-        let (store, number, body) =
-            (self.scope.store(), thread.number, format!("{marker}\n{text}"));
+        let (store, number) = (self.scope.store(), thread.number);
+        let mut body = format!("{marker}\n{text}");
+        if self.is_action() {
+            body = seal::sealed(self.scope.repo.id, number, &body);
+        }
         let intent =
             Intent { repo: self.scope.repo.id, pull: Some(number), what: marker.to_string() };
         let (last, digest) = (store.attempt(&intent).await?, fingerprint(&[&body]));

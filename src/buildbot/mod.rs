@@ -123,6 +123,28 @@ impl Visit<'_> {
         .await
     }
 
+    /// One builder's builds before `number`, or its latest. Newest first.
+    pub async fn builds_below(
+        &self,
+        builder: u64,
+        number: Option<u64>,
+        limit: usize,
+    ) -> Result<Vec<Build>> {
+        let below = number.map(|number| format!("number__lt={number}&")).unwrap_or_default();
+        let query = format!("{below}order=-number&limit={limit}&{PROPERTIES}");
+        self.list(&format!("builders/{builder}/builds?{query}"), "builds").await
+    }
+
+    pub async fn builder_id(&self, name: &str) -> Result<Option<u64>> {
+        #[derive(Deserialize)]
+        struct Builder {
+            builderid: u64,
+            name: String,
+        }
+        let builders: Vec<Builder> = self.list("builders", "builders").await?;
+        Ok(builders.into_iter().find(|it| it.name == name).map(|it| it.builderid))
+    }
+
     /// A page of all builders' builds, oldest first. The list is indexed by id, which a build gets when it starts.
     pub async fn builds_after(&self, id: u64) -> Result<Vec<Build>> {
         self.list(

@@ -8,12 +8,14 @@ mod actions;
 mod buildbot;
 mod checks;
 mod logs;
+mod recent;
 mod system;
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
 
+pub use self::recent::Recent;
 pub use self::system::HeadState;
 use self::system::System;
 use crate::queue::Later;

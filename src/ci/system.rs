@@ -4,7 +4,8 @@ use anyhow::Result;
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 
-use crate::model::Run;
+use super::recent::Recent;
+use crate::model::{Run, RunId};
 use crate::scope::{Pace, Scope, Urgency};
 use crate::store::Checks;
 
@@ -25,6 +26,11 @@ pub trait System: Sync {
     /// Takes in the runs of a pull request's commit.
     fn read_head<'a>(&self, _: &'a Scope<'_>, _pull: u64, _head: &'a str) -> Work<'a, HeadState> {
         Box::pin(async { Ok(HeadState::default()) })
+    }
+
+    /// Takes in main's runs around some red ones. Returns those whose history is now seen.
+    fn read_recent<'a>(&self, _: &'a Scope<'_>, _: &'a Recent<'_>) -> Work<'a, Vec<RunId>> {
+        Box::pin(async { Ok(Vec::new()) })
     }
 
     /// Reads what failed in a run. `None` if the run is another system's.

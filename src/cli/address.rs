@@ -9,8 +9,14 @@ use crate::text::re;
 
 #[derive(Clone)]
 pub enum Address {
-    GitHub { host: Option<String>, repository: String, page: Page },
+    GitHub {
+        host: Option<String>,
+        repository: String,
+        page: Page,
+    },
     Build(BuildLink),
+    /// A pull request of the repository that is checked out.
+    Number(u64),
 }
 
 #[derive(Clone, Copy)]
@@ -22,6 +28,9 @@ pub enum Page {
 impl Address {
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
+        if let Some(found) = re!(r"^#?([0-9]{1,15})$").captures(text) {
+            return Ok(Self::Number(found[1].parse()?));
+        }
         let build = re!(
             r"^(https?://[^#\s]+?)/?#/?builders/([0-9]{1,15})/builds/([0-9]{1,15})(?:[/?].*)?$"
         );
@@ -36,7 +45,7 @@ impl Address {
         ));
         let Some(found) = on_github.captures(text) else {
             bail!(
-                "expected https://github.com/owner/name/pull/123 or owner/name#123, \
+                "expected https://github.com/owner/name/pull/123, owner/name#123 or 123, \
                  or the address of an Actions run or job, or of a Buildbot build"
             );
         };

@@ -4,28 +4,31 @@ use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
 
 use super::address::{Address, Page};
+use super::checkout;
 use super::options::{self, Database, Services};
 use super::output::{self, Format, Summary};
 use super::triage::DEFAULT_REPOSITORY;
 use crate::bot::check::{self, Checked, Wanted};
 use crate::bot::{Sources, StageVerdict, search};
 use crate::clock::Clock;
-use crate::github;
+use crate::github::{self, Client, Repo};
 use crate::queue::{Later, pause_until};
 use crate::reply::{self, Marker, Stage, Withdrawal};
-use crate::scope::Scope;
+use crate::scope::{Duty, Scope};
 use crate::store::{Cursor, Store};
-use crate::text::re;
 use crate::verdict::Verdict;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The address of a pull request, an Actions run or job, or a Buildbot build; or owner/name#number
+    /// The address of a pull request, an Actions run or job, or a Buildbot build; or owner/name#number; or a number [default: the current branch's pull request]
     #[arg(value_parser = Address::parse)]
-    address: Address,
-    /// The repository of a Buildbot build [default: the one that the build cloned, or else llvm/llvm-project]
+    address: Option<Address>,
+    /// The repository, where the address names none [default: the checkout's, or the one that a build cloned]
     #[arg(long, value_name = "OWNER/NAME", value_parser = options::repository)]
     repo: Option<String>,
+    /// Do not read LLVM's Buildbot for llvm/llvm-project
+    #[arg(long)]
+    no_buildbot: bool,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -35,21 +38,35 @@ pub struct Args {
     services: Services,
 }
 
-pub async fn run(args: Args) -> Result<()> {
+pub async fn run(mut args: Args) -> Result<()> {
+    let repository = match (&args.address, &args.repo) {
+        (Some(Address::GitHub { repository, .. }), _) | (_, Some(repository)) => repository.clone(),
+        (Some(Address::Build(_)), None) => DEFAULT_REPOSITORY.into(),
+        (Some(Address::Number(_)) | None, None) => checkout::repository()?,
+    };
+    if !args.no_buildbot {
+        args.services.use_llvms_buildbot_for(&repository)?;
+    }
     let clock = Clock::system();
     let local = args.database.read(&clock).await?;
-    let result = check(&args, local.as_ref(), &clock).await;
+    let result = check(&args, repository, local.as_ref(), &clock).await;
     if let Some(local) = local {
         local.close().await;
     }
     result.map_err(|error| explained(error, &clock))
 }
 
-async fn check(args: &Args, local: Option<&Store>, clock: &Clock) -> Result<()> {
-    let sources = args.services.sources(Store::scratch(clock.clone()).await?, clock.clone())?;
-    let (repository, wanted) = resolve(args, &sources).await?;
-    let mut scope =
-        Scope::named(&sources, args.services.personal_client()?.into(), &repository).await?;
+async fn check(
+    args: &Args,
+    repository: String,
+    local: Option<&Store>,
+    clock: &Clock,
+) -> Result<()> {
+    let mut sources = args.services.sources(Store::scratch(clock.clone()).await?, clock.clone())?;
+    sources.duty = Duty::Check;
+    let client = args.services.personal_client()?;
+    let (repository, wanted) = resolve(args, repository, &sources, &client).await?;
+    let mut scope = Scope::named(&sources, client.into(), &repository).await?;
     if let Some(error) = &scope.repo.settings_error {
         output::notice(&format!(
             "note: .github/alibi.yml cannot be used, so the defaults apply: {error}"
@@ -89,9 +106,19 @@ async fn check(args: &Args, local: Option<&Store>, clock: &Clock) -> Result<()> 
 }
 
 /// The repository, and what to judge in it.
-async fn resolve(args: &Args, sources: &Sources) -> Result<(String, Wanted)> {
-    match &args.address {
-        Address::GitHub { host, repository, page } => {
+async fn resolve(
+    args: &Args,
+    repository: String,
+    sources: &Sources,
+    client: &Client,
+) -> Result<(String, Wanted)> {
+    let Some(address) = &args.address else {
+        let number = checkout::pull_request(Repo { client, name: &repository }).await?;
+        return Ok((repository, Wanted::Pull(number)));
+    };
+    match address {
+        Address::Number(number) => Ok((repository, Wanted::Pull(*number))),
+        Address::GitHub { host, page, .. } => {
             let ours = sources.web.split_once("://").map_or("", |(_, host)| host);
             if let Some(host) =
                 host.as_ref().filter(|host| *host != ours && !host.ends_with(&format!(".{ours}")))
@@ -104,7 +131,7 @@ async fn resolve(args: &Args, sources: &Sources) -> Result<(String, Wanted)> {
                 Page::Pull(number) => Wanted::Pull(number),
                 Page::Run { id, attempt, job } => Wanted::Jobs { run: id, attempt, job },
             };
-            Ok((repository.clone(), wanted))
+            Ok((repository, wanted))
         }
         Address::Build(link) => {
             let is_configured =
@@ -115,14 +142,8 @@ async fn resolve(args: &Args, sources: &Sources) -> Result<(String, Wanted)> {
                 link.site
             );
             let build = check::build(sources, link.builder_id, link.number).await?;
-            let cloned = build
-                .repository()
-                .and_then(|address| re!(r"([^/:]+/[^/]+?)(\.git)?/?$").captures(address));
-            let cloned = cloned.and_then(|found| options::repository(&found[1]).ok());
-            Ok((
-                args.repo.clone().or(cloned).unwrap_or_else(|| DEFAULT_REPOSITORY.into()),
-                Wanted::Build(build),
-            ))
+            let cloned = build.repository().and_then(checkout::repository_in);
+            Ok((args.repo.clone().or(cloned).unwrap_or(repository), Wanted::Build(build)))
         }
     }
 }
@@ -175,13 +196,13 @@ async fn note_memory(checked: &Checked, memory: Option<&Store>) -> Result<()> {
         output::notice(&format!("note: searched for {searched} of {all} failures"));
     }
     output::notice(&format!(
-        "note: judged from a few searches; `alibi backfill {}` gives it the full history",
+        "note: judged from main's latest runs and a few searches; `alibi backfill {}` gives it the full history",
         repo.name
     ));
     Ok(())
 }
 
-fn explained(error: anyhow::Error, clock: &Clock) -> anyhow::Error {
+pub(super) fn explained(error: anyhow::Error, clock: &Clock) -> anyhow::Error {
     match error.downcast_ref() {
         Some(&github::Error::RateLimited { retry_after, reset }) => {
             anyhow!(

@@ -59,7 +59,7 @@ async fn find(store: &Store, address: &Address) -> Result<(StoredRepo, Vec<RunId
             }
             bail!("the database holds no build {} of builder {}", build.number, build.builder_id)
         }
-        Address::GitHub { page: Page::Pull(_), .. } => {
+        Address::GitHub { page: Page::Pull(_), .. } | Address::Number(_) => {
             bail!("that is a pull request; give the address of one of its runs, jobs or builds")
         }
         Address::GitHub { repository, page: Page::Run { id, attempt, job }, .. } => {

@@ -1,8 +1,10 @@
 //! The command line. Subcommands read input and print results; they decide nothing.
 
 mod address;
+mod answer;
 mod backfill;
 mod check;
+mod checkout;
 mod doctor;
 mod forget;
 mod incidents;
@@ -36,6 +38,8 @@ enum Command {
     Triage(triage::Args),
     /// Judge a live pull request, and post nothing
     Check(check::Args),
+    /// Answer the event that started a workflow, with no server or database
+    Answer(answer::Args),
     /// Read a repository's past CI comments and issues into the database, and post nothing
     Backfill(backfill::Args),
     /// List what is broken or flaky now, from the database
@@ -53,6 +57,7 @@ pub fn run() -> ExitCode {
         Command::Doctor(args) => online(doctor::run(*args)),
         Command::Triage(args) => triage::run(&args),
         Command::Check(args) => online(check::run(args)),
+        Command::Answer(args) => online(answer::run(args)),
         Command::Backfill(args) => online(backfill::run(args)),
         Command::Incidents(args) => online(incidents::run(args)),
         Command::Score(args) => online(score::run(args)),

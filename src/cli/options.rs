@@ -1,6 +1,7 @@
 //! The settings that several subcommands share. Each is a flag and an environment variable, and errors name both.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -17,6 +18,10 @@ use crate::scope::Watching;
 use crate::status::{Reading, ago};
 use crate::store::{DatabaseUrl, Store, StoredRepo};
 use crate::text::re;
+
+static GITHUB_API: LazyLock<Url> =
+    LazyLock::new(|| Url::parse("https://api.github.com").expect("a valid address"));
+const LLVM_BUILDBOT: &str = "https://lab.llvm.org/buildbot";
 
 #[derive(clap::Args)]
 pub struct Database {
@@ -98,9 +103,9 @@ fn warn_of_gaps(reading: &Reading, name: &str, now: Timestamp) {
 
 #[derive(clap::Args)]
 pub struct Services {
-    /// GitHub's REST API; https://HOST/api/v3 for GitHub Enterprise Server
-    #[arg(long, env = "ALIBI_GITHUB_API_URL", value_name = "ALIBI_GITHUB_API_URL", default_value = "https://api.github.com", value_parser = web_address)]
-    github_api_url: Url,
+    /// GitHub's REST API; https://HOST/api/v3 for GitHub Enterprise Server [default: https://api.github.com]
+    #[arg(long, env = "ALIBI_GITHUB_API_URL", value_name = "ALIBI_GITHUB_API_URL", value_parser = web_address)]
+    github_api_url: Option<Url>,
     /// Where links to GitHub point, if the API is reached through a proxy [default: the API's own site]
     #[arg(long, env = "ALIBI_GITHUB_WEB_URL", value_name = "ALIBI_GITHUB_WEB_URL", value_parser = web_address)]
     github_web_url: Option<Url>,
@@ -121,7 +126,24 @@ pub struct Services {
 impl Services {
     pub fn api(&self) -> Api {
         let timeout = Duration::from_millis(self.github_timeout_ms.into());
-        Api { url: self.github_api_url.clone(), web_url: self.github_web_url.clone(), timeout }
+        let url = self.github_api_url.as_ref().unwrap_or(&GITHUB_API).clone();
+        Api { url, web_url: self.github_web_url.clone(), timeout }
+    }
+
+    /// Takes the addresses that a runner names, where ours are not set.
+    pub fn default_to(&mut self, api: Option<Url>, web: Option<Url>) {
+        self.github_api_url = self.github_api_url.take().or(api);
+        self.github_web_url = self.github_web_url.take().or(web);
+    }
+
+    /// For LLVM's own repository on github.com, and only where no other Buildbot is set.
+    pub fn use_llvms_buildbot_for(&mut self, repository: &str) -> Result<()> {
+        let is_llvm =
+            repository.eq_ignore_ascii_case("llvm/llvm-project") && self.api().url == *GITHUB_API;
+        if is_llvm && self.buildbot_url.is_none() {
+            self.buildbot_url = Some(LLVM_BUILDBOT.parse()?);
+        }
+        Ok(())
     }
 
     pub fn sources(&self, store: Store, clock: Clock) -> Result<Sources> {
@@ -242,4 +264,45 @@ pub fn period(text: &str) -> Result<SignedDuration> {
     let length = length.ok().filter(|length| length.is_positive() && *length <= days(36_500));
     length
         .ok_or(anyhow!("expected a length of time in hours, days or weeks, such as 12h, 30d or 2w"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn services(api: Option<&str>, buildbot: Option<&str>) -> Services {
+        Services {
+            github_api_url: api.map(|url| url.parse().unwrap()),
+            github_web_url: None,
+            github_timeout_ms: 1,
+            buildbot_url: buildbot.map(|url| url.parse().unwrap()),
+            buildbot_interval_ms: 0,
+            watch_main: true,
+        }
+    }
+
+    #[test]
+    fn llvms_buildbot_is_the_default_only_for_llvm_on_github_itself() {
+        let other = Some("http://127.0.0.1:1/");
+        for (repository, api, buildbot, expected) in [
+            ("LLVM/llvm-project", None, None, Some(LLVM_BUILDBOT)),
+            ("llvm/llvm-project", None, other, other),
+            ("llvm/llvm-project", other, None, None),
+            ("fork/llvm-project", None, None, None),
+        ] {
+            let mut services = services(api, buildbot);
+            services.use_llvms_buildbot_for(repository).unwrap();
+            assert_eq!(services.buildbot_url.as_ref().map(Url::as_str), expected);
+        }
+    }
+
+    #[test]
+    fn the_runner_names_the_api_unless_our_own_setting_does() {
+        let (ours, runners) = ("http://127.0.0.1:1/", "http://127.0.0.1:2/");
+        for (set, expected) in [(None, runners), (Some(ours), ours)] {
+            let mut services = services(set, None);
+            services.default_to(runners.parse().ok(), None);
+            assert_eq!(services.api().url.as_str(), expected);
+        }
+    }
 }

@@ -63,6 +63,11 @@ impl Name {
         [Judge, Why, Help, Related, Unrelated, File, Rerun, Mute, Unmute]
     };
 
+    /// Whether it takes a database, or more than the Action's permissions.
+    pub fn needs_the_app(self) -> bool {
+        matches!(self, Self::File | Self::Rerun)
+    }
+
     pub fn word(self) -> &'static str {
         match self {
             Self::Judge => "judge",

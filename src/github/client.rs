@@ -1,5 +1,6 @@
 //! Calls GitHub through octocrab, with a deadline, and reads the answers into our own types.
 
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -72,6 +73,8 @@ pub struct Client {
     token_lock: Option<tokio::sync::Mutex<()>>,
     quota: Mutex<Option<Quota>>,
     is_anonymous: bool,
+    calls_made: AtomicU32,
+    call_limit: AtomicU32,
     answers: Answers,
     /// Each request takes a permit until GitHub's API has answered it: see `layers`.
     permits: Arc<Semaphore>,
@@ -85,6 +88,8 @@ impl Client {
             octocrab: layers::octocrab(&api.url, auth)?,
             token_lock: None,
             quota: Mutex::default(),
+            calls_made: AtomicU32::new(0),
+            call_limit: AtomicU32::new(u32::MAX),
             answers: Answers::new(),
             permits: Semaphore::new(CALLS_AT_ONCE).into(),
             timeout: api.timeout,
@@ -98,6 +103,8 @@ impl Client {
             token_lock: Some(tokio::sync::Mutex::default()),
             quota: Mutex::default(),
             is_anonymous: false,
+            calls_made: AtomicU32::new(0),
+            call_limit: AtomicU32::new(u32::MAX),
             answers: self.answers.for_installation(id),
             permits: Semaphore::new(CALLS_AT_ONCE).into(),
             timeout: self.timeout,
@@ -106,6 +113,28 @@ impl Client {
 
     pub fn quota(&self) -> Option<Quota> {
         *self.quota.lock().ok()?
+    }
+
+    pub fn calls_made(&self) -> u32 {
+        self.calls_made.load(Ordering::Relaxed)
+    }
+
+    /// Once this many calls have been made, each further one fails as if GitHub had not answered.
+    pub fn limit_calls(&self, total: u32) {
+        self.call_limit.store(total, Ordering::Relaxed);
+    }
+
+    /// By our own limit, and by GitHub's.
+    pub fn calls_left(&self) -> u32 {
+        let ours = self.call_limit.load(Ordering::Relaxed).saturating_sub(self.calls_made());
+        self.quota().map_or(ours, |quota| quota.remaining.min(ours))
+    }
+
+    fn count_call(&self, call: &Call<'_>) -> Result<()> {
+        let limit = self.call_limit.load(Ordering::Relaxed);
+        let next = |made: u32| (limit == u32::MAX || made < limit).then(|| made.wrapping_add(1));
+        let counted = self.calls_made.fetch_update(Ordering::Relaxed, Ordering::Relaxed, next);
+        counted.map(drop).map_err(|_| call.unclear("the calls for one event are used up"))
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T> {
@@ -262,6 +291,7 @@ impl Client {
         etag: Option<&HeaderValue>,
     ) -> Result<Response<Body>> {
         call.check_route()?;
+        self.count_call(call)?;
         let answer = async {
             if let Some(lock) = &self.token_lock {
                 let _held = lock.lock().await;

@@ -144,6 +144,22 @@ impl Event {
     }
 }
 
+impl Happening {
+    /// The event that started a workflow, which names no installation. `None` if it means nothing
+    /// to us.
+    pub fn parse(name: &str, body: &[u8]) -> serde_json::Result<Option<(Repository, Self)>> {
+        let mut payload: Payload = serde_json::from_slice(body)?;
+        let repository = payload.repository.take();
+        let repository = repository.ok_or_else(|| serde::de::Error::missing_field("repository"))?;
+        let what = match name {
+            "issue_comment" => comment(payload),
+            "workflow_run" => workflow_run(payload),
+            _ => None,
+        };
+        Ok(what.map(|what| (repository, what)))
+    }
+}
+
 fn installation(payload: Payload) -> Option<Event> {
     let installation = payload.installation?.id;
     let removed = payload.repositories_removed.iter().map(|repository| repository.id).collect();

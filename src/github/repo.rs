@@ -1,6 +1,7 @@
 //! The calls that concern one repository.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::Method;
@@ -47,6 +48,8 @@ pub enum RunFilter<'a> {
     All,
     Failed,
     FailedInQueue,
+    InQueue,
+    OnBranch(&'a str),
     PushesTo(&'a str),
 }
 
@@ -56,6 +59,8 @@ impl RunFilter<'_> {
             Self::All => String::new(),
             Self::Failed => "&status=failure".into(),
             Self::FailedInQueue => "&status=failure&event=merge_group".into(),
+            Self::InQueue => "&event=merge_group".into(),
+            Self::OnBranch(branch) => format!("&branch={}", encode(branch)),
             Self::PushesTo(branch) => format!("&event=push&branch={}", encode(branch)),
         }
     }
@@ -292,6 +297,11 @@ impl Repo<'_> {
         })
     }
 
+    /// The same, for the commits that are dated within a span.
+    pub fn commits_within(&self, branch: Option<&str>, span: RangeInclusive<Timestamp>) -> String {
+        format!("{}&until={}", self.commits(branch, Some(*span.start())), time(*span.end()))
+    }
+
     /// The checks of other systems than Actions.
     pub async fn check_runs(&self, sha: &str) -> Result<Vec<Check>> {
         #[derive(Deserialize)]
@@ -334,6 +344,20 @@ impl Repo<'_> {
     pub async fn latest_runs(&self, filter: RunFilter<'_>) -> Result<Vec<WorkflowRun>> {
         let route = self.route(format!("actions/runs?per_page=100{}", filter.query()));
         Ok(self.client.page_or_smaller::<RunListing>(&route).await?.items.workflow_runs)
+    }
+
+    /// One page of a workflow's runs, newest first. With `until`, of those that were created by then.
+    pub async fn runs_of_workflow(
+        &self,
+        workflow: u64,
+        filter: RunFilter<'_>,
+        until: Option<Timestamp>,
+    ) -> Result<Vec<WorkflowRun>> {
+        let mut route = format!("actions/workflows/{workflow}/runs?per_page=100{}", filter.query());
+        if let Some(until) = until {
+            route += &format!("&created={}..{}", time(Timestamp::UNIX_EPOCH), time(until));
+        }
+        Ok(self.client.get::<RunListing>(&self.route(route)).await?.workflow_runs)
     }
 
     /// The runs of one workflow, or of all, that were created in a span.

@@ -12,6 +12,7 @@ use crate::verdict::Verdict;
 
 /// How many of the failures that a correction covers are listed.
 const COVERED: usize = 10;
+const AS_ACTION: &str = "This repository runs Alibi as an Action.";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
@@ -26,6 +27,8 @@ pub enum Answer {
         nearest: Option<Name>,
     },
     Off(Name),
+    /// The Action cannot obey it.
+    NeedsApp(Name),
     Refused {
         command: Name,
         needs: Needs,
@@ -115,6 +118,9 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
                 .map(|command| format!(" Did you mean {command}?"));
             let hint = guess.unwrap_or_else(|| then(Name::Help, "lists the commands"));
             format!("There is no command {}.{hint}", code_up_to(word, 60))
+        }
+        Answer::NeedsApp(name) => {
+            format!("`{name}` needs the Alibi App. {AS_ACTION}")
         }
         Answer::Off(name) => format!("`{name}` is turned off in this repository."),
         Answer::Refused { command, needs } => {
@@ -257,6 +263,11 @@ fn help(context: &Context) -> String {
             Name::Unmute => ("", "Resumes replies and labels", "author, triage"),
         };
         text += &format!("\n| `{name}{arguments}` | {does} | {who} |");
+    }
+    if !context.is_app {
+        let lacking = Name::ALL.into_iter().filter(|name| name.needs_the_app());
+        let lacking = Vec::from_iter(lacking.map(|name| format!("`{name}`"))).join(" and ");
+        text += &format!("\n\n{lacking} need the Alibi App. {AS_ACTION}");
     }
     text
 }

@@ -24,6 +24,8 @@ pub struct Context {
     pub commands: Vec<Name>,
     /// The App may re-run jobs.
     pub can_rerun: bool,
+    /// The App is there, so every command works and what could not be read is tried again.
+    pub is_app: bool,
 }
 
 impl Default for Context {
@@ -34,6 +36,7 @@ impl Default for Context {
             buildbot: None,
             commands: Name::ALL.into(),
             can_rerun: false,
+            is_app: true,
         }
     }
 }

@@ -18,6 +18,7 @@ mod reland;
 mod render;
 mod row;
 pub mod scorecard;
+pub mod seal;
 mod sentence;
 #[cfg(test)]
 mod tests;

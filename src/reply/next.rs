@@ -44,7 +44,7 @@ pub fn next(
         (Verdict::Unclear, Some(worst)) => {
             settle(stage, worst, reports, context) + &reproduce(worst, rows)
         }
-        (Verdict::Unclear, None) if is_waiting(reports) => {
+        (Verdict::Unclear, None) if is_waiting(reports) && context.is_app => {
             "nothing yet; Alibi will look again, for up to two days, and update this reply.".into()
         }
         (Verdict::Unclear, None) => "read the full log to see all that failed.".into(),

@@ -95,6 +95,7 @@ pub fn gap(gap: Gap) -> &'static str {
             "Other CI systems were not checked: Alibi may not read checks and statuses here."
         }
         Gap::OtherWorkflowsFailed => "Other workflows failed too, which Alibi does not judge here.",
+        Gap::MainUnread => "Its runs on main could not be read, so it may fail there too.",
         Gap::UnknownPlace => "It is not known which files can affect what failed.",
     }
 }

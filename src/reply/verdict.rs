@@ -230,7 +230,7 @@ fn unknowns(reports: &[AlarmVerdict], verdict: Verdict, context: &Context) -> St
         Gap::NoDetails => false,
         Gap::Cut | Gap::UnnamedFailures => true,
         _ if gap.withholds_unrelated() => verdict == Verdict::Unclear,
-        Gap::FilesIncomplete | Gap::UnknownPlace => {
+        Gap::FilesIncomplete | Gap::MainUnread | Gap::UnknownPlace => {
             verdict == Verdict::Unclear && places.is_empty()
         }
         _ => false,

@@ -1,12 +1,13 @@
 //! Reads a watched branch: its commits in order, the reverts among them, and their files.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use futures_util::future::try_join_all;
 use jiff::{SignedDuration, Timestamp};
 
-use super::Scope;
+use super::{Duty, Scope};
 use crate::clock::days;
 use crate::github::{self, Optional, model};
 use crate::model::{Commit, Pull, TICK};
@@ -16,6 +17,9 @@ use crate::text::head;
 
 /// A commit's date can be this much before it lands, as after a slow merge queue.
 const LONGEST_LAG: SignedDuration = days(2);
+/// One verdict needs the commits around a run, and not all that have landed since.
+const SPAN_FOR_A_CHECK: SignedDuration = days(2);
+const PAGES_FOR_A_CHECK: usize = 5;
 const MESSAGE_BYTES: usize = 2000;
 /// GitHub lists no more of one commit's files at once.
 const LISTED_FILES: usize = 300;
@@ -51,9 +55,29 @@ impl Scope<'_> {
     /// The same for any watched branch.
     pub async fn read_commits_of(&self, line: Option<&str>, since: Timestamp) -> Result<()> {
         match line {
+            _ if self.sources.duty != Duty::Database => {
+                let span = since..=since + SPAN_FOR_A_CHECK;
+                self.read_commits_within(line, span, PAGES_FOR_A_CHECK).await
+            }
             None => self.read_commits(since).await,
             Some(_) => self.store_commits(line, &self.list_commits(line, since).await?).await,
         }
+    }
+
+    /// Stores a few pages of a branch's commits, from the end of a span backwards.
+    pub async fn read_commits_within(
+        &self,
+        line: Option<&str>,
+        span: RangeInclusive<Timestamp>,
+        pages: usize,
+    ) -> Result<()> {
+        let (mut listed, mut next) = (Vec::new(), Some(self.github().commits_within(line, span)));
+        for _ in 0..pages {
+            let Some(route) = next.take() else { break };
+            next = self.add_page(&route, &mut listed).await?;
+        }
+        self.store_commits(line, &listed).await?;
+        if line.is_none() { self.record_reverts_among(&listed).await } else { Ok(()) }
     }
 
     /// Stores the last commit that a line has in common with another commit, and returns its hash.
@@ -76,6 +100,12 @@ impl Scope<'_> {
     /// Reads the files of a few commits near a failure. Returns whether more may be left.
     pub async fn read_commit_files(&self) -> Result<bool> {
         let shas = self.store().commits_without_files(self.repo.id, AT_ONCE).await?;
+        self.read_files_of(&shas).await?;
+        Ok(shas.len() == AT_ONCE as usize)
+    }
+
+    /// Reads the files of these commits side by side.
+    pub async fn read_files_of(&self, shas: &[String]) -> Result<()> {
         let read = |sha: String| async move {
             let files = match self.github().commit(&sha).await.optional() {
                 Err(github::Error::Refused { .. }) => None,
@@ -93,11 +123,11 @@ impl Scope<'_> {
                 .flatten();
             anyhow::Ok((sha, names.collect()))
         };
-        let files = try_join_all(shas.into_iter().map(read)).await?;
+        let files = try_join_all(shas.iter().cloned().map(read)).await?;
         if !files.is_empty() {
             self.store().save_commit_files(self.repo.id, &files).await?;
         }
-        Ok(files.len() == AT_ONCE as usize)
+        Ok(())
     }
 
     /// Newest first.

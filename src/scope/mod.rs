@@ -7,6 +7,7 @@ mod faults;
 mod pace;
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
@@ -27,6 +28,18 @@ use crate::settings::{Mode, Settings};
 use crate::store::{Cursor, Job, Priority, RepoUpdate, Store, StoredRepo, Task};
 
 const SETTINGS_FILE: &str = ".github/alibi.yml";
+
+/// What the process is there for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Duty {
+    /// Keeping a database, or reading one.
+    #[default]
+    Database,
+    /// One verdict, from a scratch store.
+    Check,
+    /// The same in a workflow, which publishes it.
+    Action,
+}
 
 /// How CI is watched.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,9 +72,11 @@ pub struct Sources {
     pub clock: Clock,
     pub buildbot: Option<Buildbot>,
     pub watch: Watching,
+    pub duty: Duty,
     /// The root of GitHub's pages.
     pub web: String,
     pub downloads: Downloads,
+    buildbot_requests: AtomicUsize,
     /// By repository.
     compiled: Mutex<HashMap<u64, Compiled>>,
 }
@@ -87,7 +102,9 @@ impl Sources {
             buildbot,
             watch,
             web,
+            duty: Duty::default(),
             downloads: Downloads::default(),
+            buildbot_requests: AtomicUsize::new(0),
             compiled: Mutex::default(),
         }
     }
@@ -113,11 +130,14 @@ impl Sources {
     }
 
     pub fn wording(&self, repo: &StoredRepo) -> reply::Context {
+        let mut commands = self.settings(repo).commands.clone();
+        commands.retain(|name| self.duty != Duty::Action || !name.needs_the_app());
         reply::Context {
             web: self.web.clone(),
             repository: Some(repo.name.clone()),
             buildbot: self.buildbot.as_ref().map(|buildbot| buildbot.site.clone()),
-            commands: self.settings(repo).commands.clone(),
+            commands,
+            is_app: self.duty == Duty::Database,
             can_rerun: repo.can_rerun,
         }
     }
@@ -153,14 +173,18 @@ impl<'a> Scope<'a> {
         let found = found.with_context(|| {
             format!("GitHub shows no repository {name}. A private one needs GITHUB_TOKEN")
         })?;
-        sources.store.save_repo(&repo_update(&found)).await?;
+        let mut scope = Self::of(sources, client, &found).await?;
+        scope.read_settings().await?;
+        Ok(scope)
+    }
+
+    /// A repository that GitHub has described. Its settings are yet to be read.
+    pub async fn of(sources: &'a Sources, client: Arc<Client>, found: &Repository) -> Result<Self> {
+        sources.store.save_repo(&repo_update(found)).await?;
         sources.store.confirm_repos(&[found.id]).await?;
         let repo =
             sources.store.repo(found.id).await?.context("the repository was removed meanwhile")?;
-        let mut scope =
-            Self { sources, client, settings: sources.settings(&repo), repo, login: None };
-        scope.read_settings().await?;
-        Ok(scope)
+        Ok(Self { sources, client, settings: sources.settings(&repo), repo, login: None })
     }
 
     pub fn github(&self) -> Repo<'_> {

@@ -66,7 +66,7 @@ pub(super) fn judge_and(
             hits,
         };
         visit(&subject);
-        let ruling = rule_on(shown, &subject);
+        let ruling = rule_on(shown, &subject, gaps.contains(&Gap::MainUnread));
         let is_unplaced = subject.site.place.is_none()
             && shown.failure.kind != Kind::Step
             && profile.premerge().is_some();
@@ -114,11 +114,11 @@ pub(super) fn judge_and(
     }
 }
 
-fn rule_on(shown: &AlarmFailure, subject: &Subject) -> FailureVerdict {
+fn rule_on(shown: &AlarmFailure, subject: &Subject, is_main_unread: bool) -> FailureVerdict {
     let mut findings = observe::findings(subject);
     // A finding is large, and a pull request may have thousands of failures.
     findings.shrink_to_fit();
-    let (rule, verdict) = Rule::decide(&findings);
+    let (rule, verdict) = Rule::decide(&findings, is_main_unread);
     let is_linked = |finding: &&Finding| !matches!(finding.evidence, Evidence::Claimed { .. });
     let issues = distinct(findings.iter().filter(is_linked).filter_map(Finding::issue));
     let winner = if verdict == Verdict::Unrelated { Side::For } else { Side::Against };

@@ -82,6 +82,8 @@ pub enum Gap {
     JobsUnavailable,
     /// Some of the commit's jobs have not ended.
     JobsRunning,
+    /// A check could read too little of the job's history on main.
+    MainUnread,
     /// The profile does not know a suite or build path.
     UnknownPlace,
     /// The App may not read other CI systems' checks and statuses.

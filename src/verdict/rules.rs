@@ -81,13 +81,14 @@ impl Rule {
         Self { unclear_if, ..self }
     }
 
-    /// The first row that holds, and its verdict.
-    pub fn decide(findings: &[Finding]) -> (&'static Self, Verdict) {
+    /// The first row that holds, and its verdict. While main is unread, it may well fail too.
+    pub fn decide(findings: &[Finding], is_main_unread: bool) -> (&'static Self, Verdict) {
         let is_found = |fact: &Fact| findings.iter().any(|finding| finding.fact == *fact);
         let holds =
             |rule: &&Self| rule.when.iter().all(is_found) && !rule.unless.iter().any(is_found);
         let rule = RULES.iter().find(holds).unwrap_or(&NO_EVIDENCE);
-        let is_in_doubt = rule.unclear_if.iter().any(is_found);
+        let is_in_doubt = rule.unclear_if.iter().any(is_found)
+            || is_main_unread && rule.unclear_if.contains(&Fact::OthersFailToo);
         (rule, if is_in_doubt { Verdict::Unclear } else { rule.gives })
     }
 

@@ -1,7 +1,9 @@
 //! The App from the outside: one module per area, all in one test binary. `tests/kit/src/lib.rs` has the vocabulary.
 
+mod action_script;
 mod actions;
 mod aftermath;
+mod answer;
 mod any_job;
 mod any_project;
 mod backfill;
@@ -9,6 +11,7 @@ mod broken_now;
 mod browser;
 mod builds;
 mod check;
+mod check_cold;
 mod check_runs;
 mod commands;
 mod crashes;

@@ -41,7 +41,7 @@ impl Writer<'_> {
         rulings.sort_by_key(|(_, ruling)| {
             (ruling.verdict == Verdict::Related, ruling.tracker.is_some())
         });
-        let _turn = self.bot.filing.lock().await;
+        let _turn = self.filing.lock().await;
         // An earlier run of this job may have filed its issue and failed before answering.
         let receipt = Intent {
             repo: self.scope.repo.id,

@@ -3,6 +3,7 @@
 
 mod correct;
 mod file;
+mod recall;
 mod reland;
 mod rerun;
 mod select;
@@ -108,9 +109,8 @@ impl Writer<'_> {
         }
         if !self.is_live() {
             // Broken settings put us in shadow mode, and this is how a maintainer learns why.
-            let explains = self.lacks_settings()
-                && self.bot.options.mode == Mode::Live
-                && role >= Role::Triager;
+            let explains =
+                self.lacks_settings() && self.options.mode == Mode::Live && role >= Role::Triager;
             steps.retain(|step| explains && matches!(step, Step::Why));
         }
         let order = Order { request, asker, steps };
@@ -130,6 +130,9 @@ impl Writer<'_> {
         if let Some(name) = command.name() {
             if !self.scope.settings.commands.contains(&name) {
                 return Ok(Step::Say(Answer::Off(name)));
+            }
+            if self.is_action() && name.needs_the_app() {
+                return Ok(Step::Say(Answer::NeedsApp(name)));
             }
             if let Some(needs) = asker.lacks(name) {
                 return Ok(Step::Say(Answer::Refused { command: name, needs }));
@@ -228,7 +231,7 @@ impl Writer<'_> {
     }
 
     pub fn help(&self) -> Answer {
-        let site = self.bot.options.public_url.as_ref();
+        let site = self.options.public_url.as_ref();
         Answer::Help(site.map(|site| format!("{}/help", site.as_str().trim_end_matches('/'))))
     }
 

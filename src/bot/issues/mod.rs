@@ -55,7 +55,7 @@ impl Bot {
         lease: &Lease,
     ) -> Result<JobEnd> {
         let Some(scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
-        let (writer, store) = (Writer { bot: self, scope: &scope, lease }, scope.store());
+        let (writer, store) = (self.writer(&scope, lease), scope.store());
         if let Some(end) = scope.check_hidden_issue(number).await? {
             return Ok(end);
         }

@@ -18,8 +18,7 @@ impl Bot {
     /// One job for a repository, so that replicas cannot pass the daily cap together.
     pub(in crate::bot) async fn file_unasked(&self, repo: u64, lease: &Lease) -> Result<JobEnd> {
         let Some(scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
-        let (writer, store, now) =
-            (Writer { bot: self, scope: &scope, lease }, scope.store(), self.now());
+        let (writer, store, now) = (self.writer(&scope, lease), scope.store(), self.now());
         let Some(enough) = scope.settings.file_after.filter(|_| writer.is_live()) else {
             return Ok(JobEnd::Done);
         };
@@ -54,7 +53,7 @@ impl Writer<'_> {
     /// A closed issue counts as a tracker too: it is told that its failure is back.
     async fn file_if_untracked(&self, incident: Summary) -> Result<Option<Opened>> {
         let (store, repo) = (self.scope.store(), self.scope.repo.id);
-        let _turn = self.bot.filing.lock().await;
+        let _turn = self.filing.lock().await;
         let mut example = None;
         for cause in store.causes_of(repo, incident.id).await? {
             let parts = store.incidents_of(repo, cause, self.scope.now() - MEMORY).await?;

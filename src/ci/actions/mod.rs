@@ -6,13 +6,15 @@ mod jobs;
 mod log;
 mod packages;
 mod poll;
+mod recent;
 mod target;
 mod workflows;
 
 use jiff::Timestamp;
 
+use super::recent::Recent;
 use super::system::{HeadState, System, Work};
-use crate::model::Run;
+use crate::model::{Run, RunId};
 use crate::scope::{Pace, Scope, Urgency};
 
 pub struct Actions;
@@ -36,6 +38,14 @@ impl System for Actions {
 
     fn read_head<'a>(&self, scope: &'a Scope<'_>, pull: u64, head: &'a str) -> Work<'a, HeadState> {
         Box::pin(scope.read_jobs(pull, head))
+    }
+
+    fn read_recent<'a>(
+        &self,
+        scope: &'a Scope<'_>,
+        recent: &'a Recent<'_>,
+    ) -> Work<'a, Vec<RunId>> {
+        Box::pin(scope.read_recent_jobs(recent))
     }
 
     fn read_log<'a>(&self, scope: &'a Scope<'_>, run: &'a Run, _: Urgency) -> Option<Work<'a>> {

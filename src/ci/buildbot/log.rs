@@ -11,7 +11,7 @@ use crate::incident::keys;
 use crate::model::windows::LONGEST_QUEUE;
 use crate::model::{Alarm, BuildLink, LogState, Run, RunId, RunResult, Steps, Tree};
 use crate::parse::Scan;
-use crate::scope::Scope;
+use crate::scope::{Duty, Scope};
 use crate::store::StoredRun;
 
 /// Once this many builds in a row have failed alike, only one an hour is read.
@@ -125,7 +125,7 @@ impl Scope<'_> {
         self.store().add_runs(self.repo.id, std::slice::from_ref(&run)).await?;
         self.read_build(buildbot, &run, &link, Depth::Whole).await?;
         if run.is_on_main() {
-            self.read_commits(run.started_at - LONGEST_QUEUE).await?;
+            self.read_commits_of(None, run.started_at - LONGEST_QUEUE).await?;
             self.read_next_builds(buildbot, &link).await?;
         }
         Ok(())
@@ -142,7 +142,11 @@ impl Scope<'_> {
         if let Some(link) = next.source.build().filter(|_| next.log.is_awaited()) {
             self.read_build(buildbot, next, link, Depth::Tests).await?;
         }
-        self.read_commit_files().await.map(drop)
+        // A check chooses the commits that it needs by itself.
+        if self.sources.duty == Duty::Database {
+            self.read_commit_files().await?;
+        }
+        Ok(())
     }
 
     pub async fn read_build(

@@ -1,12 +1,14 @@
 //! Lists Buildbot's builds and stores them as runs, passes included. Their logs are read later.
 
 mod log;
+mod recent;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
 
+use super::recent::Recent;
 use super::system::{System, Work};
 use crate::buildbot::{self, Build, Depth, PAGE, Visit};
 use crate::clock::{days, from_millis};
@@ -41,6 +43,14 @@ impl System for Buildbot {
         pace: &'a mut Pace<'_>,
     ) -> Work<'a> {
         Box::pin(scope.backfill_builds(since, pace))
+    }
+
+    fn read_recent<'a>(
+        &self,
+        scope: &'a Scope<'_>,
+        recent: &'a Recent<'_>,
+    ) -> Work<'a, Vec<RunId>> {
+        Box::pin(scope.read_recent_builds(recent))
     }
 
     fn read_log<'a>(
@@ -224,16 +234,7 @@ impl Scope<'_> {
     /// Stores those that have ended and are of a watched branch, and the commits that they built.
     pub async fn take_builds(&self, buildbot: &Visit<'_>, builds: &[Build]) -> Result<Vec<Run>> {
         let (store, repo) = (self.store(), self.repo.id);
-        let mut runs = Vec::new();
-        for build in builds.iter().filter(|build| build.complete && build.pull_request().is_none())
-        {
-            let branch = build.branch().unwrap_or_default();
-            if branch.is_empty() || self.is_watched_branch(branch).await? {
-                let run = self.run_of_build(buildbot, build).await?;
-                runs.extend(run.map(|run| Run { line: self.line_of(branch), ..run }));
-            }
-        }
-        runs.sort_by_key(|run| (run.started_at, run.source.build().map(|build| build.number)));
+        let runs = self.runs_of_builds(buildbot, builds).await?;
         let revisions: BTreeSet<_> = runs.iter().filter_map(Run::main_commit).collect();
         let known = store.commits(repo, &revisions).await?;
         let mut lines_read = BTreeSet::new();
@@ -244,6 +245,26 @@ impl Scope<'_> {
                 self.read_commits_of(run.line.as_deref(), run.started_at - LONGEST_QUEUE).await?;
             }
         }
+        self.store_builds(runs).await
+    }
+
+    /// Those that have ended and are of a watched branch, oldest first.
+    async fn runs_of_builds(&self, buildbot: &Visit<'_>, builds: &[Build]) -> Result<Vec<Run>> {
+        let mut runs = Vec::new();
+        for build in builds.iter().filter(|build| build.complete && build.pull_request().is_none())
+        {
+            let branch = build.branch().unwrap_or_default();
+            if branch.is_empty() || self.is_watched_branch(branch).await? {
+                let run = self.run_of_build(buildbot, build).await?;
+                runs.extend(run.map(|run| Run { line: self.line_of(branch), ..run }));
+            }
+        }
+        runs.sort_by_key(|run| (run.started_at, run.source.build().map(|build| build.number)));
+        Ok(runs)
+    }
+
+    async fn store_builds(&self, mut runs: Vec<Run>) -> Result<Vec<Run>> {
+        let (store, repo) = (self.store(), self.repo.id);
         // A green build that ends a failure counts once its steps show that it ran what had failed.
         let mut was_red = BTreeMap::new();
         for run in runs.iter_mut().filter(|run| run.result != RunResult::Void) {

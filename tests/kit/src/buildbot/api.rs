@@ -56,6 +56,11 @@ fn route(state: &State, path: &[&str], params: &Params) -> Option<Response> {
         build.steps.get((id % ID_FACTOR) as usize)
     };
     let (key, items): (_, Vec<Value>) = match *path {
+        ["builders"] => {
+            let shown =
+                |(id, it): (&u64, &BuilderData)| json!({ "builderid": id, "name": it.name });
+            ("builders", state.builders.iter().map(shown).collect())
+        }
         ["builders", id] => {
             let (name, id) = (&builder(id)?.name, id.parse::<u64>().ok()?);
             (

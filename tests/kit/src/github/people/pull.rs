@@ -199,6 +199,10 @@ impl Pull {
         );
     }
 
+    pub fn branch(&self) -> String {
+        self.repo.look(|repo| repo.pull(self.number).head_ref.clone())
+    }
+
     pub fn head(&self) -> String {
         self.repo.look(|repo| repo.pull(self.number).head_sha.clone())
     }
