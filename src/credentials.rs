@@ -32,7 +32,8 @@ impl Saved {
     }
 }
 
-/// The file before it has its name. GitHub hands the credentials over once, so we make sure first that we can write.
+/// The file before it has its name. GitHub hands the credentials over once, so we make sure first
+/// that we can write.
 pub struct Draft {
     file: std::fs::File,
     draft: PathBuf,

@@ -1,7 +1,5 @@
 //! Replays a repository's stored alarms. It reads the store and nothing else.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::Timestamp;
@@ -12,52 +10,33 @@ use crate::model::Run;
 use crate::model::windows::LONGEST_UNSEEN_BREAK;
 use crate::profile::Profile;
 use crate::store::{Store, StoredRepo};
+use crate::verdict::AlarmVerdict;
 use crate::verdict::replay::{Replayed, ReplayedPull, Scorecard};
 use crate::verdict::settle::Hindsight;
 
-/// How many pull requests are read side by side.
-const AT_ONCE: usize = 4;
-
-/// Which alarms a scorecard covers.
-#[derive(Clone, Copy)]
-pub enum Extent<'a> {
-    Since(Timestamp),
-    /// Those of the latest failed runs, of one builder or of all.
-    Latest {
-        runs: u32,
-        /// None that ended before then.
-        since: Timestamp,
-        builder: Option<&'a str>,
-    },
-}
-
+/// The scorecard of the alarms since then. `at_once` pull requests are read side by side.
 pub async fn scorecard(
     store: &Store,
     repo: &StoredRepo,
     profile: &Profile,
-    extent: Extent<'_>,
+    since: Timestamp,
+    at_once: usize,
 ) -> Result<Scorecard> {
-    let (failed, since, builder) = match extent {
-        Extent::Since(since) => (store.failed_pulls(repo.id, since, false).await?, since, None),
-        Extent::Latest { runs, since, builder } => {
-            let mut latest = store.latest_alarms(repo.id, builder, runs).await?;
-            latest.retain(|&(_, at)| at >= since);
-            let since = latest.last().map_or(since, |&(_, at)| at);
-            (latest.into_iter().rev().collect(), since, builder)
-        }
-    };
-    let mut seen = BTreeSet::new();
-    let numbers: Vec<_> = failed
-        .into_iter()
-        .map(|(number, _)| number)
-        .filter(|number| seen.insert(*number))
-        .collect();
+    let failed = store.failed_pulls(repo.id, since, false).await?;
     let today = JudgeContext { memory: store, profile, until: Timestamp::MAX, following_at: None };
-    let replays =
-        stream::iter(numbers).map(|number| replay_pull(repo, number, today, since, builder));
-    let mut pulls: Vec<_> = replays.buffered(AT_ONCE).try_collect().await?;
+    let replays = stream::iter(failed).map(|(number, _)| replay_pull(repo, number, today, since));
+    let mut pulls: Vec<_> = replays.buffered(at_once).try_collect().await?;
     pulls.retain(|pull| !pull.alarms.is_empty());
     Ok(Scorecard { pulls })
+}
+
+/// An alarm judged with only what was known when it was raised.
+pub async fn first_verdict(
+    known: &KnownPull,
+    raised: &PullAlarm,
+    today: JudgeContext<'_>,
+) -> Result<AlarmVerdict> {
+    known.judge(raised, JudgeContext { until: told_at(raised), ..today }).await
 }
 
 async fn replay_pull(
@@ -65,17 +44,14 @@ async fn replay_pull(
     number: u64,
     today: JudgeContext<'_>,
     since: Timestamp,
-    builder: Option<&str>,
 ) -> Result<ReplayedPull> {
     let known = KnownPull::load(today.memory, repo, number).await?;
     let (all, mut alarms) = (known.alarms(), Vec::new());
     for raised in &all {
-        let is_of_builder =
-            builder.is_none_or(|builder| raised.alarm.run.source.builder() == builder);
-        if !is_of_builder || told_at(raised) < since {
+        if told_at(raised) < since {
             continue;
         }
-        let first = known.judge(raised, JudgeContext { until: told_at(raised), ..today }).await?;
+        let first = first_verdict(&known, raised, today).await?;
         let on_main = today.profile.twin(&raised.alarm.run.source);
         let others = all.iter().filter(|other| other.alarm.run.id != raised.alarm.run.id);
         let hindsight = Hindsight {
@@ -103,7 +79,7 @@ async fn was_watched(
     builder: &str,
     at: Timestamp,
 ) -> Result<bool> {
-    let last = store.main_runs(repo.id, builder, at, 1, None).await?;
+    let last = store.main_runs(repo.id, builder, at, 1, &[]).await?;
     Ok(last.iter().any(|last| last.run.ended_at > at - LONGEST_UNSEEN_BREAK))
 }
 

@@ -8,12 +8,14 @@ use serde::Serialize;
 
 use super::options::{self, Database, Services};
 use super::output::{self, Format};
-use crate::bot::score::{self, Extent};
+use crate::bot::score;
 use crate::clock::Clock;
 use crate::reply::{self, scorecard};
 use crate::verdict::Verdict;
 use crate::verdict::replay::{Opinion, Scorecard, Settled};
 use crate::verdict::settle::Settlement;
+
+const PULLS_AT_ONCE: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,11 +37,16 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let clock = Clock::system();
     let (store, repo) = args.database.read_repo(&args.repository, &clock).await?;
-    let extent =
-        Extent::Since(args.since.map_or(Timestamp::UNIX_EPOCH, |since| clock.now() - since));
+    let since = args.since.map_or(Timestamp::UNIX_EPOCH, |since| clock.now() - since);
     let sources = args.services.sources(store, clock)?;
-    let card =
-        score::scorecard(&sources.store, &repo, &sources.settings(&repo).profile, extent).await?;
+    let card = score::scorecard(
+        &sources.store,
+        &repo,
+        &sources.settings(&repo).profile,
+        since,
+        PULLS_AT_ONCE,
+    )
+    .await?;
     sources.store.close().await;
     let context = sources.wording(&repo);
     output::print(&match args.format {

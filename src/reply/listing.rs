@@ -45,6 +45,9 @@ pub fn title(incident: &Summary) -> String {
 
 /// The builder, and its worker if only one of them is struck. A worker is often named after its builder.
 fn machine(incident: &Summary) -> String {
+    if matches!(incident.latest.source, Source::Job { .. }) && incident.builders.len() > 1 {
+        return counted(incident.builders.len(), "job");
+    }
     let builder = incident.latest.source.builder();
     match incident.workers.first().filter(|_| incident.workers.len() == 1) {
         Some(worker) if worker.contains(&builder) => worker.clone(),

@@ -8,7 +8,7 @@ pub use super::page::counted;
 use super::render::terminal;
 use super::verdict::word;
 use crate::verdict::Verdict;
-use crate::verdict::replay::{Replayed, Scorecard};
+use crate::verdict::replay::{Replayed, ReplayedPull, Scorecard};
 use crate::verdict::settle::{Proof, Settlement};
 
 const VERDICTS: [Verdict; 3] = [Verdict::Unrelated, Verdict::Unclear, Verdict::Related];
@@ -18,6 +18,10 @@ pub struct Figure {
     pub name: &'static str,
     pub count: usize,
     pub of: usize,
+    /// The same count of pull requests, since one mistake can fail twenty jobs.
+    pulls: (usize, usize),
+    /// What those pull requests have in common.
+    pulls_had: &'static str,
 }
 
 impl Figure {
@@ -26,6 +30,14 @@ impl Figure {
         let share =
             percent(self.count, self.of).map(|share| format!(" ({share})")).unwrap_or_default();
         format!("{} of {}{share}", self.count, self.of)
+    }
+
+    /// "3 of 4 pull requests had all their false alarms cleared". Empty if there is none.
+    pub fn of_pulls(&self) -> String {
+        match self.pulls {
+            (_, 0) => String::new(),
+            (count, of) => format!("{count} of {} {}", counted(of, "pull request"), self.pulls_had),
+        }
     }
 }
 
@@ -40,19 +52,41 @@ pub fn percent(count: usize, of: usize) -> Option<String> {
 }
 
 pub fn figures(card: &Scorecard) -> [Figure; 3] {
-    let cleared = |name, outcome| Figure {
-        name,
-        count: card
-            .settled(outcome)
-            .filter(|alarm| alarm.first.verdict == Verdict::Unrelated)
-            .count(),
-        of: card.settled(outcome).count(),
+    let is_cleared = |alarm: &Replayed| alarm.first.verdict == Verdict::Unrelated;
+    let is_unsettled = |alarm: &Replayed| alarm.outcome() == Settlement::Unsettled;
+    // For each pull request that has alarms of that outcome: how many of them count, and of how many.
+    let by_pull = |outcome: Option<Settlement>, counts: &dyn Fn(&Replayed) -> bool| {
+        let of_pull = |pull: &ReplayedPull| {
+            let alarms =
+                pull.alarms.iter().filter(|it| outcome.is_none_or(|of| it.outcome() == of));
+            (alarms.clone().filter(|alarm| counts(alarm)).count(), alarms.count())
+        };
+        Vec::from_iter(card.pulls.iter().map(of_pull).filter(|&(_, of)| of > 0))
     };
-    let unsettled = card.settled(Settlement::Unsettled).count();
+    let figure = |name,
+                  pulls: Vec<(usize, usize)>,
+                  pulls_had,
+                  pull_counts: fn(usize, usize) -> bool| Figure {
+        name,
+        count: pulls.iter().map(|(count, _)| count).sum(),
+        of: pulls.iter().map(|(_, of)| of).sum(),
+        pulls: (pulls.iter().filter(|&&(count, of)| pull_counts(count, of)).count(), pulls.len()),
+        pulls_had,
+    };
+    let false_alarms = by_pull(Some(Settlement::FalseAlarm), &is_cleared);
+    let real_breaks = by_pull(Some(Settlement::RealBreak), &is_cleared);
+    let all = by_pull(None, &is_unsettled);
     [
-        cleared("False alarms cleared", Settlement::FalseAlarm),
-        cleared("Real breaks excused", Settlement::RealBreak),
-        Figure { name: "Alarms still unsettled", count: unsettled, of: card.alarms().count() },
+        figure(
+            "False alarms cleared",
+            false_alarms,
+            "had all their false alarms cleared",
+            |count, of| count == of,
+        ),
+        figure("Real breaks excused", real_breaks, "had a real break excused", |count, _| {
+            count > 0
+        }),
+        figure("Alarms still unsettled", all, "had an alarm left unsettled", |count, _| count > 0),
     ]
 }
 
@@ -126,7 +160,10 @@ pub fn caveats(card: &Scorecard) -> Vec<String> {
 }
 
 fn lead(card: &Scorecard) -> String {
-    bullets(figures(card).map(|figure| format!("**{}:** {}", figure.name, figure.value())))
+    let figures = figures(card);
+    let of_alarms = figures.iter().map(|figure| format!("**{}:** {}", figure.name, figure.value()));
+    let of_pulls = figures.iter().map(Figure::of_pulls).filter(|line| !line.is_empty());
+    bullets(of_alarms.chain(of_pulls))
 }
 
 fn opening(card: &Scorecard, context: &Context) -> String {

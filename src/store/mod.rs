@@ -5,6 +5,7 @@
 mod absences;
 mod browse;
 mod budget;
+mod builders;
 mod clock;
 mod commands;
 mod commits;
@@ -47,6 +48,7 @@ pub use absences::{Absence, Subject};
 use anyhow::{Context, Result, bail};
 pub use browse::MainRun;
 pub use budget::Slot;
+pub use builders::{RedStreak, Tally};
 pub use commands::{Answered, Request};
 pub use faults::{Part, StoredFault};
 pub use followed::{Coverage, FiledCause, Followed};

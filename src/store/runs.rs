@@ -312,7 +312,7 @@ mod tests {
 
         let stored = store.run(job.id).await?.unwrap().run;
         assert_eq!((&stored.source, stored.log), (&premerge, LogState::Read));
-        assert_eq!(store.latest_alarms(repo, Some(&premerge.builder()), 10).await?.len(), 1);
+        assert!(store.knows_builder(repo, &premerge.builder()).await?);
         Ok(())
     }
 }

@@ -132,7 +132,7 @@ impl Store {
             last_build: self.cursor(repo, Cursor::LastBuild).await?,
             last_job: self.cursor(repo, Cursor::LastJob).await?,
             backfilled_at: self.backfilled_at(repo).await?,
-            last_alarm: self.latest_alarms(repo, None, 1).await?.first().map(|&(_, at)| at),
+            last_alarm: self.last_alarm(repo).await?,
         })
     }
 

@@ -1,4 +1,5 @@
-//! `GET /metrics`, in Prometheus's text format. The figures come from the database, so all replicas show the same.
+//! `GET /metrics`, in Prometheus's text format. The figures come from the database, so all replicas
+//! show the same.
 
 use std::fmt::Write;
 use std::sync::Arc;

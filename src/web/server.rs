@@ -13,7 +13,8 @@ use tokio_util::sync::CancellationToken;
 
 use crate::limits;
 
-/// How long a connection may wait for the head of a request. Longer than the minute for which proxies reuse idle ones.
+/// How long a connection may wait for the head of a request. Longer than the minute for which
+/// proxies reuse idle ones.
 const HEAD_TIMEOUT: Duration = Duration::from_secs(75);
 /// How long the rest of a refused body is thrown away.
 const LINGER: Duration = Duration::from_secs(5);
@@ -55,7 +56,8 @@ async fn answer(mut stream: TcpStream, routes: Router, closing: CancellationToke
     }
 }
 
-/// Closing a socket with unread bytes resets it, and a sender that is still writing would never see our refusal.
+/// Closing a socket with unread bytes resets it, and a sender that is still writing would never see
+/// our refusal.
 async fn linger(mut stream: TcpStream, closing: &CancellationToken) {
     let mut nowhere = tokio::io::sink();
     closing

@@ -1,7 +1,7 @@
 //! Tells a wrong webhook secret from a stranger's forgeries, and records it for the operator.
 //!
-//! Anyone can send a bad signature. So deliveries are counted in memory, and the store hears of them
-//! only now and then.
+//! Anyone can send a bad signature. So deliveries are counted in memory, and the store hears of
+//! them only now and then.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -50,7 +50,9 @@ impl Seen {
             .accepted_at
             .is_some_and(|at| self.refused_in_a_row < REFUSALS || now < at + SILENCE);
         let is_forgery = !is_good && secret_works;
-        let is_known = self.recorded.is_some_and(|(was, at)| was == is_good && now < at + REPEAT);
+        let is_known = self
+            .recorded
+            .is_some_and(|(was, at)| was == is_good && (at..at + REPEAT).contains(&now));
         if is_forgery || is_known {
             return false;
         }

@@ -8,11 +8,11 @@ use crate::BINARY;
 pub const REPOSITORY: &str = "/repos/llvm/llvm-project";
 const API: &str = "/api/repos/llvm/llvm-project/incidents";
 const BOLT_FILE: &str = "bolt/lib/Core/Relocation.cpp";
-const TWIN: &str = "premerge-monolithic-linux";
-const BROKEN: [&str; 2] = ["MLIR :: IR/broken-one.mlir", "MLIR :: IR/broken-two.mlir"];
-const FLAKY: &str = "MLIR :: Dialect/Vector/transfer_folding.mlir";
+pub const TWIN: &str = "premerge-monolithic-linux";
+pub const BROKEN: [&str; 2] = ["MLIR :: IR/broken-one.mlir", "MLIR :: IR/broken-two.mlir"];
+pub const FLAKY: &str = "MLIR :: Dialect/Vector/transfer_folding.mlir";
 const MENDED: &str = "MLIR :: IR/mended.mlir";
-const OWN: &str = "MLIR :: IR/own-mistake.mlir";
+pub const OWN: &str = "MLIR :: IR/own-mistake.mlir";
 
 /// A month with one of everything.
 pub struct Month {
@@ -90,7 +90,7 @@ impl Month {
     }
 }
 
-async fn month() -> (World, Month) {
+pub async fn month() -> (World, Month) {
     let mut world = World::new().await;
     let month = Month::play(&mut world);
     world.start().await;
@@ -99,13 +99,9 @@ async fn month() -> (World, Month) {
 
 /// A page with its scorecard, which a busy machine may not have ready at the first visit.
 pub async fn scored(world: &World, path: &str) -> Page {
-    for _ in 0..50 {
-        let page = world.app().get(path).await;
-        if !page.body.contains("being worked out") {
-            return page;
-        }
-    }
-    panic!("{path} never showed its scorecard");
+    let is_ready = async || !world.app().get(path).await.body.contains("being worked out");
+    world.deliver_until("the scorecard", is_ready).await;
+    world.app().get(path).await
 }
 
 /// The rows of the table that follows a heading.
@@ -115,11 +111,11 @@ pub fn rows<'a>(page: &'a Page, heading: &str) -> Vec<&'a str> {
 }
 
 #[track_caller]
-fn has(row: &str, texts: &[&str]) {
+pub fn has(row: &str, texts: &[&str]) {
     texts.iter().for_each(|text| assert!(row.contains(text), "expected {text:?} in {row}"));
 }
 
-fn first_link(row: &str) -> &str {
+pub fn first_link(row: &str) -> &str {
     row.split("href=\"").nth(1).unwrap().split('"').next().unwrap()
 }
 
@@ -143,7 +139,7 @@ async fn the_repositorys_page_leads_with_active_incidents_worst_first() {
         &["broken-one.mlir and 1 more", "active break", ">3<", &culprit, "min ago", "untracked"],
     );
     has(disk, &["sick-bot (rack-7): the disk was full", "active outage"]);
-    has(flake, &["is flaky", "active flake", ">3<", "3 of 15 builds", &issue]);
+    has(flake, &["is flaky", "active flake", ">3<", "3 of 15 runs of flaky-bot", &issue]);
     let [mended, old_outage] = rows(&page, "Fixed or quiet")[..] else { panic!("{}", page.body) };
     has(mended, &["mended.mlir", "fixed break"]);
     has(old_outage, &["long-ago", "fixed outage", ">5<"]);
@@ -215,45 +211,11 @@ async fn a_builders_page_has_its_runs_its_incidents_and_its_share_of_false_alarm
         .says("Still unsettled: 1 of 3");
 
     world.time.clock().advance(days(31));
+    world.settle().await;
     // The first visit still gets the page that was kept, and has it worked out anew.
     let has_forgotten =
         async || scored(&world, &page("flaky-bot")).await.body.contains("none in the last 30 days");
     world.deliver_until("the old alarms to go", has_forgotten).await;
-}
-
-#[tokio::test]
-async fn the_box_finds_a_test_an_error_or_a_pull_request() {
-    let (world, month) = month().await;
-    let search = async |query: &str| {
-        let query =
-            url::form_urlencoded::Serializer::new(String::new()).append_pair("q", query).finish();
-        world.app().get(&format!("{REPOSITORY}/search?{query}")).await
-    };
-    world.app().get(REPOSITORY).await.says(&format!("action=\"{REPOSITORY}/search\""));
-    for (query, expected) in [
-        (" TRANSFER_fold ", "is flaky"),
-        ("mlir/test/IR/broken-two.mlir", "active break"),
-        (OWN, "own-mistake.mlir failed"),
-        ("rack-7", "the disk was full"),
-    ] {
-        let page = search(query).await;
-        let [only] = rows(&page, "<h1>")[..] else { panic!("{}", page.body) };
-        has(only, &[expected]);
-    }
-    for query in ["%", "broken_one.mlir", "'\"<b>\\\0", "other/repo#1", "99999999999999999999999"] {
-        search(query).await.says("No failure of the last 30 days matches").lacks("<b>");
-    }
-    search("").await.says("Give a part of");
-    let number = month.culprit.number;
-    for query in
-        [format!("{number}"), format!("#{number}"), format!("{}/files#diff-1", month.culprit.url())]
-    {
-        assert_eq!(
-            search(&query).await.header("location"),
-            Some(&*format!("{REPOSITORY}/pull/{number}")),
-            "{query}"
-        );
-    }
 }
 
 #[tokio::test]
@@ -331,6 +293,15 @@ async fn the_command_lists_what_the_route_does_from_the_database_alone() {
     let markdown = run(&["incidents", "llvm/llvm-project", "--format", "markdown"]).await.success();
     has(&markdown, &[&format!("- Tracked in [issue {}](", month.tracker.number)]);
     let json = run(&["incidents", "llvm/llvm-project", "--format", "json"]).await.json();
+    let narrowed = async |flags: [&str; 2]| {
+        run(&[["incidents", "llvm/llvm-project"], ["--format", "json"], flags].concat()).await
+    };
+    let first_two = narrowed(["--limit", "2"]).await;
+    has(&first_two.stderr, &["the first 2 of 6 incidents"]);
+    assert_eq!(first_two.json()["incidents"], json!(json["incidents"].as_array().unwrap()[..2]));
+    let of_builder = narrowed(["--builder", "flaky-bot"]).await.json();
+    assert_eq!(of_builder["incidents"], json!([json["incidents"][2]]));
+    has(&narrowed(["--builder", "flaky"]).await.failure(), &["the nearest are [\"flaky-bot\""]);
     assert_eq!(world.github.calls.all().len(), calls);
     has(
         &run(&["incidents", "llvm/other"]).await.failure(),
@@ -363,6 +334,7 @@ async fn every_address_takes_a_trailing_slash_and_hides_a_private_repository() {
         "",
         "/incidents",
         &incident,
+        "/builders",
         "/builders/sick-bot",
         &pull,
         "/scorecard",

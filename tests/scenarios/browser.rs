@@ -221,9 +221,13 @@ async fn whoever_is_on_duty_gets_from_the_repository_to_every_page_and_each_fits
     for (link, text, name) in [
         ("broken-one.mlir", "3 pull requests hit", "incident"),
         (&format!("#{}", month.victims[0].number), "Next:", "victim"),
-        ("premerge Linux", "False, of those settled", "builder"),
+        ("history", "False, of those settled", "builder"),
         ("llvm/llvm-project", "Broken now", "broken-now"),
         ("details", "How it turned out", "scorecard"),
+        ("Builders", "20% of 10", "builders"),
+        ("flaky-bot", "by week", "flaky-builder"),
+        ("is flaky", "3 of 15 runs failed this way", "flake"),
+        ("Incidents", "fixed outage", "incidents"),
     ] {
         browser.press(link).await;
         browser.expect(text).await;

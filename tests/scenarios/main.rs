@@ -26,6 +26,7 @@ mod limits;
 mod lines;
 mod look_ups;
 mod oddities;
+mod on_duty;
 mod operations;
 mod outside;
 mod overruling;

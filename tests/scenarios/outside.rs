@@ -80,4 +80,6 @@ async fn the_first_commit_after_a_release_is_not_its_culprit() {
     let incident = &listing["incidents"][0];
     assert_eq!((&incident["cause"], &incident["culprit"]), (&json!("outside"), &json!(null)));
     assert_eq!(incident["packages"], json!([{ "name": "money", "from": "1.9.0", "to": "2.0.0" }]));
+    let page = format!("/repos/example/shop/incidents/{}", incident["id"].as_str().unwrap());
+    world.app().get(&page).await.says("<code>money</code> from 1.9.0 to 2.0.0").lacks("Suspects");
 }

@@ -83,7 +83,7 @@ async fn a_page_is_kept_for_a_while() {
     let mut world = new_world().await;
     world.start().await;
     let pages = [REPOSITORY.to_owned(), format!("{REPOSITORY}/scorecard")];
-    let shown = async || [world.app().get(&pages[0]).await, world.app().get(&pages[1]).await];
+    let shown = async || [scored(&world, &pages[0]).await, scored(&world, &pages[1]).await];
     let expect_nothing = |[incidents, scorecard]: [Page; 2]| {
         incidents.says("No incident is active");
         scorecard.lacks("False alarms");
@@ -93,9 +93,9 @@ async fn a_page_is_kept_for_a_while() {
     world.settle().await;
     expect_nothing(shown().await);
     world.pass(minutes(10)).await;
-    let [incidents, scorecard] = shown().await;
-    incidents.says(TEST);
-    scorecard.says("False alarms");
+    world.app().get(REPOSITORY).await.says(TEST);
+    let is_renewed = async || world.app().get(&pages[1]).await.body.contains("False alarms");
+    world.deliver_until("a new scorecard", is_renewed).await;
 }
 
 #[tokio::test]

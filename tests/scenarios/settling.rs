@@ -54,7 +54,9 @@ async fn the_scorecard_leads_with_three_figures() {
     let outcomes = &score(&world, "json").await.json()["outcomes"];
     // The disk is still full, and the author has not pushed.
     assert_eq!(outcomes["unsettled"], json!({ "unrelated": 1, "unclear": 0, "related": 1 }));
-    world.app().get("/repos/llvm/llvm-project/scorecard").await.says("Real breaks excused: 0 of 2");
+    crate::broken_now::scored(&world, "/repos/llvm/llvm-project/scorecard")
+        .await
+        .says("Real breaks excused: 0 of 2");
 }
 
 #[tokio::test]

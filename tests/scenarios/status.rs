@@ -169,6 +169,18 @@ async fn a_missing_permission_or_event_is_named_with_what_is_missed() {
 }
 
 #[tokio::test]
+async fn a_name_in_the_settings_that_matches_no_workflow_is_a_fault() {
+    let mut world = polling().await;
+    world.repo.set_settings("workflows: [Tests, Lnit]");
+    for workflow in ["Tests", "Lint"] {
+        world.repo.run_on_main(workflow, [Job::passed("all")]);
+    }
+    world.start().await;
+    let page = status(&world).await;
+    page.says("1 fault").says("does not exist").says("<pre>Lnit</pre>").lacks("<pre>Tests");
+}
+
+#[tokio::test]
 async fn a_repository_of_a_replaced_app_shows_as_not_installed() {
     let mut world = polling().await;
     world.start().await;

@@ -76,11 +76,15 @@ impl Served {
             ("the metrics", "/metrics".into()),
             ("a pull request's page", format!("{repository}/pull/{pull}")),
             ("an incident's page", format!("{repository}/incidents/{incident}")),
-            ("a builder's page", format!("{repository}/builders/{}", past::builder_name(0))),
             ("a search", format!("{repository}/search?q=judged")),
+            ("a search for two words", format!("{repository}/search?q=judged+mlir")),
+            ("the list of builders", format!("{repository}/builders")),
             ("the page of all incidents", format!("{repository}/incidents")),
+            ("a filtered page of incidents", format!("{repository}/incidents?kind=flake&page=2")),
             ("the feed", format!("{repository}/incidents.atom")),
             ("the incidents as JSON", list),
+            // The last three start the scorecard, which then takes a processor in the background.
+            ("a builder's page", format!("{repository}/builders/{}", past::builder_name(0))),
             ("the scorecard", format!("{repository}/scorecard")),
             ("the repository's page", repository),
         ])

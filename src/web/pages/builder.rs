@@ -1,4 +1,5 @@
-//! `GET /repos/{owner}/{repo}/builders/{name}`: a builder's or job's latest runs, incidents and share of false alarms.
+//! `GET /repos/{owner}/{repo}/builders/{name}`: a builder's or job's state and runs on main, its
+//! incidents, and its share of false alarms.
 
 use anyhow::Result;
 use axum::response::Response;
@@ -6,83 +7,74 @@ use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::parts::{self, ago, line};
-use super::scorecard::{self, Noise};
-use super::strip;
 use super::visit::Visit;
-use crate::bot::overview::{self, Strip};
+use super::{builders, chart, main_branch, scorecard, strip};
+use crate::bot::overview::{Overview, Strip};
 use crate::model::windows::SHOWN_DAYS;
 use crate::web::Fault;
 
 const RUNS: u32 = 120;
-const INCIDENT_ROWS: usize = 20;
+const INCIDENT_ROWS: usize = 15;
 
 pub async fn show(visit: Visit) -> Result<Response, Fault> {
-    let (store, repo, name) = (visit.store(), visit.repo.id, visit.item.as_str());
-    let is_known = !store.main_runs(repo, name, Timestamp::MAX, 1, None).await?.is_empty()
-        || !store.latest_alarms(repo, Some(name), 1).await?.is_empty();
-    if !is_known {
-        let reason =
-            html! { "No run of a builder or job called " code { (line(name)) } " is stored." };
+    let name = visit.item.as_str();
+    if !visit.store().knows_builder(visit.repo.id, name).await? {
+        let reason = html! {
+            "No run of a builder or job called " code { (line(name)) } " is stored. "
+            a href=(visit.path("/builders")) { "See those that are known." }
+        };
         return Ok(visit.missing("No such builder", reason));
     }
-    let (on_main, incidents, scored) = tokio::try_join!(
-        visit.kept(format!("runs-of/{name}"), on_main),
-        visit.kept(format!("incidents-of/{name}"), incidents),
-        scorecard::if_ready(&visit, Some(name)),
-    )?;
-    let mut noise = Noise::default();
-    scored.iter().flat_map(|scored| scored.card.alarms()).for_each(|alarm| noise.add(alarm));
-    let content = html! {
-        (on_main)
-        h2 { "Alarms on pull requests " @if let Some(scored) = &scored { small { (scored.extent()) } } }
-        @match &scored {
-            None => p { "They are being worked out. Load the page again in a moment." },
-            Some(scored) if scored.card.pulls.is_empty() => p {
-                "It has raised none in the last " (SHOWN_DAYS) " days."
-            },
-            Some(_) => {
-                .figures {
-                    (scorecard::figure("False, of those settled", noise.false_alarms, noise.settled()))
-                    (scorecard::figure("Still unsettled", noise.unsettled, noise.settled() + noise.unsettled))
-                }
-            }
-        }
-        (incidents)
-        @if let Some(scored) = scored.iter().find(|scored| !scored.card.pulls.is_empty()) {
-            h2 { "Latest alarms" }
-            (scorecard::latest(&visit, &scored.card))
-        }
-    };
-    Ok(visit.page(&line(name), content))
+    let (history, scored) =
+        tokio::join!(visit.kept(format!("builders/{name}"), build), scorecard::if_ready(&visit));
+    let alarms = scorecard::of_builder(&visit, scored.as_deref(), name);
+    Ok(visit.page(&line(name), html! { (history?) (alarms) }))
 }
 
-async fn on_main(visit: Visit) -> Result<Markup> {
-    let (store, repo, name) = (visit.store(), visit.repo.id, &visit.item);
-    let strip = Strip {
-        builder: name.clone(),
-        runs: store.main_runs(repo, name, Timestamp::MAX, RUNS, None).await?,
-    };
+async fn build(visit: Visit) -> Result<Markup> {
+    let overview = visit.overview().await?;
     Ok(html! {
-        @if let Some(latest) = strip.runs.last().map(|main| &main.run) {
-            p {
-                @if latest.failed() { span.badge.related { "red" } } @else { span.badge.unrelated { "green" } }
-                " Its latest run of main ended " (ago(latest.ended_at, visit.now)) "."
-            }
-        }
-        @if !strip.runs.is_empty() { (strip::draw(&visit, &[strip], false)) }
+        (main_branch::age(&visit, &overview))
+        (on_main(&visit, &overview).await?)
+        (incidents(&visit, &overview).await?)
     })
 }
 
-async fn incidents(visit: Visit) -> Result<Markup> {
-    let mut incidents = overview::shared_incidents(visit.store(), visit.repo.id, visit.now).await?;
-    incidents.retain(|incident| incident.builders.contains(&visit.item));
+async fn on_main(visit: &Visit, overview: &Overview<'_>) -> Result<Markup> {
+    let name = &visit.item;
+    let Some(builder) = overview.builder(name).await? else {
+        return Ok(html! { p { "No run of it on main is stored." } });
+    };
+    let red = overview.red_builders(std::slice::from_ref(&builder)).await?;
+    let runs = visit.store().main_runs(visit.repo.id, name, Timestamp::MAX, RUNS, &[]).await?;
+    let weeks = overview.weeks(name, chart::WEEKS, None).await?;
     Ok(html! {
-        h2 {
-            "Incidents " small {
-                "of the last " (SHOWN_DAYS) " days"
-                @if incidents.len() > INCIDENT_ROWS { ": " (INCIDENT_ROWS) " of " (incidents.len()) }
+        p {
+            (builders::state(&builder)) " Its latest run of main ended "
+            (ago(builder.latest.ended_at, visit.now)) "."
+        }
+        @for red in &red {
+            dl {
+                dt { "Red since" } dd { (main_branch::since(visit, red)) }
+                dt { "Why" } dd { (main_branch::why(visit, red)) }
             }
         }
-        @if incidents.is_empty() { p { "None." } } @else { (parts::incidents(&visit, incidents.iter().take(INCIDENT_ROWS))) }
+        (strip::draw(visit, &[Strip { builder: name.clone(), runs }], false))
+        (chart::by_week(html! { "Runs of main that failed, by week" }, &weeks))
+    })
+}
+
+async fn incidents(visit: &Visit, overview: &Overview<'_>) -> Result<Markup> {
+    let mut incidents = overview.shared_incidents().await?;
+    overview.narrow_to(&visit.item, &mut incidents).await?;
+    let count = incidents.len();
+    incidents.truncate(INCIDENT_ROWS);
+    let filter = url::form_urlencoded::byte_serialize(visit.item.as_bytes()).collect::<String>();
+    Ok(html! {
+        h2 { "Incidents " small { "of the last " (SHOWN_DAYS) " days" } }
+        @if incidents.is_empty() { p { "None." } } @else { (parts::incidents(visit, &incidents)) }
+        @if count > INCIDENT_ROWS {
+            p { a href=(visit.path(&format!("/incidents?builder={filter}"))) { "All " (count) " incidents" } }
+        }
     })
 }

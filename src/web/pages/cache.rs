@@ -14,7 +14,6 @@ use crate::clock::Clock;
 /// A page is fresh for this many times as long as it took to build, so a cheap one is never old.
 const KEEP_FACTOR: u32 = 20;
 const LONGEST: Duration = Duration::from_secs(600);
-/// Stale entries stay until they are evicted, to be shown while they are built again.
 const ENTRIES: u64 = 64;
 
 /// A repository, and which of its pages.
@@ -67,20 +66,6 @@ impl<T: Clone + Send + Sync + 'static> Cache<T> {
             Ok(content)
         });
         built.await?
-    }
-
-    /// Like [`Self::get`], but once `patience` runs out it gives the last content, if there is any.
-    pub async fn get_within(
-        &self,
-        patience: Duration,
-        key: Key,
-        clock: &Clock,
-        build: impl Future<Output = Result<T>> + Send + 'static,
-    ) -> Result<Option<T>> {
-        match tokio::time::timeout(patience, self.get(key.clone(), clock, build)).await {
-            Ok(content) => content.map(Some),
-            Err(_) => Ok(self.entries.get(&key).await.map(|stale| stale.content)),
-        }
     }
 
     async fn fresh(&self, key: &Key, clock: &Clock) -> Option<T> {

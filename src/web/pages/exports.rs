@@ -1,4 +1,5 @@
-//! The incidents for programs: `GET /api/repos/{owner}/{repo}/incidents`, and an Atom feed of the new ones.
+//! The incidents for programs: `GET /api/repos/{owner}/{repo}/incidents`, and an Atom feed of the
+//! new ones.
 
 use std::cmp::Reverse;
 
@@ -8,7 +9,6 @@ use jiff::Timestamp;
 use maud::{Markup, PreEscaped, html};
 
 use super::visit::Visit;
-use crate::bot::overview;
 use crate::incident::IncidentKind;
 use crate::incident::summary::Summary;
 use crate::reply::{self, listing};
@@ -16,10 +16,7 @@ use crate::web::{Fault, layout};
 
 pub async fn json(visit: Visit) -> Result<Response, Fault> {
     let text = visit.kept_text("json".into(), |visit| async move {
-        Ok(listing::json(
-            &overview::all_incidents(visit.store(), visit.repo.id, visit.now).await?,
-            visit.now,
-        )?)
+        Ok(listing::json(&visit.overview().await?.all_incidents().await?, visit.now)?)
     });
     Ok((layout::HEADERS, [("content-type", "application/json")], text.await?).into_response())
 }
@@ -32,8 +29,9 @@ pub async fn feed(visit: Visit) -> Result<Response, Fault> {
 
 /// Its links are relative, since the server does not know its public address.
 async fn atom(visit: Visit) -> Result<String> {
-    let mut incidents = overview::shared_incidents(visit.store(), visit.repo.id, visit.now).await?;
-    // One failed run is no news yet. It enters the feed when it comes again, or turns out to be a flake.
+    let mut incidents = visit.overview().await?.shared_incidents().await?;
+    // One failed run is no news yet. It enters the feed when it comes again, or turns out to be a
+    // flake.
     incidents.retain(|it| it.kind != IncidentKind::Unknown || it.pulls.len() > 1);
     incidents.sort_by_key(|incident| Reverse(incident.first_seen));
     let feed = html! {

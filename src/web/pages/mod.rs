@@ -1,12 +1,20 @@
-//! The pages that show what is stored. A repository that the visitor may not see answers as an unknown one does.
+//! The pages that show what is stored. A repository that the visitor may not see answers as an
+//! unknown one does.
 
+mod background;
 mod builder;
+mod builders;
 mod cache;
+mod chart;
 mod exports;
 pub mod home;
 mod incident;
+mod incidents;
+mod main_branch;
+mod paging;
 mod parts;
 mod pull;
+mod query;
 mod repository;
 mod scorecard;
 mod search;
@@ -30,7 +38,7 @@ use crate::store::StoredRepo;
 #[derive(Default)]
 pub struct Kept {
     texts: Cache<String>,
-    scorecards: Cache<Arc<scorecard::Scored>>,
+    scorecards: background::Background<Arc<scorecard::Scored>>,
 }
 
 /// Each answers with a slash at its end too.
@@ -38,8 +46,9 @@ pub fn routes() -> Router<Arc<Site>> {
     let routes = [
         ("/repos", get(home::show)),
         ("/repos/{owner}/{repo}", get(repository::show)),
-        ("/repos/{owner}/{repo}/incidents", get(repository::show_all)),
+        ("/repos/{owner}/{repo}/incidents", get(incidents::show)),
         ("/repos/{owner}/{repo}/incidents/{item}", get(incident::show)),
+        ("/repos/{owner}/{repo}/builders", get(builders::show)),
         ("/repos/{owner}/{repo}/builders/{item}", get(builder::show)),
         ("/repos/{owner}/{repo}/pull/{item}", get(pull::show)),
         ("/repos/{owner}/{repo}/scorecard", get(scorecard::show)),

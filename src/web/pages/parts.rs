@@ -6,6 +6,7 @@ use maud::{Markup, PreEscaped, html};
 use super::visit::Visit;
 use crate::incident::IncidentKind;
 use crate::incident::summary::{CommitRef, State, Summary};
+use crate::model::Source;
 use crate::reply::scorecard::counted;
 use crate::reply::{self, listing};
 use crate::status;
@@ -99,14 +100,31 @@ fn row(visit: &Visit, incident: &Summary) -> Markup {
 }
 
 fn place(incident: &Summary) -> String {
+    let source = &incident.latest.source;
     match (&incident.rate, incident.builders.len()) {
-        (Some(rate), _) => format!("{} of {} builds", rate.failed, rate.runs),
-        (None, 1) => line(&incident.latest.source.builder()),
-        (None, count) => counted(count, "builder"),
+        (Some(rate), _) => {
+            format!("{} of {} runs of {}", rate.failed, rate.runs, line(&rate.builder))
+        }
+        (None, 1) => line(&source.builder()),
+        (None, count) => counted(count, noun([source])),
     }
 }
 
-fn commit(visit: &Visit, commit: &CommitRef) -> Markup {
+/// What the project calls these: Buildbot has builders, and Actions has jobs.
+pub fn noun<'a>(sources: impl IntoIterator<Item = &'a Source>) -> &'static str {
+    if sources.into_iter().any(Source::is_buildbot) { "builder" } else { "job" }
+}
+
+pub fn exports(visit: &Visit) -> Markup {
+    html! {
+        p { small {
+            "Incidents are also an " a href=(visit.path("/incidents.atom")) { "Atom feed" } " and "
+            a href={ "/api" (visit.path("/incidents")) } { "JSON" } "."
+        } }
+    }
+}
+
+pub fn commit(visit: &Visit, commit: &CommitRef) -> Markup {
     html! {
         @if let Some(number) = commit.pull_request {
             a href=(visit.on_github(&format!("pull/{number}"))) title=(line(&commit.title)) { "#" (number) }

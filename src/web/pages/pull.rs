@@ -1,20 +1,23 @@
-//! `GET /repos/{owner}/{repo}/pull/{number}`: the reply as it would read today, and then all the evidence.
+//! `GET /repos/{owner}/{repo}/pull/{number}`: the reply as it would read today, and then all the
+//! evidence.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use anyhow::Result;
 use axum::response::Response;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::parts::{self, badge, line, markdown, moment};
+use super::parts::{badge, line, markdown, moment};
 use super::visit::Visit;
-use crate::bot::{JudgeContext, KnownPull, StageVerdict};
+use crate::bot::{JudgeContext, KnownPull, StageVerdict, score};
+use crate::model::RunId;
 use crate::reply::{self, Context};
 use crate::settings::Mode;
 use crate::store::Subject;
 use crate::text::shorten;
-use crate::verdict::{AlarmVerdict, FailureVerdict};
+use crate::verdict::{AlarmVerdict, FailureVerdict, Verdict};
 use crate::web::Fault;
 
 /// Of the alarms that no longer stand, the latest that are shown.
@@ -52,6 +55,11 @@ async fn build(visit: Visit, number: u64) -> Result<Markup> {
         following_at: None,
     };
     let cases = known.cases(context).await?;
+    let mut first_verdicts = HashMap::new();
+    for raised in cases.iter().flat_map(|case| &case.alarms) {
+        let first = score::first_verdict(&known, raised, context).await?;
+        first_verdicts.insert(first.run.id, first.verdict);
+    }
     let past: Vec<_> = known.alarms().into_iter().filter(|raised| !raised.is_current).collect();
     let mut earlier = Vec::new();
     for raised in past.iter().rev().take(EARLIER_ALARMS) {
@@ -62,7 +70,8 @@ async fn build(visit: Visit, number: u64) -> Result<Markup> {
     if visit.site.options.mode == Mode::Shadow || settings.mode == Mode::Shadow {
         context.commands.clear();
     }
-    let page = Page { visit: &visit, url: visit.on_github(&format!("pull/{number}")), context };
+    let url = visit.on_github(&format!("pull/{number}"));
+    let page = Page { visit: &visit, url, context, first_verdicts };
     Ok(html! {
         (page.about(&known))
         @if cases.iter().all(|case| case.verdict().is_none()) { p { "No failure stands on this pull request." } }
@@ -72,7 +81,7 @@ async fn build(visit: Visit, number: u64) -> Result<Markup> {
                 "Earlier reports " small { "that were replaced or are about an earlier commit" }
                 @if past.len() > earlier.len() { small { ": the latest " (earlier.len()) " of " (past.len()) } }
             }
-            @for judged in &earlier { (page.alarm(judged)) }
+            @for judged in &earlier { (page.alarm(judged, false)) }
         }
         p { small { "Judged with what was known at " (moment(visit.now)) "." } }
     })
@@ -83,6 +92,8 @@ struct Page<'a> {
     /// The pull request on GitHub.
     url: String,
     context: Context,
+    /// Of the alarms that stand, what each was called with only what was known at the time.
+    first_verdicts: HashMap<RunId, Verdict>,
 }
 
 impl Page<'_> {
@@ -105,23 +116,30 @@ impl Page<'_> {
         let Some(verdict) = case.verdict() else { return html! {} };
         let mut alarms = Vec::from_iter(&case.judged);
         alarms.sort_by_key(|judged| Reverse(judged.verdict));
+        let first =
+            alarms.iter().filter_map(|judged| self.first_verdicts.get(&judged.run.id)).max();
         html! {
-            h2 { (reply::heading(case.stage)) " " (badge(verdict)) }
+            h2 { (reply::heading(case.stage)) " " (now_and_first(verdict, first)) }
             section.reply { (markdown(&reply::verdict(&case.judged, &self.context))) }
-            @for judged in alarms { (self.alarm(judged)) }
+            @for (place, judged) in alarms.into_iter().enumerate() { (self.alarm(judged, place == 0)) }
         }
     }
 
     /// The failure that decides comes first.
-    fn alarm(&self, judged: &AlarmVerdict) -> Markup {
+    fn alarm(&self, judged: &AlarmVerdict, is_open: bool) -> Markup {
         let mut rulings = Vec::from_iter(&judged.failures);
         rulings.sort_by_key(|ruling| Reverse(ruling.verdict));
+        let (builder, first) =
+            (judged.run.source.builder(), self.first_verdicts.get(&judged.run.id));
         html! {
-            section {
-                h3 {
-                    (parts::builder(self.visit, &judged.run.source.builder())) " "
+            details.alarm open[is_open] {
+                summary {
+                    strong { (line(&builder)) } " "
+                    (now_and_first(judged.verdict, first.filter(|first| **first != judged.verdict)))
+                }
+                p {
                     small {
-                        (moment(judged.at))
+                        (moment(judged.at)) " · " a href=(self.visit.builder_path(&builder)) { "history" }
                         @if let Some(address) = self.context.run_address(&judged.run.source, judged.run.job) {
                             " · " a href=(address) { "run" }
                         }
@@ -142,6 +160,15 @@ impl Page<'_> {
                 }
                 (markdown(&reply::unchecked(std::slice::from_ref(judged))))
             }
+        }
+    }
+}
+
+fn now_and_first(now: Verdict, first: Option<&Verdict>) -> Markup {
+    html! {
+        (badge(now))
+        @if let Some(&first) = first {
+            " " small { @if first == now { "the same as at first" } @else { "at first " (badge(first)) } }
         }
     }
 }

@@ -1,155 +1,214 @@
 //! `GET /repos/{owner}/{repo}/scorecard`, and the parts of it that other pages show.
+//!
+//! Like `alibi score` it replays all that is stored. That can take minutes, so it is done in the
+//! background and no page waits for it long.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::parts::{self, ago, badge, line, markdown, moment};
+use super::parts::{self, ago, badge, line, markdown};
 use super::visit::Visit;
-use crate::bot::score::{self, Extent};
-use crate::clock::days;
+use crate::bot::score;
 use crate::model::windows::SHOWN_DAYS;
 use crate::reply::scorecard::{self, counted, percent};
-use crate::verdict::replay::{Replayed, Scorecard};
-use crate::verdict::settle::Settlement;
+use crate::verdict::Verdict;
+use crate::verdict::replay::{Replayed, ReplayedPull};
+use crate::verdict::settle::{Proof, Settlement};
 use crate::web::Fault;
 
-/// How many of the latest failed runs are scored, of a repository and of one builder.
-const RUNS_OF_REPOSITORY: u32 = 500;
-const RUNS_OF_BUILDER: u32 = 50;
-/// How long a page that has more to show waits for its scorecard.
-const PATIENCE: Duration = Duration::from_secs(3);
-const BUILDER_ROWS: usize = 8;
+const BUILDER_ROWS: usize = 5;
 const ALARM_ROWS: usize = 10;
+const BEING_WORKED_OUT: &str = "It is being worked out. Load the page again in a moment.";
 
+/// What the pages show of a scorecard. The alarms themselves would be too many to keep.
 pub struct Scored {
-    pub card: Scorecard,
     at: Timestamp,
+    /// Absent if there is no alarm.
+    period: Option<(Timestamp, Timestamp)>,
+    figures: Markup,
+    details: Markup,
+    all: Noise,
+    /// Of the days that the pages show: a builder that was mended long ago is not noisy now.
+    by_builder: BTreeMap<String, Noise>,
 }
 
-impl Scored {
-    pub fn extent(&self) -> Markup {
-        html! { "the latest " (counted(self.card.alarms().count(), "alarm")) ", as of " (moment(self.at)) }
-    }
-}
-
-/// A builder's alarms by how they turned out.
+/// Some alarms by how they turned out.
 #[derive(Default)]
-pub struct Noise {
-    pub false_alarms: usize,
-    pub real_breaks: usize,
-    pub unsettled: usize,
+struct Noise {
+    false_alarms: usize,
+    real_breaks: usize,
+    unsettled: usize,
+    /// Newest first, and one for each pull request.
+    latest: Vec<Row>,
+}
+
+struct Row {
+    number: u64,
+    title: String,
+    at: Timestamp,
+    first: Verdict,
+    present: Verdict,
+    proof: Option<Proof>,
 }
 
 impl Noise {
-    pub fn add(&mut self, alarm: &Replayed) {
+    /// Alarms must come newest first.
+    fn add(&mut self, pull: &ReplayedPull, alarm: &Replayed) {
         match alarm.outcome() {
             Settlement::FalseAlarm => self.false_alarms += 1,
             Settlement::RealBreak => self.real_breaks += 1,
             Settlement::Unsettled => self.unsettled += 1,
         }
-    }
-
-    pub fn settled(&self) -> usize {
-        self.false_alarms + self.real_breaks
+        let is_new = self.latest.iter().all(|row| row.number != pull.number);
+        if self.latest.len() < ALARM_ROWS && is_new {
+            self.latest.push(Row {
+                number: pull.number,
+                title: line(&pull.title),
+                at: alarm.at,
+                first: alarm.first.verdict,
+                present: alarm.last.verdict,
+                proof: alarm.proof(),
+            });
+        }
     }
 }
 
-pub async fn show(visit: Visit) -> Result<Response, Fault> {
+/// The latest scorecard, unless the first one is still being worked out.
+pub async fn if_ready(visit: &Visit) -> Option<Arc<Scored>> {
     let (kept, clock) = (&visit.site.pages.scorecards, &visit.site.sources.clock);
-    let scored =
-        kept.get((visit.repo.id, String::new()), clock, build(visit.clone(), None)).await?;
+    kept.get(visit.repo.id, clock, build(visit.clone())).await
+}
+
+async fn build(visit: Visit) -> Result<Arc<Scored>> {
+    let (settings, since) =
+        (visit.site.sources.settings(&visit.repo), visit.overview().await?.since());
+    // One pull request at a time, which leaves the other connections to replies.
+    let card =
+        score::scorecard(visit.store(), &visit.repo, &settings.profile, Timestamp::UNIX_EPOCH, 1)
+            .await?;
+    let mut alarms: Vec<_> = card.by_pull().collect();
+    alarms.sort_by_key(|(_, alarm)| Reverse(alarm.at));
+    let (mut all, mut by_builder) = (Noise::default(), BTreeMap::<_, Noise>::new());
+    for (pull, alarm) in alarms {
+        all.add(pull, alarm);
+        if alarm.at >= since {
+            by_builder.entry(alarm.run.source.builder()).or_default().add(pull, alarm);
+        }
+    }
+    let figures = html! {
+        .figures { @for it in scorecard::figures(&card) { (figure(it.name, it.count, it.of, &it.of_pulls())) } }
+    };
+    let details = markdown(&scorecard::details(&card, &visit.context));
+    Ok(Arc::new(Scored { at: visit.now, period: card.period(), figures, details, all, by_builder }))
+}
+
+pub async fn show(visit: Visit) -> Result<Response, Fault> {
+    let Some(scored) = if_ready(&visit).await else {
+        let page = visit.page("Scorecard", html! { p { (BEING_WORKED_OUT) } });
+        return Ok(([("refresh", "5")], page).into_response());
+    };
     let content = html! {
-        @if scored.card.pulls.is_empty() {
+        @if scored.period.is_none() {
             p { "No pull request has had a CI failure yet." }
         } @else {
-            p { small { "Of " (scored.extent()) ". " code { "alibi score" } " covers all that is stored." } }
-            (figures(&scored.card))
-            .scorecard { (markdown(&scorecard::details(&scored.card, &visit.context))) }
+            p { small {
+                "Of all that is stored, as " code { "alibi score" } " gives it. Worked out "
+                (ago(scored.at, visit.now)) "."
+            } }
+            (scored.figures)
+            .scorecard { (scored.details) }
+            h2 { "Latest alarms" }
+            (latest(&visit, &scored.all))
         }
     };
     Ok(visit.page("Scorecard", content))
 }
 
-/// The scorecard of the repository or of one builder, unless the first one is still being worked out.
-pub async fn if_ready(visit: &Visit, builder: Option<&str>) -> Result<Option<Arc<Scored>>> {
-    let (kept, clock) = (&visit.site.pages.scorecards, &visit.site.sources.clock);
-    let key = (visit.repo.id, builder.unwrap_or_default().to_owned());
-    kept.get_within(PATIENCE, key, clock, build(visit.clone(), builder.map(str::to_owned))).await
-}
-
-async fn build(visit: Visit, builder: Option<String>) -> Result<Arc<Scored>> {
-    let extent = match builder.as_deref() {
-        None => {
-            Extent::Latest { runs: RUNS_OF_REPOSITORY, since: Timestamp::UNIX_EPOCH, builder: None }
-        }
-        // The same days as the incidents beside it: a builder that was mended long ago is not noisy now.
-        builder => {
-            Extent::Latest { runs: RUNS_OF_BUILDER, since: visit.now - days(SHOWN_DAYS), builder }
-        }
-    };
-    let settings = visit.site.sources.settings(&visit.repo);
-    let card = score::scorecard(visit.store(), &visit.repo, &settings.profile, extent).await?;
-    Ok(Arc::new(Scored { card, at: visit.now }))
-}
-
-pub fn figures(card: &Scorecard) -> Markup {
-    html! { .figures { @for it in scorecard::figures(card) { (figure(it.name, it.count, it.of)) } } }
-}
-
-pub fn figure(name: &str, count: usize, of: usize) -> Markup {
-    let share = percent(count, of).unwrap_or("–".into());
-    html! { p { strong { (share) } span { (name) ": " (count) " of " (of) } } }
-}
-
-/// Those with the most false alarms first.
-pub fn builders(visit: &Visit, card: &Scorecard) -> Markup {
-    let mut by_name: BTreeMap<String, Noise> = BTreeMap::new();
-    card.alarms()
-        .for_each(|alarm| by_name.entry(alarm.run.source.builder()).or_default().add(alarm));
-    let mut builders = Vec::from_iter(by_name);
+/// For the repository's page.
+pub fn summary(visit: &Visit, scored: Option<&Scored>) -> Markup {
+    let Some(scored) = scored else { return html! { h2 { "Scorecard" } p { (BEING_WORKED_OUT) } } };
+    let Some((from, to)) = scored.period else { return html! {} };
+    let mut builders = Vec::from_iter(&scored.by_builder);
     builders.sort_by_key(|(_, noise)| Reverse((noise.false_alarms, noise.unsettled)));
     html! {
-        table.cards {
-            thead { tr { th { "Builder" } th.number { "False alarms" } th.number { "Real breaks" } th.number { "Unsettled" } } }
-            tbody {
-                @for (name, noise) in builders.iter().take(BUILDER_ROWS) {
+        h2 { "Scorecard " small {
+            (from.strftime("%F")) " to " (to.strftime("%F")) " · "
+            a href=(visit.path("/scorecard")) { "details" }
+        } }
+        (scored.figures)
+        @if !builders.is_empty() {
+            h2 { @if visit.has_builders() { "Noisiest builders " } @else { "Noisiest jobs " } small { "by their alarms of the last " (SHOWN_DAYS) " days" } }
+            table.cards {
+                thead { tr {
+                    th { "Name" } th.number { "False alarms" } th.number { "Real breaks" }
+                    th.number { "Unsettled" }
+                } }
+                tbody { @for (name, noise) in builders.iter().take(BUILDER_ROWS) {
                     tr {
                         td.main { (parts::builder(visit, name)) }
                         td.number data-label="False" { (noise.false_alarms) }
                         td.number data-label="Real" { (noise.real_breaks) }
                         td.number data-label="Unsettled" { (noise.unsettled) }
                     }
-                }
+                } }
             }
         }
     }
 }
 
-/// Each pull request by its latest alarm.
-pub fn latest(visit: &Visit, card: &Scorecard) -> Markup {
-    let mut latest: Vec<_> =
-        card.pulls.iter().filter_map(|pull| Some((pull, pull.alarms.last()?))).collect();
-    latest.sort_by_key(|(_, alarm)| Reverse(alarm.at));
+/// For a builder's page.
+pub fn of_builder(visit: &Visit, scored: Option<&Scored>, builder: &str) -> Markup {
+    html! {
+        h2 { "Alarms on pull requests" }
+        @match scored.map(|scored| scored.by_builder.get(builder)) {
+            None => p { (BEING_WORKED_OUT) },
+            Some(None) => p { "It has raised none in the last " (SHOWN_DAYS) " days." },
+            Some(Some(noise)) => {
+                @let settled = noise.false_alarms + noise.real_breaks;
+                @let all = settled + noise.unsettled;
+                p { "It has raised " (counted(all, "alarm")) " in the last " (SHOWN_DAYS) " days." }
+                .figures {
+                    (figure("False, of those settled", noise.false_alarms, settled, ""))
+                    (figure("Still unsettled", noise.unsettled, all, ""))
+                }
+                (latest(visit, noise))
+            }
+        }
+    }
+}
+
+fn figure(name: &str, count: usize, of: usize, remark: &str) -> Markup {
+    html! {
+        p {
+            strong { (percent(count, of).unwrap_or("–".into())) }
+            span { (name) ": " (count) " of " (of) }
+            @if !remark.is_empty() { br; small { (remark) } }
+        }
+    }
+}
+
+fn latest(visit: &Visit, noise: &Noise) -> Markup {
     html! {
         table.cards {
-            thead { tr { th { "Pull request" } th { "Raised" } th { "First verdict" } th { "Turned out" } } }
-            tbody {
-                @for (pull, alarm) in latest.into_iter().take(ALARM_ROWS) {
-                    tr {
-                        td.main { a href=(visit.pull_path(pull.number)) { "#" (pull.number) } " " (line(&pull.title)) }
-                        td { (ago(alarm.at, visit.now)) }
-                        td { (badge(alarm.first.verdict)) }
-                        td { small { (scorecard::settlement(alarm.proof())) } }
-                    }
+            thead { tr {
+                th { "Pull request" } th { "Raised" } th { "First verdict" } th { "Verdict now" }
+                th { "Turned out" }
+            } }
+            tbody { @for row in &noise.latest {
+                tr {
+                    td.main { a href=(visit.pull_path(row.number)) { "#" (row.number) } " " (row.title) }
+                    td { (ago(row.at, visit.now)) }
+                    td data-label="First" { (badge(row.first)) }
+                    td data-label="Now" { (badge(row.present)) }
+                    td { small { (scorecard::settlement(row.proof)) } }
                 }
-            }
+            } }
         }
     }
 }

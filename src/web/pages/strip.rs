@@ -1,19 +1,24 @@
 //! Builders' runs of main as strips of passes and failures, lined up by the commit that each built.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::parts::{self, moment};
 use super::visit::Visit;
-use crate::bot::overview::Strip;
-use crate::model::RunResult;
+use crate::bot::overview::{Scatter, Strip};
+use crate::model::{Run, RunResult};
+use crate::reply::scorecard::counted;
 use crate::store::MainRun;
 use crate::text::head;
 
 /// With fewer columns than this, a strip does not fill the width.
 const FEWEST_COLUMNS: usize = 30;
+/// How many failed runs are linked below a strip.
+const LISTED: usize = 10;
+/// A flake's failures are placed by time, in this many columns.
+const TIME_COLUMNS: f64 = 200.0;
 
 /// How a run is drawn. Failures are taller too, for readers who cannot tell the colours apart.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,29 +103,87 @@ fn one(
     }
     // Failures are drawn last, so that a narrow one is not covered.
     bars.sort_by_key(|(mark, ..)| *mark);
-    let failed = bars.iter().filter(|(mark, ..)| *mark == Mark::Failed).count();
-    let tally = format!(
-        "{failed} of {} runs failed{}",
-        bars.len(),
-        if is_of_incident { " this way" } else { "" }
-    );
+    let failed = strip.runs.iter().filter(|main| Mark::of(main, is_of_incident) == Mark::Failed);
+    let failed: Vec<_> = failed.rev().map(|main| &main.run).collect();
+    let bars = html! {
+        svg viewBox={ "0 0 " (axis.len()) " 10" } width={ (percent) "%" } preserveAspectRatio="none" aria-hidden="true" {
+            @for (mark, span, run) in bars { (bar(visit, run, mark, span.start, span.len())) }
+        }
+    };
+    framed(visit, is_of_incident.then_some(&strip.builder), &failed, strip.runs.len(), bars)
+}
+
+/// A flake's failures on each builder, over the days that its rate counts.
+pub fn scatter(visit: &Visit, scatters: &[Scatter]) -> Markup {
+    let Some((from, to)) = scatters.iter().map(|scatter| scatter.span).min() else {
+        return html! {};
+    };
+    let column = |time: Timestamp| {
+        let share = time.duration_since(from).div_duration_f64(to.duration_since(from));
+        (share * (TIME_COLUMNS - 1.0)) as usize
+    };
+    html! {
+        @for Scatter { rate, failures, span } in scatters {
+            @let marks: BTreeMap<_, _> = failures.iter().map(|run| (column(run.started_at), run)).collect();
+            @let bars = html! {
+                svg viewBox={ "0 0 " (TIME_COLUMNS) " 10" } width="100%" preserveAspectRatio="none" aria-hidden="true" {
+                    rect.axis x=(column(span.0)) y="9" width=(TIME_COLUMNS) height="1" {}
+                    @for (column, run) in marks { (bar(visit, run, Mark::Failed, column, 1)) }
+                }
+            };
+            (framed(visit, Some(&rate.builder), &Vec::from_iter(failures), rate.runs, bars))
+        }
+        p.legend { small {
+            "From " (moment(from)) " to " (moment(to)) ". Each mark is a failure, or several close together."
+        } }
+    }
+}
+
+/// The bars are for the mouse. For the keyboard and screen readers, the tally opens a list of
+/// links.
+fn framed(
+    visit: &Visit,
+    builder: Option<&str>,
+    failed: &[&Run],
+    runs: usize,
+    bars: Markup,
+) -> Markup {
+    let how = if builder.is_some() { " this way" } else { "" };
+    let tally = format!("{} of {} failed{how}", failed.len(), counted(runs, "run"));
     html! {
         .strip {
-            p { @if is_of_incident { (parts::builder(visit, &strip.builder)) " " } small { (tally) } }
-            svg viewBox={ "0 0 " (axis.len()) " 10" } width={ (percent) "%" } preserveAspectRatio="none" aria-label=(tally) {
-                @for (mark, span, run) in bars {
-                    @let (class, height, meaning) = mark.look();
-                    a href=[visit.context.run_address(&run.source, run.job)] tabindex=[(mark == Mark::Passed).then_some(-1)] {
-                        rect.(class) x=(span.start) y=(10 - height) width=(format!("{}.85", span.len() - 1)) height=(height) {
-                            title {
-                                @if let Some(build) = run.source.build() { "Build " (build.number) } @else { "A run" }
-                                @if let Some(sha) = run.main_commit() { " of " (head(sha, 10)) }
-                                " " (meaning) ", " (run.ended_at.strftime("%F %H:%M UTC"))
-                            }
+            @if let Some(name) = builder { p { (parts::builder(visit, name)) } }
+            (bars)
+            @if failed.is_empty() {
+                small { (tally) }
+            } @else {
+                details {
+                    summary { small { (tally) } }
+                    ul {
+                        @for run in failed.iter().take(LISTED) {
+                            li { a href=[visit.context.run_address(&run.source, run.job)] { (describe(run, Mark::Failed)) } }
                         }
+                        @if failed.len() > LISTED { li { "and earlier ones" } }
                     }
                 }
             }
         }
     }
+}
+
+fn bar(visit: &Visit, run: &Run, mark: Mark, column: usize, columns: usize) -> Markup {
+    let (class, height, _) = mark.look();
+    html! {
+        a href=[visit.context.run_address(&run.source, run.job)] tabindex="-1" {
+            rect.(class) x=(column) y=(10 - height) width={ (columns - 1) ".85" } height=(height) {
+                title { (describe(run, mark)) }
+            }
+        }
+    }
+}
+
+fn describe(run: &Run, mark: Mark) -> String {
+    let name = run.source.build().map_or("Run".into(), |build| format!("Build {}", build.number));
+    let commit = run.main_commit().map(|sha| format!(" of {}", head(sha, 10))).unwrap_or_default();
+    format!("{name}{commit} {}, {}", mark.look().2, run.ended_at.strftime("%F %H:%M UTC"))
 }

@@ -1,4 +1,5 @@
-//! A request for one of a repository's pages. Every such route begins here, so all have the same rule of access.
+//! A request for one of a repository's pages. Every such route begins here, so all have the same
+//! rule of access.
 
 use std::sync::Arc;
 
@@ -13,15 +14,17 @@ use maud::{Markup, PreEscaped, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use super::search;
+use crate::bot::overview::Overview;
 use crate::incident::IncidentId;
-use crate::reply::Context;
+use crate::reply::{Context, visible};
 use crate::store::{Store, StoredRepo};
+use crate::text::head;
 use crate::web::access::Visitor;
 use crate::web::{Fault, Site, layout};
 
 /// It names no repository, so that a private one and an unknown one answer alike.
 const NO_REPOSITORY: &str = "Alibi knows no public repository of this name.";
+const PARAMETER_BYTES: usize = 300;
 const IN_A_SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 #[derive(Clone)]
@@ -31,6 +34,8 @@ pub struct Visit {
     pub repo: StoredRepo,
     /// The end of the address: an incident's id, a builder's name or a pull request's number.
     pub item: String,
+    /// The address's query, decoded.
+    parameters: Vec<(String, String)>,
     pub context: Context,
     pub now: Timestamp,
 }
@@ -64,7 +69,8 @@ impl FromRequestParts<Arc<Site>> for Visit {
         {
             Some(repo) => {
                 let (context, now) = (site.sources.wording(&repo), site.sources.clock.now());
-                Ok(Self { site: site.clone(), visitor, repo, item, context, now })
+                let parameters = parameters(parts.uri.query().unwrap_or_default());
+                Ok(Self { site: site.clone(), visitor, repo, item, parameters, context, now })
             }
             None if parts.uri.path().starts_with("/api/") => Err((
                 StatusCode::NOT_FOUND,
@@ -83,7 +89,29 @@ impl FromRequestParts<Arc<Site>> for Visit {
     }
 }
 
+fn parameters(query: &str) -> Vec<(String, String)> {
+    let tidy = |value: &str| head(visible(value).trim(), PARAMETER_BYTES).to_owned();
+    let pairs = url::form_urlencoded::parse(query.as_bytes());
+    pairs.map(|(name, value)| (name.into_owned(), tidy(&value))).collect()
+}
+
 impl Visit {
+    /// Empty if it is not given.
+    pub fn parameter(&self, name: &str) -> &str {
+        self.parameters.iter().find(|(given, _)| given == name).map_or("", |(_, value)| value)
+    }
+
+    /// Those of these parameters that are given, encoded as a query.
+    pub fn query(&self, names: &[&str]) -> String {
+        let pairs = names.iter().map(|name| (name, self.parameter(name)));
+        let given = pairs.filter(|(_, value)| !value.is_empty());
+        url::form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish()
+    }
+
+    pub async fn overview(&self) -> Result<Overview<'_>> {
+        Overview::new(self.store(), self.repo.id, self.now).await
+    }
+
     pub fn store(&self) -> &Store {
         &self.site.sources.store
     }
@@ -126,9 +154,32 @@ impl Visit {
     ) -> Response {
         let frame = layout::Frame {
             head: html! { link rel="alternate" type="application/atom+xml" title="Incidents" href=(self.path("/incidents.atom")); },
-            navigation: html! { a href=(self.path("")) { (self.repo.name) } (search::form(self, query)) },
+            navigation: html! {
+                a href=(self.path("")) { (self.repo.name) }
+                nav {
+                    a href=(self.path("/builders")) { @if self.has_builders() { "Builders" } @else { "Jobs" } }
+                    a href=(self.path("/incidents")) { "Incidents" }
+                    a href=(self.path("/scorecard")) { "Scorecard" }
+                }
+                (self.search_form(query))
+            },
         };
         layout::framed(status, title, frame, content)
+    }
+
+    /// Whether the project speaks of builders, as Buildbot does, or only of jobs.
+    pub fn has_builders(&self) -> bool {
+        self.repo.has_llvm_reports || self.site.sources.buildbot.is_some()
+    }
+
+    fn search_form(&self, query: &str) -> Markup {
+        html! {
+            form role="search" action=(self.path("/search")) {
+                label.unseen for="query" { "Find a test, a builder, a run, an issue or a pull request" }
+                input #query type="search" name="q" value=(query) placeholder="Test, builder, number or link";
+                button { "Find" }
+            }
+        }
     }
 
     pub fn path(&self, rest: &str) -> String {

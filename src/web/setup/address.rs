@@ -1,4 +1,5 @@
-//! Checks the address that webhooks will go to, from its text alone. Nothing is looked up or contacted.
+//! Checks the address that webhooks will go to, from its text alone. Nothing is looked up or
+//! contacted.
 
 use std::net::IpAddr;
 

@@ -1,4 +1,5 @@
-//! `/setup/done`: trades GitHub's code for the credentials, saves them and starts the App. Each step can be tried again.
+//! `/setup/done`: trades GitHub's code for the credentials, saves them and starts the App. Each
+//! step can be tried again.
 
 use std::sync::Arc;
 

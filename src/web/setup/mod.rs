@@ -1,7 +1,8 @@
-//! `/setup`: creates the App through GitHub's manifest flow. It needs the printed token, and closes once it is done.
+//! `/setup`: creates the App through GitHub's manifest flow. It needs the printed token, and closes
+//! once it is done.
 //!
-//! A form asks for the choices, a summary sends them to GitHub, and GitHub sends the browser back to `/setup/done`.
-//! The choices travel with the browser, so two open tabs cannot mix theirs up.
+//! A form asks for the choices, a summary sends them to GitHub, and GitHub sends the browser back
+//! to `/setup/done`. The choices travel with the browser, so two open tabs cannot mix theirs up.
 
 mod address;
 mod choices;
@@ -34,7 +35,8 @@ pub struct Setup {
     token: String,
     /// Ties GitHub's redirect to our summary.
     state_secret: String,
-    /// GitHub hands credentials over once, so they wait here for a retry. The lock lets one redirect finish at a time.
+    /// GitHub hands credentials over once, so they wait here for a retry. The lock lets one
+    /// redirect finish at a time.
     received: Mutex<Option<finish::Received>>,
 }
 

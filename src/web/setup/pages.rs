@@ -1,4 +1,5 @@
-//! The two pages before GitHub: the questions, and the summary with the one button that creates the App.
+//! The two pages before GitHub: the questions, and the summary with the one button that creates the
+//! App.
 
 use axum::http::StatusCode;
 use axum::response::Response;
