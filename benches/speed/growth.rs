@@ -68,10 +68,13 @@ pub async fn reports() -> Result<Vec<Figure>> {
             what: format!("the memory above idle, times that for {usual}"),
             value: (many.peak - many.idle) / (few.peak - few.idle),
             target: Target::AtMost(10.0),
-            readings: format!(
-                "processor time {:.2?} against {:.2?}",
-                many.processor, few.processor
-            ),
+            readings: format!("{:.0} MB against {:.0} MB", many.peak, few.peak),
+        },
+        Figure {
+            what: format!("the processor time, times that for {usual}"),
+            value: many.processor.div_duration_f64(few.processor),
+            target: Target::AtMost(15.0),
+            readings: format!("{:.2?} against {:.2?}", many.processor, few.processor),
         },
     ])
 }

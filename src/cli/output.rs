@@ -84,7 +84,7 @@ impl Reason {
             }
             OutOfReach | EarlierLanding | SeenBefore | FailsAgain | CameBack | Passed => "fair",
             Near | GreenBase | ChangedPackage | OthersFailToo | MayBeFlake => "weak",
-            ClaimsFix | BaseNotBuilt | NoisyJob | Note => "nothing",
+            ClaimsFix | BaseNotBuilt | Note => "nothing",
         };
         let (side, discount) = match finding.evidence {
             Evidence::Near { .. } | Evidence::PassedBefore { .. } => (Side::Against, None),

@@ -128,12 +128,11 @@ impl<'a> Index<'a> {
         by_pace.max(self.runs_within(builder, from, to).len() as f64)
     }
 
-    /// A builder's one-off failures, if they are so many that it is noisy.
-    pub fn noise_of(&self, builder: &str) -> Option<Noise> {
-        let is_noisy = |noise: &Noise| {
-            noise.one_offs > 2 && noise.one_offs as f64 >= NOISY_SHARE * noise.runs as f64
-        };
-        self.history.noise.get(builder).copied().filter(is_noisy)
+    /// Whether a builder often has one-off failures.
+    pub fn is_noisy(&self, builder: &str) -> bool {
+        self.history.noise.get(builder).is_some_and(|&Noise { one_offs, runs }| {
+            one_offs > 2 && one_offs as f64 >= NOISY_SHARE * runs as f64
+        })
     }
 
     pub fn can_reach(&self, commit: &'a Commit, site: &Site) -> bool {

@@ -13,7 +13,7 @@ use crate::verdict::{Evidence, OnlyLinked, Witness};
 
 /// `judged` is the run that the evidence is about.
 pub fn say(evidence: &Evidence, judged: &Run, context: &Context) -> String {
-    let Terms { main, capital_main, job, run: a_run } = Terms::of(&RunRef::of(judged));
+    let Terms { main, capital_main, job } = Terms::of(&RunRef::of(judged));
     let link = |run: &RunRef| context.run(run, &judged.source);
     match evidence {
         Evidence::Corrected { correction } => format!("{}.", word_of(correction, context)),
@@ -92,9 +92,6 @@ pub fn say(evidence: &Evidence, judged: &Run, context: &Context) -> String {
         Evidence::PassedBefore { run } => format!(
             "{capital_main} passed in {}, and has not failed this way without this change.",
             link(run)
-        ),
-        Evidence::NoisyJob { one_offs, runs } => format!(
-            "This {job} is noisy: {one_offs} of its last {runs} {a_run}s on {main} had a one-off failure."
         ),
 
         Evidence::SeenElsewhere { witnesses, likeness, pull_requests } => {

@@ -237,8 +237,7 @@ impl<'a> Row<'a> {
         for finding in all {
             let decides =
                 finding.side() == Some(leading) || self.ruling.verdict == Verdict::Unclear;
-            let has_room =
-                shown.len() < 3 && finding.issue().is_none() && finding.fact != Fact::NoisyJob;
+            let has_room = shown.len() < 3 && finding.issue().is_none();
             if essential.contains(&Some(finding)) || decides && has_room {
                 &mut shown
             } else {

@@ -15,16 +15,14 @@ pub struct Terms {
     pub main: String,
     pub capital_main: String,
     pub job: &'static str,
-    pub run: &'static str,
 }
 
 impl Terms {
     pub fn of(run: &RunRef) -> Self {
         let line = run.line.as_ref().map(|line| code_up_to(line, 100));
-        let (job, run) =
-            if run.source.is_buildbot() { ("builder", "build") } else { ("job", "run") };
+        let job = if run.source.is_buildbot() { "builder" } else { "job" };
         let main = line.clone().unwrap_or_else(|| "main".into());
-        Self { main, capital_main: line.unwrap_or_else(|| "Main".into()), job, run }
+        Self { main, capital_main: line.unwrap_or_else(|| "Main".into()), job }
     }
 }
 

@@ -89,7 +89,6 @@ fn finding(evidence: Evidence) -> Finding {
     let fact = match evidence {
         Claimed { .. } | Linked { .. } | PassedLater { .. } | Hint { .. } => Fact::Note,
         AlsoFailed { .. } => Fact::OthersFailToo,
-        NoisyJob { .. } => Fact::NoisyJob,
         PassedBefore { .. } => Fact::BaseNotBuilt,
         ChangedPackages { .. } => Fact::ChangedPackage,
         Near { .. } => Fact::Near,
@@ -304,7 +303,6 @@ fn all_evidence(text: &str) -> Vec<Evidence> {
         Evidence::FailedOnRerun,
         Evidence::PassesAtBase { run: run() },
         Evidence::PassedBefore { run: run() },
-        Evidence::NoisyJob { one_offs: 20, runs: 100 },
         Evidence::ChangedPackages { packages: vec![package(&text())] },
         Evidence::Culprit { commit: commit(100), runs: 3, fixed: Some(mended(false)) },
         Evidence::Tracked { issue: 42, open: false, likeness: Likeness::Family },

@@ -91,11 +91,6 @@ pub enum Evidence {
     PassedBefore {
         run: RunRef,
     },
-    /// Of the job's last `runs` on main, so many failed as no other did.
-    NoisyJob {
-        one_offs: usize,
-        runs: usize,
-    },
 
     /// At most three other pull requests, the nearest in time, of `pull_requests` in all.
     SeenElsewhere {

@@ -53,8 +53,6 @@ pub enum Fact {
     BaseNotBuilt,
     /// A sign of a flake that proves nothing.
     MayBeFlake,
-    /// The job often has one-off failures on main, and its siblings passed here.
-    NoisyJob,
     /// Worth knowing. No rule asks for it.
     Note,
 }
@@ -79,7 +77,7 @@ impl Fact {
             | KnownFlake | SeenBefore | Passed => Some(Side::For),
             SaidRelated | Culprit | Edits | EarlierLanding | Near | FailsThroughout
             | FailsAgain | GreenBase | CameBack => Some(Side::Against),
-            ClaimsFix | OthersFailToo | BaseNotBuilt | MayBeFlake | NoisyJob | Note => None,
+            ClaimsFix | OthersFailToo | BaseNotBuilt | MayBeFlake | Note => None,
         }
     }
 }

@@ -55,7 +55,6 @@ pub(super) static RULES: [Rule; 17] = {
             KnownFlake,
             SeenBefore,
             Passed,
-            NoisyJob,
         ]),
         rule("known_flake", &[KnownFlake], Unrelated).unclear_if(&[ClaimsFix]),
         rule("seen_before", &[SeenBefore], Unrelated).unclear_if(&[Near, GreenBase, ClaimsFix]),

@@ -209,6 +209,10 @@ impl Entry {
 
 /// Reads `path:line[:column]: message` and its variants.
 fn located(line: &str) -> Option<Diagnostic<'_>> {
+    // Surefire's summary gives `Class.method:12`, which is no file.
+    if re!(r"^\[ERROR\] {3}[A-Za-z0-9_$>.]+:[0-9]+[ -]").is_match(line) {
+        return None;
+    }
     // MSBuild puts the project's number before a line, and its file after it. Maven, Ant, sbt and
     // Kotlin put the severity first.
     let parts = re!(concat!(

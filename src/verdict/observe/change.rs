@@ -20,7 +20,7 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
         findings.push(Fact::OutOfReach.shown_by(Evidence::OutOfReach { changed, place, why }));
     } else if let Some((file, how)) = impact::near(change, site) {
         // On a noisy job, most failures near a change are chance.
-        let is_noisy = subject.index.noise_of(&subject.builder_on_main()).is_some();
+        let is_noisy = subject.index.is_noisy(&subject.builder_on_main());
         let fact = if is_noisy || has_stayed_green(subject) { Fact::Note } else { Fact::Near };
         findings.push(fact.shown_by(Evidence::Near { file, how }));
     }

@@ -7,8 +7,8 @@ use crate::incident::summary::{Rate, RunRef};
 use crate::incident::{
     self, Background, Cause, Episode, Hit, Incident, IncidentKind, Likeness, Odds, Streak,
 };
+use crate::model::Run;
 use crate::model::windows::{IMPLAUSIBLE_CHANCE, LIKELY_CHANCE, PLAUSIBLE_CHANCE};
-use crate::model::{Noise, Run};
 use crate::prose::systems::Systems;
 use crate::verdict::evidence::Evidence;
 use crate::verdict::finding::{Fact, Finding};
@@ -20,26 +20,25 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
     let background = Background::of(incidents.iter().flat_map(Incident::streaks));
     let odds =
         background.odds(subject.index, subject.run().started_at, |run| subject.is_independent(run));
-    let noise = subject.index.noise_of(&subject.builder_on_main());
+    let is_noisy = subject.index.is_noisy(&subject.builder_on_main());
 
     let mut findings = repeats(subject, odds);
     if !findings.is_empty() || nature(subject.failure()) == Nature::Deterministic {
         findings.extend(main_passed(subject));
     }
-    findings.extend(flaky_on_main(subject, incidents, odds, noise.is_some()));
-    // Noise does not explain what fails wherever it is tried.
-    let can_be_noise = nature(subject.failure()) != Nature::Deterministic;
-    let noise = noise.filter(|_| can_be_noise && subject.passed_beside);
-    findings.extend(noise.map(|Noise { one_offs, runs }| {
-        Fact::NoisyJob.shown_by(Evidence::NoisyJob { one_offs, runs })
-    }));
+    findings.extend(flaky_on_main(subject, incidents, odds, is_noisy));
     findings
 }
 
-/// Where sibling jobs passed on the same tree, the type of a test's error is enough to know it by.
+/// Where sibling jobs passed on the same tree, the type of a test's error is enough to know it by,
+/// unless it was raised on another line.
 fn incidents_by_type<'a>(subject: &Subject<'a>) -> Option<Vec<Incident<'a>>> {
     let differs_in_message = |hit: &Hit| {
-        hit.found == Match::OtherSymptom && has_same_type(subject.failure(), hit.failure)
+        let [ours, theirs] = [subject.failure(), hit.failure].map(|it| it.symptom.as_ref()?.place);
+        let is_elsewhere = ours.zip(theirs).is_some_and(|(ours, theirs)| ours != theirs);
+        hit.found == Match::OtherSymptom
+            && has_same_type(subject.failure(), hit.failure)
+            && !is_elsewhere
     };
     if !subject.passed_beside || !subject.hits.iter().any(differs_in_message) {
         return None;
