@@ -51,6 +51,8 @@ async fn main() -> io::Result<()> {
         shop.repo.name()
     )?;
 
+    write!(out, "{}", shop::settle_by_a_rerun(&world, &shop).await)?;
+
     if options.stay {
         let repository = world.app().url(&format!("/repos/{}", world.repo.name()));
         writeln!(

@@ -23,6 +23,7 @@ mod poll_interval;
 mod publish;
 mod pull;
 mod record;
+mod rerun;
 mod review;
 pub mod score;
 pub mod search;

@@ -167,13 +167,15 @@ impl Writer<'_> {
         if self.is_live() {
             self.remove_doubles(thread).await?;
         }
+        let is_news = of_interest.iter().any(|case| case.stage == Stage::Premerge);
+        let awaits_rerun = self.seek_evidence(thread, &cases[0], is_news).await?;
         let mut label = None;
         // After the merge the label follows the second reply.
         for case in of_interest.iter().rev() {
             let text = self.record_verdict(thread, case).await?;
             if is_asked
                 || thread.own(&Marker::Verdict(case.stage)).is_some()
-                || earns_a_reply(self.scope, case)
+                || earns_a_reply(self.scope, case) && !awaits_rerun
             {
                 label = label.or(case.verdict());
                 if publishes {

@@ -27,7 +27,7 @@ pub async fn scorecard(
     let replays = stream::iter(failed).map(|(number, _)| replay_pull(repo, number, today, since));
     let mut pulls: Vec<_> = replays.buffered(at_once).try_collect().await?;
     pulls.retain(|pull| !pull.alarms.is_empty());
-    Ok(Scorecard { pulls })
+    Ok(Scorecard { pulls, reruns: store.rerun_tally(repo.id, since).await? })
 }
 
 /// An alarm judged with only what was known when it was raised.

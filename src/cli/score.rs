@@ -10,6 +10,7 @@ use super::options::{self, Database, Services};
 use super::output::{self, Format};
 use crate::bot::score;
 use crate::clock::Clock;
+use crate::model::Reruns;
 use crate::reply::{self, scorecard};
 use crate::verdict::Verdict;
 use crate::verdict::replay::{Opinion, Scorecard, Settled};
@@ -64,6 +65,7 @@ struct Summary<'a> {
     from: Option<Timestamp>,
     to: Option<Timestamp>,
     pull_requests: usize,
+    reruns: Reruns,
     caveats: Vec<String>,
     alarms: Vec<Alarm<'a>>,
 }
@@ -108,6 +110,7 @@ impl<'a> Summary<'a> {
             from,
             to,
             pull_requests: card.pulls.len(),
+            reruns: card.reruns,
             caveats: scorecard::caveats(card),
             alarms: alarms.collect(),
         }

@@ -33,6 +33,7 @@ pub enum Command {
         words: String,
     },
     Rerun,
+    RerunMain,
     Mute,
     Unmute,
     Unknown {
@@ -111,7 +112,7 @@ impl Command {
             Self::Related { .. } => Name::Related,
             Self::Unrelated { .. } => Name::Unrelated,
             Self::File | Self::FileOne { .. } => Name::File,
-            Self::Rerun => Name::Rerun,
+            Self::Rerun | Self::RerunMain => Name::Rerun,
             Self::Mute => Name::Mute,
             Self::Unmute => Name::Unmute,
             Self::Unknown { .. } => return None,
@@ -135,6 +136,7 @@ impl Command {
             }
             Some(Name::File) if rest.is_empty() => Self::File,
             Some(Name::File) => Self::FileOne { words: reason(rest) },
+            Some(Name::Rerun) if re!(r"^(?i-u:main)[.!]?$").is_match(rest) => Self::RerunMain,
             Some(Name::Rerun) => Self::Rerun,
             Some(Name::Mute) => Self::Mute,
             Some(Name::Unmute) => Self::Unmute,

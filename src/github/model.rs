@@ -399,6 +399,10 @@ pub struct RunsRepository {
 }
 
 impl WorkflowRun {
+    pub fn has_failed(&self) -> bool {
+        matches!(self.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled))
+    }
+
     pub fn attempts_ended(&self) -> u32 {
         self.run_attempt.max(1) - u32::from(self.conclusion.is_none())
     }

@@ -451,6 +451,12 @@ impl Repo<'_> {
         Ok((zip.len() <= limit).then_some(zip))
     }
 
+    /// The jobs that depend on it run again too.
+    pub async fn rerun_job(&self, job: u64) -> Result<()> {
+        let route = self.route(format!("actions/jobs/{job}/rerun"));
+        self.client.write(Method::POST, &route, NO_BODY).await
+    }
+
     pub async fn rerun_failed_jobs(&self, run: u64) -> Result<()> {
         let route = self.route(format!("actions/runs/{run}/rerun-failed-jobs"));
         self.client.write(Method::POST, &route, NO_BODY).await

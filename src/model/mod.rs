@@ -8,6 +8,7 @@ mod history;
 mod issue;
 mod package;
 mod pull;
+mod reruns;
 mod run;
 mod source;
 mod symptom;
@@ -21,6 +22,7 @@ pub use history::{Commit, History, Noise, Recurrence, RunCount, TICK, TestedPull
 pub use issue::{Issue, IssueComment, IssueState, IssueText};
 pub use package::{ChangedPackage, Installed};
 pub use pull::Pull;
+pub use reruns::{RerunTally, Reruns};
 pub use run::{
     Commented, Event, JobLink, LogState, Occurrence, OccurrenceId, Reported, Role, Run, RunId,
     RunResult, Steps, Tree,

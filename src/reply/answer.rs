@@ -89,6 +89,12 @@ pub enum NoRerun {
     TooOld,
     /// The run waits for a maintainer's approval, or ended in another way than by failing.
     NotFailed,
+    MainNeedsWrite,
+    /// None of the red jobs has a recent run on main.
+    NotRunOnMain,
+    /// The settings do not name the workflow.
+    NotAllowedOnMain,
+    AskedBefore,
 }
 
 pub fn answer(answer: &Answer, context: &Context) -> String {
@@ -221,6 +227,14 @@ fn no_rerun(why: NoRerun) -> &'static str {
         NoRerun::NotFailed => {
             "the run has not failed. If it awaits approval, a maintainer can give that in the Checks tab."
         }
+        NoRerun::MainNeedsWrite => "running a job again on main takes write access.",
+        NoRerun::NotRunOnMain => {
+            "none of the red jobs has run on the base branch in the last 30 days."
+        }
+        NoRerun::NotAllowedOnMain => {
+            "`recheck_main` in the settings does not name that workflow. It must, since the jobs that depend on this one would run too, and may deploy."
+        }
+        NoRerun::AskedBefore => "Alibi has already asked for that run.",
         NoRerun::TooOld => {
             "GitHub no longer re-runs this run. Update the branch to start a new one."
         }
@@ -258,7 +272,11 @@ fn help(context: &Context) -> String {
                 "Opens an issue for the failure's cause, unless there is one",
                 "author, triage",
             ),
-            Name::Rerun => ("", "Re-runs the failed jobs", "write; the author, twice a commit"),
+            Name::Rerun => (
+                " [main]",
+                "Re-runs the failed jobs, or the same job on main",
+                "write; the author, twice a commit and not on main",
+            ),
             Name::Mute => ("", "Stops replies and labels on this pull request", "author, triage"),
             Name::Unmute => ("", "Resumes replies and labels", "author, triage"),
         };

@@ -25,6 +25,8 @@ pub enum Marker {
     Correction(i64),
     /// Main is fixed. With a key for the commit that was waiting for that.
     MainFixed(i64),
+    /// The change may have brought a flake. With a key for the commit.
+    NewFlake(i64),
     /// On an issue: what it matches.
     Matches,
     /// On an issue: its failure is back. With the second in which it was closed.
@@ -50,6 +52,7 @@ impl Marker {
             ("verdict", "merged", None) => Some(Self::Verdict(Stage::Merged)),
             ("correction", key, None) => key.parse().ok().map(Self::Correction),
             ("fixed", key, None) => key.parse().ok().map(Self::MainFixed),
+            ("flake", key, None) => key.parse().ok().map(Self::NewFlake),
             ("issue", "matches", None) => Some(Self::Matches),
             ("issue", "quiet", None) => Some(Self::GoneQuiet),
             ("back", closed, None) => closed.parse().ok().map(Self::CameBack),
@@ -69,6 +72,7 @@ impl fmt::Display for Marker {
             Self::Verdict(Stage::Merged) => f.write_str("<!-- alibi verdict merged -->"),
             Self::Correction(key) => write!(f, "<!-- alibi correction {key} -->"),
             Self::MainFixed(key) => write!(f, "<!-- alibi fixed {key} -->"),
+            Self::NewFlake(key) => write!(f, "<!-- alibi flake {key} -->"),
             Self::Matches => f.write_str("<!-- alibi issue matches -->"),
             Self::GoneQuiet => f.write_str("<!-- alibi issue quiet -->"),
             Self::CameBack(closed) => write!(f, "<!-- alibi back {closed} -->"),

@@ -149,6 +149,7 @@ pub fn caveats(card: &Scorecard) -> Vec<String> {
         ]
         .map(String::from),
     );
+    caveats.extend(super::reruns::reruns_spent(&card.reruns));
     let blind = card.alarms().filter(|alarm| !alarm.files_known).count();
     caveats.extend((blind > 0).then(|| {
         format!(

@@ -44,6 +44,12 @@ pub struct Settings {
     pub file_after: Option<NonZeroUsize>,
     /// How many issues are filed unasked in a day.
     pub file_per_day: usize,
+    /// Whether a commit's red jobs are run again where that can decide something.
+    pub auto_rerun: bool,
+    /// The workflows whose jobs may be run again on main.
+    pub recheck_main: Vec<String>,
+    /// How many runs of both kinds are started unasked in a day.
+    pub reruns_per_day: usize,
     pub profile: Arc<Profile>,
 }
 
@@ -152,6 +158,9 @@ impl Settings {
             tell_culprits: false,
             file_after: None,
             file_per_day: 3,
+            auto_rerun: false,
+            recheck_main: Vec::new(),
+            reruns_per_day: 20,
             workflows: testing_workflows(&profile),
             has_profiles_workflows: true,
             ignore_jobs: Vec::new(),
@@ -180,6 +189,9 @@ impl Settings {
             tell_culprits: file.tell_culprits.unwrap_or(default.tell_culprits),
             file_after: file.file_after,
             file_per_day: file.file_per_day.unwrap_or(default.file_per_day),
+            auto_rerun: file.auto_rerun.unwrap_or(default.auto_rerun),
+            recheck_main: file.recheck_main.unwrap_or_default(),
+            reruns_per_day: file.reruns_per_day.unwrap_or(default.reruns_per_day),
             ignore_jobs: file.ignore_jobs.unwrap_or_default(),
             has_profiles_workflows: file.workflows.is_none(),
             workflows: file.workflows.or_else(|| testing_workflows(&profile)),
@@ -240,6 +252,9 @@ struct File {
     tell_culprits: Option<bool>,
     file_after: Option<NonZeroUsize>,
     file_per_day: Option<usize>,
+    auto_rerun: Option<bool>,
+    recheck_main: Option<Vec<String>>,
+    reruns_per_day: Option<usize>,
     profile: Option<Spanned<WrittenProfile>>,
 }
 

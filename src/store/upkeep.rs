@@ -37,7 +37,8 @@ impl Store {
             ("DELETE FROM incidents WHERE last_seen < $1", before),
             ("DELETE FROM issues WHERE closed_at < $1", before),
             ("DELETE FROM commands WHERE done_at < $1", before),
-            ("DELETE FROM intents WHERE at < $1", before),
+            ("DELETE FROM reruns WHERE at < $1", before),
+("DELETE FROM intents WHERE at < $1", before),
             ("DELETE FROM reverts WHERE at < $1", before),
             (
                 "DELETE FROM pulls WHERE updated_at < $1 AND (open = 0 OR standing IS NULL)

@@ -8,6 +8,7 @@ use super::settle::{Proof, Settlement};
 use super::{AlarmVerdict, FailureVerdict, Gap, Verdict};
 use crate::incident::IncidentId;
 use crate::incident::summary::RunRef;
+use crate::model::Reruns;
 
 /// An alarm's verdict at one point in time.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -97,6 +98,8 @@ pub struct ReplayedPull {
 #[derive(Clone, Debug, Default)]
 pub struct Scorecard {
     pub pulls: Vec<ReplayedPull>,
+    /// The runs that we started in its period.
+    pub reruns: Reruns,
 }
 
 impl Scorecard {

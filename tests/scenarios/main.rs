@@ -6,6 +6,7 @@ mod aftermath;
 mod answer;
 mod any_job;
 mod any_project;
+mod auto_rerun;
 mod backfill;
 mod broken_now;
 mod browser;

@@ -17,7 +17,7 @@ use crate::command::{Command, Name};
 use crate::github::Optional;
 use crate::github::model::Role;
 use crate::limits;
-use crate::reply::{self, Answer, Marker, Needs, Stage, Withdrawal};
+use crate::reply::{self, Answer, Marker, Needs, NoRerun, Stage, Withdrawal};
 use crate::settings::Mode;
 use crate::store::{Answered, Priority, Request};
 use crate::text::{same_login, shorten};
@@ -55,6 +55,7 @@ enum Step {
     /// With the words that follow the command.
     File(String),
     Rerun,
+    RerunMain,
 }
 
 impl Order {
@@ -148,6 +149,10 @@ impl Writer<'_> {
             Command::File => Step::File(String::new()),
             Command::FileOne { words } => Step::File(words.clone()),
             Command::Rerun => Step::Rerun,
+            Command::RerunMain if asker.role < Role::Writer => {
+                Step::Say(Answer::Rerun(NoRerun::MainNeedsWrite))
+            }
+            Command::RerunMain => Step::RerunMain,
             Command::Related { reason } => {
                 self.overrule(thread, request, asker, true, None, reason).await?
             }
@@ -201,6 +206,7 @@ impl Writer<'_> {
                     Some(self.file(cases, order, words).await?)
                 }
                 Step::Rerun => self.rerun(thread, &cases[0], order).await?.map(Answer::Rerun),
+                Step::RerunMain => self.rerun_main(&cases[0]).await?.map(Answer::Rerun),
                 Step::Why => {
                     let all: Vec<_> =
                         cases.iter().rev().flat_map(|case| case.judged.iter().cloned()).collect();

@@ -3,21 +3,17 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use jiff::SignedDuration;
 
 use super::Order;
 use crate::bot::StageVerdict;
 use crate::bot::gather::Thread;
+use crate::bot::rerun::{OLDEST, refusal};
 use crate::bot::writer::Writer;
-use crate::clock::days;
-use crate::github;
 use crate::github::model::{Conclusion, Role, State, WorkflowRun};
 use crate::reply::NoRerun;
 use crate::store::{Priority, Rerun};
 use crate::verdict::{self, Verdict};
 
-/// GitHub re-runs nothing older.
-const OLDEST: SignedDuration = days(30);
 /// How often an author without write access may re-run one commit.
 const PER_COMMIT: usize = 2;
 
@@ -118,16 +114,4 @@ impl Writer<'_> {
             _ => return None,
         })
     }
-}
-
-/// What GitHub's refusal means. Any other error stays one, and is tried again.
-fn refusal(error: github::Error) -> Result<NoRerun> {
-    use github::Error::{Missing, Refused};
-    Ok(match error {
-        Refused { status: http::StatusCode::UNAUTHORIZED, .. } => return Err(error.into()),
-        Refused { message, .. } if message.contains("running") => NoRerun::StillRunning,
-        Refused { message, .. } if message.contains("not accessible") => NoRerun::NoPermission,
-        Refused { .. } | Missing(..) => NoRerun::TooOld,
-        _ => return Err(error.into()),
-    })
 }

@@ -61,6 +61,7 @@ impl Scope<'_> {
         let today = round_down(self.now(), days(1));
         let mut runs = self.list_runs(today - FOLLOWED, today + days(1), RunFilter::Failed).await?;
         let mut followed = store.runs_to_follow(repo, today - FOLLOWED, recent).await?;
+        followed.extend(store.awaited_reruns(repo, today - days(1)).await?);
         let known = store.taken_in(repo, runs.iter().map(|run| run.id)).await?;
         followed.retain(|id| !known.contains_key(id));
         // One that failed long ago and is not stored is the back-fill's.

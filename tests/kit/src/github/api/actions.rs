@@ -124,6 +124,15 @@ fn stored_file(github: &GitHub, parts: &Parts) -> Answer {
     Ok(file.clone().ok_or(NOT_FOUND)?.into_response())
 }
 
+pub fn rerun_job(act: &mut Act, job: u64) -> Answer {
+    let has_it = |run: &&Run| run.latest_jobs().any(|it| it.id == job);
+    let run = act.repo.runs.values().find(has_it).ok_or(NOT_FOUND)?;
+    run.conclusion()
+        .ok_or(Refusal(403, "The workflow run containing this job is already running"))?;
+    act.rerun(run.id, |it| it.id == job);
+    created(json!({}))
+}
+
 pub fn rerun_failed(act: &mut Act, id: u64) -> Answer {
     match act.repo.runs.get(&id).ok_or(NOT_FOUND)?.conclusion() {
         None => Err(Refusal(403, "This workflow is already running")),

@@ -208,6 +208,7 @@ fn write(act: &mut Act, request: &Request, path: &[&str]) -> Answer {
         ("DELETE", ["issues", issue, "labels", name]) => {
             issues::remove_label(act, number(issue)?, name)
         }
+        ("POST", ["actions", "jobs", job, "rerun"]) => actions::rerun_job(act, number(job)?),
         ("POST", ["actions", "runs", run, "rerun-failed-jobs"]) => {
             actions::rerun_failed(act, number(run)?)
         }
