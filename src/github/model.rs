@@ -7,6 +7,7 @@ use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::model::{Grants, Level};
+use crate::parse;
 use crate::text::or_default;
 
 /// From 1970 to the year 3000, which leaves room for any sum that we do.
@@ -433,6 +434,10 @@ pub struct Job {
 struct JobStep {
     name: String,
     conclusion: Option<Conclusion>,
+    #[serde(default, deserialize_with = "maybe_time")]
+    started_at: Option<Timestamp>,
+    #[serde(default, deserialize_with = "maybe_time")]
+    completed_at: Option<Timestamp>,
 }
 
 impl Job {
@@ -448,6 +453,15 @@ impl Job {
     pub fn skipped_steps(&self) -> Vec<String> {
         let skipped = self.steps.iter().filter(|step| step.conclusion == Some(Conclusion::Skipped));
         skipped.map(|step| step.name.clone()).collect()
+    }
+
+    pub fn steps_that_ran(&self) -> impl Iterator<Item = parse::JobStep> {
+        let ran = self.steps.iter().filter(|step| step.conclusion != Some(Conclusion::Skipped));
+        ran.map(|step| parse::JobStep {
+            name: step.name.clone(),
+            has_failed: step.conclusion != Some(Conclusion::Success),
+            span: step.started_at.zip(step.completed_at),
+        })
     }
 
     /// The first step that failed or was cut off.

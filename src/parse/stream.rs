@@ -79,7 +79,6 @@ impl LogReader {
     }
 
     /// Whether the whole log shows errors in several steps, some of which the job may tolerate.
-    #[allow(dead_code)]
     pub fn has_several_failed_steps(&mut self) -> bool {
         self.read_to_end();
         self.scanner.steps_with_errors() > 1

@@ -272,6 +272,7 @@ pub fn outcome(failure: &Failure) -> &'static str {
         (Kind::Test, Some(Class::Assertion)) => "hit an assertion",
         (Kind::Test, Some(Class::Sanitizer)) => "failed a sanitizer check",
         (Kind::Test | Kind::Step, _) => "failed",
+        (Kind::Compile, Some(Class::Lint)) => "failed a check",
         (Kind::Compile, _) => "failed to compile",
         (Kind::Link, _) => "failed to link",
         (Kind::Build, _) => "failed to build",

@@ -69,7 +69,14 @@ pub fn main_could_tell(alarm: &AlarmVerdict) -> bool {
 
 /// Of an alarm that passed on a re-run: a failure that nobody had seen, with the changed file near it.
 pub fn new_flake(alarm: &AlarmVerdict) -> Option<(&FailureVerdict, &str)> {
-    let mut new = alarm.failures.iter().filter(|it| !is_known(it) && !it.has(Fact::Machine));
+    let is_new = |failure: &&FailureVerdict| {
+        let has_another_cause =
+            [Fact::Machine, Fact::OthersFailToo].into_iter().any(|it| failure.has(it));
+        let others_had_it =
+            failure.findings.iter().any(|it| matches!(it.evidence, Evidence::AlsoFailed { .. }));
+        !is_known(failure) && !has_another_cause && !others_had_it
+    };
+    let mut new = alarm.failures.iter().filter(is_new);
     new.find_map(|failure| {
         failure.findings.iter().find_map(|finding| match &finding.evidence {
             Evidence::Near { file, .. } => Some((failure, file.as_str())),

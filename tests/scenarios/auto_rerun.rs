@@ -65,8 +65,10 @@ async fn an_unseen_flake_is_settled_by_one_run_and_no_comment() {
     pull.expect_silence();
     assert_eq!(count(&world, RERUN), 1);
 
-    let incidents = world.cli(BINARY).args(["incidents", &shop.repo.name(), "--format", "json"]);
-    assert!(incidents.run().await.json().to_string().contains(TEST));
+    let incidents = world.app().get(&format!("/api/repos/{}/incidents", shop.repo.name())).await;
+    let incidents: serde_json::Value = serde_json::from_str(&incidents.body).expect("JSON");
+    let mut all = incidents["incidents"].as_array().expect("a list").iter();
+    assert!(all.any(|it| it["failures"][0] == TEST && it["kind"] == "flake"), "{incidents}");
     let expected = json!({ "started": 1, "passed": 1, "failed": 0 });
     assert_eq!(tally(&world, &shop).await["pull_requests"], expected);
 }
@@ -94,6 +96,15 @@ async fn a_known_flake_and_a_lost_runner_are_run_again_within_the_days_budget() 
 #[tokio::test]
 async fn a_new_flake_near_the_change_is_told_once() {
     let (world, shop) = shop(AUTO).await;
+    // On a job that is seldom red for no reason, nearness alone would make it related.
+    for name in ["stock", "tax", "login", "search"] {
+        let one_off =
+            Shop::failing(Shop::JOB, &format!("tests/test_{name}.py::test_{name}"), "TimeoutError");
+        for job in [one_off, green()] {
+            shop.repo.run_on_main(Shop::WORKFLOW, [job]);
+        }
+    }
+    world.pass(minutes(5)).await;
     let pull = fails(&world, &shop, "shop/mail.py", [unseen()]).await;
     ends(&world, &pull, green()).await;
     world.pass(hours(3)).await;

@@ -61,7 +61,13 @@ impl Scope<'_> {
             reader.push(chunk)
         };
         self.noting(Part::Logs, self.github().read_log(job.id, read)).await?;
-        Ok(Scan { installed: packages.finish(), ..reader.finish(failed_step) })
+        // A step that the job tolerates logs its failure like any other.
+        let mut steps = Vec::new();
+        if failed_step.is_some() && reader.has_several_failed_steps() {
+            let jobs = self.github().jobs(job.workflow_run).await?;
+            steps.extend(jobs.iter().filter(|it| it.id == job.id).flat_map(Job::steps_that_ran));
+        }
+        Ok(Scan { installed: packages.finish(), ..reader.finish_job(failed_step, &steps) })
     }
 
     /// A green job is read only where premerge's advisor may have turned it green.
