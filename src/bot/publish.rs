@@ -9,7 +9,7 @@ use super::gather::Thread;
 use super::writer::{Post, Writer, unless_refused};
 use crate::github::model::State;
 use crate::model::subject;
-use crate::reply::{self, Marker, Stage, seal};
+use crate::reply::{self, Marker, Stage, TakenBack, seal};
 use crate::settings::When;
 use crate::store::{Notified, Priority, Standing};
 use crate::text::fingerprint;
@@ -74,6 +74,14 @@ struct News {
 }
 
 impl News {
+    fn taken_back(&self) -> TakenBack {
+        match (self.takes_back_an_excuse, self.takes_back_blame) {
+            (true, _) => TakenBack::Excuse,
+            (false, true) => TakenBack::Blame,
+            (false, false) => TakenBack::Nothing,
+        }
+    }
+
     fn of(case: &StageVerdict, statements: &[Statement], before: &Notified) -> Self {
         let news = || statements.iter().filter(|it| !it.by_command);
         // A look-up that fails for a while is not worth a mail.
@@ -185,8 +193,7 @@ impl Writer<'_> {
             return Ok(());
         }
         if corrects {
-            self.correct(thread, case, id, news.takes_back_an_excuse || news.takes_back_blame)
-                .await?;
+            self.correct(thread, case, id, news.taken_back()).await?;
         } else if tells_of_fix {
             let text =
                 reply::main_is_fixed(&case.judged, &self.scope.sources.wording(&self.scope.repo));
@@ -206,14 +213,14 @@ impl Writer<'_> {
         thread: &mut Thread,
         case: &StageVerdict,
         reply: u64,
-        takes_back: bool,
+        taken_back: TakenBack,
     ) -> Result<()> {
         let (sources, repo) = (self.scope.sources, &self.scope.repo);
         let url = format!(
             "{}/{}/pull/{}#issuecomment-{reply}",
             sources.web, repo.name, thread.known.number
         );
-        let text = reply::correction(&case.judged, takes_back, &url, &sources.wording(repo));
+        let text = reply::correction(&case.judged, taken_back, &url, &sources.wording(repo));
         let marker = Marker::Correction(thread.known.pull.standing.corrections_posted + 1);
         self.comment(thread, marker, &text, Post::Once, Priority::Correction).await.map(drop)
     }

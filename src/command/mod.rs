@@ -85,6 +85,10 @@ impl Name {
 
     /// The command that a mistyped word was probably meant to be.
     fn nearest(word: &str) -> Option<Self> {
+        // What other bots call it.
+        if matches!(word, "retry" | "retest" | "restart" | "rebuild") {
+            return Some(Self::Rerun);
+        }
         let distances = Self::ALL.map(|name| (strsim::osa_distance(word, name.word()), name));
         let close = distances
             .into_iter()

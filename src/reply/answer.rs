@@ -216,10 +216,10 @@ fn no_rerun(why: NoRerun) -> &'static str {
             "this commit has been re-run twice. Someone with write access can re-run it again."
         }
         NoRerun::NeedsUpdate => {
-            "the failure comes from main, and a re-run keeps the old base. Update the branch once main is fixed."
+            "the failure comes from the base branch, and a re-run keeps the old base. Update the branch once that is fixed."
         }
         NoRerun::NeedsUpdateNow => {
-            "the failure came from main, and a re-run keeps the old base. Main is fixed, so update the branch."
+            "the failure came from the base branch, and a re-run keeps the old base. That is fixed, so update the branch."
         }
         NoRerun::NoPermission => {
             "Alibi has no permission to re-run jobs here. Someone with write access can, from the Checks tab."

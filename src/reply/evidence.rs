@@ -204,7 +204,9 @@ fn only_linked(why: OnlyLinked) -> &'static str {
             "that issue names this pull request, so it is no independent evidence"
         }
         OnlyLinked::FixedByThis => "this pull request says that it fixes that issue",
-        OnlyLinked::SameAuthor => "this pull request's author opened that issue",
+        OnlyLinked::SameAuthor => {
+            "that issue was opened for this pull request, so it adds no evidence"
+        }
         OnlyLinked::DiffNotClear => "only in the kind of error, which this change could cause too",
         OnlyLinked::Alone => "that issue does not show the failure anywhere else",
         OnlyLinked::OtherSymptom => "with a different error",

@@ -36,7 +36,9 @@ pub use marker::{Marker, Stage};
 pub use reland::{Broke, Retest};
 pub use render::{html, terminal};
 pub use reruns::new_flake;
-pub use row::short_name;
+pub use row::{short_name, without_parameters};
 pub use tracker::{Miss, came_back, gone_quiet, matches};
-pub use verdict::{Withdrawal, correction, heading, main_is_fixed, verdict, withdrawn, word};
+pub use verdict::{
+    TakenBack, Withdrawal, correction, heading, main_is_fixed, verdict, withdrawn, word,
+};
 pub use why::{evidence, unchecked, why};

@@ -2,6 +2,7 @@
 
 use super::inert::shell;
 use super::row::Row;
+use super::sentence::Terms;
 use super::{Context, Stage};
 use crate::command::Name;
 use crate::incident::Likeness;
@@ -40,7 +41,7 @@ pub fn next(
     let stage = if reports.iter().any(|judged| judged.was_merged) { Stage::Merged } else { stage };
     let step = match (verdict, rows.first().filter(|row| row.ruling.verdict == verdict)) {
         (Verdict::Unrelated, _) => get_past(stage, reports, context) + &file(rows, context),
-        (Verdict::Related, _) => fix(stage, rows),
+        (Verdict::Related, _) => fix(stage, rows, &Terms::of_first(reports).main),
         (Verdict::Unclear, Some(worst)) => {
             settle(stage, worst, reports, context) + &reproduce(worst, rows)
         }
@@ -58,12 +59,12 @@ fn is_waiting(reports: &[AlarmVerdict]) -> bool {
     reports.iter().flat_map(|judged| &judged.gaps).any(is_awaited)
 }
 
-fn fix(stage: Stage, rows: &[Row]) -> String {
+fn fix(stage: Stage, rows: &[Row], main: &str) -> String {
     let related = || rows.iter().filter(|row| row.ruling.verdict == Verdict::Related);
     let Some(worst) = related().find(|row| stage == Stage::Premerge || !is_over(row)) else {
         return match related().any(was_reverted) {
             true => "this change was reverted. Fix the failure before you reland it.".into(),
-            false => "nothing for you to do: main is green again.".into(),
+            false => format!("nothing for you to do: {main} is green again."),
         };
     };
     let is_more_than_near = |row: &Row| {
@@ -91,6 +92,7 @@ fn was_reverted(row: &Row) -> bool {
 }
 
 fn settle(stage: Stage, row: &Row, reports: &[AlarmVerdict], context: &Context) -> String {
+    let main = Terms::of_first(reports).main;
     let AlarmVerdict { has_run_again, watching, was_reverted, .. } = *row.judged;
     let has_repeated = row.ruling.has(Fact::FailsAgain) || row.ruling.has(Fact::FailsThroughout);
     let of_the_base: Vec<_> =
@@ -106,10 +108,10 @@ fn settle(stage: Stage, row: &Row, reports: &[AlarmVerdict], context: &Context) 
             "try the earlier version. If that passes, pin it or adapt to the new one.".into()
         }
         Stage::Premerge if of_the_base.iter().any(|ruling| ruling.recovery().is_none()) => {
-            "update the branch once main is fixed, and see what still fails.".into()
+            format!("update the branch once {main} is fixed, and see what still fails.")
         }
         Stage::Premerge if !of_the_base.is_empty() => {
-            "update the branch, since main is fixed, and see what still fails.".into()
+            format!("update the branch, since {main} is fixed, and see what still fails.")
         }
         _ if has_run_again || has_repeated || comes_every_time(row.ruling) => {
             "see whether it also fails without this change.".into()
@@ -117,7 +119,7 @@ fn settle(stage: Stage, row: &Row, reports: &[AlarmVerdict], context: &Context) 
         Stage::Merged if row.judged.run.source.is_buildbot() => {
             "see whether the builder's next build passes.".into()
         }
-        Stage::Merged => "see whether the job's next run on main passes.".into(),
+        Stage::Merged => format!("see whether the job's next run on {main} passes."),
         Stage::Premerge => format!("{}; a pass points to a flake.", rerun(context)),
     }
 }
@@ -167,6 +169,7 @@ fn rerun(context: &Context) -> String {
 }
 
 fn get_past(stage: Stage, reports: &[AlarmVerdict], context: &Context) -> String {
+    let main = Terms::of_first(reports).main;
     match blocking(reports).map(remedy).max().filter(|_| stage == Stage::Premerge) {
         None | Some(Remedy::None) => "nothing for you to do.".into(),
         Some(Remedy::Rerun) => format!("{}.", rerun(context)),
@@ -174,13 +177,15 @@ fn get_past(stage: Stage, reports: &[AlarmVerdict], context: &Context) -> String
             format!("{}. If that fails too, update the branch.", rerun(context))
         }
         Some(Remedy::UpdateNow) => {
-            "update the branch, since main is fixed. A re-run keeps the old base.".into()
+            format!("update the branch, since {main} is fixed. A re-run keeps the old base.")
         }
         Some(Remedy::Update) => {
-            "update the branch, since main may have the fix. A re-run keeps the old base.".into()
+            format!(
+                "update the branch, since {main} may have the fix. A re-run keeps the old base."
+            )
         }
         Some(Remedy::UpdateWhenFixed) => {
-            "update the branch once main is fixed. A re-run keeps the old base.".into()
+            format!("update the branch once {main} is fixed. A re-run keeps the old base.")
         }
     }
 }

@@ -33,16 +33,20 @@ enum Cause {
     Break(IncidentId),
     /// One assertion, or one error of a compiler, a linker or a sanitizer, even if it is a common one.
     Message(String),
+    /// One test, with several sets of parameters.
+    Cases(String),
     Error(Key),
 }
 
 impl Cause {
     fn of(ruling: &FailureVerdict) -> Self {
         let is_of_a_break = ruling.culprit().is_some() || ruling.is_known_to_fail_on_main();
-        ruling
-            .incident
-            .filter(|_| is_of_a_break)
-            .map_or_else(|| Self::in_the_log(&ruling.failure), Self::Break)
+        let (failure, test) = (&ruling.failure, without_parameters(&ruling.failure));
+        match (ruling.incident.filter(|_| is_of_a_break), Self::in_the_log(failure)) {
+            (Some(incident), _) => Self::Break(incident),
+            (None, Self::Error(_)) if test != failure.name => Self::Cases(test.to_owned()),
+            (None, cause) => cause,
+        }
     }
 
     fn in_the_log(failure: &Failure) -> Self {
@@ -247,6 +251,14 @@ impl<'a> Row<'a> {
         }
         (shown, rest)
     }
+}
+
+/// A test's name without the `[...]` or `(...)` that tells its cases apart.
+pub fn without_parameters(failure: &Failure) -> &str {
+    let parameters =
+        re!(r"\w(\[.*\]|\(.+\))$").captures(&failure.name).and_then(|found| found.get(1));
+    let parameters = parameters.filter(|_| failure.kind == Kind::Test);
+    &failure.name[..parameters.map_or(failure.name.len(), |found| found.start())]
 }
 
 /// A ninja rule goes by its first output, and a googletest shard by the case that failed.

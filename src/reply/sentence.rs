@@ -5,7 +5,7 @@ use super::inert::code_up_to;
 use super::page::list;
 use crate::incident::summary::{Fixed, Rate, RunRef, Summary};
 use crate::model::{ChangedPackage, Source};
-use crate::verdict::Gap;
+use crate::verdict::{AlarmVerdict, Gap};
 
 pub const NO_EVIDENCE: &str =
     "Nothing known points to this pull request, and nothing rules it out.";
@@ -19,8 +19,17 @@ pub struct Terms {
 
 impl Terms {
     pub fn of(run: &RunRef) -> Self {
-        let line = run.line.as_ref().map(|line| code_up_to(line, 100));
-        let job = if run.source.is_buildbot() { "builder" } else { "job" };
+        Self::new(run.line.as_deref(), run.source.is_buildbot())
+    }
+
+    /// All alarms of a pull request are on one branch.
+    pub fn of_first(alarms: &[AlarmVerdict]) -> Self {
+        alarms.first().map_or(Self::new(None, false), |first| Self::of(&RunRef::of(&first.run)))
+    }
+
+    fn new(line: Option<&str>, is_buildbot: bool) -> Self {
+        let line = line.map(|line| code_up_to(line, 100));
+        let job = if is_buildbot { "builder" } else { "job" };
         let main = line.clone().unwrap_or_else(|| "main".into());
         Self { main, capital_main: line.unwrap_or_else(|| "Main".into()), job }
     }

@@ -4,6 +4,7 @@ use super::context::link;
 use super::next::next;
 use super::page::{Page, bullets, list, small_print};
 use super::row::{self, Row};
+use super::sentence::Terms;
 use super::{Context, Stage, jobs, sentence};
 use crate::command::Name;
 use crate::verdict::{AlarmVerdict, Evidence, Finding, Gap, Verdict, overall};
@@ -62,19 +63,31 @@ pub fn withdrawn(why: Withdrawal) -> String {
     .into()
 }
 
-/// The one new comment for a change that people must hear of, since an edit mails nobody. `takes_back` means that
-/// the reply had said otherwise of this very failure; a further failure is only an update.
+/// What a reply had said of the very failure that it now sees otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TakenBack {
+    /// There is only a further failure.
+    Nothing,
+    Excuse,
+    Blame,
+}
+
+/// The one new comment for a change that people must hear of, since an edit mails nobody.
 pub fn correction(
     reports: &[AlarmVerdict],
-    takes_back: bool,
+    taken_back: TakenBack,
     reply_url: &str,
     context: &Context,
 ) -> String {
     let (verdict, rows) = (verdict_of(reports), row::rows(reports));
     let mut page = Page::default();
+    let takes_back = taken_back != TakenBack::Nothing;
     let opening = if takes_back { "Correction" } else { "Update" };
     let news = match verdict {
         Verdict::Related => "this pull request probably caused a CI failure",
+        Verdict::Unclear if taken_back == TakenBack::Blame => {
+            "this pull request may not have caused the CI failure"
+        }
         Verdict::Unclear => "this pull request may have caused a CI failure",
         Verdict::Unrelated => "this pull request probably did not cause the CI failure",
     };
@@ -97,14 +110,17 @@ pub fn correction(
 /// The one new comment for an open pull request that was waiting for main to be fixed.
 pub fn main_is_fixed(reports: &[AlarmVerdict], context: &Context) -> String {
     let mut page = Page::default();
-    page.add("**Main is fixed: update your branch**");
+    let Terms { main, capital_main, .. } = Terms::of_first(reports);
+    page.add(format!("**{capital_main} is fixed: update your branch**"));
     let rows = row::rows(reports);
     let lines = rows.iter().filter(|row| row.ruling.is_known_to_fail_on_main()).filter_map(|row| {
         let recovery = sentence::recovery(row.recovery()?, &row.judged.run.source, context);
-        Some(format!("{} That came from main. {recovery}", row.what_happened(context)))
+        Some(format!("{} That came from {main}. {recovery}", row.what_happened(context)))
     });
     page.extend(lines.take(TABLE_ROWS));
-    page.finish("Merge main into your branch, or rebase it. A re-run would keep the old base.")
+    page.finish(&format!(
+        "Merge {main} into your branch, or rebase it. A re-run would keep the old base."
+    ))
 }
 
 pub fn headline(verdict: Verdict) -> &'static str {

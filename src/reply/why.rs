@@ -7,6 +7,7 @@ use super::page::{Page, bullets};
 use super::row::{self, Row};
 use super::verdict::word;
 use super::{Answer, Context, answer, sentence};
+use crate::model::Source;
 use crate::verdict::{AlarmVerdict, FailureVerdict, Side};
 
 /// Of one side of one row.
@@ -21,9 +22,16 @@ pub fn why(reports: &[AlarmVerdict], settings_error: Option<&str>, context: &Con
     if reports.is_empty() {
         page.add(answer(&Answer::NoReports, context));
     }
-    // The same failure can have other evidence on another builder, so each alarm has its own rows.
-    let mut rows: Vec<Row> =
-        reports.iter().flat_map(|judged| row::rows(std::slice::from_ref(judged))).collect();
+    // The same failure can have other evidence on another builder, so only the legs of one matrix
+    // share their rows.
+    let are_legs =
+        |one: &AlarmVerdict, other: &AlarmVerdict| match (&one.run.source, &other.run.source) {
+            (Source::Job { workflow, .. }, Source::Job { workflow: theirs, .. }) => {
+                workflow == theirs
+            }
+            _ => false,
+        };
+    let mut rows: Vec<Row> = reports.chunk_by(are_legs).flat_map(row::rows).collect();
     rows.sort_by_key(|row| std::cmp::Reverse(row.ruling.verdict));
     page.extend(rows.iter().flat_map(|row| both_sides(row, context)));
     for judged in row::without_details(reports) {

@@ -73,7 +73,7 @@ async fn a_victim_gets_one_comment_when_main_is_fixed_and_no_rerun_before_or_aft
         .says("once main is fixed");
     ask(&world, &open, MAINTAINER, "/alibi rerun")
         .await
-        .says("Update the branch once main is fixed");
+        .says("Update the branch once that is fixed");
     closed.close();
 
     culprit.revert();
@@ -85,7 +85,7 @@ async fn a_victim_gets_one_comment_when_main_is_fixed_and_no_rerun_before_or_aft
     ));
     ask(&world, &open, MAINTAINER, "/alibi rerun")
         .await
-        .says("Main is fixed, so update the branch");
+        .says("That is fixed, so update the branch");
     assert_eq!(open.run_attempts(), 1);
     builder.passes();
     world.pass(hours(3)).await;

@@ -297,7 +297,7 @@ async fn a_new_issue_edits_an_unclear_reply_unless_the_author_opened_it() {
     let pull = failed(&world, SUPPORT_FILE).await;
     let own = tracker(&world.repo).by(&pull.author()).open();
     world.settle().await;
-    pull.expect(Verdict::Unclear).says(&link(&own)).says("author opened that issue");
+    pull.expect(Verdict::Unclear).says(&link(&own)).says("was opened for this pull request");
 
     let issue = tracker(&world.repo).open();
     world.settle().await;

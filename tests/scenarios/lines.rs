@@ -49,7 +49,8 @@ async fn a_break_of_main_does_not_excuse_a_backport() {
 #[tokio::test]
 async fn a_red_release_branch_excuses_only_its_own_pull_requests() {
     let (world, shop) = shop_with_branches(green, broken).await;
-    fails_against(&world, &shop, RELEASE).await.expect(Verdict::Unrelated);
+    let backport = fails_against(&world, &shop, RELEASE).await;
+    backport.expect(Verdict::Unrelated).says("once `release/1.x` is fixed").lacks("main");
     let other = fails_against(&world, &shop, "main").await;
     assert_ne!(other.reply().verdict(), Some(Verdict::Unrelated));
 }

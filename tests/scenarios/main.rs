@@ -58,6 +58,7 @@ mod vector;
 mod watch_faults;
 mod watching;
 mod week;
+mod wording;
 mod workload;
 mod wrong_answers;
 

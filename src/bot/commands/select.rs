@@ -1,7 +1,9 @@
 //! Which failures a command is about: all of them, or those of the builder or test that its first words name.
 
-use crate::model::{Failure, Source};
-use crate::reply::short_name;
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::model::{Failure, Kind, Source};
+use crate::reply::{short_name, without_parameters};
 use crate::text::{file_name, re};
 
 pub enum Selection<'a> {
@@ -45,17 +47,25 @@ fn failure_spellings(failure: &Failure) -> Vec<String> {
         vec![failure.name.clone(), file_name(&path).to_owned(), file_name(&label).to_owned()];
     spellings.extend(failure.test_path().map(|(_, path)| path.to_owned()));
     spellings.extend([path, label, name]);
+    spellings.extend(own_name(failure).map(str::to_owned));
     // A step called `build` or `test` must not capture a reason that begins with that word.
     spellings.retain(|spelling| !spelling.bytes().all(|byte| byte.is_ascii_lowercase()));
     spellings
+}
+
+/// A test's name without its file, class and parameters.
+fn own_name(failure: &Failure) -> Option<&str> {
+    let found = re!(r"(?:\S::| > |[#.])(\w+)$").captures(without_parameters(failure))?;
+    found.get(1).map(|name| name.as_str()).filter(|_| failure.kind == Kind::Test)
 }
 
 pub fn select<'a, 'f>(
     words: &'a str,
     failures: impl Iterator<Item = (&'f Source, &'f Failure)>,
 ) -> Selection<'a> {
-    let mut names = Vec::new();
+    let (mut names, mut namesakes) = (Vec::new(), BTreeMap::<_, BTreeSet<_>>::new());
     for (source, failure) in failures {
+        namesakes.entry(own_name(failure)).or_default().insert(without_parameters(failure));
         names.extend(
             builder_spellings(source).into_iter().map(|text| Name { text, is_a_builder: true }),
         );
@@ -63,6 +73,10 @@ pub fn select<'a, 'f>(
             failure_spellings(failure).into_iter().map(|text| Name { text, is_a_builder: false }),
         );
     }
+    // A short name that several tests have is taken for a slip below.
+    names.retain(|name| {
+        name.is_a_builder || namesakes.get(&Some(&*name.text)).is_none_or(|tests| tests.len() == 1)
+    });
     names.sort_by_key(|name| std::cmp::Reverse(name.text.len()));
     let words = words.trim_start_matches(['`', '"', '\'']);
     if let Some(at) = names.iter().position(|name| after(words, &name.text).is_some()) {

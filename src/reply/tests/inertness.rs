@@ -47,7 +47,7 @@ fn all_replies(text: &str, failures: usize) -> Vec<String> {
             why(reports, Some(text), &context()),
         ]);
         replies.extend([
-            correction(reports, false, text, &context()),
+            correction(reports, TakenBack::Nothing, text, &context()),
             main_is_fixed(reports, &context()),
         ]);
     }

@@ -67,8 +67,11 @@ fn a_correction_stands_by_itself() {
         vec![Evidence::StaysRed { run: later_build(81) }],
     );
     let reply = "https://github.com/acme/toy/pull/100#issuecomment-5";
-    assert_snapshot!(correction(&reports, true, reply, &context()));
-    assert!(correction(&reports, false, reply, &context()).starts_with("**Update: "));
+    assert_snapshot!(correction(&reports, TakenBack::Excuse, reply, &context()));
+    assert!(correction(&reports, TakenBack::Nothing, reply, &context()).starts_with("**Update: "));
+    let weakened = one(builder("toy-linux"), Verdict::Unclear, Vec::new());
+    let text = correction(&weakened, TakenBack::Blame, reply, &context());
+    assert!(text.starts_with("**Correction: this pull request may not have caused"), "{text}");
 }
 
 #[test]
