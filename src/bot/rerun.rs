@@ -35,7 +35,8 @@ impl Writer<'_> {
         let is_welcome = self.is_live()
             && !thread.known.pull.standing.muted
             && thread.pull.issue.state == State::Open;
-        if !is_welcome || !self.scope.repo.can_rerun {
+        // The Action stores nothing, so it could keep to no budget.
+        if !is_welcome || !self.scope.repo.can_rerun || self.is_action() {
             return Ok(false);
         }
         if is_news && !settings.recheck_main.is_empty() {
