@@ -127,7 +127,8 @@ async fn after_two_days_a_run_is_looked_at_only_on_request() {
     world.pass(hours(2)).await;
     world.github.calls.clear();
     world.pass(days(2)).await;
-    assert_eq!(world.github.calls.all().len(), 0);
+    // Only the lists of installations go on, which confirm that the repository is public.
+    assert!(world.github.calls.all().iter().all(|call| !call.path.starts_with("/repos")));
     pull.reply().says("Outdated");
 
     pull.end_run(&[failing()]);

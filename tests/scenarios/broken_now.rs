@@ -206,9 +206,8 @@ async fn a_builders_page_has_its_runs_its_incidents_and_its_share_of_false_alarm
     scored(&world, &page("mended-bot")).await.says("False, of those settled: 0 of 1");
     scored(&world, &page("sick-bot")).await.says(">red<");
     let job = scored(&world, &page("premerge%20Linux")).await;
-    job.says("broken-one.mlir")
-        .says("False, of those settled: 2 of 2")
-        .says("Still unsettled: 1 of 3");
+    // Main has not run since, so nothing has settled them yet.
+    job.says("broken-one.mlir").says("Still unsettled: 3 of 3");
 
     world.time.clock().advance(days(31));
     world.settle().await;
@@ -243,6 +242,7 @@ async fn the_json_route_lists_active_incidents_first() {
         "pull_requests": [month.culprit.number, month.victims[0].number, month.victims[1].number],
         "first_seen": broken["first_seen"], "last_seen": broken["last_seen"],
         "culprit": month.culprit.merge_commit().unwrap().sha, "issue": null,
+        "cause": "commit", "packages": [],
     });
     assert_eq!(*broken, expected);
     assert!(broken["first_seen"].as_str() < broken["last_seen"].as_str());

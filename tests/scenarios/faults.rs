@@ -296,7 +296,7 @@ async fn expect_nothing_stored(world: &World) {
     let mut dump = world.database.dump().await;
     dump.retain(|table, rows| {
         !rows.is_empty()
-            && !["installations", "writes", "jobs", "clock", "buildbot_load"]
+            && !["installations", "grants", "writes", "jobs", "clock", "buildbot_load"]
                 .contains(&table.as_str())
     });
     assert!(dump.is_empty(), "{dump:#?}");

@@ -48,12 +48,12 @@ async fn the_scorecard_leads_with_three_figures() {
     Month::play(&mut world);
     world.start().await;
     let text = score(&world, "text").await.success();
-    let lead = "- False alarms cleared: 10 of 10 (100%)\n- Real breaks excused: 0 of 2 (0%)\n\
-                - Alarms still unsettled: 2 of 14 (14%)\n";
+    let lead = "- False alarms cleared: 7 of 7 (100%)\n- Real breaks excused: 0 of 2 (0%)\n\
+                - Alarms still unsettled: 5 of 14 (36%)\n";
     assert!(text.starts_with(lead), "{text}");
     let outcomes = &score(&world, "json").await.json()["outcomes"];
-    // The disk is still full, and the author has not pushed.
-    assert_eq!(outcomes["unsettled"], json!({ "unrelated": 1, "unclear": 0, "related": 1 }));
+    // The disk is still full, main has not run since its victims did, and the author has not pushed.
+    assert_eq!(outcomes["unsettled"], json!({ "unrelated": 4, "unclear": 0, "related": 1 }));
     crate::broken_now::scored(&world, "/repos/llvm/llvm-project/scorecard")
         .await
         .says("Real breaks excused: 0 of 2");
