@@ -1,5 +1,6 @@
-//! Runs the real server against the tests' stand-ins for GitHub and Buildbot on loopback, delivers three real CI comments
-//! and a made-up one as signed webhooks, and prints each thread. With `--stay` it stays up to show the pages.
+//! Runs the real server against the tests' stand-ins for GitHub and Buildbot on loopback, delivers
+//! three real CI comments and a made-up one as signed webhooks, and prints each thread. With
+//! `--stay` it stays up to show the pages.
 
 #[path = "demo/shop.rs"]
 mod shop;

@@ -1,6 +1,7 @@
 //! The context that `alibi triage` reads, and how it becomes the facts that the rules take.
 //!
-//! Its keys are a promise to other programs, so it is kept apart from the engine's types. `docs/triage.md` lists them.
+//! Its keys are a promise to other programs, so it is kept apart from the engine's types.
+//! `docs/triage.md` lists them.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;

@@ -1,4 +1,5 @@
-//! Alibi says whether a pull request probably caused its CI failure. [`run`] is the whole public interface.
+//! Alibi says whether a pull request probably caused its CI failure. [`run`] is the whole public
+//! interface.
 
 mod bot;
 mod buildbot;

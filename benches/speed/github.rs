@@ -1,4 +1,5 @@
-//! What Alibi asks of the stand-in GitHub, for one reply and when main breaks, and the memory that it needs for it.
+//! What Alibi asks of the stand-in GitHub, for one reply and when main breaks, and the memory that
+//! it needs for it.
 
 use std::time::Duration;
 
@@ -44,8 +45,8 @@ pub async fn calls() -> Vec<Figure> {
     ]
 }
 
-/// Each pull request is within reach of the broken test and main has no runs, so none is cleared, and each one's failure
-/// is news for all the others.
+/// Each pull request is within reach of the broken test and main has no runs, so none is cleared,
+/// and each one's failure is news for all the others.
 fn break_main(world: &World) -> Vec<Pull> {
     let open = |number| {
         world
@@ -91,7 +92,8 @@ pub async fn burst() -> Vec<Figure> {
     ]
 }
 
-/// The real binary knows no simulated clock, so here it takes the burst alone and with no pause between writes.
+/// The real binary knows no simulated clock, so here it takes the burst alone and with no pause
+/// between writes.
 pub async fn memory() -> Result<Vec<Figure>> {
     let world = World::on_system_clock().await;
     let server = world.cli(ALIBI).serve().await;

@@ -1,4 +1,5 @@
-//! How the cost grows with the reports on one pull request, with its files, and with the victims of one break.
+//! How the cost grows with the reports on one pull request, with its files, and with the victims of
+//! one break.
 
 use std::time::{Duration, Instant};
 
@@ -137,8 +138,8 @@ pub async fn files() -> Result<Vec<Figure>> {
     ])
 }
 
-/// Main breaks many tests, and one pull request after another fails them. Each one's cost includes updating the
-/// incidents and reviewing the earlier verdicts.
+/// Main breaks many tests, and one pull request after another fails them. Each one's cost includes
+/// updating the incidents and reviewing the earlier verdicts.
 pub async fn victims() -> Result<Vec<Figure>> {
     let (tests, last) = (reduced(200, 20), reduced(100, 30));
     let mut world = server::world().await;
@@ -153,7 +154,8 @@ pub async fn victims() -> Result<Vec<Figure>> {
         pull.premerge(Premerge::linux(failures(tests)));
         pull
     };
-    // Each reading is the median of three pull requests. Those in between fail at once, to save time.
+    // Each reading is the median of three pull requests. Those in between fail at once, to save
+    // time.
     let (mut costs, mut failed) = (Vec::new(), 0);
     for place in [3, 10, last] {
         let between: Vec<_> = (failed..place - 3).map(fail).collect();

@@ -1,5 +1,5 @@
-//! How long a healthy pull request waits for its reply while other work is stuck, against the same server's usual time.
-//! And how many calls follow one another before that reply.
+//! How long a healthy pull request waits for its reply while other work is stuck, against the same
+//! server's usual time. And how many calls follow one another before that reply.
 
 use std::time::{Duration, Instant};
 
@@ -97,7 +97,8 @@ impl Nuisance {
         answer_slowly(world);
     }
 
-    /// From the failure of a healthy pull request to its reply. Only Buildbot's reports share anything with watching.
+    /// From the failure of a healthy pull request to its reply. Only Buildbot's reports share
+    /// anything with watching.
     async fn time_to_reply(self, world: &World) -> Duration {
         let pull = if self == Self::Watching {
             let pull = world.repo.pull([FAR_FILE]).merged();
@@ -192,7 +193,8 @@ pub async fn sequence() -> Result<Figure> {
     ensure!(calls.iter().any(|call| call.is("GET /logs")), "the reply did not wait for the log");
     Ok(Figure {
         what: "calls that follow one another up to a first premerge reply".into(),
-        // The stand-in's storage, to which a log's address leads, keeps no record of its one request.
+        // The stand-in's storage, to which a log's address leads, keeps no record of its one
+        // request.
         value: calls.last().map_or(0, |post| post.round + 1) as f64,
         target: Target::AtMost(6.0),
         readings: format!(

@@ -1,4 +1,5 @@
-//! Reading a large job log, against ripgrep. Each runs as a process of its own on the same cached file.
+//! Reading a large job log, against ripgrep. Each runs as a process of its own on the same cached
+//! file.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -14,8 +15,8 @@ use crate::{Figure, Target, median, peak_memory};
 pub const CHILD: &str = "ALIBI_BENCH_LOG";
 const BYTES: usize = 200_000_000;
 
-/// Mostly progress and passing tests, with warnings, names that hold "Error", and a failure now and then.
-/// Returns how many failures it wrote.
+/// Mostly progress and passing tests, with warnings, names that hold "Error", and a failure now and
+/// then. Returns how many failures it wrote.
 fn write_log(path: &Path) -> Result<usize> {
     let (mut log, mut written, mut failures) = (BufWriter::new(File::create(path)?), 0, 0);
     for number in 0.. {

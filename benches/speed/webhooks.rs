@@ -1,5 +1,5 @@
-//! Webhooks stored by the real binary, with its workers running, against bare one-row commits of the same payloads.
-//! And its memory while senders leave large webhooks unfinished.
+//! Webhooks stored by the real binary, with its workers running, against bare one-row commits of
+//! the same payloads. And its memory while senders leave large webhooks unfinished.
 
 use std::time::Duration;
 

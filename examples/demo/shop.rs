@@ -1,4 +1,5 @@
-//! The demo's second project, which is made up: pytest on Actions, with no settings and no CI comments.
+//! The demo's second project, which is made up: pytest on Actions, with no settings and no CI
+//! comments.
 
 use alibi_kit::*;
 
@@ -9,7 +10,8 @@ pub fn make_up(world: &World) -> Shop {
     shop
 }
 
-/// One pull request meets the flake and is told unasked. Another breaks a test, and hears nothing until its author asks.
+/// One pull request meets the flake and is told unasked. Another breaks a test, and hears nothing
+/// until its author asks.
 pub async fn play(world: &World, shop: &Shop) -> [Pull; 2] {
     let unlucky = shop.repo.pull(["shop/cart.py"]).title("Round prices to whole cents").open();
     unlucky.run(Shop::WORKFLOW, [Shop::flaking()]);

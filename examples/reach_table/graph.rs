@@ -252,7 +252,8 @@ fn with_dependencies<'a>(
     targets
 }
 
-/// Orders programs by the folders that they share, so that a folder's programs are a few ranges of numbers.
+/// Orders programs by the folders that they share, so that a folder's programs are a few ranges of
+/// numbers.
 fn put_like_programs_together(programs: &mut [Program]) {
     let mut users: BTreeMap<String, usize> = BTreeMap::new();
     for folder in programs.iter().flat_map(|program| &program.folders) {

@@ -1,4 +1,5 @@
-//! Writes the reach table, `src/profile/llvm.tsv`, from a source tree and a configured build folder.
+//! Writes the reach table, `src/profile/llvm.tsv`, from a source tree and a configured build
+//! folder.
 //!
 //! `docs/reach.md` says how to run it, and what each kind of row means.
 
@@ -15,7 +16,8 @@ use anyhow::{Context, Result, bail};
 
 use crate::graph::Graph;
 
-/// Values by their keys. Alibi searches the file without parsing it, so the rows must be in this order.
+/// Values by their keys. Alibi searches the file without parsing it, so the rows must be in this
+/// order.
 type Rows = BTreeMap<String, String>;
 
 fn main() -> Result<()> {

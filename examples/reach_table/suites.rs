@@ -1,4 +1,5 @@
-//! What the tests' own text says: the files that they share, the back ends that they need, the programs that they run.
+//! What the tests' own text says: the files that they share, the back ends that they need, the
+//! programs that they run.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -122,7 +123,8 @@ impl<'a> Reader<'a> {
             .collect()
     }
 
-    /// The tests and pages that this one includes or names in a command. `folder/**` stands for a whole folder.
+    /// The tests and pages that this one includes or names in a command. `folder/**` stands for a
+    /// whole folder.
     fn used_files(&self, file: &str, text: &str) -> BTreeSet<String> {
         let mut used = BTreeSet::new();
         for found in self.beside.captures_iter(text) {

@@ -38,7 +38,8 @@ fn failures(stored: &StoredRun) -> Vec<Failure> {
 }
 
 impl KnownPull {
-    /// Every Buildbot comment, every red job, and every premerge report that no red job stands for. Oldest first.
+    /// Every Buildbot comment, every red job, and every premerge report that no red job stands for.
+    /// Oldest first.
     pub fn alarms(&self) -> Vec<PullAlarm> {
         let red_jobs = self.jobs().filter(|job| self.is_an_alarm(&job.run));
         let mut alarms: Vec<_> = red_jobs.map(|job| self.alarm_of_job(job)).collect();
@@ -55,7 +56,8 @@ impl KnownPull {
         alarms.sort_by_key(|raised| {
             (raised.report.as_ref().map_or(raised.alarm.at, |it| it.at), raised.alarm.run.comment())
         });
-        // Whoever deletes CI's comments wants ours gone too. While one stands, every red job still counts.
+        // Whoever deletes CI's comments wants ours gone too. While one stands, every red job still
+        // counts.
         let is_deleted = |raised: &PullAlarm| {
             raised.report.as_ref().is_some_and(|report| self.is_deleted(report))
         };
@@ -257,8 +259,8 @@ impl KnownPull {
         }
     }
 
-    /// A comment that the job left standing, since it would have written the same or wrote nothing, counts for the job
-    /// only if its log shows those failures.
+    /// A comment that the job left standing, since it would have written the same or wrote nothing,
+    /// counts for the job only if its log shows those failures.
     fn alarm_of_job(&self, job: &StoredRun) -> PullAlarm {
         let (run, logged) = (&job.run, failures(job));
         let written_for_it = self
@@ -288,7 +290,8 @@ impl KnownPull {
             .map(|other| other.ended_at)
             .max()
             .unwrap_or(run.ended_at);
-        // A push and a proposal of one commit test different trees, so neither stands for the other.
+        // A push and a proposal of one commit test different trees, so neither stands for the
+        // other.
         let mut attempts = self.attempts(&run.source, run.head());
         let is_latest =
             attempts.rfind(|it| it.event == run.event).is_some_and(|it| it.id == run.id);
@@ -305,7 +308,8 @@ impl KnownPull {
         }
     }
 
-    /// A report whose job is not known, or is green since the advisor explains all that failed in it.
+    /// A report whose job is not known, or is green since the advisor explains all that failed in
+    /// it.
     fn alarm_of_report(&self, report: &StoredReport, reported: &StoredRun) -> PullAlarm {
         let job = self.job_of(reported).map(|job| &job.run);
         let log = match job.map_or(reported.run.log, |job| job.log) {

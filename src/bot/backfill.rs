@@ -1,6 +1,8 @@
-//! Reads a repository's past: its issues, its CI comments, main's runs, the red jobs of its pull requests, and their logs.
+//! Reads a repository's past: its issues, its CI comments, main's runs, the red jobs of its pull
+//! requests, and their logs.
 //!
-//! It never writes to GitHub. Each page is stored with its cursor, so an interrupted run resumes where it stopped.
+//! It never writes to GitHub. Each page is stored with its cursor, so an interrupted run resumes
+//! where it stopped.
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -24,7 +26,8 @@ const FIRST_ROUND: SignedDuration = days(3);
 const ROUND_GROWTH: i32 = 10;
 const BEFORE_GITHUB: Timestamp = Timestamp::constant(1_000_000_000, 0);
 
-/// Fills the index with all open and lately closed issues, unless that has been done. Returns when it was begun.
+/// Fills the index with all open and lately closed issues, unless that has been done. Returns when
+/// it was begun.
 pub(super) async fn fill(scope: &Scope<'_>, pace: &mut Pace<'_>) -> Result<Timestamp> {
     let (store, repo) = (scope.store(), scope.repo.id);
     let began = store.cursor(repo, Cursor::FillBegan).await?.unwrap_or(scope.now());
@@ -103,8 +106,8 @@ async fn read_round(
     Ok(trouble.or(unreadable))
 }
 
-/// Reads the pull requests that have failed, newest first. One that GitHub does not show holds up no
-/// other: its error is returned.
+/// Reads the pull requests that have failed, newest first. One that GitHub does not show holds up
+/// no other: its error is returned.
 async fn read_pulls(
     scope: &Scope<'_>,
     since: Timestamp,

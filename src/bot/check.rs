@@ -1,5 +1,5 @@
-//! Judges one live pull request, or one run of it, for the command line. What it reads goes into a scratch store, and
-//! nowhere else.
+//! Judges one live pull request, or one run of it, for the command line. What it reads goes into a
+//! scratch store, and nowhere else.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,7 +31,8 @@ const SHARE_FOR_FILES: u32 = 3;
 pub enum Wanted {
     /// The failures that stand on a pull request.
     Pull(u64),
-    /// The red jobs of a run of Actions. Unless one job or attempt is named, each job's last attempt counts.
+    /// The red jobs of a run of Actions. Unless one job or attempt is named, each job's last
+    /// attempt counts.
     Jobs {
         run: u64,
         attempt: Option<u32>,
@@ -223,7 +224,8 @@ async fn take_in(scope: &Scope<'_>, wanted: &Wanted) -> Result<u64> {
                     .find(|it| it.id == job)
                     .with_context(|| format!("run {id} has no job {job}"))?;
                 ensure!(named.conclusion.is_some(), "job {job} is still running");
-                // GitHub lists a job that was not run again under each later attempt too. Keep the one that is named.
+                // GitHub lists a job that was not run again under each later attempt too. Keep the
+                // one that is named.
                 let (name, span) = (named.name.clone(), named.span());
                 jobs.retain(|it| it.id == job || it.name != name || it.span() != span);
             }

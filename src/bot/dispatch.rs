@@ -106,7 +106,8 @@ impl Bot {
             return Ok(JobEnd::again_at(at));
         }
         let shortest_pause = if error.is::<buildbot::Error>() {
-            // An earlier retry would find Buildbot still resting, which resets the count of attempts.
+            // An earlier retry would find Buildbot still resting, which resets the count of
+            // attempts.
             buildbot::REST
         } else if error.downcast_ref().is_some_and(github::Error::is_forbidden) {
             minutes(1)
@@ -151,7 +152,8 @@ impl Bot {
         Ok(())
     }
 
-    /// Records what is left of the rate limit of the job's installation, and returns that installation.
+    /// Records what is left of the rate limit of the job's installation, and returns that
+    /// installation.
     async fn note_quota(&self, lease: &Lease) -> Result<Option<u64>> {
         let store = &self.sources.store;
         let Some(repo) = lease.task.as_ref().ok().and_then(Task::repo) else { return Ok(None) };

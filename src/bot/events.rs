@@ -1,4 +1,5 @@
-//! What each webhook event means. It is stored as a job first, and handled here without calling GitHub where possible.
+//! What each webhook event means. It is stored as a job first, and handled here without calling
+//! GitHub where possible.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -91,7 +92,8 @@ impl Bot {
         Ok(())
     }
 
-    /// Records a repository that an event names. Returns whether the event differs from what we knew.
+    /// Records a repository that an event names. Returns whether the event differs from what we
+    /// knew.
     ///
     /// Events come in any order, so none renames a known repository, makes it public or moves it to
     /// another installation. GitHub's lists do.
@@ -211,8 +213,9 @@ impl Bot {
     }
 }
 
-/// Who counts as CI is a setting, which may be unread or just changed. Anyone can paste a report, so a person's has
-/// the settings read again only if something was merged since. Polls and replies read them in any case.
+/// Who counts as CI is a setting, which may be unread or just changed. Anyone can paste a report,
+/// so a person's has the settings read again only if something was merged since. Polls and replies
+/// read them in any case.
 async fn needs_fresh_settings(scope: &Scope<'_>, comment: &Comment) -> Result<bool> {
     if scope.repo.settings.is_none() {
         return Ok(true);

@@ -43,8 +43,8 @@ impl Walk {
         }
     }
 
-    /// Pages overlap. Asking anew from the last time seen avoids GitHub's limit on deep paging, and skips nothing
-    /// when an item that changes meanwhile shifts the rest.
+    /// Pages overlap. Asking anew from the last time seen avoids GitHub's limit on deep paging, and
+    /// skips nothing when an item that changes meanwhile shifts the rest.
     pub async fn page<T: Item>(&mut self, scope: &Scope<'_>) -> Result<Option<Vec<T>>> {
         let Some(route) = self.next.take() else { return Ok(None) };
         let Some(page) = scope.github().page::<T>(&route).await.optional()? else {

@@ -1,4 +1,5 @@
-//! Who else must hear of an incident's news: its issues, a culprit that CI did not tell, and `file_after`.
+//! Who else must hear of an incident's news: its issues, a culprit that CI did not tell, and
+//! `file_after`.
 
 use std::collections::BTreeMap;
 
@@ -42,7 +43,8 @@ impl Audience {
         *self.issues.entry(issue.number).or_default() |= may_be_back;
     }
 
-    /// The jobs to queue once `parts` are stored. They do not depend on what has changed, so a crash loses none.
+    /// The jobs to queue once `parts` are stored. They do not depend on what has changed, so a
+    /// crash loses none.
     pub async fn jobs(
         mut self,
         store: &Store,

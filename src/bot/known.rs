@@ -141,7 +141,8 @@ impl KnownPull {
 
     async fn judge_by(&self, facts: Facts, context: JudgeContext<'_>) -> Result<AlarmVerdict> {
         let mut judged = verdict::judge(facts, context.profile);
-        // An issue that we filed belongs to its whole incident, whatever its text matches. That excuses nothing.
+        // An issue that we filed belongs to its whole incident, whatever its text matches. That
+        // excuses nothing.
         let causes = judged.failures.iter().map(|ruling| keys::cause(&ruling.failure)).collect();
         let mut filed = context.memory.filed_for(self.repo.id, &causes).await?;
         filed.retain(|it| {
@@ -204,7 +205,8 @@ impl KnownPull {
         })
     }
 
-    /// The other jobs that passed in the same attempt at the same workflow run, or in an earlier one.
+    /// The other jobs that passed in the same attempt at the same workflow run, or in an earlier
+    /// one.
     fn green_siblings(&self, red: &Run) -> Vec<Run> {
         let is_sibling = |other: &&Run| {
             let is_beside = |(ours, theirs): (JobLink, JobLink)| {
@@ -225,7 +227,8 @@ impl KnownPull {
         }
     }
 
-    /// The pull request as the alarm's run tested it and as it stood at `until`, and whether its files are known.
+    /// The pull request as the alarm's run tested it and as it stood at `until`, and whether its
+    /// files are known.
     pub fn tested(&self, raised: &PullAlarm, until: Timestamp) -> (TestedPull, bool) {
         let (head, about) = (self.head_of(raised), self.pull.about.clone().rewound_to(until));
         let is_known_by_then = until == Timestamp::MAX || about.merged_at.is_some();

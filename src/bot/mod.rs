@@ -1,7 +1,7 @@
 //! Turns events into jobs and runs them: gather the facts, judge, and make GitHub match.
 //!
-//! A job works out the wanted state and writes only the difference, so repeats, reordering and crashes are harmless.
-//! Nothing here holds SQL or wording.
+//! A job works out the wanted state and writes only the difference, so repeats, reordering and
+//! crashes are harmless. Nothing here holds SQL or wording.
 
 mod absence;
 mod alarms;
@@ -111,7 +111,8 @@ impl Bot {
         self.sources.clock.now()
     }
 
-    /// When to answer a report. The platforms of one run arrive together, and one reply should cover them all.
+    /// When to answer a report. The platforms of one run arrive together, and one reply should
+    /// cover them all.
     fn after_burst(&self) -> Timestamp {
         self.now() + self.options.write_interval * 2
     }
@@ -131,7 +132,8 @@ impl Bot {
         }))
     }
 
-    /// The same, for work that calls GitHub: it waits while the installation is paused or suspended.
+    /// The same, for work that calls GitHub: it waits while the installation is paused or
+    /// suspended.
     async fn online(&self, repo: u64) -> Result<Option<Scope<'_>>> {
         let Some(scope) = self.scope(repo).await? else { return Ok(None) };
         scope.wait_if_paused()?;

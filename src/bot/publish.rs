@@ -106,8 +106,8 @@ impl News {
     }
 }
 
-/// Whether main has recovered from all that an open pull request's base fails with. `None` if the base is sound, or if
-/// the author has a failure of their own to push a fix for.
+/// Whether main has recovered from all that an open pull request's base fails with. `None` if the
+/// base is sound, or if the author has a failure of their own to push a fix for.
 fn is_main_fixed(thread: &Thread, case: &StageVerdict) -> Option<bool> {
     let is_victim = case.stage == Stage::Premerge && case.verdict() != Some(Verdict::Related);
     let of_main: Vec<_> =
@@ -207,7 +207,8 @@ impl Writer<'_> {
         .await
     }
 
-    /// An edit mails nobody, so a change for the worse, and blame that is taken back, get one new comment.
+    /// An edit mails nobody, so a change for the worse, and blame that is taken back, get one new
+    /// comment.
     async fn correct(
         &self,
         thread: &mut Thread,
@@ -234,7 +235,8 @@ impl Writer<'_> {
             .await
     }
 
-    /// Labels are touched only when the wanted one changes, so one that a person removed stays off until then.
+    /// Labels are touched only when the wanted one changes, so one that a person removed stays off
+    /// until then.
     pub async fn label(&self, thread: &mut Thread, verdict: Option<Verdict>) -> Result<()> {
         let (labels, number) = (&self.scope.settings.labels, thread.known.number);
         let wanted = verdict.and_then(|verdict| labels.of(verdict)).map(str::to_owned);

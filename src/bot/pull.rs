@@ -1,4 +1,5 @@
-//! The job of one pull request, and so the only writer of its replies: gather, obey commands, judge, publish.
+//! The job of one pull request, and so the only writer of its replies: gather, obey commands,
+//! judge, publish.
 
 use std::time::Duration;
 
@@ -86,7 +87,8 @@ impl Bot {
         self.wake(Lane::Logs);
         let began = Instant::now();
         while began.elapsed() < PATIENCE && scope.store().is_reading_logs(&unread).await? {
-            // The pause grows, so that many replies that wait for slow logs do not keep the database busy.
+            // The pause grows, so that many replies that wait for slow logs do not keep the
+            // database busy.
             sleep(Duration::from_millis(5) + began.elapsed() / 10).await;
         }
         Ok(())
@@ -97,7 +99,8 @@ fn must_wait(error: &anyhow::Error) -> bool {
     error.is::<Later>() || matches!(error.downcast_ref(), Some(github::Error::RateLimited { .. }))
 }
 
-/// Whether a stage has a reply, or a failure that could get one. Those that a back-fill read get none.
+/// Whether a stage has a reply, or a failure that could get one. Those that a back-fill read get
+/// none.
 fn is_news(scope: &Scope<'_>, thread: &Thread, case: &StageVerdict) -> bool {
     let has_live_report = thread
         .known
@@ -122,7 +125,8 @@ fn earns_a_reply(scope: &Scope<'_>, case: &StageVerdict) -> bool {
     {
         return false;
     }
-    // An author sees a red cross anyway, so without a comment from CI only the news that it is not theirs is worth a mail.
+    // An author sees a red cross anyway, so without a comment from CI only the news that it is not
+    // theirs is worth a mail.
     case.alarms.iter().any(|raised| {
         match scope.settings.runs_without_report.unwrap_or(Unreported::Unrelated) {
             _ if raised.report.is_some() => true,
@@ -184,7 +188,8 @@ impl Writer<'_> {
                 }
             }
         }
-        // A command that fails is tried again, and meanwhile holds up neither the next one nor the label.
+        // A command that fails is tried again, and meanwhile holds up neither the next one nor the
+        // label.
         let mut obeyed = Ok(());
         for order in orders {
             match self.fulfil(thread, cases, order).await {

@@ -1,4 +1,5 @@
-//! Puts what GitHub shows into the store. Webhooks, polling, back-fill and the command line all come through here.
+//! Puts what GitHub shows into the store. Webhooks, polling, back-fill and the command line all
+//! come through here.
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -87,7 +88,8 @@ impl Scope<'_> {
         })
     }
 
-    /// Records a list of issues and pull requests. See [`crate::store::Store::save_pulls`] for `recheck_at`.
+    /// Records a list of issues and pull requests. See [`crate::store::Store::save_pulls`] for
+    /// `recheck_at`.
     pub(super) async fn record_listed(
         &self,
         listed: &[model::Issue],
@@ -147,7 +149,8 @@ impl Scope<'_> {
         if before.take_if(|before| *before == text).is_some() {
             edit = Edit::default();
         }
-        // An issue that was filed on request belongs to whoever asked. Only our own word vouches for its pin.
+        // An issue that was filed on request belongs to whoever asked. Only our own word vouches
+        // for its pin.
         if let Some(Marker::Filed { asker, .. }) =
             Marker::of(&issue.body).filter(|_| is_bot(&author))
         {

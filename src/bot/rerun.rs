@@ -141,7 +141,8 @@ impl Writer<'_> {
         Ok(last.filter(|run| run.started_at > scope.now() - OLDEST))
     }
 
-    /// The jobs that depend on it run again too and may deploy, so the settings must name its workflow.
+    /// The jobs that depend on it run again too and may deploy, so the settings must name its
+    /// workflow.
     fn may_recheck(&self, run: &Run) -> bool {
         matches!(&run.source, Source::Job { workflow, .. } if self.scope.settings.recheck_main.contains(workflow))
     }

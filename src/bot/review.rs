@@ -1,4 +1,5 @@
-//! Hindsight: when news may change a reply, judge again from the store alone, and ask GitHub only if the reply would differ.
+//! Hindsight: when news may change a reply, judge again from the store alone, and ask GitHub only
+//! if the reply would differ.
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -11,7 +12,8 @@ use crate::store::{Job, JobEnd, Priority, Task};
 use crate::text::fingerprint;
 use crate::verdict::{AlarmVerdict, Verdict};
 
-/// A green run has no failure, and so makes no news. A verdict that one could change is looked at again after these.
+/// A green run has no failure, and so makes no news. A verdict that one could change is looked at
+/// again after these.
 const WAITS_FOR_GREEN_RUNS: [SignedDuration; 4] = [minutes(30), hours(2), hours(12), FOLLOW];
 
 impl Bot {
@@ -47,7 +49,8 @@ impl Bot {
 
 /// When a verdict may have changed with no news under its failures' keys.
 fn later_looks(judged: &AlarmVerdict) -> Vec<Timestamp> {
-    // Before the merge, main's run of the tested base may still be to come. After it, the builder may stay green.
+    // Before the merge, main's run of the tested base may still be to come. After it, the builder
+    // may stay green.
     let awaits_green_runs = match judged.run.is_on_main() {
         true => judged.verdict == Verdict::Unclear,
         false => judged.verdict != Verdict::Related,

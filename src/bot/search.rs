@@ -1,4 +1,5 @@
-//! Fills an empty memory for one pull request with a few searches, within what GitHub allows without a token.
+//! Fills an empty memory for one pull request with a few searches, within what GitHub allows
+//! without a token.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -92,7 +93,8 @@ async fn search(
     scope.vet_issues().await
 }
 
-/// The pull requests most likely to be witnesses: of each search in turn, other authors' and older ones first.
+/// The pull requests most likely to be witnesses: of each search in turn, other authors' and older
+/// ones first.
 fn choose(found: Vec<Vec<Issue>>, ours: &Issue) -> Vec<u64> {
     let mut ranked = Vec::new();
     for mut pulls in found {
@@ -114,7 +116,8 @@ fn choose(found: Vec<Vec<Issue>>, ours: &Issue) -> Vec<u64> {
         .collect()
 }
 
-/// A link error that wanders has another target and symbol in its issue, and only the linker's words in common.
+/// A link error that wanders has another target and symbol in its issue, and only the linker's
+/// words in common.
 fn family_phrase(failure: &Failure) -> Option<String> {
     let family = failure.symptom.as_ref().filter(|_| failure.kind != Kind::Test)?.family()?;
     Some(family.replacen(": ", ": error: ", 1))

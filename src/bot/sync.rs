@@ -1,6 +1,8 @@
-//! Polling. GitHub does not resend a missed webhook, and an App with no public address gets none at all.
+//! Polling. GitHub does not resend a missed webhook, and an App with no public address gets none at
+//! all.
 //!
-//! While a repository's poll is overdue its replies wait, so that they never rest on an index with a gap.
+//! While a repository's poll is overdue its replies wait, so that they never rest on an index with
+//! a gap.
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -26,8 +28,9 @@ const GAP: SignedDuration = minutes(2);
 /// A poll reads the settings when a commit has landed, and otherwise after this long. Where there
 /// is no file, GitHub counts each reading against the rate limit.
 const SETTINGS_LAST: SignedDuration = hours(1);
-/// After a gap this many pull requests are rechecked at once, and the rest this far apart. Each takes about five
-/// calls, so thousands at once would use up the rate limit, whose pause would be the next gap.
+/// After a gap this many pull requests are rechecked at once, and the rest this far apart. Each
+/// takes about five calls, so thousands at once would use up the rate limit, whose pause would be
+/// the next gap.
 const RECHECKS_AT_ONCE: i32 = 20;
 const RECHECK_SPACING: SignedDuration = seconds(15);
 

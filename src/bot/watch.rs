@@ -12,7 +12,8 @@ use crate::queue::{self, FOLLOW};
 use crate::scope::{Pace, Scope};
 use crate::store::{Cursor, Job, JobEnd, Priority, Task};
 
-/// For this long after GitHub has listed a repository, a webhook about it is taken to go by its name.
+/// For this long after GitHub has listed a repository, a webhook about it is taken to go by its
+/// name.
 const NAME_TRUSTED: SignedDuration = minutes(2);
 /// How far back a poll lists the runs of Actions.
 const POLLED_SPAN: SignedDuration = hours(3);
@@ -20,7 +21,8 @@ const POLLED_SPAN: SignedDuration = hours(3);
 const CLOCK_SKEW: SignedDuration = seconds(30);
 
 impl Bot {
-    /// One look at what is new. Without polling, it comes back only while a report is being followed.
+    /// One look at what is new. Without polling, it comes back only while a report is being
+    /// followed.
     pub(super) async fn watch(&self, repo: u64) -> Result<JobEnd> {
         let Some(mut scope) = self.online(repo).await? else { return Ok(JobEnd::Done) };
         if let Some(reset) = scope.is_on_reserve_until() {

@@ -17,7 +17,8 @@ use crate::scope::{Duty, Scope};
 use crate::store::{Attempt, Intent, Lease, Part, Priority};
 use crate::text::fingerprint;
 
-/// GitHub ends a request after ten seconds. After this long, a POST has either happened or never will.
+/// GitHub ends a request after ten seconds. After this long, a POST has either happened or never
+/// will.
 pub const SETTLED: SignedDuration = seconds(12);
 
 pub struct Writer<'a> {
@@ -211,7 +212,8 @@ impl<'a> Writer<'a> {
         Ok(posted?)
     }
 
-    /// Deletes all but the first comment with each marker. A worker that was frozen in mid-POST can leave a second.
+    /// Deletes all but the first comment with each marker. A worker that was frozen in mid-POST can
+    /// leave a second.
     pub async fn remove_doubles(&self, thread: &mut Thread) -> Result<()> {
         for (marker, comment) in std::mem::take(&mut thread.ours) {
             if thread.own(&marker).is_some() {

@@ -1,4 +1,5 @@
-//! Polite requests to Buildbot: named, let through one at a time, and none for a while after it has had trouble.
+//! Polite requests to Buildbot: named, let through one at a time, and none for a while after it has
+//! had trouble.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};

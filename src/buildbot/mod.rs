@@ -145,7 +145,8 @@ impl Visit<'_> {
         Ok(builders.into_iter().find(|it| it.name == name).map(|it| it.builderid))
     }
 
-    /// A page of all builders' builds, oldest first. The list is indexed by id, which a build gets when it starts.
+    /// A page of all builders' builds, oldest first. The list is indexed by id, which a build gets
+    /// when it starts.
     pub async fn builds_after(&self, id: u64) -> Result<Vec<Build>> {
         self.list(
             &format!("builds?buildid__gt={id}&order=buildid&limit={PAGE}&{PROPERTIES}"),

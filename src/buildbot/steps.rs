@@ -36,9 +36,11 @@ struct Log {
 /// How much of a failed build is downloaded.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
-    /// The small logs of single tests stand in for a step's whole output, which can have 100,000 lines.
+    /// The small logs of single tests stand in for a step's whole output, which can have 100,000
+    /// lines.
     Tests,
-    /// The whole output too, since it can hold a build error beside the tests. A verdict needs that.
+    /// The whole output too, since it can hold a build error beside the tests. A verdict needs
+    /// that.
     Whole,
 }
 
@@ -94,7 +96,8 @@ impl Visit<'_> {
         Ok(Scan { cut: all.cut || found.overflowed, failures: found.into_vec(), ..all })
     }
 
-    /// The options of the last step that ran CMake before the build failed. With several stages, that is the failing one's.
+    /// The options of the last step that ran CMake before the build failed. With several stages,
+    /// that is the failing one's.
     pub async fn cmake_options(&self, steps: &[Step]) -> Result<Vec<String>> {
         let first_failure =
             steps.iter().position(|step| step.failed() && !step.is_parent()).unwrap_or(steps.len());

@@ -44,7 +44,8 @@ impl Scope<'_> {
         else {
             return Ok(());
         };
-        // The backlog may come to a new report's log first, and the reply then waits for this reading.
+        // The backlog may come to a new report's log first, and the reply then waits for this
+        // reading.
         let is_first_try = stored.run.log == LogState::Pending;
         let is_for_a_reply = is_first_try
             && stored.run.reported.is_some()
@@ -89,7 +90,8 @@ impl Scope<'_> {
             (_, Some(github::Error::Missing(_, status))) => {
                 may_have_expired || *status == http::StatusCode::GONE
             }
-            // GitHub gives logs to nobody who is not signed in, and to no App without the permission.
+            // GitHub gives logs to nobody who is not signed in, and to no App without the
+            // permission.
             (_, Some(refusal @ github::Error::Refused { .. })) => {
                 self.login.is_none() || refusal.is_forbidden()
             }
@@ -125,7 +127,8 @@ impl Scope<'_> {
         };
         let (with_tests, with_others) =
             (in_steps(|it| it.kind == Kind::Test), in_steps(|it| it.kind != Kind::Test));
-        // A job's later steps, and a tool that stops at its first failure, leave tests unrun. lit runs them all.
+        // A job's later steps, and a tool that stops at its first failure, leave tests unrun. lit
+        // runs them all.
         if run.source.is_buildbot() && !scan.cut {
             run.steps.only_tests_failed = with_tests.difference(&with_others).cloned().collect();
         }

@@ -1,8 +1,8 @@
 //! Turns each CI system into stored runs and their failures.
 //!
 //! The rest of the program asks what a run is, and never where it came from. Another system is one
-//! more implementation of [`System`], and its entry in [`SYSTEMS`]. Nothing here judges or writes to
-//! GitHub.
+//! more implementation of [`System`], and its entry in [`SYSTEMS`]. Nothing here judges or writes
+//! to GitHub.
 
 mod actions;
 mod buildbot;

@@ -52,8 +52,8 @@ impl Scope<'_> {
     }
 
     /// Reads the files of the commits around a failure's runs on main, which tell a flake from a
-    /// break that was fixed. Short stretches come first, so that most can be read whole, and in each
-    /// the suspects come before the possible fixes.
+    /// break that was fixed. Short stretches come first, so that most can be read whole, and in
+    /// each the suspects come before the possible fixes.
     pub async fn read_recent_files(&self, mut commits: Vec<Commit>, last_call: u32) -> Result<()> {
         commits.retain(|commit| commit.hash().is_some() && commit.change.files.is_empty());
         commits.sort_by_key(|commit| commit.at);

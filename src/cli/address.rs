@@ -1,5 +1,5 @@
-//! The address that `alibi check` is given. Its host is only ever compared: calls, and the token with them, go to the
-//! configured servers.
+//! The address that `alibi check` is given. Its host is only ever compared: calls, and the token
+//! with them, go to the configured servers.
 
 use anyhow::{Result, bail};
 

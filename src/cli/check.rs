@@ -1,4 +1,5 @@
-//! `alibi check`: the verdict on a live pull request, or on one run or build. It writes nothing, to GitHub or to disk.
+//! `alibi check`: the verdict on a live pull request, or on one run or build. It writes nothing, to
+//! GitHub or to disk.
 
 use anyhow::{Result, anyhow, ensure};
 use serde::Serialize;
@@ -20,10 +21,12 @@ use crate::verdict::Verdict;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The address of a pull request, an Actions run or job, or a Buildbot build; or owner/name#number; or a number [default: the current branch's pull request]
+    /// The address of a pull request, an Actions run or job, or a Buildbot build; or
+    /// owner/name#number; or a number [default: the current branch's pull request]
     #[arg(value_parser = Address::parse)]
     address: Option<Address>,
-    /// The repository, where the address names none [default: the checkout's, or the one that a build cloned]
+    /// The repository, where the address names none [default: the checkout's, or the one that a
+    /// build cloned]
     #[arg(long, value_name = "OWNER/NAME", value_parser = options::repository)]
     repo: Option<String>,
     /// Do not read LLVM's Buildbot for llvm/llvm-project

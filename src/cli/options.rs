@@ -1,4 +1,5 @@
-//! The settings that several subcommands share. Each is a flag and an environment variable, and errors name both.
+//! The settings that several subcommands share. Each is a flag and an environment variable, and
+//! errors name both.
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -63,7 +64,8 @@ impl Database {
             .context("cannot open ALIBI_DATABASE_URL (--database-url)")
     }
 
-    /// The database for reading only, if there is one. One of an earlier version is brought up to date first.
+    /// The database for reading only, if there is one. One of an earlier version is brought up to
+    /// date first.
     pub async fn read(&self, clock: &Clock) -> Result<Option<Store>> {
         let url = self.url()?;
         let read = async || {
@@ -106,7 +108,8 @@ pub struct Services {
     /// GitHub's REST API; https://HOST/api/v3 for GitHub Enterprise Server [default: https://api.github.com]
     #[arg(long, env = "ALIBI_GITHUB_API_URL", value_name = "ALIBI_GITHUB_API_URL", value_parser = web_address)]
     github_api_url: Option<Url>,
-    /// Where links to GitHub point, if the API is reached through a proxy [default: the API's own site]
+    /// Where links to GitHub point, if the API is reached through a proxy [default: the API's own
+    /// site]
     #[arg(long, env = "ALIBI_GITHUB_WEB_URL", value_name = "ALIBI_GITHUB_WEB_URL", value_parser = web_address)]
     github_web_url: Option<Url>,
     /// How long one call to GitHub may take
@@ -115,7 +118,8 @@ pub struct Services {
     /// The Buildbot to follow builds on; LLVM's is https://lab.llvm.org/buildbot
     #[arg(long, env = "ALIBI_BUILDBOT_URL", value_name = "ALIBI_BUILDBOT_URL", value_parser = web_address)]
     pub buildbot_url: Option<Url>,
-    /// The least time between two requests to Buildbot, of all replicas together; 0 lifts all pacing
+    /// The least time between two requests to Buildbot, of all replicas together; 0 lifts all
+    /// pacing
     #[arg(long, env = "ALIBI_BUILDBOT_INTERVAL_MS", value_name = "ALIBI_BUILDBOT_INTERVAL_MS", default_value_t = 500, value_parser = clap::value_parser!(u32).range(..=60_000))]
     buildbot_interval_ms: u32,
     /// Take in every run of the default branch, and not only the builds that follow a report
@@ -199,7 +203,8 @@ pub struct Identity {
         conflicts_with = "private_key"
     )]
     private_key_file: Option<PathBuf>,
-    /// Where /setup saves the credentials [default: alibi-credentials.json, beside the SQLite database]
+    /// Where /setup saves the credentials [default: alibi-credentials.json, beside the SQLite
+    /// database]
     #[arg(long, env = "ALIBI_CREDENTIALS_FILE", value_name = "ALIBI_CREDENTIALS_FILE")]
     credentials_file: Option<PathBuf>,
 }

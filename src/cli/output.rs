@@ -23,7 +23,8 @@ pub enum Format {
     Json,
 }
 
-/// Prints to standard output and ends the last line. A reader that has left, as `head` does, is no error.
+/// Prints to standard output and ends the last line. A reader that has left, as `head` does, is no
+/// error.
 pub fn print(text: &str) -> Result<()> {
     match writeln!(io::stdout(), "{}", text.trim_end_matches('\n')) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),

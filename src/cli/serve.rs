@@ -22,7 +22,8 @@ use crate::github::App;
 use crate::settings::Mode;
 use crate::web::{self, Setup, Site};
 
-/// How long running jobs and requests get to end. Those that need longer run again after the restart.
+/// How long running jobs and requests get to end. Those that need longer run again after the
+/// restart.
 const DRAIN: Duration = Duration::from_secs(25);
 
 #[derive(clap::Parser)]

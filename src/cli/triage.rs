@@ -21,7 +21,8 @@ pub struct Args {
     /// A Buildbot or premerge comment, or a mail that holds one; `-` reads standard input
     #[arg(required_unless_present = "log")]
     file: Option<PathBuf>,
-    /// Read a raw build or job log, or a JUnit XML report, in place of a comment; `-` reads standard input
+    /// Read a raw build or job log, or a JUnit XML report, in place of a comment; `-` reads
+    /// standard input
     #[arg(long, value_name = "FILE", conflicts_with = "file")]
     log: Option<PathBuf>,
     /// JSON with the pull request, known issues and earlier reports (see docs/triage.md)

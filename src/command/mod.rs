@@ -1,4 +1,5 @@
-//! Finds `/alibi` commands in a comment. A command that is quoted, in code or in HTML is only talk about one.
+//! Finds `/alibi` commands in a comment. A command that is quoted, in code or in HTML is only talk
+//! about one.
 
 #[cfg(test)]
 mod tests;

@@ -47,7 +47,8 @@ impl Call<'_> {
         format!("{} {path}", self.method)
     }
 
-    /// URLs drop the segments `.` and `..`, so removing a label of such a name would call its issue.
+    /// URLs drop the segments `.` and `..`, so removing a label of such a name would call its
+    /// issue.
     pub fn check_route(&self) -> Result<()> {
         if self.path().split('/').any(|segment| matches!(segment, "." | "..")) {
             return Err(Error::Missing(self.name(), StatusCode::NOT_FOUND));

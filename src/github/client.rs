@@ -180,7 +180,8 @@ impl Client {
     }
 
     /// A page of a list that polling depends on. GitHub answers 5xx when a page takes it too long
-    /// to build, so we then ask for a smaller one from the same item on. The next has that size too.
+    /// to build, so we then ask for a smaller one from the same item on. The next has that size
+    /// too.
     pub(super) async fn page_or_smaller<T: DeserializeOwned>(
         &self,
         route: &str,

@@ -129,7 +129,8 @@ struct Change {
 }
 
 impl Event {
-    /// `name` is the value of `X-GitHub-Event`. Events and actions that mean nothing to us give `None`.
+    /// `name` is the value of `X-GitHub-Event`. Events and actions that mean nothing to us give
+    /// `None`.
     pub fn parse(name: &str, body: &[u8]) -> serde_json::Result<Option<Self>> {
         let read: fn(Payload) -> Option<Self> = match name {
             "installation" | "installation_repositories" => installation,

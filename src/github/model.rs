@@ -1,4 +1,5 @@
-//! The few fields that we read of GitHub's objects. Whatever GitHub may leave out or add is tolerated.
+//! The few fields that we read of GitHub's objects. Whatever GitHub may leave out or add is
+//! tolerated.
 
 use std::num::NonZeroU64;
 

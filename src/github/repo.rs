@@ -212,7 +212,8 @@ impl Repo<'_> {
         self.client.get(&self.route(format!("pulls/{number}"))).await
     }
 
-    /// The pull requests that propose a branch of this repository or of a fork, which is given by its full name.
+    /// The pull requests that propose a branch of this repository or of a fork, which is given by
+    /// its full name.
     pub async fn pulls_from(&self, repository: &str, branch: &str) -> Result<Vec<Pull>> {
         let head = format!("{}:{branch}", repository.split('/').next().unwrap_or_default());
         let mut pulls: Vec<Pull> =
@@ -330,7 +331,8 @@ impl Repo<'_> {
         self.client.get(&self.route(format!("compare/{}...{}", encode(from), encode(to)))).await
     }
 
-    /// A commit's runs of Actions. A run lists no pull request from a fork, so the commit is the way to it.
+    /// A commit's runs of Actions. A run lists no pull request from a fork, so the commit is the
+    /// way to it.
     pub async fn runs(&self, sha: &str) -> Result<Vec<WorkflowRun>> {
         let route = self.route(format!("actions/runs?per_page=100&head_sha={}", encode(sha)));
         self.client.all(route, |page: RunListing| page.workflow_runs).await
@@ -346,7 +348,8 @@ impl Repo<'_> {
         Ok(self.client.page_or_smaller::<RunListing>(&route).await?.items.workflow_runs)
     }
 
-    /// One page of a workflow's runs, newest first. With `until`, of those that were created by then.
+    /// One page of a workflow's runs, newest first. With `until`, of those that were created by
+    /// then.
     pub async fn runs_of_workflow(
         &self,
         workflow: u64,
@@ -380,7 +383,8 @@ impl Repo<'_> {
             ));
             let runs =
                 self.client.all_or_smaller(route, |page: RunListing| page.workflow_runs).await?;
-            // GitHub stops a filtered list early. It comes newest first, so the rest is before its last.
+            // GitHub stops a filtered list early. It comes newest first, so the rest is before its
+            // last.
             let oldest = runs
                 .last()
                 .map(|run| run.created_at)

@@ -5,7 +5,8 @@ use crate::model::{Issue, IssueComment};
 use crate::prose::issue::{IssueReading, Topic};
 use crate::prose::titles;
 
-/// Whether the issue is about CI, so that its comments are worth reading. A pin says all that its issue covers.
+/// Whether the issue is about CI, so that its comments are worth reading. A pin says all that its
+/// issue covers.
 pub fn are_wanted(issue: &Issue) -> bool {
     let reading = IssueReading::new(&issue.title, &issue.body, &issue.labels);
     let names_a_test = reading.mentions.iter().any(|mention| mention.is_test());
@@ -13,7 +14,8 @@ pub fn are_wanted(issue: &Issue) -> bool {
     is_about_ci && !pin::has_pin(&issue.body)
 }
 
-/// Whether a comment names a test, quotes an error, calls something flaky or blames a change. "Ping" does none.
+/// Whether a comment names a test, quotes an error, calls something flaky or blames a change.
+/// "Ping" does none.
 pub fn adds_something(comment: &IssueComment) -> bool {
     let reading = IssueReading::of_comment(&comment.body);
     let blames = comment
@@ -23,8 +25,8 @@ pub fn adds_something(comment: &IssueComment) -> bool {
     reading.flaky || !reading.mentions.is_empty() || !reading.symptoms.is_empty() || blames
 }
 
-/// Each issue, and the issue again with each of its comments, as if the commenter had edited that in. So a comment
-/// is held to the same rules of time and authorship as any other text.
+/// Each issue, and the issue again with each of its comments, as if the commenter had edited that
+/// in. So a comment is held to the same rules of time and authorship as any other text.
 pub fn with_comments(issues: &[Issue]) -> Vec<Issue> {
     let mut accounts = Vec::new();
     for issue in issues {

@@ -16,7 +16,8 @@ use crate::model::windows::{
 };
 use crate::model::{Kind, Run};
 
-/// All incidents of the failure at `site`, given the runs that have it. Each belongs to exactly one.
+/// All incidents of the failure at `site`, given the runs that have it. Each belongs to exactly
+/// one.
 ///
 /// Replies, pages and issues all take their incidents from here.
 pub fn incidents<'a>(index: &Index<'a>, site: &Site, hits: &[Hit<'a>]) -> Vec<Incident<'a>> {
@@ -103,7 +104,8 @@ fn is_break(
             let has_ended = episode.streaks.iter().any(|streak| streak.cure().is_some());
             is_long || !passed_on_same_tree && (runs > 1 || has_ended)
         }
-        // A sick machine stays red too, but it takes no other builder with it and strikes any target.
+        // A sick machine stays red too, but it takes no other builder with it and strikes any
+        // target.
         Nature::MayBeMachine => {
             let targets = BTreeSet::from_iter(episode.failed().map(|hit| hit.failure.label()));
             let is_stuck_on_a_target = site.failure.kind != Kind::Step && is_long;

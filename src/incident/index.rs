@@ -145,7 +145,8 @@ impl<'a> Index<'a> {
             || self.change(commit).is_some_and(|change| impact::touches(change, site).is_some())
     }
 
-    /// Whether the failure went away with no change at all: on a retry in the same run, or on a re-run.
+    /// Whether the failure went away with no change at all: on a retry in the same run, or on a
+    /// re-run.
     pub fn passed_on_same_tree(&self, hit: &Hit) -> bool {
         hit.passed_on_retry
             || self.history.pulls.get(&hit.run.id).is_some_and(|it| it.passed_on_rerun)
@@ -176,7 +177,8 @@ fn groups(history: &History) -> Vec<Group<'_>> {
     let (mut groups, mut known_shards) = (Vec::new(), HashSet::new());
     for Recurrence { failure, passed_on_retry, runs } in &history.failures {
         let symptom = failure.symptom.as_ref().map_or(&failure.output, |symptom| &symptom.text);
-        // A program's shards differ only in their numbers, so one stands for all that fail alike in a run.
+        // A program's shards differ only in their numbers, so one stands for all that fail alike in
+        // a run.
         let is_new = |run: &&RunId| match &failure.identity {
             Identity::Shard { path, .. } => known_shards.insert((**run, path, symptom)),
             _ => true,

@@ -1,6 +1,7 @@
 //! The keys under which occurrences, issues and commits are stored and looked up.
 //!
-//! Whatever can match a failure shares a key with it. Keys do not depend on the profile, which a repository may change.
+//! Whatever can match a failure shares a key with it. Keys do not depend on the profile, which a
+//! repository may change.
 
 use std::collections::BTreeSet;
 
@@ -20,8 +21,8 @@ pub(super) fn key(kind: &str, text: &str) -> Key {
     Key(fingerprint(&[kind, text]))
 }
 
-/// Equal for the occurrences that incidents are made of together: those with one error from the machine, with one
-/// distinctive symptom, or else with one name and symptom.
+/// Equal for the occurrences that incidents are made of together: those with one error from the
+/// machine, with one distinctive symptom, or else with one name and symptom.
 pub fn cause(failure: &Failure) -> Key {
     let steady = test_error(failure).map(steady_text);
     let symptom = steady.as_ref().or(failure.symptom.as_ref().map(|symptom| &symptom.text));

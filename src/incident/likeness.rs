@@ -17,7 +17,8 @@ pub enum Likeness {
     Family,
     /// The same name, with no symptom to compare.
     Name,
-    /// The same error under another name: a distinctive symptom, or one that comes from the machine.
+    /// The same error under another name: a distinctive symptom, or one that comes from the
+    /// machine.
     Symptom,
     NameAndSymptom,
     Pin,
@@ -40,14 +41,16 @@ pub enum Nature {
     MayFlake,
     /// An error in the code or the build files. It comes every time, until someone fixes it.
     Deterministic,
-    /// A build or step that died with no error in the code. The machine may be at fault, whatever it was building.
+    /// A build or step that died with no error in the code. The machine may be at fault, whatever
+    /// it was building.
     MayBeMachine,
 }
 
 pub fn nature(failure: &Failure) -> Nature {
     let is_test = failure.kind == Kind::Test;
     let line = failure.symptom.as_ref().map_or("", |symptom| &symptom.line);
-    // The C library's words for a failed system call. A compiler reports them as it does its own faults.
+    // The C library's words for a failed system call. A compiler reports them as it does its own
+    // faults.
     let system_error = re!(
         r"No space left|Input/output error|Read-only file system|Stale file handle|quota exceeded"
     );
@@ -70,7 +73,8 @@ pub fn compare(ours: &Failure, theirs: &Failure) -> Option<Match> {
         {
             match agreement {
                 Agreement::Same => Some(Match::Same(Likeness::NameAndSymptom)),
-                // Under another sanitizer or for another device, it is the same failure only if it looks the same.
+                // Under another sanitizer or for another device, it is the same failure only if it
+                // looks the same.
                 _ if suite != other_suite => None,
                 Agreement::Unknown => Some(Match::Same(Likeness::Name)),
                 Agreement::Conflict => Some(Match::OtherSymptom),
@@ -201,7 +205,8 @@ pub fn family(failure: &Failure) -> Option<String> {
     failure.symptom.as_ref().filter(|_| failure.test_path().is_none())?.family()
 }
 
-/// What a sick machine would say again on any other target: the error, or else the last words, without file names.
+/// What a sick machine would say again on any other target: the error, or else the last words,
+/// without file names.
 pub fn machine_error(failure: &Failure) -> Option<String> {
     if nature(failure) != Nature::MayBeMachine || is_unread(failure) {
         return None;

@@ -1,7 +1,8 @@
-//! The occurrences that have one cause: grouping them, classifying them, and finding the issue that tracks them.
+//! The occurrences that have one cause: grouping them, classifying them, and finding the issue that
+//! tracks them.
 //!
-//! An incident is a pure function of the runs, so it does not depend on the order in which they arrived. Nothing here
-//! does I/O, reads a clock or judges a pull request.
+//! An incident is a pure function of the runs, so it does not depend on the order in which they
+//! arrived. Nothing here does I/O, reads a clock or judges a pull request.
 
 mod chance;
 pub mod comments;
@@ -76,7 +77,8 @@ pub enum IncidentKind {
     Break,
 }
 
-/// An incident, as far as one failure shows it. A break of twelve tests is twelve of these with one id.
+/// An incident, as far as one failure shows it. A break of twelve tests is twelve of these with one
+/// id.
 pub struct Incident<'a> {
     pub id: IncidentId,
     pub kind: IncidentKind,

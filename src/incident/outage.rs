@@ -37,7 +37,8 @@ pub fn outages<'a>(
         latest = latest.filter(|latest| {
             let is_close = index.on_main(&latest.source) == index.on_main(&first.source)
                 && first.started_at < latest.ended_at + OUTAGE_GAP;
-            // A disk that is nearly full lets some builds through. Any other error may have been fixed.
+            // A disk that is nearly full lets some builds through. Any other error may have been
+            // fixed.
             is_close && (is_known_trouble || !has_passed_between(index, latest, first))
         });
         if latest.is_none() {
@@ -56,7 +57,8 @@ pub fn outages<'a>(
     }
 
     for incident in &mut incidents {
-        // Many authors make the same mistake, so pull requests count only for an error that we know.
+        // Many authors make the same mistake, so pull requests count only for an error that we
+        // know.
         let counts = |run: &&Run| is_known_trouble || run.is_watched() && run.pull.is_none();
         if trees(incident.hits().map(|hit| hit.run).filter(counts)) > 1 {
             incident.kind = IncidentKind::Outage;

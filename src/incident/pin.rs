@@ -35,7 +35,8 @@ pub fn block(failure: &Failure, source: &Source) -> String {
     if read(&block).iter().any(|pin| pin.matches(failure, source)) { block } else { String::new() }
 }
 
-/// The block that pins an issue to this failure's error, whichever test or target has it. Empty if that is too broad.
+/// The block that pins an issue to this failure's error, whichever test or target has it. Empty if
+/// that is too broad.
 pub fn block_for_error(failure: &Failure, builder: Option<&str>) -> String {
     let Some(said) = machine_error(failure).or(failure.symptom.as_ref().map(|it| it.text.clone()))
     else {
@@ -50,7 +51,8 @@ pub fn block_for_error(failure: &Failure, builder: Option<&str>) -> String {
             head(piece.trim_matches([' ', ':', '\'', '"']), VALUE_BYTES)
         )
     };
-    // A `#` stands for what varies, such as the file that could not be written. The reason comes after that.
+    // A `#` stands for what varies, such as the file that could not be written. The reason comes
+    // after that.
     let pieces: Vec<_> = live_text().split(&said).flat_map(|piece| piece.split('#')).collect();
     pieces
         .iter()
@@ -75,7 +77,8 @@ pub(super) fn read(body: &str) -> Vec<Pin> {
     if !body.contains("```alibi") {
         return Vec::new();
     }
-    // Markdown decides what a block is: one that a quoted log imitates is text inside another block.
+    // Markdown decides what a block is: one that a quoted log imitates is text inside another
+    // block.
     use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
     let mut events = Parser::new(body);
     let blocks = std::iter::from_fn(|| {

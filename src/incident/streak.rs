@@ -256,8 +256,8 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
         }
     }
 
-    /// A revert that lands just then may be about something else. It counts if it takes out the only
-    /// suspect or one that edits what failed, or if nothing else could be the fix.
+    /// A revert that lands just then may be about something else. It counts if it takes out the
+    /// only suspect or one that edits what failed, or if nothing else could be the fix.
     fn cured_it(
         &self,
         revert: &Commit,
@@ -297,7 +297,8 @@ impl<'a, 'w, 's> Walk<'a, 'w, 's> {
     }
 }
 
-/// Each is a login or, for a commit that GitHub ties to no account, a name. A name and a login cannot be compared.
+/// Each is a login or, for a commit that GitHub ties to no account, a name. A name and a login
+/// cannot be compared.
 fn may_be_one_person(one: &str, other: &str) -> bool {
     let is_name = |author: &str| author.contains([' ', '<', '@']);
     !one.is_empty()

@@ -1,4 +1,5 @@
-//! An incident as it is stored and shown: what people ask of it, without the runs that it was made of.
+//! An incident as it is stored and shown: what people ask of it, without the runs that it was made
+//! of.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -269,7 +270,8 @@ impl Summary {
         }
     }
 
-    /// Whether it concerns more people than one pull request's author, whose own mistake it may well be.
+    /// Whether it concerns more people than one pull request's author, whose own mistake it may
+    /// well be.
     pub fn is_shared(&self) -> bool {
         self.kind != IncidentKind::Unknown || self.runs_on_main > 0 || self.pulls.len() > 1
     }
@@ -319,7 +321,8 @@ impl Summary {
     }
 }
 
-/// Each failure once, as its earliest run spells it. Main's runs come first, and they have lit's spelling.
+/// Each failure once, as its earliest run spells it. Main's runs come first, and they have lit's
+/// spelling.
 fn names(incident: &Incident, index: &Index, failure: &Failure) -> BTreeSet<String> {
     let runs: HashSet<_> = incident.hits().map(|hit| hit.run.id).collect();
     let order = |hit: &Hit| (!hit.run.is_on_main(), hit.run.ended_at, hit.run.id);

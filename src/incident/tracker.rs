@@ -1,4 +1,5 @@
-//! Which issue tracks a failure. No other module decides that; a verdict only asks whether the issue also excuses.
+//! Which issue tracks a failure. No other module decides that; a verdict only asks whether the
+//! issue also excuses.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -76,7 +77,8 @@ impl<'a> Trackers<'a> {
         Self { all, by_key }
     }
 
-    /// The issues that match a failure of that time, the best first. `seen_lately`: it has hit others too.
+    /// The issues that match a failure of that time, the best first. `seen_lately`: it has hit
+    /// others too.
     pub fn candidates(
         &'a self,
         site: &Site,
@@ -112,7 +114,8 @@ impl<'a> Trackers<'a> {
 }
 
 impl Candidate<'_> {
-    /// Whether it is the issue of a failure that was first seen at that time: one that needs no other filed.
+    /// Whether it is the issue of a failure that was first seen at that time: one that needs no
+    /// other filed.
     pub fn tracks(&self, first_seen: Timestamp) -> bool {
         let issue = self.tracker.issue;
         let was_open = issue.is_open() || issue.closed_at.is_some_and(|closed| closed > first_seen);
@@ -120,7 +123,8 @@ impl Candidate<'_> {
         was_open && self.fit.flaw != Some(Flaw::OtherSymptom) && (is_sound || self.is_worth_a_link)
     }
 
-    /// Whether it comes last among the links: it is about another error, a whole builder, or long ago.
+    /// Whether it comes last among the links: it is about another error, a whole builder, or long
+    /// ago.
     pub fn is_remote(&self, at: Timestamp) -> bool {
         let is_weak = self.is_stale || self.fit.flaw == Some(Flaw::Weak);
         let is_forgotten = is_weak && is_older_than(MEMORY, self.tracker.issue.created_at, at);
@@ -254,7 +258,8 @@ impl<'a> Tracker<'a> {
             .then(|| Fit::new(Likeness::Family, agreement))
     }
 
-    /// It quotes the same trouble, perhaps from another builder or target. Many causes end in the same words.
+    /// It quotes the same trouble, perhaps from another builder or target. Many causes end in the
+    /// same words.
     fn by_trouble(&self, site: &Site, agreement: Agreement) -> Option<Fit> {
         let ours = trouble_of(site.failure)?;
         let quotes_it =
@@ -271,7 +276,8 @@ impl<'a> Tracker<'a> {
         if failure.kind == Kind::Test || !self.names_builder(site) && !self.names_job(site) {
             return None;
         }
-        // An outage explains a step that died, and never an error in the code or an issue about tests.
+        // An outage explains a step that died, and never an error in the code or an issue about
+        // tests.
         let died = matches!(failure.class(), None | Some(Class::Tool | Class::Timeout));
         let says_nothing =
             failure.kind == Kind::Step && !says_why(failure) && agreement == Agreement::Unknown;
@@ -279,7 +285,8 @@ impl<'a> Tracker<'a> {
             self.reading.outage && !self.reading.mentions.iter().any(Mention::is_test);
         let is_outage =
             died && (agreement == Agreement::Same || says_nothing && is_about_the_builder);
-        // A builder was green before the change. A premerge job that dies in silence may always be the change's doing.
+        // A builder was green before the change. A premerge job that dies in silence may always be
+        // the change's doing.
         let explains_it = is_outage
             && (site.source.is_buildbot() || agreement == Agreement::Same && says_why(failure));
         Some(Fit {

@@ -201,7 +201,8 @@ impl History {
         self.0.save_issues(REPO, &Vec::from_iter(issues.into_iter().map(update))).await
     }
 
-    /// The whole way from the database to the verdict on the alarm that a builder raised on a pull request.
+    /// The whole way from the database to the verdict on the alarm that a builder raised on a pull
+    /// request.
     pub async fn judge(&self, pull: u64, builder: &str) -> Result<Weighed> {
         let repo = self.0.repo(REPO).await?.context("no repository")?;
         let (known, profile) =

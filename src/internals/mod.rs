@@ -1,4 +1,5 @@
-//! Hooks for this repository's tests, benchmarks and fuzzers. They are no part of the public interface.
+//! Hooks for this repository's tests, benchmarks and fuzzers. They are no part of the public
+//! interface.
 
 pub mod bench;
 pub mod fuzz;

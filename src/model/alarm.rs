@@ -1,4 +1,5 @@
-//! A failed run as a pull request is shown it: what the CI comment says and what the full log adds, joined.
+//! A failed run as a pull request is shown it: what the CI comment says and what the full log adds,
+//! joined.
 
 use std::collections::HashMap;
 
@@ -101,7 +102,8 @@ fn repeats_the_comment(step: &Failure, reported: &[Failure], run: &Run) -> bool 
     reported.iter().any(|failure| failure.kind != Kind::Step && is_in_step(failure))
 }
 
-/// Positions of failures by label and by name: a crashed shard has its case in one place and only its name in another.
+/// Positions of failures by label and by name: a crashed shard has its case in one place and only
+/// its name in another.
 struct Names(HashMap<String, Vec<usize>>);
 
 impl Names {

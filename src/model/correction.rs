@@ -43,7 +43,8 @@ impl Correction {
             self.builders.is_empty() || self.builders.contains(&source.builder());
         let stood_then = self.at.is_none_or(|written| shown_at <= written);
         let stood = stood_then && self.occurrences.contains(&id);
-        // It follows a named failure into later runs of its commit, but not a bare step, which could be anything.
+        // It follows a named failure into later runs of its commit, but not a bare step, which
+        // could be anything.
         let recurs =
             (stood_then || failure.kind != Kind::Step) && covers.contains(&subject(failure));
         is_on_its_builder && (stood || recurs)

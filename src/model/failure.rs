@@ -23,9 +23,11 @@ pub enum Kind {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Identity {
-    /// In junit's spelling, which loses information: other spellings are converted to it, never back.
+    /// In junit's spelling, which loses information: other spellings are converted to it, never
+    /// back.
     Test { suite: String, path: String },
-    /// A googletest binary whose failing case is unknown. Shard numbers vary, so it identifies no test.
+    /// A googletest binary whose failing case is unknown. Shard numbers vary, so it identifies no
+    /// test.
     Shard { suite: String, path: String },
     /// A ninja output, without what differs between platforms.
     Target(String),
@@ -53,7 +55,8 @@ pub struct Failure {
     /// The test's or the error's path in the repository, where the log gives it.
     pub file: Option<String>,
     /// The words of the tool's own command that reproduces it, such as `pytest` and `path::name`.
-    /// `None` for lit and ninja, whose commands the profile gives, and empty if the tool is unknown.
+    /// `None` for lit and ninja, whose commands the profile gives, and empty if the tool is
+    /// unknown.
     pub command: Option<Vec<String>>,
     /// The Buildbot steps that show it.
     pub steps: Vec<String>,
@@ -115,13 +118,15 @@ impl Failure {
 #[derive(Default)]
 pub struct FailureSet {
     failures: Vec<Failure>,
-    /// Positions by label and by name: a crashed shard has its case in one place and only its name in another.
+    /// Positions by label and by name: a crashed shard has its case in one place and only its name
+    /// in another.
     known: HashMap<String, Vec<usize>>,
     pub overflowed: bool,
 }
 
 impl FailureSet {
-    /// Adds a failure, or merges it with its repeat. The same test with another symptom is another failure.
+    /// Adds a failure, or merges it with its repeat. The same test with another symptom is another
+    /// failure.
     pub fn add(&mut self, failure: Failure) {
         let label = failure.label();
         let by =

@@ -13,13 +13,15 @@ pub struct History {
     /// side. Between two green runs of a builder, others may be left out.
     pub runs: BTreeMap<RunId, Run>,
     pub failures: Vec<Recurrence>,
-    /// For each run that a pull request was shown, that pull request as it was tested. Absent until its files are read.
+    /// For each run that a pull request was shown, that pull request as it was tested. Absent
+    /// until its files are read.
     pub pulls: HashMap<RunId, Arc<TestedPull>>,
     /// Commits of the default branch, by hash.
     pub commits: HashMap<String, Commit>,
     /// By builder, the runs of main that a flake's rate is counted over.
     pub run_counts: HashMap<String, RunCount>,
-    /// By builder, how many runs of main have passed since the alarm. Counting may stop at `BUILDS_TO_COME_BACK`.
+    /// By builder, how many runs of main have passed since the alarm. Counting may stop at
+    /// `BUILDS_TO_COME_BACK`.
     pub later_passes: HashMap<String, u64>,
     /// By builder, up to the alarm.
     pub noise: HashMap<String, Noise>,
@@ -80,14 +82,17 @@ pub struct TestedPull {
 /// A commit of the default branch.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Commit {
-    /// Its hash. A commit that is only known of, as the one that a Buildbot comment blames, has a made-up name.
+    /// Its hash. A commit that is only known of, as the one that a Buildbot comment blames, has a
+    /// made-up name.
     pub sha: String,
     pub parent: Option<String>,
     /// The branch that it landed on. `None` for the default branch.
     pub line: Option<String>,
-    /// When it landed. Each commit is later than its parent, so this is also its place on the branch.
+    /// When it landed. Each commit is later than its parent, so this is also its place on the
+    /// branch.
     pub at: Timestamp,
-    /// Its title, message, author and files, and the number of its pull request. No files means that they are unknown.
+    /// Its title, message, author and files, and the number of its pull request. No files means
+    /// that they are unknown.
     pub change: Pull,
 }
 
@@ -204,7 +209,8 @@ impl History {
         let (start, mut sha) = (earlier.main_commit()?, later.main_commit()?);
         let mut between: Vec<&Commit> = Vec::new();
         while sha != start {
-            // Time runs backwards along parents, which also ends a walk through parents that form a ring.
+            // Time runs backwards along parents, which also ends a walk through parents that form a
+            // ring.
             let is_older =
                 |commit: &&Commit| between.last().is_none_or(|child| commit.at < child.at);
             let commit = self.commits.get(sha).filter(is_older)?;
@@ -215,7 +221,8 @@ impl History {
         Some(between)
     }
 
-    /// A build that a comment links to is not the comment's run if it built another pull request's commit.
+    /// A build that a comment links to is not the comment's run if it built another pull request's
+    /// commit.
     fn may_be_one(&self, reported: &Run, observed: &Run) -> bool {
         let built = self
             .commit_of(observed)
@@ -235,7 +242,8 @@ impl History {
 /// The least step between two commits' places on the branch.
 pub const TICK: SignedDuration = SignedDuration::from_millis(1);
 
-/// What a comment and the CI system both call a run: the builder, and the number of the build or the job.
+/// What a comment and the CI system both call a run: the builder, and the number of the build or
+/// the job.
 fn origin(run: &Run) -> Option<(String, u64)> {
     let number = run.source.build().map(|build| build.number).or(run.job.map(|job| job.id))?;
     Some((run.source.builder(), number))

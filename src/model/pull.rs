@@ -37,7 +37,8 @@ pub struct Pull {
     pub patches: BTreeMap<String, String>,
     /// It targets another pull request's branch, and `files` lacks what lies beneath it.
     pub stacked: bool,
-    /// The open pull requests beneath it, as far as they are known. Unless `stacked`, `files` includes theirs.
+    /// The open pull requests beneath it, as far as they are known. Unless `stacked`, `files`
+    /// includes theirs.
     pub parents: Vec<u64>,
     /// It was pushed to after the report, so what was merged is not what failed.
     pub pushed_since: bool,

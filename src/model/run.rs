@@ -34,7 +34,8 @@ pub struct Run {
     pub line: Option<String>,
     /// For a run of the merge queue, the commit on which `pull` was queued.
     pub queued_on: Option<String>,
-    /// The pull request that was shown this run: the one that it tested, or the one that Buildbot commented on.
+    /// The pull request that was shown this run: the one that it tested, or the one that Buildbot
+    /// commented on.
     pub pull: Option<u64>,
     /// Present if this is a CI comment's account of the run.
     pub reported: Option<Reported>,
@@ -139,7 +140,8 @@ pub enum RunResult {
 /// What has become of a run's full log.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum LogState {
-    /// Nobody looks: the run passed, its CI system is not configured, or its builder stays red the same way.
+    /// Nobody looks: the run passed, its CI system is not configured, or its builder stays red the
+    /// same way.
     #[default]
     NotAsked,
     /// It is being read.
@@ -269,8 +271,8 @@ impl Occurrence {
     }
 }
 
-/// Names an occurrence among those that a pull request's commit was shown. It leaves the symptom out, so it stays the
-/// same when a fuller log adds one.
+/// Names an occurrence among those that a pull request's commit was shown. It leaves the symptom
+/// out, so it stays the same when a fuller log adds one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct OccurrenceId(i64);
 

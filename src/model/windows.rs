@@ -6,7 +6,8 @@ use crate::clock::{days, hours};
 
 /// How long a failure, or an issue without activity, says something about today's tree.
 pub const MEMORY: SignedDuration = days(90);
-/// For how many days the pages list an incident after it was last seen, and replay a builder's alarms.
+/// For how many days the pages list an incident after it was last seen, and replay a builder's
+/// alarms.
 pub const SHOWN_DAYS: i64 = 30;
 /// How long after an alarm new evidence still speaks of the tree that it tested.
 pub const HINDSIGHT: SignedDuration = days(7);
@@ -22,14 +23,16 @@ pub const LONGEST_QUEUE: SignedDuration = days(1);
 pub const RELAND_GAP: SignedDuration = days(14);
 /// How long an issue is news, and so counts without calling its failure flaky.
 pub const RECENT_ISSUE: SignedDuration = days(14);
-/// An issue that is younger, by someone without triage rights, may have been written for the occasion.
+/// An issue that is younger, by someone without triage rights, may have been written for the
+/// occasion.
 pub const UNVETTED_ISSUE: SignedDuration = days(3);
 
 /// This many failed runs in a row make a break, and prove its only suspect.
 pub const RUNS_TO_PROVE: usize = 3;
 /// The rate that is assumed for any failure, even one that main has never shown.
 pub const LEAST_RATE: f64 = 0.01;
-/// A rate is taken as if each builder had passed this many runs more, so that a few runs prove little.
+/// A rate is taken as if each builder had passed this many runs more, so that a few runs prove
+/// little.
 pub const PRIOR_PASSES: f64 = 10.0;
 /// Several failures are no chance if their chance is below this.
 pub const IMPLAUSIBLE_CHANCE: f64 = 0.001;
@@ -46,5 +49,6 @@ pub const BUILDS_TO_COME_BACK: u64 = 20;
 pub const GAPS_UNTIL_QUIET: i32 = 5;
 /// How many authors it takes where a few could agree by chance.
 pub const SEVERAL_AUTHORS: usize = 3;
-/// A verdict reads this many other pull requests with its failure before its alarm, and as many after.
+/// A verdict reads this many other pull requests with its failure before its alarm, and as many
+/// after.
 pub const NEAREST_PULLS: usize = 20;

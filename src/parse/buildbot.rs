@@ -4,7 +4,8 @@ use super::{Report, ReportedResult, Scanner};
 use crate::model::{BuildLink, Failure, FailureSet, Kind, Source};
 use crate::text::{head, re};
 
-/// What follows the project's name in the first sentence: LLVM's wording and that of older Buildbots, then that of newer.
+/// What follows the project's name in the first sentence: LLVM's wording and that of older
+/// Buildbots, then that of newer.
 const AFTER_NAME: &[&str] = &[
     "Buildbot has detected a new failure on builder ",
     "Buildbot has detected a failed build on builder ",
@@ -18,7 +19,8 @@ pub fn opens(text: &str) -> bool {
     after_opening(text).is_some()
 }
 
-/// The text from the builder's name on. Only a name of a few plain words may come first, so a quote is no report.
+/// The text from the builder's name on. Only a name of a few plain words may come first, so a quote
+/// is no report.
 fn after_opening(text: &str) -> Option<&str> {
     let is_name = |name: &str| {
         let is_plain = name.chars().all(|c| c.is_alphanumeric() || " .+_-/".contains(c));

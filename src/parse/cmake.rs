@@ -4,7 +4,8 @@ use crate::text::re;
 
 const OPTIONS: usize = 40;
 
-/// The `-D` options of the first `cmake` command in a log, without those that only suit the machine that ran it.
+/// The `-D` options of the first `cmake` command in a log, without those that only suit the machine
+/// that ran it.
 pub fn cmake_options(log: &str) -> Vec<String> {
     let runs_cmake = re!(r#"^(?:\+ |Running: )?['"]?(?:\S*[/\\])?cmake(?:\.exe)?['"]? .*-D"#);
     let Some(command) = log.lines().find(|line| runs_cmake.is_match(line)) else {

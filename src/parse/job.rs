@@ -23,7 +23,8 @@ impl JobStep {
     }
 }
 
-/// Leaves out the logged steps that are known to be tolerated, and gives the others the API's names.
+/// Leaves out the logged steps that are known to be tolerated, and gives the others the API's
+/// names.
 pub fn drop_tolerated(logged: &mut Vec<EndedStep>, listed: &[JobStep]) {
     let failed_in = |step: &EndedStep| listed.iter().find(|it| it.has_failed && it.holds(step));
     if logged.iter().any(|step| failed_in(step).is_some()) {

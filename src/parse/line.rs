@@ -18,7 +18,8 @@ pub fn clean(line: &str) -> Cow<'_, str> {
 
 fn plain(line: &str) -> Cow<'_, str> {
     let line = head(line, limits::LINE_BYTES).trim_end().trim_start_matches('\u{feff}');
-    // `gh run view --log` puts the job and the step before the time, and spells the escape byte `^[`.
+    // `gh run view --log` puts the job and the step before the time, and spells the escape byte
+    // `^[`.
     let stamp =
         re!(r"^([^\t]+\t[^\t]+\t\u{feff}?)?\[?[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.]+Z\]?( |$)");
     let line = stamp.find(line).map_or(line, |found| &line[found.end()..]);

@@ -50,7 +50,8 @@ fn scan(source: impl Read) -> Result<Scan, Error> {
     if chunk.iter().take(16).any(|&byte| byte == 0) {
         return Err(Error::NoText);
     }
-    // Among line feeds, a carriage return is a progress display. Without any, it is the file's line ending.
+    // Among line feeds, a carriage return is a progress display. Without any, it is the file's line
+    // ending.
     let ends_lines_with_return = !chunk.contains(&b'\n');
     let mut reader = LogReader::new(usize::MAX);
     while !chunk.is_empty() {

@@ -13,7 +13,8 @@ pub fn unwrap(text: &str, senders: &[String]) -> String {
     if Report::opens(&body) {
         return body.into_owned();
     }
-    // The list puts `login wrote:` before the comment. Only the first counts: a later one is part of a quote.
+    // The list puts `login wrote:` before the comment. Only the first counts: a later one is part
+    // of a quote.
     let copy = re!(r"(?m)^([^ >\n]+) wrote:").captures(&body).and_then(|found| {
         let end = found.get(0)?.end();
         senders.iter().any(|sender| same_login(sender, &found[1])).then(|| &body[end..])

@@ -1,6 +1,7 @@
 //! Turns the text of a CI comment or log into typed failures.
 //!
-//! Odd input is never an error: a cut log yields the failures that can be read. Nothing here knows of GitHub.
+//! Odd input is never an error: a cut log yields the failures that can be read. Nothing here knows
+//! of GitHub.
 
 mod buildbot;
 mod cmake;
@@ -68,7 +69,8 @@ pub enum ReportedResult {
 }
 
 impl Report {
-    /// Reads a comment as it stands on GitHub. A report must open the comment: a quoted one is no report.
+    /// Reads a comment as it stands on GitHub. A report must open the comment: a quoted one is no
+    /// report.
     pub fn parse(comment: &str) -> Self {
         let text = opening(head(comment, limits::COMMENT_BYTES));
         let mut report =
@@ -79,12 +81,14 @@ impl Report {
 
     /// Reads a saved comment, which may be the mailed copy of one that a login in `senders` wrote.
     pub fn parse_saved(text: &str, senders: &[String]) -> Self {
-        // Among line feeds, a carriage return is a progress display. Without any, it is the file's line ending.
+        // Among line feeds, a carriage return is a progress display. Without any, it is the file's
+        // line ending.
         let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
         Self::parse(&mail::unwrap(opening(&text), senders))
     }
 
-    /// The run that a failing report tells of. A premerge report does not say which commit it is about.
+    /// The run that a failing report tells of. A premerge report does not say which commit it is
+    /// about.
     pub fn run(&self, id: RunId, pull: Option<u64>, comment: Option<u64>, at: Timestamp) -> Run {
         Run {
             id,

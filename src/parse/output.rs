@@ -14,7 +14,8 @@ pub struct Output {
     symptom: Option<Symptom>,
     /// Lines that the symptom still needs.
     wants: usize,
-    /// Lines to pass over: FileCheck quotes its input, which may hold any error that the test expects.
+    /// Lines to pass over: FileCheck quotes its input, which may hold any error that the test
+    /// expects.
     quoted: usize,
     in_dump: bool,
     /// In the indented message under `CMake Error`.
@@ -181,8 +182,8 @@ impl Output {
         }
     }
 
-    /// Shows where a program crashed that did not say why. It is still matched as any crash, since stacks differ
-    /// between builds.
+    /// Shows where a program crashed that did not say why. It is still matched as any crash, since
+    /// stacks differ between builds.
     fn show_crash_at(&mut self, place: &str) {
         if let Some(symptom) = self.symptom.as_mut().filter(|symptom| symptom.class == Class::Crash)
         {
@@ -265,12 +266,14 @@ impl Output {
             && symptom.class == Class::Sanitizer
             && !symptom.distinctive
         {
-            // A sanitizer's kind of error is general; the function that it names is not, unless every report starts there.
+            // A sanitizer's kind of error is general; the function that it names is not, unless
+            // every report starts there.
             symptom.text = format!("{} in {}", symptom.text, mask(head(function, 200)));
             symptom.distinctive = function.contains("::")
                 && !re!(r"^(__|std::)|Small(Vector|Ptr)|DenseMap|StringRef").is_match(function);
         }
-        // Where the crashing function has no symbol, the pass tells more than the frame of its manager.
+        // Where the crashing function has no symbol, the pass tells more than the frame of its
+        // manager.
         if self.frames == 0 && !function.contains("PassManager") {
             let place = file.map_or(String::new(), |file| format!(" ({})", file_name(file)));
             self.show_crash_at(&format!("Crashed in {function}{place}"));

@@ -2,8 +2,8 @@
 
 use crate::text::re;
 
-/// A path from the top of the repository. A relative one is taken to start there; an absolute one must lie in the
-/// workspace of an Actions job.
+/// A path from the top of the repository. A relative one is taken to start there; an absolute one
+/// must lie in the workspace of an Actions job.
 pub fn in_repository(path: &str) -> Option<String> {
     let path = path.trim_start_matches("file://").replace('\\', "/");
     let is_absolute = path.starts_with('/') || path.get(1..3) == Some(":/");
@@ -15,7 +15,8 @@ pub fn in_repository(path: &str) -> Option<String> {
     (is_file_name && !is_foreign).then(|| path.to_owned())
 }
 
-/// A runner checks a repository out to `work/NAME/NAME`, with another word for `work` on each kind of machine.
+/// A runner checks a repository out to `work/NAME/NAME`, with another word for `work` on each kind
+/// of machine.
 fn in_workspace(path: &str) -> Option<&str> {
     let under_work = ["/work/", "/_work/", "/__w/", ":/a/"].iter().find_map(|work| {
         let (name, rest) = path.split_once(work)?.1.split_once('/')?;

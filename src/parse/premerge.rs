@@ -1,7 +1,7 @@
 //! The report that the premerge workflow posts, and then edits, for each platform.
 //!
-//! Output is not escaped in it, so a log can imitate an entry. The report's shape is read from what precedes the
-//! first entry, and the advisor is believed only where no log can have spoken for it.
+//! Output is not escaped in it, so a log can imitate an entry. The report's shape is read from what
+//! precedes the first entry, and the advisor is believed only where no log can have spoken for it.
 
 use std::collections::HashSet;
 
@@ -50,7 +50,8 @@ pub fn parse(text: &str) -> Option<Report> {
         entries = without_imitations(entries);
     }
 
-    // An explained entry has the output that main has, so what follows it is genuine. So is a list that adds up.
+    // An explained entry has the output that main has, so what follows it is genuine. So is a list
+    // that adds up.
     let adds_up = of_tests && counted == Some(entries.len());
     let believed = if adds_up {
         entries.len()
@@ -113,7 +114,8 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
     entries
 }
 
-/// A ninja entry repeats its name after `FAILED: `. One that does not is more output of the entry before it.
+/// A ninja entry repeats its name after `FAILED: `. One that does not is more output of the entry
+/// before it.
 fn without_imitations(entries: Vec<Entry<'_>>) -> Vec<Entry<'_>> {
     let mut genuine: Vec<Entry> = Vec::new();
     for entry in entries {

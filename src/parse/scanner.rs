@@ -31,11 +31,13 @@ pub struct Scan {
     pub artifacts: Vec<u64>,
     /// A step was cancelled or killed.
     pub was_stopped: bool,
-    /// Failures may be missing: one of our limits ended the reading early, or the tests were stopped midway.
+    /// Failures may be missing: one of our limits ended the reading early, or the tests were
+    /// stopped midway.
     pub cut: bool,
 }
 
-/// The tree that an Actions job tested: a pull request's head, merged into a commit of its base branch.
+/// The tree that an Actions job tested: a pull request's head, merged into a commit of its base
+/// branch.
 ///
 /// It counts only if `head` is the head of the run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -169,7 +171,8 @@ impl Scanner {
     }
 
     /// The failures without their wrappers. `step` says that a step failed, and names it. That step
-    /// is the failure when its log names none, and one more when it hung or has an error of its own.
+    /// is the failure when its log names none, and one more when it hung or has an error of its
+    /// own.
     pub fn finish(mut self, step: Option<&str>, listed: &[JobStep]) -> Scan {
         if step.is_some() && self.ended.is_empty() {
             self.step.ending = Ending::Failed;
@@ -244,8 +247,8 @@ impl Scanner {
     }
 }
 
-/// Drops the targets that failed because something inside them did. One that stays and says nothing is described by
-/// the rest of its step's output.
+/// Drops the targets that failed because something inside them did. One that stays and says nothing
+/// is described by the rest of its step's output.
 fn drop_wrappers(failures: &mut Vec<Failure>, step: Option<&Failure>) {
     if failures.iter().any(|failure| !failure.is_wrapper()) {
         return failures.retain(|failure| !failure.is_wrapper());

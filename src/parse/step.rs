@@ -1,4 +1,5 @@
-//! One step of a job: the Actions runner's marks around it, and what it printed that no reader knows.
+//! One step of a job: the Actions runner's marks around it, and what it printed that no reader
+//! knows.
 
 use jiff::Timestamp;
 
@@ -57,7 +58,8 @@ pub struct Step {
     error: Option<StepError>,
     /// Lines that the group around the step's header may still have.
     header_lines: usize,
-    /// The group holds the runner's own lines. A script can open a group of the same form around its output.
+    /// The group holds the runner's own lines. A script can open a group of the same form around
+    /// its output.
     has_header: bool,
 }
 
@@ -82,7 +84,8 @@ pub fn is_from_runner(line: &str) -> bool {
         .is_some_and(|text| openings.iter().any(|opening| text.starts_with(opening)))
 }
 
-/// The failure of a step, from a note on its job that says why the runner stopped. The log seldom holds these.
+/// The failure of a step, from a note on its job that says why the runner stopped. The log seldom
+/// holds these.
 pub fn stopped_step(step: &str, note: &str) -> Option<Failure> {
     let stop = re!(concat!(
         r"^The .*(exceeded the maximum execution time|lost communication with the server",
@@ -124,7 +127,8 @@ impl Step {
         self.ending != Ending::Failed && (self.header_lines > 0 || in_error)
     }
 
-    /// An action and the job's set-up have no exit code in the log. They fail by closing with an error.
+    /// An action and the job's set-up have no exit code in the log. They fail by closing with an
+    /// error.
     pub fn final_ending(&self) -> Ending {
         let is_script = |name: &String| !name.contains('@') || name.split(' ').count() != 2;
         let closes_with_error = self.lines_since_mark.is_some_and(|lines| lines < CLOSING_LINES);

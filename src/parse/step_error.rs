@@ -16,7 +16,8 @@ const SHOWN_LINES: usize = 8;
 const NEARBY_LINES: usize = 3;
 /// Distinct errors that are compared.
 const ERRORS: usize = 256;
-/// Ordinary lines that are kept, since a complaint among the last ones may have to stand for the error.
+/// Ordinary lines that are kept, since a complaint among the last ones may have to stand for the
+/// error.
 const CLOSING_LINES: usize = SHOWN_LINES + NEARBY_LINES;
 
 #[derive(Clone, Copy, Default, PartialEq)]

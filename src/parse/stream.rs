@@ -1,7 +1,7 @@
 //! Feeds a log of any size to the scanner, chunk by chunk and in constant memory.
 //!
-//! Almost all of a log is progress. One search passes over it to the next cue, a word at which some reader may have
-//! work, and only the lines around a cue are decoded.
+//! Almost all of a log is progress. One search passes over it to the next cue, a word at which some
+//! reader may have work, and only the lines around a cue are decoded.
 
 use std::collections::VecDeque;
 use std::sync::LazyLock;
@@ -21,7 +21,8 @@ static CUE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&cues.join("|")).expect("a valid pattern")
 });
 
-/// Progress of ninja and of lit, perhaps behind a time stamp. Many files and tests have `error` in their name.
+/// Progress of ninja and of lit, perhaps behind a time stamp. Many files and tests have `error` in
+/// their name.
 static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^([0-9TZ:.-]+ ){0,2}(\[[0-9/]+\] Building |(PASS|XFAIL|UNSUPPORTED): )")
         .expect("a valid pattern")
@@ -72,8 +73,8 @@ impl LogReader {
         !self.cut
     }
 
-    /// The failures. `step` says that a step failed, and names it. Without it, a step is a failure only if the
-    /// Actions runner says so in the log.
+    /// The failures. `step` says that a step failed, and names it. Without it, a step is a failure
+    /// only if the Actions runner says so in the log.
     pub fn finish(self, step: Option<&str>) -> Scan {
         self.finish_job(step, &[])
     }

@@ -74,8 +74,8 @@ fn assertion(line: &str) -> Option<Reading<'_>> {
     let shared =
         re!(r#"[/\\](ADT|Support|bits|c\+\+)[/\\]|\.h$|cast<|isa<|^[^&]*(size|empty)\(\)[^&]*$"#);
     let is_shared = shared.is_match(file.unwrap_or("")) || shared.is_match(condition);
-    // A fatal error, a verifier's complaint or an unreachable line names only what stopped the program. Many faults
-    // end at each.
+    // A fatal error, a verifier's complaint or an unreachable line names only what stopped the
+    // program. Many faults end at each.
     let is_fatal_error = found.iter().skip(5).flatten().next().is_some();
     let distinctive = !is_shared && !is_fatal_error;
     Some(reading(Class::Assertion, line, &format!("assertion {condition}"), distinctive, file))

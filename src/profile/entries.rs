@@ -65,7 +65,8 @@ pub enum Format {
 pub struct BuildPath {
     pub output: String,
     pub source: String,
-    /// Other projects build to the same place when built alone, so the log must name the source folder.
+    /// Other projects build to the same place when built alone, so the log must name the source
+    /// folder.
     #[serde(default)]
     pub confirm: bool,
 }
@@ -81,14 +82,16 @@ pub struct Reach {
     pub kind: Role,
     /// The tests and sources that it can break. Absent: all.
     pub affects: Option<Globs>,
-    /// Tests that it cannot break all the same. For a target: unless the machine or the test is of that target.
+    /// Tests that it cannot break all the same. For a target: unless the machine or the test is of
+    /// that target.
     #[serde(default)]
     pub spares: Globs,
     #[serde(default)]
     pub within: Within,
     /// Where it can break anything.
     pub everything_when: Option<Condition>,
-    /// A later stage is built with it, so it can break anything unless the builder has a single stage.
+    /// A later stage is built with it, so it can break anything unless the builder has a single
+    /// stage.
     #[serde(default)]
     pub toolchain: bool,
 }
@@ -107,7 +110,8 @@ pub enum Role {
     Prose,
     Tests,
     Tool,
-    /// A code generator for the target that the path names. Beyond `affects`, it spares only other targets' tests.
+    /// A code generator for the target that the path names. Beyond `affects`, it spares only other
+    /// targets' tests.
     Target,
     #[default]
     Project,
@@ -128,7 +132,8 @@ pub enum Within {
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Condition {
-    /// For the names of the builder, the steps, the CI system and a failed ninja target, one a line.
+    /// For the names of the builder, the steps, the CI system and a failed ninja target, one a
+    /// line.
     pub job: Option<Pattern>,
     pub output: Option<Pattern>,
 }

@@ -1,4 +1,5 @@
-//! What we know of a repository, as data: its suites, what can affect what, and how its machines fail.
+//! What we know of a repository, as data: its suites, what can affect what, and how its machines
+//! fail.
 
 mod entries;
 mod pattern;
@@ -162,7 +163,8 @@ impl Profile {
             .filter(move |rule| rule.changed.matches(file) && !rule.except.matches(file))
     }
 
-    /// Whether the rule was written knowing of a project: beside or after the entries that place its tests and sources.
+    /// Whether the rule was written knowing of a project: beside or after the entries that place
+    /// its tests and sources.
     pub fn weighs(&self, rule: &Reach, project: &str) -> bool {
         let inside = |path: &String| path.split('/').next() == Some(project);
         let mut layers = self

@@ -14,7 +14,8 @@ pub struct Globs(Vec<Glob>);
 #[derive(Clone, Debug)]
 struct Glob {
     text: String,
-    /// A set, though of one, since that matches the common kinds of glob without a regular expression.
+    /// A set, though of one, since that matches the common kinds of glob without a regular
+    /// expression.
     compiled: GlobSet,
 }
 

@@ -1,4 +1,5 @@
-//! The reach table: what a project's build graph and the text of its tests say. `docs/reach.md` describes the rows.
+//! The reach table: what a project's build graph and the text of its tests say. `docs/reach.md`
+//! describes the rows.
 //!
 //! The rows are sorted by key and searched where they lie, so the table costs nothing to load.
 
@@ -74,7 +75,8 @@ impl Table {
         Programs(inside.filter_map(|(_, set)| self.set(set)).collect())
     }
 
-    /// Whether another test reads or includes this file. Paths of tests are in junit's spelling, here and below.
+    /// Whether another test reads or includes this file. Paths of tests are in junit's spelling,
+    /// here and below.
     pub fn is_shared(self, file: &str) -> bool {
         let shared = |above: &str| self.get(&format!("shared {above}"));
         folders_above(file)

@@ -30,7 +30,8 @@ pub struct IssueReading {
     pub topic: Topic,
     /// It says that the failure comes and goes.
     pub flaky: bool,
-    /// It points to more than one run on one pull request: to a builder, or to other pull requests.
+    /// It points to more than one run on one pull request: to a builder, or to other pull
+    /// requests.
     pub widespread: bool,
     /// Its title says that something hangs.
     pub hangs: bool,

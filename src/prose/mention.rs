@@ -29,7 +29,8 @@ pub enum Spot {
 /// How surely a mention means a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Naming {
-    /// The same file in another suite, such as another sanitizer's, or some shard of the same program.
+    /// The same file in another suite, such as another sanitizer's, or some shard of the same
+    /// program.
     Variant,
     Same,
 }

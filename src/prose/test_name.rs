@@ -1,4 +1,5 @@
-//! How people name the tests of other tools than lit: by the test's own name, with or without what holds it.
+//! How people name the tests of other tools than lit: by the test's own name, with or without what
+//! holds it.
 
 use regex::Captures;
 
@@ -59,7 +60,8 @@ impl TestName {
     }
 }
 
-/// Whether an issue quotes a test's error, or another one. Such errors have no form by which to find them in a text.
+/// Whether an issue quotes a test's error, or another one. Such errors have no form by which to
+/// find them in a text.
 pub fn agreement(issue: &str, ours: Option<&Symptom>) -> Agreement {
     let plain = |text: &str| text.replace(|c: char| c.is_ascii_digit() || c.is_whitespace(), "");
     let Some(error) = ours.and_then(|symptom| symptom.line.lines().next()).map(plain) else {

@@ -12,8 +12,9 @@ pub fn reverted(title: &str, body: &str) -> Vec<u64> {
     );
     let mut numbers = Vec::new();
     if let Some(found) = opening.captures(title) {
-        // What stands in the outermost quotes is the reverted commit's title, which ends in its number. A number
-        // deeper in belongs to what that commit reverted, and one after the quotes to this commit.
+        // What stands in the outermost quotes is the reverted commit's title, which ends in its
+        // number. A number deeper in belongs to what that commit reverted, and one after
+        // the quotes to this commit.
         match re!(r#"^"(.*)"[^"]*$"#).captures(&found[1]) {
             Some(quoted) => {
                 let last = re!(r"\(#([0-9]+)\)\s*$").captures(&quoted[1]);
@@ -52,8 +53,8 @@ pub fn is_revert(title: &str) -> bool {
     reverts_in(title) % 2 == 1
 }
 
-/// Whether the title is that of a change that was on main before. The words count only where a label would stand:
-/// at the start, in brackets, or set off at the end.
+/// Whether the title is that of a change that was on main before. The words count only where a
+/// label would stand: at the start, in brackets, or set off at the end.
 pub fn is_reland(title: &str) -> bool {
     let again = re!(concat!(
         r#"(?i)(?:^|[\]:(\["] ?)re-?(?:land|appl[yi]|commit|submit)(?:s|e?d|ted|t?ing)?(?-u:\b)"#,
@@ -76,7 +77,8 @@ pub fn quotes_as_reverted(title: &str, other: &str) -> bool {
     reverted.is_some() && change_title(title) == reverted
 }
 
-/// Whether a commit says that it mends a build or a test, or takes out a change that it does not name.
+/// Whether a commit says that it mends a build or a test, or takes out a change that it does not
+/// name.
 pub fn may_mend_ci(title: &str, body: &str) -> bool {
     let names_what_it_reverts = || {
         !reverted(title, body).is_empty()
@@ -114,7 +116,8 @@ fn reverts_in(title: &str) -> usize {
     re!(r#"(?i)(?:^|["\]:] ?)revert(?:s|ed|ing)?(?-u:\b)"#).find_iter(title).count()
 }
 
-/// What the titles of all landings of one change have in common. Absent when too little is left to tell it by.
+/// What the titles of all landings of one change have in common. Absent when too little is left to
+/// tell it by.
 pub fn change_title(title: &str) -> Option<String> {
     let wrapping = re!(
         r"(?-u:\b)(?:re-?(?:land|apply|applied|commit|submit)|revert)[a-z]*|#[0-9]+|(?:take|attempt|try) #?[2-9]|with (?:a )?fix(?:es)?"

@@ -6,7 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 use super::retry::Later;
 use crate::store::{Priority, Slot, Store};
 
-/// GitHub allows 500 writes an hour. Less urgent writes stop sooner, and leave the rest to the more urgent.
+/// GitHub allows 500 writes an hour. Less urgent writes stop sooner, and leave the rest to the more
+/// urgent.
 fn allowance(priority: Priority) -> i64 {
     match priority {
         Priority::Correction => 495,

@@ -48,13 +48,15 @@ pub fn pause_until(
     now + told.unwrap_or(FIRST).clamp(seconds(1), hours(2))
 }
 
-/// When to look again, after a pause that grows with the time since `began`. `None` once that is too long ago.
+/// When to look again, after a pause that grows with the time since `began`. `None` once that is
+/// too long ago.
 pub fn follow_up(began: Timestamp, now: Timestamp, longest: SignedDuration) -> Option<Timestamp> {
     let age = now.duration_since(began);
     (age < FOLLOW).then(|| now + (age / 2).clamp(minutes(2), longest).min(FOLLOW - age))
 }
 
-/// Where GitHub names no time, it asks for pauses that double. By installation: the last one's end and length.
+/// Where GitHub names no time, it asks for pauses that double. By installation: the last one's end
+/// and length.
 #[derive(Default)]
 pub struct BackOff(Mutex<HashMap<Option<u64>, (Timestamp, SignedDuration)>>);
 

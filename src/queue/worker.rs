@@ -15,8 +15,9 @@ use tracing::Instrument;
 use crate::clock::{Clock, seconds};
 use crate::store::{JobEnd, Lane, Lease, Store};
 
-/// Each lane, with how many of its jobs run at once. Those that mostly wait for others have room for many slow ones.
-/// In a full lane each repository can still have one job running, so that slow repositories shut no other out.
+/// Each lane, with how many of its jobs run at once. Those that mostly wait for others have room
+/// for many slow ones. In a full lane each repository can still have one job running, so that slow
+/// repositories shut no other out.
 const LANES: [(Lane, usize); 6] = [
     (Lane::Events, 1),
     (Lane::Pulls, 32),

@@ -297,7 +297,8 @@ pub fn guide() -> (&'static str, &'static str) {
     (title.trim_start_matches('#').trim(), text.trim())
 }
 
-/// A server without a public address brings the page along, unless that would speak of commands that are off.
+/// A server without a public address brings the page along, unless that would speak of commands
+/// that are off.
 fn way_to_guide(address: &Option<String>, context: &Context) -> String {
     let (title, text) = guide();
     match address {

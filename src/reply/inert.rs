@@ -1,7 +1,7 @@
 //! Makes text from logs, titles and people harmless in a comment.
 //!
-//! Code stops GitHub from reading mentions, references and markup. Other bots read the raw body, so their commands
-//! and markers are broken up as well.
+//! Code stops GitHub from reading mentions, references and markup. Other bots read the raw body, so
+//! their commands and markers are broken up as well.
 
 use std::borrow::Cow;
 
@@ -58,7 +58,8 @@ pub fn phrase(text: &str) -> String {
     if re!(r"^[A-Za-z][A-Za-z ,'-]{0,120}$").is_match(text) { text.to_owned() } else { code(text) }
 }
 
-/// Without control characters, other than line breaks and tabs, and without those that hide or reorder text.
+/// Without control characters, other than line breaks and tabs, and without those that hide or
+/// reorder text.
 pub fn visible(text: &str) -> Cow<'_, str> {
     re!(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}--[\n\t]]").replace_all(text, "")
 }
@@ -82,7 +83,8 @@ fn defuse(text: &str, gap: &str) -> String {
     defused
 }
 
-/// Two of LLVM's commands fire anywhere in a comment. The others are a word of their own, which a path is not.
+/// Two of LLVM's commands fire anywhere in a comment. The others are a word of their own, which a
+/// path is not.
 fn is_command(before: &str, after: &str) -> bool {
     let opens_word = before.chars().next_back().is_none_or(char::is_whitespace);
     re!(r"^(?i:cherry-pick|libcxx-bot)").is_match(after)

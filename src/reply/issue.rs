@@ -1,4 +1,5 @@
-//! The issue that Alibi files for an incident: the failure, a summary that is kept up to date, and a pin.
+//! The issue that Alibi files for an incident: the failure, a summary that is kept up to date, and
+//! a pin.
 
 use std::borrow::Cow;
 
@@ -131,7 +132,8 @@ fn title(draft: &Draft) -> String {
     }
 }
 
-/// A pin shuts out every failure that it does not match, so an incident gets none unless it fits the whole.
+/// A pin shuts out every failure that it does not match, so an incident gets none unless it fits
+/// the whole.
 fn pins(draft: &Draft) -> String {
     let Draft { run, failure, .. } = *draft;
     match draft.outage() {
@@ -167,7 +169,8 @@ pub fn with_summary(body: &str, summary: &str) -> Option<String> {
     Some(format!("{before}{summary}{after}"))
 }
 
-/// What people wrote. The summary only repeats what we know, so it is no evidence, and a change to it is no edit.
+/// What people wrote. The summary only repeats what we know, so it is no evidence, and a change to
+/// it is no edit.
 pub fn without_summary(body: &str) -> Cow<'_, str> {
     with_summary(body, "").map_or(body.into(), Cow::Owned)
 }

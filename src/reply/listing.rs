@@ -1,4 +1,5 @@
-//! Incidents in a list: for the pages, the feed, the terminal and programs. Titles are plain text, not Markdown.
+//! Incidents in a list: for the pages, the feed, the terminal and programs. Titles are plain text,
+//! not Markdown.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +21,8 @@ const NAME_BYTES: usize = 200;
 
 pub fn title(incident: &Summary) -> String {
     let mut example = incident.example.clone();
-    // The latest run may have junit's spelling of a test, or another of the tests. The title stays the same.
+    // The latest run may have junit's spelling of a test, or another of the tests. The title stays
+    // the same.
     if let Some(first) = incident.failures.first().filter(|_| example.kind == Kind::Test) {
         example.name = first.clone();
         example.case.take_if(|_| incident.failures.len() > 1);
@@ -43,7 +45,8 @@ pub fn title(incident: &Summary) -> String {
     visible(&title).replace(['\n', '\t'], " ")
 }
 
-/// The builder, and its worker if only one of them is struck. A worker is often named after its builder.
+/// The builder, and its worker if only one of them is struck. A worker is often named after its
+/// builder.
 fn machine(incident: &Summary) -> String {
     if matches!(incident.latest.source, Source::Job { .. }) && incident.builders.len() > 1 {
         return counted(incident.builders.len(), "job");
@@ -56,7 +59,8 @@ fn machine(incident: &Summary) -> String {
     }
 }
 
-/// The first line of its error. Folders, or the function that holds an assertion, would leave no room for the words.
+/// The first line of its error. Folders, or the function that holds an assertion, would leave no
+/// room for the words.
 pub fn error(incident: &Summary) -> Option<String> {
     let line = incident.error().trim().lines().next()?;
     let line = line.find("Assertion `").map_or(line, |start| &line[start..]);

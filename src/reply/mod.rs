@@ -1,7 +1,8 @@
 //! All that Alibi says, as functions from data to Markdown. Nothing here does I/O or reads a clock.
 //!
-//! Text from outside enters a reply only through `inert`. The same facts always give the same text, so that a
-//! comment is edited only when there is news. No text carries its [`Marker`], and each leaves room for one.
+//! Text from outside enters a reply only through `inert`. The same facts always give the same text,
+//! so that a comment is edited only when there is news. No text carries its [`Marker`], and each
+//! leaves room for one.
 
 mod answer;
 mod context;

@@ -12,7 +12,8 @@ use crate::verdict::{
     AlarmVerdict, Evidence, Fact, FailureVerdict, Finding, Gap, Side, Verdict, blocking,
 };
 
-/// What gets a pull request past a failure that it did not cause. Each also does for the ones before it.
+/// What gets a pull request past a failure that it did not cause. Each also does for the ones
+/// before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Remedy {
     None,

@@ -36,7 +36,8 @@ impl Page {
         self.text.contains(text)
     }
 
-    /// The text, with a last block that is never left out. That block must hold no text from outside.
+    /// The text, with a last block that is never left out. That block must hold no text from
+    /// outside.
     pub fn finish(mut self, last: &str) -> String {
         if !last.is_empty() {
             self.push(last);

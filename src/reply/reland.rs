@@ -18,7 +18,8 @@ pub struct Broke {
     pub retest: Retest,
 }
 
-/// The latest run with the reland, by that builder or by the job that does the same before the merge.
+/// The latest run with the reland, by that builder or by the job that does the same before the
+/// merge.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Retest {
     Passed(RunRef),

@@ -97,7 +97,8 @@ fn our_tags() -> &'static regex::Regex {
     re!(r"<(/?)(details|summary|sub)>")
 }
 
-/// HTML that is safe to embed in a page: no images, only http(s) links, and no raw HTML but our folds and small print.
+/// HTML that is safe to embed in a page: no images, only http(s) links, and no raw HTML but our
+/// folds and small print.
 pub fn html(markdown: &str) -> String {
     let (mut safe, mut open_tags, mut links) = (Vec::new(), Vec::new(), Vec::new());
     for event in events(markdown) {

@@ -1,4 +1,5 @@
-//! Gathers the alarms' failures into rows: one for each cause, however many tests and builders show it.
+//! Gathers the alarms' failures into rows: one for each cause, however many tests and builders show
+//! it.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -19,7 +20,8 @@ use crate::verdict::{AlarmVerdict, Evidence, Fact, FailureVerdict, Finding, Gap,
 const EXAMPLES: usize = 3;
 
 pub struct Row<'a> {
-    /// The failure that stands for the row, and the alarm in which it looks worst for the pull request.
+    /// The failure that stands for the row, and the alarm in which it looks worst for the pull
+    /// request.
     pub judged: &'a AlarmVerdict,
     pub ruling: &'a FailureVerdict,
     /// One for each failure of the row, that one included.
@@ -31,7 +33,8 @@ pub struct Row<'a> {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Cause {
     Break(IncidentId),
-    /// One assertion, or one error of a compiler, a linker or a sanitizer, even if it is a common one.
+    /// One assertion, or one error of a compiler, a linker or a sanitizer, even if it is a common
+    /// one.
     Message(String),
     /// One test, with several sets of parameters.
     Cases(String),
@@ -202,7 +205,8 @@ impl<'a> Row<'a> {
         all?.into_iter().max_by_key(|fixed| fixed.green.at)
     }
 
-    /// What has happened since that no finding tells: main has recovered, or the failure has got an issue.
+    /// What has happened since that no finding tells: main has recovered, or the failure has got an
+    /// issue.
     pub fn sequel(&self, context: &Context) -> Vec<String> {
         let ruling = self.ruling;
         // That a flake or a machine passed again is evidence, and has its own sentence.
@@ -217,8 +221,9 @@ impl<'a> Row<'a> {
             .collect()
     }
 
-    /// The findings that a reader should see first, and the rest. The first part is led by what decided, and holds
-    /// the best issue, the strongest point of the other side and the author's claim.
+    /// The findings that a reader should see first, and the rest. The first part is led by what
+    /// decided, and holds the best issue, the strongest point of the other side and the
+    /// author's claim.
     pub fn split_findings(&self) -> (Vec<&'a Finding>, Vec<&'a Finding>) {
         let all = &self.ruling.findings;
         let leading =

@@ -54,7 +54,8 @@ pub fn percent(count: usize, of: usize) -> Option<String> {
 pub fn figures(card: &Scorecard) -> [Figure; 3] {
     let is_cleared = |alarm: &Replayed| alarm.first.verdict == Verdict::Unrelated;
     let is_unsettled = |alarm: &Replayed| alarm.outcome() == Settlement::Unsettled;
-    // For each pull request that has alarms of that outcome: how many of them count, and of how many.
+    // For each pull request that has alarms of that outcome: how many of them count, and of how
+    // many.
     let by_pull = |outcome: Option<Settlement>, counts: &dyn Fn(&Replayed) -> bool| {
         let of_pull = |pull: &ReplayedPull| {
             let alarms =

@@ -1,4 +1,5 @@
-//! Fixtures for the tests of replies. Verdicts are set by hand here, so that wording is tested apart from the rules.
+//! Fixtures for the tests of replies. Verdicts are set by hand here, so that wording is tested
+//! apart from the rules.
 
 mod inertness;
 mod rendering;

@@ -1,4 +1,5 @@
-//! What Alibi says on an issue: what it matches, that its failure is back, and that it has gone quiet.
+//! What Alibi says on an issue: what it matches, that its failure is back, and that it has gone
+//! quiet.
 //!
 //! Dates are absolute, so that the passing of time changes no text.
 

@@ -109,7 +109,8 @@ impl Scope<'_> {
         let read = |sha: String| async move {
             let files = match self.github().commit(&sha).await.optional() {
                 Err(github::Error::Refused { .. }) => None,
-                // GitHub gives up on a very large commit each time. In an outage it shows no repository either.
+                // GitHub gives up on a very large commit each time. In an outage it shows no
+                // repository either.
                 Err(github::Error::Unclear { .. }) => {
                     self.github().describe().await?;
                     self.github().commit(&sha).await.best_effort()?.map(|commit| commit.files)
@@ -211,7 +212,8 @@ fn first_parents(listed: &[model::Commit]) -> Vec<&model::Commit> {
     chain.take(listed.len()).collect()
 }
 
-/// Oldest first, each later than its parent. Whoever writes a commit chooses its date, so none may be after `now`.
+/// Oldest first, each later than its parent. Whoever writes a commit chooses its date, so none may
+/// be after `now`.
 fn in_order(
     listed: &[model::Commit],
     line: Option<&str>,

@@ -223,7 +223,8 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    /// Reads the settings from the default branch. A file that is invalid or unreadable leaves the last good ones.
+    /// Reads the settings from the default branch. A file that is invalid or unreadable leaves the
+    /// last good ones.
     pub async fn read_settings(&mut self) -> Result<()> {
         let file = self.fetch_settings().await;
         self.adopt_settings(file).await?;

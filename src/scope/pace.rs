@@ -36,7 +36,8 @@ impl Pace<'_> {
         Self { steps: 20, in_background, progress: &|_, _| () }
     }
 
-    /// Fails with [`Later`] when it is time to stop. `resumable` says whether stopping here keeps what was gained.
+    /// Fails with [`Later`] when it is time to stop. `resumable` says whether stopping here keeps
+    /// what was gained.
     pub fn step(
         &mut self,
         scope: &Scope<'_>,

@@ -203,7 +203,8 @@ impl Settings {
         self.workflows.as_ref().is_none_or(|names| names.iter().any(|name| name == workflow))
     }
 
-    /// The workflows that are to be judged and are not among `existing`, the names that GitHub lists.
+    /// The workflows that are to be judged and are not among `existing`, the names that GitHub
+    /// lists.
     pub fn missing_workflows(&self, existing: &[String]) -> Vec<String> {
         let wanted = self.workflows.iter().flatten().filter(|_| !existing.is_empty());
         let mut missing: Vec<_> = wanted.filter(|name| !existing.contains(name)).cloned().collect();
@@ -228,7 +229,8 @@ impl Settings {
     }
 }
 
-/// A project with a premerge workflow has many others, for labels and formatting, that test nothing.
+/// A project with a premerge workflow has many others, for labels and formatting, that test
+/// nothing.
 fn testing_workflows(profile: &Profile) -> Option<Vec<String>> {
     profile.premerge().map(|premerge| {
         [&premerge.workflow].into_iter().chain(&premerge.other_workflows).cloned().collect()

@@ -52,7 +52,8 @@ impl Store {
             .bind(installation);
         let spent: i64 = spent.fetch_one(&mut *tx).await?;
         if spent >= allowance {
-            // Each job that is put off gets a write of its own to wait for. Every return costs it several reads.
+            // Each job that is put off gets a write of its own to wait for. Every return costs it
+            // several reads.
             let ahead = waiting(&mut tx, installation, priority, now + WINDOW).await?;
             let freed = sqlx::query_scalar(
                 "SELECT at FROM writes WHERE installation = $1 ORDER BY at LIMIT 1 OFFSET $2",

@@ -86,7 +86,8 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    /// The newest commits whose files are not read, of those that landed within a day of a failure on main.
+    /// The newest commits whose files are not read, of those that landed within a day of a failure
+    /// on main.
     pub async fn commits_without_files(&self, repo: u64, limit: u32) -> Result<Vec<String>> {
         let query = sqlx::query_scalar(
             "SELECT sha FROM commits WHERE repo = $1 AND files IS NULL AND EXISTS (

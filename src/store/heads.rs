@@ -1,4 +1,5 @@
-//! The commits that have been a pull request's head. The files of each are stored once, however many runs tested it.
+//! The commits that have been a pull request's head. The files of each are stored once, however
+//! many runs tested it.
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,5 @@
-//! A record of each comment and issue before we create it, so that an unclear answer never leads to a second one.
+//! A record of each comment and issue before we create it, so that an unclear answer never leads to
+//! a second one.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -73,7 +74,8 @@ impl Store {
         Ok((query.execute(&self.writer).await?.rows_affected() == 1).then_some(begun))
     }
 
-    /// Dates an attempt from its unclear end, since its POST may have left late. False if it has been overtaken.
+    /// Dates an attempt from its unclear end, since its POST may have left late. False if it has
+    /// been overtaken.
     pub async fn leave_open(&self, intent: &Intent, begun: Attempt) -> Result<bool> {
         Ok(self.begin_attempt(intent, Some(begun), begun.digest).await?.is_some())
     }

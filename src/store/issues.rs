@@ -32,7 +32,8 @@ pub struct IssueUpdate {
 }
 
 impl IssueUpdate {
-    /// The issue with its history, and whoever wrote a new text whose weight depends on their rights.
+    /// The issue with its history, and whoever wrote a new text whose weight depends on their
+    /// rights.
     fn apply(&self, known: Option<&Issue>) -> (Issue, Option<String>) {
         let mut issue = self.issue.clone();
         let text_of =
@@ -51,7 +52,8 @@ impl IssueUpdate {
             .unwrap_or_default();
         let new_body = self.editor.is_some() || known.is_none_or(|known| known.body != issue.body);
         issue.trusted = !new_body && known.is_some_and(|known| known.trusted);
-        // Only its author and people with write access can edit an issue, so the author's rights are a lower bound.
+        // Only its author and people with write access can edit an issue, so the author's rights
+        // are a lower bound.
         let rights_matter =
             || pin::has_pin(&issue.body) || self.is_recent && !keys_of_issue(&issue).is_empty();
         let writer = (new_body && rights_matter())
@@ -169,7 +171,8 @@ impl Store {
         rows.iter().map(|row| Ok((row.id("number")?, row.try_get("unvetted")?))).collect()
     }
 
-    /// Notes whether the writer of an issue has triage rights, unless someone else has rewritten it since.
+    /// Notes whether the writer of an issue has triage rights, unless someone else has rewritten it
+    /// since.
     pub async fn vet(&self, repo: u64, number: u64, writer: &str, trusted: bool) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
         let Some(Some(issue)) = known_issue(&mut tx, repo, number).await? else { return Ok(()) };

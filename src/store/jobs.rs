@@ -1,4 +1,5 @@
-//! The job table. A job is a row that is leased while it runs, and asking for it again merges with that row.
+//! The job table. A job is a row that is leased while it runs, and asking for it again merges with
+//! that row.
 //!
 //! Leases go by the system's clock: they are about whether a process is alive.
 
@@ -175,7 +176,8 @@ impl Store {
         Ok(done.rows_affected() == 1)
     }
 
-    /// A transaction that only the job's owner can begin, so that a worker that was frozen overwrites nothing.
+    /// A transaction that only the job's owner can begin, so that a worker that was frozen
+    /// overwrites nothing.
     pub(super) async fn begin_under(&self, lease: &Lease) -> Result<Tx> {
         let mut tx = self.begin().await?;
         let lock = sqlx::query("UPDATE jobs SET owner = owner WHERE name = $1 AND owner = $2");

@@ -1,4 +1,5 @@
-//! The branches beside the default one whose runs are watched, and which of them a pull request is on.
+//! The branches beside the default one whose runs are watched, and which of them a pull request is
+//! on.
 
 use anyhow::Result;
 

@@ -113,7 +113,8 @@ impl DatabaseUrl {
 #[derive(Clone)]
 pub struct Store {
     reader: AnyPool,
-    /// SQLite has one writer, and waiting for it here is fairer and faster than SQLite's own retries.
+    /// SQLite has one writer, and waiting for it here is fairer and faster than SQLite's own
+    /// retries.
     writer: AnyPool,
     postgres: bool,
     clock: Clock,
@@ -209,8 +210,8 @@ impl Store {
         Ok(self.reader.begin_with(begin).await?)
     }
 
-    /// Writers of one repository's facts take turns. Each touches many rows of news, in an order of its own, and what
-    /// is new has no row to lock.
+    /// Writers of one repository's facts take turns. Each touches many rows of news, in an order of
+    /// its own, and what is new has no row to lock.
     async fn begin_in(&self, repo: u64) -> Result<Tx> {
         let mut tx = self.begin().await?;
         if self.postgres {

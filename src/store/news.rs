@@ -1,5 +1,5 @@
-//! Says what changed: each write notes the keys that it bears on, in its own transaction, and asks for the job that
-//! reads them. What follows from the news is that job's to decide.
+//! Says what changed: each write notes the keys that it bears on, in its own transaction, and asks
+//! for the job that reads them. What follows from the news is that job's to decide.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +20,8 @@ use crate::verdict::Verdict;
 /// What a write was about.
 pub(super) enum Topic<'a> {
     Run(RunId),
-    /// A builder's runs of main that began in this span. They bear on the red runs since its last green one.
+    /// A builder's runs of main that began in this span. They bear on the red runs since its last
+    /// green one.
     Builder {
         /// The key of its series of runs.
         builder: i64,
@@ -119,7 +120,8 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    /// The pull requests that have had a failure under these keys since then, each with a verdict that stands on it.
+    /// The pull requests that have had a failure under these keys since then, each with a verdict
+    /// that stands on it.
     pub async fn verdicts_under(
         &self,
         repo: u64,

@@ -77,7 +77,8 @@ pub struct Notified {
     pub verdict: Option<Verdict>,
     /// Hashes of the failures and reports that it calls unrelated.
     pub cleared: BTreeSet<i64>,
-    /// Hashes of the failures that a mail has called related, and that no later one has taken back.
+    /// Hashes of the failures that a mail has called related, and that no later one has taken
+    /// back.
     pub blamed_by_mail: BTreeSet<i64>,
     /// It has said `related` at some time.
     pub has_blamed: bool,
@@ -142,8 +143,8 @@ impl Store {
         Ok(tx.commit().await?)
     }
 
-    /// Keeps the newer account of each pull request. With `recheck_at`, a changed one that carries a verdict from
-    /// before the merge is looked at again then.
+    /// Keeps the newer account of each pull request. With `recheck_at`, a changed one that carries
+    /// a verdict from before the merge is looked at again then.
     pub async fn save_pulls(
         &self,
         repo: u64,

@@ -89,7 +89,8 @@ pub enum Cursor {
     BackfillComments,
     /// The default branch's commits are stored from this time on.
     CommitsSince,
-    /// Runs of Actions that were created before then have all been taken in, back to `WorkflowRunsSince`.
+    /// Runs of Actions that were created before then have all been taken in, back to
+    /// `WorkflowRunsSince`.
     WorkflowRuns,
     WorkflowRunsSince,
     /// When older runs of Actions were last looked at for re-runs and approvals.

@@ -32,7 +32,8 @@ pub enum Task {
         repo: u64,
         number: u64,
     },
-    /// Take in the jobs of a run of Actions that has ended. It is JSON that the store does not read.
+    /// Take in the jobs of a run of Actions that has ended. It is JSON that the store does not
+    /// read.
     WorkflowRun {
         repo: u64,
         run: String,

@@ -1,4 +1,5 @@
-//! What watching CI keeps between two looks, and the load that all replicas together put on Buildbot.
+//! What watching CI keeps between two looks, and the load that all replicas together put on
+//! Buildbot.
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -54,8 +55,8 @@ impl Store {
         Ok(())
     }
 
-    /// The pull requests without a verdict that have a red job which was stored since `stored_since`
-    /// and ended since `ended_since`.
+    /// The pull requests without a verdict that have a red job which was stored since
+    /// `stored_since` and ended since `ended_since`.
     pub async fn unjudged_pulls(
         &self,
         repo: u64,

@@ -1,4 +1,5 @@
-//! What a finding says. `reply/sentence.rs` has a sentence for each kind, and the JSON output names it.
+//! What a finding says. `reply/sentence.rs` has a sentence for each kind, and the JSON output names
+//! it.
 
 use serde::Serialize;
 

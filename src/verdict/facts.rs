@@ -1,4 +1,5 @@
-//! All that the verdict on one alarm rests on. The App reads it from the store, and `triage` from a context.
+//! All that the verdict on one alarm rests on. The App reads it from the store, and `triage` from a
+//! context.
 
 use super::judgement::Gap;
 use crate::model::{Alarm, History, Issue, Run, TestedPull};

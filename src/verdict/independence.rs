@@ -1,5 +1,5 @@
-//! The one filter that decides which runs can speak for a pull request. Its own runs, trees that contain it and its
-//! earlier landings never do.
+//! The one filter that decides which runs can speak for a pull request. Its own runs, trees that
+//! contain it and its earlier landings never do.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -97,7 +97,8 @@ impl<'a> Independence<'a> {
         self.earlier_landings.iter().any(|(landing, _)| landing.sha == commit.sha)
     }
 
-    /// Whether `other` is this change under another number. Two authors may well give their changes one title.
+    /// Whether `other` is this change under another number. Two authors may well give their changes
+    /// one title.
     pub fn is_same_change(&self, other: &Pull) -> bool {
         let pull = self.change.pull;
         let may_be_the_same = self.is_reland || pull.is_by(&other.author);
@@ -149,7 +150,8 @@ impl<'a> Independence<'a> {
         }
     }
 
-    /// Whether the commit of main that a run built, or built on, may hold this change in any of its landings.
+    /// Whether the commit of main that a run built, or built on, may hold this change in any of its
+    /// landings.
     fn tree_may_hold_it(&self, run: &Run) -> bool {
         let commit = self.history.commit_of(run).filter(|commit| commit.hash().is_some());
         let is_reported_only = commit.is_none() && run.is_on_main() && run.reported.is_some();

@@ -93,7 +93,8 @@ pub enum Gap {
 }
 
 impl Gap {
-    /// Whether what is missing exists, and could turn the verdict. What cannot be had at all withholds nothing.
+    /// Whether what is missing exists, and could turn the verdict. What cannot be had at all
+    /// withholds nothing.
     pub fn withholds_unrelated(self) -> bool {
         matches!(
             self,

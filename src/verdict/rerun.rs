@@ -53,7 +53,8 @@ fn is_known(failure: &FailureVerdict) -> bool {
     failure.has(Fact::KnownFlake) || failure.has(Fact::SeenBefore)
 }
 
-/// Whether a failure comes every time, and nothing shows yet whether it also does without the change.
+/// Whether a failure comes every time, and nothing shows yet whether it also does without the
+/// change.
 pub fn main_could_tell(alarm: &AlarmVerdict) -> bool {
     let is_open = |failure: &FailureVerdict| {
         let comes_every_time = nature(&failure.failure) == Nature::Deterministic
@@ -67,7 +68,8 @@ pub fn main_could_tell(alarm: &AlarmVerdict) -> bool {
     alarm.run.role == Role::Check && alarm.failures.iter().any(is_open)
 }
 
-/// Of an alarm that passed on a re-run: a failure that nobody had seen, with the changed file near it.
+/// Of an alarm that passed on a re-run: a failure that nobody had seen, with the changed file near
+/// it.
 pub fn new_flake(alarm: &AlarmVerdict) -> Option<(&FailureVerdict, &str)> {
     let is_new = |failure: &&FailureVerdict| {
         let has_another_cause =

@@ -124,7 +124,8 @@ impl<'a> Subject<'a> {
         (!failed_between).then_some(run)
     }
 
-    /// The word that counts of those that people have said on this failure: the latest that decides.
+    /// The word that counts of those that people have said on this failure: the latest that
+    /// decides.
     pub fn last_word(&self) -> Option<&'a Correction> {
         let (failure, source, at) = (self.failure(), &self.run().source, self.alarm.at);
         let words = self.tested.corrections.iter();

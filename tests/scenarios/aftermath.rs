@@ -1,4 +1,5 @@
-//! A reply stays true: through the revert, the fix and the reland, for the culprit and for its victims.
+//! A reply stays true: through the revert, the fix and the reland, for the culprit and for its
+//! victims.
 
 use alibi_kit::*;
 
@@ -200,7 +201,8 @@ async fn a_cmake_error_is_shown_whole_and_no_rerun_is_advised() {
         .lacks("re-run");
 }
 
-/// Breaks the test in a build that also holds a change which cannot reach it, so that Buildbot tells nobody.
+/// Breaks the test in a build that also holds a change which cannot reach it, so that Buildbot
+/// tells nobody.
 async fn break_main_untold(world: &World, builder: &Builder) -> (Pull, Pull) {
     let (culprit, bystander) =
         (world.repo.pull([SUPPORT_FILE]).merged(), world.repo.pull([BOLT_FILE]).merged());

@@ -1,4 +1,5 @@
-//! Red jobs that no CI comment tells of: time-outs, lost runners, cancellations, JUnit reports and other workflows.
+//! Red jobs that no CI comment tells of: time-outs, lost runners, cancellations, JUnit reports and
+//! other workflows.
 
 use alibi_kit::*;
 

@@ -200,7 +200,8 @@ async fn beside_a_polling_server_it_swallows_no_reply() {
     pull.expect(Verdict::Unrelated);
 }
 
-/// Half of the issues are closed, and one comment in a hundred is a report. Many share their second.
+/// Half of the issues are closed, and one comment in a hundred is a report. Many share their
+/// second.
 fn make_history(world: &World, issues: usize, comments: usize) {
     world.github.webhooks.turn_off();
     let test = |index: usize| Failure::test(&format!("LLVM :: CodeGen/X86/case-{}.ll", index % 40));

@@ -35,7 +35,8 @@ async fn begin_setup() -> (World, Chromium) {
     (world, browser)
 }
 
-/// Presses the summary's button and plays GitHub's part. Returns the path of GitHub's page, and the manifest.
+/// Presses the summary's button and plays GitHub's part. Returns the path of GitHub's page, and the
+/// manifest.
 async fn create_app(world: &World, browser: &mut Chromium) -> (String, Value) {
     let visit = browser.leave_by("Create the App on GitHub").await;
     let (_, manifest) = url::form_urlencoded::parse(visit.body.as_bytes())

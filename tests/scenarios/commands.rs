@@ -248,7 +248,8 @@ async fn a_removed_label_stays_off_until_the_verdict_changes() {
     pull.expect(Verdict::Related);
 }
 
-/// Each of `people` asks for help `times` times, all before the App hears of it. Returns the answers so far.
+/// Each of `people` asks for help `times` times, all before the App hears of it. Returns the
+/// answers so far.
 async fn flood(world: &World, pull: &Pull, people: &[&str], times: usize) -> Vec<Comment> {
     for person in people.iter().flat_map(|person| std::iter::repeat_n(person, times)) {
         pull.comment(person, "/alibi help");

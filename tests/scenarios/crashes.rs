@@ -1,5 +1,5 @@
-//! The real binary is killed, frozen, asked to stop and left without disk space. Polling is off, so only what it
-//! stored can lead to a reply.
+//! The real binary is killed, frozen, asked to stop and left without disk space. Polling is off, so
+//! only what it stored can lead to a reply.
 #![cfg(unix)]
 
 use alibi_kit::*;

@@ -1,4 +1,5 @@
-//! Verdicts that rest on what the App has stored: other pull requests, issues and pins, and news of either.
+//! Verdicts that rest on what the App has stored: other pull requests, issues and pins, and news of
+//! either.
 
 use alibi_kit::*;
 use serde_json::json;

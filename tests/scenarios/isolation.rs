@@ -1,4 +1,5 @@
-//! Nothing waits on anything else: what hangs here hangs until the test ends, and a healthy pull request is answered.
+//! Nothing waits on anything else: what hangs here hangs until the test ends, and a healthy pull
+//! request is answered.
 
 use alibi_kit::*;
 

@@ -1,11 +1,13 @@
-//! Faults and crashes in filing issues unasked, and in writing on issues, lose nothing and double nothing.
+//! Faults and crashes in filing issues unasked, and in writing on issues, lose nothing and double
+//! nothing.
 
 use alibi_kit::*;
 
 use crate::troubles::*;
 use crate::workload::{POST_COMMENT, POST_ISSUE, SHARED_FILE, faults_wanted, link};
 
-/// A flake that `file_after` must file, a closed issue whose failure comes back, and a question on a third issue.
+/// A flake that `file_after` must file, a closed issue whose failure comes back, and a question on
+/// a third issue.
 struct Story {
     victims: [Pull; 2],
     closed: Thread,

@@ -1,4 +1,5 @@
-//! A verdict follows indexes, which only shows once PostgreSQL has large tables to plan for. The benchmark has SQLite.
+//! A verdict follows indexes, which only shows once PostgreSQL has large tables to plan for. The
+//! benchmark has SQLite.
 
 use alibi_kit::*;
 

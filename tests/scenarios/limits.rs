@@ -1,5 +1,5 @@
-//! Beyond each limit comes a clear refusal, and never an `unrelated` from what was cut. The limit on a webhook's body
-//! is tested with the receiver.
+//! Beyond each limit comes a clear refusal, and never an `unrelated` from what was cut. The limit
+//! on a webhook's body is tested with the receiver.
 
 use alibi_kit::*;
 use serde_json::{Value, json};

@@ -116,7 +116,8 @@ fn guilty(world: &World, shape: usize) -> Pull {
     pull
 }
 
-/// A guilty pull request, with the `spared + 1`th read of GitHub or Buildbot failing, if a fault is given.
+/// A guilty pull request, with the `spared + 1`th read of GitHub or Buildbot failing, if a fault is
+/// given.
 async fn judge_guilty(shape: usize, fault: Option<(bool, usize, Fault)>) -> (World, Pull) {
     let mut world = World::new().await;
     world.time.ago(days(20), || world.repo.issue(&format!("{TEST} is flaky"), "").open());

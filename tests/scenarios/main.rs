@@ -1,4 +1,5 @@
-//! The App from the outside: one module per area, all in one test binary. `tests/kit/src/lib.rs` has the vocabulary.
+//! The App from the outside: one module per area, all in one test binary. `tests/kit/src/lib.rs`
+//! has the vocabulary.
 
 mod action_script;
 mod actions;

@@ -1,4 +1,5 @@
-//! GitHub refuses a write, leaves a field out or answers in an unusual way, and the thread still ends up right.
+//! GitHub refuses a write, leaves a field out or answers in an unusual way, and the thread still
+//! ends up right.
 
 use alibi_kit::*;
 

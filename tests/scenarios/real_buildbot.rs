@@ -1,4 +1,5 @@
-//! The App against a real Buildbot master and worker on loopback. `buildbot` and `buildbot-worker` must be on `PATH`.
+//! The App against a real Buildbot master and worker on loopback. `buildbot` and `buildbot-worker`
+//! must be on `PATH`.
 
 use std::net::TcpListener;
 use std::time::{Duration, Instant};

@@ -1,4 +1,5 @@
-//! What a job is, and what it is for: gates, rules, legs, renamed workflows and other systems' checks.
+//! What a job is, and what it is for: gates, rules, legs, renamed workflows and other systems'
+//! checks.
 
 use alibi_kit::*;
 

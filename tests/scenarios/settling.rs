@@ -52,7 +52,8 @@ async fn the_scorecard_leads_with_three_figures() {
                 - Alarms still unsettled: 5 of 14 (36%)\n";
     assert!(text.starts_with(lead), "{text}");
     let outcomes = &score(&world, "json").await.json()["outcomes"];
-    // The disk is still full, main has not run since its victims did, and the author has not pushed.
+    // The disk is still full, main has not run since its victims did, and the author has not
+    // pushed.
     assert_eq!(outcomes["unsettled"], json!({ "unrelated": 4, "unclear": 0, "related": 1 }));
     crate::broken_now::scored(&world, "/repos/llvm/llvm-project/scorecard")
         .await

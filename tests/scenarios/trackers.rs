@@ -1,4 +1,5 @@
-//! An issue stays alive: it is filed for an incident, its summary follows that, and it hears how the failure ends.
+//! An issue stays alive: it is filed for an incident, its summary follows that, and it hears how
+//! the failure ends.
 
 use alibi_kit::*;
 

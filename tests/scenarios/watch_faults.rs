@@ -1,4 +1,5 @@
-//! Faults and crashes in watching main, reading logs and reviewing incidents lose nothing and double nothing.
+//! Faults and crashes in watching main, reading logs and reviewing incidents lose nothing and
+//! double nothing.
 
 use alibi_kit::*;
 
@@ -8,7 +9,8 @@ use crate::workload::*;
 const WORKFLOW: &str = "Tests";
 const OTHER_TEST: &str = "LLVM :: CodeGen/X86/add.ll";
 
-/// Work for each kind of job. The first pull request is cleared only by main's builds, which come after its failure.
+/// Work for each kind of job. The first pull request is cleared only by main's builds, which come
+/// after its failure.
 struct Story {
     cleared_by_main: Pull,
     reported: Pull,

@@ -50,7 +50,8 @@ pub fn expect_one_reply(pull: &Pull) {
     assert_eq!(pull.expect(Verdict::Unrelated).id, pull.reply().id);
 }
 
-/// Checks that exactly one filed issue is open, and that each request has one reply and one answer that links it.
+/// Checks that exactly one filed issue is open, and that each request has one reply and one answer
+/// that links it.
 #[track_caller]
 pub fn expect_one_issue<'a>(repo: &Repo, asked: impl IntoIterator<Item = &'a Pull>) {
     let open: Vec<_> = repo.filed_issues().into_iter().filter(Thread::is_open).collect();

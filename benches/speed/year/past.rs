@@ -1,7 +1,8 @@
 //! Generates a year of builds: 200 builders build every 35 minutes, and a commit lands every 12.
 //!
-//! One build in a hundred fails one of its builder's ten flaky tests. Twice a day a commit breaks eight tests on ten
-//! builders, for three builds each. Buildbot comments on the first of those, and on one flake in eight.
+//! One build in a hundred fails one of its builder's ten flaky tests. Twice a day a commit breaks
+//! eight tests on ten builders, for three builds each. Buildbot comments on the first of those, and
+//! on one flake in eight.
 
 use std::collections::BTreeMap;
 

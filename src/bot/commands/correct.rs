@@ -1,4 +1,5 @@
-//! `/alibi related` and `/alibi unrelated`. A correction never covers a failure that came after it was written.
+//! `/alibi related` and `/alibi unrelated`. A correction never covers a failure that came after it
+//! was written.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,7 +24,8 @@ use crate::verdict::Verdict;
 const KEPT: usize = 50;
 
 impl Writer<'_> {
-    /// `words` are what follows the command and its issue: perhaps a builder or a test, and then the reason.
+    /// `words` are what follows the command and its issue: perhaps a builder or a test, and then
+    /// the reason.
     pub(super) async fn overrule(
         &self,
         thread: &mut Thread,
@@ -113,7 +115,8 @@ impl Writer<'_> {
         Ok(step)
     }
 
-    /// Whoever clears everything may have had only one failure in mind, so those that looked related are named.
+    /// Whoever clears everything may have had only one failure in mind, so those that looked
+    /// related are named.
     async fn account_for(&self, thread: &Thread, correction: &Correction) -> Result<Step> {
         let mut covered = Vec::new();
         for judged in
@@ -137,7 +140,8 @@ impl Writer<'_> {
     }
 }
 
-/// The alarms that the pull request showed when the request was written: before the merge, each job's latest.
+/// The alarms that the pull request showed when the request was written: before the merge, each
+/// job's latest.
 fn shown_when_written(known: &KnownPull, request: &Request) -> Vec<PullAlarm> {
     let was_earlier =
         |at, comment| at < request.at || at == request.at && comment < request.comment;

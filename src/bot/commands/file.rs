@@ -18,7 +18,8 @@ use crate::text::{fingerprint, same_login};
 use crate::verdict::{FailureVerdict, Verdict};
 
 impl Writer<'_> {
-    /// Files the first failure that no open issue tracks. One that the pull request caused counts only if all are so.
+    /// Files the first failure that no open issue tracks. One that the pull request caused counts
+    /// only if all are so.
     pub(super) async fn file(
         &self,
         cases: &[StageVerdict; 2],
@@ -75,7 +76,8 @@ impl Writer<'_> {
         })
     }
 
-    /// The stored incident, or else the cause's latest on this pull request: a verdict can be ahead of the store.
+    /// The stored incident, or else the cause's latest on this pull request: a verdict can be ahead
+    /// of the store.
     async fn incident_of(&self, run: &Run, ruling: &FailureVerdict) -> Result<Option<Summary>> {
         let (store, repo) = (self.scope.store(), self.scope.repo.id);
         if let Some(id) = ruling.incident

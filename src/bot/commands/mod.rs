@@ -1,5 +1,5 @@
-//! Slash commands, in two steps. What changes a verdict is done before the pull request is judged, and the answers
-//! and the acts on GitHub after it. Both steps can be repeated without harm.
+//! Slash commands, in two steps. What changes a verdict is done before the pull request is judged,
+//! and the answers and the acts on GitHub after it. Both steps can be repeated without harm.
 
 mod correct;
 mod file;
@@ -22,7 +22,8 @@ use crate::settings::Mode;
 use crate::store::{Answered, Priority, Request};
 use crate::text::{same_login, shorten};
 
-/// The requests that are answered in an hour. Beyond them a correction or a mute still counts, silently.
+/// The requests that are answered in an hour. Beyond them a correction or a mute still counts,
+/// silently.
 const PER_PERSON: i64 = 10;
 const PER_THREAD: i64 = 20;
 const PER_REPOSITORY: i64 = 100;

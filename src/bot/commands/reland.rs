@@ -1,4 +1,5 @@
-//! What a bare `/alibi` adds on a reland: what the earlier landing broke, and what has passed with the new one.
+//! What a bare `/alibi` adds on a reland: what the earlier landing broke, and what has passed with
+//! the new one.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -20,7 +21,8 @@ const LANDINGS: usize = 4;
 const LATEST_RUNS: u32 = 20;
 
 impl Scope<'_> {
-    /// One entry for each landing and builder. Empty unless the pull request is a reland of one that is known to have failed.
+    /// One entry for each landing and builder. Empty unless the pull request is a reland of one
+    /// that is known to have failed.
     pub(super) async fn broken_last_time(&self, known: &KnownPull) -> Result<Vec<Broke>> {
         let mut all = Vec::new();
         for landing in self.earlier_landings(known).await? {
@@ -57,7 +59,8 @@ impl Scope<'_> {
             .collect())
     }
 
-    /// By builder: what CI told a landing of and is not excused, and what main's runs prove against it.
+    /// By builder: what CI told a landing of and is not excused, and what main's runs prove against
+    /// it.
     async fn broken_by(
         &self,
         landing: u64,
@@ -101,7 +104,8 @@ impl Scope<'_> {
         Ok(broken)
     }
 
-    /// The builder's latest result with the reland: its own after the merge, and before it that of its twin.
+    /// The builder's latest result with the reland: its own after the merge, and before it that of
+    /// its twin.
     async fn retest(&self, known: &KnownPull, builder: &Source) -> Result<Retest> {
         let result = |run: &Run| match run.result {
             RunResult::Passed => Retest::Passed(RunRef::of(run)),

@@ -101,7 +101,8 @@ impl Writer<'_> {
         Some(match run.conclusion {
             None => NoRerun::StillRunning,
             Some(Conclusion::Success) => NoRerun::NothingFailed,
-            // Re-running a run that awaits approval may start a stranger's code on the project's runners.
+            // Re-running a run that awaits approval may start a stranger's code on the project's
+            // runners.
             Some(Conclusion::Skipped | Conclusion::Other) => NoRerun::NotFailed,
             _ if !self.scope.repo.can_rerun => NoRerun::NoPermission,
             _ if run.created_at < self.scope.now() - OLDEST => NoRerun::TooOld,

@@ -1,4 +1,5 @@
-//! Which failures a command is about: all of them, or those of the builder or test that its first words name.
+//! Which failures a command is about: all of them, or those of the builder or test that its first
+//! words name.
 
 use std::collections::{BTreeMap, BTreeSet};
 

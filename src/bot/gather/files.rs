@@ -1,7 +1,8 @@
-//! The files that a pull request's commit changes, with those of the pull requests that it is stacked
-//! on, and the branch that they all build on.
+//! The files that a pull request's commit changes, with those of the pull requests that it is
+//! stacked on, and the branch that they all build on.
 //!
-//! A list that could not be read is not stored, so it is asked for again and clears nothing meanwhile.
+//! A list that could not be read is not stored, so it is asked for again and clears nothing
+//! meanwhile.
 
 use anyhow::Result;
 

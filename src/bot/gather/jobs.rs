@@ -1,4 +1,5 @@
-//! Fits a pull request's stored jobs to what else is known: the settings, its comments and its base.
+//! Fits a pull request's stored jobs to what else is known: the settings, its comments and its
+//! base.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,12 +16,13 @@ use crate::reply::RedJob;
 use crate::scope::Scope;
 use crate::store::{StoredReport, StoredRun};
 
-/// A report is written when its whole run has ended, which is at most this long after its own job did.
+/// A report is written when its whole run has ended, which is at most this long after its own job
+/// did.
 const LONGEST_WAIT: SignedDuration = hours(6);
 
 impl Scope<'_> {
-    /// The jobs that are red in the newest run of each of a commit's workflows, judged or not, as far
-    /// as they can be read.
+    /// The jobs that are red in the newest run of each of a commit's workflows, judged or not, as
+    /// far as they can be read.
     pub(in crate::bot) async fn red_jobs(&self, head: &str) -> Result<Vec<RedJob>> {
         let runs = match self.newest_runs(head).await {
             Err(error) if error.downcast_ref().is_some_and(github::Error::is_trouble) => None,
@@ -57,8 +59,9 @@ fn is_explained(reported: &StoredRun) -> bool {
 }
 
 impl Thread {
-    /// The settings and the profile can change after a job is stored. One that the profile has come to
-    /// know as premerge would count twice, beside its report. Returns whether anything was stored.
+    /// The settings and the profile can change after a job is stored. One that the profile has come
+    /// to know as premerge would count twice, beside its report. Returns whether anything was
+    /// stored.
     pub(super) async fn apply_settings(&self, scope: &Scope<'_>) -> Result<bool> {
         let (store, repo, mut has_changed) = (scope.store(), scope.repo.id, false);
         for job in self.known.jobs().map(|job| &job.run) {
@@ -83,8 +86,9 @@ impl Thread {
         Ok(has_changed)
     }
 
-    /// Gives each red job the commit of its line that it was built on: the one in its log, or else the
-    /// last that the tested commit has in common with the line. Call it once the logs are read.
+    /// Gives each red job the commit of its line that it was built on: the one in its log, or else
+    /// the last that the tested commit has in common with the line. Call it once the logs are
+    /// read.
     pub async fn find_bases(&mut self, scope: &Scope<'_>) -> Result<()> {
         self.reload(scope).await?;
         let (mut bases, mut asked) = (BTreeMap::new(), BTreeSet::new());
@@ -145,7 +149,8 @@ impl Thread {
                 (tied.job != reported.run.job || tied.head() != reported.run.head())
                     .then_some(tied),
             );
-            // The advisor turns a job green, and the comment stays as it is while the same tests fail.
+            // The advisor turns a job green, and the comment stays as it is while the same tests
+            // fail.
             let latest = self
                 .known
                 .latest_job(&reported.run.source, Some(&self.pull.head.sha))
@@ -173,7 +178,8 @@ impl Thread {
         Ok(!changed.is_empty())
     }
 
-    /// Buildbot's comment reads the same before and after the merge. Until its build is read, its time decides.
+    /// Buildbot's comment reads the same before and after the merge. Until its build is read, its
+    /// time decides.
     fn is_of_a_build_before_the_merge(&self, report: &StoredReport, reported: &StoredRun) -> bool {
         let closed_at = self.pull.merged_at.or(self.pull.issue.closed_at);
         let was_open =

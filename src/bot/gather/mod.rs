@@ -1,4 +1,5 @@
-//! Brings the store up to date on one pull request: its comments, its jobs and its files. It writes nothing to GitHub.
+//! Brings the store up to date on one pull request: its comments, its jobs and its files. It writes
+//! nothing to GitHub.
 
 mod files;
 mod jobs;
@@ -47,8 +48,8 @@ pub enum Trouble {
 }
 
 impl Thread {
-    /// Reads the settings, the pull request and its comments, and then its jobs and files, each group side by side.
-    /// `None` if GitHub does not show the pull request.
+    /// Reads the settings, the pull request and its comments, and then its jobs and files, each
+    /// group side by side. `None` if GitHub does not show the pull request.
     pub async fn read(
         scope: &mut Scope<'_>,
         number: u64,
@@ -81,7 +82,8 @@ impl Thread {
         Ok(Some(thread))
     }
 
-    /// Learns what a replay needs of failures that are stored already, with as few calls as possible.
+    /// Learns what a replay needs of failures that are stored already, with as few calls as
+    /// possible.
     pub async fn read_past(scope: &Scope<'_>, number: u64) -> Result<()> {
         let Some(pull) = scope.github().pull(number).await.optional()? else {
             // The pull request's own job asks again.
@@ -112,8 +114,8 @@ impl Thread {
         Ok(())
     }
 
-    /// The runs whose logs have not been tried yet: those of standing alarms, and green jobs of the head that may hide
-    /// a failure.
+    /// The runs whose logs have not been tried yet: those of standing alarms, and green jobs of the
+    /// head that may hide a failure.
     pub fn unread_logs(&self) -> Vec<RunId> {
         let current = self.known.alarms().into_iter().filter(|raised| raised.is_current);
         let of_alarms = current
@@ -185,7 +187,8 @@ impl Thread {
             scope.is_us(&it.user.login) || posted.contains(&it.id) || scope.is_report(it)
         };
         comments.retain(keep);
-        // The list can lag behind an event, so a report is given up only when GitHub says so of that very comment.
+        // The list can lag behind an event, so a report is given up only when GitHub says so of
+        // that very comment.
         for report in self.known.reports.iter().filter(|report| report.standing) {
             let is_up_to_date = |it: &Comment| it.updated_at >= report.at || report.says(&it.body);
             if !comments.iter().any(|it| it.id == report.comment && is_up_to_date(it)) {
@@ -223,7 +226,8 @@ impl Thread {
             stored.iter().rfind(|report| report.comment == comment.id && report.says(&comment.body))
         };
         let standing: Vec<_> = reports.iter().filter_map(shown).map(|report| report.id).collect();
-        // A report that an event brought while we read is left to the run that this event has asked for.
+        // A report that an event brought while we read is left to the run that this event has asked
+        // for.
         for report in stored
             .iter()
             .filter(|report| known_before.contains(&report.id) || standing.contains(&report.id))
@@ -283,7 +287,8 @@ impl Thread {
         {
             self.look_again(scope, stored_at, hours(4));
         }
-        // When a new commit fails with the very same text, the comment does not change, and the App may get no event.
+        // When a new commit fails with the very same text, the comment does not change, and the App
+        // may get no event.
         let is_outdated = alarms.iter().any(|it| it.stage() == Stage::Premerge)
             && self.pull.issue.state == State::Open;
         let pushed_at =

@@ -63,7 +63,8 @@ pub async fn take_news(sources: &Sources, repo: &StoredRepo) -> Result<bool> {
     }
     let review =
         |(number, priority)| Job::new(Task::Review { repo: repo.id, number }, priority, now);
-    // Once the incidents are saved they no longer show what changed, so the reviews are queued first.
+    // Once the incidents are saved they no longer show what changed, so the reviews are queued
+    // first.
     store.enqueue(&Vec::from_iter(reviews.into_iter().map(review))).await?;
     let changed = updates.iter().filter(|update| update.before != update.parts);
     store
@@ -107,8 +108,8 @@ impl Update {
     }
 }
 
-/// The latest failure of each cause that has occurred since then. Tests that fail together have one history, so they
-/// come together, with their run.
+/// The latest failure of each cause that has occurred since then. Tests that fail together have one
+/// history, so they come together, with their run.
 async fn by_latest_run(
     store: &Store,
     repo: u64,
@@ -239,7 +240,8 @@ fn summaries(
     (parts, Audience::of_culprits(culprits))
 }
 
-/// One more victim or red build of a break or an outage that is well known changes nobody's verdict.
+/// One more victim or red build of a break or an outage that is well known changes nobody's
+/// verdict.
 fn is_routine(before: &Summary, now: &Summary) -> bool {
     let gist = |it: &'_ Summary| {
         (

@@ -1,4 +1,5 @@
-//! Files an incident: one issue, however many people ask, whichever of its failures they saw, and whatever goes wrong.
+//! Files an incident: one issue, however many people ask, whichever of its failures they saw, and
+//! whatever goes wrong.
 
 use anyhow::Result;
 
@@ -146,7 +147,8 @@ impl Writer<'_> {
         store.enqueue(&[look]).await
     }
 
-    /// The open issue that was filed for a failure. After an unclear POST, it is looked for by its marker.
+    /// The open issue that was filed for a failure. After an unclear POST, it is looked for by its
+    /// marker.
     async fn filed(&self, intent: &Intent, last: Option<Attempt>) -> Result<Option<Issue>> {
         let store = self.scope.store();
         let Some(last) = last else { return Ok(None) };
@@ -228,8 +230,8 @@ impl Writer<'_> {
         Ok(opened.map(|_| None)?)
     }
 
-    /// Records an issue of ours, or closes it if another worker filed the failure while we were frozen in mid-POST.
-    /// Returns the one that stands.
+    /// Records an issue of ours, or closes it if another worker filed the failure while we were
+    /// frozen in mid-POST. Returns the one that stands.
     async fn keep_one(&self, intent: &Intent, issue: &model::Issue) -> Result<u64> {
         let standing = self.scope.store().confirm(intent, issue.number, 0).await?;
         if standing == issue.number {

@@ -1,4 +1,5 @@
-//! From the store alone: the incidents that an issue tracks, the issues of an incident, and whether a failure is back.
+//! From the store alone: the incidents that an issue tracks, the issues of an incident, and whether
+//! a failure is back.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -128,8 +129,9 @@ impl Scope<'_> {
         trackers.candidates(&site, part.last_seen, part.first_seen < part.last_seen)
     }
 
-    /// A run of the last day that had a closed issue's failure, on a tree from after the closing. Of several issues
-    /// about it, only the last to be closed hears of that, and none while one is open.
+    /// A run of the last day that had a closed issue's failure, on a tree from after the closing.
+    /// Of several issues about it, only the last to be closed hears of that, and none while one
+    /// is open.
     pub(super) async fn comeback<'m>(
         &self,
         issue: &Issue,

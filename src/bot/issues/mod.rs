@@ -1,5 +1,6 @@
-//! The job of one issue, and so the only writer on it: answer commands, update the summary, and say when its failure
-//! is back or has gone quiet. It asks GitHub nothing unless the store shows that there is something to write.
+//! The job of one issue, and so the only writer on it: answer commands, update the summary, and say
+//! when its failure is back or has gone quiet. It asks GitHub nothing unless the store shows that
+//! there is something to write.
 
 mod file;
 mod matches;

@@ -22,7 +22,8 @@ impl Bot {
         let Some(enough) = scope.settings.file_after.filter(|_| writer.is_live()) else {
             return Ok(JobEnd::Done);
         };
-        // Many authors make the same mistake, so a failure of unknown kind is no matter for an issue.
+        // Many authors make the same mistake, so a failure of unknown kind is no matter for an
+        // issue.
         let is_due = |incident: &Summary| {
             let is_ongoing =
                 incident.kind != IncidentKind::Unknown && incident.state(now) == State::Active;

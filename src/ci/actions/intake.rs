@@ -1,4 +1,5 @@
-//! Takes in one run of Actions: reads its jobs if they can matter, and has its pull request looked at.
+//! Takes in one run of Actions: reads its jobs if they can matter, and has its pull request looked
+//! at.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -125,8 +126,8 @@ impl Scope<'_> {
         self.store().enqueue(&[Job::new(task, Priority::Reply, at)]).await
     }
 
-    /// A job that reaches its time limit or gets no runner is called cancelled, and so is its run. Most runs are
-    /// cancelled by a push or by the merge, and those are not worth a call.
+    /// A job that reaches its time limit or gets no runner is called cancelled, and so is its run.
+    /// Most runs are cancelled by a push or by the merge, and those are not worth a call.
     async fn may_have_timed_out(&self, run: &WorkflowRun, target: &Target) -> Result<bool> {
         let Some(number) = target.pull().filter(|_| run.conclusion == Some(Conclusion::Cancelled))
         else {

@@ -154,7 +154,8 @@ fn siblings<'a>(job: &'a Job, all: &'a [Job]) -> impl Iterator<Item = &'a Job> +
     all.iter().filter(|other| other.id != job.id && other.run_attempt == job.run_attempt)
 }
 
-/// GitHub lists a job that was not run again under each later attempt too. This is the first listing.
+/// GitHub lists a job that was not run again under each later attempt too. This is the first
+/// listing.
 fn original<'a>(job: &Job, all: &'a [Job]) -> Option<&'a Job> {
     let is_original = |other: &&Job| {
         let ran_alike = other.span() == job.span() && other.conclusion == job.conclusion;
@@ -163,7 +164,8 @@ fn original<'a>(job: &Job, all: &'a [Job]) -> Option<&'a Job> {
     job.span().and_then(|_| all.iter().filter(is_original).min_by_key(|other| other.id))
 }
 
-/// GitHub cuts a long name, so two legs of a matrix can share one. Each but the first gets a number.
+/// GitHub cuts a long name, so two legs of a matrix can share one. Each but the first gets a
+/// number.
 fn leg_name(job: &Job, all: &[Job]) -> String {
     match leg_number(job, all) {
         1 => job.name.clone(),
@@ -186,8 +188,8 @@ fn is_brief(job: &Job) -> bool {
     job.span().is_some_and(|(start, end)| end < start + BRIEF)
 }
 
-/// A gate only sums up other jobs: it starts when they have ended, takes seconds, and is red because
-/// one of them is not green. Its log has the last word.
+/// A gate only sums up other jobs: it starts when they have ended, takes seconds, and is red
+/// because one of them is not green. Its log has the last word.
 fn may_be_gate(job: &Job, all: &[Job]) -> bool {
     let has_ended_before = |other: &Job, later: &Job| {
         other.completed_at.is_some() && other.completed_at <= later.started_at

@@ -1,5 +1,5 @@
-//! What failed in a job of Actions: from its log and, where that does not tell, from the runner's notes or the job's
-//! JUnit reports.
+//! What failed in a job of Actions: from its log and, where that does not tell, from the runner's
+//! notes or the job's JUnit reports.
 
 use anyhow::Result;
 
@@ -43,7 +43,8 @@ impl Scope<'_> {
         self.save_scan(run, scan).await
     }
 
-    /// The runner's notes on a job. There are none for us in a private repository that does not show us its checks.
+    /// The runner's notes on a job. There are none for us in a private repository that does not
+    /// show us its checks.
     pub async fn notes_on(&self, job: u64) -> Result<Vec<String>, github::Error> {
         let notes = self.github().annotations(job).await.unless_forbidden()?;
         Ok(notes.into_iter().flatten().map(|note| note.message).collect())
@@ -115,7 +116,8 @@ impl Scope<'_> {
         Ok(self.notes_on(job.id).await?.iter().find_map(|note| stopped_step(step, note)))
     }
 
-    /// `uploaded` are the artifacts that the job's log names. The scan is cut if one of the job's could not be read.
+    /// `uploaded` are the artifacts that the job's log names. The scan is cut if one of the job's
+    /// could not be read.
     async fn read_junit_reports(
         &self,
         run: &Run,
@@ -159,8 +161,9 @@ impl Scope<'_> {
     }
 }
 
-/// GitHub does not say which job uploaded an artifact. Another job's failed test must not pass for this job's failure,
-/// so an artifact counts only if no other job that went red can have uploaded it.
+/// GitHub does not say which job uploaded an artifact. Another job's failed test must not pass for
+/// this job's failure, so an artifact counts only if no other job that went red can have uploaded
+/// it.
 fn is_only_ours(artifact: &Artifact, run: &Run, ours: JobLink, jobs: &[Job]) -> bool {
     let could_have =
         |(start, end)| artifact.created_at.is_none_or(|at| start <= at && at <= end + minutes(1));

@@ -1,4 +1,5 @@
-//! GitHub Actions: all jobs on the watched branches, and on pull requests those of runs that went red.
+//! GitHub Actions: all jobs on the watched branches, and on pull requests those of runs that went
+//! red.
 
 mod head;
 mod intake;

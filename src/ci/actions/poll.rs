@@ -76,7 +76,8 @@ impl Scope<'_> {
         self.take_listed_runs(runs, Some(reply_at), &Pace::slice(false)).await
     }
 
-    /// Takes in the runs that were created since then, a day at a time from the oldest that is known.
+    /// Takes in the runs that were created since then, a day at a time from the oldest that is
+    /// known.
     pub(super) async fn backfill_workflow_runs(
         &self,
         since: Timestamp,
@@ -84,8 +85,8 @@ impl Scope<'_> {
     ) -> Result<()> {
         let (store, repo, now) = (self.store(), self.repo.id, self.now());
         match store.cursor(repo, Cursor::WorkflowRuns).await? {
-            // A server's polls keep up by themselves. An earlier back-fill from the command line has
-            // left a gap.
+            // A server's polls keep up by themselves. An earlier back-fill from the command line
+            // has left a gap.
             Some(polled) if polled < now - days(1) || !pace.in_background => {
                 let runs = self.list_runs(polled - RECENT, now, RunFilter::All).await?;
                 self.take_listed_runs(runs, None, pace).await?;

@@ -73,7 +73,8 @@ impl Scope<'_> {
             .is_empty())
     }
 
-    /// All known workflows. They are listed anew if that is long ago, or if `runs` cast doubt on them.
+    /// All known workflows. They are listed anew if that is long ago, or if `runs` cast doubt on
+    /// them.
     pub(super) async fn workflows(&self, runs: &[WorkflowRun]) -> Result<Vec<StoredWorkflow>> {
         let (store, repo) = (self.store(), self.repo.id);
         let known = store.workflows(repo).await?;

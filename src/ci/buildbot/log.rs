@@ -30,7 +30,8 @@ impl Scope<'_> {
             return self.set_log(reported, LogState::Gone).await;
         }
         let id = RunId::of_build(self.repo.id, link.builder_id, link.number);
-        // The backlog then leaves the build to us. If it has begun, we go on beside it, since it reads less.
+        // The backlog then leaves the build to us. If it has begun, we go on beside it, since it
+        // reads less.
         let _turn = self.sources.downloads.turn_if_free(id);
         let watched = self.store().run(id).await?.map(|stored| stored.run);
         let is_watched = watched.is_some();
@@ -73,7 +74,8 @@ impl Scope<'_> {
             .await
     }
 
-    /// A build before the merge is no part of main's history, so what its log adds is stored with the comment.
+    /// A build before the merge is no part of main's history, so what its log adds is stored with
+    /// the comment.
     async fn read_build_of_pull(
         &self,
         buildbot: &Visit<'_>,
@@ -103,7 +105,8 @@ impl Scope<'_> {
         .await
     }
 
-    /// Stores a build as one that a pull request was shown, with its whole log and the builds that followed.
+    /// Stores a build as one that a pull request was shown, with its whole log and the builds that
+    /// followed.
     pub async fn take_build_for(
         &self,
         buildbot: &Visit<'_>,

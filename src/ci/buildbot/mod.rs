@@ -98,7 +98,8 @@ impl Scope<'_> {
         Ok(())
     }
 
-    /// A server has one Buildbot and may serve many repositories. The builds belong to the one whose commits they build.
+    /// A server has one Buildbot and may serve many repositories. The builds belong to the one
+    /// whose commits they build.
     async fn watches_the_lab(&self, buildbot: &Visit<'_>) -> Result<bool> {
         let (store, repo) = (self.store(), self.repo.id);
         if !self.sources.watch.main || self.build_id(Cursor::NewestBuild).await?.is_some() {

@@ -3,7 +3,8 @@
 use crate::model::Failure;
 use crate::text::{file_name, re, stem};
 
-/// Where a hunk does not show which method it is in, it is the test's if this near a line that failed.
+/// Where a hunk does not show which method it is in, it is the test's if this near a line that
+/// failed.
 const NEAR_LINES: usize = 40;
 
 /// Whether the file is where a test is written that lit did not run.

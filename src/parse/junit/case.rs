@@ -1,4 +1,5 @@
-//! One test case of a JUnit report. Where the report shows its tool, the test is named as that tool's log names it.
+//! One test case of a JUnit report. Where the report shows its tool, the test is named as that
+//! tool's log names it.
 
 use crate::model::Failure;
 use crate::parse::excerpt::Excerpt;
@@ -76,7 +77,8 @@ impl Case {
         }
     }
 
-    /// pytest writes `tests/test_a.py::Class` as `tests.test_a.Class`, and a file that it could not collect as a name.
+    /// pytest writes `tests/test_a.py::Class` as `tests.test_a.Class`, and a file that it could not
+    /// collect as a name.
     fn pytest_id(&self) -> String {
         if self.class.is_empty() {
             return format!("{}.py", self.name.replace('.', "/"));

@@ -6,7 +6,8 @@ use crate::parse::Scan;
 
 const TOP: &str = "/home/runner/work/toy/toy";
 
-/// Reads a log as it is and as Actions stores it, far from any other cue, and expects the same of both.
+/// Reads a log as it is and as Actions stores it, far from any other cue, and expects the same of
+/// both.
 pub fn scan(log: &str) -> Scan {
     let log = format!("{0}{1}\n{0}", "idle\n".repeat(40), log.replace("$TOP", TOP));
     let stamped: String = log

@@ -26,7 +26,8 @@ struct Program {
 #[derive(Default)]
 pub struct Cargo {
     program: Option<Program>,
-    /// Cargo writes to another stream than the tests, so it can announce the next program before this one's result.
+    /// Cargo writes to another stream than the tests, so it can announce the next program before
+    /// this one's result.
     next_program: Option<Program>,
     tests: IndexMap<String, Test>,
     /// The test whose output this is.
@@ -199,7 +200,8 @@ fn failure(program: Option<&Program>, name: &str, output: String) -> TestFailure
     }
     let (binary, source) =
         program.map_or(("", ""), |program| (program.name.as_str(), program.source.as_str()));
-    // A unit test can be in any of the crate's files, and in a workspace only a panic gives the whole path.
+    // A unit test can be in any of the crate's files, and in a workspace only a panic gives the
+    // whole path.
     let is_integration_test = source.starts_with("tests/");
     let file = panic_file(&output).filter(|file| !is_integration_test || file.contains("tests/"));
     TestFailure {

@@ -1,4 +1,5 @@
-//! CTest. Where a test is a googletest program and its output is shown, the failures are that program's cases.
+//! CTest. Where a test is a googletest program and its output is shown, the failures are that
+//! program's cases.
 
 use indexmap::IndexMap;
 

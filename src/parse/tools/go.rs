@@ -23,7 +23,8 @@ struct Event {
 
 #[derive(Default)]
 pub struct Go {
-    /// Plain output names a package only at its end. JSON names it on every line, and mixes packages.
+    /// Plain output names a package only at its end. JSON names it on every line, and mixes
+    /// packages.
     plain: Package,
     by_name: IndexMap<String, Package>,
     /// The last lines were `# package` and the compiler's errors.

@@ -68,7 +68,8 @@ impl Googletest {
         true
     }
 
-    /// The failed cases. One that never ended gets `ending` as its error, unless it printed a better one.
+    /// The failed cases. One that never ended gets `ending` as its error, unless it printed a
+    /// better one.
     pub fn into_failures(self, ending: &str) -> Vec<Failure> {
         let mut failures: Vec<Failure> =
             self.failed.into_iter().map(|(name, output)| test(name, output).into()).collect();
@@ -79,7 +80,8 @@ impl Googletest {
     }
 }
 
-/// A native test that was ended from outside or by a signal. A failed assertion or a sanitizer's report tells why.
+/// A native test that was ended from outside or by a signal. A failed assertion or a sanitizer's
+/// report tells why.
 pub fn ended_early(test: TestFailure, ending: &str) -> Failure {
     let mut output = Output::default();
     test.output.lines().for_each(|line| output.feed(line));
@@ -100,7 +102,8 @@ pub fn test(name: String, output: String) -> TestFailure {
         Some((file, same_line)) => {
             let message =
                 lines.take_while(|line| !line.is_empty() && opens_failure(line).is_none());
-            // The values of an equality come each on a line of its own, and would crowd out the rest.
+            // The values of an equality come each on a line of its own, and would crowd out the
+            // rest.
             let message: Vec<_> = [same_line].into_iter().chain(message).map(str::trim).collect();
             let message = message.join("\n").replace("\nWhich is: ", ", Which is: ");
             (in_repository(file), opening_lines(message.lines()))
@@ -110,7 +113,8 @@ pub fn test(name: String, output: String) -> TestFailure {
     TestFailure { tool: "googletest", name, file, error, command: Vec::new(), output }
 }
 
-/// The file in `file:12: Failure`, or the file and the message in MSVC's `file(12): error: message`.
+/// The file in `file:12: Failure`, or the file and the message in MSVC's `file(12): error:
+/// message`.
 fn opens_failure(line: &str) -> Option<(&str, &str)> {
     if line == "unknown file: Failure" {
         return Some(("", ""));

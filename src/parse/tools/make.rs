@@ -1,6 +1,7 @@
 //! Errors of the linkers, and the line on which make gives up.
 //!
-//! A recipe that fails with no such error is left to its step: make says nothing about it but its exit code.
+//! A recipe that fails with no such error is left to its step: make says nothing about it but its
+//! exit code.
 
 use super::{Found, Reader};
 

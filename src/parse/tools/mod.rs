@@ -26,7 +26,8 @@ trait Reader: Send + Sync {
     /// Reads a line. Returns whether the line is this tool's, and so no other reader's.
     fn read(&mut self, line: &str, found: &mut Found) -> bool;
 
-    /// Whether it is in a block of which it needs every line. Otherwise it is sure to see only the lines near a cue.
+    /// Whether it is in a block of which it needs every line. Otherwise it is sure to see only the
+    /// lines near a cue.
     fn is_inside(&self) -> bool;
 
     /// The step has ended, perhaps in the middle of a block.

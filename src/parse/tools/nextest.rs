@@ -1,4 +1,5 @@
-//! cargo-nextest. Each test's output holds a whole run of the standard harness, which is not read again.
+//! cargo-nextest. Each test's output holds a whole run of the standard harness, which is not read
+//! again.
 
 use indexmap::IndexMap;
 

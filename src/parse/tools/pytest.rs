@@ -1,7 +1,7 @@
 //! pytest, with xdist, rerunfailures and timeout.
 //!
-//! The summary and the verbose status lines give a test's id, and the sections before the summary its traceback.
-//! Options can turn off either.
+//! The summary and the verbose status lines give a test's id, and the sections before the summary
+//! its traceback. Options can turn off either.
 
 use indexmap::IndexMap;
 
@@ -26,7 +26,8 @@ enum Section {
 }
 
 struct Traceback {
-    /// The test's name without its file, as `Class.test[parameters]`, or a file that could not be collected.
+    /// The test's name without its file, as `Class.test[parameters]`, or a file that could not be
+    /// collected.
     headline: String,
     is_teardown: bool,
     output: Excerpt,

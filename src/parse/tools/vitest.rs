@@ -50,7 +50,8 @@ impl Reader for Vitest {
     }
 }
 
-/// Reads ` FAIL  project file > suite > name`, or ` FAIL  file [ file ]` for a file that could not be loaded.
+/// Reads ` FAIL  project file > suite > name`, or ` FAIL  file [ file ]` for a file that could not
+/// be loaded.
 fn failed(line: &str) -> Option<&str> {
     let rest = line.strip_prefix(" FAIL  ")?;
     let parts = re!(r"([^ ]+\.[a-z]+ > .+)$|([^ ]+) \[ [^ ]+ \]$").captures(rest)?;

@@ -69,7 +69,8 @@ fn outside_code(markdown: &str) -> Vec<Event<'_>> {
     events.collect()
 }
 
-/// Only a specific enough error gets a pin. One that has more lines or another fence stays in, and fails the test.
+/// Only a specific enough error gets a pin. One that has more lines or another fence stays in, and
+/// fails the test.
 fn without_pin(reply: &str) -> String {
     let Some((before, after)) = reply.split_once(issue::PIN_INTRO) else { return reply.into() };
     let pin = re!(r"^\n\n```alibi\n((test|error|builder): [^\r\n]*\n){1,3}```\n\n");

@@ -1,5 +1,5 @@
-//! Turns a report of the first format into a run. That format kept the comment's text, and beside it
-//! what had been learned. The types here describe it, and must never change.
+//! Turns a report of the first format into a run. That format kept the comment's text, and beside
+//! it what had been learned. The types here describe it, and must never change.
 
 use std::collections::BTreeMap;
 

@@ -38,7 +38,8 @@ fn finding<'a>(
     };
     let is_comparable = |hit: &&Hit| {
         let is_same_error = hit.likeness() > Some(Likeness::Name) && says_why(subject.failure());
-        // Buildbot comments only on a builder that was green just before, so there a name is too little.
+        // Buildbot comments only on a builder that was green just before, so there a name is too
+        // little.
         let is_same_system = !Systems::of(&ours.source).conflict(Systems::of(&hit.run.source));
         is_same_error || hit.run.source.builder() == builder || !ours.is_on_main() && is_same_system
     };

@@ -64,7 +64,8 @@ fn finding(subject: &Subject, candidate: &Candidate, why_not: Option<OnlyLinked>
     let (tracker, fit) = (candidate.tracker, candidate.fit);
     let (issue, open) = (tracker.issue.number, tracker.issue.is_open());
     let Some(why) = why_not else {
-        // Any test can print the error of another, so that alone is no proof. The build's own errors are not the test's.
+        // Any test can print the error of another, so that alone is no proof. The build's own
+        // errors are not the test's.
         let is_by_error_alone = fit.names_no_test && subject.failure().kind == Kind::Test;
         let is_same_error = fit.likeness >= Likeness::Symptom && says_why(subject.failure());
         let is_exact = matches!(fit.likeness, Likeness::Pin | Likeness::Family) || is_same_error;
@@ -89,7 +90,8 @@ fn finding(subject: &Subject, candidate: &Candidate, why_not: Option<OnlyLinked>
     fact.shown_by(Evidence::Linked { issue, open, why })
 }
 
-/// Anyone can open an issue. The author's own, and a fresh one by someone without triage rights, only corroborate.
+/// Anyone can open an issue. The author's own, and a fresh one by someone without triage rights,
+/// only corroborate.
 fn may_be_written_for_the_occasion(subject: &Subject, issue: &Issue) -> bool {
     let written = issue.edited_at.max(issue.created_at);
     let opened =
@@ -155,7 +157,8 @@ fn reference(subject: &Subject, issue: &Issue) -> Reference {
     references.max().unwrap_or(Reference::None)
 }
 
-/// A comment that blames the pull request speaks for the whole issue. One that only mentions it does not.
+/// A comment that blames the pull request speaks for the whole issue. One that only mentions it
+/// does not.
 fn blame_in_comments(subject: &Subject, candidate: &Candidate) -> Reference {
     let accounts = subject.issues.iter().map(|other| other.tracker.issue);
     let mut accounts = accounts.filter(|issue| issue.number == candidate.tracker.issue.number);
@@ -186,12 +189,14 @@ fn was_in_time(subject: &Subject, candidate: &Candidate) -> bool {
         && (issue.edited_at.is_none() || is_in_time(issue.edited_at) || matched_before_the_edit())
 }
 
-/// Whether all that the issue has seen may be this pull request's own failure, whoever wrote it down.
+/// Whether all that the issue has seen may be this pull request's own failure, whoever wrote it
+/// down.
 fn may_be_about_this_run(subject: &Subject, tracker: &Tracker) -> bool {
     let (issue, reading, pull) = (tracker.issue, &tracker.reading, subject.pull());
     let is_older_than_the_pull =
         issue.known_since().zip(pull.created_at).is_some_and(|(issue, pull)| issue < pull);
-    // The builder was green until this change, so a test that premerge fails every time was not broken on main.
+    // The builder was green until this change, so a test that premerge fails every time was not
+    // broken on main.
     let may_be_about_premerge =
         subject.run().is_on_main() && !reading.flaky && !is_older_than_the_pull;
     let follows_the_alarm = issue.known_since().is_some_and(|written| written >= subject.alarm.at);

@@ -73,7 +73,8 @@ fn innocent<'a>(subject: &Subject<'a>, others: &[Other<'a>]) -> Option<Finding> 
         let witness = subject.witness(&witnesses.first()?.hit);
         return Some(Fact::OthersFailToo.shown_by(Evidence::AlsoFailed { witness }));
     }
-    // Whoever opens a pull request writes its log. A merge or a triager puts someone else behind it.
+    // Whoever opens a pull request writes its log. A merge or a triager puts someone else behind
+    // it.
     let is_vouched_for = |other: &Other<'a>| {
         let was_seen_by_others = was_merged_as_tested(other.hit.run, other.tested)
             || subject.last_word_on(&other.hit).is_some();
@@ -132,7 +133,8 @@ fn may_share_a_cause<'a>(subject: &Subject<'a>, others: &[Other<'a>]) -> Option<
     Some(fact.shown_by(Evidence::AlsoFailed { witness: subject.witness(&other.hit) }))
 }
 
-/// Where only the merge queue tests main, a broken base shows as several pull requests ejected alike.
+/// Where only the merge queue tests main, a broken base shows as several pull requests ejected
+/// alike.
 fn in_the_merge_queue(subject: &Subject) -> Option<Finding> {
     let is_ejection = |hit: &&Hit| {
         hit.run.queued_on.is_some()

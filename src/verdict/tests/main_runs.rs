@@ -16,8 +16,9 @@ fn sha(position: usize) -> String {
     format!("{position:02}{}", "a".repeat(38))
 }
 
-/// One commit and one build of `builder` for each letter, an hour apart and all before the report. `x` failed with
-/// `log`, `.` passed, and `-` was not built. Every commit changes only libc, but for `suspects`.
+/// One commit and one build of `builder` for each letter, an hour apart and all before the report.
+/// `x` failed with `log`, `.` passed, and `-` was not built. Every commit changes only libc, but
+/// for `suspects`.
 pub(super) fn main_with(builder: &str, builds: &str, log: &str, suspects: &[usize]) -> Main {
     let at = |position: usize| day((position as f64 - builds.len() as f64) / 24.0);
     let commit = |position| Commit {
@@ -66,8 +67,8 @@ fn a_flake_on_main_clears_one_failure_and_not_two() {
     assert_eq!(twice.judged().verdict, Verdict::Unclear);
 }
 
-/// A report of build 70, which follows `before` and begins `since`. The first commit after its red builds shares a file
-/// with it, and so could be a fix.
+/// A report of build 70, which follows `before` and begins `since`. The first commit after its red
+/// builds shares a file with it, and so could be a fix.
 pub(super) fn after_the_merge(before: &str, since: &str) -> Case {
     let fix = 70 + since.find('.').unwrap_or(since.len());
     let mut main =

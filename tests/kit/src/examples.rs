@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use crate::{BUILDBOT_LOGIN, Buildbot, Builder, Failure, File, Premerge, Pull, Repo, hours};
 
-/// A real comment and its context. The issues keep their dates; the pull request is moved to the present.
+/// A real comment and its context. The issues keep their dates; the pull request is moved to the
+/// present.
 pub struct Example {
     pub comment: String,
     folder: PathBuf,
@@ -44,7 +45,8 @@ struct IssueFacts {
 }
 
 impl Example {
-    /// Buildbot, a timeout that an issue tracks; Buildbot, a crash with no known cause; premerge, a link error.
+    /// Buildbot, a timeout that an issue tracks; Buildbot, a crash with no known cause; premerge, a
+    /// link error.
     pub const ALL: [u64; 3] = [148009, 142902, 191974];
 
     pub fn new(number: u64) -> Self {
@@ -70,7 +72,8 @@ impl Example {
         Self { files: File::list(files), ..self }
     }
 
-    /// Opens the context's issues, unless they are there already, and the pull request. Then CI fails and comments.
+    /// Opens the context's issues, unless they are there already, and the pull request. Then CI
+    /// fails and comments.
     pub fn play(&self, repo: &Repo, buildbot: &Buildbot) -> Pull {
         self.open_issues(repo);
         let (facts, time) = (&self.context.pull_request, &repo.github.time);

@@ -1,4 +1,5 @@
-//! Stand-ins for GitHub and Buildbot, and a harness that runs the real App against them on loopback.
+//! Stand-ins for GitHub and Buildbot, and a harness that runs the real App against them on
+//! loopback.
 //!
 //! ```ignore
 //! let world = World::started().await;
@@ -8,8 +9,9 @@
 //! pull.expect(Verdict::Unrelated).says("bolt/");
 //! ```
 //!
-//! Acts are plain calls that change a stand-in and queue GitHub's webhook. The App hears of them at the next
-//! [`World::settle`], [`World::pass`] or [`World::until`]. Each act takes one second of the manual clock.
+//! Acts are plain calls that change a stand-in and queue GitHub's webhook. The App hears of them at
+//! the next [`World::settle`], [`World::pass`] or [`World::until`]. Each act takes one second of
+//! the manual clock.
 //!
 //! | To | Use |
 //! |---|---|
@@ -34,9 +36,10 @@
 //! | Run the binary | [`World::on_system_clock`], [`World::cli`], then [`Cli::run`] or [`Cli::serve`]; [`Process`] |
 //! | Look into the database | `world.database`: [`Database`] |
 //!
-//! Unless a test [sets](World::set) them, the App neither polls nor spaces its requests. A test fails if the App
-//! panics, or if it ends with a comment of the App that it never read. Every wait has a deadline. Each world has its own SQLite
-//! file, or its own PostgreSQL database when `ALIBI_TEST_POSTGRES` holds a server's URL. A failed test prints the App's
+//! Unless a test [sets](World::set) them, the App neither polls nor spaces its requests. A test
+//! fails if the App panics, or if it ends with a comment of the App that it never read. Every wait
+//! has a deadline. Each world has its own SQLite file, or its own PostgreSQL database when
+//! `ALIBI_TEST_POSTGRES` holds a server's URL. A failed test prints the App's
 //! warnings; `RUST_LOG=alibi=debug` shows more.
 
 mod buildbot;

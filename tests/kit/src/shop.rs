@@ -1,4 +1,5 @@
-//! A small Python project that tests with pytest on Actions, has no settings, and posts no CI comments.
+//! A small Python project that tests with pytest on Actions, has no settings, and posts no CI
+//! comments.
 
 use crate::{Conclusion, Job, Repo, Thread, World, days, hours};
 
@@ -36,7 +37,8 @@ impl Shop {
         Self::failing(Self::JOB, Self::FLAKY_TEST, Self::FLAKY_ERROR)
     }
 
-    /// Twenty commits land over ten days, and the flaky test fails on three of them. Returns its issue.
+    /// Twenty commits land over ten days, and the flaky test fails on three of them. Returns its
+    /// issue.
     pub fn flake_on_main(&self, world: &World) -> Thread {
         for turn in (1..=20).rev() {
             world.time.ago(hours(12 * turn), || {

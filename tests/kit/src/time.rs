@@ -5,7 +5,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::{Clock, Shared};
 
-/// Dates what people and CI do. On a manual clock each of their acts takes one second, so that no two tie.
+/// Dates what people and CI do. On a manual clock each of their acts takes one second, so that no
+/// two tie.
 #[derive(Clone)]
 pub struct Time {
     clock: Clock,

@@ -24,7 +24,8 @@ pub struct Call {
     pub user_agent: String,
     /// Absent until it is answered.
     pub status: Option<u16>,
-    /// The length of the longest chain of requests, each made after the one before was answered, that ends with it.
+    /// The length of the longest chain of requests, each made after the one before was answered,
+    /// that ends with it.
     pub round: usize,
 }
 
@@ -39,8 +40,8 @@ impl std::fmt::Debug for Call {
 }
 
 impl Call {
-    /// A *route* picks requests by method and by the end of the path. `*` stands for any method or for one segment:
-    /// `"POST /issues/*/comments"`, `"GET /files"`, `"PATCH"`, `"*"`.
+    /// A *route* picks requests by method and by the end of the path. `*` stands for any method or
+    /// for one segment: `"POST /issues/*/comments"`, `"GET /files"`, `"PATCH"`, `"*"`.
     pub fn is(&self, route: &str) -> bool {
         let (method, pattern) = route.split_once(' ').unwrap_or((route, ""));
         let mut segments = self.path.rsplit('/');
@@ -128,7 +129,8 @@ pub enum Fault {
     DoneThenHang,
     /// Answers after this much real time.
     Slow(Duration),
-    /// 403 with no calls left until a reset that far ahead. Calls before then are refused and count as violations.
+    /// 403 with no calls left until a reset that far ahead. Calls before then are refused and count
+    /// as violations.
     PrimaryLimit(SignedDuration),
     /// The same, told as 429 with `retry-after`.
     SecondaryLimit(SignedDuration),
@@ -140,7 +142,8 @@ impl Fault {
     }
 }
 
-/// The faults that a stand-in has in store. The oldest one whose [route](Call::is) fits a request strikes.
+/// The faults that a stand-in has in store. The oldest one whose [route](Call::is) fits a request
+/// strikes.
 #[derive(Clone, Default)]
 pub struct Faults {
     planned: Shared<Vec<Planned>>,

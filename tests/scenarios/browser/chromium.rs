@@ -1,5 +1,5 @@
-//! Drives headless Chromium through its DevTools protocol, over a pipe. It can resolve no host name, and its requests
-//! for GitHub's pages are handed to the test.
+//! Drives headless Chromium through its DevTools protocol, over a pipe. It can resolve no host
+//! name, and its requests for GitHub's pages are handed to the test.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Write};
@@ -151,7 +151,8 @@ impl Chromium {
         assert!(shown.as_str().unwrap().contains(text), "expected {text:?} in {shown}");
     }
 
-    /// Saves the page's picture at the width of a desktop and of a phone. Returns whether it fits both.
+    /// Saves the page's picture at the width of a desktop and of a phone. Returns whether it fits
+    /// both.
     pub async fn photograph(&mut self, name: &str) -> bool {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("screenshots");
         std::fs::create_dir_all(&folder).expect("a writable target folder");

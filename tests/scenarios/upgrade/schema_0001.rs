@@ -31,7 +31,8 @@ fn fails(world: &World, file: &str, test: &str) -> Pull {
     pull
 }
 
-/// People act before the App does, so that the ids on GitHub are those of the dump, whatever the App writes.
+/// People act before the App does, so that the ids on GitHub are those of the dump, whatever the
+/// App writes.
 async fn play_the_past(world: &mut World) -> Past {
     world.repo.set_settings("issue_labels: [flaky]");
     world.repo.allow_reruns();

@@ -170,7 +170,8 @@ fn build_json(builder: &str, build: &Build, params: &Params) -> Value {
     let asked = |property| {
         params.iter().any(|(name, value)| name == "property" && [property, "*"].contains(&&**value))
     };
-    // Builders that check out more than one repository report the last one's commit as `got_revision`.
+    // Builders that check out more than one repository report the last one's commit as
+    // `got_revision`.
     let all = [
         ("revision", &*build.revision),
         ("got_revision", FOREIGN_COMMIT),

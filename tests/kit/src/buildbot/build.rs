@@ -121,7 +121,8 @@ impl Step {
         }
     }
 
-    /// The start of the first failed test's own log, or else the part of `stdio` around the first failure.
+    /// The start of the first failed test's own log, or else the part of `stdio` around the first
+    /// failure.
     fn excerpt(&self) -> String {
         if let Some(log) = self.logs.iter().find(|log| log.name.starts_with("FAIL: ")) {
             let more = log.text.lines().nth(EXCERPT_LINES).map(|_| "...");

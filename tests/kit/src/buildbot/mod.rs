@@ -92,8 +92,8 @@ impl Buildbot {
     }
 }
 
-/// Each of its builds after a reported one takes the default branch as it is then. If nothing has landed since its
-/// last build, a change to some release notes lands first.
+/// Each of its builds after a reported one takes the default branch as it is then. If nothing has
+/// landed since its last build, a change to some release notes lands first.
 #[derive(Clone)]
 pub struct Builder {
     buildbot: Buildbot,
@@ -101,8 +101,9 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// After a green build, fails on the pull request's merge, and comments there. The comment shows only the first
-    /// failure; the build's logs have all. Merges the pull request if nobody has.
+    /// After a green build, fails on the pull request's merge, and comments there. The comment
+    /// shows only the first failure; the build's logs have all. Merges the pull request if
+    /// nobody has.
     pub fn reports(&self, pull: &Pull, failures: impl IntoIterator<Item = Failure>) -> Comment {
         pull.comment(BUILDBOT_LOGIN, &self.fails_on(pull, failures))
     }
@@ -119,7 +120,8 @@ impl Builder {
         })
     }
 
-    /// Builds the head of an open pull request, as a fork's Buildbot may, and fails. Returns the comment's text.
+    /// Builds the head of an open pull request, as a fork's Buildbot may, and fails. Returns the
+    /// comment's text.
     pub fn fails_before_the_merge(
         &self,
         pull: &Pull,

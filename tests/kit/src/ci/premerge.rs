@@ -28,7 +28,8 @@ impl Platform {
     }
 }
 
-/// One platform's result. As in LLVM, the comment lists only the tests if any failed; the log has everything.
+/// One platform's result. As in LLVM, the comment lists only the tests if any failed; the log has
+/// everything.
 #[derive(Clone, Debug)]
 pub struct Premerge {
     pub(crate) platform: Platform,

@@ -59,7 +59,8 @@ impl GitHub {
         self.state.lock().api.clone()
     }
 
-    /// Creates the public repository `owner/name`. The App is not installed on it until [`Repo::install`].
+    /// Creates the public repository `owner/name`. The App is not installed on it until
+    /// [`Repo::install`].
     pub fn create_repo(&self, full_name: &str) -> Repo {
         let mut state = self.state.lock();
         let id = state.ids.next(Ids::REPOSITORY);
@@ -92,8 +93,8 @@ impl GitHub {
         self.state.lock().tokens.retain(|_, token| matches!(token, Token::Personal(_)));
     }
 
-    /// From now on refuses more than 80 writes a minute, 500 writes an hour and 5,000 calls an hour (60 without a
-    /// token), on the shared clock.
+    /// From now on refuses more than 80 writes a minute, 500 writes an hour and 5,000 calls an hour
+    /// (60 without a token), on the shared clock.
     pub fn enforce_limits(&self) {
         self.state.lock().budgets.enforced = true;
     }
@@ -103,12 +104,14 @@ impl GitHub {
         self.state.lock().budgets.hourly_calls = Some(limit);
     }
 
-    /// How many calls went over an enforced limit, or came during a pause that a rate limit had asked for.
+    /// How many calls went over an enforced limit, or came during a pause that a rate limit had
+    /// asked for.
     pub fn violations(&self) -> usize {
         self.state.lock().budgets.violations
     }
 
-    /// Plays the person who submits the manifest form. Returns where GitHub sends their browser next.
+    /// Plays the person who submits the manifest form. Returns where GitHub sends their browser
+    /// next.
     pub fn register_app(&self, manifest: &str, form_state: &str) -> Url {
         let manifest: Value = serde_json::from_str(manifest).expect("a manifest in JSON");
         assert!(manifest["url"].is_string(), "GitHub requires `url` in a manifest");
@@ -120,7 +123,8 @@ impl GitHub {
             .expect("a valid `redirect_url`")
     }
 
-    /// What should fail a test at its end: comments of the App that it never read, and routes that do not exist here.
+    /// What should fail a test at its end: comments of the App that it never read, and routes that
+    /// do not exist here.
     pub fn loose_ends(&self) -> Vec<String> {
         let state = self.state.lock();
         let comments = state.repositories.values().flat_map(|repo| repo.comments.values());

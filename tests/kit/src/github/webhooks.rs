@@ -35,8 +35,8 @@ impl Delivery {
     }
 }
 
-/// Webhooks wait here until the harness delivers them. To hold, drop, duplicate or reorder some, [`take`] them and
-/// [`put`] back what should arrive.
+/// Webhooks wait here until the harness delivers them. To hold, drop, duplicate or reorder some,
+/// [`take`] them and [`put`] back what should arrive.
 ///
 /// [`take`]: Webhooks::take
 /// [`put`]: Webhooks::put

@@ -42,7 +42,8 @@ impl Database {
         query(&self.url, sql.to_owned()).await
     }
 
-    /// Breaks or mends it. PostgreSQL drops and refuses all connections; SQLite loses its table of jobs.
+    /// Breaks or mends it. PostgreSQL drops and refuses all connections; SQLite loses its table of
+    /// jobs.
     pub async fn set_working(&self, working: bool) {
         let Some((server, name)) = &self.postgres else {
             let (from, to) = if working { ("lost", "jobs") } else { ("jobs", "lost") };
@@ -64,7 +65,8 @@ impl Database {
         !self.is_postgres() && try_query(&self.url, "UPDATE jobs SET wakes = wakes").await.is_err()
     }
 
-    /// Runs a script on a database that the App has yet to open, after that many of the App's migrations.
+    /// Runs a script on a database that the App has yet to open, after that many of the App's
+    /// migrations.
     pub async fn load(&self, migrations: usize, script: &str) {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../migrations");
         let mut migrator = Migrator::new(folder).await.expect("the App's migrations");

@@ -18,7 +18,8 @@ pub use self::world::World;
 /// How long any one wait may take in real time, unless [`World::patience`] is changed.
 const PATIENCE: Duration = Duration::from_secs(180);
 
-/// Asks `probe` until it has an answer. Gives up after `patience`, even in the middle of a question.
+/// Asks `probe` until it has an answer. Gives up after `patience`, even in the middle of a
+/// question.
 async fn wait_for<T>(patience: Duration, mut probe: impl AsyncFnMut() -> Option<T>) -> Option<T> {
     let started = Instant::now();
     let asking = async {

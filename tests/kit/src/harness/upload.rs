@@ -9,7 +9,8 @@ use crate::Delivery;
 pub struct Upload(BufReader<TcpStream>);
 
 impl Upload {
-    /// Sends the headers of `delivery`, and `framing`: a `content-length` or `transfer-encoding` line.
+    /// Sends the headers of `delivery`, and `framing`: a `content-length` or `transfer-encoding`
+    /// line.
     pub async fn begin(app: &Endpoint, delivery: &Delivery, framing: &str) -> Self {
         let mut head = format!("POST /webhook HTTP/1.1\r\nhost: {}\r\n{framing}\r\n", app.address);
         head += &format!(

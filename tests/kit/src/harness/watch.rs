@@ -9,7 +9,8 @@ thread_local! {
     static FIRST_PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-/// From now on a failed test prints the App's warnings, or whatever `RUST_LOG` asks for, and panics are noted.
+/// From now on a failed test prints the App's warnings, or whatever `RUST_LOG` asks for, and panics
+/// are noted.
 pub fn start() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
@@ -30,7 +31,8 @@ pub fn start() {
     take_panic();
 }
 
-/// The first panic on this thread, which under a plain `#[tokio::test]` runs all of the App's tasks.
+/// The first panic on this thread, which under a plain `#[tokio::test]` runs all of the App's
+/// tasks.
 pub fn take_panic() -> Option<String> {
     FIRST_PANIC.take()
 }

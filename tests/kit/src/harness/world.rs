@@ -116,7 +116,8 @@ impl World {
         self.set("--database-url", self.database.url.clone())
     }
 
-    /// Gives whatever starts from now on a new database that holds the rows of a script. See [`Database::load`].
+    /// Gives whatever starts from now on a new database that holds the rows of a script. See
+    /// [`Database::load`].
     pub async fn restore(&mut self, migrations: usize, script: &str) -> &mut Self {
         let folder = self.folder().join("restored");
         std::fs::create_dir(&folder).expect("a writable folder");
@@ -150,7 +151,8 @@ impl World {
         self.settle().await;
     }
 
-    /// Starts one more server on the same database, and does not wait for its work. Webhooks go to each in turn.
+    /// Starts one more server on the same database, and does not wait for its work. Webhooks go to
+    /// each in turn.
     pub async fn add_replica(&mut self) {
         let ambient =
             |name: &String| name.starts_with("ALIBI_") && !name.starts_with("ALIBI_TEST_");
@@ -174,7 +176,8 @@ impl World {
         }
     }
 
-    /// Ends the oldest server in the middle of whatever it does. Its jobs stay leased until enough time has passed.
+    /// Ends the oldest server in the middle of whatever it does. Its jobs stay leased until enough
+    /// time has passed.
     pub fn crash(&mut self) {
         self.take_oldest().expect("a running server").abort();
     }
@@ -199,7 +202,8 @@ impl World {
         self.servers.first()?.setup_link()
     }
 
-    /// Delivers all webhooks, those for the App's own acts too, and waits until no job is running or due.
+    /// Delivers all webhooks, those for the App's own acts too, and waits until no job is running
+    /// or due.
     pub async fn settle(&self) {
         assert!(
             !self.servers.is_empty(),

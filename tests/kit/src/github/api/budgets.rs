@@ -92,7 +92,8 @@ impl Budgets {
         }
     }
 
-    /// Adds the headers that tell a charged request what is left. Unless limits are enforced, it never runs low.
+    /// Adds the headers that tell a charged request what is left. Unless limits are enforced, it
+    /// never runs low.
     pub fn report(&self, request: &Request, headers: &mut HeaderMap) {
         let (budget, limit) =
             (&self.by_caller[&request.caller], self.hourly_calls(&request.caller));

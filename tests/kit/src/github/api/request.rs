@@ -124,7 +124,8 @@ impl Request {
         self.first_page(repository, items.skip(self.offset()?), |_| None)
     }
 
-    /// The first of `items`. The link to the rest carries the last one's `cursor`, if it has one, as `after`.
+    /// The first of `items`. The link to the rest carries the last one's `cursor`, if it has one,
+    /// as `after`.
     pub fn first_page<T>(
         &self,
         repository: u64,

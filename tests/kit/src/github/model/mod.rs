@@ -33,7 +33,8 @@ pub struct State {
     pub ids: Ids,
 }
 
-/// Each kind counts by itself, so that a snapshot's ids do not shift with unrelated acts. Some exceed 32 bits.
+/// Each kind counts by itself, so that a snapshot's ids do not shift with unrelated acts. Some
+/// exceed 32 bits.
 #[derive(Default)]
 pub struct Ids(HashMap<u64, u64>);
 

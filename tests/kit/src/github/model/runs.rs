@@ -124,7 +124,8 @@ impl Act<'_> {
         id
     }
 
-    /// Starts the next attempt. As on GitHub, a job that is not repeated is listed again with its old times.
+    /// Starts the next attempt. As on GitHub, a job that is not repeated is listed again with its
+    /// old times.
     pub fn rerun(&mut self, id: u64, repeats: impl Fn(&JobData) -> bool) {
         let run = self.repo.runs.get_mut(&id).expect("a known run");
         let attempt = run.attempt + 1;
@@ -137,7 +138,8 @@ impl Act<'_> {
         (run.attempt, run.started_at, run.updated_at) = (attempt, self.at, self.at);
     }
 
-    /// Ends the jobs that are still running: those among `results` as they say, and the others with `otherwise`.
+    /// Ends the jobs that are still running: those among `results` as they say, and the others with
+    /// `otherwise`.
     pub fn end_jobs(&mut self, id: u64, results: &[Job], otherwise: Conclusion) {
         let run = self.repo.runs.get_mut(&id).expect("a known run");
         for (place, result) in results.iter().enumerate() {

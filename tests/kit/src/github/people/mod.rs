@@ -1,4 +1,5 @@
-//! What people and CI do on GitHub, and what they see there. Handles are cheap to clone and always show the present.
+//! What people and CI do on GitHub, and what they see there. Handles are cheap to clone and always
+//! show the present.
 
 mod branches;
 mod comment;

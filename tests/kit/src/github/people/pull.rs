@@ -9,7 +9,8 @@ use crate::ci::{Job, Platform, Premerge};
 use crate::github::model::{Act, DEFAULT_BRANCH, PullData, Run, ThreadData, Tree};
 use crate::github::{Commit, File};
 
-/// A pull request that is yet to be opened. By default it comes from a fork, and each has an author of its own.
+/// A pull request that is yet to be opened. By default it comes from a fork, and each has an author
+/// of its own.
 #[must_use = "call `open` or `merged`"]
 pub struct NewPull {
     repo: Repo,
@@ -131,7 +132,8 @@ impl Pull {
         self.repo.look(|repo| repo.files_of(repo.pull(self.number)).to_vec())
     }
 
-    /// Pushes a new head, after which it changes exactly `files`. That cancels the old head's run and starts one.
+    /// Pushes a new head, after which it changes exactly `files`. That cancels the old head's run
+    /// and starts one.
     pub fn push(&self, files: impl IntoIterator<Item = impl Into<File>>) {
         self.repo.act(&self.author(), |act| {
             let old = act.repo.pull(self.number);
@@ -189,8 +191,8 @@ fn start_premerge(act: &mut Act, number: u64) {
 
 /// Any workflow.
 impl Pull {
-    /// The head's run of a workflow ends with these jobs, and nobody comments. Any other job of it passes. If that run
-    /// had already ended, this is a re-run of the same commit.
+    /// The head's run of a workflow ends with these jobs, and nobody comments. Any other job of it
+    /// passes. If that run had already ended, this is a re-run of the same commit.
     pub fn run(&self, workflow: &str, jobs: impl IntoIterator<Item = Job>) {
         self.repo.run(
             workflow,
@@ -210,8 +212,8 @@ impl Pull {
 
 /// The premerge workflow.
 impl Pull {
-    /// The head's run ends with this result and passes on the other platform, and the workflow writes its reports.
-    /// If that run had already ended, this is a re-run of the same commit.
+    /// The head's run ends with this result and passes on the other platform, and the workflow
+    /// writes its reports. If that run had already ended, this is a re-run of the same commit.
     pub fn premerge(&self, result: Premerge) {
         self.premerge_on_all(&[result]);
     }

@@ -59,8 +59,8 @@ impl Repo {
         self.act(MAINTAINER, |act| act.land(message, File::list(files)))
     }
 
-    /// A run of a workflow on the default branch's tip ends with these jobs. If the tip has had one, another commit
-    /// lands first.
+    /// A run of a workflow on the default branch's tip ends with these jobs. If the tip has had
+    /// one, another commit lands first.
     pub fn run_on_main(&self, workflow: &str, jobs: impl IntoIterator<Item = Job>) {
         if self.look(|repo| repo.run_of(workflow, &repo.tip().sha).is_some()) {
             self.commit_release_notes();
@@ -90,7 +90,8 @@ impl Repo {
         self.act(PREMERGE_LOGIN, |act| act.end_run(id, jobs, Conclusion::Success));
     }
 
-    /// Lands a commit that can break nothing. With a title, author and file of its own, it looks like no other's fix.
+    /// Lands a commit that can break nothing. With a title, author and file of its own, it looks
+    /// like no other's fix.
     pub fn commit_release_notes(&self) {
         let count = self.look(|repo| repo.commits.len());
         let files = File::list([format!("flang/docs/ReleaseNotes{count}.md")]);

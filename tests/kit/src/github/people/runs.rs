@@ -1,4 +1,5 @@
-//! Runs of Actions that no push to the default branch starts, or that take their time, and their addresses.
+//! Runs of Actions that no push to the default branch starts, or that take their time, and their
+//! addresses.
 
 use jiff::SignedDuration;
 

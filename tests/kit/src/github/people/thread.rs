@@ -146,7 +146,8 @@ impl Thread {
         self.only(self.read(|comment| comment.author == BOT && !comment.read), "new comment")
     }
 
-    /// Reads the App's newest comment that opens with a verdict, and checks that verdict and the default label.
+    /// Reads the App's newest comment that opens with a verdict, and checks that verdict and the
+    /// default label.
     #[track_caller]
     pub fn expect(&self, verdict: Verdict) -> Comment {
         let newest = self.repo.look(|repo| {
