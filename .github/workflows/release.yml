@@ -60,13 +60,13 @@ jobs:
       - uses: actions/checkout@v4
       - uses: docker/login-action@v3
         with:
-          registry: ghcr.io
+          registry: ${{ vars.IMAGE_REGISTRY }}
           username: ${{ github.actor }}
           password: ${{ github.token }}
       - uses: docker/metadata-action@v5
         id: names
         with:
-          images: ghcr.io/${{ github.repository }}
+          images: ${{ vars.IMAGE_REGISTRY }}/${{ github.repository }}
           tags: type=semver,pattern={{version}}
       - uses: docker/build-push-action@v6
         with:
