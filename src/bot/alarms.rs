@@ -93,7 +93,7 @@ impl KnownPull {
         job.failed()
             && match job.role {
                 Role::Check | Role::Rule => true,
-                Role::Gate => job.log == LogState::Pending || !self.runs.iter().any(is_its_cause),
+                Role::Gate => job.log.is_awaited() || !self.runs.iter().any(is_its_cause),
                 Role::Ignored => false,
             }
     }
@@ -221,7 +221,9 @@ impl KnownPull {
                 .zip(run.job)
                 .is_some_and(|(again, first)| again.workflow_run == first.workflow_run);
             let is_same_job = again.source == run.source && again.head() == run.head();
-            is_same_run && is_same_job && again.ended_at > run.ended_at && again.got_through(&[])
+            let has_passed = again.got_through(&[])
+                && !run.steps.failed.iter().any(|step| again.steps.skipped.contains(step));
+            is_same_run && is_same_job && again.ended_at > run.ended_at && has_passed
         })
     }
 

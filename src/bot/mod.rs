@@ -99,6 +99,7 @@ impl Bot {
         self.queue.wake(lane);
     }
 
+    #[cfg(feature = "internals")]
     pub fn wake_all(&self) {
         self.queue.wake_all();
     }

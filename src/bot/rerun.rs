@@ -7,8 +7,8 @@ use super::StageVerdict;
 use super::gather::Thread;
 use super::writer::{Post, Writer};
 use crate::clock::{days, hours, minutes};
-use crate::github::model::State;
-use crate::github::{self, Optional};
+use crate::github::model::{State, WorkflowRun};
+use crate::github::{self, Optional, RunFilter};
 use crate::model::{Event, JobLink, Run, RunResult, Source};
 use crate::reply::{self, Marker, NoRerun};
 use crate::settings::When;
@@ -22,6 +22,8 @@ pub(super) const OLDEST: SignedDuration = days(30);
 const STALE: SignedDuration = hours(3);
 /// GitHub shows a re-run that it has accepted within this time.
 const SLOWEST_START: SignedDuration = minutes(2);
+/// A re-run can wait for an approval that never comes. No reply waits longer than this.
+const LONGEST_WAIT: SignedDuration = hours(6);
 
 impl Writer<'_> {
     /// Starts the runs that the settings allow. Returns whether the reply should wait for one.
@@ -65,7 +67,9 @@ impl Writer<'_> {
                 return Ok(true);
             }
             let run = self.scope.github().run(rerun.workflow_run).await.optional()?;
-            if run.is_some_and(|run| run.conclusion.is_none()) {
+            let deadline = rerun.at + LONGEST_WAIT;
+            if self.scope.now() < deadline && run.is_some_and(|run| run.conclusion.is_none()) {
+                thread.next_look = Some(deadline);
                 return Ok(true);
             }
         }
@@ -84,7 +88,7 @@ impl Writer<'_> {
         for job in jobs {
             // Repeating a run that awaits approval would start a stranger's code, and repeating an
             // older one would cancel the newest.
-            let is_red = |run: &github::model::WorkflowRun| {
+            let is_red = |run: &WorkflowRun| {
                 (run.id, run.run_attempt) == (job.workflow_run, job.attempt) && run.has_failed()
             };
             if newest.iter().any(is_red) {
@@ -105,7 +109,7 @@ impl Writer<'_> {
                 .filter(|last| self.may_recheck(last) && is_stale(last));
             // One job will do for all legs of a matrix.
             if let Some(job) = last.and_then(|last| last.job) {
-                return self.start(job, None, self.scope.settings.reruns_per_day).await.map(drop);
+                return self.start_on_main(job, self.scope.settings.reruns_per_day).await.map(drop);
             }
         }
         Ok(())
@@ -121,7 +125,7 @@ impl Writer<'_> {
             let Some(last) = self.last_on_main(alarm).await? else { continue };
             match last.job.filter(|_| self.may_recheck(&last)) {
                 Some(_) if !self.scope.repo.can_rerun => return Ok(Some(NoRerun::NoPermission)),
-                Some(job) => return self.start(job, None, usize::MAX).await,
+                Some(job) => return self.start_on_main(job, usize::MAX).await,
                 None => refusal = NoRerun::NotAllowedOnMain,
             }
         }
@@ -147,6 +151,20 @@ impl Writer<'_> {
         matches!(&run.source, Source::Job { workflow, .. } if self.scope.settings.recheck_main.contains(workflow))
     }
 
+    /// A newer run of the workflow will tell more, and repeating an older one could cancel it.
+    async fn start_on_main(&self, job: JobLink, per_day: usize) -> Result<Option<NoRerun>> {
+        let github = self.scope.github();
+        let run = github.run(job.workflow_run).await?;
+        let pushes = RunFilter::PushesTo(run.head_branch.as_deref().unwrap_or_default());
+        let is_running = |other: &WorkflowRun| {
+            other.workflow_id == run.workflow_id && other.conclusion.is_none()
+        };
+        if github.latest_runs(pushes).await?.iter().any(is_running) {
+            return Ok(Some(NoRerun::StillRunning));
+        }
+        self.start(job, None, per_day).await
+    }
+
     /// Asks GitHub at most once: for the red jobs of `head`'s run, or else for this job of main.
     /// Returns GitHub's refusal.
     async fn start(
@@ -166,7 +184,10 @@ impl Writer<'_> {
         };
         let Err(error) = asked else { return Ok(None) };
         let reason = refusal(error)?;
-        store.note_refused_rerun(repo, job).await?;
+        match reason {
+            NoRerun::StillRunning => store.release_rerun(repo, job).await?,
+            _ => store.note_refused_rerun(repo, job).await?,
+        }
         Ok(Some(reason))
     }
 

@@ -312,6 +312,13 @@ pub enum Conclusion {
     Other,
 }
 
+impl Conclusion {
+    /// A cancellation says neither, so it does not replace an earlier failure.
+    pub fn has_passed(self) -> Option<bool> {
+        (self != Self::Cancelled).then_some(self != Self::Failure)
+    }
+}
+
 /// The event that started a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -477,7 +484,7 @@ impl Job {
 /// Another CI system's word on a commit: a check run or a status.
 pub struct Check {
     pub name: String,
-    /// Absent while it is under way.
+    /// Absent while it is under way, and if it was cancelled.
     pub passed: Option<bool>,
     pub at: Option<Timestamp>,
     pub url: Option<String>,
@@ -503,7 +510,7 @@ impl CheckRun {
     /// `None` for a job of Actions, each of which is a check run too.
     pub fn into_check(self) -> Option<Check> {
         let is_of_actions = self.app.is_some_and(|app| app.slug == "github-actions");
-        let passed = self.conclusion.map(|conclusion| conclusion != Conclusion::Failure);
+        let passed = self.conclusion.and_then(Conclusion::has_passed);
         (!is_of_actions).then_some(Check {
             name: self.name,
             passed,

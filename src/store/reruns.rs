@@ -65,6 +65,16 @@ impl Store {
         Ok(())
     }
 
+    /// GitHub started nothing, and may if it is asked later.
+    pub async fn release_rerun(&self, repo: u64, job: JobLink) -> Result<()> {
+        let query = sqlx::query(
+            "DELETE FROM reruns WHERE repo = $1 AND workflow_run = $2 AND attempt = $3",
+        );
+        let query = query.bind(id(repo)).bind(id(job.workflow_run)).bind(i64::from(job.attempt));
+        query.execute(&self.writer).await?;
+        Ok(())
+    }
+
     /// Those of a pull request's commit.
     pub async fn reruns_of(&self, repo: u64, head: &str) -> Result<Vec<StartedRerun>> {
         let query =

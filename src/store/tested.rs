@@ -10,7 +10,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::heads::ChangedFiles;
-use super::run_row::IS_GREEN;
+use super::run_row::{Detail, IS_GREEN};
 use super::sql::{Columns, Tx, id, list, ms, query_with_lists};
 use crate::model::{Correction, Pull, RunId, TestedPull};
 
@@ -24,19 +24,21 @@ pub async fn tested_pulls(
     // Many builders report on one commit. Grouping them reads its files once.
     let query = query_with_lists(format!(
         "WITH shown AS (
-             SELECT id, pull, on_main, head,
+             SELECT id, pull, on_main, head, detail,
                     (SELECT COUNT(*) FROM heads later
                      WHERE later.repo = $1 AND later.pull = runs.pull AND later.sha <> runs.head
                            AND later.pushed_at > runs.started_at AND later.pushed_at <= $2) AS pushes,
-                    (SELECT COUNT(*) FROM runs again
+                    (SELECT MIN(COALESCE(again.skipped, '')) FROM runs again
                      WHERE again.repo = $1 AND again.pull = runs.pull AND runs.on_main = 0
                            AND again.head = runs.head AND again.builder = runs.builder
                            AND again.workflow_run = runs.workflow_run AND {IS_GREEN}
-                           AND again.ended_at > runs.ended_at AND again.ended_at <= $2) AS passes
+                           AND again.ended_at > runs.ended_at AND again.ended_at <= $2) AS skipped
              FROM runs WHERE id IN ({})
          ), tested AS (
-             SELECT pull, on_main, head, pushes, passes, string_agg(CAST(id AS TEXT), ',') AS runs
-             FROM shown GROUP BY pull, on_main, head, pushes, passes
+             SELECT pull, on_main, head, pushes, skipped,
+                    CASE WHEN skipped <> '' THEN detail END AS failed_run,
+                    string_agg(CAST(id AS TEXT), ',') AS runs
+             FROM shown GROUP BY 1, 2, 3, 4, 5, 6
          )
          SELECT tested.*, about, pulls.head AS last_head, corrections, files,
                 (SELECT at FROM reverts WHERE repo = $1 AND pull = tested.pull) AS reverted_at
@@ -67,7 +69,16 @@ fn read_tested(row: &AnyRow, until: Timestamp) -> Result<TestedPull> {
     corrections.retain(|correction| correction.at.is_none_or(|at| at <= until));
     Ok(TestedPull {
         pull: row.json::<ChangedFiles>("files")?.of(Pull { pushed_since, ..about }),
-        passed_on_rerun: row.flag("passes")?,
+        passed_on_rerun: passed_on_rerun(row)?,
         corrections,
     })
+}
+
+/// `skipped` is NULL without a green re-run. One that skipped the failed step shows nothing.
+fn passed_on_rerun(row: &AnyRow) -> Result<bool> {
+    let Some(Detail { steps, .. }) = row.json("failed_run")? else {
+        return Ok(row.try_get::<Option<String>, _>("skipped")?.is_some());
+    };
+    let skipped: Vec<String> = row.json("skipped")?;
+    Ok(steps.failed.is_none_or(|step| !skipped.contains(&step)))
 }

@@ -193,3 +193,42 @@ async fn a_log_that_buildbot_deleted_is_gone_and_not_empty() {
     world.pass(minutes(1)).await;
     pull.reply().says("The full log is not available");
 }
+
+#[tokio::test]
+async fn a_job_that_times_out_just_after_a_flake_is_still_red() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let pull = ends_with(&world, &shop, [Shop::flaking(), Job::timed_out("pytest (3.12)")]).await;
+    pull.expect_silence();
+}
+
+#[tokio::test]
+async fn a_rerun_that_skips_the_tests_shows_no_flake() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let test = "tests/test_tax.py::test_rounding";
+    let broken = || Shop::failing(Shop::JOB, test, "AssertionError: the tax was rounded down");
+    let other = shop.repo.pull(["shop/stock.py"]).open();
+    for job in [broken(), Job::skipping_its_tests(Shop::JOB)] {
+        other.run(Shop::WORKFLOW, [job]);
+        world.pass(minutes(1)).await;
+    }
+    ends_with(&world, &shop, [broken()]).await.expect_silence();
+}
+
+#[tokio::test]
+async fn a_runner_that_keeps_its_workspace_does_not_lose_the_base() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let (pull, base) = (shop.repo.pull(["shop/cart.py"]).open(), shop.repo.tip().sha);
+    let (head, earlier) = (pull.head(), "e".repeat(40));
+    let log = format!(
+        "##[group]Run actions/checkout@v6\n##[endgroup]\n\
+         HEAD is now at 1234567 Merge {earlier} into {earlier}\n\
+         HEAD is now at 89abcde Merge {head} into {base}\n\
+         ##[group]Run make\n##[endgroup]\nerror: no rule for `docs`\n\
+         ##[error]Process completed with exit code 1.\n"
+    );
+    pull.run(Shop::WORKFLOW, [Job::new(Shop::JOB, Conclusion::Failure).with_log(log)]);
+    world.pass(minutes(1)).await;
+    let runs =
+        world.database.query(&format!("SELECT * FROM runs WHERE pull = {}", pull.number)).await;
+    assert!(runs.concat().contains(&base), "{runs:?}");
+}

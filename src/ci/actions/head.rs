@@ -10,7 +10,7 @@ use super::intake::progress;
 use super::target::Target;
 use super::workflows::Identified;
 use crate::ci::system::HeadState;
-use crate::github::model::{Check, Conclusion, WorkflowRun};
+use crate::github::model::{Check, Conclusion, Trigger, WorkflowRun};
 use crate::github::{self, Optional};
 use crate::scope::Scope;
 use crate::store::{Part, Progress};
@@ -29,6 +29,16 @@ impl Scope<'_> {
             return Ok(None);
         };
         runs.retain(|run| run.event.tests_a_change());
+        // A watched branch can be proposed to another. Its own runs stay its history.
+        let mut of_the_pull = Vec::new();
+        for run in runs {
+            let is_of_a_line = run.event == Trigger::Push
+                && matches!(self.target_of(&run, false).await?, Some(Target::Line(_)));
+            if !is_of_a_line {
+                of_the_pull.push(run);
+            }
+        }
+        let mut runs = of_the_pull;
         runs.sort_by_key(|run| Reverse((run.created_at, run.id)));
         self.identify(runs).await.map(Some)
     }
@@ -88,7 +98,7 @@ impl Scope<'_> {
     fn as_check(&self, run: &WorkflowRun) -> Check {
         Check {
             name: run.name.clone(),
-            passed: run.conclusion.map(|conclusion| conclusion != Conclusion::Failure),
+            passed: run.conclusion.and_then(Conclusion::has_passed),
             at: Some(run.updated_at),
             url: Some(format!("{}/{}/actions/runs/{}", self.sources.web, self.repo.name, run.id)),
         }

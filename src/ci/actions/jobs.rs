@@ -1,5 +1,7 @@
 //! Turns the jobs of a run of Actions into runs of ours: how each ended, and what role it has.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use anyhow::Result;
 use jiff::SignedDuration;
 
@@ -27,7 +29,7 @@ impl Scope<'_> {
         target: &Target,
     ) -> Result<Vec<Run>> {
         let (store, repo, mut runs) = (self.store(), self.repo.id, Vec::new());
-        for job in jobs.iter().filter(|job| original(job, jobs).is_none()) {
+        for (job, name) in legs(jobs) {
             let result = match job.conclusion {
                 None => continue,
                 Some(Conclusion::Success) => RunResult::Passed,
@@ -37,7 +39,7 @@ impl Scope<'_> {
                 }
                 Some(_) => RunResult::Void,
             };
-            runs.push(self.run_of_job(run, job, jobs, result, target));
+            runs.push(self.run_of_job(run, (job, &name), jobs, result, target));
         }
         if !runs.is_empty() {
             store.add_runs(repo, &runs).await?;
@@ -64,7 +66,7 @@ impl Scope<'_> {
                 && is_just_before
                 && !may_be_gate(other, all)
         });
-        if follows_a_failure || is_brief(job) && job.has_steps() {
+        if is_brief(job) && job.has_steps() {
             return Ok(false);
         }
         if let Some(known) = self.store().run(RunId::of_job(self.repo.id, job.id)).await? {
@@ -72,7 +74,8 @@ impl Scope<'_> {
         }
         let notes = self.notes_on(job.id).await.optional()?.unwrap_or_default();
         if notes.is_empty() {
-            return Ok(run.conclusion == Some(Conclusion::Failure) && !is_brief(job));
+            let is_red = run.conclusion == Some(Conclusion::Failure);
+            return Ok(is_red && !is_brief(job) && !follows_a_failure);
         }
         Ok(notes.iter().any(|note| stopped_step(&job.name, note).is_some()))
     }
@@ -88,13 +91,12 @@ impl Scope<'_> {
     fn run_of_job(
         &self,
         run: &WorkflowRun,
-        job: &Job,
+        (job, name): (&Job, &str),
         all: &[Job],
         result: RunResult,
         target: &Target,
     ) -> Run {
-        let (source, commit) =
-            (self.source_of_job(&run.name, &leg_name(job, all)), Some(run.head_sha.clone()));
+        let (source, commit) = (self.source_of_job(&run.name, name), Some(run.head_sha.clone()));
         let has_failed = result == RunResult::Failed;
         let role = match () {
             () if self.settings.ignores(&source) => Role::Ignored,
@@ -164,24 +166,26 @@ fn original<'a>(job: &Job, all: &'a [Job]) -> Option<&'a Job> {
     job.span().and_then(|_| all.iter().filter(is_original).min_by_key(|other| other.id))
 }
 
-/// GitHub cuts a long name, so two legs of a matrix can share one. Each but the first gets a
-/// number.
-fn leg_name(job: &Job, all: &[Job]) -> String {
-    match leg_number(job, all) {
-        1 => job.name.clone(),
-        number => format!("{} #{number}", job.name),
+/// Each job that really ran, with a name that no other of its attempt has. GitHub cuts a long name,
+/// so legs of a matrix can share one. They are numbered in the order of their ids, and one that was
+/// not run again keeps its number.
+fn legs(all: &[Job]) -> Vec<(&Job, String)> {
+    let mut jobs = Vec::from_iter(all.iter().map(|job| (job, original(job, all))));
+    jobs.sort_by_key(|(job, original)| (job.run_attempt, original.is_none(), job.id));
+    let (mut numbers, mut taken, mut legs) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
+    for (job, original) in jobs {
+        let place = |number: usize| (job.run_attempt, &job.name, number);
+        let kept = original.and_then(|first| numbers.get(&first.id).copied());
+        let number = kept.or_else(|| (1..).find(|&it| !taken.contains(&place(it)))).unwrap_or(1);
+        taken.insert(place(number));
+        numbers.insert(job.id, number);
+        match (original, number) {
+            (Some(_), _) => {}
+            (None, 1) => legs.push((job, job.name.clone())),
+            (None, _) => legs.push((job, format!("{} #{number}", job.name))),
+        }
     }
-}
-
-/// Legs are numbered in the order of their ids. One that was not run again keeps its number.
-fn leg_number(job: &Job, all: &[Job]) -> usize {
-    let (copies, fresh): (Vec<_>, Vec<_>) = siblings(job, all)
-        .filter(|other| other.name == job.name)
-        .partition(|other| original(other, all).is_some());
-    let originals = copies.into_iter().filter_map(|copy| original(copy, all));
-    let taken: Vec<_> = originals.map(|first| leg_number(first, all)).collect();
-    let earlier = fresh.iter().filter(|other| other.id < job.id).count();
-    (1..).filter(|number| !taken.contains(number)).nth(earlier).unwrap_or(1)
+    legs
 }
 
 fn is_brief(job: &Job) -> bool {
