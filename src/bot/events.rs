@@ -184,9 +184,14 @@ impl Bot {
         if scope.is_us(&comment.user.login) {
             return Ok(());
         }
-        if Report::opens(&comment.body) && needs_fresh_settings(scope, comment).await? {
-            scope.wait_if_paused()?;
-            scope.read_settings().await?;
+        if Report::opens(&comment.body) {
+            if needs_fresh_settings(scope, comment).await? {
+                scope.wait_if_paused()?;
+                scope.read_settings().await?;
+            } else {
+                // Another job may have read them just now.
+                scope.reload().await?;
+            }
         }
         if action != Action::Deleted && scope.is_report(comment) {
             scope.record_pulls(&[record::pull_update(pull, None, None)], None).await?;

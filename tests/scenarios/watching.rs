@@ -145,6 +145,7 @@ async fn a_flake_that_was_frequent_months_ago_does_not_explain_three_red_builds_
 
     let culprit = world.repo.pull([SUPPORT_FILE]).merged();
     builder.reports(&culprit, [failure()]);
+    world.settle().await;
     (0..2).for_each(|_| builder.fails([failure()]));
     next_poll(&world).await;
     culprit.expect(Verdict::Related);
@@ -152,5 +153,5 @@ async fn a_flake_that_was_frequent_months_ago_does_not_explain_three_red_builds_
         .replies()
         .last()
         .unwrap()
-        .says("Update: this pull request probably caused a CI failure");
+        .says("Correction: this pull request probably caused a CI failure");
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::suspicion::is_at_fault;
 use crate::incident::likeness::says_why;
 use crate::incident::summary::{CommitRef, Fixed, Range, RunRef};
-use crate::incident::{Cause, Episode, Hit, Incident, IncidentKind, Likeness};
+use crate::incident::{Cause, Episode, Hit, Incident, IncidentKind, Likeness, known_trouble};
 use crate::model::{Run, Source};
 use crate::prose::systems::Systems;
 use crate::verdict::evidence::Evidence;
@@ -16,7 +16,13 @@ use crate::verdict::subject::{Subject, builders_of};
 pub fn findings(subject: &Subject) -> Vec<Finding> {
     let ours = subject.run();
     let mut found = Vec::new();
-    for incident in subject.incidents.iter().filter(|it| it.kind != IncidentKind::Flake) {
+    // A full disk on main is no fault of the base, and no update of the branch cures it.
+    let is_of_the_base = |incident: &&Incident| match incident.kind {
+        IncidentKind::Flake => false,
+        IncidentKind::Outage => known_trouble(&subject.site).is_none(),
+        _ => true,
+    };
+    for incident in subject.incidents.iter().filter(is_of_the_base) {
         let is_at_base = |it: &&Episode| it.has(ours.id) || it.covers(subject.index, ours);
         let episodes = incident.episodes.iter().filter(is_at_base);
         found.extend(episodes.filter_map(|episode| finding(subject, incident, episode)));
