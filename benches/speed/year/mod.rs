@@ -59,7 +59,7 @@ impl Served {
     async fn new(fraction: u64) -> Result<Self> {
         let mut world = World::new().await;
         world.patience = Duration::from_secs(600);
-        world.use_sqlite().set("--retention-days", 400);
+        world.use_sqlite().set("--retention-days", 400).set("--operator-token", "sesame");
         let stored = Stored::new(world.database.url.clone(), &world.time, fraction).await?;
         // It works out the incidents.
         world.start().await;
@@ -94,7 +94,9 @@ impl Served {
         // No page is kept for this long.
         self.world.time.clock().advance(hours(1) / 5);
         timed(async {
-            let status = self.world.app().get(path).await.status;
+            // The stand-in does not confirm that this repository is public.
+            let operator = [("authorization", "Bearer sesame")];
+            let status = self.world.app().get_with(path, &operator).await.status;
             ensure!(status == 200, "{path} answered {status}");
             Ok(())
         })
