@@ -176,8 +176,10 @@ async fn a_real_buildbot_shows_hidden_failures_and_later_builds() {
 async fn watching_a_real_buildbot_finds_a_flake_and_a_break_in_a_batch() {
     const BROKEN: &str = "MLIR :: IR/locations.mlir";
     let (world, mut lab) = watched_lab().await;
-    lab.build_next(&world, &[TEST]).await;
-    lab.build_next(&world, &[]).await;
+    for _ in 0..2 {
+        lab.build_next(&world, &[TEST]).await;
+        lab.build_next(&world, &[]).await;
+    }
     let unlucky = fails_premerge(&world, SUPPORT_FILE, TEST);
     expect(&world, &unlucky, Verdict::Unrelated, "It is flaky on main")
         .await
