@@ -48,7 +48,7 @@ use crate::queue::{BackOff, Queue};
 use crate::scope::Scope;
 pub use crate::scope::Sources;
 use crate::settings::Mode;
-use crate::store::{Lane, Lease};
+use crate::store::Lease;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -95,13 +95,8 @@ impl Bot {
         }
     }
 
-    pub fn wake(&self, lane: Lane) {
-        self.queue.wake(lane);
-    }
-
-    #[cfg(feature = "internals")]
-    pub fn wake_all(&self) {
-        self.queue.wake_all();
+    pub fn wake(&self) {
+        self.queue.wake();
     }
 
     fn writer<'a>(&'a self, scope: &'a Scope<'a>, lease: &'a Lease) -> Writer<'a> {

@@ -16,7 +16,7 @@ use crate::queue::Later;
 use crate::reply::{self, Marker, Stage, Withdrawal};
 use crate::scope::Scope;
 use crate::settings::{Mode, Unreported};
-use crate::store::{Job, JobEnd, Lane, Lease, Priority, StoredVerdict, Task};
+use crate::store::{Job, JobEnd, Lease, Priority, StoredVerdict, Task};
 use crate::text::fingerprint;
 use crate::verdict::{Gap, Verdict};
 
@@ -84,7 +84,7 @@ impl Bot {
             .iter()
             .map(|run| Job::new(Task::Log { repo, run: run.0 }, Priority::Reply, self.now()));
         scope.store().enqueue(&Vec::from_iter(jobs)).await?;
-        self.wake(Lane::Logs);
+        self.wake();
         let began = Instant::now();
         while began.elapsed() < PATIENCE && scope.store().is_reading_logs(&unread).await? {
             // The pause grows, so that many replies that wait for slow logs do not keep the

@@ -30,7 +30,7 @@ impl Server {
 
     /// Has idle workers look for jobs at once.
     pub fn wake(&self) {
-        self.site.running().inspect(|running| running.bot.wake_all());
+        self.site.running().inspect(|running| running.bot.wake());
     }
 
     /// Ends the workers and leaves the routes up.

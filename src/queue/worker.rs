@@ -1,4 +1,5 @@
-//! The workers: one for each lane claims its jobs and keeps their leases alive while they run.
+//! The worker: it claims jobs for each lane that has room, and keeps their leases alive while they
+//! run.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -6,14 +7,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use tokio::sync::{Mutex, Notify};
-use tokio::task::{JoinHandle, JoinSet};
+use tokio::sync::Notify;
+use tokio::task::{self, JoinError, JoinHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use crate::clock::{Clock, seconds};
-use crate::store::{JobEnd, Lane, Lease, Store};
+use crate::store::{JobEnd, Lane, Lease, Opening, Store};
 
 /// Each lane, with how many of its jobs run at once. Those that mostly wait for others have room
 /// for many slow ones. In a full lane each repository can still have one job running, so that slow
@@ -26,7 +27,7 @@ const LANES: [(Lane, usize); 6] = [
     (Lane::Watch, 4),
     (Lane::Hindsight, 1),
 ];
-/// How often an idle worker looks for jobs that became due, or that another replica queued.
+/// How often the idle worker looks for jobs that became due, or that another replica queued.
 const IDLE: Duration = Duration::from_millis(500);
 /// The store is told the time whenever the clock has moved this far, in either direction.
 const CLOCK_STEP: SignedDuration = seconds(30);
@@ -50,39 +51,19 @@ pub trait Handler: Send + Sync + 'static {
 pub struct Queue {
     store: Store,
     clock: Clock,
-    /// When the store was last told the time.
-    time_noted_at: Mutex<Timestamp>,
     /// How long a lease lasts unless it is renewed.
     lease: Duration,
-    /// For each lane, tells its idle worker that there may be a job.
-    signals: [Notify; LANES.len()],
+    /// Tells the idle worker that there may be a job.
+    signal: Notify,
 }
 
 impl Queue {
     pub fn new(store: Store, clock: Clock, lease: Duration) -> Self {
-        Self { store, clock, time_noted_at: Mutex::default(), lease, signals: Default::default() }
+        Self { store, clock, lease, signal: Notify::new() }
     }
 
-    /// Leases a job as [`Store::claim`] does, once it is sure that none waits for a wrong time.
-    async fn claim(&self, lane: Lane, except: &BTreeSet<u64>) -> Result<Option<Lease>> {
-        let (mut noted_at, now) = (self.time_noted_at.lock().await, self.clock.now());
-        if now.duration_since(*noted_at).abs() >= CLOCK_STEP {
-            if let Some(jump) = self.store.note_time(self.lease).await? {
-                tracing::warn!(by = %format_args!("{jump:#}"), "the clock was set back");
-                self.wake_all();
-            }
-            *noted_at = now;
-        }
-        drop(noted_at);
-        self.store.claim(lane, except, self.lease).await
-    }
-
-    pub fn wake(&self, lane: Lane) {
-        self.signals[lane as usize].notify_waiters();
-    }
-
-    pub fn wake_all(&self) {
-        self.signals.iter().for_each(Notify::notify_waiters);
+    pub fn wake(&self) {
+        self.signal.notify_one();
     }
 
     /// False if another worker has taken the job over.
@@ -92,7 +73,7 @@ impl Queue {
 }
 
 pub struct Workers {
-    tasks: Vec<JoinHandle<()>>,
+    task: JoinHandle<()>,
     stop: CancellationToken,
 }
 
@@ -102,62 +83,99 @@ impl Workers {
         handler.queue().store.revive(0).await?;
         handler.prepare().await?;
         let stop = CancellationToken::new();
-        Ok(Self {
-            tasks: LANES
-                .map(|(lane, room)| tokio::spawn(work(handler.clone(), lane, room, stop.clone())))
-                .into(),
-            stop,
-        })
+        Ok(Self { task: tokio::spawn(work(handler.clone(), stop.clone())), stop })
     }
 
     pub fn are_alive(&self) -> bool {
-        self.tasks.iter().all(|task| !task.is_finished())
+        !self.task.is_finished()
     }
 
     /// Lets the running jobs end, and starts no more.
     pub async fn drain(&self) {
         self.stop.cancel();
-        while !self.tasks.iter().all(JoinHandle::is_finished) {
+        while self.are_alive() {
             sleep(Duration::from_millis(5)).await;
         }
     }
 
     /// Drops the running jobs. Their leases run out, and they run again.
     pub fn abort(&self) {
-        self.tasks.iter().for_each(JoinHandle::abort);
+        self.task.abort();
     }
 }
 
-async fn work(handler: Arc<impl Handler>, lane: Lane, room: usize, stop: CancellationToken) {
-    let queue = handler.queue();
-    let (mut running, mut repo_of_task) = (JoinSet::new(), HashMap::new());
+async fn work(handler: Arc<impl Handler>, stop: CancellationToken) {
+    let mut running = Running::default();
     while !stop.is_cancelled() {
-        let woken = queue.signals[lane as usize].notified();
-        let is_full = running.len() >= room;
-        let must_wait =
-            if is_full { repo_of_task.values().copied().collect() } else { BTreeSet::new() };
-        match queue.claim(lane, &must_wait).await {
-            Ok(Some(lease)) => {
-                let span = tracing::info_span!("job", job = lease.name, delivery = lease.delivery);
-                let repo = lease.repo;
-                let task = running.spawn(run_job(handler.clone(), lease).instrument(span));
-                repo_of_task.insert(task.id(), repo);
-                continue;
-            }
-            Ok(None) => {}
+        match running.start_jobs(&handler).await {
+            Ok(0) => {}
+            Ok(_) => continue,
             Err(error) => tracing::error!(error = format!("{error:#}"), "cannot claim a job"),
         }
         tokio::select! {
-            Some(ended) = running.join_next_with_id() => {
-                repo_of_task.remove(&ended.map_or_else(|panic| panic.id(), |(task, ())| task));
-                queue.wake_all();
-            }
-            () = woken => {}
+            Some(ended) = running.tasks.join_next_with_id() => running.remove(ended),
+            () = handler.queue().signal.notified() => {}
             () = sleep(IDLE) => {}
             () = stop.cancelled() => {}
         }
     }
-    running.join_all().await;
+    running.tasks.join_all().await;
+}
+
+/// The jobs that this process runs.
+#[derive(Default)]
+struct Running {
+    tasks: JoinSet<()>,
+    /// The lane and the repository of each task.
+    places: HashMap<task::Id, (Lane, u64)>,
+    /// When the store was last told the time.
+    time_noted_at: Timestamp,
+}
+
+impl Running {
+    /// Starts one job in each lane that has one due, and returns how many it started.
+    async fn start_jobs(&mut self, handler: &Arc<impl Handler>) -> Result<usize> {
+        let queue = handler.queue();
+        self.note_time(queue).await?;
+        while let Some(ended) = self.tasks.try_join_next_with_id() {
+            self.remove(ended);
+        }
+        let openings = LANES.map(|(lane, room)| self.opening(lane, room));
+        let mut started = 0;
+        for opening in queue.store.openings_with_jobs(&openings).await? {
+            let Some(lease) = queue.store.claim(opening, queue.lease).await? else { continue };
+            let span = tracing::info_span!("job", job = lease.name, delivery = lease.delivery);
+            let place = (opening.lane, lease.repo);
+            let task = self.tasks.spawn(run_job(handler.clone(), lease).instrument(span));
+            self.places.insert(task.id(), place);
+            started += 1;
+        }
+        Ok(started)
+    }
+
+    /// Makes sure that no job waits for a time that a wrong clock has set.
+    async fn note_time(&mut self, queue: &Queue) -> Result<()> {
+        let now = queue.clock.now();
+        if now.duration_since(self.time_noted_at).abs() >= CLOCK_STEP {
+            if let Some(jump) = queue.store.note_time(queue.lease).await? {
+                tracing::warn!(by = %format_args!("{jump:#}"), "the clock was set back");
+            }
+            self.time_noted_at = now;
+        }
+        Ok(())
+    }
+
+    fn opening(&self, lane: Lane, room: usize) -> Opening {
+        let in_lane = || self.places.values().filter(|(its_lane, _)| *its_lane == lane);
+        let is_full = in_lane().count() >= room;
+        let except =
+            if is_full { in_lane().map(|&(_, repo)| repo).collect() } else { BTreeSet::new() };
+        Opening { lane, except }
+    }
+
+    fn remove(&mut self, ended: Result<(task::Id, ()), JoinError>) {
+        self.places.remove(&ended.map_or_else(|panic| panic.id(), |(task, ())| task));
+    }
 }
 
 async fn run_job(handler: Arc<impl Handler>, lease: Lease) {

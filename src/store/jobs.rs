@@ -57,6 +57,32 @@ impl JobEnd {
     }
 }
 
+/// Room for one more job in a lane.
+pub struct Opening {
+    pub lane: Lane,
+    /// The repositories whose jobs must wait.
+    pub except: BTreeSet<u64>,
+}
+
+impl Opening {
+    /// Selects the name of the most urgent job that fits, with the parameters of [`runnable`].
+    fn next_job(&self) -> String {
+        let others: String =
+            self.except.iter().map(|&repo| format!(" AND repo <> {}", id(repo))).collect();
+        format!(
+            "SELECT name FROM jobs WHERE lane = {} AND {}{others}
+             ORDER BY priority, run_at, asked_at LIMIT 1",
+            self.lane as i64,
+            runnable()
+        )
+    }
+
+    /// Whether the same statement will be needed again, and so is worth keeping prepared.
+    fn recurs(&self) -> bool {
+        self.except.len() <= 1
+    }
+}
+
 /// With `$1` as the time and `$2` as the system's time.
 fn runnable() -> String {
     let pulls = Lane::Pulls as i64;
@@ -100,6 +126,9 @@ pub(super) async fn enqueue(tx: &mut Tx, job: &Job) -> Result<()> {
 
 impl Store {
     pub async fn enqueue(&self, jobs: &[Job]) -> Result<()> {
+        if jobs.is_empty() {
+            return Ok(());
+        }
         let mut tx = self.begin().await?;
         for job in jobs {
             enqueue(&mut tx, job).await?;
@@ -116,27 +145,27 @@ impl Store {
         Ok(())
     }
 
-    /// Leases the lane's most urgent job that is not of one of the repositories in `except`.
-    pub async fn claim(
+    /// Those of these that a job is due for. Most looks find nothing, so this only reads.
+    pub async fn openings_with_jobs<'a>(
         &self,
-        lane: Lane,
-        except: &BTreeSet<u64>,
-        length: Duration,
-    ) -> Result<Option<Lease>> {
-        let others: String =
-            except.iter().map(|&repo| format!(" AND repo <> {}", id(repo))).collect();
-        let next = format!(
-            "SELECT name FROM jobs WHERE lane = {} AND {}{others} ORDER BY priority, run_at, asked_at LIMIT 1",
-            lane as i64,
-            runnable()
-        );
-        let is_prepared = except.len() <= 1;
-        // Most looks find nothing, and those should not queue for the writer.
-        let look = sqlx::query(AssertSqlSafe(next.clone())).persistent(is_prepared);
-        let look = look.bind(self.now()).bind(system_ms(Duration::ZERO));
-        if look.fetch_optional(&self.reader).await?.is_none() {
-            return Ok(None);
+        openings: &'a [Opening],
+    ) -> Result<Vec<&'a Opening>> {
+        let looks = openings.iter().map(|opening| format!("({})", opening.next_job()));
+        let sql = format!("SELECT {}", Vec::from_iter(looks).join(", "));
+        let query =
+            sqlx::query(AssertSqlSafe(sql)).persistent(openings.iter().all(Opening::recurs));
+        let query = query.bind(self.now()).bind(system_ms(Duration::ZERO));
+        let row = query.fetch_one(&self.reader).await?;
+        let mut with_jobs = Vec::new();
+        for (column, opening) in openings.iter().enumerate() {
+            with_jobs.extend(row.try_get::<Option<&str>, _>(column)?.map(|_name| opening));
         }
+        Ok(with_jobs)
+    }
+
+    /// Leases the most urgent job that fits the opening.
+    pub async fn claim(&self, opening: &Opening, length: Duration) -> Result<Option<Lease>> {
+        let next = opening.next_job();
         let lock = if self.postgres { "FOR UPDATE SKIP LOCKED" } else { "" };
         let sql = format!(
             "UPDATE jobs SET owner = $3, lease_until = $4, attempts = attempts + 1
@@ -144,7 +173,7 @@ impl Store {
              RETURNING name, repo, task, delivery, attempts, priority, wakes"
         );
         let owner = getrandom::u64().map_err(anyhow::Error::msg)?.cast_signed();
-        let query = sqlx::query(AssertSqlSafe(sql)).persistent(is_prepared);
+        let query = sqlx::query(AssertSqlSafe(sql)).persistent(opening.recurs());
         let query = query.bind(self.now()).bind(system_ms(Duration::ZERO));
         // `fetch_all` runs the statement to its end, which is when SQLite commits it.
         let Some(row) =

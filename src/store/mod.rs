@@ -58,7 +58,7 @@ pub use history::HistoryQuery;
 pub use incidents::IncidentChange;
 pub use intents::{Attempt, Intent};
 pub use issues::IssueUpdate;
-pub use jobs::{JobEnd, Lease};
+pub use jobs::{JobEnd, Lease, Opening};
 pub use pull_record::PullRecord;
 pub use pulls::{Checks, Head, Notified, PullUpdate, Rerun, Standing, StoredPull, StoredVerdict};
 pub use reports::{NewReport, StoredReport};

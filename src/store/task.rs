@@ -70,7 +70,7 @@ pub enum Task {
     Upkeep,
 }
 
-/// Each lane has its own workers, so that slow work of one kind delays no other.
+/// Each lane has its own room for running jobs, so that slow work of one kind delays no other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lane {
     Events = 0,

@@ -16,7 +16,6 @@ use super::uploads::Unread;
 use crate::bot::events;
 use crate::github::event::{self, Event};
 use crate::limits;
-use crate::store::Lane;
 use crate::text::{head, re};
 
 /// GitHub gives up on a delivery after 10 seconds, and GitHub Enterprise Server after 30.
@@ -81,7 +80,7 @@ async fn receive(State(site): State<Arc<Site>>, headers: HeaderMap, body: Body) 
         return (StatusCode::SERVICE_UNAVAILABLE, "The delivery could not be stored.\n".into());
     }
     tracing::info!(delivery, event = name, "stored a delivery");
-    bot.wake(Lane::Events);
+    bot.wake();
     (StatusCode::ACCEPTED, "Stored.\n".into())
 }
 

@@ -25,7 +25,7 @@ use crate::queue::Queue;
 use crate::reply::{Marker, Stage, seal};
 use crate::scope::Scope;
 use crate::settings::Mode;
-use crate::store::{Job, Lane, Lease, Notified, Priority, Request, Task};
+use crate::store::{Job, Lane, Lease, Notified, Opening, Priority, Request, Task};
 use crate::text::same_login;
 
 /// The login of every workflow's token.
@@ -99,7 +99,8 @@ async fn lease(scope: &Scope<'_>, number: u64) -> Result<Lease> {
     scope.store().add_installation(0, 0).await?;
     let job = Job::new(Task::Pull { repo: scope.repo.id, number }, Priority::Reply, scope.now());
     scope.store().enqueue(&[job]).await?;
-    let lease = scope.store().claim(Lane::Pulls, &BTreeSet::new(), LEASE).await?;
+    let opening = Opening { lane: Lane::Pulls, except: BTreeSet::new() };
+    let lease = scope.store().claim(&opening, LEASE).await?;
     lease.context("cannot lease the job")
 }
 
