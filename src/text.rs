@@ -14,6 +14,15 @@ macro_rules! re {
 }
 pub(crate) use re;
 
+/// The first group that took part in the pattern's first match.
+pub fn captured<'a>(pattern: &regex::Regex, text: &'a str) -> Option<&'a str> {
+    // Most texts do not match, and that is found out without allocating.
+    if !pattern.is_match(text) {
+        return None;
+    }
+    Some(pattern.captures(text)?.iter().skip(1).flatten().next()?.as_str())
+}
+
 /// At most `bytes` bytes from the start, cut on a character boundary.
 pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]

@@ -2,7 +2,7 @@
 
 use super::{Report, ReportedResult, Scanner};
 use crate::model::{BuildLink, Failure, FailureSet, Kind, Source};
-use crate::text::{head, re};
+use crate::text::{captured, head, re};
 
 /// What follows the project's name in the first sentence: LLVM's wording and that of older
 /// Buildbots, then that of newer.
@@ -48,18 +48,16 @@ pub fn parse(text: &str) -> Option<Report> {
     let (intro, excerpt) = text
         .split_at(re!(r"(?m)^Step [0-9]+ \(").find(text).map_or(text.len(), |found| found.start()));
     // Nothing in the excerpt is escaped, so only the last fence ends it.
-    let excerpt = excerpt.rfind("\n```").filter(|_| intro.contains("```")).map_or(excerpt, |end| {
-        let closes =
-            re!(r"^\n```\s*(</details>\s*)?(https://[^\s]+\s*)?$").is_match(&excerpt[end..]);
-        if closes { &excerpt[..end] } else { excerpt }
-    });
+    let closing = re!(r"\n```\s*(</details>\s*)?(https://[^\s]+\s*)?$").find(excerpt);
+    let closing = closing.filter(|_| intro.contains("```"));
+    let excerpt = closing.map_or(excerpt, |fence| &excerpt[..fence.start()]);
 
     let (mut failures, cut) = failures(blocks(excerpt));
     if failures.is_empty() {
-        let step = re!(r#"at step [0-9]+ "(.*)""#).captures(intro);
+        let step = captured(re!(r#"at step [0-9]+ "(.*)""#), intro);
         // Buildbot's own wording lists every step with its result.
-        let step = step.or_else(|| re!(r"(?m)^- [0-9]+: (.+) \( failure \)").captures(intro));
-        failures.extend(step.map(|step| Failure::step(&step[1])));
+        let step = step.or_else(|| captured(re!(r"(?m)^- [0-9]+: (.+) \( failure \)"), intro));
+        failures.extend(step.map(Failure::step));
     }
     let source = Source::Buildbot { builder: head(builder, 200).to_owned(), build: link(intro) };
     let worker = re!(r"(?:running on `|\nWorker(?: for this Build)?: )([^`\r\n]+)").captures(intro);

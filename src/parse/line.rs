@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::redact::redact;
 use crate::limits;
-use crate::text::{head, re};
+use crate::text::{captured, head, re};
 
 /// A line without secrets, colours, control characters, trailing space and its CI's time stamp.
 pub fn clean(line: &str) -> Cow<'_, str> {
@@ -52,12 +52,8 @@ pub fn split_prefix(line: &str) -> (&str, &str) {
         r"|([a-z]+/[a-z0-9/_-]+ [a-z][a-z0-9:_-]*):|(#[0-9]+)(?: [0-9]+\.[0-9]+)|(\[[0-9]\])",
         r"|([0-9]{4})/[0-9]{2}/[0-9]{2} [0-9:]{8})(?: |$)",
     ));
-    let split = || {
-        let found = prefix.captures(line)?;
-        let program = found.iter().skip(1).flatten().next()?.as_str();
-        Some((program, &line[found.get(0)?.end()..]))
-    };
-    split().unwrap_or(("", line))
+    let Some(whole) = prefix.find(line) else { return ("", line) };
+    (captured(prefix, line).unwrap_or(""), &line[whole.end()..])
 }
 
 /// A line without the `# | ` that lit puts before a tool's output.
@@ -91,9 +87,7 @@ pub fn frame(line: &str) -> Option<(&str, Option<&str>)> {
     let rest = &line[re!(r"^#[0-9]+ +(0x[0-9a-fA-F]+ +)?(in )?").find(line)?.end()..];
     let function =
         rest.trim_start_matches("(anonymous namespace)::").split(['(', '<']).next().unwrap_or("");
-    let file = re!(r" ([^ ()]+\.[a-zA-Z]+):[0-9]+(:[0-9]+)?$")
-        .captures(rest)
-        .and_then(|found| found.get(1));
-    let function = file.map_or(function, |file| head(function, file.start()));
-    Some((function.trim(), file.map(|file| file.as_str())))
+    let file = captured(re!(r" ([^ ()]+\.[a-zA-Z]+):[0-9]+(:[0-9]+)?$"), rest);
+    let function = file.and_then(|file| rest.rfind(file)).map_or(function, |at| head(function, at));
+    Some((function.trim(), file))
 }

@@ -3,7 +3,7 @@
 use super::excerpt::Excerpt;
 use super::{line, symptom};
 use crate::model::{Class, Failure, Symptom, mask};
-use crate::text::{file_name, head, re, shorten};
+use crate::text::{captured, file_name, head, re, shorten};
 
 const TOP_FRAMES: usize = 5;
 const NAMES: usize = 64;
@@ -62,22 +62,17 @@ impl Output {
             self.wants -= 1;
             self.symptom.iter_mut().for_each(|symptom| symptom.extend(line));
         } else if self.in_message {
-            let symptom =
-                self.symptom.as_mut().filter(|symptom| symptom.line.len() < MESSAGE_BYTES);
-            symptom.into_iter().for_each(|symptom| {
-                symptom.line = format!("{}\n{}", symptom.line, shorten(line, 300))
-            });
+            if let Some(symptom) = self.symptom.as_mut().filter(|it| it.line.len() < MESSAGE_BYTES)
+            {
+                symptom.line = format!("{}\n{}", symptom.line, shorten(line, 300));
+            }
         } else if let Some((function, file)) = line::frame(line) {
             self.frame(function, file);
         } else if let Some((_, pass)) = line.split_once(".\tRunning pass ") {
             self.show_crash_at(&format!("Crashed while running pass {pass}"));
         } else if raw == "Exit Code: 0" {
-            self.state(Symptom::new(
-                Class::UnexpectedPass,
-                "The test passed, but is marked as failing",
-                "unexpected pass",
-                false,
-            ));
+            let message = "The test passed, but is marked as failing";
+            self.state(Symptom::new(Class::UnexpectedPass, message, "unexpected pass", false));
         } else {
             self.names(line);
             self.read_symptom(line);
@@ -85,8 +80,12 @@ impl Output {
         head(line, 300).clone_into(&mut self.previous);
     }
 
+    pub fn timed_out(&mut self, message: &str) {
+        self.state(Symptom::new(Class::Timeout, message, "timeout", false));
+    }
+
     /// Takes a symptom if it tells more than the one so far. Of equals, the first stays.
-    pub fn state(&mut self, symptom: Symptom) -> bool {
+    fn state(&mut self, symptom: Symptom) -> bool {
         let is_settled = self.command == Command::Failed && symptom.class != Class::Timeout;
         let better =
             self.symptom.as_ref().is_none_or(|known| symptom.class > known.class && !is_settled);
@@ -112,18 +111,15 @@ impl Output {
 
     /// Fills in what the output says about the failure.
     pub fn describe(self, failure: Failure) -> Failure {
-        let crashed = self.program.filter(|_| {
-            self.symptom.as_ref().is_some_and(|symptom| {
-                matches!(symptom.class, Class::Crash | Class::Assertion | Class::Sanitizer)
-            })
-        });
+        let has_crashed =
+            matches!(self.class(), Some(Class::Crash | Class::Assertion | Class::Sanitizer));
         Failure {
             case: failure.case.or(self.case),
             symptom: self.symptom,
             files: self.files,
             symbols: self.symbols,
             referrers: self.referrers,
-            crashed,
+            crashed: self.program.filter(|_| has_crashed),
             output: self.kept.into_text(),
             ..failure
         }
@@ -141,12 +137,9 @@ impl Output {
         // Each of FileCheck's notes is followed by a line of its input.
         let is_note = line.contains(": note: ")
             && (line.starts_with("<stdin>:") || self.class() == Some(Class::Expectation));
-        if is_note
-            || line.ends_with("note: scanning from here")
-            || line.ends_with("note: possible intended match here")
-        {
-            self.quoted = 1;
-        }
+        let points_to_input = line.ends_with("note: scanning from here")
+            || line.ends_with("note: possible intended match here");
+        self.quoted = usize::from(is_note || points_to_input);
         false
     }
 
@@ -211,7 +204,7 @@ impl Output {
             let name = re!(
                 r"(?:named|identifier|call to|type name|function|declaration of|template) ['‘]([A-Za-z_][A-Za-z0-9_:]*)"
             );
-            name.captures(line).iter().for_each(|found| remember(&mut self.symbols, &found[1]));
+            captured(name, line).iter().for_each(|name| remember(&mut self.symbols, name));
         }
         if self.state(reading.symptom) {
             self.wants = reading.wants;
@@ -229,20 +222,13 @@ impl Output {
         } else if has(&["[       OK ]", "[  FAILED  ]", "[  SKIPPED ]"]) {
             self.running = None;
         }
-        if has(&["--gtest_filter=", "[ RUN "])
-            && let Some(found) =
-                re!(r"(?:--gtest_filter=|^\[ RUN +\] )([A-Za-z0-9_/]+\.[A-Za-z0-9_/]+)")
-                    .captures(line)
-        {
-            self.case = Some(head(&found[1], 300).replace('.', "/"));
+        let case = re!(r"(?:--gtest_filter=|^\[ RUN +\] )([A-Za-z0-9_/]+\.[A-Za-z0-9_/]+)");
+        if let Some(case) = captured(case, line) {
+            self.case = Some(head(case, 300).replace('.', "/"));
         }
-        if has(&["Program arguments", "Assertion `"])
-            && let Some(found) =
-                re!(r#"Program arguments: "?([^ "]+)|^([^ :]+): .*: Assertion `"#).captures(line)
-        {
-            let program =
-                found.iter().skip(1).flatten().next().map_or("", |program| program.as_str());
-            let program = file_name(program)
+        let program = re!(r#"Program arguments: "?([^ "]+)|^([^ :]+): .*: Assertion `"#);
+        if let Some(path) = captured(program, line) {
+            let program = file_name(path)
                 .trim_end_matches(".exe")
                 .trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
             self.program.get_or_insert_with(|| head(program, 100).to_owned());

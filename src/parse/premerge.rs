@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use super::output::Output;
 use super::{Report, ReportedResult, line};
 use crate::model::{Advice, Failure, FailureSet, Source};
-use crate::text::{head, re};
+use crate::text::{captured, head, re};
 
 const EXPLAINED: &str = " (Likely Already Failing)";
 const FOOTER: &str = "If these failures are unrelated to your changes";
@@ -20,7 +20,7 @@ fn platform(text: &str) -> Option<&str> {
         r"|# (?::[a-z_]+:|[^ -~]+) (Linux|Windows|macOS|Darwin) [A-Za-z0-9_]+ Test Results\s+",
         r"(?:\* [0-9]+ tests? (?:passed|skipped|failed)|(?::white_check_mark: |✅ )?The build (?:failed|succeeded)))",
     ));
-    Some(opening.captures(head(text, 400))?.iter().skip(1).flatten().next()?.as_str())
+    captured(opening, head(text, 400))
 }
 
 pub fn opens(text: &str) -> bool {
@@ -41,9 +41,8 @@ pub fn parse(text: &str) -> Option<Report> {
     {
         return Some(Report { source, outcome: ReportedResult::Passed, ..Report::default() });
     }
-    let counted: Option<usize> = re!(r"(?m)^\* ([0-9]+) tests? failed")
-        .captures(intro)
-        .and_then(|found| found[1].parse().ok());
+    let counted = captured(re!(r"(?m)^\* ([0-9]+) tests? failed"), intro);
+    let counted: Option<usize> = counted.and_then(|count| count.parse().ok());
     let of_tests = intro.contains("## Failed Tests");
     let mut entries = entries(text);
     if !of_tests {
@@ -73,14 +72,8 @@ pub fn parse(text: &str) -> Option<Report> {
 
     let unnamed = counted.unwrap_or(0).saturating_sub(entries.len());
     let cut = set.overflowed || unnamed > 0 && !text.contains(FOOTER);
-    Some(Report {
-        source,
-        worker: None,
-        outcome: ReportedResult::Failed,
-        failures: set.into_vec(),
-        unnamed,
-        cut,
-    })
+    let (outcome, failures) = (ReportedResult::Failed, set.into_vec());
+    Some(Report { source, worker: None, outcome, failures, unnamed, cut })
 }
 
 fn entries(text: &str) -> Vec<Entry<'_>> {
@@ -99,11 +92,8 @@ fn entries(text: &str) -> Vec<Entry<'_>> {
             };
             let advice = advice.filter(|_| title.ends_with(EXPLAINED));
             lines.next_if(|_| advice.is_some());
-            entries.push(Entry {
-                name: title.trim_end_matches(EXPLAINED),
-                advice,
-                output: Vec::new(),
-            });
+            let name = title.trim_end_matches(EXPLAINED);
+            entries.push(Entry { name, advice, output: Vec::new() });
         } else if let Some(entry) = entries.last_mut()
             && !re!(r"^(```|</details>$|### |https://github.com/[^ ]+$)").is_match(line)
             && !line.starts_with(FOOTER)

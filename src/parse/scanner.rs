@@ -8,7 +8,7 @@ use super::line;
 use super::step::{self, EndedStep, Ending, Step};
 use super::tools::{Diagnostics, Found, Readers};
 use crate::limits;
-use crate::model::{Class, Failure, FailureSet, Installed, Kind, Symptom};
+use crate::model::{Class, Failure, FailureSet, Installed, Kind};
 use crate::text::re;
 
 /// Failed steps of one job that are kept.
@@ -47,6 +47,7 @@ pub struct Checkout {
     pub base: String,
 }
 
+#[derive(Default)]
 pub struct Scanner {
     readers: Readers,
     /// Programs that run side by side mix their lines, so each prefix has readers of its own.
@@ -68,27 +69,12 @@ pub struct Scanner {
 impl Scanner {
     /// For the excerpt in a Buildbot comment, in which only lit and ninja are read.
     pub(super) fn for_excerpt() -> Self {
-        Self::new(Readers::of_llvm(), Step::default())
+        Self { readers: Readers::of_llvm(), ..Self::default() }
     }
 
     /// For a whole log, of any tool.
     pub(super) fn for_log() -> Self {
-        Self::new(Readers::all(), Step::of_log(None))
-    }
-
-    fn new(readers: Readers, step: Step) -> Self {
-        Self {
-            readers,
-            prefixed: IndexMap::new(),
-            found: Found::default(),
-            step,
-            ended: Vec::new(),
-            failures: FailureSet::default(),
-            checked_out: None,
-            is_checkout_over: false,
-            artifacts: Vec::new(),
-            was_stopped: false,
-        }
+        Self { readers: Readers::all(), step: Step::of_log(None), ..Self::default() }
     }
 
     /// Whether the next line matters only if it holds a cue.
@@ -212,7 +198,7 @@ impl Scanner {
 
     /// Takes it from the step's own state that it was killed for silence.
     pub(super) fn timed_out(&mut self, state: &str) {
-        self.step.output.state(Symptom::new(Class::Timeout, state, "timeout", false));
+        self.step.output.timed_out(state);
     }
 
     fn close_readers(&mut self) {

@@ -73,15 +73,8 @@ pub fn opened_by(line: &str) -> Option<&str> {
 
 /// Whether the runner says on this line that the step failed or was stopped.
 pub fn is_from_runner(line: &str) -> bool {
-    let openings = [
-        "Process completed with exit code",
-        "The job ",
-        "The action ",
-        "The operation was ",
-        "The runner ",
-    ];
-    line.strip_prefix("##[error]")
-        .is_some_and(|text| openings.iter().any(|opening| text.starts_with(opening)))
+    re!(r"^##\[error\](Process completed with exit code|The (job|action|operation was|runner) )")
+        .is_match(line)
 }
 
 /// The failure of a step, from a note on its job that says why the runner stopped. The log seldom
@@ -108,12 +101,8 @@ pub fn unmarked(line: &str) -> &str {
 impl Step {
     pub fn of_log(name: Option<&str>) -> Self {
         let header_lines = if name.is_some() { HEADER_LINES } else { 0 };
-        Self {
-            name: name.map(str::to_owned),
-            error: Some(StepError::default()),
-            header_lines,
-            ..Self::default()
-        }
+        let (name, error) = (name.map(str::to_owned), Some(StepError::default()));
+        Self { name, error, header_lines, ..Self::default() }
     }
 
     pub fn is_of_log(&self) -> bool {

@@ -46,15 +46,8 @@ pub struct LogReader {
 
 impl LogReader {
     pub fn new(byte_cap: usize) -> Self {
-        let (partial, passed) = Default::default();
-        Self {
-            scanner: Scanner::for_log(),
-            partial,
-            passed,
-            lines_after: 0,
-            left: byte_cap,
-            cut: false,
-        }
+        let (scanner, partial, passed) = (Scanner::for_log(), Vec::new(), VecDeque::new());
+        Self { scanner, partial, passed, lines_after: 0, left: byte_cap, cut: false }
     }
 
     /// Reads the next chunk. Returns whether more may follow.

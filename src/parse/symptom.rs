@@ -2,7 +2,7 @@
 
 use super::line;
 use crate::model::{Class, Symptom};
-use crate::text::{file_name, re};
+use crate::text::{captured, file_name, re};
 
 /// Every symptom but googletest's has one of these pieces, so other lines are spared the patterns.
 #[rustfmt::skip]
@@ -34,33 +34,27 @@ pub fn read(line: &str) -> Option<Reading<'_>> {
         .find_map(|reader| reader(line))
 }
 
-fn reading<'a>(
-    class: Class,
-    line: &str,
-    meaning: &str,
-    distinctive: bool,
-    file: Option<&'a str>,
-) -> Reading<'a> {
-    Reading { symptom: Symptom::new(class, line, meaning, distinctive), file, wants: 0 }
+/// A symptom that many faults may share, whole on its line.
+fn reading<'a>(class: Class, line: &str, meaning: &str) -> Reading<'a> {
+    Reading { symptom: Symptom::new(class, line, meaning, false), file: None, wants: 0 }
 }
 
 /// The first `path:line` or `path(line)` in a text.
 fn location(text: &str) -> Option<&str> {
-    let found =
-        re!(r#"((?:[A-Za-z]:)?[^ :()"'`]+\.[A-Za-z+0-9]+)(?::[0-9]+|\([0-9]+[,)]|, line [0-9]+)"#)
-            .captures(text)?;
-    Some(found.get(1)?.as_str())
+    let place =
+        re!(r#"((?:[A-Za-z]:)?[^ :()"'`]+\.[A-Za-z+0-9]+)(?::[0-9]+|\([0-9]+[,)]|, line [0-9]+)"#);
+    captured(place, text)
 }
 
 fn timeout(line: &str) -> Option<Reading<'_>> {
     re!(r"^Timeout: Reached timeout|[0-9]+ seconds without output|^command timed out|exceeded the maximum execution time|has timed out after [0-9]+ minutes|There was a timeout (or other error )?in the fork")
         .is_match(line)
-        .then(|| reading(Class::Timeout, line, "timeout", false, None))
+        .then(|| reading(Class::Timeout, line, "timeout"))
 }
 
 fn assertion(line: &str) -> Option<Reading<'_>> {
     if line == "Program aborted due to an unhandled Error:" {
-        return Some(Reading { wants: 1, ..reading(Class::Assertion, line, line, false, None) });
+        return Some(Reading { wants: 1, ..reading(Class::Assertion, line, line) });
     }
     let found = re!(concat!(
         r"Assertion `(.+?)(?:' failed|$)|Assertion failed: \((.+)\), function |Assertion failed: (.+?)(?:, file |$)",
@@ -77,94 +71,93 @@ fn assertion(line: &str) -> Option<Reading<'_>> {
     // A fatal error, a verifier's complaint or an unreachable line names only what stopped the
     // program. Many faults end at each.
     let is_fatal_error = found.iter().skip(5).flatten().next().is_some();
-    let distinctive = !is_shared && !is_fatal_error;
-    Some(reading(Class::Assertion, line, &format!("assertion {condition}"), distinctive, file))
+    let (meaning, distinctive) = (format!("assertion {condition}"), !is_shared && !is_fatal_error);
+    Some(Reading {
+        symptom: Symptom::new(Class::Assertion, line, &meaning, distinctive),
+        file,
+        wants: 0,
+    })
 }
 
 fn sanitizer(line: &str) -> Option<Reading<'_>> {
     if let Some(found) = re!(r"^[^ ]+:[0-9]+(?::[0-9]+)?: (runtime error: .+)").captures(line) {
         let file = location(line);
         let meaning = format!("{}: {}", file_name(file.unwrap_or("")), &found[1]);
-        return Some(reading(Class::Sanitizer, line, &meaning, true, file));
+        let symptom = Symptom::new(Class::Sanitizer, line, &meaning, true);
+        return Some(Reading { symptom, file, wants: 0 });
     }
     let found = re!(r"(?:ERROR|WARNING|SUMMARY): ([A-Za-z]+Sanitizer: (?:data race|detected memory leaks|[A-Za-z-]+))")
         .captures(line)?;
-    Some(reading(Class::Sanitizer, line, &found[1], false, location(line)))
+    Some(Reading { file: location(line), ..reading(Class::Sanitizer, line, &found[1]) })
 }
 
 /// The symbol that a linker's error is about.
 pub fn missing_symbol(line: &str) -> Option<&str> {
-    let found = re!(concat!(
+    let error = re!(concat!(
         r"error: (?:undefined|duplicate)(?: hidden)? symbol: (.+)",
         r"|(?:undefined reference to(?: symbol)?|multiple definition of) [`'‘]([^'’]+)",
         r#"|LNK(?:2001|2019): unresolved external symbol "?([^"]+)"#,
-    ))
-    .captures(line)?;
-    Some(found.iter().skip(1).flatten().next()?.as_str())
+    ));
+    captured(error, line)
 }
 
 fn linker(line: &str) -> Option<Reading<'_>> {
-    let symbol = missing_symbol(line)?;
-    Some(reading(Class::Linker, line, &format!("unresolved symbol {symbol}"), true, None))
+    let meaning = format!("unresolved symbol {}", missing_symbol(line)?);
+    Some(Reading {
+        symptom: Symptom::new(Class::Linker, line, &meaning, true),
+        file: None,
+        wants: 0,
+    })
 }
 
 fn expectation(line: &str) -> Option<Reading<'_>> {
     let check = re!(
         r": error: ([A-Za-z0-9_-]+: (?:expected string not found|excluded string found|is not on the|is on the same).*|undefined variable: .*)"
     );
-    let (meaning, wants) = if let Some(found) = check.captures(line) {
-        (found.get(1)?.as_str(), 1)
-    } else if re!(r"^error: '[a-z-]+' diagnostics (expected but|seen but)").is_match(line) {
-        (line, 1)
-    } else if re!(
-        r"^[^ ]+\.(cpp|cc|h)(:[0-9]+(: Failure)?|\([0-9]+\): error: (Expected|Value of).*)$"
-    )
-    .is_match(line)
-    {
-        ("googletest:", 2)
-    } else if re!(r"^([a-z_]+\.)*[A-Z][A-Za-z]*(Error|Exception): |^Test has no 'RUN:' line")
-        .is_match(line)
-    {
-        (line, 0)
-    } else {
-        return None;
+    let verify = re!(r"^error: '[a-z-]+' diagnostics (expected but|seen but)");
+    let googletest =
+        re!(r"^[^ ]+\.(cpp|cc|h)(:[0-9]+(: Failure)?|\([0-9]+\): error: (Expected|Value of).*)$");
+    let python = re!(r"^([a-z_]+\.)*[A-Z][A-Za-z]*(Error|Exception): |^Test has no 'RUN:' line");
+    let (meaning, wants) = match captured(check, line) {
+        Some(message) => (message, 1),
+        None if verify.is_match(line) => (line, 1),
+        None if googletest.is_match(line) => ("googletest:", 2),
+        None if python.is_match(line) => (line, 0),
+        None => return None,
     };
-    Some(Reading { wants, ..reading(Class::Expectation, line, meaning, false, location(line)) })
+    Some(Reading { wants, file: location(line), ..reading(Class::Expectation, line, meaning) })
 }
 
 fn diagnostic(line: &str) -> Option<Reading<'_>> {
     // Sphinx gives the page on the next line.
     if line == "Warning, treated as error:" {
-        return Some(Reading { wants: 1, ..reading(Class::Lint, line, line, false, None) });
+        return Some(Reading { wants: 1, ..reading(Class::Lint, line, line) });
     }
     if line.starts_with("CMake Error") {
         return Some(Reading {
             wants: 1,
-            ..reading(Class::Cmake, line, line, false, location(line))
+            file: location(line),
+            ..reading(Class::Cmake, line, line)
         });
     }
     let found = re!(
         r"^(?:[^ :]+: )?((?:[A-Za-z]:)?[^ :(]+)(?:(?::[0-9]+){1,2}|\([0-9,]+\)) ?: (?:fatal )?error(?: C[0-9]+)?: (.+)"
     )
     .captures(line)?;
-    let file = found.get(1)?.as_str();
+    let [file, message] = found.extract().1;
     // Two changes can make the same mistake. A file and a quoted name make it one mistake.
-    let distinctive = file.contains('.') && found[2].contains(['\'', '‘']);
-    Some(reading(
-        Class::Diagnostic,
-        line,
-        &format!("{}: {}", file_name(file), &found[2]),
-        distinctive,
-        Some(file),
-    ))
+    let distinctive = file.contains('.') && message.contains(['\'', '‘']);
+    let meaning = format!("{}: {message}", file_name(file));
+    let symptom = Symptom::new(Class::Diagnostic, line, &meaning, distinctive);
+    Some(Reading { symptom, file: Some(file), wants: 0 })
 }
 
 fn other(line: &str) -> Option<Reading<'_>> {
     if line.starts_with("PLEASE submit a bug report") || line.starts_with("Stack dump:") {
-        return Some(reading(Class::Crash, "The program crashed", "crash", false, None));
+        return Some(reading(Class::Crash, "The program crashed", "crash"));
     }
     if re!(r"Segmentation fault|^FileCheck error: .* is empty").is_match(line) {
-        return Some(reading(Class::Crash, line, "crash", false, None));
+        return Some(reading(Class::Crash, line, "crash"));
     }
     // LLVM's tools reject an option or a pass without the word `error`.
     if re!(r"^[^ ]+: (Unknown command line argument|unknown ([a-z]+ )?pass) ").is_match(line) {
@@ -173,7 +166,7 @@ fn other(line: &str) -> Option<Reading<'_>> {
     let found = re!(r"^(?:[^ ]+ ?: ){0,2}((?:[A-Za-z-]+ ){0,2}(?:error|fatal)(?: [A-Z]+[0-9]+)?: .+)|^(?:libc\+\+abi: |terminate called).+").captures(line)?;
     let meaning = found.get(1).or(found.get(0))?.as_str();
     (!is_exit_status(line) && !line.contains("no match found"))
-        .then(|| reading(Class::Tool, line, meaning, false, None))
+        .then(|| reading(Class::Tool, line, meaning))
 }
 
 /// Whether an error says only that some program failed.

@@ -39,13 +39,8 @@ impl Case {
         // CTest names a test twice, and leaves its failure empty.
         let is_ctest = self.name == self.class && self.details.trim().is_empty();
         let failures = if is_ctest { self.of_ctest(found) } else { vec![self.test(writer).into()] };
-        for failure in failures {
-            if self.outcome == CaseResult::Failed {
-                found.fail(failure)
-            } else {
-                found.passed_on_retry(failure)
-            }
-        }
+        let has_passed = self.outcome == CaseResult::PassedOnRetry;
+        failures.into_iter().for_each(|failure| found.failed_once(failure, has_passed));
     }
 
     fn of_ctest(&self, found: &mut Found) -> Vec<Failure> {
@@ -93,10 +88,8 @@ impl Case {
 
     /// googletest's report leaves out the word after the place.
     fn of_googletest(&self, output: String) -> TestFailure {
-        googletest::test(
-            format!("{}.{}", self.class, self.name),
-            output.replacen('\n', ": Failure\n", 1),
-        )
+        let name = format!("{}.{}", self.class, self.name);
+        googletest::test(name, output.replacen('\n', ": Failure\n", 1))
     }
 
     fn of_any_tool(&self, output: String) -> TestFailure {
@@ -105,24 +98,18 @@ impl Case {
             if repeats_class { self.name.clone() } else { format!("{}.{}", self.class, self.name) };
         let message =
             self.message.as_ref().filter(|message| !message.eq_ignore_ascii_case("failed"));
+        // The text often repeats the message, after the exception's type.
+        let first_line = output.lines().next().unwrap_or("");
         let error = match message {
-            // The text often repeats the message, after the exception's type.
-            Some(message)
-                if output.lines().next().is_some_and(|first| first.ends_with(message)) =>
-            {
-                jest::error_in(&output)
-            }
+            Some(message) if first_line.ends_with(message) => jest::error_in(&output),
             Some(message) => opening_lines(message.lines()),
             None if output.contains("_test.go:") => go::error_in(&output),
             None => jest::error_in(&output),
         };
         // Java's stacks name a file without its folder.
         let files: Vec<_> = located_in(&output).filter(|file| file.contains('/')).collect();
-        let file = files
-            .iter()
-            .find(|file| file.contains("test") || file.contains("spec"))
-            .or(files.first())
-            .cloned();
+        let of_test = files.iter().find(|file| file.contains("test") || file.contains("spec"));
+        let file = of_test.or(files.first()).cloned();
         TestFailure { tool: "junit", name, file, error, command: Vec::new(), output }
     }
 }

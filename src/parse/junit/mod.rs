@@ -144,11 +144,8 @@ struct Document {
 impl Document {
     fn open(&mut self, element: &BytesStart) -> Result<(), Error> {
         let attribute = |name: &str| {
-            let value = element
-                .try_get_attribute(name)
-                .ok()??
-                .normalized_value(XmlVersion::default())
-                .ok()?;
+            let attribute = element.try_get_attribute(name).ok()??;
+            let value = attribute.normalized_value(XmlVersion::default()).ok()?;
             Some(head(&value, limits::NAME_BYTES).to_owned()).filter(|value| !value.is_empty())
         };
         let tag = element.local_name();
@@ -170,10 +167,8 @@ impl Document {
                 Element::Other
             }
             "testcase" => {
-                let (name, class) = (
-                    attribute("name").unwrap_or_default(),
-                    attribute("classname").unwrap_or_default(),
-                );
+                let [name, class] =
+                    ["name", "classname"].map(|it| attribute(it).unwrap_or_default());
                 self.case = Case { name, class, file: attribute("file"), ..Case::default() };
                 Element::Case
             }

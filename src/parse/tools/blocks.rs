@@ -6,9 +6,10 @@ use regex::{Captures, Regex};
 
 use super::{Found, Reader, TestFailure};
 use crate::parse::excerpt::Excerpt;
-use crate::text::re;
+use crate::parse::path::located_in;
+use crate::text::{captured, re};
 
-/// Lines after which an error's message must be over, so that only indented lines go on with it.
+/// Lines after which an error's message must be over, even if no stack has followed it.
 const MESSAGE_LINES: usize = 100;
 
 pub type Pattern = fn() -> &'static Regex;
@@ -18,6 +19,10 @@ pub struct Format {
     pub list: Option<Pattern>,
     /// Opens a failure. If it has a group `number`, that counts from 1 in each list.
     pub heading: Pattern,
+    /// The line just before each heading, where a heading alone could be any tool's.
+    pub after: Option<Pattern>,
+    /// The lines that still belong to a failure once its message is over.
+    pub goes_on: Pattern,
     /// Ends a failure, and the list.
     pub end: Pattern,
     /// A line whose first group holds for the failures under it, such as their class or file.
@@ -26,6 +31,18 @@ pub struct Format {
     /// `None` if the block tells of no failed test after all.
     pub test: fn(&Block) -> Option<TestFailure>,
 }
+
+/// What most formats have: no list, and blocks that end at the first line that is not indented.
+pub const INDENTED: Format = Format {
+    list: None,
+    heading: || re!("^$"),
+    after: None,
+    goes_on: || re!(r"^(?:$|[ \t]|Caused by: )"),
+    end: || re!(r"^[^ \t]"),
+    above: None,
+    flakes: None,
+    test: |_| None,
+};
 
 /// A closing list of the failures that passed on a retry.
 pub struct Flakes {
@@ -45,6 +62,11 @@ impl Block<'_> {
     /// A group of the heading, or nothing.
     pub fn part(&self, name: &str) -> &str {
         self.heading.name(name).map_or("", |part| part.as_str())
+    }
+
+    /// The outermost frame that looks like a test's.
+    pub fn test_file(&self) -> Option<String> {
+        located_in(self.output).filter(|file| re!("(?i-u:test|spec)").is_match(file)).last()
     }
 }
 
@@ -69,6 +91,8 @@ pub struct Blocks {
     format: &'static Format,
     list: List,
     above: String,
+    /// The last line was one that a heading may follow.
+    expects_heading: bool,
     open: Option<Open>,
     /// Failures that may yet be listed as flakes, each with its first try.
     held: IndexMap<String, Option<TestFailure>>,
@@ -77,6 +101,8 @@ pub struct Blocks {
 impl Reader for Blocks {
     fn read(&mut self, line: &str, found: &mut Found) -> bool {
         let format = self.format;
+        let may_be_heading = self.expects_heading || format.after.is_none();
+        self.expects_heading = format.after.is_some_and(|after| after().is_match(line));
         if self.read_flakes(line, found) {
             return true;
         }
@@ -88,17 +114,17 @@ impl Reader for Blocks {
         if format.list.is_some() && self.list == List::None {
             return false;
         }
-        if let Some(above) = format.above.and_then(|above| above().captures(line)?.get(1)) {
-            above.as_str().clone_into(&mut self.above);
+        if let Some(above) = format.above.and_then(|above| captured(above(), line)) {
+            above.clone_into(&mut self.above);
         }
-        if self.is_heading(line) {
+        if may_be_heading && self.is_heading(line) {
             self.end_block(found);
             let (heading, above) = (line.to_owned(), self.above.clone());
             self.open = Some(Open { heading, above, ..Open::default() });
         } else if self.is_inside() && (format.end)().is_match(line) {
             self.end_block(found);
             self.list = List::None;
-        } else if self.open.as_mut().is_some_and(|open| !open.takes(line)) {
+        } else if self.open.as_mut().is_some_and(|open| !open.takes(line, format)) {
             self.end_block(found);
         }
         self.open.is_some()
@@ -117,7 +143,8 @@ impl Reader for Blocks {
 
 impl Blocks {
     pub fn new(format: &'static Format) -> Self {
-        Self { format, list: List::None, above: String::new(), open: None, held: IndexMap::new() }
+        let (above, held) = Default::default();
+        Self { format, list: List::None, above, expects_heading: false, open: None, held }
     }
 
     fn is_heading(&mut self, line: &str) -> bool {
@@ -162,11 +189,10 @@ impl Blocks {
 }
 
 impl Open {
-    /// Whether the line is more of this failure. What follows its stack is not, unless indented.
-    fn takes(&mut self, line: &str) -> bool {
-        let goes_on =
-            line.is_empty() || line.starts_with([' ', '\t']) || line.starts_with("Caused by: ");
-        if !goes_on && (self.has_stack || self.lines > MESSAGE_LINES) {
+    /// Whether the line is more of this failure.
+    fn takes(&mut self, line: &str, format: &Format) -> bool {
+        let is_message_over = self.has_stack || self.lines > MESSAGE_LINES;
+        if is_message_over && !(format.goes_on)().is_match(line) {
             return false;
         }
         self.has_stack |= re!(r"^[ \t]+at .*[0-9)]$").is_match(line);

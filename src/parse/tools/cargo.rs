@@ -2,11 +2,10 @@
 
 use indexmap::IndexMap;
 
-use super::test_failure::words;
 use super::{Found, Reader, TestFailure, opening_lines};
 use crate::parse::excerpt::Excerpt;
 use crate::parse::path::in_repository;
-use crate::text::{file_name, re};
+use crate::text::{captured, file_name, re};
 
 pub const CUES: &str = "Running |Doc-tests|panic";
 
@@ -16,7 +15,7 @@ struct Test {
     output: Excerpt,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Program {
     name: String,
     /// Its first source file, or nothing if cargo did not name it.
@@ -74,8 +73,9 @@ impl Reader for Cargo {
 
     fn close(&mut self, found: &mut Found) {
         let Self { program, next_program, tests, .. } = std::mem::take(self);
+        let program = program.unwrap_or_default();
         for (name, test) in tests.into_iter().filter(|(_, test)| test.has_failed) {
-            found.fail(failure(program.as_ref(), &name, test.output.into_text()).into());
+            found.fail(failure(&program, &name, test.output.into_text()).into());
         }
         self.program = next_program;
     }
@@ -92,10 +92,9 @@ impl Cargo {
         let failed = status.filter(|(_, result)| *result == " FAILED").map(|(name, _)| name);
         let listed = line.strip_prefix("    ").filter(|_| self.in_list);
         if let Some(name) = failed.or(line.strip_suffix(" --- FAILED")).or(listed) {
-            found
-                .entry(&mut self.tests, bare(name))
-                .into_iter()
-                .for_each(|test| test.has_failed = true);
+            if let Some(test) = found.entry(&mut self.tests, bare(name)) {
+                test.has_failed = true;
+            }
             (self.is_failing, self.running, self.current) = (true, None, None);
             return true;
         }
@@ -103,17 +102,12 @@ impl Cargo {
             && (self.is_failing || !self.tests.is_empty() || self.program.is_some());
         if self.in_list {
             (self.is_failing, self.current) = (true, None);
-        } else if let Some(name) =
-            line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----"))
-        {
+        } else if let Some(name) = captured(re!("^---- (.*) stdout ----$"), line) {
             self.current = Some(name.to_owned());
         } else {
             // Without capture, only the thread's name tells whose panic it is.
-            let thread = line.split_once("thread '").and_then(|(_, rest)| rest.split_once('\''));
-            let dies = |rest: &str| {
-                rest.contains(" panicked at ") || rest.ends_with("overflowed its stack")
-            };
-            if let Some((name, _)) = thread.filter(|(_, rest)| dies(rest))
+            let dying = re!("thread '([^']*)'.*(?: panicked at |overflowed its stack$)");
+            if let Some(name) = captured(dying, line)
                 && !(self.is_failing && self.current.is_some() && !name.contains("::"))
             {
                 self.current = Some(name.to_owned());
@@ -134,21 +128,10 @@ impl Cargo {
         let is_signal = line.contains("(signal: ") || line.contains("STATUS_");
         if is_signal {
             let name = self.current.take().or(self.running.take()).unwrap_or_default();
-            let output = self
-                .tests
-                .shift_remove(&name)
-                .map(|test| test.output.into_text())
-                .unwrap_or_default();
-            let binary = line
-                .split('`')
-                .nth(1)
-                .and_then(|command| command.split(' ').next())
-                .map(without_hash);
-            let program = self
-                .program
-                .clone()
-                .or(binary.map(|name| Program { name: name.to_owned(), ..Program::default() }));
-            let test = failure(program.as_ref(), &name, output);
+            let output = self.tests.shift_remove(&name).unwrap_or_default().output.into_text();
+            let binary = captured(re!("`([^ `]*)"), line).map_or("", without_hash);
+            let unannounced = Program { name: binary.to_owned(), ..Program::default() };
+            let test = failure(self.program.as_ref().unwrap_or(&unannounced), &name, output);
             let signal = line.rfind(" (").map(|at| line[at + 1..].to_owned());
             let error = if name.is_empty() { signal } else { error_in(&test.output).or(signal) };
             found.fail(TestFailure { error, ..test }.into());
@@ -175,52 +158,35 @@ fn without_hash(binary: &str) -> &str {
 
 /// A test's name without the harness's remark on its kind.
 fn bare(name: &str) -> &str {
-    [" - should panic", " - compile fail", " - compile"]
-        .iter()
-        .find_map(|kind| name.strip_suffix(kind))
-        .unwrap_or(name)
+    captured(re!("^(.*) - (?:should panic|compile fail|compile)$"), name).unwrap_or(name)
 }
 
-fn failure(program: Option<&Program>, name: &str, output: String) -> TestFailure {
+fn failure(program: &Program, name: &str, output: String) -> TestFailure {
     let error = error_in(&output)
         .or_else(|| opening_lines(output.lines().rev().filter(|line| !line.is_empty()).take(1)));
-    let test = TestFailure { tool: "cargo test", error, ..TestFailure::default() };
     // A doctest's line changes with every edit above it.
     if let Some((item, _)) = name.rsplit_once(" (line ") {
         let (file, filter) = item.split_once(" - ").unwrap_or((item.trim_end_matches(" -"), ""));
-        let command =
-            words(&["cargo", "test", "--doc", if filter.is_empty() { file } else { filter }]);
-        return TestFailure {
-            name: item.to_owned(),
-            file: in_repository(file),
-            command,
-            output,
-            ..test
-        };
+        let command = ["cargo", "test", "--doc", if filter.is_empty() { file } else { filter }];
+        let test = TestFailure::new("cargo test", item, error, &command);
+        return TestFailure { file: in_repository(file), output, ..test };
     }
-    let (binary, source) =
-        program.map_or(("", ""), |program| (program.name.as_str(), program.source.as_str()));
     // A unit test can be in any of the crate's files, and in a workspace only a panic gives the
     // whole path.
-    let is_integration_test = source.starts_with("tests/");
+    let is_integration_test = program.source.starts_with("tests/");
     let file = panic_file(&output).filter(|file| !is_integration_test || file.contains("tests/"));
-    TestFailure {
-        name: format!("{binary} {name}").trim().to_owned(),
-        file: file.or_else(|| in_repository(source)),
-        command: if name.is_empty() {
-            words(&["cargo", "test"])
-        } else {
-            words(&["cargo", "test", "--", "--exact", name])
-        },
-        output,
-        ..test
+    let mut command = vec!["cargo", "test"];
+    if !name.is_empty() {
+        command.extend(["--", "--exact", name]);
     }
+    let name = format!("{} {name}", program.name);
+    let test = TestFailure::new("cargo test", name.trim(), error, &command);
+    TestFailure { file: file.or_else(|| in_repository(&program.source)), output, ..test }
 }
 
 pub fn panic_file(output: &str) -> Option<String> {
-    let place = re!(r"(?:panicked at (?:'.*', )?|did not panic as expected at )([^ ]+\.rs):[0-9]")
-        .captures(output)?;
-    in_repository(&place[1])
+    let place = re!(r"(?:panicked at (?:'.*', )?|did not panic as expected at )([^ ]+\.rs):[0-9]");
+    in_repository(captured(place, output)?)
 }
 
 /// The message of the first panic, or what else ended the test.
@@ -230,9 +196,7 @@ pub fn error_in(output: &str) -> Option<String> {
         lines.find(|line| line.contains("thread '") && line.contains(" panicked at "))
     {
         // Before Rust 1.73, the message stood on the same line.
-        let same_line = panic
-            .split_once(" panicked at '")
-            .map(|(_, rest)| rest.rsplit_once("', ").map_or(rest, |it| it.0));
+        let same_line = captured(re!(" panicked at '(?:(.*)', |(.*))"), panic);
         let ends_message = |line: &&str| {
             line.is_empty() || line.starts_with("note: ") || *line == "stack backtrace:"
         };
@@ -240,10 +204,7 @@ pub fn error_in(output: &str) -> Option<String> {
         let mismatch = output.lines().filter(|line| line.contains("note: panic did not contain"));
         return opening_lines(message.chain(mismatch));
     }
-    let openings =
-        ["Error: ", "error[E", "error: ", "note: test did not panic", "fatal runtime error: "];
-    let is_error = |line: &&str| {
-        openings.iter().any(|it| line.starts_with(it)) && !line.contains("test failed, to")
-    };
+    let error = re!(r"^(Error: |error\[E|error: |note: test did not panic|fatal runtime error: )");
+    let is_error = |line: &&str| error.is_match(line) && !line.contains("test failed, to");
     output.lines().map(str::trim).find(is_error).map(str::to_owned)
 }

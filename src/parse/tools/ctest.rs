@@ -67,7 +67,7 @@ impl Reader for Ctest {
         for test in std::mem::take(self).tests.into_values() {
             let Some((name, result)) = test.failed else { continue };
             for failure in test.output.into_failures(&name, &result) {
-                if test.has_passed { found.passed_on_retry(failure) } else { found.fail(failure) }
+                found.failed_once(failure, test.has_passed);
             }
         }
     }
@@ -89,17 +89,12 @@ impl Ctest {
 
     /// The test that printed a line. With `--verbose`, each line has its number in front.
     fn output_of<'a>(&self, line: &'a str) -> Option<(String, &'a str)> {
-        let is_number =
-            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        let numbered = line.split_once(':').filter(|(number, text)| {
-            is_number(number)
-                && (self.tests.contains_key(*number) || text.starts_with(" Test command: "))
-        });
-        match numbered {
-            Some((number, text)) => {
-                Some((number.to_owned(), text.strip_prefix(' ').unwrap_or(text)))
-            }
-            None => Some((self.current.clone()?, line)),
+        let is_known = |number: &str, text: &str| {
+            self.tests.contains_key(number) || text.starts_with("Test command: ")
+        };
+        match re!("^([0-9]+): ?(.*)").captures(line).map(|parts| parts.extract().1) {
+            Some([number, text]) if is_known(number, text) => Some((number.to_owned(), text)),
+            _ => Some((self.current.clone()?, line)),
         }
     }
 }
@@ -116,25 +111,15 @@ impl TestOutput {
     /// `result` is CTest's word for how the test ended.
     pub fn into_failures(self, name: &str, result: &str) -> Vec<Failure> {
         let pattern = format!("^{}$", regex::escape(name));
-        let command =
-            words(&["ctest", "--test-dir", "build", "--output-on-failure", "-R", &pattern]);
-        let cases = self.cases.into_failures(result);
+        let command = ["ctest", "--test-dir", "build", "--output-on-failure", "-R", &pattern];
+        let mut cases = self.cases.into_failures(result);
         if !cases.is_empty() {
-            return cases
-                .into_iter()
-                .map(|case| Failure { command: Some(command.clone()), ..case })
-                .collect();
+            cases.iter_mut().for_each(|case| case.command = Some(words(&command)));
+            return cases;
         }
         let output = self.output.into_text();
         let file = located_in(&output).next();
-        let test = TestFailure {
-            tool: "ctest",
-            name: name.to_owned(),
-            file,
-            error: None,
-            command,
-            output,
-        };
+        let test = TestFailure { file, output, ..TestFailure::new("ctest", name, None, &command) };
         if result != "Failed" {
             return vec![ended_early(test, result)];
         }
@@ -148,15 +133,10 @@ impl TestOutput {
 
 /// The number, name and result in `1/2 Test #7: name ....***Failed    0.01 sec`.
 fn status(line: &str) -> Option<[&str; 3]> {
-    if !line.contains("Test ") || !line.contains(" #") {
-        return None;
-    }
     let status = re!(
         r"^ *(?:[0-9]+/[0-9]+ +)?Test +#([0-9]+): (.+?) \.*(?:\*\*\*| {3}|\.)([A-Z].*?)(?: +[0-9.]+ sec)?$"
     );
-    let found = status.captures(line)?;
-    let (number, name, result) =
-        (found.get(1)?.as_str(), found.get(2)?.as_str(), found.get(3)?.as_str());
+    let [number, name, result] = status.captures(line)?.extract().1;
     // The reason for `Failed` follows it, such as a pattern that the output lacks.
     let result = result.trim_end_matches("***Exception:");
     Some([number, name, if result.starts_with("Failed") { "Failed" } else { result }])

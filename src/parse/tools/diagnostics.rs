@@ -12,7 +12,7 @@ use crate::model::{Class, Failure, Identity, Kind, Symptom, mask};
 use crate::parse::footer::tells_of_failure;
 use crate::parse::output::Output;
 use crate::parse::path::in_repository;
-use crate::text::{file_name, fingerprint, head, re};
+use crate::text::{captured, file_name, fingerprint, head, re};
 
 pub const CUES: &str = r"\.py:[0-9]|\.rb:[0-9]|\.rst:|\.md:|  warning  |reformat|\[warn\]|Diff in ";
 
@@ -257,11 +257,10 @@ fn located(line: &str) -> Option<Diagnostic<'_>> {
 
 /// Reads the line on which Black, Ruff, Prettier, rustfmt or isort names a file.
 fn unformatted(line: &str) -> Option<Diagnostic<'_>> {
-    let parts = re!(concat!(
+    let naming = re!(concat!(
         r"^(?:[Ww]ould reformat:? ([^ ]+)$|\[warn\] ([^ ]+\.[a-z]+)$|Diff in ([^ ]+?)(?::| at line )[0-9]+:$",
         r"|ERROR: ([^ ]+) Imports are incorrectly sorted)",
-    ))
-    .captures(line)?;
-    let file = parts.iter().skip(1).flatten().next()?.as_str();
+    ));
+    let file = captured(naming, line)?;
     Some(Diagnostic { severity: Severity::Finding, file, message: "not formatted", line })
 }

@@ -32,6 +32,11 @@ impl Found {
         self.retried.add(failure);
     }
 
+    /// A test that failed, and may have passed when it was tried again.
+    pub fn failed_once(&mut self, failure: Failure, has_passed: bool) {
+        if has_passed { self.passed_on_retry(failure) } else { self.fail(failure) }
+    }
+
     /// A reader's entry for a name, made if it is new and the limit allows.
     pub fn entry<'a, T: Default>(
         &mut self,

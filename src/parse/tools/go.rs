@@ -7,7 +7,7 @@ use super::test_failure::words;
 use super::{Found, Reader, TestFailure, opening_lines};
 use crate::parse::excerpt::Excerpt;
 use crate::parse::path::located_in;
-use crate::text::re;
+use crate::text::{captured, re};
 
 /// pytest's first cue finds `=== RUN` too.
 pub const CUES: &str = r#"\.go:|"Output":"#;
@@ -54,10 +54,9 @@ impl Reader for Go {
             return self.read_text(None, line, found);
         }
         if let Ok(event) = serde_json::from_str::<Event>(line) {
-            found
-                .entry(&mut self.by_name, &event.package)
-                .into_iter()
-                .for_each(|it| it.current = event.test.clone());
+            if let Some(package) = found.entry(&mut self.by_name, &event.package) {
+                package.current = event.test;
+            }
             self.read_text(Some(&event.package), event.output.trim_end(), found);
         }
         true
@@ -104,10 +103,8 @@ impl Go {
     }
 
     fn read_compiler(&mut self, line: &str, found: &mut Found) -> bool {
-        let may_be_error = self.in_build && line.contains(".go:");
-        let error = may_be_error
-            .then(|| re!(r"^(?:vet: )?([^ ]+\.go):[0-9]+:[0-9]+: (.+)").captures(line))
-            .flatten();
+        let error = re!(r"^(?:vet: )?([^ ]+\.go):[0-9]+:[0-9]+: (.+)");
+        let error = self.in_build.then(|| error.captures(line)).flatten();
         error.iter().for_each(|error| found.diagnostics.compile_error(&error[1], line, &error[2]));
         self.in_build =
             line.starts_with("# ") || self.in_build && (error.is_some() || line.starts_with('\t'));
@@ -123,10 +120,9 @@ impl Package {
                 self.current = name.map(str::to_owned)
             }
             (Some("---"), Some("FAIL:"), Some(name)) => {
-                found
-                    .entry(&mut self.tests, name)
-                    .into_iter()
-                    .for_each(|test| test.has_failed = true);
+                if let Some(test) = found.entry(&mut self.tests, name) {
+                    test.has_failed = true;
+                }
                 self.current = Some(name.to_owned());
             }
             (Some("---"), Some("PASS:" | "SKIP:"), Some(name)) => {
@@ -164,9 +160,8 @@ impl Package {
             let mut output = test.output.into_text();
             let crash = crash.as_ref().filter(|_| crashed.as_ref() == Some(&name));
             let error = crash.map_or_else(|| error_in(&output), |crash| panic_message(crash));
-            let is_parent = names
-                .iter()
-                .any(|other| other.strip_prefix(&name).is_some_and(|it| it.starts_with('/')));
+            let prefix = format!("{name}/");
+            let is_parent = names.iter().any(|other| other.starts_with(&prefix));
             if is_parent && error.is_none() {
                 continue;
             }
@@ -184,13 +179,10 @@ impl Package {
 /// The test that a panic ended, or no name if it came from outside all tests.
 fn crashed_test(crash: &str, last_failed: Option<&String>) -> String {
     let was_recovered = crash.lines().take(2).any(|line| line.contains("[recovered"));
-    let running = re!(r"running tests:\n(?:\t+[^ ]+ \(.*\)\n)*\t+([^ ]+) \(").captures(crash);
-    let named = running.or_else(|| re!(r"(?m)^[^\t].*\.(Test[A-Za-z0-9_]*)[.( ]").captures(crash));
-    last_failed
-        .filter(|_| was_recovered)
-        .cloned()
-        .or(named.map(|name| name[1].to_owned()))
-        .unwrap_or_default()
+    let running = captured(re!(r"running tests:\n(?:\t+[^ ]+ \(.*\)\n)*\t+([^ ]+) \("), crash);
+    let in_stack = || captured(re!(r"(?m)^[^\t].*\.(Test[A-Za-z0-9_]*)[.( ]"), crash);
+    let recovered = last_failed.filter(|_| was_recovered).map(String::as_str);
+    recovered.or(running).or_else(in_stack).unwrap_or("").to_owned()
 }
 
 fn panic_message(crash: &str) -> Option<String> {
@@ -203,15 +195,13 @@ pub fn error_in(output: &str) -> Option<String> {
     if let Some(race) = lines.iter().find(|line| **line == "WARNING: DATA RACE") {
         return Some((*race).to_owned());
     }
-    if let Some(at) = lines.iter().position(|line| line.starts_with("[FAILED] ")) {
-        // Ginkgo.
-        return opening_lines(lines[at..].iter().copied().take_while(|it| !it.starts_with("In [")));
-    }
-    // testify puts the error under a heading of its own.
-    if let Some(at) = lines.iter().position(|line| line.starts_with("Error: ")) {
-        return opening_lines(
-            lines[at..].iter().copied().take_while(|line| !line.starts_with("Test: ")),
-        );
+    // Ginkgo and testify put the error between headings of their own.
+    for (start, end) in [("[FAILED] ", "In ["), ("Error: ", "Test: ")] {
+        if let Some(at) = lines.iter().position(|line| line.starts_with(start)) {
+            return opening_lines(
+                lines[at..].iter().copied().take_while(|it| !it.starts_with(end)),
+            );
+        }
     }
     let is_message = |line: &str| re!(r"^[^ ]+\.go:[0-9]+:").is_match(line);
     let messages: Vec<_> = (0..lines.len()).filter(|&at| is_message(lines[at])).collect();

@@ -21,10 +21,7 @@ pub struct Googletest {
 impl Reader for Googletest {
     fn read(&mut self, line: &str, found: &mut Found) -> bool {
         // The program has died if another starts, or if the build tool that ran it speaks.
-        if line.starts_with("[==========] Running")
-            || line.starts_with("FAILED: ")
-            || line.contains(": *** [")
-        {
+        if re!(r"^\[={10}\] Running|^FAILED: |: \*\*\* \[").is_match(line) {
             self.close(found);
             return false;
         }
@@ -36,10 +33,9 @@ impl Reader for Googletest {
     }
 
     fn close(&mut self, found: &mut Found) {
-        std::mem::take(self)
-            .into_failures("The test crashed")
-            .into_iter()
-            .for_each(|failure| found.fail(failure));
+        for failure in std::mem::take(self).into_failures("The test crashed") {
+            found.fail(failure);
+        }
     }
 }
 

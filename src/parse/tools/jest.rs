@@ -1,11 +1,10 @@
 //! Jest.
 
-use super::test_failure::words;
 use super::{Found, Reader, TestFailure, opening_lines};
 use crate::limits;
 use crate::parse::excerpt::Excerpt;
 use crate::parse::path::in_repository;
-use crate::text::re;
+use crate::text::{captured, re};
 
 const WHOLE_FILE: &str = "Test suite failed to run";
 
@@ -76,27 +75,16 @@ fn file_status(line: &str) -> Option<(&str, &str)> {
     let (status @ ("FAIL" | "PASS"), rest) = line.trim_start().split_once(' ')? else {
         return None;
     };
-    let file = re!(r"([^ ]+\.[cm]?[jt]sx?)(?: \(.*\))?$").captures(rest)?.get(1)?;
-    Some((status, file.as_str()))
+    Some((status, captured(re!(r"([^ ]+\.[cm]?[jt]sx?)(?: \(.*\))?$"), rest)?))
 }
 
-fn test(file: &str, name: &str, output: String) -> TestFailure {
-    let (name, command) = if name == WHOLE_FILE {
-        (file.to_owned(), words(&["npx", "jest", file]))
-    } else {
-        (
-            format!("{file} › {name}"),
-            words(&["npx", "jest", file, "-t", &name_pattern(&name.replace(" › ", " "))]),
-        )
+fn test(file: &str, title: &str, output: String) -> TestFailure {
+    let (name, filter) = (format!("{file} › {title}"), name_pattern(&title.replace(" › ", " ")));
+    let test = match title {
+        WHOLE_FILE => TestFailure::new("jest", file, None, &["npx", "jest", file]),
+        _ => TestFailure::new("jest", &name, None, &["npx", "jest", file, "-t", &filter]),
     };
-    TestFailure {
-        tool: "jest",
-        name,
-        file: in_repository(file),
-        error: error_in(&output),
-        command,
-        output,
-    }
+    TestFailure { file: in_repository(file), error: error_in(&output), output, ..test }
 }
 
 /// A JavaScript pattern that matches a test's name.

@@ -3,10 +3,10 @@
 //! Only lines at column 0 count: a test that runs lit or ninja quotes their output behind `# | `.
 
 use super::{Found, Reader};
-use crate::model::{Class, Failure, Identity, Kind, Symptom};
+use crate::model::{Failure, Identity, Kind};
 use crate::parse::line;
 use crate::parse::output::Output;
-use crate::text::re;
+use crate::text::{captured, re};
 
 pub const CUES: &str = r"XPASS|KPASS|FLAKY|NOEXE|UNRESOLVED|TIMEOUT| Tests \(";
 
@@ -97,12 +97,7 @@ impl LitAndNinja {
         let mut output = Output::default();
         match code {
             "FLAKYPASS" => return found.passed_on_retry(Failure::lit_test(name).settled()),
-            "TIMEOUT" => drop(output.state(Symptom::new(
-                Class::Timeout,
-                "The test timed out",
-                "timeout",
-                false,
-            ))),
+            "TIMEOUT" => output.timed_out("The test timed out"),
             "XPASS" => output.feed("Exit Code: 0"),
             _ => {}
         }
@@ -117,23 +112,14 @@ impl LitAndNinja {
 }
 
 fn banner(line: &str) -> Option<&str> {
-    line.strip_prefix("****")?
-        .strip_suffix("****")?
-        .trim_matches('*')
-        .strip_prefix(" TEST '")?
-        .strip_suffix("' FAILED ")
+    captured(re!(r"^\*{4,} TEST '(.*)' FAILED \*{4,}$"), line)
 }
 
 fn status(line: &str) -> Option<(&str, &str)> {
-    let (code, rest) = line.split_once(": ")?;
-    if !matches!(
-        code,
-        "FAIL" | "XPASS" | "UNRESOLVED" | "TIMEOUT" | "KPASS" | "ERROR" | "NOEXE" | "FLAKYPASS"
-    ) {
-        return None;
-    }
-    let name =
-        re!(r" \([0-9]+ of [0-9]+[^)]*\)$").find(rest).map_or(rest, |count| &rest[..count.start()]);
+    let status = re!(
+        r"^(FAIL|[XK]PASS|UNRESOLVED|TIMEOUT|ERROR|NOEXE|FLAKYPASS): (.*?)(?: \([0-9]+ of [0-9]+[^)]*\))?$"
+    );
+    let [code, name] = status.captures(line)?.extract().1;
     // lldb's test runner prints `FAIL: LLDB (config) :: case` inside a test.
     (name.contains(" :: ") && !name.starts_with("LLDB (")).then_some((code, name))
 }

@@ -4,6 +4,7 @@
 //! exit code.
 
 use super::{Found, Reader};
+use crate::text::{file_name, re};
 
 pub const CUES: &str = r"ndefined |: \*\*\* ";
 
@@ -14,14 +15,12 @@ impl Reader for Make {
     fn read(&mut self, line: &str, found: &mut Found) -> bool {
         if let Some(target) = failed_target(line) {
             let is_cmake = line.contains("CMakeFiles");
-            found.build_failed(
-                target,
-                if is_cmake { &["cmake", "--build", "build"] } else { &["make"] },
-            );
+            let command = if is_cmake { &["cmake", "--build", "build"][..] } else { &["make"] };
+            found.build_failed(target, command);
         } else if is_link_error(line) {
             found.link_error(line);
             if let Some((target, _)) = line.split_once(" : fatal error LNK1120") {
-                found.build_failed(crate::text::file_name(target), &[]);
+                found.build_failed(file_name(target), &[]);
             }
         }
         false
@@ -41,17 +40,10 @@ fn failed_target(line: &str) -> Option<&str> {
 }
 
 fn is_link_error(line: &str) -> bool {
-    let phrases = [
-        "undefined reference to",
-        "multiple definition of",
-        "error: undefined symbol",
-        "error: duplicate symbol",
-        "ld: cannot find",
-        "ld: library ",
-        "Undefined symbols for architecture",
-        "error LNK",
-        "ld returned 1 exit status",
-        "linker command failed",
-    ];
-    phrases.iter().any(|phrase| line.contains(phrase))
+    re!(concat!(
+        "undefined reference to|multiple definition of|error: (undefined|duplicate) symbol",
+        "|ld: (cannot find|library )|ld returned 1 exit status|linker command failed",
+        "|Undefined symbols for architecture|error LNK",
+    ))
+    .is_match(line)
 }

@@ -7,6 +7,7 @@ mod diagnostics;
 mod found;
 pub(super) mod go;
 pub(super) mod googletest;
+mod javascript;
 pub(super) mod jest;
 mod lit;
 mod make;
@@ -50,6 +51,7 @@ pub(super) const CUES: &[&str] = &[
 ];
 
 /// The readers of one program's output.
+#[derive(Default)]
 pub(super) struct Readers(Vec<Box<dyn Reader>>);
 
 impl Readers {
@@ -65,7 +67,6 @@ impl Readers {
             Box::<ctest::Ctest>::default(),
             Box::<googletest::Googletest>::default(),
             Box::<pytest::Pytest>::default(),
-            Box::<unittest::Unittest>::default(),
             Box::<cargo::Cargo>::default(),
             Box::<go::Go>::default(),
             Box::<vitest::Vitest>::default(),

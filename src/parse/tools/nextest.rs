@@ -3,7 +3,6 @@
 
 use indexmap::IndexMap;
 
-use super::test_failure::words;
 use super::{Found, Reader, TestFailure, cargo};
 use crate::parse::excerpt::Excerpt;
 use crate::text::re;
@@ -65,11 +64,7 @@ impl Reader for Nextest {
                 }
                 _ => failure.error.or(Some(status)),
             };
-            if has_passed {
-                found.passed_on_retry(failure.into())
-            } else {
-                found.fail(failure.into())
-            }
+            found.failed_once(failure.into(), has_passed);
         }
     }
 }
@@ -100,25 +95,16 @@ impl Nextest {
 
 /// Reads `TRY 2 FAIL [   0.057s] (2/3) binary name`.
 fn status(line: &str) -> Option<(&str, &str)> {
-    if !line.contains("s] ") && !line.contains("  ] ") {
-        return None;
-    }
     let status = re!(
         r"^ *(?:TRY [0-9]+ +)?([A-Z][A-Z+-]+)(?: [0-9]+/[0-9]+)? \[(?:[ >]*[0-9]+\.[0-9]{3}s| {9})\] +(?:\([^)]*\) +)?([^ ]+ [^ ]+)$"
     );
-    let parts = status.captures(line)?;
-    Some((parts.get(1)?.as_str(), parts.get(2)?.as_str()))
+    Some(status.captures(line)?.extract::<2>().1.into())
 }
 
 /// A test by its binary and its name, with a space between them.
 pub fn test(name: &str, output: String) -> TestFailure {
     let filter = name.rsplit(' ').next().unwrap_or(name);
-    TestFailure {
-        tool: "nextest",
-        name: name.to_owned(),
-        file: cargo::panic_file(&output),
-        error: cargo::error_in(&output),
-        command: words(&["cargo", "nextest", "run", "--", "--exact", filter]),
-        output,
-    }
+    let command = ["cargo", "nextest", "run", "--", "--exact", filter];
+    let (file, error) = (cargo::panic_file(&output), cargo::error_in(&output));
+    TestFailure { file, output, ..TestFailure::new("nextest", name, error, &command) }
 }

@@ -5,13 +5,12 @@
 
 use indexmap::IndexMap;
 
-use super::test_failure::words;
 use super::unittest::last_exception;
 use super::{Found, Reader, TestFailure, opening_lines};
 use crate::limits;
 use crate::parse::excerpt::Excerpt;
 use crate::parse::path::{in_repository, located_in};
-use crate::text::{head, re};
+use crate::text::{captured, head, re};
 
 pub const CUES: &str = r"=== |RERUN|\+ Timeout";
 
@@ -130,20 +129,16 @@ impl Reader for Pytest {
 
 impl Pytest {
     fn read_progress(&mut self, line: &str, found: &mut Found) -> bool {
-        if line.contains(".py::")
-            && ["FAILED", "ERROR", "RERUN"].iter().any(|status| line.contains(status))
-        {
-            let verbose =
-                re!(r"^([^ ]+\.py::.+?)(?: <- [^ ]+)? (FAILED|ERROR|RERUN)(?: +\[[ 0-9%/]+\])?$");
-            let parallel =
-                re!(r"^\[gw[0-9]+\] (?:\[[ 0-9%/]+\] )?(FAILED|ERROR|RERUN) ([^ ]+\.py::.+)$");
-            if let Some(parts) = verbose.captures(line) {
-                self.note(&parts[2], &parts[1], "", found);
-                return true;
-            } else if let Some(parts) = parallel.captures(line) {
-                self.note(&parts[1], &parts[2], "", found);
-                return true;
-            }
+        let verbose =
+            re!(r"^([^ ]+\.py::.+?)(?: <- [^ ]+)? (FAILED|ERROR|RERUN)(?: +\[[ 0-9%/]+\])?$");
+        let parallel =
+            re!(r"^\[gw[0-9]+\] (?:\[[ 0-9%/]+\] )?(FAILED|ERROR|RERUN) ([^ ]+\.py::.+)$");
+        if let Some(parts) = verbose.captures(line) {
+            self.note(&parts[2], &parts[1], "", found);
+            return true;
+        } else if let Some(parts) = parallel.captures(line) {
+            self.note(&parts[1], &parts[2], "", found);
+            return true;
         }
         if let Some(at) = line.find("Fatal Python error: ") {
             let running = line[..at].split(' ').next().filter(|word| word.contains(".py"));
@@ -197,12 +192,8 @@ impl Pytest {
         // A parameter can hold the dash that stands before the message.
         let id = re!(r"^([^ \[]+\.[a-z]+(?:::[^\[]*?)?(?:\[.*?\])?)(?: - (.*))?$");
         if let Some(parts) = id.captures(&rest) {
-            self.note(
-                status,
-                &parts[1],
-                parts.get(2).map_or("", |message| message.as_str()),
-                found,
-            );
+            let message = parts.get(2).map_or("", |message| message.as_str());
+            self.note(status, &parts[1], message, found);
         }
     }
 
@@ -225,14 +216,7 @@ pub fn test(id: &str, error: Option<String>, output: String) -> TestFailure {
         let words = output.split([' ', '"', ':', '\n']).filter(|word| word.ends_with(&end));
         words.filter_map(in_repository).next().unwrap_or(file)
     });
-    TestFailure {
-        tool: "pytest",
-        name: id.to_owned(),
-        file,
-        error,
-        command: words(&["pytest", id]),
-        output,
-    }
+    TestFailure { file, output, ..TestFailure::new("pytest", id, error, &["pytest", id]) }
 }
 
 /// The last exception of a traceback, in any of pytest's styles.
@@ -247,12 +231,8 @@ pub fn error_in(output: &str) -> Option<String> {
     let marked: Vec<_> = lines[first..=last].iter().map(|line| line[1..].trim()).collect();
     // A syntax error shows its place first.
     let start = if marked[0].starts_with("File \"") { marked.len() - 1 } else { 0 };
-    opening_lines(
-        marked[start..]
-            .iter()
-            .copied()
-            .take_while(|line| !line.is_empty() && !line.starts_with("+ ")),
-    )
+    let is_message = |line: &&str| !line.is_empty() && !line.starts_with("+ ");
+    opening_lines(marked[start..].iter().copied().take_while(is_message))
 }
 
 /// What a doctest expected and what it got.
@@ -265,7 +245,7 @@ fn doctest_error(lines: &[&str]) -> Option<String> {
 /// An `ExceptionGroup` and the exceptions in it.
 fn group_error(lines: &[&str]) -> Option<String> {
     let exception = re!(r"^ +\| ([A-Za-z_][A-Za-z0-9_.]*(?:: .*)?)$");
-    opening_lines(lines.iter().filter_map(|line| Some(exception.captures(line)?.get(1)?.as_str())))
+    opening_lines(lines.iter().filter_map(|line| captured(exception, line)))
 }
 
 /// The title in `=== title ===`.
@@ -275,11 +255,8 @@ fn between_rules(line: &str, rule: char) -> Option<&str> {
 }
 
 fn is_totals(text: &str) -> bool {
-    let may_be =
-        text.starts_with(|c: char| c.is_ascii_digit() || c == 'n') && text.contains(" in ");
-    may_be
-        && re!(r"^(([0-9]+ [a-z ]+,? )+|no tests ran )in [0-9.]+ ?s(econds)?( \([0-9:]+\))?$")
-            .is_match(text)
+    re!(r"^(([0-9]+ [a-z ]+,? )+|no tests ran )in [0-9.]+ ?s(econds)?( \([0-9:]+\))?$")
+        .is_match(text)
 }
 
 fn headline(id: &str) -> String {

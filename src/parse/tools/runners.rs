@@ -1,24 +1,24 @@
 //! The formats of the test runners that [`super::blocks`] reads.
 
-use super::blocks::{Block, Flakes, Format};
+use super::blocks::{Flakes, Format, INDENTED};
 use super::jest::{error_in, name_pattern};
-use super::test_failure::words;
-use super::{TestFailure, opening_lines};
+use super::{TestFailure, javascript, opening_lines, unittest};
 use crate::parse::footer::untagged;
-use crate::parse::path::{in_repository, located_in};
+use crate::parse::path::in_repository;
 use crate::text::re;
 
 /// The others are found by the words of any error.
 pub const CUES: &str = "not ok| › |Flakes|flaky|Crashed";
 
 pub const FORMATS: &[Format] = &[
+    unittest::UNITTEST,
     SUREFIRE,
     SUREFIRE_CRASH,
     GRADLE,
-    PLAYWRIGHT,
-    MOCHA,
-    NODE,
-    TAP,
+    javascript::PLAYWRIGHT,
+    javascript::MOCHA,
+    javascript::NODE,
+    javascript::TAP,
     DOTNET,
     RSPEC,
     RSPEC_LOAD,
@@ -28,27 +28,6 @@ pub const FORMATS: &[Format] = &[
     PEST,
     XCTEST,
 ];
-
-/// What most formats have: no list, and blocks that end at the first line that is not indented.
-const INDENTED: Format = Format {
-    list: None,
-    heading: || re!("^$"),
-    end: || re!(r"^[^ \t]"),
-    above: None,
-    flakes: None,
-    test: |_| None,
-};
-
-fn test(tool: &'static str, name: &str, error: Option<String>, command: &[&str]) -> TestFailure {
-    let (name, command) = (name.to_owned(), words(command));
-    TestFailure { tool, name, error, command, ..TestFailure::default() }
-}
-
-/// The outermost frame that looks like a test's.
-fn test_file(output: &str) -> Option<String> {
-    let is_test = |file: &String| re!("(?i-u:test|spec)").is_match(file);
-    located_in(output).filter(is_test).last()
-}
 
 const SUREFIRE: Format = Format {
     heading: || {
@@ -96,7 +75,7 @@ fn surefire(name: &str, error: Option<String>) -> TestFailure {
     let parts = re!(r"^(?:[a-z0-9_]+\.)*([A-Za-z0-9_$]+)(?:\.([A-Za-z0-9_]+))?.*");
     let filter = format!("-Dtest={}", parts.replace(name, "$1#$2").trim_end_matches('#'));
     let in_any_module = "-Dsurefire.failIfNoSpecifiedTests=false";
-    test("surefire", name, error, &["mvn", "test", &filter, in_any_module])
+    TestFailure::new("surefire", name, error, &["mvn", "test", &filter, in_any_module])
 }
 
 const GRADLE: Format = Format {
@@ -110,105 +89,7 @@ const GRADLE: Format = Format {
         let is_method = re!("^[A-Za-z0-9_]+$").is_match(method);
         let filter = format!("*{}*{}*", block.part("class"), if is_method { method } else { "" });
         let command = ["./gradlew", "test", "--tests", &filter.replace("**", "*")];
-        Some(test("gradle", block.part("name"), error_in(block.output), &command))
-    },
-    ..INDENTED
-};
-
-const PLAYWRIGHT: Format = Format {
-    heading: || re!(r"^ +[0-9]+\) (?<name>(?:\[.+?\] › )?(?<file>[^ ]+):[0-9]+:[0-9]+ › .+)"),
-    end: || re!(r"^(?:[^ ]| +[0-9]+ (?:failed|passed|interrupted|skipped))"),
-    flakes: Some(Flakes {
-        list: || re!("^ +[0-9]+ flaky$"),
-        end: || re!(r"^ *(?:[0-9]+ |$)"),
-        name: playwright_name,
-    }),
-    test: |block| {
-        let (name, file) = (playwright_name(block.part("name")), block.part("file"));
-        let title = name_pattern(name.rsplit(" › ").next()?);
-        let command = ["npx", "playwright", "test", file, "-g", &title];
-        let message = block.output.split("Call log:").next()?;
-        let test = test("playwright", &name, error_in(message), &command);
-        Some(TestFailure { file: in_repository(file), ..test })
-    },
-    ..INDENTED
-};
-
-fn playwright_name(line: &str) -> String {
-    re!(":[0-9]+:[0-9]+( › )").replace(line.trim_matches([' ', '─']), "$1").into_owned()
-}
-
-const MOCHA: Format = Format {
-    list: Some(|| re!("^ +[0-9]+ failing$")),
-    heading: || re!(r"^  (?<number>[0-9]+)\)(?<name>.*)"),
-    end: || re!(r"^(?:> |npm |-{9}| +[0-9]+ passing)"),
-    test: |block| {
-        // The title has a line for each suite, and ends with a colon.
-        let text = format!("{}\n{}", block.part("name"), block.output);
-        let (title, message) = text.split_once(":\n")?;
-        let title = Vec::from_iter(title.lines().map(str::trim).filter(|it| !it.is_empty()));
-        let command = ["npx", "mocha", "--fgrep", &title.join(" ")];
-        let message = message.split("+ expected - actual").next()?;
-        let test = test("mocha", &title.join(" › "), error_in(message), &command);
-        Some(TestFailure { file: test_file(block.output), ..test })
-    },
-    ..INDENTED
-};
-
-/// The `spec` reporter of `node --test`.
-const NODE: Format = Format {
-    list: Some(|| re!("^✖ failing tests:$")),
-    heading: || re!(r"^✖ (?<name>.+?)(?: \([0-9.]+ms\))?(?<todo> # .*)?$"),
-    end: || re!("^[^ t]"),
-    above: Some(|| re!("^test at (.+):[0-9]+:[0-9]+$")),
-    test: |block| {
-        let message = block.output.split("\ntest at ").next()?;
-        block.part("todo").is_empty().then(|| node(block.above, block.part("name"), message))
-    },
-    ..INDENTED
-};
-
-fn node(path: &str, title: &str, message: &str) -> TestFailure {
-    let file = in_repository(path);
-    let path = file.as_deref().unwrap_or(path);
-    let filter = format!("--test-name-pattern={}", name_pattern(title));
-    let command = ["node", "--test", &filter, path];
-    let name = if title.ends_with(path) { path.to_owned() } else { format!("{path} › {title}") };
-    TestFailure { file: file.clone(), ..test("node", &name, error_in(message), &command) }
-}
-
-/// `node --test`, tape, Bats and Perl.
-const TAP: Format = Format {
-    heading: || {
-        re!(r"^ *not ok [0-9]+ (?:- )?(?<name>.+?)(?: # (?<remark>.*)| in [0-9]+ ?m?s(?:ec)?)?$")
-    },
-    end: || re!(r"^(?:[^ #]| *(?:ok [0-9]|\.\.\.$|# Subtest|# tests ))"),
-    above: Some(|| re!(r"^# ([^ (`].*)")),
-    test: |block| {
-        let field = |name: &str| {
-            let (_, rest) = block.output.split_once(&format!(" {name}: "))?;
-            let mut lines = rest.trim_start_matches("|-").lines();
-            let first = lines.next()?.trim_matches(['\'', '"']);
-            let more = lines.take_while(|line| !re!("^ *[a-zA-Z_]+: ").is_match(line));
-            opening_lines([first].into_iter().chain(more))
-        };
-        let is_expected = re!("^(?i-u:todo|skip)").is_match(block.part("remark"));
-        let is_suite = field("failureType").is_some_and(|kind| kind == "subtestsFailed");
-        if is_expected || is_suite {
-            return None;
-        }
-        let title = block.part("name");
-        if let Some(place) = field("location") {
-            let kind = field("name").map_or(String::new(), |kind| format!("{kind}: "));
-            let message = kind + &field("error").unwrap_or_default();
-            return Some(node(place.rsplitn(3, ':').last()?, title, &message));
-        }
-        // tape names an assertion, under a comment that names the test.
-        let is_assertion = field("operator").is_some();
-        let name = if is_assertion { &format!("{} › {title}", block.above) } else { title };
-        let said = block.output.lines().map(|line| line.trim_start_matches([' ', '#', '-']));
-        let error = field("error").or(field("message")).or_else(|| opening_lines(said));
-        Some(TestFailure { file: test_file(block.output), ..test("tap", name, error, &[]) })
+        Some(TestFailure::new("gradle", block.part("name"), error_in(block.output), &command))
     },
     ..INDENTED
 };
@@ -231,8 +112,8 @@ const DOTNET: Format = Format {
         let message = block.output.split("Stack Trace:").next()?.replace("Error Message:", "");
         let filter = format!("FullyQualifiedName~{}", name.split(['(', ' ']).next()?);
         let command = ["dotnet", "test", "--filter", &filter];
-        let test = test("dotnet test", &name, error_in(&message), &command);
-        Some(TestFailure { file: test_file(block.output), ..test })
+        let test = TestFailure::new("dotnet test", &name, error_in(&message), &command);
+        Some(TestFailure { file: block.test_file(), ..test })
     },
     ..INDENTED
 };
@@ -242,9 +123,9 @@ const RSPEC: Format = Format {
     heading: || re!(r"^  (?<number>[0-9]+)\) (?<name>.+)"),
     end: || re!("^(?:Finished in |Failed examples:|Top [0-9]+ slowest)"),
     test: |block| {
-        let (name, file) = (block.part("name"), test_file(block.output));
+        let (name, file) = (block.part("name"), block.test_file());
         let command = ["bundle", "exec", "rspec", file.as_deref().unwrap_or("spec"), "-e", name];
-        let test = test("rspec", name, rspec_error(block.output), &command);
+        let test = TestFailure::new("rspec", name, rspec_error(block.output), &command);
         Some(TestFailure { file, ..test })
     },
     ..INDENTED
@@ -256,7 +137,7 @@ const RSPEC_LOAD: Format = Format {
     test: |block| {
         let file = block.part("file").trim_start_matches("./");
         let error = rspec_error(&block.output[block.output.find("Failure/Error:").unwrap_or(0)..]);
-        let test = test("rspec", file, error, &["bundle", "exec", "rspec", file]);
+        let test = TestFailure::new("rspec", file, error, &["bundle", "exec", "rspec", file]);
         Some(TestFailure { file: in_repository(file), ..test })
     },
     ..INDENTED
@@ -295,8 +176,13 @@ const MINITEST: Format = Format {
         let is_frame = |line: &&str| re!(r"^ +[^ ]+\.rb:[0-9]+:in ").is_match(line);
         let message = block.output.split("\n\n\n").next()?.lines();
         let error = opening_lines(message.take_while(|line| !is_frame(line)));
-        let test = test("minitest", &name, error, &["bundle", "exec", "rake", "test", &filter]);
-        let file = in_repository(block.part("file")).or_else(|| test_file(block.output));
+        let test = TestFailure::new(
+            "minitest",
+            &name,
+            error,
+            &["bundle", "exec", "rake", "test", &filter],
+        );
+        let file = in_repository(block.part("file")).or_else(|| block.test_file());
         (block.above != "Skipped").then_some(TestFailure { file, ..test })
     },
     ..INDENTED
@@ -314,8 +200,8 @@ const TEST_UNIT: Format = Format {
         let error = opening_lines([block.part("message")].into_iter().chain(message));
         let filter = format!("TESTOPTS=--name={}", block.part("method"));
         let command = ["bundle", "exec", "rake", "test", &filter];
-        let test = test("test-unit", block.part("name"), error, &command);
-        Some(TestFailure { file: test_file(block.output), ..test })
+        let test = TestFailure::new("test-unit", block.part("name"), error, &command);
+        Some(TestFailure { file: block.test_file(), ..test })
     },
     ..INDENTED
 };
@@ -333,8 +219,9 @@ const PHPUNIT: Format = Format {
         let is_frame = |line: &&str| re!(r"^[^ ]+\.phpt?:[0-9]+$").is_match(line);
         let error = opening_lines(block.output.lines().take_while(|line| !is_frame(line)));
         let method = name.split(' ').next()?.rsplit('\\').next()?;
-        let test = test("phpunit", name, error, &["vendor/bin/phpunit", "--filter", method]);
-        Some(TestFailure { file: test_file(block.output), ..test })
+        let test =
+            TestFailure::new("phpunit", name, error, &["vendor/bin/phpunit", "--filter", method]);
+        Some(TestFailure { file: block.test_file(), ..test })
     },
     ..INDENTED
 };
@@ -345,8 +232,8 @@ const PEST: Format = Format {
     end: || re!("^(?:[^ ]| +(?:─|Tests: ))"),
     test: |block| {
         let command = ["vendor/bin/pest", "--filter", block.part("title").trim_end_matches('…')];
-        let test = test("pest", block.part("name"), error_in(block.output), &command);
-        Some(TestFailure { file: test_file(block.output), ..test })
+        let test = TestFailure::new("pest", block.part("name"), error_in(block.output), &command);
+        Some(TestFailure { file: block.test_file(), ..test })
     },
     ..INDENTED
 };
@@ -358,10 +245,10 @@ const XCTEST: Format = Format {
             r"^(?<file>[^ ]+):[0-9]+: error: (?:-\[)?(?<class>[A-Za-z0-9_.]+)[ .](?<method>test[A-Za-z0-9_]*)\]? : (?<message>.+)"
         )
     },
-    test: |block: &Block| {
+    test: |block| {
         let name = format!("{}/{}", block.part("class"), block.part("method"));
         let error = Some(block.part("message").to_owned());
-        let test = test("xctest", &name, error, &["swift", "test", "--filter", &name]);
+        let test = TestFailure::new("xctest", &name, error, &["swift", "test", "--filter", &name]);
         Some(TestFailure { file: in_repository(block.part("file")), ..test })
     },
     ..INDENTED

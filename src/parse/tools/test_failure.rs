@@ -1,5 +1,7 @@
 //! Makes a failure of what a tool says about one of its tests.
 
+use indexmap::IndexSet;
+
 use crate::limits;
 use crate::model::{Class, Failure, Identity, Kind, Symptom};
 use crate::parse::path::located_in;
@@ -22,15 +24,16 @@ pub struct TestFailure {
     pub output: String,
 }
 
+impl TestFailure {
+    pub fn new(tool: &'static str, name: &str, error: Option<String>, command: &[&str]) -> Self {
+        Self { tool, name: name.to_owned(), error, command: words(command), ..Self::default() }
+    }
+}
+
 impl From<TestFailure> for Failure {
     fn from(test: TestFailure) -> Self {
         let name = head(&test.name, limits::NAME_BYTES).to_owned();
-        let mut files: Vec<String> = Vec::new();
-        for file in located_in(&test.output) {
-            if files.len() < FILES && !files.contains(&file) {
-                files.push(file);
-            }
-        }
+        let files: IndexSet<_> = located_in(&test.output).collect();
         // The log chooses a test's name, which must not become one of the command's options.
         let is_option = name.starts_with('-');
         let symptom = test.error.as_deref().and_then(symptom);
@@ -41,7 +44,7 @@ impl From<TestFailure> for Failure {
             file: test.file,
             command: Some(if is_option { Vec::new() } else { test.command }),
             symptom: symptom.map(|symptom| Symptom { place: place(&test.output), ..symptom }),
-            files,
+            files: files.into_iter().take(FILES).collect(),
             output: test.output,
             ..Self::default()
         }

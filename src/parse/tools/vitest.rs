@@ -1,12 +1,11 @@
 //! Vitest.
 
 use super::jest::{error_in, name_pattern};
-use super::test_failure::words;
 use super::{Found, Reader, TestFailure};
 use crate::limits;
 use crate::parse::excerpt::Excerpt;
 use crate::parse::path::in_repository;
-use crate::text::re;
+use crate::text::{captured, re};
 
 pub const CUES: &str = r"\(retry x";
 
@@ -53,31 +52,21 @@ impl Reader for Vitest {
 /// Reads ` FAIL  project file > suite > name`, or ` FAIL  file [ file ]` for a file that could not
 /// be loaded.
 fn failed(line: &str) -> Option<&str> {
-    let rest = line.strip_prefix(" FAIL  ")?;
-    let parts = re!(r"([^ ]+\.[a-z]+ > .+)$|([^ ]+) \[ [^ ]+ \]$").captures(rest)?;
-    Some(parts.get(1).or(parts.get(2))?.as_str())
+    captured(re!(r"([^ ]+\.[a-z]+ > .+)$|([^ ]+) \[ [^ ]+ \]$"), line.strip_prefix(" FAIL  ")?)
 }
 
 /// A test that the verbose reporter shows as passed on a retry.
 fn retried(line: &str) -> Option<&str> {
     let rest = line.trim_start().strip_prefix("✓ ")?.split_once(" (retry x")?.0;
-    Some(re!(r"([^ ]+\.[a-z]+ > .+?)(?: [0-9]+ms)?$").captures(rest)?.get(1)?.as_str())
+    captured(re!(r"([^ ]+\.[a-z]+ > .+?)(?: [0-9]+ms)?$"), rest)
 }
 
 /// A test by `file > suite > name`.
 pub fn test(name: &str, output: String) -> TestFailure {
     let file = name.split(" > ").next().unwrap_or(name);
-    let mut command = words(&["npx", "vitest", "run", file]);
-    if let Some((_, title)) = name.rsplit_once(" > ") {
-        command.extend(["-t".to_owned(), name_pattern(title)]);
-    }
-    let error = error_in(&output);
-    TestFailure {
-        tool: "vitest",
-        name: name.to_owned(),
-        file: in_repository(file),
-        error,
-        command,
-        output,
-    }
+    let filter = name.rsplit_once(" > ").map(|(_, title)| name_pattern(title));
+    let mut command = vec!["npx", "vitest", "run", file];
+    command.extend(filter.iter().flat_map(|filter| ["-t", filter]));
+    let test = TestFailure::new("vitest", name, error_in(&output), &command);
+    TestFailure { file: in_repository(file), output, ..test }
 }
