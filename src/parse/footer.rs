@@ -16,6 +16,7 @@ pub fn tells_of_failure(line: &str) -> bool {
     let failure = re!(concat!(
         r"(?i-u:exit(?:ed)?(?: with)?(?: (?:code|status|value))?:? [('\x22]?-?[1-9])|non-zero (?:exit|code)",
         r"|\] Error [0-9]|FAIL code [0-9]|ELIFECYCLE|^Finished: FAILURE$",
+        r"|^Command failed with status|returned with error code [1-9]",
         r"|^(?:[A-Za-z]+ ){1,3}(?i-u:failed|failures?)(?: with an exception| in [0-9hms. ]+|: [0-9]+| :\( .*)?[.!: ]*$",
     ));
     failure.is_match(untagged(line))
@@ -25,6 +26,7 @@ pub fn is_footer(line: &str) -> bool {
     let footer = re!(concat!(
         // Rules, counts and advice of any tool.
         r"^[-=*_ ]*$|^(?:Found |✖ )?[0-9]+ (?:errors?|problems?|issues?|Error\(s\))|^Tests run: ",
+        r"|^[0-9]+ (?:(?:test|spec|example|run|scenario|step)s?(?:,| \(| failed)|Warning\(s\))|^Tests: +[0-9]",
         r"|^(?:For more information|Please refer to|See .* for |Visit http|Try `|Run .* for more info)",
         r"|^(?:The operation|A task) was canceled|could not compile|\*\*\* Waiting|^aborting due to",
         // Maven.
@@ -33,6 +35,8 @@ pub fn is_footer(line: &str) -> bool {
         // Gradle.
         r"|^(?:\* (?:Try|Get more help)|> (?:Task |Get more help|There were failing tests|Compilation failed))",
         r"|^(?:> )?Run with --|^Build completed with [0-9]+ fail|[0-9] actionable task",
+        // MSBuild.
+        r"|MSB4181: |Done Building Project |^Time Elapsed |^(?:Failed|Passed)! +- |^Test Run Aborted",
         // npm, Yarn, pnpm and Turborepo.
         r"|^(?:A complete log of this run|Failed at the |This is probably not a problem|Lifecycle script )",
         r"|^(?:code [0-9]+|errno [0-9]+|(?:path|workspace|location) [^ ]+|command (?:sh|C:).*)$",

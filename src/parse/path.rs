@@ -22,7 +22,8 @@ fn in_workspace(path: &str) -> Option<&str> {
         let (name, rest) = path.split_once(work)?.1.split_once('/')?;
         rest.strip_prefix(name)?.strip_prefix('/')
     });
-    under_work.or(path.strip_prefix("/github/workspace/"))
+    // A reproducible build of .NET calls the workspace `/_`.
+    under_work.or(path.strip_prefix("/github/workspace/")).or(path.strip_prefix("/_/"))
 }
 
 /// The repository's files that a text names with a line number, as errors and stack frames do.

@@ -212,7 +212,7 @@ impl Scanner {
         self.is_checkout_over |= self.checked_out.is_some();
         let step = std::mem::replace(&mut self.step, next);
         let (ending, was_stopped) = (step.final_ending(), step.was_stopped);
-        let (span, names_a_task) = (step.opened_at.zip(step.failed_at), step.names_a_task());
+        let (span, is_beyond_tests) = (step.opened_at.zip(step.failed_at), step.is_beyond_tests());
         let is_error_later = self.found.diagnostics.is_error_later;
         let found = self.found.end_step(ending == Ending::Failed);
         let failure = step.into_failure();
@@ -226,7 +226,7 @@ impl Scanner {
             return Some(failure);
         }
         let has_own_error = has_hung
-            || found.iter().all(|it| it.kind == Kind::Test) && names_a_task
+            || found.iter().all(|it| it.kind == Kind::Test) && is_beyond_tests
             || found.iter().all(|it| it.class() == Some(Class::Lint)) && is_error_later;
         self.ended.push(EndedStep { failure, ending, found, has_own_error, span });
         None

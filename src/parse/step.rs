@@ -139,8 +139,8 @@ impl Step {
         since_error.is_some_and(|lines| lines < CLOSING_LINES)
     }
 
-    pub fn names_a_task(&self) -> bool {
-        self.error.as_ref().is_some_and(|error| error.names_a_task)
+    pub fn is_beyond_tests(&self) -> bool {
+        self.error.as_ref().is_some_and(|error| error.is_beyond_tests)
     }
 
     /// Whether the line is still part of the runner's header, which quotes the step's script.

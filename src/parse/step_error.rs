@@ -42,8 +42,9 @@ pub struct StepError {
     errors: BTreeSet<String>,
     /// Lines since the last that spoke of an error, even if only of an exit code.
     pub lines_since: Option<usize>,
-    /// Maven or Gradle names a task that failed, and not for its tests or its compiler.
-    pub names_a_task: bool,
+    /// Maven, Gradle or MSBuild names a task that failed, and not for its tests or its compiler. Or
+    /// the process that ran the tests died. Failed tests do not explain either.
+    pub is_beyond_tests: bool,
 }
 
 impl StepError {
@@ -96,8 +97,10 @@ impl StepError {
             self.shown = Vec::from_iter(heading.filter(|heading| !heading.starts_with('*')));
             self.state = State::InError;
         }
-        let is_task = |line: &str| re!("Failed to execute goal|^Execution failed").is_match(line);
-        self.names_a_task |= is_task(line) || self.shown.first().is_some_and(|it| is_task(it));
+        let is_task = |line: &str| {
+            re!("Failed to execute goal|^Execution failed|: error (MSB|NETSDK|NU)[0-9]|^The active test run").is_match(line)
+        };
+        self.is_beyond_tests |= is_task(line) || self.shown.first().is_some_and(|it| is_task(it));
         if line != "Caused by:" {
             self.shown.push(shorten(line.trim(), 600).into());
         }
@@ -148,7 +151,7 @@ fn comparable(line: &str) -> String {
 }
 
 fn is_heading(text: &str) -> bool {
-    re!(r"^(\* What went wrong:|Execution failed for task .*|(rake|rails) aborted!|Warning, treated as error:)$")
+    re!(r"^(\* What went wrong:|Execution failed for task .*|(rake|(bin/)?rails) aborted!|Warning, treated as error:)$")
         .is_match(text)
 }
 
@@ -159,7 +162,8 @@ fn states_error(line: &str) -> bool {
         r"|[A-Za-z](Error|Exception)( \[[A-Z_]+\])?: |^Exception in thread |\.rb:[0-9]+:in .*\([A-Za-z:]+\)$",
         r"|: (command not found|not found|No such file or directory|Permission denied)$|No space left on device",
         r"|Segmentation fault|make(\[[0-9]+\])?: \*\*\* |^ +[0-9]+:[0-9]+ +error |^go: .*: ",
-        r"|^program finished with exit code [^0]",
+        r"|^program finished with exit code [^0]|^The active test run was aborted| \([A-Za-z:]+Error\)$",
+        r"|^[A-Z][A-Za-z]*(::[A-Z][A-Za-z]*)+: |^(Bundler c|C)ould not find (gem|compatible)",
     ));
     // pip gives the cause only in the warning about its last try, and then blames the requirement.
     let is_last_try = line.starts_with("WARNING: Retrying (Retry(total=0,");
@@ -176,7 +180,7 @@ fn is_complaint(line: &str) -> bool {
 }
 
 fn is_aside(line: &str) -> bool {
-    re!(r"(?i-u)^(npm |\[)?warn|warning:").is_match(line)
+    re!(r"(?i-u)^(npm |\[)?(warn|deprecat)|warning:").is_match(line)
         || line::is_snippet(line)
         || line.starts_with("+ ")
 }

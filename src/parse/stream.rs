@@ -13,7 +13,7 @@ use super::{JobStep, Scan, Scanner, step, tools};
 use crate::limits;
 
 /// Parts of the words in which any tool reports an error.
-const ERRORS: &str = "rror|RROR|fatal|FAIL|Fail|fail|ssertion|xception|timed out|aborted";
+const ERRORS: &str = "rror|RROR|fatal|FAIL|Fail|fail|ssertion|xception|timed out|aborted|not find";
 
 /// The search is fast while the cues are plain words of four bytes or more, and at most 64 of them.
 static CUE: LazyLock<Regex> = LazyLock::new(|| {

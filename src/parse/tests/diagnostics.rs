@@ -1,7 +1,8 @@
 //! Compilers, linters and formatters.
 //!
-//! The lines of Ruff, flake8, mypy, Black, ESLint, Prettier and RuboCop are from real runs. The
-//! others were written from their formats.
+//! The lines of Pyright, Checkstyle, Sphinx, rustfmt, PHPStan, Psalm, PHP CS Fixer, Pint, Vue's
+//! checker, Razor and Kotlin under Gradle were written from their formats. The others are from real
+//! runs.
 
 use super::tools::{check, scan};
 use crate::model::{Agreement, Class, Symptom};
@@ -22,7 +23,30 @@ fn each_tools_diagnostic_is_a_failure_of_its_file() {
             Lint,
         ),
         ("a.rb:1:1: C: [Correctable] Style/FrozenStringLiteralComment: Missing.", "a.rb", Lint),
-        ("a/a.go:3:2: this value of err is never used (SA4006)", "a/a.go", Lint),
+        ("a.go:5:3: Error return value is not checked (errcheck)\n\tf()\n1 issues:", "a.go", Lint),
+        (
+            "a.css\n  1:12  ✖  Unexpected invalid hex color \"#ff\"  color-no-invalid-hex",
+            "a.css",
+            Lint,
+        ),
+        ("a.py:2: teh ==> the", "a.py", Lint),
+        (
+            "FILE: $TOP/A.php\n 3 | ERROR | [x] Opening brace of a class\n   |       |     the definition",
+            "A.php",
+            Lint,
+        ),
+        (
+            "  Line   A.php\n ------ ---\n  23     No method a().\n\n  3 files\n [ERROR] Found 1 error",
+            "A.php",
+            Lint,
+        ),
+        ("ERROR: UndefinedClass - A.php:9:12 - No class B\n1 errors found", "A.php", Lint),
+        (
+            "   1) A.php (braces)\nFound 1 of 2 files that can be fixed in 0.1 seconds",
+            "A.php",
+            Lint,
+        ),
+        ("  ⨯ A.php      braces_position", "A.php", Lint),
         ("[ant:checkstyle] [ERROR] $TOP/A.java:4:7: Move it. [OperatorWrap]", "A.java", Lint),
         (
             "[WARN] $TOP/A.java:4: Too long. [LineLength]\n[ERROR] You have 1 Checkstyle violation.",
@@ -38,11 +62,15 @@ fn each_tools_diagnostic_is_a_failure_of_its_file() {
         ("[warn] a.js\n[warn] Code style issues found in the above file.", "a.js", Lint),
         ("Diff in $TOP/src/a.rs:12:", "src/a.rs", Lint),
         ("a.vue(6,5): error TS2532: Object is possibly 'undefined'.", "a.vue", Diagnostic),
-        ("  a.ts:5:6 - error TS6196: 'A' is declared but never used.", "a.ts", Diagnostic),
+        ("a.ts:1:5 - error TS2322: Type 'string' is not assignable.", "a.ts", Diagnostic),
+        ("A.kt:2:10: error: unresolved reference 'teeth'.", "A.kt", Diagnostic),
         ("A.java:3: error: cannot find symbol\n1 error", "A.java", Diagnostic),
+        ("e: $TOP/A.kt: (3, 5): Unresolved reference: a", "A.kt", Diagnostic),
+        ("$TOP/My App/A.razor(3,5): error CS0103: No 'a'", "My App/A.razor", Diagnostic),
         ("e: file://$TOP/A.kt:3:5 Unresolved reference: a", "A.kt", Diagnostic),
         (
-            "$TOP/A.cs(3,5): error CS0103: No 'a' [$TOP/A.csproj::TargetFramework=net8.0]",
+            "     1>$TOP/A.cs(2,17): error CS0649: Field 'Gear.s' is never assigned to [$TOP/A.csproj]\nBuild FAILED.\n         \
+             $TOP/A.cs(2,17): error CS0649: Field 'Gear.s' is never assigned to [$TOP/A.csproj]\n    1 Error(s)",
             "A.cs",
             Diagnostic,
         ),

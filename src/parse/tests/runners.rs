@@ -1,9 +1,11 @@
-//! The test runners of `tools/runners.rs`, and output behind a prefix.
+//! The test runners that are read as formats, and output behind a prefix.
 //!
-//! The fixtures are cut down from real runs, but for those of Gradle, `dotnet test`, Pest, XCTest,
-//! Bats and Surefire 3, which were written from their formats.
+//! The fixtures are cut down from real runs, but for those of Pest, XCTest, Surefire 3, xUnit, MSTest,
+//! MSBuild's test loggers and the newer minitest-reporters, which were written from their formats.
+//! `dotnet test` ran with a small adapter in place of a test framework.
 
-use super::tools::{check, command, retried};
+use super::tools::{check, command, retried, scan};
+use crate::model::{Agreement, Symptom};
 
 const EXIT: &str = "##[error]Process completed with exit code 1.";
 const SUREFIRE_GOAL: &str = "[ERROR] Failed to execute goal org.apache.maven.plugins:maven-surefire-plugin:2.22.3:test \
@@ -124,6 +126,7 @@ Failures:
      NoMethodError:
        undefined method `stop' for nil:NilClass
      # ./spec/gear_spec.rb:5:in `block (3 levels) in <top (required)>'
+     # ./spec/spec_helper.rb:2:in `block (2 levels) in <top (required)>'
 
 Finished in 0.02307 seconds (files took 0.18137 seconds to load)
 ";
@@ -143,13 +146,39 @@ There was 1 risky test:
 This test did not perform any assertions
 "#;
 
+const DOTNET: &str = "  Passed Toy.GearTests.Turns [12 ms]
+  Failed Toy.GearTests.Spins(n: 1) [1 m 1 s]
+  Error Message:
+   Values differ
+Expected: 4
+Actual:   3
+  Stack Trace:
+     at Toy.GearTests.Spins() in $TOP/t/GearTests.cs:line 3
+  Standard Output Messages:
+ error: dry
+";
+const DOTNET_ROW: &str =
+    "dotnet test :: Toy.GearTests.Spins(n: 1) | t/GearTests.cs | Values differ";
+
 /// A log, its only failure, and the command for that.
 const CASES: &[(&str, &str, &str)] = &[
     (
-        "toy.GearTest > spins() FAILED\n    java.lang.AssertionError: stuck\n        at toy.GearTest.spins(GearTest.java:3)\n\n\
+        "GearTest > WhenNew > shines() FAILED\n    org.opentest4j.AssertionFailedError at GearTest.java:5\n\n5 tests completed, 1 failed\n\n\
          > Task :test FAILED\n* What went wrong:\nExecution failed for task ':test'.\n> There were failing tests. See the report",
-        "gradle :: toy.GearTest > spins() | - | java.lang.AssertionError: stuck",
-        "./gradlew test --tests *toy.GearTest*spins*",
+        "gradle :: GearTest > WhenNew > shines() | - | org.opentest4j.AssertionFailedError at GearTest.java:5",
+        "./gradlew test --tests *GearTest*shines*",
+    ),
+    (
+        "GearTest > spins() STANDARD_OUT\n    error: dry\n\nGearTest > it stops at once FAILED\n    java.lang.IllegalStateException: stuck\n        \
+         at toy.Gear.stop(Gear.java:1)\n\n        Caused by:\n        java.io.IOException: dry\n\nGearTest > fits(int) > [2] 1 PASSED",
+        "gradle :: GearTest > it stops at once | - | java.lang.IllegalStateException: stuck",
+        "./gradlew test --tests *GearTest*",
+    ),
+    (
+        "Failures:\n1) gear spins\n  Message:\n    Expected 3 to be 4.\n  Stack:\n        at <Jasmine>\n        \
+         at UserContext.<anonymous> ($TOP/spec/gearSpec.js:1:48)\n\n2 specs, 1 failure",
+        "jasmine :: gear spins | spec/gearSpec.js | Expected 3 to be 4.",
+        "npx jasmine --filter=gear spins",
     ),
     (
         TAP,
@@ -168,8 +197,8 @@ const CASES: &[(&str, &str, &str)] = &[
         "",
     ),
     (
-        "ok 1 turns\nnot ok 2 spins fast\n# (in test file gear.bats, line 4)\nok 3 stops",
-        "tap :: spins fast | - | (in test file gear.bats, line 4)",
+        "1..2\nok 1 turns\nnot ok 2 spins fast\n# (in test file g.bats, line 3)\n#   `[ 3 -eq 4 ]' failed",
+        "tap :: spins fast | - | (in test file g.bats, line 3)",
         "",
     ),
     (
@@ -177,11 +206,61 @@ const CASES: &[(&str, &str, &str)] = &[
         "playwright :: [web] › e2e/gear.spec.js › gear › spins | e2e/gear.spec.js | Error: expect(received).toBe(expected) // Object.is equality",
         "npx playwright test e2e/gear.spec.js -g spins",
     ),
+    (DOTNET, DOTNET_ROW, "dotnet test --filter FullyQualifiedName~Toy.GearTests.Spins"),
     (
-        "[xUnit.net 00:00:00.41]     Toy.GearTests.Spins(n: 1) [FAIL]\n  Failed Toy.GearTests.Spins(n: 1) [< 1 ms]\n  Error Message:\n   \
-         Assert.Equal() Failure\nExpected: 4\n  Stack Trace:\n     at Toy.GearTests.Spins() in $TOP/tests/GearTests.cs:line 9\n\nFailed!  - Failed: 1",
-        "dotnet test :: Toy.GearTests.Spins(n: 1) | tests/GearTests.cs | Assert.Equal() Failure",
+        "  Failed Spins [< 1 ms]\n[xUnit.net 00:00:00.41]     Spins [FAIL]\n  Error Message:\n   Values differ\n  Stack Trace:\n     \
+         at Toy.Gear.Spin() in /_/Gear.cs:line 2\n--- End of stack trace from previous location ---\n   at Spins() in /_/t/GearTests.cs:line 3",
+        "dotnet test :: Spins | t/GearTests.cs | Values differ",
+        "dotnet test --filter FullyQualifiedName~Spins",
+    ),
+    (
+        "  Failed to restore\n  Failed Stops\n  Error Message:\n   Class Initialization method threw exception.",
+        "dotnet test :: Stops | - | Class Initialization method threw exception.",
+        "dotnet test --filter FullyQualifiedName~Stops",
+    ),
+    (
+        "    $TOP/t/GearTests.cs(3): error TESTERROR:\n      Toy.GearTests.Spins(n: 1) (< 1ms): Error Message: Values differ\n      \
+         Stack Trace:\n         at Toy.GearTests.Spins() in $TOP/t/GearTests.cs:line 3",
+        DOTNET_ROW,
         "dotnet test --filter FullyQualifiedName~Toy.GearTests.Spins",
+    ),
+    (
+        "$TOP/t/GearTests.cs(3): error test failed: Spins (12ms): Values differ [$TOP/t/T.csproj]",
+        "dotnet test :: Spins | - | Values differ",
+        "dotnet test --filter FullyQualifiedName~Spins",
+    ),
+    (
+        "Errors and Failures:\n1) Test Failure : Toy.GearTests.Spins\n     Expected: 4\n  But was:  3\n\n\
+         at Toy.GearTests.Spins () [0x00001] in <d63f>:0\n\nTests Not Run:\n1) Ignored : Toy.GearTests.Waits\n   later",
+        "dotnet test :: Toy.GearTests.Spins | - | Expected: 4",
+        "dotnet test --filter FullyQualifiedName~Toy.GearTests.Spins",
+    ),
+    (
+        "    Toy.GearTests.Spins [FAIL]\n      Assert.True() Failure\n      Stack Trace:\n        $TOP/t/GearTests.cs(3,0): at Spins()\n  Finished:    Toy",
+        "dotnet test :: Toy.GearTests.Spins | t/GearTests.cs | Assert.True() Failure",
+        "dotnet test --filter FullyQualifiedName~Toy.GearTests.Spins",
+    ),
+    (
+        "An error occurred in a `before(:suite)` hook.\nFailure/Error: raise \"no database\"\n\nRuntimeError:\n  no database\n\
+         # ./spec/hook.rb:1:in `block (2 levels) in <top (required)>'\n\nFinished in 0.05614 seconds",
+        "rspec :: `before(:suite)` hook | spec/hook.rb | RuntimeError: no database",
+        "bundle exec rspec spec",
+    ),
+    (
+        " ✔ Turns\n ✘ Stops\n   │\n   │ RuntimeException: stuck\n   │\n   │ $TOP/src/Gear.php:3\n   │ $TOP/tests/GearTest.php:7\n   │\n\n ☢ Risky",
+        "phpunit :: GearTest › Stops | tests/GearTest.php | RuntimeException: stuck",
+        "vendor/bin/phpunit --filter GearTest",
+    ),
+    (
+        " ✘ Stops  1 ms\n   ┐\n   ├ RuntimeException: stuck\n   │\n   ╵ /app/tests/GearTest.php:7\n   ┴\n\n ↩ Skip  6 ms\n   ┐\n   ├ later",
+        "phpunit :: GearTest › Stops | - | RuntimeException: stuck",
+        "vendor/bin/phpunit --filter GearTest",
+    ),
+    (
+        "   FAILED  Tests\\GearTest > it spins wh…  Error\n  No teeth.\nFailed asserting that false is true.\n\n  at tests/GearTest.php:4\n\n  \
+         1   tests/GearTest.php:9\n  2   vendor/toy/kit/KitTest.php:2\n  ─────",
+        r"pest :: Tests\GearTest > it spins wh… tests/GearTest.php:9 | tests/GearTest.php | No teeth.",
+        "vendor/bin/pest --filter it spins wh",
     ),
     (
         RSPEC,
@@ -230,8 +309,49 @@ fn each_runner_gives_the_test_its_error_and_its_command() {
 }
 
 #[test]
+fn a_failed_test_hides_neither_a_crash_of_its_host_nor_another_project() {
+    let crash =
+        "The active test run was aborted. Reason: Test host process crashed : Process terminated.";
+    let log = format!(
+        "{DOTNET}\n{crash}\nFailed!  - Failed:     1, Passed:     1\nTest Run Aborted.\n{EXIT}"
+    );
+    check(&log, &[DOTNET_ROW, &format!("job | - | {crash}")]);
+    let restore = "src/Toy.csproj : error NU1101: Unable to find package Cog.";
+    check(&format!("{restore}\n{DOTNET}{EXIT}"), &[DOTNET_ROW, &format!("job | - | {restore}")]);
+}
+
+#[test]
+fn minitest_names_a_test_alike_under_all_its_reporters() {
+    let message =
+        "Expected: 4\n          Actual: 3\n        $TOP/test/gear_test.rb:4:in `test_spins'\n";
+    let passes = "  test_turns    PASS (0.00s)\n".repeat(40);
+    for heading in [
+        "Failure:\nGearTest#test_spins [test/gear_test.rb:4]:\n",
+        "Failure:\nGearTest#test_spins [test/gear_test.rb:4]\nMinitest::Assertion: ",
+        &format!("GearTest\n{passes}  test_spins    FAIL (0.00s)\nMinitest::Assertion:         "),
+        "===== FAIL[\"test_spins\", GearTest, 0.1]\n test_spins#GearTest (0.10s)\n        ",
+        " FAIL GearTest#test_spins (0.10s)\n        ",
+    ] {
+        let expected = "minitest :: GearTest#test_spins | test/gear_test.rb | Expected: 4";
+        check(&format!("{heading}{message}\nFinished in 0.05116s\n{EXIT}"), &[expected]);
+    }
+}
+
+#[test]
+fn diffs_are_compared_past_their_header() {
+    let symptom = |actual: u8| {
+        let log = format!(
+            "There was 1 failure:\n\n1) GearTest::testSpins\nFailed asserting that two arrays are identical.\n\
+             --- Expected\n+++ Actual\n@@ @@\n Array &0 (\n-    'a' => 1\n+    'a' => {actual}\n )"
+        );
+        scan(&log).failures.remove(0).symptom
+    };
+    assert_eq!(Symptom::compare(symptom(2).as_ref(), symptom(3).as_ref()), Agreement::Conflict);
+}
+
+#[test]
 fn a_playwright_test_that_passes_on_a_retry_is_no_failure() {
-    let scan = super::tools::scan(PLAYWRIGHT);
+    let scan = scan(PLAYWRIGHT);
     assert_eq!(retried(&scan), ["playwright :: [web] › e2e/gear.spec.js › gear › cold"]);
 }
 

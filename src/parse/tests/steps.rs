@@ -124,11 +124,28 @@ fn what_a_tool_prints_after_any_failure_is_no_error() {
          npm ERR! A complete log of this run can be found in:\nnpm ERR!     /home/a/.npm/_logs/1-debug.log",
         "FAILURE: Build failed with an exception.\n* What went wrong:\nExecution failed for task ':test'.\n\
          > There were failing tests.\n* Try:\n> Run with --scan to get full insights.\nBUILD FAILED in 2m 1s",
+        "rake aborted!\nCommand failed with status (1): [ruby check.rb...]\nTasks: TOP => check",
+        "Script check handling the test event returned with error code 255",
+        "2 steps (1 failed, 1 passed)\n  1 test failed",
+        "         MSB4181: The \"VSTestTask\" task returned false but did not log an error.\n\
+         Build FAILED.\n    0 Warning(s)\n    0 Error(s)\n\nTime Elapsed 00:00:02.59",
         "error: Recipe `check` failed on line 3 with exit code 1",
     ] {
         assert_eq!(error_of(footer), None, "{footer}");
         let error = "gearc: error: no teeth";
         assert_eq!(error_of(&format!("{error}\n{footer}")).as_deref(), Some(error));
+    }
+}
+
+#[test]
+fn an_error_is_found_above_a_long_explanation() {
+    for error in [
+        "bin/rails aborted!\nActiveRecord::NoDatabase: no toy_test",
+        "Bundler could not find compatible versions for gem \"rack\":",
+        "/sdk/A.targets(166,5): error NETSDK1045: The current .NET SDK does not support .NET 9.0.",
+    ] {
+        let log = format!("{}{error}\n{}", "idle\n".repeat(40), "lib/a.rb:80:in `x'\n".repeat(40));
+        assert_eq!(error_of(&log).as_deref(), Some(error));
     }
 }
 

@@ -64,9 +64,18 @@ impl Block<'_> {
         self.heading.name(name).map_or("", |part| part.as_str())
     }
 
-    /// The outermost frame that looks like a test's.
+    /// The first group of the heading that took part in it.
+    pub fn any_part(&self) -> &str {
+        self.heading.iter().skip(1).flatten().next().map_or("", |part| part.as_str())
+    }
+
+    /// The outermost frame in a file that is named like a test, or else in any that lies among the
+    /// tests. Helpers and libraries can stand on either side of it.
     pub fn test_file(&self) -> Option<String> {
-        located_in(self.output).filter(|file| re!("(?i-u:test|spec)").is_match(file)).last()
+        let is_among_tests =
+            |file: &String| re!("(?i-u:test|spec)").is_match(file) && !file.starts_with("vendor/");
+        let is_test = |file: &String| re!(r"(?i-u:test|spec)s?\.[a-z]+$").is_match(file);
+        located_in(self.output).filter(is_among_tests).max_by_key(is_test)
     }
 }
 

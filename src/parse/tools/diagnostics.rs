@@ -14,7 +14,8 @@ use crate::parse::output::Output;
 use crate::parse::path::in_repository;
 use crate::text::{captured, file_name, fingerprint, head, re};
 
-pub const CUES: &str = r"\.py:[0-9]|\.rb:[0-9]|\.rst:|\.md:|  warning  |reformat|\[warn\]|Diff in ";
+pub const CUES: &str =
+    r"\.py:[0-9]|\.rb:[0-9]|\.php|\.rst:|\.md:|  warning  |  ✖|reformat|\[warn\]|Diff in | ==> ";
 
 /// Lines after a diagnostic in which the next one or the tool's summary is expected.
 const LINES_AFTER: usize = 24;
@@ -67,6 +68,8 @@ pub struct Diagnostics {
     previous_line: String,
     /// The file under whose name ESLint and others list their findings.
     heading: String,
+    /// That name heads one of PHPStan's tables, whose rows have only a number and a message.
+    is_in_table: bool,
     lines_left: usize,
 }
 
@@ -116,12 +119,26 @@ impl Diagnostics {
         if let Some(place) = text.strip_prefix("--> ") {
             return Some(format!("{place}: {}", self.previous_line.trim_start()));
         }
-        if re!(r"^(?:[A-Za-z]:)?[^ :]+\.[a-z]+$").is_match(text) {
-            text.clone_into(&mut self.heading);
+        // Psalm puts the kind of error first.
+        if let Some(parts) = re!(r"^ERROR: ([A-Za-z]+) - ([^ ]+:[0-9]+) - (.+)").captures(text) {
+            return Some(format!("{}: error: {}: {}", &parts[2], &parts[1], &parts[3]));
         }
-        let listed = re!(r"^ +([0-9]+:[0-9]+) +(error|warning) +(.+)").captures(line)?;
-        let message = Vec::from_iter(listed[3].split_whitespace()).join(" ");
-        Some(format!("{}:{}: {}: {message}", self.heading, &listed[1], &listed[2]))
+        let heading =
+            re!(r"^(?:FILE: |Line {3,})?((?:[A-Za-z]:)?[^ :]+\.[a-z]+)(?: \(in context of .*)?$");
+        if let Some(file) = captured(heading, text) {
+            (self.heading, self.is_in_table) = (file.to_owned(), text.starts_with("Line "));
+        }
+        self.is_in_table &= !line.is_empty();
+        // ESLint, yamllint and Stylelint; PHP_CodeSniffer; PHPStan.
+        let row = re!(concat!(
+            r"^ +:?(?<place>[0-9]+(?::[0-9]+)?) +",
+            r"(?:(?:(?<error>(?:error|✖)  |\| ERROR +\|)|(?<warning>(?:warning|⚠)  |\| WARNING +\|))(?: \[.\])?)?(?<message>.+)",
+        ))
+.captures(line)?;
+        let is_error = self.is_in_table || row.name("error").is_some();
+        let severity = if is_error { "error" } else { row.name("warning").and(Some("warning"))? };
+        let message = Vec::from_iter(row["message"].split_whitespace()).join(" ");
+        Some(format!("{}:{}: {severity}: {message}", self.heading, &row["place"]))
     }
 
     /// Returns whether it is more than a warning.
@@ -144,8 +161,8 @@ impl Diagnostics {
             r"|You have [0-9]+ Checkstyle violation",
         ));
         let summary = re!(concat!(
-            r"^ *(Found |✖ )?[1-9][0-9]* (errors?|problems?|issues?|Error\(s\))|[0-9] offenses? detected",
-            r"|^issues found$|would be reformatted|Code style issues|Compilation (fail|error)|Checkstyle (rule )?violation",
+            r"^ *(\[ERROR\] )?(Found |✖ )?[1-9][0-9]* (errors?|problems?|issues?|Error\(s\))|[0-9] offenses? detected",
+            r"|^issues found$|would be reformatted|files that can be fixed|Code style issues|Compilation (fail|error)|Checkstyle (rule )?violation",
         ));
         let is_strict = !has_errors && strict.is_match(line);
         let sums_up = is_strict || has_errors && summary.is_match(line);
@@ -219,7 +236,7 @@ fn located(line: &str) -> Option<Diagnostic<'_>> {
         r"^ *(?:[0-9:.,]+[> ])?(?:\[(?:ant:[a-z]+|javac|checkstyle)\] )?",
         r"(?<tag>\[(?:ERROR|error|WARN(?:ING)?|warn)\] +|[ew]: )?",
         r#"(?<line>(?<file>(?:file://)?/?(?:[A-Za-z]:)?[^ :(\["'][^:("]*\.(?<extension>[A-Za-z+]{1,7}))"#,
-        r"(?<place>(?::[0-9]+){1,2}|\([0-9,]+\)|:\[[0-9,]+\]|:)(?: ?:| -)? +(?<message>.+?))",
+        r"(?<place>(?::[0-9]+){1,2}|\([0-9,]+\)|:\[[0-9,]+\]|: \([0-9, ]+\)|:)(?: ?:| -)? +(?<message>.+?))",
         r"(?: \[[^\]]+proj(?:::[^\]]+)?\])?$",
     ))
     .captures(line)?;
@@ -235,16 +252,18 @@ fn located(line: &str) -> Option<Diagnostic<'_>> {
         "rs" | "kt" | "kts" | "scala" | "swift" | "cs" | "fs" | "vb" => true,
         // Checkstyle writes neither.
         "java" => message.starts_with("error") || place.contains('[') && !message.starts_with('('),
-        _ => is_c || message.starts_with("error TS"),
+        _ => is_c || re!("^error [CT]S[0-9]").is_match(message),
     };
-    let has_rule = re!("^(?:[A-Z]{1,5}[0-9]{3,4}[ :/]|[CEFRW]: )").is_match(message);
+    let has_rule = re!("^(?:[A-Z]{1,5}[0-9]{3,4}[ :/]|[CEFRW]: |[^ ]+ ==> )").is_match(message);
     let is_aside = is_c || re!("^(?:note|help|info|information|hint|›)[ :]").is_match(message);
     let has_column = place.matches(':').count() == 2;
     // Only Sphinx leaves out the line.
     let is_place = place != ":" || matches!(extension, "rst" | "md");
     let is_host = matches!(extension, "com" | "org" | "net" | "io" | "local");
+    // MSBuild reports a missing SDK or a failed command at a line of its own rules.
+    let is_build_rule = extension == "targets";
     let severity = match () {
-        () if !is_place || is_host => return None,
+        () if !is_place || is_host || is_build_rule => return None,
         () if is_error && is_compiled => Severity::CompileError,
         () if file.contains(' ') => return None,
         () if is_error => Severity::Finding,
@@ -255,11 +274,11 @@ fn located(line: &str) -> Option<Diagnostic<'_>> {
     Some(Diagnostic { severity, file, message, line: part("line") })
 }
 
-/// Reads the line on which Black, Ruff, Prettier, rustfmt or isort names a file.
+/// Reads the line on which Black, Ruff, Prettier, rustfmt, isort, PHP CS Fixer or Pint names a file.
 fn unformatted(line: &str) -> Option<Diagnostic<'_>> {
     let naming = re!(concat!(
         r"^(?:[Ww]ould reformat:? ([^ ]+)$|\[warn\] ([^ ]+\.[a-z]+)$|Diff in ([^ ]+?)(?::| at line )[0-9]+:$",
-        r"|ERROR: ([^ ]+) Imports are incorrectly sorted)",
+        r"|ERROR: ([^ ]+) Imports are incorrectly sorted| +(?:[0-9]+\)|⨯) ([^ ]+\.php)(?: |$))",
     ));
     let file = captured(naming, line)?;
     Some(Diagnostic { severity: Severity::Finding, file, message: "not formatted", line })

@@ -46,6 +46,20 @@ pub const MOCHA: Format = Format {
     ..INDENTED
 };
 
+pub const JASMINE: Format = Format {
+    list: Some(|| re!("^Failures:$")),
+    heading: || re!(r"^(?<number>[0-9]+)\) (?<name>.+)"),
+    end: || re!("^(?:Pending:|[0-9]+ specs?, |Finished in )"),
+    test: |block| {
+        let (name, (_, message)) = (block.part("name"), block.output.split_once("  Message:\n")?);
+        let error = opening_lines(message.split("  Stack:\n").next()?.lines());
+        let command = ["npx", "jasmine", &format!("--filter={}", name_pattern(name))];
+        let test = TestFailure::new("jasmine", name, error, &command);
+        Some(TestFailure { file: block.test_file(), ..test })
+    },
+    ..INDENTED
+};
+
 /// The `spec` reporter of `node --test`.
 pub const NODE: Format = Format {
     list: Some(|| re!("^✖ failing tests:$")),

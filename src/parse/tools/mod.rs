@@ -13,6 +13,7 @@ mod lit;
 mod make;
 pub(super) mod nextest;
 pub(super) mod pytest;
+mod ruby;
 mod runners;
 mod test_failure;
 mod unittest;

@@ -1,14 +1,15 @@
-//! The formats of the test runners that [`super::blocks`] reads.
+//! The list of formats that [`super::blocks`] reads, and those of Java, .NET, PHP and Swift.
 
-use super::blocks::{Flakes, Format, INDENTED};
-use super::jest::{error_in, name_pattern};
-use super::{TestFailure, javascript, opening_lines, unittest};
+use super::blocks::{Block, Flakes, Format, INDENTED};
+use super::jest::error_in;
+use super::{TestFailure, javascript, opening_lines, ruby, unittest};
 use crate::parse::footer::untagged;
 use crate::parse::path::in_repository;
-use crate::text::re;
+use crate::text::{captured, re, stem};
 
-/// The others are found by the words of any error.
-pub const CUES: &str = "not ok| › |Flakes|flaky|Crashed";
+/// The others are found by the words of any error. The last is the end of minitest-reporters' `PASS`,
+/// which leads to the class above it; the whole word would match each of lit's tests.
+pub const CUES: &str = r"not ok| › |Flakes|flaky|Crashed|✘ |SS \(";
 
 pub const FORMATS: &[Format] = &[
     unittest::UNITTEST,
@@ -17,14 +18,19 @@ pub const FORMATS: &[Format] = &[
     GRADLE,
     javascript::PLAYWRIGHT,
     javascript::MOCHA,
+    javascript::JASMINE,
     javascript::NODE,
     javascript::TAP,
     DOTNET,
-    RSPEC,
-    RSPEC_LOAD,
-    MINITEST,
-    TEST_UNIT,
+    DOTNET_CONSOLE,
+    DOTNET_MSBUILD,
+    ruby::RSPEC,
+    ruby::RSPEC_OUTSIDE,
+    ruby::MINITEST,
+    ruby::MINITEST_REPORTERS,
+    ruby::TEST_UNIT,
     PHPUNIT,
+    TESTDOX,
     PEST,
     XCTEST,
 ];
@@ -98,116 +104,62 @@ const GRADLE: Format = Format {
 const DOTNET: Format = Format {
     heading: || {
         re!(concat!(
-            r"^(?: +(?:Failed|X) (?<name>[^ ].*) \[[0-9<][0-9hms <]*\]|Failed {3}(?<old>[^ ].*)",
+            r"^(?: +(?:Failed|X) (?<name>[^ ].*) \[[0-9<][0-9hms <]*\]",
+            r"|(?:Failed {3}|  Failed )(?<untimed>[A-Z][A-Za-z0-9_.+]*(?: ?\(.*\))?)",
             r"| *failed (?<new>[A-Za-z_].*) \([0-9][0-9hms ]*s\))$",
         ))
     },
+    goes_on: || re!(r"^(?:$|[ \t]|-+ (?:End of|Inner) )"),
     end: || {
         re!(
-            r"^(?: *(?:Passed|Skipped|passed|skipped|√) |(?:Failed|Passed)!|Test [Rr]un |\[xUnit|Results File)"
+            r"^(?: *(?:Passed|Skipped|passed|skipped|√) |(?:Failed|Passed)!|Test [Rr]un |The active test run|Results File)"
         )
     },
+    test: |block| dotnet(block, block.any_part(), block.output),
+    ..INDENTED
+};
+
+/// The console runners of NUnit and xUnit.
+const DOTNET_CONSOLE: Format = Format {
+    heading: || {
+        re!(
+            r"^(?:[0-9]+\) (?:Failed|Error|Test Failure|Test Error) : (?<nunit>.+)| {4}(?<xunit>[A-Za-z0-9_]+\.[A-Z].*) \[FAIL\])$"
+        )
+    },
+    end: || re!(r"^(?:[0-9]+\) |Tests Not Run|Run Settings|  Finished: )|\[SKIP\]$"),
+    test: |block| dotnet(block, block.any_part(), block.output),
+    ..INDENTED
+};
+
+/// Under MSBuild's own loggers, a failed test has the form of a compiler's error.
+const DOTNET_MSBUILD: Format = Format {
+    heading: || {
+        re!(r"\([0-9,]+\): error (?:TESTERROR:|test failed: (?<text>.+?)(?: \[[^\]]+proj.*\])?)$")
+    },
+    end: || re!("^(?:[^ ]| +(?:Failed|Passed)! )"),
     test: |block| {
-        let name = ["name", "old", "new"].map(|group| block.part(group)).concat();
-        let message = block.output.split("Stack Trace:").next()?.replace("Error Message:", "");
-        let filter = format!("FullyQualifiedName~{}", name.split(['(', ' ']).next()?);
-        let command = ["dotnet", "test", "--filter", &filter];
-        let test = TestFailure::new("dotnet test", &name, error_in(&message), &command);
-        Some(TestFailure { file: block.test_file(), ..test })
+        let text = format!("{}\n{}", block.part("text"), block.output);
+        let parts = re!(r"(?s)^\s*(.+?) \([<0-9][0-9hms ]*s\):(?: Error Message:)?(.*)");
+        let [name, message] = parts.captures(&text)?.extract().1;
+        dotnet(block, name, message)
     },
     ..INDENTED
 };
 
-const RSPEC: Format = Format {
-    list: Some(|| re!("^Failures:$")),
-    heading: || re!(r"^  (?<number>[0-9]+)\) (?<name>.+)"),
-    end: || re!("^(?:Finished in |Failed examples:|Top [0-9]+ slowest)"),
-    test: |block| {
-        let (name, file) = (block.part("name"), block.test_file());
-        let command = ["bundle", "exec", "rspec", file.as_deref().unwrap_or("spec"), "-e", name];
-        let test = TestFailure::new("rspec", name, rspec_error(block.output), &command);
-        Some(TestFailure { file, ..test })
-    },
-    ..INDENTED
-};
-
-const RSPEC_LOAD: Format = Format {
-    heading: || re!(r"^An error occurred while loading (?<file>[^ ]+)\.(?: - Did you mean\?)?$"),
-    end: || re!("^(?:Finished in |No examples found|Run options)"),
-    test: |block| {
-        let file = block.part("file").trim_start_matches("./");
-        let error = rspec_error(&block.output[block.output.find("Failure/Error:").unwrap_or(0)..]);
-        let test = TestFailure::new("rspec", file, error, &["bundle", "exec", "rspec", file]);
-        Some(TestFailure { file: in_repository(file), ..test })
-    },
-    ..INDENTED
-};
-
-/// The message, and then the source line that RSpec prints before it.
-fn rspec_error(output: &str) -> Option<String> {
-    let text = re!("(?m)^ *# [^ ]+:[0-9]").split(output).next()?.trim();
-    let Some(rest) = text.strip_prefix("Failure/Error:") else {
-        return opening_lines(text.lines());
-    };
-    // Source code of several lines starts on the next line, and ends with a blank one.
-    let ending = if rest.starts_with('\n') { "\n\n" } else { "\n" };
-    let (source, message) = rest.split_once(ending).unwrap_or((rest, ""));
-    let message = re!(r"^\s*([A-Z][A-Za-z0-9:]*:)\n +").replace(message, "$1 ");
-    opening_lines(message.lines().chain(source.lines()))
+fn dotnet(block: &Block, name: &str, message: &str) -> Option<TestFailure> {
+    // xUnit writes to another stream, so its lines can come in the middle of a message.
+    let is_message = |line: &&str| !re!(r"^(?: *Error Message:$|\[xUnit\.net )").is_match(line);
+    let is_past =
+        |line: &str| re!("^ *(?:Stack Trace:|Standard [A-Za-z]+ Messages:|at )").is_match(line);
+    let error = opening_lines(message.lines().filter(is_message).take_while(|line| !is_past(line)));
+    let filter = format!("FullyQualifiedName~{}", name.split(['(', ' ']).next()?);
+    let test =
+        TestFailure::new("dotnet test", name, error, &["dotnet", "test", "--filter", &filter]);
+    Some(TestFailure { file: block.test_file(), ..test })
 }
 
-/// Also under Rails and minitest-reporters.
-const MINITEST: Format = Format {
-    heading: || {
-        re!(concat!(
-            r"^(?:(?<name>[^ ].*?#test_.+?)(?: \[(?<file>[^ ]+):[0-9]+\])?:",
-            r"| ?(?:FAIL|ERROR) (?<reported>[A-Z].*?#test_.+) \([0-9.]+s\))$",
-        ))
-    },
-    end: || {
-        re!(
-            r"^(?: *(?:[0-9]+\) )?(?:Failure|Error|Skipped):$|[0-9]+ (?:runs|tests), |(?:bin/)?rails test |Finished in )"
-        )
-    },
-    above: Some(|| re!(r"^ *(?:[0-9]+\) )?(Failure|Error|Skipped):$")),
-    test: |block| {
-        let name = ["name", "reported"].map(|group| block.part(group)).concat();
-        let filter = format!("TESTOPTS=--name=/{}$/", name_pattern(&name).replace(' ', "."));
-        let is_frame = |line: &&str| re!(r"^ +[^ ]+\.rb:[0-9]+:in ").is_match(line);
-        let message = block.output.split("\n\n\n").next()?.lines();
-        let error = opening_lines(message.take_while(|line| !is_frame(line)));
-        let test = TestFailure::new(
-            "minitest",
-            &name,
-            error,
-            &["bundle", "exec", "rake", "test", &filter],
-        );
-        let file = in_repository(block.part("file")).or_else(|| block.test_file());
-        (block.above != "Skipped").then_some(TestFailure { file, ..test })
-    },
-    ..INDENTED
-};
-
-const TEST_UNIT: Format = Format {
-    heading: || {
-        re!(r"^(?:Failure|Error): (?<name>(?<method>test.+?)\([A-Z][^()]*\))(?:: (?<message>.*))?$")
-    },
-    end: || re!("^(?:={20}|Finished in )"),
-    test: |block| {
-        let is_source =
-            |line: &&str| re!(r"^(?:[^ ]+:[0-9]+:in | +(?:=> )?[0-9]+:)").is_match(line);
-        let message = block.output.lines().filter(|line| !is_source(line));
-        let error = opening_lines([block.part("message")].into_iter().chain(message));
-        let filter = format!("TESTOPTS=--name={}", block.part("method"));
-        let command = ["bundle", "exec", "rake", "test", &filter];
-        let test = TestFailure::new("test-unit", block.part("name"), error, &command);
-        Some(TestFailure { file: block.test_file(), ..test })
-    },
-    ..INDENTED
-};
-
 const PHPUNIT: Format = Format {
-    list: Some(|| re!("^There (?:was|were) [0-9]+ (?:failure|error)s?:$")),
+    list: Some(|| re!("^There (?:was|were) [0-9]+ (?:failure|(?:PHPUnit )?error)s?:$")),
     heading: || {
         re!(
             r"^(?<number>[0-9]+)\) (?<name>.+?(?: with data set (?:#[0-9]+|\x22.*?\x22))?)(?: \(.*)?$"
@@ -216,8 +168,7 @@ const PHPUNIT: Format = Format {
     end: || re!("^(?:--$|FAILURES!|ERRORS!|There (?:was|were) [0-9])"),
     test: |block| {
         let name = block.part("name");
-        let is_frame = |line: &&str| re!(r"^[^ ]+\.phpt?:[0-9]+$").is_match(line);
-        let error = opening_lines(block.output.lines().take_while(|line| !is_frame(line)));
+        let error = opening_lines(block.output.lines().take_while(|line| !is_php_frame(line)));
         let method = name.split(' ').next()?.rsplit('\\').next()?;
         let test =
             TestFailure::new("phpunit", name, error, &["vendor/bin/phpunit", "--filter", method]);
@@ -226,14 +177,51 @@ const PHPUNIT: Format = Format {
     ..INDENTED
 };
 
+/// PHPUnit's `--testdox`. The class is printed far above, so the file stands for it.
+const TESTDOX: Format = Format {
+    heading: || re!(r"^ ✘ (?<name>[^ ].*?)(?: +\[?[0-9.]+ ms\]?)?$"),
+    end: || re!("^(?:$| ?[^ ])"),
+    test: |block| {
+        // In colour, it shows a space as a dot.
+        let output = block.output.replace('·', " ");
+        let boxed = output.lines().filter_map(|it| captured(re!("^ +[┐├┊│╵┴] ?(.*)"), it));
+        let (frames, message): (Vec<_>, Vec<_>) = boxed.partition(|it| is_php_frame(it));
+        let file = block.test_file();
+        let class = stem(file.as_deref().or(frames.last().copied()).unwrap_or(""));
+        let name = format!("{class} › {}", block.part("name").replace('·', " "));
+        let (error, command) =
+            (opening_lines(message.into_iter())?, ["vendor/bin/phpunit", "--filter", class]);
+        let test = TestFailure::new("phpunit", &name, Some(error), &command);
+        Some(TestFailure { file, ..test })
+    },
+    ..INDENTED
+};
+
+fn is_php_frame(line: &str) -> bool {
+    re!(r"^[^ ]+\.phpt?:[0-9]+$").is_match(line)
+}
+
 /// Pest, and Laravel's `artisan test`.
 const PEST: Format = Format {
-    heading: || re!(r"^ +FAILED  (?<name>[^ ]+ > (?<title>.+?))(?: {2,}[A-Za-z]+)?$"),
-    end: || re!("^(?:[^ ]| +(?:─|Tests: ))"),
+    heading: || {
+        re!(r"^ +(?:FAILED |•) (?<name>[^ ]+\\[^ ]+(?: > (?<title>.+?)|…))(?: {2,}[A-Za-z]+)?$")
+    },
+    end: || re!("^ +(?:─|Tests: )"),
     test: |block| {
+        // A name is cut to the terminal's width, so that several tests can have the same. Their
+        // places tell them apart.
+        let file = block.test_file();
+        let is_own =
+            |word: &&str| file.as_ref().is_some_and(|file| word.contains(&format!("{file}:")));
+        let place = block
+            .output
+            .split_whitespace()
+            .rfind(is_own)
+            .filter(|_| block.part("name").ends_with('…'));
+        let name = format!("{} {}", block.part("name"), place.unwrap_or(""));
         let command = ["vendor/bin/pest", "--filter", block.part("title").trim_end_matches('…')];
-        let test = TestFailure::new("pest", block.part("name"), error_in(block.output), &command);
-        Some(TestFailure { file: block.test_file(), ..test })
+        let test = TestFailure::new("pest", name.trim_end(), error_in(block.output), &command);
+        Some(TestFailure { file, ..test })
     },
     ..INDENTED
 };

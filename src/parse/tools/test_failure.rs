@@ -51,10 +51,13 @@ impl From<TestFailure> for Failure {
     }
 }
 
-/// The first lines that are not blank, as many as an error shows.
+/// The first lines that say something, as many as an error shows. The header of a diff would crowd
+/// out the difference.
 pub fn opening_lines<'a>(lines: impl Iterator<Item = &'a str>) -> Option<String> {
-    let lines: Vec<_> =
-        lines.map(str::trim).filter(|line| !line.is_empty()).take(ERROR_LINES).collect();
+    let is_filler =
+        |line: &str| re!(r"^(|--- [Ee]xpected|\+\+\+ [Aa]ctual|@@ [-+0-9, ]*@@)$").is_match(line);
+    let lines =
+        Vec::from_iter(lines.map(str::trim).filter(|line| !is_filler(line)).take(ERROR_LINES));
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
