@@ -38,9 +38,7 @@ pub(super) async fn repo_is_missing(
     now: Timestamp,
 ) -> Result<Option<Timestamp>> {
     let absence = store.note_absence(repo.id, Subject::Repo).await?;
-    // A late webhook can bring back a repository that was removed. It then has no history to lose.
-    let was_never_listed = repo.confirmed_at.is_none() && absence.is_repeated(now);
-    if absence.is_final() || was_never_listed {
+    if absence.is_final() {
         tracing::warn!(repository = repo.name, "deleting a repository that GitHub does not list");
         store.remove_repo(repo.id).await?;
         return Ok(None);

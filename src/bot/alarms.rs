@@ -320,7 +320,9 @@ impl KnownPull {
             LogState::NotAsked => LogState::Gone,
             log => log,
         };
-        let run = Run { log, ..reported.run.clone() };
+        // The job's log names the base.
+        let tree = job.unwrap_or(&reported.run).tree.clone();
+        let run = Run { log, tree, ..reported.run.clone() };
         let is_superseded = self
             .latest_job(&run.source, run.head())
             .is_some_and(|latest| latest.ended_at > report.at);

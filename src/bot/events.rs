@@ -10,7 +10,7 @@ use super::record::{self, Edit};
 use crate::command;
 use crate::github::event::{Action, Event, Happening};
 use crate::github::model::{Comment, Issue, Repository};
-use crate::parse::Report;
+use crate::parse::{Report, redact};
 use crate::reply::Marker;
 use crate::scope::Scope;
 use crate::store::{Cursor, Job, Priority, Task};
@@ -26,8 +26,28 @@ pub fn job(
         Event::In { repository, .. } => repository.id,
         Event::Installed { .. } | Event::Uninstalled { .. } => 0,
     };
-    let task = Task::Event { repo, event: serde_json::to_string(event)? };
+    let task = Task::Event { repo, event: serde_json::to_string(&redacted(event.clone()))? };
     Ok(Some(Job { delivery, ..Job::new(task, Priority::Reply, now) }))
+}
+
+/// Comments and issues quote logs, and a job can wait in its table for a long time.
+fn redacted(mut event: Event) -> Event {
+    let Event::In { what, .. } = &mut event else { return event };
+    let texts = match &mut **what {
+        Happening::Comment { comment, .. } => vec![&mut comment.body],
+        Happening::IssueComment { comment, issue } => {
+            vec![&mut comment.body, &mut issue.title, &mut issue.body]
+        }
+        Happening::Issue { issue, before, .. } => {
+            let before = before.iter_mut().flat_map(|text| [&mut text.title, &mut text.body]);
+            before.chain([&mut issue.title, &mut issue.body]).collect()
+        }
+        _ => Vec::new(),
+    };
+    for text in texts {
+        *text = redact(text).into_owned();
+    }
+    event
 }
 
 fn can_matter(what: &Happening) -> bool {

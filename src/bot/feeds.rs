@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 
 use crate::github::model::{Comment, Issue};
-use crate::github::{Feed, Optional, paging};
+use crate::github::{Feed, paging};
 use crate::scope::Scope;
 
 pub trait Item: DeserializeOwned {
@@ -47,7 +47,7 @@ impl Walk {
     /// skips nothing when an item that changes meanwhile shifts the rest.
     pub async fn page<T: Item>(&mut self, scope: &Scope<'_>) -> Result<Option<Vec<T>>> {
         let Some(route) = self.next.take() else { return Ok(None) };
-        let Some(page) = scope.github().page::<T>(&route).await.optional()? else {
+        let Some(page) = scope.page::<T>(&route).await? else {
             return Ok(None);
         };
         let last = page.items.last().map_or(self.since, Item::changed_at);

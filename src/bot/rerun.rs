@@ -1,7 +1,7 @@
 //! Spends a run where it can decide something: the same tree again, or main again.
 
 use anyhow::Result;
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 
 use super::StageVerdict;
 use super::gather::Thread;
@@ -12,7 +12,7 @@ use crate::github::{self, Optional, RunFilter};
 use crate::model::{Event, JobLink, Run, RunResult, Source};
 use crate::reply::{self, Marker, NoRerun};
 use crate::settings::When;
-use crate::store::{Claim, Priority};
+use crate::store::{Priority, StartedRerun};
 use crate::text::fingerprint;
 use crate::verdict::{self, AlarmVerdict};
 
@@ -48,28 +48,20 @@ impl Writer<'_> {
             return Ok(false);
         }
         let head = thread.pull.head.sha.clone();
-        let mut started = self.scope.store().reruns_of(self.scope.repo.id, &head).await?;
+        let started = self.scope.store().reruns_of(self.scope.repo.id, &head).await?;
         // Several workflows are repeated together. A commit whose re-run has ended gets no other.
-        let is_current = |run, attempt| {
-            case.judged
-                .iter()
-                .filter_map(|it| it.run.job)
-                .any(|job| (job.workflow_run, job.attempt) == (run, attempt))
+        let is_current = |rerun: &&StartedRerun| {
+            let mut jobs = case.judged.iter().filter_map(|it| it.run.job);
+            jobs.any(|job| (job.workflow_run, job.attempt) == (rerun.workflow_run, rerun.attempt))
         };
-        if is_news && started.iter().all(|it| is_current(it.workflow_run, it.attempt)) {
-            self.repeat(&head, case).await?;
-            started = self.scope.store().reruns_of(self.scope.repo.id, &head).await?;
+        let current = Vec::from_iter(started.iter().filter(is_current));
+        if is_news && current.len() == started.len() && self.repeat(&head, case, &current).await? {
+            look_again_by(thread, self.scope.now() + SLOWEST_START);
+            return Ok(true);
         }
-        for rerun in started.iter().filter(|it| is_current(it.workflow_run, it.attempt)) {
-            if self.scope.now() < rerun.at + SLOWEST_START {
-                // If we failed before GitHub was asked, nothing else would bring another look.
-                thread.next_look = Some(rerun.at + SLOWEST_START);
-                return Ok(true);
-            }
-            let run = self.scope.github().run(rerun.workflow_run).await.optional()?;
-            let deadline = rerun.at + LONGEST_WAIT;
-            if self.scope.now() < deadline && run.is_some_and(|run| run.conclusion.is_none()) {
-                thread.next_look = Some(deadline);
+        for rerun in current {
+            if let Some(until) = self.awaited_until(rerun).await? {
+                look_again_by(thread, until);
                 return Ok(true);
             }
         }
@@ -79,11 +71,33 @@ impl Writer<'_> {
         Ok(false)
     }
 
-    async fn repeat(&self, head: &str, case: &StageVerdict) -> Result<()> {
-        let jobs = verdict::worth_repeating(&case.judged);
-        if jobs.is_empty() {
-            return Ok(());
+    /// Until when a reply waits for a re-run. `None` if that has ended, or has taken too long.
+    async fn awaited_until(&self, rerun: &StartedRerun) -> Result<Option<Timestamp>> {
+        let (shown_by, deadline) = (rerun.at + SLOWEST_START, rerun.at + LONGEST_WAIT);
+        if self.scope.now() < shown_by {
+            // If we failed before GitHub was asked, nothing else would bring another look.
+            return Ok(Some(shown_by));
         }
+        if self.scope.now() >= deadline {
+            return Ok(None);
+        }
+        let run = self.scope.github().run(rerun.workflow_run).await.optional()?;
+        Ok(run.filter(|run| run.conclusion.is_none()).map(|_| deadline))
+    }
+
+    /// Repeats the runs that are worth it, other than those `started`. Returns whether it did any.
+    async fn repeat(
+        &self,
+        head: &str,
+        case: &StageVerdict,
+        started: &[&StartedRerun],
+    ) -> Result<bool> {
+        let mut jobs = verdict::worth_repeating(&case.judged);
+        jobs.retain(|job| started.iter().all(|it| it.workflow_run != job.workflow_run));
+        if jobs.is_empty() {
+            return Ok(false);
+        }
+        let mut has_started = false;
         let newest = self.scope.newest_runs(head).await?.unwrap_or_default().judged;
         for job in jobs {
             // Repeating a run that awaits approval would start a stranger's code, and repeating an
@@ -92,10 +106,12 @@ impl Writer<'_> {
                 (run.id, run.run_attempt) == (job.workflow_run, job.attempt) && run.has_failed()
             };
             if newest.iter().any(is_red) {
-                self.start(job, Some(head), self.scope.settings.reruns_per_day).await?;
+                let refusal =
+                    self.start(job, Some(head), self.scope.settings.reruns_per_day).await?;
+                has_started |= refusal.is_none();
             }
         }
-        Ok(())
+        Ok(has_started)
     }
 
     async fn recheck_stale_main(&self, case: &StageVerdict) -> Result<()> {
@@ -174,10 +190,14 @@ impl Writer<'_> {
         per_day: usize,
     ) -> Result<Option<NoRerun>> {
         let (store, repo) = (self.scope.store(), self.scope.repo.id);
-        let github = self.turn(Priority::Reply).await?;
-        if store.claim_rerun(repo, job, head, per_day).await? != Claim::Granted {
+        if !store.claim_rerun(repo, job, head, per_day).await? {
             return Ok(Some(NoRerun::AskedBefore));
         }
+        let turn = self.turn(Priority::Reply).await;
+        if turn.is_err() {
+            store.release_rerun(repo, job).await?;
+        }
+        let github = turn?;
         let asked = match head {
             Some(_) => github.rerun_failed_jobs(job.workflow_run).await,
             None => github.rerun_job(job.id).await,
@@ -210,6 +230,10 @@ impl Writer<'_> {
         }
         Ok(())
     }
+}
+
+fn look_again_by(thread: &mut Thread, at: Timestamp) {
+    thread.next_look = Some(thread.next_look.map_or(at, |planned| planned.min(at)));
 }
 
 /// What GitHub's refusal means. Any other error stays one, and is tried again.

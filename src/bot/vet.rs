@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::record::is_bot;
-use crate::github::model::Role;
+use crate::github::Optional;
+use crate::github::model::{Comment, Role};
 use crate::incident::comments::adds_something;
 use crate::model::IssueComment;
 use crate::parse::redact;
@@ -24,26 +25,16 @@ impl Scope<'_> {
 
     async fn read_issue_comments(&self) -> Result<()> {
         for issue in self.store().with_unread_comments(self.repo.id).await? {
-            let listed = match self
-                .github()
-                .comments(issue.number, |comment| !is_bot(&comment.user.login))
-                .await
-            {
-                Err(crate::github::Error::Missing(..)) => Vec::new(),
-                other => other?,
-            };
-            let comments = listed.into_iter().map(|comment| IssueComment {
+            let is_of_person = |comment: &Comment| !is_bot(&comment.user.login);
+            let listed = self.github().comments(issue.number, is_of_person).await.optional()?;
+            self.check_name().await?;
+            let comments = listed.into_iter().flatten().map(|comment| IssueComment {
                 body: head(&redact(&comment.body), COMMENT_BYTES).to_owned(),
                 author: comment.user.login,
                 at: Some(comment.updated_at),
             });
-            self.store()
-                .save_comments(
-                    self.repo.id,
-                    &issue,
-                    comments.filter(adds_something).take(COMMENTS).collect(),
-                )
-                .await?;
+            let kept = comments.filter(adds_something).take(COMMENTS).collect();
+            self.store().save_comments(self.repo.id, &issue, kept).await?;
         }
         Ok(())
     }

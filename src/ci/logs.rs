@@ -10,7 +10,7 @@ use super::SYSTEMS;
 use crate::buildbot;
 use crate::clock::{days, hours};
 use crate::github;
-use crate::model::{Failure, Kind, LogState, Occurrence, Run, RunId};
+use crate::model::{Failure, Kind, LogState, Occurrence, Role, Run, RunId};
 use crate::parse::Scan;
 use crate::queue::{self, Later};
 use crate::scope::{Pace, Phase, Scope, Urgency};
@@ -99,7 +99,9 @@ impl Scope<'_> {
             _ => return Err(error),
         };
         if is_gone {
-            return self.set_log(run, LogState::Gone).await;
+            // Only its log can show that a job is a gate.
+            let role = if run.role == Role::Gate { Role::Check } else { run.role };
+            return self.set_log(&Run { role, ..run.clone() }, LogState::Gone).await;
         }
         tracing::warn!(
             builder = run.source.builder(),

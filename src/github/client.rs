@@ -64,6 +64,8 @@ pub struct Page<T> {
     pub items: T,
     /// The route of the next page.
     pub next: Option<String>,
+    /// It differs from the last answer to the same route, or that is not known.
+    pub is_new: bool,
 }
 
 pub struct Client {
@@ -155,7 +157,8 @@ impl Client {
             self.answers.set(route, Some(Answer::NotFound)).await;
         }
         let RawPage { body, next } = page?;
-        Ok(Page { items: call.parse(&body)?, next })
+        let is_new = !matches!(last, Some(Answer::Found { page, .. }) if page.body == body);
+        Ok(Page { items: call.parse(&body)?, next, is_new })
     }
 
     /// A GET, which is conditional if the last answer had an ETag.

@@ -18,6 +18,6 @@ mod repo;
 mod tests;
 
 pub use app::{App, install_url};
-pub use client::{Api, Client, SILENCE_IN_TIMEOUTS};
+pub use client::{Api, Client, Page, SILENCE_IN_TIMEOUTS};
 pub use error::{Error, Optional};
 pub use repo::{Feed, Repo, RunFilter, Search};

@@ -376,6 +376,8 @@ pub struct WorkflowRun {
     pub head_branch: Option<String>,
     #[serde(default, deserialize_with = "if_whole")]
     pub head_repository: Option<Repository>,
+    #[serde(default, deserialize_with = "if_whole")]
+    pub repository: Option<RunsRepository>,
     /// Empty for a pull request from a fork.
     #[serde(default, deserialize_with = "or_default")]
     pub pull_requests: Vec<RunsPull>,
@@ -410,6 +412,10 @@ pub struct RunsRepository {
 impl WorkflowRun {
     pub fn has_failed(&self) -> bool {
         matches!(self.conclusion, Some(Conclusion::Failure | Conclusion::Cancelled))
+    }
+
+    pub fn is_of_fork(&self, repo: u64) -> bool {
+        self.head_repository.as_ref().is_some_and(|from| from.id != repo)
     }
 
     pub fn attempts_ended(&self) -> u32 {

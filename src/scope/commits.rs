@@ -167,12 +167,15 @@ impl Scope<'_> {
         route: &str,
         listed: &mut Vec<model::Commit>,
     ) -> Result<Option<String>> {
-        let page = match self.github().page(route).await.optional() {
-            // An empty repository answers 409, and one whose contents we may not read 403.
-            Err(github::Error::Refused { .. }) | Ok(None) => return Ok(None),
-            Err(error) => return Err(error.into()),
-            Ok(Some(page)) => page,
+        let is_refusal = |error: &anyhow::Error| {
+            matches!(error.downcast_ref(), Some(github::Error::Refused { .. }))
         };
+        let page = match self.page(route).await {
+            // An empty repository answers 409, and one whose contents we may not read 403.
+            Err(error) if is_refusal(&error) => None,
+            other => other?,
+        };
+        let Some(page) = page else { return Ok(None) };
         listed.extend(page.items);
         Ok(page.next)
     }

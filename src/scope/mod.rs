@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
+use serde::de::DeserializeOwned;
 use url::Url;
 
 pub use self::buildbot_budget::Urgency;
@@ -20,7 +21,7 @@ pub use self::pace::{Pace, Phase};
 use crate::buildbot::Buildbot;
 use crate::clock::{Clock, days, minutes};
 use crate::github::model::Repository;
-use crate::github::{self, Client, Optional, Repo};
+use crate::github::{self, Client, Optional, Page, Repo};
 use crate::profile::Base;
 use crate::queue::Later;
 use crate::reply;
@@ -264,12 +265,26 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    /// Calls go by name, and a name can pass to another repository. Fails if ours has.
+    /// Calls go by name, and a name can pass to another repository, which may be private. Fails if
+    /// ours has. Call it between reading what does not name its repository and storing it. The
+    /// command line has just looked the name up, and has few calls.
     pub async fn check_name(&self) -> Result<()> {
+        if self.login.is_none() {
+            return Ok(());
+        }
         self.check_is_ours(&self.github().describe().await?).await
     }
 
-    /// The same, and takes over what GitHub now shows of the repository.
+    /// One page of a list that is to be stored as this repository's. `None` if it is not found.
+    pub async fn page<T: DeserializeOwned>(&self, route: &str) -> Result<Option<Page<Vec<T>>>> {
+        let page = self.github().page(route).await.optional()?;
+        if page.as_ref().is_some_and(|page| page.is_new && !page.items.is_empty()) {
+            self.check_name().await?;
+        }
+        Ok(page)
+    }
+
+    /// Checks the name, and takes over what GitHub now shows of the repository.
     pub async fn refresh(&mut self) -> Result<()> {
         let shown = self.github().describe().await?;
         self.rename(&shown).await

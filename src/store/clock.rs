@@ -14,7 +14,7 @@ use crate::clock::{days, from_millis, minutes};
 const TOLERANCE: SignedDuration = minutes(1);
 
 /// The tables and columns whose times hold work back while they lie in the future.
-const TIMES: [(&str, &str); 16] = [
+const TIMES: [(&str, &str); 17] = [
     ("jobs", "run_at"),
     ("jobs", "holds_from"),
     ("cursors", "at"),
@@ -25,6 +25,7 @@ const TIMES: [(&str, &str); 16] = [
     ("buildbot_load", "hour_began_at"),
     ("runs", "read_log_at"),
     ("intents", "at"),
+    ("reruns", "at"),
     ("commands", "done_at"),
     ("followed_issues", "shown_at"),
     ("followed_issues", "unasked_at"),

@@ -63,7 +63,7 @@ pub use pull_record::PullRecord;
 pub use pulls::{Checks, Head, Notified, PullUpdate, Rerun, Standing, StoredPull, StoredVerdict};
 pub use reports::{NewReport, StoredReport};
 pub use repos::{Cursor, RepoUpdate, StoredRepo};
-pub use reruns::Claim;
+pub use reruns::StartedRerun;
 use sqlx::any::AnyPoolOptions;
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AnyPool, AssertSqlSafe, Executor};

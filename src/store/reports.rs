@@ -70,9 +70,10 @@ pub async fn reports_on(tx: &mut Tx, repo: u64, pull: u64) -> Result<Vec<StoredR
     query.bind(id(repo)).bind(id(pull)).fetch_all(&mut **tx).await?.iter().map(read).collect()
 }
 
-/// Enough of a comment for the parser to see whether it is beyond the limit.
+/// Enough of a comment for the parser to see whether it is beyond the limit. It is redacted first,
+/// so that a webhook's copy, which is redacted already, is the same version.
 fn kept(body: &str) -> String {
-    head(&text(body), limits::COMMENT_BYTES + 8).to_owned()
+    head(&redact(&text(body)), limits::COMMENT_BYTES + 8).to_owned()
 }
 
 pub(super) fn digest(body: &str) -> i64 {
@@ -85,17 +86,17 @@ impl Store {
         let mut tx = self.begin_in(repo).await?;
         for new in reports {
             let body = kept(&new.body);
-            let report_id =
-                fingerprint(&[&format!("{repo} {} {}", new.comment, ms(new.at)), &body]);
-            let known = sqlx::query("SELECT live FROM reports WHERE id = $1")
-                .bind(report_id)
-                .fetch_optional(&mut *tx)
-                .await?;
+            let known = sqlx::query(
+                "SELECT id, live FROM reports
+                 WHERE repo = $1 AND pull = $2 AND comment = $3 AND at + 0 = $4 AND digest = $5",
+            );
+            let known = known.bind(id(repo)).bind(id(new.pull)).bind(id(new.comment));
+            let known = known.bind(ms(new.at)).bind(digest(&body)).fetch_optional(&mut *tx).await?;
             let is_news = match known {
-                None => self.add_report(&mut tx, repo, report_id, new, &body).await?,
+                None => self.add_report(&mut tx, repo, new, &body).await?,
                 Some(known) if new.live && !known.flag("live")? => {
                     sqlx::query("UPDATE reports SET live = 1 WHERE id = $1")
-                        .bind(report_id)
+                        .bind(known.try_get::<i64, _>("id")?)
                         .execute(&mut *tx)
                         .await?;
                     true
@@ -113,10 +114,10 @@ impl Store {
         &self,
         tx: &mut Tx,
         repo: u64,
-        report_id: i64,
         new: &NewReport,
         body: &str,
     ) -> Result<bool> {
+        let report_id = fingerprint(&[&format!("{repo} {} {}", new.comment, ms(new.at)), body]);
         let report = Report::parse(body);
         let insert = sqlx::query(
             "INSERT INTO reports (id, repo, pull, comment, at, stored_at, failed, live, standing, source, digest, body)
@@ -132,8 +133,7 @@ impl Store {
             .bind(self.now())
             .bind(i64::from(report.outcome == ReportedResult::Failed))
             .bind(i64::from(new.live));
-        let insert =
-            insert.bind(json(&report.source)?).bind(digest(body)).bind(redact(body).into_owned());
+        let insert = insert.bind(json(&report.source)?).bind(digest(body)).bind(body);
         // Another replica may have stored it since we looked.
         if insert.execute(&mut **tx).await?.rows_affected() == 0 {
             return Ok(new.live);

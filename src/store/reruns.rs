@@ -5,18 +5,10 @@ use jiff::Timestamp;
 use sqlx::Row;
 
 use super::Store;
+use super::run_row::RESULTS;
 use super::sql::{Columns, id, ms, text};
 use crate::clock::days;
-use crate::model::{JobLink, RerunTally, Reruns};
-
-/// Whether we may ask GitHub for a re-run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Claim {
-    Granted,
-    /// It has been asked for before.
-    Taken,
-    OverBudget,
-}
+use crate::model::{JobLink, RerunTally, Reruns, RunResult};
 
 /// An attempt at a run of Actions that we have asked GitHub to repeat.
 pub struct StartedRerun {
@@ -26,15 +18,15 @@ pub struct StartedRerun {
 }
 
 impl Store {
-    /// Records the intent to repeat a job's attempt. Of all who ask, one is granted it. `head` is
-    /// absent for a run of main.
+    /// Records the intent to repeat a job's attempt. `head` is absent for a run of main. Returns
+    /// false if that has been done before, or if the day's re-runs are spent.
     pub async fn claim_rerun(
         &self,
         repo: u64,
         job: JobLink,
         head: Option<&str>,
         per_day: usize,
-    ) -> Result<Claim> {
+    ) -> Result<bool> {
         let (mut tx, now) = (self.begin_in(repo).await?, self.clock.now());
         let insert = sqlx::query(
             "INSERT INTO reruns (repo, workflow_run, attempt, head, at) VALUES ($1, $2, $3, $4, $5)
@@ -42,17 +34,17 @@ impl Store {
         );
         let insert = insert.bind(id(repo)).bind(id(job.workflow_run)).bind(i64::from(job.attempt));
         if insert.bind(head.map(text)).bind(ms(now)).execute(&mut *tx).await?.rows_affected() == 0 {
-            return Ok(Claim::Taken);
+            return Ok(false);
         }
         let spent = sqlx::query_scalar(
             "SELECT COUNT(*) FROM reruns WHERE repo = $1 AND at > $2 AND is_refused = 0",
         );
         let spent: i64 = spent.bind(id(repo)).bind(ms(now - days(1))).fetch_one(&mut *tx).await?;
         if usize::try_from(spent)? > per_day {
-            return Ok(Claim::OverBudget);
+            return Ok(false);
         }
         tx.commit().await?;
-        Ok(Claim::Granted)
+        Ok(true)
     }
 
     /// GitHub started nothing, so it costs nothing. It is not asked again.
@@ -99,7 +91,7 @@ impl Store {
     }
 
     pub async fn rerun_tally(&self, repo: u64, since: Timestamp) -> Result<Reruns> {
-        // The worst result of the jobs that ended after we asked: 1 is a pass, and 2 a failure.
+        // The worst result of the jobs that ended after we asked.
         let query = sqlx::query(
             "SELECT head, (SELECT MAX(result) FROM runs WHERE runs.repo = $1
                            AND runs.workflow_run = reruns.workflow_run AND ended_at > at) AS result
@@ -110,10 +102,10 @@ impl Store {
             let is_of_main = row.try_get::<Option<String>, _>("head")?.is_none();
             let RerunTally { started, passed, failed } =
                 if is_of_main { &mut reruns.main } else { &mut reruns.pull_requests };
-            let result: Option<i64> = row.try_get("result")?;
+            let result = row.maybe_id("result")?.and_then(|number| RESULTS.get(number as usize));
             *started += 1;
-            *passed += usize::from(result == Some(1));
-            *failed += usize::from(result == Some(2));
+            *passed += usize::from(result == Some(&RunResult::Passed));
+            *failed += usize::from(result == Some(&RunResult::Failed));
         }
         Ok(reruns)
     }

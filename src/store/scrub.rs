@@ -6,6 +6,7 @@ use anyhow::Result;
 use sqlx::Row;
 
 use super::Store;
+use super::reports::digest;
 use super::sql::{Columns, Tx, id, json};
 use super::stored_runs::StoredRun;
 use crate::incident::keys;
@@ -40,7 +41,9 @@ impl Store {
                 new.run.log = LogState::Gone;
             }
             self.replace_run(repo, &old, &new).await?;
-            self.save_report_body(run, "").await?;
+            // The report's digest stays, so the comment is not read again until it changes.
+            let clear = sqlx::query("UPDATE reports SET body = '' WHERE id = $1");
+            clear.bind(run.0).execute(&self.writer).await?;
         }
         self.remove_unused_failures(repo).await?;
         Ok(self.filed_for(repo, &causes).await?.iter().map(|filed| filed.issue.number).collect())
@@ -59,7 +62,12 @@ impl Store {
             let body: String = query.fetch_one(&self.reader).await?;
             let redacted = redact(&body);
             if redacted != body {
-                self.save_report_body(RunId(report), &redacted).await?;
+                let save = sqlx::query("UPDATE reports SET body = $2, digest = $3 WHERE id = $1");
+                save.bind(report)
+                    .bind(&*redacted)
+                    .bind(digest(&redacted))
+                    .execute(&self.writer)
+                    .await?;
             }
         }
         for number in self.numbers("SELECT number FROM issues WHERE repo = $1", repo).await? {
@@ -98,13 +106,6 @@ impl Store {
         save.bind(id(repo)).bind(id(number)).bind(json(&new)?).execute(&mut *tx).await?;
         self.index_issue(&mut tx, repo, number, Some(&new)).await?;
         Ok(tx.commit().await?)
-    }
-
-    /// The report's digest stays, so the comment is not read again until it changes.
-    async fn save_report_body(&self, report: RunId, body: &str) -> Result<()> {
-        let save = sqlx::query("UPDATE reports SET body = $2 WHERE id = $1");
-        save.bind(report.0).bind(body).execute(&self.writer).await?;
-        Ok(())
     }
 
     /// Stores a run whose failures have other texts. What referred to them goes on doing so.

@@ -234,3 +234,13 @@ async fn someone_with_write_access_can_ask_for_main_where_the_settings_name_the_
     ask(MAINTAINER).await;
     assert_eq!((count(&world, RECHECK), count(&world, RERUN)), (1, 0));
 }
+
+#[tokio::test]
+async fn a_run_that_the_days_budget_refuses_spends_no_write() {
+    let (world, shop) = shop("auto_rerun: true\nreruns_per_day: 1").await;
+    for file in ["shop/cart.py", "shop/stock.py"] {
+        fails(&world, &shop, file, [unseen()]).await.expect_silence();
+    }
+    let writes = world.database.query("SELECT at FROM writes").await;
+    assert_eq!((count(&world, RERUN), writes.len()), (1, 1));
+}

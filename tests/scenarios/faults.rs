@@ -285,8 +285,11 @@ async fn an_uninstall_or_a_removal_leaves_no_data_even_with_late_deliveries() {
         world.settle().await;
         expect_nothing_stored(&world).await;
 
+        // They cannot be told from a new installation that GitHub's lists do not show yet.
         world.github.webhooks.put(late);
         world.pass(minutes(1)).await;
+        assert_eq!(world.app().get("/repos/llvm/llvm-project").await.status, 404);
+        world.pass(days(8)).await;
         expect_nothing_stored(&world).await;
         last.expect_silence();
     }

@@ -88,3 +88,22 @@ async fn a_commit_that_landed_through_a_slow_queue_is_read() {
     let sql = format!("SELECT title FROM commits WHERE sha = '{}'", late.sha);
     assert_eq!(world.database.query(&sql).await, [["Round the tax down (#77)"]]);
 }
+
+#[tokio::test]
+async fn a_break_of_main_does_not_excuse_a_run_whose_base_is_unknown() {
+    let (world, shop) = shop_with_branches(broken, green).await;
+    world.github.faults.always("GET /compare/*", Fault::Status(502));
+    let log = format!(
+        "========== short test summary info ==========\nFAILED {TEST} - AssertionError: the tax on \
+         19.99 was rounded down to 3.79\n##[error]Process completed with exit code 1.\n"
+    );
+    let pull = shop.repo.pull(["shop/cart.py"]).open();
+    pull.run(Shop::WORKFLOW, [broken().with_log(log)]);
+    world.pass(minutes(1)).await;
+    pull.expect(Verdict::Unclear);
+
+    world.github.faults.clear();
+    pull.set_title(MAINTAINER, "Look at it again");
+    world.pass(minutes(1)).await;
+    pull.expect(Verdict::Unrelated);
+}

@@ -232,3 +232,58 @@ async fn a_runner_that_keeps_its_workspace_does_not_lose_the_base() {
         world.database.query(&format!("SELECT * FROM runs WHERE pull = {}", pull.number)).await;
     assert!(runs.concat().contains(&base), "{runs:?}");
 }
+
+#[tokio::test]
+async fn a_quick_check_that_starts_after_a_flake_is_no_gate() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let pull = ends_with(&world, &shop, [Shop::flaking(), spelling().starting_last()]).await;
+    pull.expect_silence();
+    let reply = asked(&world, &pull).await;
+    assert_ne!(reply.says("spelling").verdict(), Some(Verdict::Unrelated));
+}
+
+#[tokio::test]
+async fn a_step_that_the_job_tolerates_is_no_failure() {
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let steps = r#""steps":[
+        {"name": "Test", "conclusion": "failure",
+         "started_at": "2026-03-01T10:00:00Z", "completed_at": "2026-03-01T10:05:00Z"},
+        {"name": "Upload", "conclusion": "success",
+         "started_at": "2026-03-01T10:06:00Z", "completed_at": "2026-03-01T10:07:00Z"}
+    ],"unused":["#;
+    world.github.faults.always("GET /runs/*/jobs", Fault::Replace(r#""steps":["#, steps));
+    let step = |time: &str, command: &str, output: &str| {
+        let lines = format!(
+            "##[group]Run {command}\nshell: bash\n##[endgroup]\n{output}\n\
+             ##[error]Process completed with exit code 1."
+        );
+        String::from_iter(lines.lines().map(|line| format!("2026-03-01T{time}.0000000Z {line}\n")))
+    };
+    let flake = format!(
+        "========== short test summary info ==========\nFAILED {} - {}",
+        Shop::FLAKY_TEST,
+        Shop::FLAKY_ERROR
+    );
+    let log = step("10:01:00", "pytest", &flake)
+        + &step("10:06:30", "./upload", "error: the coverage service rejected `report.xml`");
+    let pull = ends_with(&world, &shop, [Shop::flaking().with_log(log)]).await;
+    pull.expect(Verdict::Unrelated).says("test_retry_after_outage").lacks("coverage");
+}
+
+#[tokio::test]
+async fn a_cancelled_check_is_neither_a_failure_nor_a_pass() {
+    const CANCELLED: &str = r#"{"check_runs": [{"name": "Cirrus", "conclusion": "cancelled"}]}"#;
+    const FAILED: &str = r#"{"check_runs": [{"name": "Cirrus", "conclusion": "failure"}]}"#;
+    let (world, shop) = shop_with_a_flake(|_| {}).await;
+    let show = |checks| {
+        world.github.faults.clear();
+        world.github.faults.always("GET /check-runs", Fault::Json(200, checks));
+    };
+    show(CANCELLED);
+    ends_with(&world, &shop, [Shop::flaking()]).await.expect(Verdict::Unrelated);
+
+    show(FAILED);
+    let pull = ends_with(&world, &shop, [Shop::flaking()]).await;
+    show(CANCELLED);
+    assert_eq!(asked(&world, &pull).await.says("Cirrus").verdict(), Some(Verdict::Unclear));
+}

@@ -151,3 +151,29 @@ async fn forget_deletes_the_output_of_a_job_and_of_a_build() {
     assert!(forget(&format!("{runs}/1")).await.failure().contains("no such job of run 1"));
     assert!(forget(&pulls[0].url()).await.failure().contains("that is a pull request"));
 }
+
+#[tokio::test]
+async fn a_webhook_that_waits_in_the_queue_holds_no_secret() {
+    let world = World::started().await;
+    world.database.query("CREATE TABLE queued (task TEXT)").await;
+    let keep_a_copy = if world.database.is_postgres() {
+        "CREATE FUNCTION keep() RETURNS trigger LANGUAGE plpgsql
+         AS 'BEGIN INSERT INTO queued VALUES (new.task); RETURN new; END'"
+    } else {
+        "CREATE TRIGGER keep AFTER INSERT ON jobs BEGIN INSERT INTO queued VALUES (new.task); END"
+    };
+    world.database.query(keep_a_copy).await;
+    if world.database.is_postgres() {
+        let attach =
+            "CREATE TRIGGER keep AFTER INSERT ON jobs FOR EACH ROW EXECUTE FUNCTION keep()";
+        world.database.query(attach).await;
+    }
+    let (pull, failure) = (world.repo.pull([FAR_FILE]).open(), leaking(&both_secrets()));
+    pull.premerge(Premerge::linux([failure.clone()]));
+    world.repo.issue("It fails", &failure.output()).open().comment(STRANGER, &failure.output());
+    world.settle().await;
+    expect_one_reply(&pull);
+    let queued = world.database.query("SELECT task FROM queued").await.concat().concat();
+    expect_no_secret(&world, &queued).await;
+    assert_eq!(world.database.query("SELECT id FROM reports").await.len(), 1);
+}

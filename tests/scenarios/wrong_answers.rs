@@ -244,3 +244,46 @@ async fn a_private_repository_that_takes_a_public_ones_name_is_not_stored_as_tha
     }
     expect_one_reply(&pull);
 }
+
+#[tokio::test]
+async fn a_private_repository_that_takes_the_name_during_a_poll_is_not_stored_either() {
+    for list in ["GET /llvm-project/issues", "GET /llvm-project/commits", "GET /issues/comments"] {
+        let mut world = World::new().await;
+        let private = world.github.create_repo("llvm/private");
+        private.set_private(true);
+        world.set("--poll-seconds", 60).github.webhooks.turn_off();
+        world.start().await;
+        world.github.faults.once(list, Fault::Hang);
+        world.time.clock().advance(minutes(1));
+        world.until("the poll to begin", || world.github.faults.are_spent()).await;
+
+        private.install();
+        world.repo.rename("archive");
+        private.rename("llvm-project");
+        let pull = failed(&private);
+        private.issue("An embargoed bug", "").open();
+        private.commit("Fix the embargoed bug", [FAR_FILE]);
+        world.github.faults.release();
+        world.pass(minutes(3)).await;
+        for rows in ["pulls WHERE", "reports WHERE", "commits WHERE title LIKE '%embargo%' AND"] {
+            let of_public = format!("SELECT repo FROM {rows} repo = {}", world.repo.id);
+            assert_eq!(world.database.query(&of_public).await.len(), 0, "{list}: {rows}");
+        }
+        expect_one_reply(&pull);
+    }
+}
+
+#[tokio::test]
+async fn a_repository_that_no_list_has_confirmed_yet_loses_nothing_either() {
+    let mut world = World::started().await;
+    let pull = corrected(&world).await;
+    world.stop().await;
+    // As after an upgrade.
+    world.database.query("DELETE FROM cursors WHERE name = 'confirmed'").await;
+    world.github.faults.always("GET /installation/repositories", Fault::PartialList);
+    world.start().await;
+    world.pass(minutes(10)).await;
+    world.github.faults.clear();
+    world.pass(minutes(10)).await;
+    expect_the_correction_to_hold(&world, &pull).await;
+}

@@ -10,7 +10,7 @@ use super::intake::progress;
 use super::target::Target;
 use super::workflows::Identified;
 use crate::ci::system::HeadState;
-use crate::github::model::{Check, Conclusion, Trigger, WorkflowRun};
+use crate::github::model::{Check, Conclusion, WorkflowRun};
 use crate::github::{self, Optional};
 use crate::scope::Scope;
 use crate::store::{Part, Progress};
@@ -25,20 +25,14 @@ impl Scope<'_> {
     /// The runs that check a commit, newest first. `None` if Actions is off or closed to us.
     async fn runs_of_head(&self, head: &str) -> Result<Option<Identified>> {
         let listed = self.noting(Part::Runs, self.github().runs(head)).await;
-        let Some(mut runs) = listed.unless_forbidden()? else {
-            return Ok(None);
-        };
-        runs.retain(|run| run.event.tests_a_change());
-        // A watched branch can be proposed to another. Its own runs stay its history.
-        let mut of_the_pull = Vec::new();
-        for run in runs {
-            let is_of_a_line = run.event == Trigger::Push
-                && matches!(self.target_of(&run, false).await?, Some(Target::Line(_)));
-            if !is_of_a_line {
-                of_the_pull.push(run);
+        let Some(listed) = listed.unless_forbidden()? else { return Ok(None) };
+        let mut runs = Vec::new();
+        for run in listed {
+            // A watched branch can be proposed to another. Its own runs stay its history.
+            if run.event.tests_a_change() && !self.tests_a_line(&run).await? {
+                runs.push(run);
             }
         }
-        let mut runs = of_the_pull;
         runs.sort_by_key(|run| Reverse((run.created_at, run.id)));
         self.identify(runs).await.map(Some)
     }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use jiff::SignedDuration;
 
+use super::gate::{is_brief, may_be_gate, siblings};
 use super::intake::taken_in;
 use super::target::Target;
 use crate::clock::minutes;
@@ -17,8 +18,6 @@ use crate::store::Cursor;
 
 /// A job that is cancelled this soon after another failed was cancelled because of it.
 const FAIL_FAST: SignedDuration = minutes(5);
-/// No time limit is shorter, and no gate takes longer.
-const BRIEF: SignedDuration = minutes(1);
 
 impl Scope<'_> {
     /// Stores the jobs that have ended, and notes the run as taken in. Returns those jobs.
@@ -151,11 +150,6 @@ impl Scope<'_> {
     }
 }
 
-/// The other jobs of its attempt.
-fn siblings<'a>(job: &'a Job, all: &'a [Job]) -> impl Iterator<Item = &'a Job> + Clone {
-    all.iter().filter(|other| other.id != job.id && other.run_attempt == job.run_attempt)
-}
-
 /// GitHub lists a job that was not run again under each later attempt too. This is the first
 /// listing.
 fn original<'a>(job: &Job, all: &'a [Job]) -> Option<&'a Job> {
@@ -186,26 +180,4 @@ fn legs(all: &[Job]) -> Vec<(&Job, String)> {
         }
     }
     legs
-}
-
-fn is_brief(job: &Job) -> bool {
-    job.span().is_some_and(|(start, end)| end < start + BRIEF)
-}
-
-/// A gate only sums up other jobs: it starts when they have ended, takes seconds, and is red
-/// because one of them is not green. Its log has the last word.
-fn may_be_gate(job: &Job, all: &[Job]) -> bool {
-    let has_ended_before = |other: &Job, later: &Job| {
-        other.completed_at.is_some() && other.completed_at <= later.started_at
-    };
-    let ran = siblings(job, all).filter(|other| other.conclusion != Some(Conclusion::Skipped));
-    let (earlier, beside): (Vec<_>, Vec<_>) = ran.partition(|other| has_ended_before(other, job));
-    let sums_up_a_failure =
-        earlier.iter().any(|other| other.conclusion != Some(Conclusion::Success));
-    // Such as a second gate, or a job that publishes the results.
-    let also_waited = |other: &&Job| {
-        let mut long = earlier.iter().filter(|it| !is_brief(it)).peekable();
-        long.peek().is_some() && long.all(|it| has_ended_before(it, other))
-    };
-    is_brief(job) && sums_up_a_failure && beside.iter().all(also_waited)
 }

@@ -3,6 +3,7 @@
 
 use anyhow::Result;
 
+use super::gate;
 use crate::clock::minutes;
 use crate::github::model::{Artifact, Conclusion, Job};
 use crate::github::{self, Optional};
@@ -16,10 +17,20 @@ use crate::store::Part;
 impl Scope<'_> {
     pub async fn read_job(&self, mut run: Run, job: JobLink) -> Result<()> {
         let step = run.steps.failed.clone().unwrap_or_else(|| "build".into());
+        let mut log = Vec::new();
+        let keep = |chunk: &[u8]| {
+            if run.role == Role::Gate && log.len() < gate::LOG_BYTES {
+                log.extend_from_slice(chunk);
+            }
+        };
+        let scanned = self.scan_log(job, run.failed().then_some(&step), keep).await;
         let mut scan = if run.failed() {
-            self.scan_red_job(&run, job, &step).await?
+            self.complete_scan(scanned, &run, job, &step).await?
         } else {
-            self.scan_green_job(job).await?
+            // A green job is read only where premerge's advisor may have turned it green.
+            let mut scan = scanned?;
+            scan.failures.retain(|failure| failure.kind != Kind::Step);
+            scan
         };
         scan.failures.iter_mut().for_each(|failure| failure.steps = vec![step.clone()]);
         if let Tree::Pull { head, base, .. } = &mut run.tree {
@@ -29,12 +40,15 @@ impl Scope<'_> {
                 .filter(|checkout| Some(&checkout.head) == head.as_ref())
                 .map(|it| it.base);
         }
-        // A gate fails with one text, whatever went wrong. One that names a failure is no gate.
-        if run.role == Role::Gate && scan.failures.iter().all(|failure| failure.kind == Kind::Step)
-        {
-            scan.failures.clear();
-        } else if run.role == Role::Gate {
-            run.role = Role::Check;
+        // A gate fails with one text, whatever went wrong. A job that names a failure is no gate.
+        if run.role == Role::Gate {
+            let names_nothing = scan.failures.iter().all(|failure| failure.kind == Kind::Step);
+            let is_whole = log.len() < gate::LOG_BYTES;
+            if names_nothing && is_whole && gate::is_log_of_gate(&String::from_utf8_lossy(&log)) {
+                scan.failures.clear();
+            } else {
+                run.role = Role::Check;
+            }
         }
         if !scan.failures.is_empty() {
             run.result = RunResult::Failed;
@@ -50,14 +64,17 @@ impl Scope<'_> {
         Ok(notes.into_iter().flatten().map(|note| note.message).collect())
     }
 
+    /// `keep` sees each chunk of the log too.
     async fn scan_log(
         &self,
         job: JobLink,
         failed_step: Option<&str>,
+        mut keep: impl FnMut(&[u8]),
     ) -> Result<Scan, github::Error> {
         let mut reader = LogReader::new(limits::LOG_BYTES);
         let mut packages = PackageReader::default();
         let read = |chunk: &[u8]| {
+            keep(chunk);
             packages.push(chunk);
             reader.push(chunk)
         };
@@ -71,20 +88,15 @@ impl Scope<'_> {
         Ok(Scan { installed: packages.finish(), ..reader.finish_job(failed_step, &steps) })
     }
 
-    /// A green job is read only where premerge's advisor may have turned it green.
-    async fn scan_green_job(&self, job: JobLink) -> Result<Scan, github::Error> {
-        let mut scan = self.scan_log(job, None).await?;
-        scan.failures.retain(|failure| failure.kind != Kind::Step);
-        Ok(scan)
-    }
-
-    async fn scan_red_job(
+    /// Adds what the runner's notes and the JUnit reports say of a red job.
+    async fn complete_scan(
         &self,
+        scanned: Result<Scan, github::Error>,
         run: &Run,
         job: JobLink,
         step: &str,
     ) -> Result<Scan, github::Error> {
-        let mut scan = match self.scan_log(job, Some(step)).await {
+        let mut scan = match scanned {
             // A runner that is lost leaves no log.
             Err(missing @ github::Error::Missing(_, http::StatusCode::NOT_FOUND)) => {
                 let stop = self.stop_of(job, step).await?.ok_or(missing)?;

@@ -1,6 +1,7 @@
 //! GitHub Actions: all jobs on the watched branches, and on pull requests those of runs that went
 //! red.
 
+mod gate;
 mod head;
 mod intake;
 mod jobs;

@@ -109,14 +109,11 @@ impl Scope<'_> {
     /// Takes in the latest runs of a branch that a pull request targets. Returns whether CI tests
     /// what is pushed to it.
     pub async fn take_runs_of_branch(&self, branch: &str) -> Result<bool> {
-        let repo = self.repo.id;
-        let runs =
-            self.github().latest_runs(RunFilter::PushesTo(branch)).await.unless_forbidden()?;
-        let mut runs = runs.unwrap_or_default();
-        let is_ours =
-            |run: &WorkflowRun| run.head_repository.as_ref().is_none_or(|it| it.id == repo);
+        let listed = self.github().latest_runs(RunFilter::PushesTo(branch)).await;
+        let mut runs = listed.unless_forbidden()?.unwrap_or_default();
         runs.retain(|run| {
-            run.event == Trigger::Push && is_ours(run) && run.created_at > self.now() - RATE_SPAN
+            let is_recent = run.created_at > self.now() - RATE_SPAN;
+            run.event == Trigger::Push && !run.is_of_fork(self.repo.id) && is_recent
         });
         let mut runs = self.identify(runs).await?.judged;
         runs.truncate(RUNS_OF_A_NEW_LINE);

@@ -46,19 +46,23 @@ impl Scope<'_> {
     /// hand has no target: it names the branch that it was started from, and may check out any.
     pub async fn target_of(&self, run: &WorkflowRun, asks_github: bool) -> Result<Option<Target>> {
         let branch = run.head_branch.as_deref().unwrap_or_default();
-        let is_ours = run.head_repository.as_ref().is_none_or(|from| from.id == self.repo.id);
         Ok(match run.event {
             Trigger::MergeGroup => self.queue_target(branch),
-            Trigger::Push | Trigger::Schedule
-                if is_ours && self.is_watched_branch(branch).await? =>
-            {
-                Some(Target::Line(self.line_of(branch)))
-            }
+            _ if self.tests_a_line(run).await? => Some(Target::Line(self.line_of(branch))),
             Trigger::PullRequest | Trigger::Push => {
                 self.pull_of(run, asks_github).await?.map(Target::Pull)
             }
             Trigger::Schedule | Trigger::Other => None,
         })
+    }
+
+    /// Whether a push to a watched branch started the run, or that branch's schedule.
+    pub(super) async fn tests_a_line(&self, run: &WorkflowRun) -> Result<bool> {
+        let branch = run.head_branch.as_deref().unwrap_or_default();
+        let is_of_a_branch = matches!(run.event, Trigger::Push | Trigger::Schedule);
+        Ok(is_of_a_branch
+            && !run.is_of_fork(self.repo.id)
+            && self.is_watched_branch(branch).await?)
     }
 
     pub(super) fn queue_target(&self, branch: &str) -> Option<Target> {

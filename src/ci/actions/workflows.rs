@@ -28,6 +28,9 @@ impl Scope<'_> {
         if runs.is_empty() {
             return Ok(identified);
         }
+        if runs.iter().flat_map(|run| &run.repository).any(|of| of.id != self.repo.id) {
+            self.check_name().await?;
+        }
         let mut workflows = self.workflows(&runs).await?;
         for mut run in runs {
             let place = workflows.iter().position(|known| Some(known.id) == run.workflow_id);
@@ -92,7 +95,12 @@ impl Scope<'_> {
             Err(error) if error.is_trouble() && !has_new_workflow => return Ok(known),
             other => other?.unwrap_or_default(),
         };
-        for workflow in labelled(&listed, &known).iter().filter(|it| !known.contains(it)) {
+        let mut changed = labelled(&listed, &known);
+        changed.retain(|workflow| !known.contains(workflow));
+        if !changed.is_empty() {
+            self.check_name().await?;
+        }
+        for workflow in &changed {
             store.save_workflow(repo, workflow).await?;
         }
         store.move_cursors(repo, &[(Cursor::Workflows, self.now())]).await?;

@@ -7,7 +7,7 @@ use super::suspicion::is_at_fault;
 use crate::incident::likeness::says_why;
 use crate::incident::summary::{CommitRef, Fixed, Range, RunRef};
 use crate::incident::{Cause, Episode, Hit, Incident, IncidentKind, Likeness, known_trouble};
-use crate::model::{Run, Source};
+use crate::model::{LogState, Run, Source};
 use crate::prose::systems::Systems;
 use crate::verdict::evidence::Evidence;
 use crate::verdict::finding::{Fact, Finding};
@@ -69,13 +69,20 @@ fn weigh(subject: &Subject, episode: &Episode, best: &Hit) -> Option<Fact> {
     if is_contradicted && siblings == 0 {
         // Another workflow may have other dependencies.
         None
-    } else if fails_more_widely {
+    } else if fails_more_widely || has_unknown_base(ours) {
         Some(Fact::OthersFailToo)
     } else if is_same_error && speaks_for_this_job && !is_contradicted {
         Some(Fact::BrokenBase)
     } else {
         Some(Fact::SeenBefore)
     }
+}
+
+/// Only the time of day places such a run on main, and it may have tested a much older tree. The
+/// context of `triage` states that time itself.
+fn has_unknown_base(run: &Run) -> bool {
+    let is_of_ci = run.job.is_some() || run.source.is_buildbot() || run.log == LogState::Gone;
+    is_of_ci && !run.is_on_main() && run.main_commit().is_none()
 }
 
 fn are_siblings(one: &Run, other: &Run) -> bool {

@@ -96,8 +96,15 @@ impl Job {
 
     /// It fails after the others have ended, since one of them is not green.
     pub fn red_gate(name: &str) -> Self {
-        let job = Self::new(name, Conclusion::Failure).printing("A required job did not succeed");
-        Self { extras: Extras { starts_last: true, ..Extras::default() }, ..job }
+        Self::new(name, Conclusion::Failure)
+            .printing("A required job did not succeed")
+            .starting_last()
+    }
+
+    /// It starts when the others have ended, and takes no time.
+    pub fn starting_last(mut self) -> Self {
+        self.extras.starts_last = true;
+        self
     }
 
     /// It uploads an artifact that holds this JUnit report.
