@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::clock::{hours, seconds};
 use crate::github::Optional;
 use crate::scope::Scope;
-use crate::store::{Absence, Job, JobEnd, Priority, Store, StoredRepo, Subject, Task};
+use crate::store::{Absence, JobEnd, Priority, Store, StoredRepo, Subject, Task};
 
 const DAYS_UNTIL_DELETION: u64 = 7;
 /// The pause between two checks grows from the one to the other.
@@ -64,10 +64,10 @@ impl Scope<'_> {
     /// Hides an issue that GitHub does not show, and has its job check again.
     pub(super) async fn issue_is_missing(&self, number: u64) -> Result<Absence> {
         let (store, repo) = (self.store(), self.repo.id);
-        let check = Job::new(Task::Issue { repo, number }, Priority::Hindsight, self.now());
+
         let absence = self.note_missing(number).await?;
         store.set_issue_hidden(repo, number, true).await?;
-        store.enqueue(&[check]).await?;
+        self.enqueue(Task::Issue { repo, number }, Priority::Hindsight, self.now()).await?;
         Ok(absence)
     }
 

@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::feeds::Walk;
 use super::gather::Thread;
 use super::record::LIVE;
-use crate::clock::{days, minutes, seconds};
+use crate::clock::{days, minutes};
 use crate::github::model::{Comment, Issue};
 use crate::github::{self, Feed};
 use crate::model::windows::LONGEST_QUEUE;
@@ -51,10 +51,7 @@ pub async fn run(scope: &mut Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -
         _ => {
             let issues =
                 if since < scope.now() - CLOSED_LATELY { since } else { scope.now() - minutes(10) };
-            let issues = store
-                .cursor(repo, Cursor::Issues)
-                .await?
-                .map_or(issues, |polled| polled.min(issues));
+            let issues = store.cursor(repo, Cursor::Issues).await?.unwrap_or(issues).min(issues);
             let round = since.max(scope.now() - FIRST_ROUND);
             let cursors = [
                 (Cursor::BackfillSince, since),
@@ -71,12 +68,12 @@ pub async fn run(scope: &mut Scope<'_>, since: Timestamp, pace: &mut Pace<'_>) -
     let mut round = store.cursor(repo, Cursor::BackfillRound).await?.unwrap_or(since);
     loop {
         let trouble = read_round(scope, round, pace).await?;
-        // The last round meets any trouble of an earlier one again.
+        // Only the last round's trouble counts, since it covers all that the earlier ones did.
         if round <= since {
             return trouble.map_or(Ok(()), Err);
         }
         let reach = scope.now().duration_since(round).max(FIRST_ROUND) * ROUND_GROWTH;
-        // No round is left with just a sliver, as one would be when time passes between slices.
+        // If only a few days would be left for another round, this one takes them too.
         round = if scope.now() - reach < since + FIRST_ROUND { since } else { scope.now() - reach };
         let cursors = [(Cursor::BackfillRound, round), (Cursor::BackfillComments, round)];
         store.move_cursors(repo, &cursors).await?;
@@ -156,10 +153,7 @@ async fn drain(
             Phase::Issues
         };
         store.move_cursors(repo, &[(cursor, walk.since)]).await?;
-        let share = walk
-            .since
-            .duration_since(start)
-            .div_duration_f64(scope.now().duration_since(start).max(seconds(1)));
+        let share = 1.0 - scope.share_since(start, walk.since);
         pace.step(scope, phase, share, walk.advanced)?;
     }
 }

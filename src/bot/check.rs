@@ -16,8 +16,7 @@ use crate::github::Optional;
 use crate::github::model::State;
 use crate::model::{LogState, Run, RunId};
 use crate::prose::titles;
-use crate::scope::Scope;
-use crate::scope::Urgency;
+use crate::scope::{Scope, Urgency};
 use crate::store::Store;
 use crate::verdict::{Gap, Verdict};
 
@@ -33,11 +32,8 @@ pub enum Wanted {
     Pull(u64),
     /// The red jobs of a run of Actions. Unless one job or attempt is named, each job's last
     /// attempt counts.
-    Jobs {
-        run: u64,
-        attempt: Option<u32>,
-        job: Option<u64>,
-    },
+    Jobs { run: u64, attempt: Option<u32>, job: Option<u64> },
+    /// One build of Buildbot's.
     Build(Build),
 }
 

@@ -91,29 +91,16 @@ impl Bot {
 
     /// Records a repository, and sees to it that it is read. Returns whether it was new or changed.
     pub(super) async fn adopt(&self, installation: u64, repository: &Repository) -> Result<bool> {
-        let (store, public) = (&self.sources.store, repository.private.map(|private| !private));
-        let unchanged = store.repo(repository.id).await?.is_some_and(|known| {
-            (known.installation, &known.name) == (Some(installation), &repository.full_name)
-                && public.is_none_or(|public| public == known.public)
-                && (repository.default_branch.is_none()
-                    || repository.default_branch == known.default_branch)
-        });
-        if !unchanged {
+        let (store, repo) = (&self.sources.store, repository.id);
+        let update = RepoUpdate { installation: Some(installation), ..repo_update(repository) };
+        let is_news = store.repo(repo).await?.is_none_or(|known| update.changes(&known));
+        if is_news {
             store.add_installation(installation, self.app.id).await?;
-            store
-                .save_repo(&RepoUpdate {
-                    installation: Some(installation),
-                    ..repo_update(repository)
-                })
-                .await?;
+            store.save_repo(&update).await?;
         }
-        if self.options.poll.is_some()
-            || store.cursor(repository.id, Cursor::Polled).await?.is_none()
-        {
-            store
-                .ensure(Job::new(Task::Sync { repo: repository.id }, Priority::Reply, self.now()))
-                .await?;
+        if self.options.poll.is_some() || store.cursor(repo, Cursor::Polled).await?.is_none() {
+            store.ensure(Job::new(Task::Sync { repo }, Priority::Reply, self.now())).await?;
         }
-        Ok(!unchanged)
+        Ok(is_news)
     }
 }

@@ -5,7 +5,6 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Bot;
-use super::poll_interval::Polled;
 use super::record::{self, Edit};
 use crate::command;
 use crate::github::event::{Action, Event, Happening};
@@ -137,28 +136,24 @@ impl Bot {
         delivery: Option<&str>,
     ) -> Result<()> {
         let (store, repo) = (scope.store(), scope.repo.id);
-        let look = |number, priority, at| Job {
+        let job = |task, priority, at| Job {
             delivery: delivery.map(str::to_owned),
-            ..Job::new(Task::Pull { repo, number }, priority, at)
+            ..Job::new(task, priority, at)
         };
+        let look = |number, at| job(Task::Pull { repo, number }, Priority::Reply, at);
         let is_about_a_run = matches!(what, Happening::RunEnded { .. });
-        scope
-            .note_webhook(if is_about_a_run { Polled::WorkflowRuns } else { Polled::Threads })
-            .await?;
+        let webhook = if is_about_a_run { Cursor::RunWebhook } else { Cursor::ThreadWebhook };
+        scope.note_webhook(webhook).await?;
         match what {
             Happening::Comment { action, comment, pull } => {
-                let job = look(pull.number, Priority::Reply, self.after_burst());
+                let job = look(pull.number, self.after_burst());
                 self.on_comment(scope, action, &comment, &pull, job).await
             }
             Happening::IssueComment { comment, issue } => {
                 scope.record_issue(&issue, Edit::default()).await?;
                 let Some(request) = scope.request(issue.number, &comment) else { return Ok(()) };
-                let job = Job::new(
-                    Task::Issue { repo, number: issue.number },
-                    Priority::Command,
-                    self.now(),
-                );
-                store.save_request(repo, &request, &job).await
+                let task = Task::Issue { repo, number: issue.number };
+                store.save_request(repo, &request, &job(task, Priority::Command, self.now())).await
             }
             Happening::Issue { issue, .. } if issue.pull_request.is_some() => Ok(()),
             Happening::Issue { issue, before, editor } => {
@@ -171,7 +166,7 @@ impl Bot {
                     store.move_cursors(repo, &[(Cursor::SettingsOutdated, self.now())]).await?;
                 }
                 if store.has_alarms(repo, Some(pull.issue.number)).await? {
-                    store.enqueue(&[look(pull.issue.number, Priority::Reply, self.now())]).await?;
+                    store.enqueue(&[look(pull.issue.number, self.now())]).await?;
                 }
                 Ok(())
             }
@@ -181,12 +176,7 @@ impl Bot {
                     || run.may_have_failed() =>
             {
                 let task = Task::WorkflowRun { repo, run: serde_json::to_string(&run)? };
-                store
-                    .enqueue(&[Job {
-                        delivery: delivery.map(str::to_owned),
-                        ..Job::new(task, Priority::Reply, self.now())
-                    }])
-                    .await
+                store.enqueue(&[job(task, Priority::Reply, self.now())]).await
             }
             Happening::RunEnded { .. } | Happening::Changed | Happening::Deleted => Ok(()),
         }
@@ -215,19 +205,13 @@ impl Bot {
         }
         if action != Action::Deleted && scope.is_report(comment) {
             scope.record_pulls(&[record::pull_update(pull, None, None)], None).await?;
-            store
-                .save_reports(repo, &[scope.new_report(pull.number, comment, true, Some(job))])
-                .await
+            let report = scope.new_report(pull.number, comment, true, Some(job));
+            store.save_reports(repo, &[report]).await
         } else if let Some(request) =
             scope.request(pull.number, comment).filter(|_| action == Action::Created)
         {
-            store
-                .save_request(
-                    repo,
-                    &request,
-                    &Job { priority: Priority::Command, run_at: self.now(), ..job },
-                )
-                .await
+            let job = Job { priority: Priority::Command, run_at: self.now(), ..job };
+            store.save_request(repo, &request, &job).await
         } else if scope.settings.is_ci(&comment.user.login)
             && store.has_alarms(repo, Some(pull.number)).await?
         {

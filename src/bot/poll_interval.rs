@@ -17,30 +17,15 @@ const PRECISION: SignedDuration = minutes(5);
 const SLOWDOWN: i32 = 10;
 const SLOWEST: SignedDuration = minutes(10);
 
-/// What is polled. An App may get webhooks for the one and not for the other.
-#[derive(Clone, Copy)]
-pub enum Polled {
-    Threads,
-    WorkflowRuns,
-}
-
-impl Polled {
-    fn last_webhook(self) -> Cursor {
-        match self {
-            Self::Threads => Cursor::ThreadWebhook,
-            Self::WorkflowRuns => Cursor::RunWebhook,
-        }
-    }
-}
-
 impl Scope<'_> {
-    /// The time until the next poll, given the configured one.
+    /// The time until the next poll, given the configured one. An App may get webhooks about
+    /// threads and none about runs, so `webhook` says which kind counts.
     pub(super) async fn poll_interval(
         &self,
-        polled: Polled,
+        webhook: Cursor,
         usual: SignedDuration,
     ) -> Result<SignedDuration> {
-        let has_webhooks = self.is_within(polled.last_webhook(), WEBHOOKS_LAST).await?;
+        let has_webhooks = self.is_within(webhook, WEBHOOKS_LAST).await?;
         let slow = (usual * SLOWDOWN).min(SLOWEST).max(usual);
         Ok(if has_webhooks || self.is_idle().await? { slow } else { usual })
     }
@@ -51,9 +36,9 @@ impl Scope<'_> {
             && !self.is_within(Cursor::Comments, IDLE_AFTER).await?)
     }
 
-    pub(super) async fn note_webhook(&self, about: Polled) -> Result<()> {
-        if !self.is_within(about.last_webhook(), PRECISION).await? {
-            self.store().move_cursors(self.repo.id, &[(about.last_webhook(), self.now())]).await?;
+    pub(super) async fn note_webhook(&self, webhook: Cursor) -> Result<()> {
+        if !self.is_within(webhook, PRECISION).await? {
+            self.store().move_cursors(self.repo.id, &[(webhook, self.now())]).await?;
         }
         Ok(())
     }

@@ -229,10 +229,8 @@ impl Writer<'_> {
     async fn note_wait(&self, thread: &Thread, case: &StageVerdict) -> Result<()> {
         let stored_at = case.alarms.iter().map(|raised| raised.stored_at).max();
         let waited = self.scope.now().duration_since(stored_at.unwrap_or(self.scope.now()));
-        self.scope
-            .store()
-            .save_wait(self.scope.repo.id, thread.known.number, case.stage == Stage::Merged, waited)
-            .await
+        let (store, repo) = (self.scope.store(), self.scope.repo.id);
+        store.save_wait(repo, thread.known.number, case.stage == Stage::Merged, waited).await
     }
 
     /// Labels are touched only when the wanted one changes, so one that a person removed stays off
@@ -252,14 +250,10 @@ impl Writer<'_> {
         let mut refused = false;
         for label in present().filter(|label| !is(&wanted, label)) {
             if [&given, &labels.unrelated, &labels.related].iter().any(|ours| is(ours, label)) {
-                let priority = if is(&labels.unrelated, label) {
-                    Priority::Correction
-                } else {
-                    Priority::Label
-                };
-                refused |=
-                    unless_refused(self.turn(priority).await?.remove_label(number, label).await)?
-                        .is_none();
+                let excuses = is(&labels.unrelated, label);
+                let priority = if excuses { Priority::Correction } else { Priority::Label };
+                let github = self.turn(priority).await?;
+                refused |= unless_refused(github.remove_label(number, label).await)?.is_none();
             }
         }
         if let Some(label) = wanted.as_ref().filter(|_| !present().any(|label| is(&wanted, label)))
@@ -283,10 +277,8 @@ impl Writer<'_> {
         let before = standing.clone();
         change(standing);
         if *standing != before {
-            self.scope
-                .store()
-                .save_standing(self.lease, self.scope.repo.id, thread.known.number, standing)
-                .await?;
+            let (store, repo) = (self.scope.store(), self.scope.repo.id);
+            store.save_standing(self.lease, repo, thread.known.number, standing).await?;
         }
         Ok(())
     }

@@ -122,19 +122,14 @@ impl Scope<'_> {
         pulls: &[PullUpdate],
         recheck_at: Option<Timestamp>,
     ) -> Result<()> {
-        let merged = pulls.iter().filter_map(|pull| Some((&pull.about, pull.about.merged_at?)));
-        self.record_reverts(merged.map(|(pull, at)| (&*pull.title, &*pull.body, at)).collect())
-            .await?;
-        self.store().save_pulls(self.repo.id, pulls, recheck_at).await
-    }
-
-    /// Takes the title, the description and the time of changes that landed.
-    async fn record_reverts(&self, landed: Vec<(&str, &str, Timestamp)>) -> Result<()> {
-        let mut found = Vec::new();
-        for (title, body, at) in landed {
-            found.extend(titles::reverted(title, body).into_iter().map(|number| (number, at)));
+        let mut reverts = Vec::new();
+        for PullUpdate { about, .. } in pulls {
+            let Some(at) = about.merged_at else { continue };
+            let reverted = titles::reverted(&about.title, &about.body);
+            reverts.extend(reverted.into_iter().map(|number| (number, at)));
         }
-        self.store().save_reverts(self.repo.id, &found).await
+        self.store().save_reverts(self.repo.id, &reverts).await?;
+        self.store().save_pulls(self.repo.id, pulls, recheck_at).await
     }
 
     fn issue_update(&self, issue: &model::Issue, mut edit: Edit) -> IssueUpdate {

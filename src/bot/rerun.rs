@@ -150,21 +150,17 @@ impl Writer<'_> {
 
     /// The same job's last run on the alarm's line that GitHub would still repeat.
     async fn last_on_main(&self, alarm: &AlarmVerdict) -> Result<Option<Run>> {
-        let (scope, job) = (self.scope, alarm.run.source.builder());
-        let series = (&*job, alarm.run.line.as_deref());
-        let runs = scope
-            .store()
-            .runs_before(scope.repo.id, series, scope.now() + SLOWEST_START, 5)
-            .await?;
+        let runs = self.scope.runs_before(&alarm.run, self.scope.now() + SLOWEST_START, 5).await?;
         let is_of_the_branch = |run: &Run| run.event != Event::Proposal && run.job.is_some();
         let last = runs.into_iter().map(|stored| stored.run).find(is_of_the_branch);
-        Ok(last.filter(|run| run.started_at > scope.now() - OLDEST))
+        Ok(last.filter(|run| run.started_at > self.scope.now() - OLDEST))
     }
 
     /// The jobs that depend on it run again too and may deploy, so the settings must name its
     /// workflow.
     fn may_recheck(&self, run: &Run) -> bool {
-        matches!(&run.source, Source::Job { workflow, .. } if self.scope.settings.recheck_main.contains(workflow))
+        let Source::Job { workflow, .. } = &run.source else { return false };
+        self.scope.settings.recheck_main.contains(workflow)
     }
 
     /// A newer run of the workflow will tell more, and repeating an older one could cancel it.

@@ -7,16 +7,13 @@
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::Bot;
-use super::backfill::{self};
 use super::feeds::Walk;
-use super::poll_interval::Polled;
 use super::record::LIVE;
+use super::{Bot, backfill};
 use crate::clock::{hours, minutes, seconds};
 use crate::github::Feed;
 use crate::github::model::{Comment, Issue};
-use crate::scope::Pace;
-use crate::scope::Scope;
+use crate::scope::{Pace, Scope};
 use crate::store::{Cursor, Job, JobEnd, Priority, Task};
 
 /// A command that we come across by ourselves is run up to this age.
@@ -88,7 +85,7 @@ impl Bot {
         if was_idle && !scope.is_idle().await? {
             store.enqueue(&[watch]).await?;
         }
-        let interval = scope.poll_interval(Polled::Threads, usual).await?;
+        let interval = scope.poll_interval(Cursor::ThreadWebhook, usual).await?;
         poll_again(&scope, self.now() + interval).await
     }
 

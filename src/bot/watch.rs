@@ -4,7 +4,6 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Bot;
-use super::poll_interval::Polled;
 use super::record::LIVE;
 use crate::clock::{hours, minutes, seconds};
 use crate::github::model::{Conclusion, WorkflowRun};
@@ -45,7 +44,7 @@ impl Bot {
             && scope.store().cursor(repo, Cursor::NewestBuild).await?.is_some();
         let interval = match self.options.poll {
             Some(usual) if has_builds || following.is_some() => usual,
-            Some(usual) => scope.poll_interval(Polled::WorkflowRuns, usual).await?,
+            Some(usual) => scope.poll_interval(Cursor::RunWebhook, usual).await?,
             None => return Ok(following.map_or(JobEnd::Done, JobEnd::again_at)),
         };
         Ok(JobEnd::again_at(self.now() + interval))

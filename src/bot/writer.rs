@@ -10,8 +10,7 @@ use super::gather::Thread;
 use crate::clock::seconds;
 use crate::github::model::Comment;
 use crate::github::{self, Optional, Repo};
-use crate::queue;
-use crate::queue::{Later, Queue};
+use crate::queue::{self, Later, Queue};
 use crate::reply::{Marker, seal};
 use crate::scope::{Duty, Scope};
 use crate::store::{Attempt, Intent, Lease, Part, Priority};
@@ -212,14 +211,19 @@ impl<'a> Writer<'a> {
         Ok(posted?)
     }
 
+    /// Acknowledges a command that needs no answer.
+    pub async fn react(&self, comment: u64) -> Result<()> {
+        unless_refused(self.turn(Priority::Command).await?.react(comment).await.optional())?;
+        Ok(())
+    }
+
     /// Deletes all but the first comment with each marker. A worker that was frozen in mid-POST can
     /// leave a second.
     pub async fn remove_doubles(&self, thread: &mut Thread) -> Result<()> {
         for (marker, comment) in std::mem::take(&mut thread.ours) {
             if thread.own(&marker).is_some() {
-                unless_refused(
-                    self.turn(Priority::Correction).await?.delete_comment(comment.id).await,
-                )?;
+                let github = self.turn(Priority::Correction).await?;
+                unless_refused(github.delete_comment(comment.id).await)?;
             } else {
                 thread.ours.push((marker, comment));
             }

@@ -76,7 +76,7 @@ impl Buildbot {
         Ok(Self { site, http, clock, state: Mutex::default() })
     }
 
-    /// Buildbot's own trouble rests the client. Our giving up on one slow answer does not.
+    /// Pauses all requests for [`REST`]. A time-out of ours is no reason for that.
     fn unusable(&self, cause: impl ToString) -> Error {
         self.state().resting_until = self.clock.now() + REST;
         Error::Unusable(cause.to_string())

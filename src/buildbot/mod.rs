@@ -108,19 +108,19 @@ impl Visit<'_> {
         self.name("workers", worker).await
     }
 
+    async fn builds(&self, route: String) -> Result<Vec<Build>> {
+        self.list(&format!("{route}&{PROPERTIES}"), "builds").await
+    }
+
     pub async fn build(&self, builder: u64, number: u64) -> Result<Build> {
-        let route = format!("builders/{builder}/builds/{number}?{PROPERTIES}&property=repository");
-        let found = self.list(&route, "builds").await?;
-        found.into_iter().next().ok_or(Error::Missing)
+        let found = self.builds(format!("builders/{builder}/builds/{number}?property=repository"));
+        found.await?.into_iter().next().ok_or(Error::Missing)
     }
 
     /// One builder's builds that follow `number`.
     pub async fn builds_of(&self, builder: u64, number: u64, limit: usize) -> Result<Vec<Build>> {
-        self.list(
-            &format!("builders/{builder}/builds?number__gt={number}&order=number&limit={limit}&{PROPERTIES}"),
-            "builds",
-        )
-        .await
+        let query = format!("number__gt={number}&order=number&limit={limit}");
+        self.builds(format!("builders/{builder}/builds?{query}")).await
     }
 
     /// One builder's builds before `number`, or its latest. Newest first.
@@ -131,8 +131,7 @@ impl Visit<'_> {
         limit: usize,
     ) -> Result<Vec<Build>> {
         let below = number.map(|number| format!("number__lt={number}&")).unwrap_or_default();
-        let query = format!("{below}order=-number&limit={limit}&{PROPERTIES}");
-        self.list(&format!("builders/{builder}/builds?{query}"), "builds").await
+        self.builds(format!("builders/{builder}/builds?{below}order=-number&limit={limit}")).await
     }
 
     pub async fn builder_id(&self, name: &str) -> Result<Option<u64>> {
@@ -148,23 +147,18 @@ impl Visit<'_> {
     /// A page of all builders' builds, oldest first. The list is indexed by id, which a build gets
     /// when it starts.
     pub async fn builds_after(&self, id: u64) -> Result<Vec<Build>> {
-        self.list(
-            &format!("builds?buildid__gt={id}&order=buildid&limit={PAGE}&{PROPERTIES}"),
-            "builds",
-        )
-        .await
+        self.builds(format!("builds?buildid__gt={id}&order=buildid&limit={PAGE}")).await
     }
 
     /// The same, newest first. With no id, the latest of all.
     pub async fn builds_before(&self, id: Option<u64>) -> Result<Vec<Build>> {
         let before = id.map(|id| format!("buildid__lt={id}&")).unwrap_or_default();
-        self.list(&format!("builds?{before}order=-buildid&limit={PAGE}&{PROPERTIES}"), "builds")
-            .await
+        self.builds(format!("builds?{before}order=-buildid&limit={PAGE}")).await
     }
 
     /// Those of up to a page of builds that have ended.
     pub async fn ended_builds(&self, ids: &[u64]) -> Result<Vec<Build>> {
         let ids: String = ids.iter().map(|id| format!("buildid={id}&")).collect();
-        self.list(&format!("builds?{ids}complete=true&limit={PAGE}&{PROPERTIES}"), "builds").await
+        self.builds(format!("builds?{ids}complete=true&limit={PAGE}")).await
     }
 }

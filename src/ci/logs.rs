@@ -67,7 +67,7 @@ impl Scope<'_> {
                     true => Task::Pull { repo, number },
                     false => Task::Review { repo, number },
                 };
-                self.store().enqueue(&[Job::new(review, Priority::Reply, self.now())]).await
+                self.enqueue(review, Priority::Reply, self.now()).await
             }
             _ => Ok(()),
         }
@@ -103,11 +103,8 @@ impl Scope<'_> {
             let role = if run.role == Role::Gate { Role::Check } else { run.role };
             return self.set_log(&Run { role, ..run.clone() }, LogState::Gone).await;
         }
-        tracing::warn!(
-            builder = run.source.builder(),
-            error = format!("{error:#}"),
-            "cannot read a log"
-        );
+        let error = format!("{error:#}");
+        tracing::warn!(builder = run.source.builder(), error, "cannot read a log");
         let again = queue::follow_up(stored.stored_at, self.now(), hours(4));
         self.store().postpone_log(run.id, again).await?;
         let backlog =
@@ -120,12 +117,8 @@ impl Scope<'_> {
     }
 
     pub async fn save_scan(&self, mut run: Run, scan: Scan) -> Result<()> {
-        let in_steps = |wanted: fn(&Failure) -> bool| -> BTreeSet<_> {
-            scan.failures
-                .iter()
-                .filter(|failure| wanted(failure))
-                .flat_map(|failure| failure.steps.clone())
-                .collect()
+        let in_steps = |wanted: fn(&&Failure) -> bool| {
+            BTreeSet::from_iter(scan.failures.iter().filter(wanted).flat_map(|it| it.steps.clone()))
         };
         let (with_tests, with_others) =
             (in_steps(|it| it.kind == Kind::Test), in_steps(|it| it.kind != Kind::Test));

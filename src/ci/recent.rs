@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use jiff::Timestamp;
 
 use super::SYSTEMS;
-use crate::model::{Commit, Run, RunId};
+use crate::model::{Commit, Run, RunId, Tree};
 use crate::scope::Scope;
 use crate::store::Store;
 use crate::{buildbot, github};
@@ -71,6 +72,11 @@ impl Scope<'_> {
         };
         unseen_on_trouble(read.await)
     }
+}
+
+/// About when a run's base was chosen, which is where to look for main's runs.
+pub(super) fn base_time(run: &Run) -> Timestamp {
+    if let Tree::Pull { base_at: Some(base_at), .. } = run.tree { base_at } else { run.started_at }
 }
 
 /// Trouble with a CI system leaves a history unseen, and is no error.

@@ -81,16 +81,11 @@ impl App {
 
     /// The client of the installation that covers a repository.
     pub async fn client_for(&self, name: &str) -> anyhow::Result<Arc<Client>> {
-        for installation in
-            self.installations().await?.iter().filter(|it| it.suspended_at.is_none())
-        {
+        let is_wanted = |repository: &Repository| repository.full_name.eq_ignore_ascii_case(name);
+        let installations = self.installations().await?;
+        for installation in installations.iter().filter(|it| it.suspended_at.is_none()) {
             let client = self.installation(installation.id).await?;
-            if client
-                .repositories()
-                .await?
-                .iter()
-                .any(|repository| repository.full_name.eq_ignore_ascii_case(name))
-            {
+            if client.repositories().await?.iter().any(is_wanted) {
                 return Ok(client);
             }
         }
@@ -111,14 +106,7 @@ impl App {
 impl Client {
     /// The repositories of the installation that this client belongs to.
     pub async fn repositories(&self) -> Result<Vec<Repository>> {
-        #[derive(Deserialize)]
-        struct Listing {
-            repositories: Vec<Repository>,
-        }
-        self.all("/installation/repositories?per_page=100".into(), |page: Listing| {
-            page.repositories
-        })
-        .await
+        self.listed("/installation/repositories?per_page=100".into()).await
     }
 
     /// Ends the manifest flow: trades its code for the new App's credentials.

@@ -11,8 +11,8 @@ use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode};
 use jiff::SignedDuration;
 use octocrab::{AuthState, Octocrab};
 use secrecy::SecretString;
-use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
 use tokio::sync::Semaphore;
 use url::{Position, Url};
 
@@ -68,6 +68,16 @@ pub struct Page<T> {
     pub is_new: bool,
 }
 
+/// A page of one of the lists that GitHub wraps in an object.
+#[derive(Deserialize)]
+pub(super) struct Listing<T> {
+    #[serde(alias = "artifacts", alias = "check_runs", alias = "jobs", alias = "repositories")]
+    #[serde(alias = "statuses", alias = "workflow_runs", alias = "workflows")]
+    pub items: Vec<T>,
+    #[serde(default)]
+    pub total_count: usize,
+}
+
 pub struct Client {
     octocrab: Octocrab,
     /// Present for an installation. Held while its token is fetched, so that calls which start
@@ -85,32 +95,30 @@ pub struct Client {
 
 impl Client {
     pub(super) fn new(api: &Api, auth: AuthState) -> anyhow::Result<Self> {
-        Ok(Self {
-            is_anonymous: matches!(auth, AuthState::None),
-            octocrab: layers::octocrab(&api.url, auth)?,
-            token_lock: None,
-            quota: Mutex::default(),
-            calls_made: AtomicU32::new(0),
-            call_limit: AtomicU32::new(u32::MAX),
-            answers: Answers::new(),
-            permits: Semaphore::new(CALLS_AT_ONCE).into(),
-            timeout: api.timeout,
-        })
+        let is_anonymous = matches!(auth, AuthState::None);
+        let octocrab = layers::octocrab(&api.url, auth)?;
+        Ok(Self { is_anonymous, ..Self::over(octocrab, Answers::new(), api.timeout) })
     }
 
     /// A client for one of this App's installations, on the same connections.
     pub(super) fn for_installation(&self, id: u64) -> anyhow::Result<Self> {
-        Ok(Self {
-            octocrab: self.octocrab.installation(id.into())?,
-            token_lock: Some(tokio::sync::Mutex::default()),
+        let octocrab = self.octocrab.installation(id.into())?;
+        let client = Self::over(octocrab, self.answers.for_installation(id), self.timeout);
+        Ok(Self { token_lock: Some(tokio::sync::Mutex::default()), ..client })
+    }
+
+    fn over(octocrab: Octocrab, answers: Answers, timeout: Duration) -> Self {
+        Self {
+            octocrab,
+            token_lock: None,
             quota: Mutex::default(),
             is_anonymous: false,
             calls_made: AtomicU32::new(0),
             call_limit: AtomicU32::new(u32::MAX),
-            answers: self.answers.for_installation(id),
+            answers,
             permits: Semaphore::new(CALLS_AT_ONCE).into(),
-            timeout: self.timeout,
-        })
+            timeout,
+        }
     }
 
     pub fn quota(&self) -> Option<Quota> {
@@ -202,19 +210,23 @@ impl Client {
         }
     }
 
-    /// Every page of a list that polling depends on.
-    pub(super) async fn all_or_smaller<P: DeserializeOwned, T>(
+    /// Every page of a list that polling depends on, and how many items GitHub says that it has.
+    pub(super) async fn listed_or_smaller<T: DeserializeOwned>(
         &self,
-        route: String,
-        items: impl Fn(P) -> Vec<T>,
-    ) -> Result<Vec<T>> {
-        let (mut all, mut next) = (Vec::new(), Some(route));
+        route: &str,
+    ) -> Result<(Vec<T>, usize)> {
+        let (mut all, mut total, mut next) = (Vec::new(), 0, Some(route.to_owned()));
         while let Some(route) = next {
-            let page = self.page_or_smaller(&route).await?;
-            all.extend(items(page.items));
-            next = page.next;
+            let page = self.page_or_smaller::<Listing<T>>(&route).await?;
+            all.extend(page.items.items);
+            (total, next) = (page.items.total_count, page.next);
         }
-        Ok(all)
+        Ok((all, total))
+    }
+
+    /// Every item of a list whose pages are [`Listing`]s.
+    pub(super) async fn listed<T: DeserializeOwned>(&self, route: String) -> Result<Vec<T>> {
+        self.all(route, |page: Listing<T>| page.items).await
     }
 
     /// Every page of a list. `items` takes them out of a page's JSON.

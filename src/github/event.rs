@@ -20,19 +20,11 @@ pub fn is_signed(secret: &SecretString, body: &[u8], signature: &[u8]) -> bool {
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     /// The App was installed, suspended or given other repositories or permissions.
-    Installed {
-        added: Vec<Repository>,
-        removed: Vec<u64>,
-        installation: u64,
-    },
-    Uninstalled {
-        installation: u64,
-    },
-    In {
-        installation: u64,
-        repository: Repository,
-        what: Box<Happening>,
-    },
+    Installed { added: Vec<Repository>, removed: Vec<u64>, installation: u64 },
+    /// The App was removed from an account.
+    Uninstalled { installation: u64 },
+    /// Something happened in one repository.
+    In { installation: u64, repository: Repository, what: Box<Happening> },
 }
 
 /// What happened in a repository.
@@ -40,34 +32,20 @@ pub enum Event {
 #[serde(rename_all = "snake_case")]
 pub enum Happening {
     /// On a pull request.
-    Comment {
-        action: Action,
-        comment: Comment,
-        pull: Issue,
-    },
+    Comment { action: Action, comment: Comment, pull: Issue },
     /// A new one, on an issue.
-    IssueComment {
-        comment: Comment,
-        issue: Issue,
-    },
+    IssueComment { comment: Comment, issue: Issue },
     /// `editor` is whoever changed the body with this event.
-    Issue {
-        issue: Issue,
-        before: Option<IssueText>,
-        editor: Option<String>,
-    },
-    IssueGone {
-        number: u64,
-    },
-    Pull {
-        pull: Pull,
-        pushed: bool,
-    },
-    RunEnded {
-        run: WorkflowRun,
-    },
+    Issue { issue: Issue, before: Option<IssueText>, editor: Option<String> },
+    /// It was deleted or transferred.
+    IssueGone { number: u64 },
+    /// It was edited, closed, reopened, unlocked or pushed to.
+    Pull { pull: Pull, pushed: bool },
+    /// An attempt at a run of Actions has ended.
+    RunEnded { run: WorkflowRun },
     /// Its name, owner or visibility changed.
     Changed,
+    /// The repository itself.
     Deleted,
 }
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::client::{Client, NO_BODY, Page};
+use super::client::{Client, Listing, NO_BODY, Page};
 use super::error::{Error, Optional, Result};
 use super::model::{
     Access, Annotation, Artifact, Check, CheckRun, Comment, Commit, Comparison, File, Issue, Job,
@@ -20,11 +20,6 @@ use super::model::{
 use crate::limits;
 
 const LISTED_RUNS: usize = 1000;
-
-#[derive(Deserialize)]
-struct RunListing {
-    workflow_runs: Vec<WorkflowRun>,
-}
 
 #[derive(Clone, Copy)]
 pub struct Repo<'a> {
@@ -150,24 +145,18 @@ impl Repo<'_> {
 
     /// The matches that changed last.
     pub async fn search(&self, wanted: Search<'_>, count: usize) -> Result<Vec<Issue>> {
-        #[derive(Deserialize)]
-        struct Found {
-            items: Vec<Issue>,
-        }
         let quoted = |phrase: &str| format!("\"{}\"", phrase.replace(['"', '\\'], " "));
         let terms = match wanted {
             Search::Issues(phrase) => format!("is:issue {}", quoted(phrase)),
             Search::PullComments(phrase) => format!("is:pr in:comments {}", quoted(phrase)),
             Search::MergedNaming(numbers) => {
-                format!(
-                    "is:pr is:merged in:title,body {}",
-                    Vec::from_iter(numbers.iter().map(u64::to_string)).join(" OR ")
-                )
+                let numbers = Vec::from_iter(numbers.iter().map(u64::to_string));
+                format!("is:pr is:merged in:title,body {}", numbers.join(" OR "))
             }
         };
         let query = format!("repo:{} {terms}", self.name);
         let route = format!("/search/issues?q={}&sort=updated&per_page={count}", encode(&query));
-        Ok(self.client.get::<Found>(&route).await?.items)
+        Ok(self.client.get::<Listing<_>>(&route).await?.items)
     }
 
     /// One that was transferred is missing: GitHub redirects to its new repository and number.
@@ -188,19 +177,13 @@ impl Repo<'_> {
     }
 
     pub async fn open_issue(&self, title: &str, body: &str, labels: &[String]) -> Result<Issue> {
-        self.client
-            .post(&self.route("issues"), &json!({ "title": title, "body": body, "labels": labels }))
-            .await
+        let issue = json!({ "title": title, "body": body, "labels": labels });
+        self.client.post(&self.route("issues"), &issue).await
     }
 
     pub async fn edit_issue(&self, number: u64, body: &str) -> Result<()> {
-        self.client
-            .write(
-                Method::PATCH,
-                &self.route(format!("issues/{number}")),
-                Some(&json!({ "body": body })),
-            )
-            .await
+        let route = self.route(format!("issues/{number}"));
+        self.client.write(Method::PATCH, &route, Some(&json!({ "body": body }))).await
     }
 
     pub async fn close_issue(&self, number: u64) -> Result<()> {
@@ -255,9 +238,8 @@ impl Repo<'_> {
     }
 
     pub async fn post_comment(&self, number: u64, body: &str) -> Result<Comment> {
-        self.client
-            .post(&self.route(format!("issues/{number}/comments")), &json!({ "body": body }))
-            .await
+        let route = self.route(format!("issues/{number}/comments"));
+        self.client.post(&route, &json!({ "body": body })).await
     }
 
     pub async fn edit_comment(&self, id: u64, body: &str) -> Result<()> {
@@ -305,26 +287,14 @@ impl Repo<'_> {
 
     /// The checks of other systems than Actions.
     pub async fn check_runs(&self, sha: &str) -> Result<Vec<Check>> {
-        #[derive(Deserialize)]
-        struct Listing {
-            check_runs: Vec<CheckRun>,
-        }
         let route = self.route(format!("commits/{}/check-runs?per_page=100", encode(sha)));
-        let checks =
-            |page: Listing| page.check_runs.into_iter().filter_map(CheckRun::into_check).collect();
-        self.client.all(route, checks).await
+        Ok(self.client.listed(route).await?.into_iter().filter_map(CheckRun::into_check).collect())
     }
 
     /// The latest status of each context.
     pub async fn statuses(&self, sha: &str) -> Result<Vec<Check>> {
-        #[derive(Deserialize)]
-        struct Listing {
-            statuses: Vec<Status>,
-        }
         let route = self.route(format!("commits/{}/status?per_page=100", encode(sha)));
-        self.client
-            .all(route, |page: Listing| page.statuses.into_iter().map(Status::into_check).collect())
-            .await
+        Ok(self.client.listed(route).await?.into_iter().map(Status::into_check).collect())
     }
 
     pub async fn compare(&self, from: &str, to: &str) -> Result<Comparison> {
@@ -335,7 +305,7 @@ impl Repo<'_> {
     /// way to it.
     pub async fn runs(&self, sha: &str) -> Result<Vec<WorkflowRun>> {
         let route = self.route(format!("actions/runs?per_page=100&head_sha={}", encode(sha)));
-        self.client.all(route, |page: RunListing| page.workflow_runs).await
+        self.client.listed(route).await
     }
 
     pub async fn run(&self, id: u64) -> Result<WorkflowRun> {
@@ -345,7 +315,7 @@ impl Repo<'_> {
     /// One page, newest first.
     pub async fn latest_runs(&self, filter: RunFilter<'_>) -> Result<Vec<WorkflowRun>> {
         let route = self.route(format!("actions/runs?per_page=100{}", filter.query()));
-        Ok(self.client.page_or_smaller::<RunListing>(&route).await?.items.workflow_runs)
+        Ok(self.client.page_or_smaller::<Listing<_>>(&route).await?.items.items)
     }
 
     /// One page of a workflow's runs, newest first. With `until`, of those that were created by
@@ -360,7 +330,7 @@ impl Repo<'_> {
         if let Some(until) = until {
             route += &format!("&created={}..{}", time(Timestamp::UNIX_EPOCH), time(until));
         }
-        Ok(self.client.get::<RunListing>(&self.route(route)).await?.workflow_runs)
+        Ok(self.client.get::<Listing<_>>(&self.route(route)).await?.items)
     }
 
     /// The runs of one workflow, or of all, that were created in a span.
@@ -375,20 +345,13 @@ impl Repo<'_> {
             workflow.map_or("actions/runs".into(), |id| format!("actions/workflows/{id}/runs"));
         let mut all = BTreeMap::new();
         loop {
-            let route = self.route(format!(
-                "{list}?per_page=100{}&created={}..{}",
-                filter.query(),
-                time(from),
-                time(to)
-            ));
-            let runs =
-                self.client.all_or_smaller(route, |page: RunListing| page.workflow_runs).await?;
+            let query = format!("{}&created={}..{}", filter.query(), time(from), time(to));
+            let route = self.route(format!("{list}?per_page=100{query}"));
+            let (runs, _) = self.client.listed_or_smaller::<WorkflowRun>(&route).await?;
             // GitHub stops a filtered list early. It comes newest first, so the rest is before its
             // last.
-            let oldest = runs
-                .last()
-                .map(|run| run.created_at)
-                .filter(|oldest| runs.len() >= LISTED_RUNS && *oldest < to);
+            let is_cut = runs.len() >= LISTED_RUNS;
+            let oldest = runs.last().map(|run| run.created_at).filter(|&at| is_cut && at < to);
             all.extend(runs.into_iter().map(|run| (run.id, run)));
             let Some(oldest) = oldest else { return Ok(all.into_values().collect()) };
             to = oldest;
@@ -396,30 +359,13 @@ impl Repo<'_> {
     }
 
     pub async fn workflows(&self) -> Result<Vec<Workflow>> {
-        #[derive(Deserialize)]
-        struct Listing {
-            workflows: Vec<Workflow>,
-        }
-        self.client
-            .all(self.route("actions/workflows?per_page=100"), |page: Listing| page.workflows)
-            .await
+        self.client.listed(self.route("actions/workflows?per_page=100")).await
     }
 
     /// The jobs of all of a run's attempts.
     pub async fn jobs(&self, run: u64) -> Result<Vec<Job>> {
-        #[derive(Deserialize)]
-        struct Listing {
-            jobs: Vec<Job>,
-            #[serde(default)]
-            total_count: usize,
-        }
         let route = self.route(format!("actions/runs/{run}/jobs?filter=all&per_page=100"));
-        let list = async || {
-            let pages =
-                self.client.all_or_smaller(route.clone(), |page: Listing| vec![page]).await?;
-            let total = pages.last().map_or(0, |page| page.total_count);
-            Ok((Vec::from_iter(pages.into_iter().flat_map(|page| page.jobs)), total))
-        };
+        let list = || self.client.listed_or_smaller(&route);
         // A run's jobs are listed only once, so a list that falls short is asked for again.
         let (jobs, total) = list().await?;
         if jobs.len() < total.max(1) { Ok(list().await?.0) } else { Ok(jobs) }
@@ -436,12 +382,7 @@ impl Repo<'_> {
 
     /// Those of all jobs and attempts.
     pub async fn artifacts(&self, run: u64) -> Result<Vec<Artifact>> {
-        #[derive(Deserialize)]
-        struct Listing {
-            artifacts: Vec<Artifact>,
-        }
-        let route = self.route(format!("actions/runs/{run}/artifacts?per_page=100"));
-        self.client.all(route, |page: Listing| page.artifacts).await
+        self.client.listed(self.route(format!("actions/runs/{run}/artifacts?per_page=100"))).await
     }
 
     /// The zip file, or `None` if it is larger than `limit`.

@@ -4,11 +4,11 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::retry::Later;
-use crate::store::{Priority, Slot, Store};
+use crate::store::{Priority, Store, Turn};
 
 /// GitHub allows 500 writes an hour. Less urgent writes stop sooner, and leave the rest to the more
 /// urgent.
-fn allowance(priority: Priority) -> i64 {
+fn allowance(priority: Priority) -> u64 {
     match priority {
         Priority::Correction => 495,
         Priority::Reply => 480,
@@ -26,7 +26,7 @@ pub async fn book_write(
     interval: SignedDuration,
 ) -> Result<Timestamp> {
     match store.take_slot(installation, priority, allowance(priority), interval).await? {
-        Slot::At(time) => Ok(time),
-        Slot::NoneUntil(at) => Err(Later { at, priority: Some(priority) }.into()),
+        Turn::At(time) => Ok(time),
+        Turn::NotBefore(at) => Err(Later { at, priority: Some(priority) }.into()),
     }
 }

@@ -61,11 +61,8 @@ impl Budget<'_> {
         let allowance =
             Allowance { interval: watch.buildbot_interval, may_queue: is_live, bytes_an_hour };
         while !allowance.interval.is_zero() {
-            match store
-                .take_buildbot_turn(&allowance)
-                .await
-                .map_err(|error| buildbot::Error::Unusable(format!("{error:#}")))?
-            {
+            let turn = store.take_buildbot_turn(&allowance).await;
+            match turn.map_err(|error| buildbot::Error::Unusable(format!("{error:#}")))? {
                 Turn::At(time) => {
                     clock.wait_until(time).await;
                     break;

@@ -43,7 +43,7 @@ impl Scope<'_> {
                 while listed.pop_if(is_older).is_some() {}
                 listed
             }
-            None => self.list_commits(None, from).await?,
+            None => self.list_commits(self.github().commits(None, Some(from)), usize::MAX).await?,
         };
         self.store_commits(None, &listed).await?;
         self.record_reverts_among(&listed).await?;
@@ -60,7 +60,10 @@ impl Scope<'_> {
                 self.read_commits_within(line, span, PAGES_FOR_A_CHECK).await
             }
             None => self.read_commits(since).await,
-            Some(_) => self.store_commits(line, &self.list_commits(line, since).await?).await,
+            Some(_) => {
+                let route = self.github().commits(line, Some(since));
+                self.store_commits(line, &self.list_commits(route, usize::MAX).await?).await
+            }
         }
     }
 
@@ -71,11 +74,7 @@ impl Scope<'_> {
         span: RangeInclusive<Timestamp>,
         pages: usize,
     ) -> Result<()> {
-        let (mut listed, mut next) = (Vec::new(), Some(self.github().commits_within(line, span)));
-        for _ in 0..pages {
-            let Some(route) = next.take() else { break };
-            next = self.add_page(&route, &mut listed).await?;
-        }
+        let listed = self.list_commits(self.github().commits_within(line, span), pages).await?;
         self.store_commits(line, &listed).await?;
         if line.is_none() { self.record_reverts_among(&listed).await } else { Ok(()) }
     }
@@ -131,14 +130,11 @@ impl Scope<'_> {
         Ok(())
     }
 
-    /// Newest first.
-    async fn list_commits(
-        &self,
-        line: Option<&str>,
-        since: Timestamp,
-    ) -> Result<Vec<model::Commit>> {
-        let (mut listed, mut next) = (Vec::new(), Some(self.github().commits(line, Some(since))));
-        while let Some(route) = next.take() {
+    /// Up to this many pages, newest first.
+    async fn list_commits(&self, route: String, pages: usize) -> Result<Vec<model::Commit>> {
+        let (mut listed, mut next) = (Vec::new(), Some(route));
+        for _ in 0..pages {
+            let Some(route) = next.take() else { break };
             next = self.add_page(&route, &mut listed).await?;
         }
         Ok(listed)
@@ -197,9 +193,7 @@ impl Scope<'_> {
             reverts.extend(titles::reverted(title, body).into_iter().map(|number| (number, at)));
             for sha in Vec::from_iter(titles::reverted_commits(title, body)) {
                 let reverted = self.store().commit(self.repo.id, sha).await?;
-                reverts.extend(
-                    reverted.and_then(|reverted| reverted.change.number).map(|number| (number, at)),
-                );
+                reverts.extend(reverted.and_then(|it| it.change.number).map(|number| (number, at)));
             }
         }
         self.store().save_reverts(self.repo.id, &reverts).await

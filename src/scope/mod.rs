@@ -22,11 +22,12 @@ use crate::buildbot::Buildbot;
 use crate::clock::{Clock, days, minutes};
 use crate::github::model::Repository;
 use crate::github::{self, Client, Optional, Page, Repo};
+use crate::model::Run;
 use crate::profile::Base;
 use crate::queue::Later;
 use crate::reply;
 use crate::settings::{Mode, Settings};
-use crate::store::{Cursor, Job, Priority, RepoUpdate, Store, StoredRepo, Task};
+use crate::store::{Cursor, Job, Priority, RepoUpdate, Store, StoredRepo, StoredRun, Task};
 
 const SETTINGS_FILE: &str = ".github/alibi.yml";
 
@@ -216,6 +217,22 @@ impl<'a> Scope<'a> {
         Ok(self.is_default_branch(branch) || self.store().is_line(self.repo.id, branch).await?)
     }
 
+    /// The last runs of the same job on this run's line that began before then, newest first.
+    pub async fn runs_before(
+        &self,
+        run: &Run,
+        time: Timestamp,
+        limit: u32,
+    ) -> Result<Vec<StoredRun>> {
+        let series = (&*run.source.builder(), run.line.as_deref());
+        self.store().runs_before(self.repo.id, series, time, limit).await
+    }
+
+    /// Queues one job.
+    pub async fn enqueue(&self, task: Task, priority: Priority, at: Timestamp) -> Result<()> {
+        self.store().enqueue(&[Job::new(task, priority, at)]).await
+    }
+
     /// Takes over what the store now says of the repository.
     pub async fn reload(&mut self) -> Result<()> {
         if let Some(repo) = self.store().repo(self.repo.id).await? {
@@ -295,18 +312,16 @@ impl<'a> Scope<'a> {
             return Ok(());
         }
         // The installation's list has our new name.
-        self.store().enqueue(&[Job::new(Task::Discover, Priority::Reply, self.now())]).await?;
+        self.enqueue(Task::Discover, Priority::Reply, self.now()).await?;
         anyhow::bail!("{} is now the name of another repository", self.repo.name)
     }
 
     /// Takes over the name and visibility that GitHub now shows. Fails if it is another repository.
     pub async fn rename(&mut self, shown: &Repository) -> Result<()> {
         self.check_is_ours(shown).await?;
-        let public = shown.private.map_or(self.repo.public, |private| !private);
-        let has_new_branch =
-            shown.default_branch.is_some() && shown.default_branch != self.repo.default_branch;
-        if (&shown.full_name, public) != (&self.repo.name, self.repo.public) || has_new_branch {
-            self.store().save_repo(&repo_update(shown)).await?;
+        let update = repo_update(shown);
+        if update.changes(&self.repo) {
+            self.store().save_repo(&update).await?;
             self.reload().await?;
         }
         Ok(())

@@ -53,14 +53,9 @@ impl Pace<'_> {
 
     /// Fails with [`Later`] when too few calls are left for another step.
     pub fn mind_the_rate_limit(&self, scope: &Scope<'_>) -> Result<()> {
-        let is_low = |limit: u32, left: u32| {
-            left < STEP_CALLS + if self.in_background { limit / 5 } else { 0 }
-        };
-        if let Some(quota) = scope
-            .client
-            .quota()
-            .filter(|it| is_low(it.limit, it.remaining) && it.reset > scope.now())
-        {
+        let Some(quota) = scope.client.quota() else { return Ok(()) };
+        let reserved = if self.in_background { quota.limit / 5 } else { 0 };
+        if quota.remaining < STEP_CALLS + reserved && quota.reset > scope.now() {
             return Err(Later::at(quota.reset + seconds(1)));
         }
         Ok(())

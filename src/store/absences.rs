@@ -4,7 +4,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Store;
-use super::sql::{Columns, id, ms};
+use super::sql::Columns;
+use super::statement::Database;
 use crate::clock::days;
 
 /// What GitHub may stop showing.
@@ -16,10 +17,10 @@ pub enum Subject {
 }
 
 impl Subject {
-    fn number(self) -> i64 {
+    fn number(self) -> u64 {
         match self {
             Self::Repo => 0,
-            Self::Thread(number) => id(number),
+            Self::Thread(number) => number,
         }
     }
 }
@@ -34,30 +35,27 @@ pub struct Absence {
 impl Store {
     /// Notes that GitHub does not show something now.
     pub async fn note_absence(&self, repo: u64, subject: Subject) -> Result<Absence> {
-        let mut tx = self.begin().await?;
-        let query = sqlx::query(
-            "INSERT INTO absences (repo, number, since, days, counted_at) VALUES ($1, $2, $3, 0, $3)
-             ON CONFLICT (repo, number) DO UPDATE SET
-                 days = absences.days + CASE WHEN absences.counted_at <= $4 THEN 1 ELSE 0 END,
-                 counted_at = CASE WHEN absences.counted_at <= $4 THEN $3 ELSE absences.counted_at END
-             RETURNING since, days",
-        );
-        let (now, query) = (self.clock.now(), query.bind(id(repo)).bind(subject.number()));
-        let row = query.bind(ms(now)).bind(ms(now - days(1))).fetch_one(&mut *tx).await?;
-        tx.commit().await?;
+        let now = self.clock.now();
+        let sql = "INSERT INTO absences (repo, number, since, days, counted_at)
+                   VALUES ($1, $2, $3, 0, $3)
+                   ON CONFLICT (repo, number) DO UPDATE SET
+                       days = absences.days + CASE WHEN absences.counted_at <= $4
+                           THEN 1 ELSE 0 END,
+                       counted_at = CASE WHEN absences.counted_at <= $4
+                           THEN $3 ELSE absences.counted_at END
+                   RETURNING since, days";
+        let row = self.writer.one(sql, &[&repo, &subject.number(), &now, &(now - days(1))]).await?;
         Ok(Absence { since: row.time("since")?, days: row.id("days")? })
     }
 
     pub async fn is_absent(&self, repo: u64, subject: Subject) -> Result<bool> {
-        let query = sqlx::query("SELECT since FROM absences WHERE repo = $1 AND number = $2");
-        let query = query.bind(id(repo)).bind(subject.number());
-        Ok(query.fetch_optional(&self.reader).await?.is_some())
+        let sql = "SELECT since FROM absences WHERE repo = $1 AND number = $2";
+        self.reader.exists(sql, &[&repo, &subject.number()]).await
     }
 
     pub async fn end_absence(&self, repo: u64, subject: Subject) -> Result<()> {
-        let query = sqlx::query("DELETE FROM absences WHERE repo = $1 AND number = $2");
-        query.bind(id(repo)).bind(subject.number()).execute(&self.writer).await?;
-        Ok(())
+        let sql = "DELETE FROM absences WHERE repo = $1 AND number = $2";
+        self.writer.run(sql, &[&repo, &subject.number()]).await
     }
 
     /// Takes a stored issue out of the index, so that no verdict cites it, or puts it back.

@@ -4,29 +4,28 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Store;
-use super::sql::{Columns, Tx, id, ms};
+use super::sql::{Columns, Tx};
+use super::statement::Database;
 use super::task::{Lane, Priority};
-use crate::clock::{from_millis, hours, minutes};
+use crate::clock::{hours, minutes};
 
 /// A little over GitHub's hour, since a write reaches it some time after its slot.
 const WINDOW: SignedDuration = minutes(61);
 
-pub enum Slot {
-    /// Write at this time, which is at most a few intervals away.
+/// The answer to asking for a write to GitHub, or for a request to Buildbot.
+pub enum Turn {
+    /// Make it at this time, which is at most a few intervals away.
     At(Timestamp),
     /// Ask again then.
-    NoneUntil(Timestamp),
+    NotBefore(Timestamp),
 }
 
 /// How many pull requests' jobs, at least this urgent, wait to run by then.
-async fn waiting(tx: &mut Tx, installation: i64, priority: Priority, by: Timestamp) -> Result<i64> {
-    let query = sqlx::query_scalar(
-        "SELECT COUNT(*) FROM jobs JOIN repos ON repos.id = jobs.repo
-         WHERE repos.installation = $1 AND lane = $2 AND priority <= $3 AND run_at <= $4 AND owner IS NULL",
-    );
-    let query =
-        query.bind(installation).bind(Lane::Pulls as i64).bind(priority as i64).bind(ms(by));
-    Ok(query.fetch_one(&mut **tx).await?)
+async fn waiting(tx: &mut Tx, installation: u64, priority: Priority, by: Timestamp) -> Result<u64> {
+    let sql = "SELECT COUNT(*) AS jobs FROM jobs JOIN repos ON repos.id = jobs.repo
+               WHERE repos.installation = $1 AND lane = $2 AND priority <= $3 AND run_at <= $4
+               AND owner IS NULL";
+    tx.one(sql, &[&installation, &(Lane::Pulls as i64), &(priority as i64), &by]).await?.id("jobs")
 }
 
 impl Store {
@@ -35,63 +34,54 @@ impl Store {
         &self,
         installation: u64,
         priority: Priority,
-        allowance: i64,
+        allowance: u64,
         interval: SignedDuration,
-    ) -> Result<Slot> {
-        let (now, installation) = (self.clock.now(), id(installation));
-        let mut tx = self.begin().await?;
+    ) -> Result<Turn> {
+        let (now, mut tx) = (self.clock.now(), self.begin().await?);
         // The update locks the row, so replicas take turns.
-        let lock = "UPDATE installations SET app = app WHERE id = $1 RETURNING paused_until, next_write_at";
-        let row = sqlx::query(lock).bind(installation).fetch_one(&mut *tx).await?;
+        let lock = "UPDATE installations SET app = app WHERE id = $1
+                    RETURNING paused_until, next_write_at";
+        let row = tx.one(lock, &[&installation]).await?;
         if row.time("paused_until")? > now {
-            return Ok(Slot::NoneUntil(row.time("paused_until")?));
+            return Ok(Turn::NotBefore(row.time("paused_until")?));
         }
-        let expire = sqlx::query("DELETE FROM writes WHERE installation = $1 AND at <= $2");
-        expire.bind(installation).bind(ms(now - WINDOW)).execute(&mut *tx).await?;
-        let spent = sqlx::query_scalar("SELECT COUNT(*) FROM writes WHERE installation = $1")
-            .bind(installation);
-        let spent: i64 = spent.fetch_one(&mut *tx).await?;
+        let expire = "DELETE FROM writes WHERE installation = $1 AND at <= $2";
+        tx.run(expire, &[&installation, &(now - WINDOW)]).await?;
+        let count = "SELECT COUNT(*) AS spent FROM writes WHERE installation = $1";
+        let spent = tx.one(count, &[&installation]).await?.id("spent")?;
         if spent >= allowance {
             // Each job that is put off gets a write of its own to wait for. Every return costs it
             // several reads.
             let ahead = waiting(&mut tx, installation, priority, now + WINDOW).await?;
-            let freed = sqlx::query_scalar(
-                "SELECT at FROM writes WHERE installation = $1 ORDER BY at LIMIT 1 OFFSET $2",
-            );
-            let freed = freed.bind(installation).bind((spent - allowance + ahead).min(spent - 1));
-            return Ok(Slot::NoneUntil(
-                from_millis(freed.fetch_one(&mut *tx).await?).min(now + hours(1)) + WINDOW,
-            ));
+            let place = (spent - allowance + ahead).min(spent - 1);
+            let sql = "SELECT at FROM writes WHERE installation = $1 ORDER BY at LIMIT 1 OFFSET $2";
+            let freed = tx.one(sql, &[&installation, &place]).await?.time("at")?;
+            return Ok(Turn::NotBefore(freed.min(now + hours(1)) + WINDOW));
         }
         if priority > Priority::Reply
             && spent + waiting(&mut tx, installation, Priority::Reply, now + minutes(1)).await?
                 >= allowance
         {
-            return Ok(Slot::NoneUntil(now + minutes(5)));
+            return Ok(Turn::NotBefore(now + minutes(5)));
         }
         let slot = row.time("next_write_at")?.max(now);
-        let advance = sqlx::query("UPDATE installations SET next_write_at = $2 WHERE id = $1");
-        advance.bind(installation).bind(ms(slot + interval)).execute(&mut *tx).await?;
-        let spend = sqlx::query("INSERT INTO writes (installation, at) VALUES ($1, $2)");
-        spend.bind(installation).bind(ms(slot)).execute(&mut *tx).await?;
+        let advance = "UPDATE installations SET next_write_at = $2 WHERE id = $1";
+        tx.run(advance, &[&installation, &(slot + interval)]).await?;
+        let spend = "INSERT INTO writes (installation, at) VALUES ($1, $2)";
+        tx.run(spend, &[&installation, &slot]).await?;
         tx.commit().await?;
-        Ok(Slot::At(slot))
+        Ok(Turn::At(slot))
     }
 
     /// Stops all calls of an installation until then.
     pub async fn pause(&self, installation: u64, until: Timestamp) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE installations SET paused_until = $2 WHERE id = $1 AND paused_until < $2",
-        );
-        query.bind(id(installation)).bind(ms(until)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "UPDATE installations SET paused_until = $2 WHERE id = $1 AND paused_until < $2";
+        self.writer.run(sql, &[&installation, &until]).await
     }
 
     pub async fn note_calls_left(&self, installation: u64, left: u32) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE installations SET calls_left = $2 WHERE id = $1 AND COALESCE(calls_left, -1) <> $2",
-        );
-        query.bind(id(installation)).bind(i64::from(left)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "UPDATE installations SET calls_left = $2
+                   WHERE id = $1 AND COALESCE(calls_left, -1) <> $2";
+        self.writer.run(sql, &[&installation, &left]).await
     }
 }

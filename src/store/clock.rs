@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use sqlx::AssertSqlSafe;
 
 use super::Store;
-use super::sql::ms;
-use crate::clock::{days, from_millis, minutes};
+use super::sql::{Columns, ms};
+use super::statement::Database;
+use crate::clock::{days, minutes};
 
 /// The clocks of replicas may differ by this much.
 const TOLERANCE: SignedDuration = minutes(1);
@@ -40,22 +40,22 @@ impl Store {
     pub async fn note_time(&self, lease: Duration) -> Result<Option<SignedDuration>> {
         let mut tx = self.begin().await?;
         let now = self.clock.now();
-        let note = sqlx::query_scalar(
-            "INSERT INTO clock (name, at) VALUES ('latest', $1) ON CONFLICT (name)
-             DO UPDATE SET at = CASE WHEN clock.at > $1 THEN clock.at ELSE $1 END RETURNING at",
-        );
-        let latest = from_millis(note.bind(ms(now)).fetch_one(&mut *tx).await?);
+        let note = "INSERT INTO clock (name, at) VALUES ('latest', $1) ON CONFLICT (name)
+                    DO UPDATE SET at = CASE WHEN clock.at > $1 THEN clock.at ELSE $1 END
+                    RETURNING at";
+        let latest = tx.one(note, &[&now]).await?.time("at")?;
         let is_set_back = latest > now + TOLERANCE;
         if is_set_back {
             for (table, time) in TIMES {
-                let shift = sqlx::query(AssertSqlSafe(format!(
-                    "UPDATE {table} SET {time} = CASE WHEN {time} - $2 > $1 THEN {time} - $2 ELSE $1 END
+                let shift = format!(
+                    "UPDATE {table} SET {time} = CASE WHEN {time} - $2 > $1
+                         THEN {time} - $2 ELSE $1 END
                      WHERE {time} > $1"
-                )));
-                shift.bind(ms(now)).bind(ms(latest) - ms(now)).execute(&mut *tx).await?;
+                );
+                tx.run(shift, &[&now, &(ms(latest) - ms(now))]).await?;
             }
-            let shorten = sqlx::query("UPDATE jobs SET lease_until = $1 WHERE lease_until > $1");
-            shorten.bind(ms(Timestamp::now() + lease)).execute(&mut *tx).await?;
+            let shorten = "UPDATE jobs SET lease_until = $1 WHERE lease_until > $1";
+            tx.run(shorten, &[&(Timestamp::now() + lease)]).await?;
         }
         tx.commit().await?;
         Ok(is_set_back.then(|| latest.duration_since(now)))
@@ -63,18 +63,16 @@ impl Store {
 
     /// The present, as far as earlier readings of the clock bear it out. Pruning goes by this.
     pub(super) async fn trusted_time(&self) -> Result<Timestamp> {
-        let query = sqlx::query_scalar("SELECT at FROM clock WHERE name = 'trusted'");
-        let trusted = query.fetch_optional(&self.reader).await?.map(from_millis);
+        let sql = "SELECT at FROM clock WHERE name = 'trusted'";
+        let trusted = self.reader.first(sql, &[], |row| row.time("at")).await?;
         Ok(trusted.unwrap_or_default().min(self.clock.now()))
     }
 
     /// Moves the trusted time towards the present, by a day at most.
     pub(super) async fn advance_trusted_time(&self) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO clock (name, at) VALUES ('trusted', $1) ON CONFLICT (name) DO UPDATE SET at = $2",
-        );
+        let sql = "INSERT INTO clock (name, at) VALUES ('trusted', $1) ON CONFLICT (name)
+                   DO UPDATE SET at = $2";
         let next = self.clock.now().min(self.trusted_time().await? + days(1));
-        query.bind(self.now()).bind(ms(next)).execute(&self.writer).await?;
-        Ok(())
+        self.writer.run(sql, &[&self.now(), &next]).await
     }
 }

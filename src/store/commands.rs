@@ -3,10 +3,12 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
 use super::jobs::enqueue;
-use super::sql::{Columns, id, json, ms, text};
+use super::sql::{Columns, json};
+use super::statement::{Database, Param};
 use super::task::Job;
 use crate::clock::hours;
 use crate::command::Command;
@@ -34,22 +36,16 @@ pub struct Answered {
 impl Store {
     /// Stores a request and queues the job that runs it, unless it is known already.
     pub async fn save_request(&self, repo: u64, request: &Request, job: &Job) -> Result<()> {
-        let mut tx = self.begin().await?;
-        let insert = sqlx::query(
-            "INSERT INTO commands (repo, comment, pull, author, at, commands) SELECT $1, $2, $3, $4, $5, $6
-             WHERE (SELECT COUNT(*) FROM commands WHERE repo = $1 AND author = $4 AND at > $7) < $8
-             ON CONFLICT (repo, comment) DO NOTHING",
-        );
-        let insert = insert
-            .bind(id(repo))
-            .bind(id(request.comment))
-            .bind(id(request.pull))
-            .bind(text(&request.author));
-        let insert = insert
-            .bind(ms(request.at))
-            .bind(json(&request.commands)?)
-            .bind(ms(request.at - hours(1)));
-        if insert.bind(STORED_PER_HOUR).execute(&mut *tx).await?.rows_affected() == 1 {
+        let Request { pull, comment, author, at, commands } = request;
+        let (mut tx, commands, since) = (self.begin().await?, json(commands)?, *at - hours(1));
+        let sql = "INSERT INTO commands (repo, comment, pull, author, at, commands)
+                   SELECT $1, $2, $3, $4, $5, $6
+                   WHERE (SELECT COUNT(*) FROM commands
+                          WHERE repo = $1 AND author = $4 AND at > $7) < $8
+                   ON CONFLICT (repo, comment) DO NOTHING";
+        let row: &[&dyn Param] =
+            &[&repo, comment, pull, author, at, &commands, &since, &STORED_PER_HOUR];
+        if tx.changes(sql, row).await? {
             enqueue(&mut tx, job).await?;
         }
         Ok(tx.commit().await?)
@@ -57,10 +53,9 @@ impl Store {
 
     /// The requests that have not been run to their end, in the order they were written.
     pub async fn open_requests(&self, repo: u64, pull: u64) -> Result<Vec<Request>> {
-        let query = sqlx::query(
-            "SELECT * FROM commands WHERE repo = $1 AND pull = $2 AND done_at IS NULL ORDER BY comment",
-        );
-        let request = |row: &sqlx::any::AnyRow| {
+        let sql = "SELECT * FROM commands WHERE repo = $1 AND pull = $2 AND done_at IS NULL
+                   ORDER BY comment";
+        let read = |row: &AnyRow| {
             Ok(Request {
                 pull,
                 comment: row.id("comment")?,
@@ -69,41 +64,25 @@ impl Store {
                 commands: row.json("commands")?,
             })
         };
-        query
-            .bind(id(repo))
-            .bind(id(pull))
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(request)
-            .collect()
+        self.reader.all(sql, &[&repo, &pull], read).await
     }
 
     pub async fn close_request(&self, repo: u64, request: &Request, answered: bool) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE commands SET done_at = $3, answered = $4 WHERE repo = $1 AND comment = $2",
-        );
-        query
-            .bind(id(repo))
-            .bind(id(request.comment))
-            .bind(self.now())
-            .bind(i64::from(answered))
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        let sql =
+            "UPDATE commands SET done_at = $3, answered = $4 WHERE repo = $1 AND comment = $2";
+        self.writer.run(sql, &[&repo, &request.comment, &self.now(), &answered]).await
     }
 
     pub async fn answered(&self, repo: u64, request: &Request) -> Result<Answered> {
-        let query = sqlx::query_as(
-            "SELECT COUNT(CASE WHEN author = $2 THEN 1 END), COUNT(CASE WHEN pull = $3 THEN 1 END), COUNT(*)
-             FROM commands WHERE repo = $1 AND done_at > $4 AND answered = 1",
-        );
-        let query = query
-            .bind(id(repo))
-            .bind(&request.author)
-            .bind(id(request.pull))
-            .bind(ms(self.clock.now() - hours(1)));
-        let (to_person, on_thread, in_repo) = query.fetch_one(&self.reader).await?;
-        Ok(Answered { to_person, on_thread, in_repo })
+        let sql = "SELECT COUNT(CASE WHEN author = $2 THEN 1 END) AS to_person,
+                          COUNT(CASE WHEN pull = $3 THEN 1 END) AS on_thread, COUNT(*) AS in_repo
+                   FROM commands WHERE repo = $1 AND done_at > $4 AND answered = 1";
+        let since = self.clock.now() - hours(1);
+        let row = self.reader.one(sql, &[&repo, &request.author, &request.pull, &since]).await?;
+        Ok(Answered {
+            to_person: row.try_get("to_person")?,
+            on_thread: row.try_get("on_thread")?,
+            in_repo: row.try_get("in_repo")?,
+        })
     }
 }

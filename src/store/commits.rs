@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
+use sqlx::Row;
 use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, Row};
 
 use super::Store;
 use super::news::Topic;
-use super::sql::{Columns, Query, Tx, id, json, list, ms, query_with_lists, text, values};
+use super::sql::{Columns, Tx, id, json, list, values};
+use super::statement::{Database, Fixed, Param};
 use crate::incident::keys::{self, Key};
 use crate::model::{Commit, Pull, RunId};
 
@@ -38,27 +39,18 @@ impl Store {
     /// Stores the commits that are new. One that another branch shares with the default one is the
     /// default one's.
     pub async fn add_commits(&self, repo: u64, commits: &[Commit]) -> Result<()> {
+        let sql = "INSERT INTO commits (repo, sha, parent, at, pull, title_key, author, title,
+                       files, body, line)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+                   ON CONFLICT (repo, sha) DO UPDATE SET line = NULL
+                   WHERE excluded.line IS NULL AND commits.line IS NOT NULL";
         let mut tx = self.begin().await?;
         for Commit { sha, parent, line, at, change } in commits {
-            sqlx::query(
-                "INSERT INTO commits (repo, sha, parent, at, pull, title_key, author, title, files, body, line)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-                 ON CONFLICT (repo, sha) DO UPDATE SET line = NULL
-                 WHERE excluded.line IS NULL AND commits.line IS NOT NULL",
-            )
-            .bind(id(repo))
-            .bind(text(sha))
-            .bind(parent.as_deref().map(text))
-            .bind(ms(*at))
-            .bind(change.number.map(id))
-            .bind(keys::of_title(&change.title).map(|key| key.0))
-            .bind(text(&change.author))
-            .bind(text(&change.title))
-            .bind((!change.files.is_empty()).then(|| json(&change.files)).transpose()?)
-            .bind(text(&change.body))
-.bind(line.as_deref().map(text))
-            .execute(&mut *tx)
-            .await?;
+            let Pull { number, author, title, files, body, .. } = change;
+            let key = keys::of_title(title);
+            let files = (!files.is_empty()).then(|| json(files)).transpose()?;
+            tx.run(sql, &[&repo, sha, parent, at, number, &key, author, title, &files, body, line])
+                .await?;
         }
         Ok(tx.commit().await?)
     }
@@ -69,16 +61,10 @@ impl Store {
         repo: u64,
         commits: &[(String, Vec<String>)],
     ) -> Result<()> {
-        let mut tx = self.begin_in(repo).await?;
-        let mut times = BTreeSet::new();
+        let sql = "UPDATE commits SET files = $3 WHERE repo = $1 AND sha = $2 RETURNING at";
+        let (mut tx, mut times) = (self.begin_in(repo).await?, BTreeSet::new());
         for (sha, files) in commits {
-            let query = sqlx::query(
-                "UPDATE commits SET files = $3 WHERE repo = $1 AND sha = $2 RETURNING at",
-            );
-            for row in query.bind(id(repo)).bind(sha).bind(json(files)?).fetch_all(&mut *tx).await?
-            {
-                times.insert(row.time("at")?);
-            }
+            times.extend(tx.first(sql, &[&repo, sha, &json(files)?], |row| row.time("at")).await?);
         }
         if let Some((&from, &to)) = times.first().zip(times.last()) {
             self.note_news(&mut tx, repo, Topic::Commits { from, to }).await?;
@@ -89,13 +75,11 @@ impl Store {
     /// The newest commits whose files are not read, of those that landed within a day of a failure
     /// on main.
     pub async fn commits_without_files(&self, repo: u64, limit: u32) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(
-            "SELECT sha FROM commits WHERE repo = $1 AND files IS NULL AND EXISTS (
-                 SELECT 1 FROM runs WHERE runs.repo = $1 AND result = 2 AND watched = 1
-                 AND ended_at BETWEEN commits.at - 86400000 AND commits.at + 86400000)
-             ORDER BY at DESC LIMIT $2",
-        );
-        Ok(query.bind(id(repo)).bind(i64::from(limit)).fetch_all(&self.reader).await?)
+        let sql = "SELECT sha FROM commits WHERE repo = $1 AND files IS NULL AND EXISTS (
+                       SELECT 1 FROM runs WHERE runs.repo = $1 AND result = 2 AND watched = 1
+                       AND ended_at BETWEEN commits.at - 86400000 AND commits.at + 86400000)
+                   ORDER BY at DESC LIMIT $2";
+        self.reader.all(sql, &[&repo, &limit], |row| Ok(row.try_get("sha")?)).await
     }
 
     /// Those of these commits that are stored, by hash.
@@ -123,29 +107,25 @@ impl Store {
     }
 }
 
-async fn fetch(tx: &mut Tx, query: Query<'_>) -> Result<Vec<Commit>> {
-    query.fetch_all(&mut **tx).await?.iter().map(read_commit).collect()
-}
-
 pub async fn commits_by_hash(tx: &mut Tx, repo: u64, shas: &BTreeSet<&str>) -> Result<Vec<Commit>> {
     if shas.is_empty() {
         return Ok(Vec::new());
     }
-    let parameters = Vec::from_iter((2..).take(shas.len()).map(|place| format!("${place}")));
-    let sql =
-        format!("{SELECT} FROM commits WHERE repo = $1 AND sha IN ({})", parameters.join(", "));
-    let query = sqlx::query(AssertSqlSafe(sql)).bind(id(repo));
-    fetch(tx, shas.iter().fold(query, |query, sha| query.bind(text(sha)))).await
+    let places = Vec::from_iter((2..).take(shas.len()).map(|place| format!("${place}"))).join(", ");
+    let sql = Fixed(format!("{SELECT} FROM commits WHERE repo = $1 AND sha IN ({places})"));
+    let mut params: Vec<&dyn Param> = vec![&repo];
+    params.extend(shas.iter().map(|sha| sha as &dyn Param));
+    tx.all(sql, &params, read_commit).await
 }
 
 /// The commits that these runs built, or built on.
 pub async fn commits_of_runs(tx: &mut Tx, repo: u64, runs: &[RunId]) -> Result<Vec<Commit>> {
-    let query = query_with_lists(format!(
+    let sql = format!(
         "{SELECT} FROM (SELECT DISTINCT main_commit FROM runs WHERE id IN ({})) built
          CROSS JOIN commits WHERE repo = $1 AND sha = main_commit",
         list(runs.iter().map(|run| run.0))
-    ));
-    fetch(tx, query.bind(id(repo))).await
+    );
+    tx.all(sql, &[&repo], read_commit).await
 }
 
 pub async fn commits_named(
@@ -154,13 +134,13 @@ pub async fn commits_named(
     pulls: &BTreeSet<u64>,
     titles: &BTreeSet<Key>,
 ) -> Result<Vec<Commit>> {
-    let query = query_with_lists(format!(
+    let sql = format!(
         "{SELECT} FROM commits WHERE repo = $1 AND pull IN ({})
          UNION {SELECT} FROM commits WHERE repo = $1 AND title_key IN ({})",
         list(pulls.iter().copied().map(id)),
         list(titles.iter().map(|key| key.0))
-    ));
-    fetch(tx, query.bind(id(repo))).await
+    );
+    tx.all(sql, &[&repo], read_commit).await
 }
 
 /// The commits that landed in any of these spans of time.
@@ -176,10 +156,10 @@ pub async fn commits_within(tx: &mut Tx, repo: u64, spans: &[[i64; 2]]) -> Resul
     if joined.is_empty() {
         return Ok(Vec::new());
     }
-    let query = query_with_lists(format!(
+    let sql = format!(
         "WITH spans (first, last) AS (VALUES {})
          {SELECT} FROM spans CROSS JOIN commits WHERE repo = $1 AND at BETWEEN first AND last",
         values(&joined)
-    ));
-    fetch(tx, query.bind(id(repo))).await
+    );
+    tx.all(sql, &[&repo], read_commit).await
 }

@@ -6,7 +6,8 @@ use anyhow::Result;
 use sqlx::Row;
 
 use super::Store;
-use super::sql::{Tx, id};
+use super::sql::Tx;
+use super::statement::Database;
 use crate::incident::keys::Key;
 use crate::model::RunId;
 
@@ -20,12 +21,10 @@ impl Store {
         cause: Key,
         runs: &[RunId],
     ) -> Result<bool> {
+        let sql = "INSERT INTO culprits VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
         let mut is_new = false;
         for run in runs {
-            let insert =
-                sqlx::query("INSERT INTO culprits VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING");
-            let insert = insert.bind(id(repo)).bind(id(pull)).bind(run.0).bind(cause.0);
-            is_new |= insert.execute(&self.writer).await?.rows_affected() == 1;
+            is_new |= self.writer.changes(sql, &[&repo, &pull, run, &cause]).await?;
         }
         Ok(is_new)
     }
@@ -33,7 +32,7 @@ impl Store {
 
 /// The runs that one pull request broke, each with a cause.
 pub async fn proved_causes(tx: &mut Tx, repo: u64, pull: u64) -> Result<BTreeSet<(RunId, Key)>> {
-    let query = sqlx::query("SELECT run, cause FROM culprits WHERE repo = $1 AND pull = $2");
-    let rows = query.bind(id(repo)).bind(id(pull)).fetch_all(&mut **tx).await?;
-    rows.iter().map(|row| Ok((RunId(row.try_get("run")?), Key(row.try_get("cause")?)))).collect()
+    let sql = "SELECT run, cause FROM culprits WHERE repo = $1 AND pull = $2";
+    tx.all(sql, &[&repo, &pull], |row| Ok((RunId(row.try_get("run")?), Key(row.try_get("cause")?))))
+        .await
 }

@@ -4,9 +4,11 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
-use super::sql::{Columns, id, json, text};
+use super::sql::{Columns, json};
+use super::statement::Database;
 use crate::model::Grants;
 
 /// Something that can stop working. The numbers are repositories.
@@ -61,71 +63,54 @@ impl Store {
     }
 
     async fn raise_fault(&self, part: Part, cause: &str) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO faults (part, repo, since, seen_at, cause) VALUES ($1, $2, $3, $3, $4)
-             ON CONFLICT (part) DO UPDATE SET seen_at = $3, cause = $4",
-        );
-        let query = query.bind(json(&part)?).bind(part.repo().map(id)).bind(self.now());
-        query.bind(text(cause)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "INSERT INTO faults (part, repo, since, seen_at, cause)
+                   VALUES ($1, $2, $3, $3, $4)
+                   ON CONFLICT (part) DO UPDATE SET seen_at = $3, cause = $4";
+        self.writer.run(sql, &[&json(&part)?, &part.repo(), &self.now(), &cause]).await
     }
 
     async fn clear_fault(&self, part: Part) -> Result<()> {
         if self.has_fault(part).await? {
-            let delete = sqlx::query("DELETE FROM faults WHERE part = $1").bind(json(&part)?);
-            delete.execute(&self.writer).await?;
+            self.writer.run("DELETE FROM faults WHERE part = $1", &[&json(&part)?]).await?;
         }
         Ok(())
     }
 
     pub async fn has_fault(&self, part: Part) -> Result<bool> {
-        let query = sqlx::query("SELECT since FROM faults WHERE part = $1").bind(json(&part)?);
-        Ok(query.fetch_optional(&self.reader).await?.is_some())
+        self.reader.exists("SELECT since FROM faults WHERE part = $1", &[&json(&part)?]).await
     }
 
     /// Oldest first.
     pub async fn faults(&self) -> Result<Vec<StoredFault>> {
-        let rows =
-            sqlx::query("SELECT * FROM faults ORDER BY since").fetch_all(&self.reader).await?;
-        let mut faults = Vec::new();
-        for row in rows {
-            faults.push(StoredFault {
+        let read = |row: &AnyRow| {
+            Ok(StoredFault {
                 part: serde_json::from_str(row.try_get("part")?)?,
                 since: row.time("since")?,
                 seen_at: row.time("seen_at")?,
                 cause: row.try_get("cause")?,
-            });
-        }
-        Ok(faults)
+            })
+        };
+        self.reader.all("SELECT * FROM faults ORDER BY since", &[], read).await
     }
 
     /// Returns whether they have changed.
     pub async fn save_grants(&self, installation: u64, grants: &Grants) -> Result<bool> {
-        let query = sqlx::query(
-            "INSERT INTO grants (installation, grants) VALUES ($1, $2)
-             ON CONFLICT (installation) DO UPDATE SET grants = $2 WHERE grants.grants <> $2",
-        );
-        let saved = query.bind(id(installation)).bind(json(grants)?).execute(&self.writer).await?;
-        Ok(saved.rows_affected() == 1)
+        let sql = "INSERT INTO grants (installation, grants) VALUES ($1, $2)
+                   ON CONFLICT (installation) DO UPDATE SET grants = $2 WHERE grants.grants <> $2";
+        self.writer.changes(sql, &[&installation, &json(grants)?]).await
     }
 
     /// Those of each installation of an App.
     pub async fn grants(&self, app: u64) -> Result<Vec<Grants>> {
-        let query = sqlx::query(
-            "SELECT grants.grants FROM installations JOIN grants ON installation = id
-             WHERE app = $1 ORDER BY id",
-        );
-        let rows = query.bind(id(app)).fetch_all(&self.reader).await?;
-        rows.iter().map(|row| Ok(serde_json::from_str(row.try_get("grants")?)?)).collect()
+        let sql = "SELECT grants.grants FROM installations JOIN grants ON installation = id
+                   WHERE app = $1 ORDER BY id";
+        self.reader.all(sql, &[&app], |row| Ok(serde_json::from_str(row.try_get("grants")?)?)).await
     }
 
     /// Commits a small change, which a full disk or a read-only database refuses.
     pub async fn check_writing(&self) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO write_check (id, checks) VALUES (1, 1)
-             ON CONFLICT (id) DO UPDATE SET checks = write_check.checks + 1",
-        );
-        query.execute(&self.writer).await?;
-        Ok(())
+        let sql = "INSERT INTO write_check (id, checks) VALUES (1, 1)
+                   ON CONFLICT (id) DO UPDATE SET checks = write_check.checks + 1";
+        self.writer.run(sql, &[]).await
     }
 }

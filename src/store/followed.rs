@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use sqlx::Row;
 use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, Row};
 
 use super::Store;
 use super::news::Topic;
-use super::sql::{Columns, id, list, ms, query_with_lists, text};
+use super::sql::{Columns, list};
+use super::statement::{Database, Fixed};
 use crate::incident::IncidentId;
 use crate::incident::keys::Key;
 use crate::model::Issue;
@@ -53,8 +54,10 @@ impl FiledCause {
 }
 
 const FILED: &str = "SELECT cause, builder, issue FROM filed_causes f
-                     JOIN issues ON issues.repo = f.repo AND issues.number = f.number WHERE issue IS NOT NULL
-                     AND NOT EXISTS (SELECT 1 FROM absences a WHERE a.repo = f.repo AND a.number = f.number)";
+                     JOIN issues ON issues.repo = f.repo AND issues.number = f.number
+                     WHERE issue IS NOT NULL
+                     AND NOT EXISTS (SELECT 1 FROM absences a
+                                     WHERE a.repo = f.repo AND a.number = f.number)";
 
 fn filed_cause(row: &AnyRow) -> Result<FiledCause> {
     Ok(FiledCause {
@@ -66,18 +69,17 @@ fn filed_cause(row: &AnyRow) -> Result<FiledCause> {
 
 impl Store {
     pub async fn followed(&self, repo: u64, number: u64) -> Result<Option<Followed>> {
-        let query = sqlx::query("SELECT * FROM followed_issues WHERE repo = $1 AND number = $2");
-        let Some(row) = query.bind(id(repo)).bind(id(number)).fetch_optional(&self.reader).await?
-        else {
-            return Ok(None);
+        let sql = "SELECT * FROM followed_issues WHERE repo = $1 AND number = $2";
+        let read = |row: &AnyRow| {
+            Ok(Followed {
+                is_ours: row.flag("is_ours")?,
+                incident: row.try_get::<Option<i64>, _>("incident")?.map(IncidentId),
+                is_asked: row.flag("is_asked")?,
+                shown_at: row.maybe_time("shown_at")?,
+                digest: row.try_get("digest")?,
+            })
         };
-        Ok(Some(Followed {
-            is_ours: row.flag("is_ours")?,
-            incident: row.try_get::<Option<i64>, _>("incident")?.map(IncidentId),
-            is_asked: row.flag("is_asked")?,
-            shown_at: row.maybe_time("shown_at")?,
-            digest: row.try_get("digest")?,
-        }))
+        self.reader.first(sql, &[&repo, &number], read).await
     }
 
     /// Notes that we filed an issue, which is stored already.
@@ -88,13 +90,12 @@ impl Store {
         incident: Option<IncidentId>,
         unasked: bool,
     ) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO followed_issues (repo, number, is_ours, incident, unasked_at, shown_at) VALUES ($1, $2, 1, $3, $4, $5)
-             ON CONFLICT (repo, number) DO UPDATE SET is_ours = 1",
-        );
-        let query = query.bind(id(repo)).bind(id(number)).bind(incident.map(|incident| incident.0));
-        query.bind(unasked.then(|| self.now())).bind(self.now()).execute(&self.writer).await?;
-        Ok(())
+        let sql = "INSERT INTO followed_issues
+                       (repo, number, is_ours, incident, unasked_at, shown_at)
+                   VALUES ($1, $2, 1, $3, $4, $5)
+                   ON CONFLICT (repo, number) DO UPDATE SET is_ours = 1";
+        let now = self.now();
+        self.writer.run(sql, &[&repo, &number, &incident, &unasked.then_some(now), &now]).await
     }
 
     /// Notes what now stands on a stored issue.
@@ -105,37 +106,27 @@ impl Store {
         is_asked: bool,
         digest: i64,
     ) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO followed_issues (repo, number, is_asked, shown_at, digest) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (repo, number) DO UPDATE SET is_asked = $3, shown_at = $4, digest = $5",
-        );
-        let query = query.bind(id(repo)).bind(id(number)).bind(i64::from(is_asked));
-        query.bind(self.now()).bind(digest).execute(&self.writer).await?;
-        Ok(())
+        let sql = "INSERT INTO followed_issues (repo, number, is_asked, shown_at, digest)
+                   VALUES ($1, $2, $3, $4, $5)
+                   ON CONFLICT (repo, number) DO UPDATE
+                   SET is_asked = $3, shown_at = $4, digest = $5";
+        self.writer.run(sql, &[&repo, &number, &is_asked, &self.now(), &digest]).await
     }
 
     /// When we filed issues that nobody had asked for, since then and in order.
     pub async fn filed_unasked(&self, repo: u64, since: Timestamp) -> Result<Vec<Timestamp>> {
-        let query = sqlx::query(
-            "SELECT unasked_at FROM followed_issues WHERE repo = $1 AND unasked_at > $2 ORDER BY 1",
-        );
-        let rows = query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await?;
-        rows.iter().map(|row| row.time("unasked_at")).collect()
+        let sql =
+            "SELECT unasked_at FROM followed_issues WHERE repo = $1 AND unasked_at > $2 ORDER BY 1";
+        self.reader.all(sql, &[&repo, &since], |row| row.time("unasked_at")).await
     }
 
     /// Adds to what an issue was filed for.
     pub async fn cover(&self, repo: u64, number: u64, coverage: &Coverage) -> Result<()> {
+        let sql = "INSERT INTO filed_causes VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING";
         let (mut tx, mut added) = (self.begin_in(repo).await?, BTreeSet::new());
         for &cause in &coverage.causes {
-            let insert = sqlx::query(
-                "INSERT INTO filed_causes VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-            );
-            let insert = insert
-                .bind(id(repo))
-                .bind(cause.0)
-                .bind(id(number))
-                .bind(coverage.builder.as_deref().map(text));
-            added.extend((insert.execute(&mut *tx).await?.rows_affected() == 1).then_some(cause));
+            let is_new = tx.changes(sql, &[&repo, &cause, &number, &coverage.builder]).await?;
+            added.extend(is_new.then_some(cause));
         }
         self.note_news(&mut tx, repo, Topic::Issue(&added)).await?;
         Ok(tx.commit().await?)
@@ -143,23 +134,13 @@ impl Store {
 
     /// Our issues for these causes, the newest first.
     pub async fn filed_for(&self, repo: u64, causes: &BTreeSet<Key>) -> Result<Vec<FiledCause>> {
-        let query = query_with_lists(format!(
-            "{FILED} AND f.repo = $1 AND cause IN ({}) ORDER BY f.number DESC",
-            list(causes.iter().map(|cause| cause.0))
-        ));
-        query.bind(id(repo)).fetch_all(&self.reader).await?.iter().map(filed_cause).collect()
+        let causes = list(causes.iter().map(|cause| cause.0));
+        let sql = format!("{FILED} AND f.repo = $1 AND cause IN ({causes}) ORDER BY f.number DESC");
+        self.reader.all(sql, &[&repo], filed_cause).await
     }
 
     pub async fn causes_filed_in(&self, repo: u64, number: u64) -> Result<Vec<FiledCause>> {
-        let query =
-            sqlx::query(AssertSqlSafe(format!("{FILED} AND f.repo = $1 AND f.number = $2")));
-        query
-            .bind(id(repo))
-            .bind(id(number))
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(filed_cause)
-            .collect()
+        let sql = Fixed(format!("{FILED} AND f.repo = $1 AND f.number = $2"));
+        self.reader.all(sql, &[&repo, &number], filed_cause).await
     }
 }

@@ -7,10 +7,12 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
 use super::news::Topic;
-use super::sql::{Columns, Tx, id, json, ms, text};
+use super::sql::{Columns, Tx, json};
+use super::statement::Database;
 use crate::model::Pull;
 
 /// What a commit changes, with the pull requests that it is stacked on.
@@ -53,12 +55,10 @@ pub(super) async fn note_head(
     sha: &str,
     at: Timestamp,
 ) -> Result<()> {
-    let query = sqlx::query(
-        "INSERT INTO heads (repo, pull, sha, pushed_at) VALUES ($1, $2, $3, $4)
-         ON CONFLICT (repo, pull, sha) DO UPDATE SET pushed_at = $4 WHERE heads.pushed_at IS NULL OR heads.pushed_at > $4",
-    );
-    query.bind(id(repo)).bind(id(pull)).bind(text(sha)).bind(ms(at)).execute(&mut **tx).await?;
-    Ok(())
+    let sql = "INSERT INTO heads (repo, pull, sha, pushed_at) VALUES ($1, $2, $3, $4)
+               ON CONFLICT (repo, pull, sha) DO UPDATE SET pushed_at = $4
+               WHERE heads.pushed_at IS NULL OR heads.pushed_at > $4";
+    tx.run(sql, &[&repo, &pull, &sha, &at]).await
 }
 
 impl Store {
@@ -70,12 +70,9 @@ impl Store {
         files: &ChangedFiles,
     ) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
-        let query = sqlx::query(
-            "INSERT INTO heads (repo, pull, sha, files, patches) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (repo, pull, sha) DO UPDATE SET files = $4, patches = $5",
-        );
-        let query = query.bind(id(repo)).bind(id(pull)).bind(text(sha));
-        query.bind(json(files)?).bind(json(&files.patches)?).execute(&mut *tx).await?;
+        let sql = "INSERT INTO heads (repo, pull, sha, files, patches) VALUES ($1, $2, $3, $4, $5)
+                   ON CONFLICT (repo, pull, sha) DO UPDATE SET files = $4, patches = $5";
+        tx.run(sql, &[&repo, &pull, &sha, &json(files)?, &json(&files.patches)?]).await?;
         self.note_news(&mut tx, repo, Topic::NewWitness(pull)).await?;
         Ok(tx.commit().await?)
     }
@@ -83,13 +80,10 @@ impl Store {
 
 /// Those of one pull request, by hash.
 pub async fn heads_of(tx: &mut Tx, repo: u64, pull: u64) -> Result<BTreeMap<String, StoredHead>> {
-    let query = sqlx::query("SELECT * FROM heads WHERE repo = $1 AND pull = $2");
-    let mut heads = BTreeMap::new();
-    for row in query.bind(id(repo)).bind(id(pull)).fetch_all(&mut **tx).await? {
+    let read = |row: &AnyRow| {
         let (files, patches) = (row.json::<Option<ChangedFiles>>("files")?, row.json("patches")?);
         let files = files.map(|files| ChangedFiles { patches, ..files });
-        let pushed_at = row.maybe_time("pushed_at")?;
-        heads.insert(row.try_get("sha")?, StoredHead { pushed_at, files });
-    }
-    Ok(heads)
+        Ok((row.try_get("sha")?, StoredHead { pushed_at: row.maybe_time("pushed_at")?, files }))
+    };
+    tx.all("SELECT * FROM heads WHERE repo = $1 AND pull = $2", &[&repo, &pull], read).await
 }

@@ -9,7 +9,8 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::Store;
-use super::sql::{Columns, id, json, ms, text};
+use super::sql::{Columns, json};
+use super::statement::Database;
 use crate::incident::IncidentId;
 use crate::incident::keys::Key;
 use crate::incident::summary::Summary;
@@ -42,53 +43,27 @@ impl Store {
         cause: Key,
         since: Timestamp,
     ) -> Result<Vec<Summary>> {
-        let query = sqlx::query(
-            "SELECT summary FROM incidents WHERE repo = $1 AND cause = $2 AND last_seen >= $3",
-        );
-        summaries(
-            &query.bind(id(repo)).bind(cause.0).bind(ms(since)).fetch_all(&self.reader).await?,
-        )
+        let sql =
+            "SELECT summary FROM incidents WHERE repo = $1 AND cause = $2 AND last_seen >= $3";
+        summaries(&self.reader.rows(sql, &[&repo, &cause, &since]).await?)
     }
 
     pub async fn causes_of(&self, repo: u64, incident: IncidentId) -> Result<BTreeSet<Key>> {
-        let query = sqlx::query_scalar("SELECT cause FROM incidents WHERE repo = $1 AND id = $2");
-        Ok(query
-            .bind(id(repo))
-            .bind(incident.0)
-            .fetch_all(&self.reader)
-            .await?
-            .into_iter()
-            .map(Key)
-            .collect())
+        let sql = "SELECT cause FROM incidents WHERE repo = $1 AND id = $2";
+        self.reader.all(sql, &[&repo, &incident], |row| Ok(Key(row.try_get("cause")?))).await
     }
 
     /// The issues that track any part of an incident.
     pub async fn issues_of(&self, repo: u64, incident: IncidentId) -> Result<Vec<u64>> {
-        let query = sqlx::query(
-            "SELECT DISTINCT issue FROM incidents WHERE repo = $1 AND id = $2 AND issue IS NOT NULL",
-        );
-        query
-            .bind(id(repo))
-            .bind(incident.0)
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(|row| row.id("issue"))
-            .collect()
+        let sql = "SELECT DISTINCT issue FROM incidents
+                   WHERE repo = $1 AND id = $2 AND issue IS NOT NULL";
+        self.reader.all(sql, &[&repo, &incident], |row| row.id("issue")).await
     }
 
     /// The causes of the incidents whose best tracker is this issue.
     pub async fn causes_tracked_in(&self, repo: u64, issue: u64) -> Result<BTreeSet<Key>> {
-        let query =
-            sqlx::query_scalar("SELECT cause FROM incidents WHERE repo = $1 AND issue = $2");
-        Ok(query
-            .bind(id(repo))
-            .bind(id(issue))
-            .fetch_all(&self.reader)
-            .await?
-            .into_iter()
-            .map(Key)
-            .collect())
+        let sql = "SELECT cause FROM incidents WHERE repo = $1 AND issue = $2";
+        self.reader.all(sql, &[&repo, &issue], |row| Ok(Key(row.try_get("cause")?))).await
     }
 
     /// Replaces what each cause shows of its incidents since then.
@@ -98,33 +73,24 @@ impl Store {
         since: Timestamp,
         changes: &[IncidentChange<'_>],
     ) -> Result<()> {
+        let clear = "DELETE FROM incidents WHERE repo = $1 AND cause = $2 AND last_seen >= $3";
+        let insert = "INSERT INTO incidents (repo, id, cause, last_seen, summary, issue,
+                          is_shared, words)
+                      VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+                      ON CONFLICT (repo, id, cause) DO UPDATE
+                      SET last_seen = $4, summary = $5, issue = $6, is_shared = $7, words = $8";
+        let redirect = "INSERT INTO moved_incidents (repo, id, moved_to) VALUES ($1, $2, $3)
+                        ON CONFLICT (repo, id) DO UPDATE SET moved_to = $3";
         let mut tx = self.begin().await?;
         for IncidentChange { cause, parts, moved } in changes {
-            let clear = sqlx::query(
-                "DELETE FROM incidents WHERE repo = $1 AND cause = $2 AND last_seen >= $3",
-            );
-            clear.bind(id(repo)).bind(cause.0).bind(ms(since)).execute(&mut *tx).await?;
-            for part in *parts {
-                let insert = sqlx::query(
-                    "INSERT INTO incidents (repo, id, cause, last_seen, summary, issue, is_shared, words)
-                     VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-                     ON CONFLICT (repo, id, cause) DO UPDATE
-                     SET last_seen = $4, summary = $5, issue = $6, is_shared = $7, words = $8",
-                );
-                let insert =
-                    insert.bind(id(repo)).bind(part.id.0).bind(cause.0).bind(ms(part.last_seen));
-                let insert = insert
-                    .bind(json(part)?)
-                    .bind(part.issue.map(id))
-                    .bind(i64::from(part.is_shared()));
-                insert.bind(text(&part.words())).execute(&mut *tx).await?;
+            tx.run(clear, &[&repo, cause, &since]).await?;
+            for part @ Summary { id, last_seen, issue, .. } in *parts {
+                let (summary, is_shared, words) = (json(part)?, part.is_shared(), part.words());
+                tx.run(insert, &[&repo, id, cause, last_seen, &summary, issue, &is_shared, &words])
+                    .await?;
             }
             for (from, to) in moved {
-                let insert = sqlx::query(
-                    "INSERT INTO moved_incidents (repo, id, moved_to) VALUES ($1, $2, $3)
-                     ON CONFLICT (repo, id) DO UPDATE SET moved_to = $3",
-                );
-                insert.bind(id(repo)).bind(from.0).bind(to.0).execute(&mut *tx).await?;
+                tx.run(redirect, &[&repo, from, to]).await?;
             }
         }
         Ok(tx.commit().await?)
@@ -132,32 +98,23 @@ impl Store {
 
     /// The incidents that were seen since then, in the order of their ids.
     pub async fn incidents(&self, repo: u64, since: Timestamp) -> Result<Vec<Summary>> {
-        let query = sqlx::query(
-            "SELECT summary FROM incidents WHERE repo = $1 AND last_seen >= $2 ORDER BY id, cause",
-        );
-        summaries(&query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await?)
+        let sql =
+            "SELECT summary FROM incidents WHERE repo = $1 AND last_seen >= $2 ORDER BY id, cause";
+        summaries(&self.reader.rows(sql, &[&repo, &since]).await?)
     }
 
     /// The incident with this id, or the one that it turned out to be.
     pub async fn incident(&self, repo: u64, mut incident: IncidentId) -> Result<Option<Summary>> {
+        let parts = "SELECT summary FROM incidents WHERE repo = $1 AND id = $2 ORDER BY cause";
+        let redirect = "SELECT moved_to FROM moved_incidents WHERE repo = $1 AND id = $2";
         // An incident can move there and back, so the walk is bounded.
         for _ in 0..8 {
-            let query = sqlx::query(
-                "SELECT summary FROM incidents WHERE repo = $1 AND id = $2 ORDER BY cause",
-            );
-            if let Some(found) =
-                summaries(&query.bind(id(repo)).bind(incident.0).fetch_all(&self.reader).await?)?
-                    .pop()
-            {
-                return Ok(Some(found));
+            let found = summaries(&self.reader.rows(parts, &[&repo, &incident]).await?)?.pop();
+            if found.is_some() {
+                return Ok(found);
             }
-            let query =
-                sqlx::query("SELECT moved_to FROM moved_incidents WHERE repo = $1 AND id = $2");
-            let Some(row) =
-                query.bind(id(repo)).bind(incident.0).fetch_optional(&self.reader).await?
-            else {
-                break;
-            };
+            let moved = self.reader.rows(redirect, &[&repo, &incident]).await?;
+            let Some(row) = moved.first() else { break };
             incident = IncidentId(row.try_get("moved_to")?);
         }
         Ok(None)

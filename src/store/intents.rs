@@ -4,9 +4,11 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
-use super::sql::{Columns, Query, id, ms};
+use super::sql::{Columns, ms};
+use super::statement::{Database, Param};
 
 #[derive(Clone, Debug)]
 pub struct Intent {
@@ -27,33 +29,27 @@ pub struct Attempt {
 }
 
 impl Intent {
-    fn query(&self, sql: &'static str) -> Query<'_> {
-        sqlx::query(sql).bind(id(self.repo)).bind(self.pull.map_or(0, id)).bind(&self.what)
+    /// The parameters `$1` to `$3`, which name its row, and then these.
+    fn key_and<'a>(&'a self, rest: &[&'a dyn Param]) -> Vec<&'a dyn Param> {
+        [&[&self.repo as &dyn Param, self.pull.as_ref().unwrap_or(&0), &self.what], rest].concat()
     }
 }
 
 impl Store {
     pub async fn attempt(&self, intent: &Intent) -> Result<Option<Attempt>> {
-        let query =
-            intent.query("SELECT * FROM intents WHERE repo = $1 AND pull = $2 AND what = $3");
-        let Some(row) = query.fetch_optional(&self.reader).await? else { return Ok(None) };
-        let created = row.try_get::<Option<i64>, _>("created")?.map(i64::cast_unsigned);
-        Ok(Some(Attempt { at: row.time("at")?, digest: row.try_get("digest")?, created }))
+        let sql = "SELECT * FROM intents WHERE repo = $1 AND pull = $2 AND what = $3";
+        let read = |row: &AnyRow| {
+            let created = row.maybe_id("created")?;
+            Ok(Attempt { at: row.time("at")?, digest: row.try_get("digest")?, created })
+        };
+        self.reader.first(sql, &intent.key_and(&[]), read).await
     }
 
     /// The comments that we are known to have posted on a pull request.
     pub async fn posted(&self, repo: u64, pull: u64) -> Result<Vec<u64>> {
-        let query = sqlx::query(
-            "SELECT created FROM intents WHERE repo = $1 AND pull = $2 AND created IS NOT NULL",
-        );
-        query
-            .bind(id(repo))
-            .bind(id(pull))
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(|row| row.id("created"))
-            .collect()
+        let sql =
+            "SELECT created FROM intents WHERE repo = $1 AND pull = $2 AND created IS NOT NULL";
+        self.reader.all(sql, &[&repo, &pull], |row| row.id("created")).await
     }
 
     /// Begins an attempt. `None` if someone else has begun or confirmed one since `last`.
@@ -63,15 +59,15 @@ impl Store {
         last: Option<Attempt>,
         digest: i64,
     ) -> Result<Option<Attempt>> {
-        let begun = Attempt { at: self.clock.now(), digest, created: None };
-        let query = intent.query(
-            "INSERT INTO intents (repo, pull, what, at, digest) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (repo, pull, what) DO UPDATE SET at = $4, digest = $5, created = NULL
-             WHERE intents.at = $6 AND COALESCE(intents.created, 0) = $7",
-        );
-        let query = query.bind(ms(begun.at)).bind(digest).bind(last.map_or(-1, |last| ms(last.at)));
-        let query = query.bind(last.and_then(|last| last.created).map_or(0, id));
-        Ok((query.execute(&self.writer).await?.rows_affected() == 1).then_some(begun))
+        let sql = "INSERT INTO intents (repo, pull, what, at, digest) VALUES ($1, $2, $3, $4, $5)
+                   ON CONFLICT (repo, pull, what) DO UPDATE
+                   SET at = $4, digest = $5, created = NULL
+                   WHERE intents.at = $6 AND COALESCE(intents.created, 0) = $7";
+        let (at, last_at) = (self.clock.now(), last.map_or(-1, |last| ms(last.at)));
+        let last_created = last.and_then(|last| last.created).unwrap_or(0);
+        let params = intent.key_and(&[&at, &digest, &last_at, &last_created]);
+        let has_begun = self.writer.changes(sql, &params).await?;
+        Ok(has_begun.then_some(Attempt { at, digest, created: None }))
     }
 
     /// Dates an attempt from its unclear end, since its POST may have left late. False if it has
@@ -82,20 +78,19 @@ impl Store {
 
     /// Notes what stands on GitHub, unless something else is known to. Returns the one that counts.
     pub async fn confirm(&self, intent: &Intent, created: u64, digest: i64) -> Result<u64> {
-        let query = intent.query(
-            "INSERT INTO intents (repo, pull, what, at, digest, created) VALUES ($1, $2, $3, $4, $5, $6)
-             ON CONFLICT (repo, pull, what) DO UPDATE SET digest = $5, created = COALESCE(intents.created, $6)
-             RETURNING created",
-        );
-        let rows =
-            query.bind(self.now()).bind(digest).bind(id(created)).fetch_all(&self.writer).await?;
-        rows.first().map_or(Ok(created), |row| row.id("created"))
+        let sql = "INSERT INTO intents (repo, pull, what, at, digest, created)
+                   VALUES ($1, $2, $3, $4, $5, $6)
+                   ON CONFLICT (repo, pull, what) DO UPDATE
+                   SET digest = $5, created = COALESCE(intents.created, $6)
+                   RETURNING created";
+        let now = self.now();
+        self.writer.one(sql, &intent.key_and(&[&now, &digest, &created])).await?.id("created")
     }
 
     /// Forgets an attempt that certainly created nothing.
     pub async fn abandon(&self, intent: &Intent, begun: Attempt) -> Result<()> {
-        let sql = "DELETE FROM intents WHERE repo = $1 AND pull = $2 AND what = $3 AND at = $4 AND created IS NULL";
-        intent.query(sql).bind(ms(begun.at)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "DELETE FROM intents WHERE repo = $1 AND pull = $2 AND what = $3 AND at = $4
+                   AND created IS NULL";
+        self.writer.run(sql, &intent.key_and(&[&begun.at])).await
     }
 }

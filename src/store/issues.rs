@@ -9,7 +9,8 @@ use sqlx::Row;
 use super::Store;
 use super::jobs::enqueue;
 use super::news::Topic;
-use super::sql::{Columns, Tx, id, insert_all, json, list, ms, query_with_lists, text};
+use super::sql::{Columns, Tx, id, insert_all, json, list};
+use super::statement::Database;
 use super::task::{Job, Priority, Task};
 use crate::incident::keys::{self, Key};
 use crate::incident::tracker::keys_of_issue;
@@ -64,15 +65,19 @@ impl IssueUpdate {
 
 /// `Some(None)` for a deleted issue.
 async fn known_issue(tx: &mut Tx, repo: u64, number: u64) -> Result<Option<Option<Issue>>> {
-    let query = sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND number = $2")
-        .bind(id(repo))
-        .bind(id(number));
-    query.fetch_optional(&mut **tx).await?.map(|row| row.json("issue")).transpose()
+    let sql = "SELECT issue FROM issues WHERE repo = $1 AND number = $2";
+    tx.first(sql, &[&repo, &number], |row| row.json("issue")).await
 }
 
 impl Store {
     /// Keeps the newer account of each issue.
     pub async fn save_issues(&self, repo: u64, updates: &[IssueUpdate]) -> Result<()> {
+        let sql = "INSERT INTO issues (repo, number, closed_at, rules, unvetted, issue,
+                       has_unread_comments)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7)
+                   ON CONFLICT (repo, number) DO UPDATE
+                   SET closed_at = $3, has_unread_comments = $7,
+                       unvetted = COALESCE($5, issues.unvetted), issue = $6";
         let mut tx = self.begin_in(repo).await?;
         for update in updates {
             let number = update.issue.number;
@@ -85,23 +90,11 @@ impl Store {
             if known.as_ref() == Some(&issue) && writer.is_none() {
                 continue;
             }
-            let has_unread_comments = update.has_comments && comments::are_wanted(&issue);
-            sqlx::query(
-                "INSERT INTO issues (repo, number, closed_at, rules, unvetted, issue, has_unread_comments)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7)
-                 ON CONFLICT (repo, number) DO UPDATE SET closed_at = $3, has_unread_comments = $7,
-                     unvetted = COALESCE($5, issues.unvetted), issue = $6",
-            )
-            .bind(id(repo))
-            .bind(id(number))
-            .bind(issue.closed_at.map(ms))
-            .bind(keys::VERSION)
-            .bind(writer.as_deref().map(text))
-            .bind(json(&issue)?)
-            .bind(i64::from(has_unread_comments))
-            .execute(&mut *tx)
-            .await?;
-            if writer.is_some() || has_unread_comments {
+            let is_unread = update.has_comments && comments::are_wanted(&issue);
+            let (closed_at, text) = (issue.closed_at, json(&issue)?);
+            tx.run(sql, &[&repo, &number, &closed_at, &keys::VERSION, &writer, &text, &is_unread])
+                .await?;
+            if writer.is_some() || is_unread {
                 enqueue(&mut tx, &Job::new(Task::Vet { repo }, Priority::Reply, self.clock.now()))
                     .await?;
             }
@@ -116,26 +109,18 @@ impl Store {
     pub async fn remove_issue(&self, repo: u64, number: u64) -> Result<()> {
         let mut tx = self.begin_in(repo).await?;
         let sql = "INSERT INTO issues (repo, number, closed_at, rules) VALUES ($1, $2, $3, $4)
-                   ON CONFLICT (repo, number) DO UPDATE SET closed_at = $3, unvetted = NULL, has_unread_comments = 0, issue = NULL";
-        sqlx::query(sql)
-            .bind(id(repo))
-            .bind(id(number))
-            .bind(self.now())
-            .bind(keys::VERSION)
-            .execute(&mut *tx)
-            .await?;
-        let filed =
-            sqlx::query("DELETE FROM intents WHERE repo = $1 AND pull = 0 AND created = $2");
-        filed.bind(id(repo)).bind(id(number)).execute(&mut *tx).await?;
+                   ON CONFLICT (repo, number) DO UPDATE
+                   SET closed_at = $3, unvetted = NULL, has_unread_comments = 0, issue = NULL";
+        tx.run(sql, &[&repo, &number, &self.now(), &keys::VERSION]).await?;
+        let filed = "DELETE FROM intents WHERE repo = $1 AND pull = 0 AND created = $2";
+        tx.run(filed, &[&repo, &number]).await?;
         self.index_issue(&mut tx, repo, number, None).await?;
         Ok(tx.commit().await?)
     }
 
     pub async fn issue(&self, repo: u64, number: u64) -> Result<Option<Issue>> {
-        let query = sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND number = $2")
-            .bind(id(repo))
-            .bind(id(number));
-        query.fetch_optional(&self.reader).await?.map_or(Ok(None), |row| row.json("issue"))
+        let sql = "SELECT issue FROM issues WHERE repo = $1 AND number = $2";
+        Ok(self.reader.first(sql, &[&repo, &number], |row| row.json("issue")).await?.flatten())
     }
 
     /// The newest issues under these keys, as they were at `until`.
@@ -145,30 +130,27 @@ impl Store {
         wanted: &BTreeSet<Key>,
         until: Timestamp,
     ) -> Result<Vec<Issue>> {
-        let query = query_with_lists(format!(
+        let sql = format!(
             "SELECT issue FROM (
                  SELECT DISTINCT number FROM (
-                     SELECT number, ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
+                     SELECT number,
+                            ROW_NUMBER() OVER (PARTITION BY key ORDER BY number DESC) AS place
                      FROM issue_keys WHERE repo = $1 AND key IN ({})) under
                  WHERE place <= {NEWEST}) newest
              CROSS JOIN issues WHERE repo = $1 AND issues.number = newest.number
              ORDER BY newest.number",
             list(wanted.iter().map(|key| key.0))
-        ));
-        let mut issues = Vec::new();
-        for row in query.bind(id(repo)).fetch_all(&self.reader).await? {
-            issues.extend(row.json::<Issue>("issue")?.rewound_to(until));
-        }
-        Ok(issues)
+        );
+        let issues: Vec<Issue> = self.reader.all(sql, &[&repo], |row| row.json("issue")).await?;
+        Ok(issues.into_iter().filter_map(|issue| issue.rewound_to(until)).collect())
     }
 
     /// The issues that wait to be vetted, each with the writer whose rights are not known yet.
     pub async fn unvetted(&self, repo: u64) -> Result<Vec<(u64, String)>> {
-        let query = sqlx::query(
-            "SELECT number, unvetted FROM issues WHERE repo = $1 AND unvetted IS NOT NULL",
-        );
-        let rows = query.bind(id(repo)).fetch_all(&self.reader).await?;
-        rows.iter().map(|row| Ok((row.id("number")?, row.try_get("unvetted")?))).collect()
+        let sql = "SELECT number, unvetted FROM issues WHERE repo = $1 AND unvetted IS NOT NULL";
+        self.reader
+            .all(sql, &[&repo], |row| Ok((row.id("number")?, row.try_get("unvetted")?)))
+            .await
     }
 
     /// Notes whether the writer of an issue has triage rights, unless someone else has rewritten it
@@ -177,31 +159,17 @@ impl Store {
         let mut tx = self.begin_in(repo).await?;
         let Some(Some(issue)) = known_issue(&mut tx, repo, number).await? else { return Ok(()) };
         let issue = Issue { trusted, ..issue };
-        let query = sqlx::query(
-            "UPDATE issues SET unvetted = NULL, issue = $4 WHERE repo = $1 AND number = $2 AND unvetted = $3",
-        );
-        query
-            .bind(id(repo))
-            .bind(id(number))
-            .bind(writer)
-            .bind(json(&issue)?)
-            .execute(&mut *tx)
-            .await?;
+        let sql = "UPDATE issues SET unvetted = NULL, issue = $4
+                   WHERE repo = $1 AND number = $2 AND unvetted = $3";
+        tx.run(sql, &[&repo, &number, &writer, &json(&issue)?]).await?;
         self.index_issue(&mut tx, repo, number, Some(&issue)).await?;
         Ok(tx.commit().await?)
     }
 
     /// The issues whose comments wait to be read, as they are known now.
     pub async fn with_unread_comments(&self, repo: u64) -> Result<Vec<Issue>> {
-        let query =
-            sqlx::query("SELECT issue FROM issues WHERE repo = $1 AND has_unread_comments = 1");
-        query
-            .bind(id(repo))
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(|row| row.json("issue"))
-            .collect()
+        let sql = "SELECT issue FROM issues WHERE repo = $1 AND has_unread_comments = 1";
+        self.reader.all(sql, &[&repo], |row| row.json("issue")).await
     }
 
     /// They stay unread if the issue has changed since `read` was taken.
@@ -211,24 +179,16 @@ impl Store {
         read: &Issue,
         comments: Vec<IssueComment>,
     ) -> Result<()> {
-        let mut tx = self.begin_in(repo).await?;
-        let Some(Some(known)) = known_issue(&mut tx, repo, read.number).await? else {
-            return Ok(());
-        };
-        let (is_news, has_changed) =
-            (known.comments != comments, known.updated_at != read.updated_at);
+        let (mut tx, number) = (self.begin_in(repo).await?, read.number);
+        let Some(Some(known)) = known_issue(&mut tx, repo, number).await? else { return Ok(()) };
+        let is_news = known.comments != comments;
+        let has_changed = known.updated_at != read.updated_at;
         let issue = Issue { comments, ..known };
-        let query = sqlx::query(
-            "UPDATE issues SET has_unread_comments = $3, issue = $4 WHERE repo = $1 AND number = $2",
-        );
-        let query = query
-            .bind(id(repo))
-            .bind(id(issue.number))
-            .bind(i64::from(has_changed))
-            .bind(json(&issue)?);
-        query.execute(&mut *tx).await?;
+        let sql = "UPDATE issues SET has_unread_comments = $3, issue = $4
+                   WHERE repo = $1 AND number = $2";
+        tx.run(sql, &[&repo, &number, &has_changed, &json(&issue)?]).await?;
         if is_news {
-            self.index_issue(&mut tx, repo, issue.number, Some(&issue)).await?;
+            self.index_issue(&mut tx, repo, number, Some(&issue)).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -241,25 +201,19 @@ impl Store {
         number: u64,
         issue: Option<&Issue>,
     ) -> Result<()> {
-        let clear = sqlx::query_scalar(
-            "DELETE FROM issue_keys WHERE repo = $1 AND number = $2 RETURNING key",
-        );
-        let old: Vec<i64> = clear.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
         let mut keys = issue.map(keys_of_issue).unwrap_or_default();
+        let clear = "DELETE FROM issue_keys WHERE repo = $1 AND number = $2 RETURNING key";
+        let old: Vec<_> = tx.all(clear, &[&repo, &number], |row| Ok(row.try_get("key")?)).await?;
         let rows = Vec::from_iter(keys.iter().map(|key| [id(repo), key.0, id(number)]));
         insert_all(tx, "issue_keys (repo, key, number)", &rows).await?;
-        let filed =
-            sqlx::query_scalar("SELECT cause FROM filed_causes WHERE repo = $1 AND number = $2");
-        let filed: Vec<i64> = filed.bind(id(repo)).bind(id(number)).fetch_all(&mut **tx).await?;
+        let sql = "SELECT cause FROM filed_causes WHERE repo = $1 AND number = $2";
+        let filed: Vec<_> = tx.all(sql, &[&repo, &number], |row| Ok(row.try_get("cause")?)).await?;
         keys.extend(old.into_iter().chain(filed).map(Key));
-        let followed =
-            sqlx::query("SELECT number FROM followed_issues WHERE repo = $1 AND number = $2");
-        if followed.bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await?.is_some() {
-            enqueue(
-                tx,
-                &Job::new(Task::Issue { repo, number }, Priority::Hindsight, self.clock.now()),
-            )
-            .await?;
+        let followed = "SELECT number FROM followed_issues WHERE repo = $1 AND number = $2";
+        if tx.exists(followed, &[&repo, &number]).await? {
+            let look =
+                Job::new(Task::Issue { repo, number }, Priority::Hindsight, self.clock.now());
+            enqueue(tx, &look).await?;
         }
         self.note_news(tx, repo, Topic::Issue(&keys)).await
     }

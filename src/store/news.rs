@@ -6,11 +6,13 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
 use super::jobs::enqueue;
 use super::run_row::IS_GREEN;
-use super::sql::{Columns, Query, Tx, id, list, ms, query_with_lists};
+use super::sql::{Columns, Query, Tx, id, list, ms};
+use super::statement::Database;
 use super::task::{Job, Priority, Task};
 use crate::clock::days;
 use crate::incident::keys::Key;
@@ -19,6 +21,7 @@ use crate::verdict::Verdict;
 
 /// What a write was about.
 pub(super) enum Topic<'a> {
+    /// What failed in a run.
     Run(RunId),
     /// A builder's runs of main that began in this span. They bear on the red runs since its last
     /// green one.
@@ -29,10 +32,7 @@ pub(super) enum Topic<'a> {
         to: Timestamp,
     },
     /// Commits that landed in this span. They bear on the failures of main around it.
-    Commits {
-        from: Timestamp,
-        to: Timestamp,
-    },
+    Commits { from: Timestamp, to: Timestamp },
     /// A pull request's files have been read, so its runs can be told from others.
     NewWitness(u64),
     /// It was merged, pushed to, reverted or corrected, or passed on a re-run.
@@ -56,7 +56,9 @@ impl Store {
             |runs: String| format!("run IN (SELECT id FROM runs WHERE repo = $1 AND {runs})");
         let (condition, numbers) = match topic {
             Topic::Run(run) => ("run = $3".to_owned(), vec![run.0]),
-            Topic::NewWitness(pull) | Topic::Pull(pull) => (of_runs("pull = $3".into()), vec![id(pull)]),
+            Topic::NewWitness(pull) | Topic::Pull(pull) => {
+                (of_runs("pull = $3".into()), vec![id(pull)])
+            }
             Topic::Commits { from, to } => (
                 of_runs("result = 2 AND watched = 1 AND ended_at BETWEEN $3 AND $4".into()),
                 vec![ms(from - days(1)), ms(to + days(1))],
@@ -64,15 +66,17 @@ impl Store {
             Topic::Builder { builder, from, to } => (
                 of_runs(format!(
                     "builder = $3 AND watched = 1 AND result = 2 AND started_at BETWEEN COALESCE((
-                         SELECT started_at FROM runs WHERE repo = $1 AND builder = $3 AND watched = 1
-                         AND {IS_GREEN} AND started_at < $4 ORDER BY started_at DESC LIMIT 1), 0) AND $5"
+                         SELECT started_at FROM runs WHERE repo = $1 AND builder = $3
+                         AND watched = 1 AND {IS_GREEN} AND started_at < $4
+                         ORDER BY started_at DESC LIMIT 1), 0) AND $5"
                 )),
                 vec![builder, ms(from), ms(to)],
             ),
             Topic::Issue(keys) if keys.is_empty() => return Ok(()),
-            Topic::Issue(keys) => {
-                (format!("repo = $1 AND key IN ({})", list(keys.iter().map(|key| key.0))), Vec::new())
-            }
+            Topic::Issue(keys) => (
+                format!("repo = $1 AND key IN ({})", list(keys.iter().map(|key| key.0))),
+                Vec::new(),
+            ),
         };
         let is_only_runs = !matches!(topic, Topic::Pull(_) | Topic::Issue(_));
         let (column, table) =
@@ -87,35 +91,27 @@ impl Store {
         let query = query.bind(id(repo)).bind(i64::from(is_only_runs));
         let query = numbers.into_iter().fold(query, Query::bind);
         if query.execute(&mut **tx).await?.rows_affected() > 0 {
-            enqueue(
-                tx,
-                &Job::new(Task::Incidents { repo }, Priority::Correction, self.clock.now()),
-            )
-            .await?;
+            let job = Job::new(Task::Incidents { repo }, Priority::Correction, self.clock.now());
+            enqueue(tx, &job).await?;
         }
         Ok(())
     }
 
     pub async fn news(&self, repo: u64, limit: u32) -> Result<Vec<News>> {
-        let query = sqlx::query("SELECT * FROM news WHERE repo = $1 ORDER BY key LIMIT $2");
-        let rows = query.bind(id(repo)).bind(i64::from(limit)).fetch_all(&self.reader).await?;
-        let news = |row: &sqlx::any::AnyRow| {
-            Ok(News {
-                key: Key(row.try_get("key")?),
-                is_only_runs: row.flag("only_runs")?,
-                version: row.try_get("version")?,
-            })
+        let sql = "SELECT * FROM news WHERE repo = $1 ORDER BY key LIMIT $2";
+        let read = |row: &AnyRow| {
+            let (key, version) = (Key(row.try_get("key")?), row.try_get("version")?);
+            Ok(News { key, is_only_runs: row.flag("only_runs")?, version })
         };
-        rows.iter().map(news).collect()
+        self.reader.all(sql, &[&repo, &limit], read).await
     }
 
     /// Forgets news that has been dealt with. What came meanwhile stays.
     pub async fn close_news(&self, repo: u64, news: &[News]) -> Result<()> {
+        let sql = "DELETE FROM news WHERE repo = $1 AND key = $2 AND version = $3";
         let mut tx = self.begin_in(repo).await?;
         for News { key, version, .. } in news {
-            let query =
-                sqlx::query("DELETE FROM news WHERE repo = $1 AND key = $2 AND version = $3");
-            query.bind(id(repo)).bind(key.0).bind(version).execute(&mut *tx).await?;
+            tx.run(sql, &[&repo, key, version]).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -128,9 +124,10 @@ impl Store {
         keys: &BTreeSet<Key>,
         since: Timestamp,
     ) -> Result<BTreeSet<(u64, Verdict)>> {
-        let query = query_with_lists(format!(
+        let sql = format!(
             "WITH failed AS (
-                 SELECT DISTINCT run FROM occurrence_keys WHERE repo = $1 AND key IN ({}) AND at >= $2
+                 SELECT DISTINCT run FROM occurrence_keys
+                 WHERE repo = $1 AND key IN ({}) AND at >= $2
              ), hit AS (
                  SELECT pull FROM failed CROSS JOIN runs WHERE id = run
                  UNION SELECT pull FROM failed CROSS JOIN culprits WHERE culprits.run = failed.run
@@ -138,10 +135,9 @@ impl Store {
              SELECT hit.pull, verdict FROM hit CROSS JOIN verdicts
              WHERE repo = $1 AND verdicts.pull = hit.pull",
             list(keys.iter().map(|key| key.0))
-        ));
-        let query = query.bind(id(repo)).bind(ms(since));
+        );
         let mut found = BTreeSet::new();
-        for row in query.fetch_all(&self.reader).await? {
+        for row in self.reader.rows(sql, &[&repo, &since]).await? {
             let pull = row.id("pull")?;
             found.extend(row.json::<Option<Verdict>>("verdict")?.map(|verdict| (pull, verdict)));
         }

@@ -9,7 +9,8 @@ use super::culprits::proved_causes;
 use super::heads::{StoredHead, heads_of};
 use super::pulls::{StoredPull, stored_pull};
 use super::reports::{StoredReport, reports_on};
-use super::sql::{id, list, query_with_lists};
+use super::sql::{list, query_with_lists};
+use super::statement::Sql;
 use super::stored_runs::{StoredRun, with_occurrences};
 use crate::incident::keys::{self, Key};
 use crate::model::RunId;
@@ -31,8 +32,8 @@ pub struct PullRecord {
 impl Store {
     pub async fn pull_record(&self, repo: u64, number: u64) -> Result<PullRecord> {
         let tx = &mut self.begin_read().await?;
-        let shown = sqlx::query("SELECT * FROM runs WHERE repo = $1 AND pull = $2");
-        let runs = with_occurrences(tx, shown.bind(id(repo)).bind(id(number))).await?;
+        let shown = "SELECT * FROM runs WHERE repo = $1 AND pull = $2".with(&[&repo, &number]);
+        let runs = with_occurrences(tx, shown).await?;
         let proved = proved_causes(tx, repo, number).await?;
 
         let of_buildbot = runs.iter().filter(|stored| stored.run.source.is_buildbot());

@@ -6,15 +6,21 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
 use super::heads::note_head;
 use super::jobs::{Lease, enqueue};
 use super::news::Topic;
-use super::sql::{Columns, Tx, id, json, ms, text};
+use super::sql::{Columns, Tx, json};
+use super::statement::Database;
 use super::task::{Job, Priority, Task};
 use crate::model::{Correction, Pull};
 use crate::verdict::Verdict;
+
+const SAVE_STANDING: &str = "UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2";
+pub const SAVE_CORRECTIONS: &str =
+    "UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2";
 
 /// A pull request as GitHub showed it at some time.
 pub struct PullUpdate {
@@ -108,21 +114,20 @@ pub struct StoredVerdict {
 }
 
 pub(super) async fn stored_pull(tx: &mut Tx, repo: u64, number: u64) -> Result<Option<StoredPull>> {
-    let query = sqlx::query(
-        "SELECT pulls.*, (SELECT at FROM reverts WHERE repo = $1 AND pull = $2) AS reverted_at
-         FROM pulls WHERE repo = $1 AND number = $2",
-    );
-    let Some(row) = query.bind(id(repo)).bind(id(number)).fetch_optional(&mut **tx).await? else {
-        return Ok(None);
+    let sql = "SELECT pulls.*,
+                      (SELECT at FROM reverts WHERE repo = $1 AND pull = $2) AS reverted_at
+               FROM pulls WHERE repo = $1 AND number = $2";
+    let read = |row: &AnyRow| {
+        Ok(StoredPull {
+            about: Pull { reverted_at: row.maybe_time("reverted_at")?, ..row.json("about")? },
+            head: row.try_get("head")?,
+            pushed_at: row.maybe_time("pushed_at")?,
+            corrections: row.json("corrections")?,
+            standing: row.json("standing")?,
+            checks: row.json("checks")?,
+        })
     };
-    Ok(Some(StoredPull {
-        about: Pull { reverted_at: row.maybe_time("reverted_at")?, ..row.json("about")? },
-        head: row.try_get("head")?,
-        pushed_at: row.maybe_time("pushed_at")?,
-        corrections: row.json("corrections")?,
-        standing: row.json("standing")?,
-        checks: row.json("checks")?,
-    }))
+    tx.first(sql, &[&repo, &number], read).await
 }
 
 impl Store {
@@ -131,14 +136,11 @@ impl Store {
     pub async fn redo_pull(&self, repo: u64, number: u64, at: Timestamp) -> Result<()> {
         let mut tx = self.begin().await?;
         enqueue(&mut tx, &Job::new(Task::Pull { repo, number }, Priority::Reply, at)).await?;
-        let lock = sqlx::query(
-            "UPDATE pulls SET open = open WHERE repo = $1 AND number = $2 RETURNING standing",
-        );
-        if let Some(row) = lock.bind(id(repo)).bind(id(number)).fetch_optional(&mut *tx).await? {
-            let standing = Standing { label_unsettled: true, ..row.json("standing")? };
-            let query =
-                sqlx::query("UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2");
-            query.bind(id(repo)).bind(id(number)).bind(json(&standing)?).execute(&mut *tx).await?;
+        let lock =
+            "UPDATE pulls SET open = open WHERE repo = $1 AND number = $2 RETURNING standing";
+        if let Some(old) = tx.first(lock, &[&repo, &number], |row| row.json("standing")).await? {
+            let standing = json(&Standing { label_unsettled: true, ..old })?;
+            tx.run(SAVE_STANDING, &[&repo, &number, &standing]).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -151,60 +153,45 @@ impl Store {
         pulls: &[PullUpdate],
         recheck_at: Option<Timestamp>,
     ) -> Result<()> {
+        let select = "SELECT open, head, about FROM pulls WHERE repo = $1 AND number = $2";
+        let save = "INSERT INTO pulls (repo, number, open, updated_at, about, head, pushed_at)
+                    VALUES ($1, $2, $3, $4, $5, $6, $7)
+                    ON CONFLICT (repo, number) DO UPDATE SET
+                        open = $3, updated_at = $4, about = $5, head = COALESCE($6, pulls.head),
+                        pushed_at = CASE WHEN $6 <> pulls.head
+                            THEN $7 ELSE COALESCE($7, pulls.pushed_at) END
+                    WHERE pulls.updated_at < $4
+                        OR (pulls.updated_at = $4 AND (pulls.about <> $5 OR $6 IS NOT NULL))";
+        let judged = "SELECT pull FROM verdicts
+                      WHERE repo = $1 AND pull = $2 AND merged = 0 AND verdict IS NOT NULL";
         let mut tx = self.begin_in(repo).await?;
-        for pull in pulls {
-            let head = pull.head.as_ref();
-            let known =
-                sqlx::query("SELECT open, head, about FROM pulls WHERE repo = $1 AND number = $2");
-            let known = known.bind(id(repo)).bind(id(pull.number)).fetch_optional(&mut *tx).await?;
-            let (mut about, mut has_moved) = (pull.about.clone(), false);
-            if let Some(known) = &known {
+        for &PullUpdate { number, ref about, open, updated_at, ref head } in pulls {
+            let (mut about, mut has_moved) = (about.clone(), false);
+            let sha = head.as_ref().map(|head| head.sha.as_str());
+            if let Some(known) = tx.rows(select, &[&repo, &number]).await?.pop() {
                 // The lists of issues do not give the commit.
                 about.merge_commit =
                     about.merge_commit.or(known.json::<Pull>("about")?.merge_commit);
                 let known_head: Option<String> = known.try_get("head")?;
-                let is_pushed = head.zip(known_head).is_some_and(|(head, known)| head.sha != known);
-                has_moved = is_pushed || known.flag("open")? != pull.open;
+                let is_pushed = sha.zip(known_head).is_some_and(|(sha, known)| sha != known);
+                has_moved = is_pushed || known.flag("open")? != open;
             }
-            let changed = sqlx::query(
-                "INSERT INTO pulls (repo, number, open, updated_at, about, head, pushed_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
-                 ON CONFLICT (repo, number) DO UPDATE SET
-                     open = $3, updated_at = $4, about = $5, head = COALESCE($6, pulls.head),
-                     pushed_at = CASE WHEN $6 <> pulls.head THEN $7 ELSE COALESCE($7, pulls.pushed_at) END
-                 WHERE pulls.updated_at < $4 OR (pulls.updated_at = $4 AND (pulls.about <> $5 OR $6 IS NOT NULL))",
-            )
-            .bind(id(repo))
-            .bind(id(pull.number))
-            .bind(i64::from(pull.open))
-            .bind(ms(pull.updated_at))
-            .bind(json(&about)?)
-            .bind(head.map(|head| text(&head.sha)))
-            .bind(head.filter(|head| head.pushed).map(|_| ms(pull.updated_at)))
-            .execute(&mut *tx)
-            .await?;
-            if let Some(head) = head.filter(|head| head.pushed) {
-                note_head(&mut tx, repo, pull.number, &head.sha, pull.updated_at).await?;
+            let pushed_at = head.as_ref().filter(|head| head.pushed).map(|_| updated_at);
+            let about = json(&about)?;
+            let has_changed = tx
+                .changes(save, &[&repo, &number, &open, &updated_at, &about, &sha, &pushed_at])
+                .await?;
+            if let Some((sha, at)) = sha.zip(pushed_at) {
+                note_head(&mut tx, repo, number, sha, at).await?;
             }
             if has_moved {
-                self.note_news(&mut tx, repo, Topic::Pull(pull.number)).await?;
+                self.note_news(&mut tx, repo, Topic::Pull(number)).await?;
             }
-            if let Some(at) = recheck_at.filter(|_| changed.rows_affected() == 1) {
-                let judged = sqlx::query(
-                    "SELECT pull FROM verdicts WHERE repo = $1 AND pull = $2 AND merged = 0 AND verdict IS NOT NULL",
-                );
-                if judged
-                    .bind(id(repo))
-                    .bind(id(pull.number))
-                    .fetch_optional(&mut *tx)
-                    .await?
-                    .is_some()
-                {
-                    enqueue(
-                        &mut tx,
-                        &Job::new(Task::Pull { repo, number: pull.number }, Priority::Label, at),
-                    )
-                    .await?;
-                }
+            if let Some(at) = recheck_at.filter(|_| has_changed)
+                && tx.exists(judged, &[&repo, &number]).await?
+            {
+                let look = Job::new(Task::Pull { repo, number }, Priority::Label, at);
+                enqueue(&mut tx, &look).await?;
             }
         }
         Ok(tx.commit().await?)
@@ -222,31 +209,14 @@ impl Store {
         checks: &Checks,
         at: Timestamp,
     ) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE pulls SET checks = $3, read_at = $4 WHERE repo = $1 AND number = $2",
-        );
-        query
-            .bind(id(repo))
-            .bind(id(number))
-            .bind(json(checks)?)
-            .bind(ms(at))
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        let sql = "UPDATE pulls SET checks = $3, read_at = $4 WHERE repo = $1 AND number = $2";
+        self.writer.run(sql, &[&repo, &number, &json(checks)?, &at]).await
     }
 
     /// The pull request whose head this commit is or was.
     pub async fn pull_of_head(&self, repo: u64, sha: &str) -> Result<Option<u64>> {
-        let query = sqlx::query(
-            "SELECT pull FROM heads WHERE repo = $1 AND sha = $2 ORDER BY pull DESC LIMIT 1",
-        );
-        query
-            .bind(id(repo))
-            .bind(text(sha))
-            .fetch_optional(&self.reader)
-            .await?
-            .map(|row| row.id("pull"))
-            .transpose()
+        let sql = "SELECT pull FROM heads WHERE repo = $1 AND sha = $2 ORDER BY pull DESC LIMIT 1";
+        self.reader.first(sql, &[&repo, &sha], |row| row.id("pull")).await
     }
 
     /// Removes a pull request that GitHub no longer has.
@@ -260,7 +230,7 @@ impl Store {
             "DELETE FROM intents WHERE repo = $1 AND pull = $2",
             "DELETE FROM pulls WHERE repo = $1 AND number = $2",
         ] {
-            sqlx::query(sql).bind(id(repo)).bind(id(number)).execute(&mut *tx).await?;
+            tx.run(sql, &[&repo, &number]).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -273,8 +243,7 @@ impl Store {
         standing: &Standing,
     ) -> Result<()> {
         let mut tx = self.begin_under(lease).await?;
-        let query = sqlx::query("UPDATE pulls SET standing = $3 WHERE repo = $1 AND number = $2");
-        query.bind(id(repo)).bind(id(number)).bind(json(standing)?).execute(&mut *tx).await?;
+        tx.run(SAVE_STANDING, &[&repo, &number, &json(standing)?]).await?;
         Ok(tx.commit().await?)
     }
 
@@ -286,28 +255,18 @@ impl Store {
         corrections: &[Correction],
     ) -> Result<()> {
         let mut tx = self.begin_under(lease).await?;
-        let query =
-            sqlx::query("UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2");
-        query.bind(id(repo)).bind(id(number)).bind(json(&corrections)?).execute(&mut *tx).await?;
+        tx.run(SAVE_CORRECTIONS, &[&repo, &number, &json(&corrections)?]).await?;
         self.note_news(&mut tx, repo, Topic::Pull(number)).await?;
         Ok(tx.commit().await?)
     }
 
     /// Notes when pull requests were reverted. The earliest time counts.
     pub async fn save_reverts(&self, repo: u64, reverts: &[(u64, Timestamp)]) -> Result<()> {
+        let sql = "INSERT INTO reverts (repo, pull, at) VALUES ($1, $2, $3)
+                   ON CONFLICT (repo, pull) DO UPDATE SET at = $3 WHERE reverts.at > $3";
         for &(number, at) in reverts {
-            let sql = "INSERT INTO reverts (repo, pull, at) VALUES ($1, $2, $3)
-                       ON CONFLICT (repo, pull) DO UPDATE SET at = $3 WHERE reverts.at > $3";
             let mut tx = self.begin_in(repo).await?;
-            if sqlx::query(sql)
-                .bind(id(repo))
-                .bind(id(number))
-                .bind(ms(at))
-                .execute(&mut *tx)
-                .await?
-                .rows_affected()
-                == 1
-            {
+            if tx.changes(sql, &[&repo, &number, &at]).await? {
                 self.note_news(&mut tx, repo, Topic::Pull(number)).await?;
                 self.note_news(&mut tx, repo, Topic::Commits { from: at, to: at }).await?;
             }
@@ -317,44 +276,29 @@ impl Store {
     }
 
     pub async fn said(&self, repo: u64, number: u64) -> Result<Vec<StoredVerdict>> {
-        let query =
-            sqlx::query("SELECT * FROM verdicts WHERE repo = $1 AND pull = $2 ORDER BY merged");
-        let rows = query.bind(id(repo)).bind(id(number)).fetch_all(&self.reader).await?;
-        let said = |row: &sqlx::any::AnyRow| {
-            Ok(StoredVerdict {
-                merged: row.flag("merged")?,
-                verdict: row.json("verdict")?,
-                digest: row.try_get("digest")?,
-            })
+        let sql = "SELECT * FROM verdicts WHERE repo = $1 AND pull = $2 ORDER BY merged";
+        let read = |row: &AnyRow| {
+            let (merged, verdict) = (row.flag("merged")?, row.json("verdict")?);
+            Ok(StoredVerdict { merged, verdict, digest: row.try_get("digest")? })
         };
-        rows.iter().map(said).collect()
+        self.reader.all(sql, &[&repo, &number], read).await
     }
 
     pub async fn save_said(&self, repo: u64, number: u64, said: &StoredVerdict) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO verdicts (repo, pull, merged, verdict, digest) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (repo, pull, merged) DO UPDATE SET verdict = $4, digest = $5 WHERE verdicts.digest <> $5",
-        )
-        .bind(id(repo))
-        .bind(id(number))
-        .bind(i64::from(said.merged))
-        .bind(said.verdict.as_ref().map(json).transpose()?)
-        .bind(said.digest)
-        .execute(&self.writer)
-        .await?;
-        Ok(())
+        let sql = "INSERT INTO verdicts (repo, pull, merged, verdict, digest)
+                   VALUES ($1, $2, $3, $4, $5)
+                   ON CONFLICT (repo, pull, merged) DO UPDATE SET verdict = $4, digest = $5
+                   WHERE verdicts.digest <> $5";
+        let verdict = said.verdict.as_ref().map(json).transpose()?;
+        self.writer.run(sql, &[&repo, &number, &said.merged, &verdict, &said.digest]).await
     }
 
     /// The open pull requests that carry a verdict, the latest to change first.
     pub async fn open_and_judged(&self, repo: u64) -> Result<Vec<u64>> {
-        let sql = "SELECT DISTINCT number, updated_at FROM verdicts JOIN pulls ON pulls.repo = verdicts.repo AND number = pull
-                   WHERE verdicts.repo = $1 AND open = 1 AND verdict IS NOT NULL ORDER BY updated_at DESC, number";
-        sqlx::query(sql)
-            .bind(id(repo))
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(|row| row.id("number"))
-            .collect()
+        let sql = "SELECT DISTINCT number, updated_at FROM verdicts
+                   JOIN pulls ON pulls.repo = verdicts.repo AND number = pull
+                   WHERE verdicts.repo = $1 AND open = 1 AND verdict IS NOT NULL
+                   ORDER BY updated_at DESC, number";
+        self.reader.all(sql, &[&repo], |row| row.id("number")).await
     }
 }

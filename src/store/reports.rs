@@ -7,7 +7,8 @@ use sqlx::any::AnyRow;
 
 use super::Store;
 use super::jobs::enqueue;
-use super::sql::{Columns, Tx, id, json, ms, text};
+use super::sql::{Columns, Tx, json, ms, text};
+use super::statement::{Database, Param};
 use super::task::Job;
 use crate::limits;
 use crate::model::{LogState, Occurrence, Run, RunId, Source};
@@ -50,10 +51,9 @@ impl StoredReport {
 
 /// Those of one pull request, oldest first.
 pub async fn reports_on(tx: &mut Tx, repo: u64, pull: u64) -> Result<Vec<StoredReport>> {
-    let query = sqlx::query(
-        "SELECT id, comment, at, stored_at, source, failed, live, standing, digest FROM reports
-         WHERE repo = $1 AND pull = $2 ORDER BY at + 0, comment, standing, stored_at, id",
-    );
+    let sql = "SELECT id, comment, at, stored_at, source, failed, live, standing, digest
+               FROM reports
+               WHERE repo = $1 AND pull = $2 ORDER BY at + 0, comment, standing, stored_at, id";
     let read = |row: &AnyRow| {
         Ok(StoredReport {
             id: RunId(row.try_get("id")?),
@@ -67,7 +67,7 @@ pub async fn reports_on(tx: &mut Tx, repo: u64, pull: u64) -> Result<Vec<StoredR
             digest: row.try_get("digest")?,
         })
     };
-    query.bind(id(repo)).bind(id(pull)).fetch_all(&mut **tx).await?.iter().map(read).collect()
+    tx.all(sql, &[&repo, &pull], read).await
 }
 
 /// Enough of a comment for the parser to see whether it is beyond the limit. It is redacted first,
@@ -83,23 +83,18 @@ pub(super) fn digest(body: &str) -> i64 {
 impl Store {
     /// Stores the versions that are new. The latest version of a comment is the one that stands.
     pub async fn save_reports(&self, repo: u64, reports: &[NewReport]) -> Result<()> {
+        let select = "SELECT id, live FROM reports
+                      WHERE repo = $1 AND pull = $2 AND comment = $3 AND at + 0 = $4
+                      AND digest = $5";
         let mut tx = self.begin_in(repo).await?;
-        for new in reports {
+        for new @ NewReport { pull, comment, at, .. } in reports {
             let body = kept(&new.body);
-            let known = sqlx::query(
-                "SELECT id, live FROM reports
-                 WHERE repo = $1 AND pull = $2 AND comment = $3 AND at + 0 = $4 AND digest = $5",
-            );
-            let known = known.bind(id(repo)).bind(id(new.pull)).bind(id(new.comment));
-            let known = known.bind(ms(new.at)).bind(digest(&body)).fetch_optional(&mut *tx).await?;
+            let known = tx.rows(select, &[&repo, pull, comment, at, &digest(&body)]).await?.pop();
             let is_news = match known {
                 None => self.add_report(&mut tx, repo, new, &body).await?,
                 Some(known) if new.live && !known.flag("live")? => {
-                    sqlx::query("UPDATE reports SET live = 1 WHERE id = $1")
-                        .bind(known.try_get::<i64, _>("id")?)
-                        .execute(&mut *tx)
-                        .await?;
-                    true
+                    let report = known.id("id")?;
+                    tx.changes("UPDATE reports SET live = 1 WHERE id = $1", &[&report]).await?
                 }
                 Some(_) => false,
             };
@@ -117,53 +112,51 @@ impl Store {
         new: &NewReport,
         body: &str,
     ) -> Result<bool> {
-        let report_id = fingerprint(&[&format!("{repo} {} {}", new.comment, ms(new.at)), body]);
-        let report = Report::parse(body);
-        let insert = sqlx::query(
-            "INSERT INTO reports (id, repo, pull, comment, at, stored_at, failed, live, standing, source, digest, body)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $10, $11) ON CONFLICT (id) DO NOTHING",
-        );
-        let insert = insert
-            .bind(report_id)
-            .bind(id(repo))
-            .bind(id(new.pull))
-            .bind(id(new.comment))
-            .bind(ms(new.at));
-        let insert = insert
-            .bind(self.now())
-            .bind(i64::from(report.outcome == ReportedResult::Failed))
-            .bind(i64::from(new.live));
-        let insert = insert.bind(json(&report.source)?).bind(digest(body)).bind(body);
+        let NewReport { pull, comment, at, live, .. } = new;
+        let id = RunId(fingerprint(&[&format!("{repo} {comment} {}", ms(*at)), body]));
+        let (report, now, digest) = (Report::parse(body), self.now(), digest(body));
+        let (failed, source) = (report.outcome == ReportedResult::Failed, json(&report.source)?);
+        let insert = "INSERT INTO reports (id, repo, pull, comment, at, stored_at, failed, live,
+                          standing, source, digest, body)
+                      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $10, $11)
+                      ON CONFLICT (id) DO NOTHING";
+        let row: &[&dyn Param] =
+            &[&id, &repo, pull, comment, at, &now, &failed, live, &source, &digest, &body];
         // Another replica may have stored it since we looked.
-        if insert.execute(&mut **tx).await?.rows_affected() == 0 {
-            return Ok(new.live);
+        if !tx.changes(insert, row).await? {
+            return Ok(*live);
         }
-        stand_latest(tx, repo, new, report_id).await?;
+        stand_latest(tx, repo, new, id).await?;
         if Report::is_llvms(body) {
-            let query = sqlx::query(
-                "UPDATE repos SET has_llvm_reports = 1 WHERE id = $1 AND has_llvm_reports = 0",
-            );
-            query.bind(id(repo)).execute(&mut **tx).await?;
+            let sql =
+                "UPDATE repos SET has_llvm_reports = 1 WHERE id = $1 AND has_llvm_reports = 0";
+            tx.run(sql, &[&repo]).await?;
         }
-        if report.outcome == ReportedResult::Failed {
+        if failed {
             let is_read = new.reads_builds && report.source.build().is_some();
             let log = if is_read { LogState::Pending } else { LogState::NotAsked };
-            let run = Run {
-                log,
-                ..report.run(RunId(report_id), Some(new.pull), Some(new.comment), new.at)
-            };
-            let occurrences = Vec::from_iter(
-                report.failures.into_iter().map(|failure| Occurrence::new(run.id, failure)),
-            );
-            self.put_run(tx, repo, &run, Some(&occurrences)).await?;
+            let run = Run { log, ..report.run(id, Some(*pull), Some(*comment), *at) };
+            let failures = report.failures.into_iter().map(|failure| Occurrence::new(id, failure));
+            self.put_run(tx, repo, &run, Some(&Vec::from_iter(failures))).await?;
         }
         Ok(true)
     }
 
+    pub(super) async fn report_ids(&self, repo: u64) -> Result<Vec<RunId>> {
+        let sql = "SELECT id FROM reports WHERE repo = $1";
+        self.reader.all(sql, &[&repo], |row| Ok(RunId(row.try_get("id")?))).await
+    }
+
+    /// Empty if the report is not stored.
+    pub(super) async fn report_body(&self, report: RunId) -> Result<String> {
+        let sql = "SELECT body FROM reports WHERE id = $1";
+        let body = self.reader.first(sql, &[&report], |row| Ok(row.try_get("body")?)).await?;
+        Ok(body.unwrap_or_default())
+    }
+
     /// Whether a report asks for a reply.
     pub async fn is_live_report(&self, report: RunId) -> Result<bool> {
-        let query = sqlx::query("SELECT id FROM reports WHERE id = $1 AND live = 1").bind(report.0);
-        Ok(query.fetch_optional(&self.reader).await?.is_some())
+        self.reader.exists("SELECT id FROM reports WHERE id = $1 AND live = 1", &[&report]).await
     }
 
     /// A pull request's reports, oldest first.
@@ -173,40 +166,19 @@ impl Store {
 
     /// Saves whether a report stands, and that it asks for a reply.
     pub async fn update_report(&self, report: &StoredReport) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE reports SET live = CASE WHEN live = 1 THEN 1 ELSE $2 END, standing = $3 WHERE id = $1",
-        );
-        query
-            .bind(report.id.0)
-            .bind(i64::from(report.live))
-            .bind(i64::from(report.standing))
-            .execute(&self.writer)
-            .await?;
-        Ok(())
-    }
-
-    pub(super) async fn has_reports(&self, repo: u64, pull: Option<u64>) -> Result<bool> {
-        let query = sqlx::query(
-            "SELECT id FROM reports WHERE repo = $1 AND pull BETWEEN $2 AND $3 LIMIT 1",
-        );
-        let query = query.bind(id(repo)).bind(pull.map_or(0, id)).bind(pull.map_or(i64::MAX, id));
-        Ok(query.fetch_optional(&self.reader).await?.is_some())
+        let sql = "UPDATE reports SET live = CASE WHEN live = 1 THEN 1 ELSE $2 END, standing = $3
+                   WHERE id = $1";
+        self.writer.run(sql, &[&report.id, &report.live, &report.standing]).await
     }
 }
 
 /// Lets a new version stand, unless a later one is known.
-async fn stand_latest(tx: &mut Tx, repo: u64, new: &NewReport, report: i64) -> Result<()> {
-    sqlx::query(
-        "UPDATE reports SET standing = CASE WHEN id = $5 THEN 1 ELSE 0 END
-         WHERE repo = $1 AND pull = $2 AND comment = $3 AND (standing = 1 OR id = $5) AND NOT EXISTS (
-             SELECT 1 FROM reports later WHERE later.repo = $1 AND later.pull = $2 AND later.comment = $3 AND later.at + 0 > $4)",
-    )
-    .bind(id(repo))
-    .bind(id(new.pull))
-    .bind(id(new.comment))
-    .bind(ms(new.at))
-    .bind(report)
-    .execute(&mut **tx)
-    .await?;
-    Ok(())
+async fn stand_latest(tx: &mut Tx, repo: u64, new: &NewReport, report: RunId) -> Result<()> {
+    let sql = "UPDATE reports SET standing = CASE WHEN id = $5 THEN 1 ELSE 0 END
+               WHERE repo = $1 AND pull = $2 AND comment = $3 AND (standing = 1 OR id = $5)
+               AND NOT EXISTS (
+                   SELECT 1 FROM reports later
+                   WHERE later.repo = $1 AND later.pull = $2 AND later.comment = $3
+                   AND later.at + 0 > $4)";
+    tx.run(sql, &[&repo, &new.pull, &new.comment, &new.at, &report]).await
 }

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
+use sqlx::Row;
 use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, Row};
 
 use super::Store;
-use super::sql::{Columns, id, list, ms, query_with_lists, text};
-use crate::clock::{from_millis, hours};
+use super::sql::{Columns, id, list};
+use super::statement::{Database, Fixed};
+use crate::clock::hours;
 
 /// How long GitHub's word that a repository is public holds.
 const CONFIRMATION_LASTS: SignedDuration = hours(1);
@@ -57,6 +58,15 @@ pub struct RepoUpdate<'a> {
     pub name: &'a str,
     pub public: Option<bool>,
     pub default_branch: Option<&'a str>,
+}
+
+impl RepoUpdate<'_> {
+    pub fn changes(&self, known: &StoredRepo) -> bool {
+        self.name != known.name
+            || self.installation.is_some_and(|id| Some(id) != known.installation)
+            || self.public.is_some_and(|public| public != known.public)
+            || self.default_branch.is_some_and(|it| Some(it) != known.default_branch.as_deref())
+    }
 }
 
 /// A point in time up to which something has been read.
@@ -149,7 +159,8 @@ impl Cursor {
 
 const REPOS: &str = "
     SELECT repos.*, suspended, can_rerun, paused_until,
-           (SELECT at FROM cursors WHERE repo = repos.id AND cursors.name = 'confirmed') AS confirmed_at,
+           (SELECT at FROM cursors WHERE repo = repos.id AND cursors.name = 'confirmed')
+               AS confirmed_at,
            (SELECT since FROM absences WHERE repo = repos.id AND number = 0) AS missing_since
     FROM repos LEFT JOIN installations ON installations.id = repos.installation";
 
@@ -177,27 +188,25 @@ fn read_repo(row: &AnyRow, now: Timestamp) -> Result<StoredRepo> {
 
 impl Store {
     pub async fn repo(&self, repo: u64) -> Result<Option<StoredRepo>> {
-        let query = sqlx::query(AssertSqlSafe(format!("{REPOS} WHERE repos.id = $1")));
-        let row = query.bind(id(repo)).fetch_optional(&self.reader).await?;
-        row.map(|row| read_repo(&row, self.clock.now())).transpose()
+        let sql = Fixed(format!("{REPOS} WHERE repos.id = $1"));
+        self.reader.first(sql, &[&repo], |row| read_repo(row, self.clock.now())).await
     }
 
     /// Of several that have had the name, the one that GitHub listed last.
     pub async fn repo_named(&self, name: &str) -> Result<Option<StoredRepo>> {
-        let sql = format!(
+        let sql = Fixed(format!(
             "{REPOS} WHERE LOWER(repos.name) = $1
              ORDER BY confirmed_at DESC NULLS LAST, repos.id DESC LIMIT 1"
-        );
-        let query = sqlx::query(AssertSqlSafe(sql)).bind(text(&name.to_lowercase()));
-        let row = query.fetch_optional(&self.reader).await?;
-        row.map(|row| read_repo(&row, self.clock.now())).transpose()
+        ));
+        self.reader
+            .first(sql, &[&name.to_lowercase()], |row| read_repo(row, self.clock.now()))
+            .await
     }
 
     /// In the order of their names.
     pub async fn repos(&self) -> Result<Vec<StoredRepo>> {
-        let rows = sqlx::query(REPOS).fetch_all(&self.reader).await?;
-        let repos = rows.iter().map(|row| read_repo(row, self.clock.now()));
-        let mut repos = repos.collect::<Result<Vec<_>>>()?;
+        let mut repos: Vec<_> =
+            self.reader.all(REPOS, &[], |row| read_repo(row, self.clock.now())).await?;
         // The two databases sort text differently.
         repos.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(repos)
@@ -205,93 +214,68 @@ impl Store {
 
     /// Adds a repository, or brings it up to date.
     pub async fn save_repo(&self, repo: &RepoUpdate<'_>) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO repos (id, installation, name, public, default_branch) VALUES ($1, $2, $3, COALESCE($4, 0), $5)
-             ON CONFLICT (id) DO UPDATE
-             SET installation = COALESCE($2, repos.installation), name = $3, public = COALESCE($4, repos.public),
-                 default_branch = COALESCE($5, repos.default_branch)",
-        )
-        .bind(id(repo.id))
-        .bind(repo.installation.map(id))
-        .bind(text(repo.name))
-        .bind(repo.public.map(i64::from))
-        .bind(repo.default_branch.map(text))
-        .execute(&self.writer)
-        .await?;
-        Ok(())
+        let sql = "INSERT INTO repos (id, installation, name, public, default_branch)
+                   VALUES ($1, $2, $3, COALESCE($4, 0), $5)
+                   ON CONFLICT (id) DO UPDATE
+                   SET installation = COALESCE($2, repos.installation), name = $3,
+                       public = COALESCE($4, repos.public),
+                       default_branch = COALESCE($5, repos.default_branch)";
+        let RepoUpdate { id, installation, name, public, default_branch } = repo;
+        self.writer.run(sql, &[id, installation, name, public, default_branch]).await
     }
 
     /// Notes that GitHub has just shown these stored repositories, with their visibility. The jobs
     /// of those that were missing go on.
     pub async fn confirm_repos(&self, repos: &[u64]) -> Result<()> {
         let (mut tx, ids) = (self.begin().await?, list(repos.iter().copied().map(id)));
-        let confirm = query_with_lists(format!(
-            "INSERT INTO cursors (repo, name, at) SELECT id, 'confirmed', $1 FROM repos WHERE id IN ({ids})
+        let confirm = format!(
+            "INSERT INTO cursors (repo, name, at) SELECT id, 'confirmed', $1 FROM repos
+             WHERE id IN ({ids})
              ON CONFLICT (repo, name) DO UPDATE SET at = $1"
-        ));
-        confirm.bind(self.now()).execute(&mut *tx).await?;
+        );
+        tx.run(confirm, &[&self.now()]).await?;
         let missing = format!("FROM absences WHERE number = 0 AND repo IN ({ids})");
-        let wake = query_with_lists(format!(
+        let wake = format!(
             "UPDATE jobs SET run_at = $1, wakes = wakes + 1 WHERE repo IN (SELECT repo {missing})"
-        ));
-        wake.bind(self.now()).execute(&mut *tx).await?;
-        query_with_lists(format!("DELETE {missing}")).execute(&mut *tx).await?;
+        );
+        tx.run(wake, &[&self.now()]).await?;
+        tx.run(format!("DELETE {missing}"), &[]).await?;
         Ok(tx.commit().await?)
     }
 
     /// Keeps the repositories of any other App as those of none. Returns their names.
     pub async fn detach_from_other_apps(&self, app: u64) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(
-            "UPDATE repos SET installation = NULL
-             WHERE installation IN (SELECT id FROM installations WHERE app <> $1) RETURNING name",
-        );
-        Ok(query.bind(id(app)).fetch_all(&self.writer).await?)
+        let sql = "UPDATE repos SET installation = NULL
+                   WHERE installation IN (SELECT id FROM installations WHERE app <> $1)
+                   RETURNING name";
+        self.writer.all(sql, &[&app], |row| Ok(row.try_get("name")?)).await
     }
 
     pub async fn save_settings(&self, repo: &StoredRepo) -> Result<()> {
-        sqlx::query("UPDATE repos SET settings = $2, settings_error = $3 WHERE id = $1")
-            .bind(id(repo.id))
-            .bind(repo.settings.as_deref().map(text))
-            .bind(repo.settings_error.as_deref().map(text))
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        let sql = "UPDATE repos SET settings = $2, settings_error = $3 WHERE id = $1";
+        self.writer.run(sql, &[&repo.id, &repo.settings, &repo.settings_error]).await
     }
 
     /// Removes a repository with all its data. Its events that are due stay: one may add it again.
     pub async fn remove_repo(&self, repo: u64) -> Result<()> {
         let mut tx = self.begin().await?;
-        sqlx::query("DELETE FROM repos WHERE id = $1").bind(id(repo)).execute(&mut *tx).await?;
-        let jobs = sqlx::query(
-            "DELETE FROM jobs WHERE repo = $1 AND (lane <> $2 OR run_at IS NULL OR run_at > $3)",
-        );
-        jobs.bind(id(repo))
-            .bind(super::Lane::Events as i64)
-            .bind(self.now())
-            .execute(&mut *tx)
-            .await?;
+        tx.run("DELETE FROM repos WHERE id = $1", &[&repo]).await?;
+        let jobs =
+            "DELETE FROM jobs WHERE repo = $1 AND (lane <> $2 OR run_at IS NULL OR run_at > $3)";
+        tx.run(jobs, &[&repo, &(super::Lane::Events as i64), &self.now()]).await?;
         Ok(tx.commit().await?)
     }
 
     /// An App's installations, each with the time until which it is paused.
     pub async fn installations(&self, app: u64) -> Result<Vec<(u64, Timestamp)>> {
-        let query =
-            sqlx::query("SELECT id, paused_until FROM installations WHERE app = $1").bind(id(app));
-        query
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(|row| Ok((row.id("id")?, row.time("paused_until")?)))
-            .collect()
+        let sql = "SELECT id, paused_until FROM installations WHERE app = $1";
+        self.reader.all(sql, &[&app], |row| Ok((row.id("id")?, row.time("paused_until")?))).await
     }
 
     pub async fn add_installation(&self, installation: u64, app: u64) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO installations (id, app) VALUES ($1, $2)
-             ON CONFLICT (id) DO UPDATE SET app = $2 WHERE installations.app <> $2",
-        );
-        query.bind(id(installation)).bind(id(app)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "INSERT INTO installations (id, app) VALUES ($1, $2)
+                   ON CONFLICT (id) DO UPDATE SET app = $2 WHERE installations.app <> $2";
+        self.writer.run(sql, &[&installation, &app]).await
     }
 
     pub async fn describe_installation(
@@ -300,68 +284,46 @@ impl Store {
         suspended: bool,
         can_rerun: bool,
     ) -> Result<()> {
-        let sql = "UPDATE installations SET suspended = $2, can_rerun = $3 WHERE id = $1 AND (suspended <> $2 OR can_rerun <> $3)";
-        let query = sqlx::query(sql)
-            .bind(id(installation))
-            .bind(i64::from(suspended))
-            .bind(i64::from(can_rerun));
-        query.execute(&self.writer).await?;
-        Ok(())
+        let sql = "UPDATE installations SET suspended = $2, can_rerun = $3
+                   WHERE id = $1 AND (suspended <> $2 OR can_rerun <> $3)";
+        self.writer.run(sql, &[&installation, &suspended, &can_rerun]).await
     }
 
     pub async fn remove_installation_if_empty(&self, installation: u64) -> Result<()> {
-        let query = sqlx::query(
-            "DELETE FROM installations
-             WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM repos WHERE installation = $1)",
-        );
-        query.bind(id(installation)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "DELETE FROM installations
+                   WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM repos WHERE installation = $1)";
+        self.writer.run(sql, &[&installation]).await
     }
 
     pub async fn cursor(&self, repo: u64, cursor: Cursor) -> Result<Option<Timestamp>> {
-        let query = sqlx::query_scalar("SELECT at FROM cursors WHERE repo = $1 AND name = $2");
-        Ok(query
-            .bind(id(repo))
-            .bind(cursor.name())
-            .fetch_optional(&self.reader)
-            .await?
-            .map(from_millis))
+        let sql = "SELECT at FROM cursors WHERE repo = $1 AND name = $2";
+        self.reader.first(sql, &[&repo, &cursor.name()], |row| row.time("at")).await
     }
 
     /// Changes whenever a new tip of the default branch is stored.
     pub async fn newest_commit_time(&self, repo: u64) -> Result<Timestamp> {
-        let query =
-            sqlx::query("SELECT MAX(at) AS newest FROM commits WHERE repo = $1 AND line IS NULL");
-        let row = query.bind(id(repo)).fetch_one(&self.reader).await?;
-        Ok(row.maybe_time("newest")?.unwrap_or_default())
+        let sql = "SELECT MAX(at) AS newest FROM commits WHERE repo = $1 AND line IS NULL";
+        Ok(self.reader.one(sql, &[&repo]).await?.maybe_time("newest")?.unwrap_or_default())
     }
 
     pub async fn forget_cursor(&self, repo: u64, cursor: Cursor) -> Result<()> {
-        let query = sqlx::query("DELETE FROM cursors WHERE repo = $1 AND name = $2");
-        query.bind(id(repo)).bind(cursor.name()).execute(&self.writer).await?;
-        Ok(())
+        let sql = "DELETE FROM cursors WHERE repo = $1 AND name = $2";
+        self.writer.run(sql, &[&repo, &cursor.name()]).await
     }
 
     /// Moves a cursor, but never back.
     pub async fn advance_cursor(&self, repo: u64, cursor: Cursor, at: Timestamp) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO cursors (repo, name, at) VALUES ($1, $2, $3)
-             ON CONFLICT (repo, name) DO UPDATE SET at = $3 WHERE cursors.at < $3",
-        );
-        query.bind(id(repo)).bind(cursor.name()).bind(ms(at)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "INSERT INTO cursors (repo, name, at) VALUES ($1, $2, $3)
+                   ON CONFLICT (repo, name) DO UPDATE SET at = $3 WHERE cursors.at < $3";
+        self.writer.run(sql, &[&repo, &cursor.name(), &at]).await
     }
 
     pub async fn move_cursors(&self, repo: u64, cursors: &[(Cursor, Timestamp)]) -> Result<()> {
+        let sql = "INSERT INTO cursors (repo, name, at) VALUES ($1, $2, $3)
+                   ON CONFLICT (repo, name) DO UPDATE SET at = $3";
         let mut tx = self.begin().await?;
         for (cursor, at) in cursors {
-            let sql = "INSERT INTO cursors (repo, name, at) VALUES ($1, $2, $3) ON CONFLICT (repo, name) DO UPDATE SET at = $3";
-            sqlx::query(sql)
-                .bind(id(repo))
-                .bind(cursor.name())
-                .bind(ms(*at))
-                .execute(&mut *tx)
-                .await?;
+            tx.run(sql, &[&repo, &cursor.name(), at]).await?;
         }
         Ok(tx.commit().await?)
     }

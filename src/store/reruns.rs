@@ -3,12 +3,14 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
 use super::run_row::RESULTS;
-use super::sql::{Columns, id, ms, text};
+use super::sql::Columns;
+use super::statement::Database;
 use crate::clock::days;
-use crate::model::{JobLink, RerunTally, Reruns, RunResult};
+use crate::model::{JobLink, Reruns, RunResult};
 
 /// An attempt at a run of Actions that we have asked GitHub to repeat.
 pub struct StartedRerun {
@@ -28,19 +30,15 @@ impl Store {
         per_day: usize,
     ) -> Result<bool> {
         let (mut tx, now) = (self.begin_in(repo).await?, self.clock.now());
-        let insert = sqlx::query(
-            "INSERT INTO reruns (repo, workflow_run, attempt, head, at) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT DO NOTHING",
-        );
-        let insert = insert.bind(id(repo)).bind(id(job.workflow_run)).bind(i64::from(job.attempt));
-        if insert.bind(head.map(text)).bind(ms(now)).execute(&mut *tx).await?.rows_affected() == 0 {
+        let insert = "INSERT INTO reruns (repo, workflow_run, attempt, head, at)
+                      VALUES ($1, $2, $3, $4, $5)
+                      ON CONFLICT DO NOTHING";
+        if !tx.changes(insert, &[&repo, &job.workflow_run, &job.attempt, &head, &now]).await? {
             return Ok(false);
         }
-        let spent = sqlx::query_scalar(
-            "SELECT COUNT(*) FROM reruns WHERE repo = $1 AND at > $2 AND is_refused = 0",
-        );
-        let spent: i64 = spent.bind(id(repo)).bind(ms(now - days(1))).fetch_one(&mut *tx).await?;
-        if usize::try_from(spent)? > per_day {
+        let count =
+            "SELECT COUNT(*) AS spent FROM reruns WHERE repo = $1 AND at > $2 AND is_refused = 0";
+        if tx.one(count, &[&repo, &(now - days(1))]).await?.id("spent")? > per_day as u64 {
             return Ok(false);
         }
         tx.commit().await?;
@@ -49,63 +47,50 @@ impl Store {
 
     /// GitHub started nothing, so it costs nothing. It is not asked again.
     pub async fn note_refused_rerun(&self, repo: u64, job: JobLink) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE reruns SET is_refused = 1 WHERE repo = $1 AND workflow_run = $2 AND attempt = $3",
-        );
-        let query = query.bind(id(repo)).bind(id(job.workflow_run)).bind(i64::from(job.attempt));
-        query.execute(&self.writer).await?;
-        Ok(())
+        let sql = "UPDATE reruns SET is_refused = 1
+                   WHERE repo = $1 AND workflow_run = $2 AND attempt = $3";
+        self.writer.run(sql, &[&repo, &job.workflow_run, &job.attempt]).await
     }
 
     /// GitHub started nothing, and may if it is asked later.
     pub async fn release_rerun(&self, repo: u64, job: JobLink) -> Result<()> {
-        let query = sqlx::query(
-            "DELETE FROM reruns WHERE repo = $1 AND workflow_run = $2 AND attempt = $3",
-        );
-        let query = query.bind(id(repo)).bind(id(job.workflow_run)).bind(i64::from(job.attempt));
-        query.execute(&self.writer).await?;
-        Ok(())
+        let sql = "DELETE FROM reruns WHERE repo = $1 AND workflow_run = $2 AND attempt = $3";
+        self.writer.run(sql, &[&repo, &job.workflow_run, &job.attempt]).await
     }
 
     /// Those of a pull request's commit.
     pub async fn reruns_of(&self, repo: u64, head: &str) -> Result<Vec<StartedRerun>> {
-        let query =
-            sqlx::query("SELECT * FROM reruns WHERE repo = $1 AND head = $2 AND is_refused = 0");
-        let rows = query.bind(id(repo)).bind(text(head)).fetch_all(&self.reader).await?;
-        let read = |row: &sqlx::any::AnyRow| {
+        let sql = "SELECT * FROM reruns WHERE repo = $1 AND head = $2 AND is_refused = 0";
+        let read = |row: &AnyRow| {
             let attempt = row.id("attempt")?.try_into()?;
             Ok(StartedRerun { workflow_run: row.id("workflow_run")?, attempt, at: row.time("at")? })
         };
-        rows.iter().map(read).collect()
+        self.reader.all(sql, &[&repo, &head], read).await
     }
 
     /// The runs of Actions that we started again since then, and have not seen end.
     pub async fn awaited_reruns(&self, repo: u64, since: Timestamp) -> Result<Vec<u64>> {
-        let query = sqlx::query(
-            "SELECT workflow_run FROM reruns WHERE repo = $1 AND at > $2 AND is_refused = 0
-             AND NOT EXISTS (SELECT 1 FROM workflow_runs seen
-                             WHERE seen.repo = $1 AND seen.id = workflow_run AND seen.attempt > reruns.attempt)",
-        );
-        let rows = query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await?;
-        rows.iter().map(|row| row.id("workflow_run")).collect()
+        let sql = "SELECT workflow_run FROM reruns WHERE repo = $1 AND at > $2 AND is_refused = 0
+                   AND NOT EXISTS (SELECT 1 FROM workflow_runs seen
+                                   WHERE seen.repo = $1 AND seen.id = workflow_run
+                                   AND seen.attempt > reruns.attempt)";
+        self.reader.all(sql, &[&repo, &since], |row| row.id("workflow_run")).await
     }
 
     pub async fn rerun_tally(&self, repo: u64, since: Timestamp) -> Result<Reruns> {
         // The worst result of the jobs that ended after we asked.
-        let query = sqlx::query(
-            "SELECT head, (SELECT MAX(result) FROM runs WHERE runs.repo = $1
-                           AND runs.workflow_run = reruns.workflow_run AND ended_at > at) AS result
-             FROM reruns WHERE repo = $1 AND at >= $2 AND is_refused = 0",
-        );
+        let sql = "SELECT head, (SELECT MAX(result) FROM runs WHERE runs.repo = $1
+                                 AND runs.workflow_run = reruns.workflow_run
+                                 AND ended_at > at) AS result
+                   FROM reruns WHERE repo = $1 AND at >= $2 AND is_refused = 0";
         let mut reruns = Reruns::default();
-        for row in query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await? {
+        for row in self.reader.rows(sql, &[&repo, &since]).await? {
             let is_of_main = row.try_get::<Option<String>, _>("head")?.is_none();
-            let RerunTally { started, passed, failed } =
-                if is_of_main { &mut reruns.main } else { &mut reruns.pull_requests };
+            let tally = if is_of_main { &mut reruns.main } else { &mut reruns.pull_requests };
             let result = row.maybe_id("result")?.and_then(|number| RESULTS.get(number as usize));
-            *started += 1;
-            *passed += usize::from(result == Some(&RunResult::Passed));
-            *failed += usize::from(result == Some(&RunResult::Failed));
+            tally.started += 1;
+            tally.passed += usize::from(result == Some(&RunResult::Passed));
+            tally.failed += usize::from(result == Some(&RunResult::Failed));
         }
         Ok(reruns)
     }

@@ -7,6 +7,7 @@ use sqlx::Row;
 use sqlx::any::AnyRow;
 
 use super::sql::{Columns, Tx};
+use super::statement::Database;
 use crate::model::{
     Event, JobLink, LogState, Reported, Role, Run, RunId, RunResult, Source, Steps, Tree,
 };
@@ -94,6 +95,5 @@ pub fn read_run(row: &AnyRow) -> Result<Run> {
 }
 
 pub async fn stored_run(tx: &mut Tx, run: RunId) -> Result<Option<Run>> {
-    let query = sqlx::query("SELECT * FROM runs WHERE id = $1").bind(run.0);
-    query.fetch_optional(&mut **tx).await?.as_ref().map(read_run).transpose()
+    tx.first("SELECT * FROM runs WHERE id = $1", &[&run], read_run).await
 }

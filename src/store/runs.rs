@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use jiff::Timestamp;
+use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
 use super::news::Topic;
 use super::run_row::{Detail, LOG_STATES, RESULTS, number_of, read_run, series_key, stored_run};
-use super::sql::{Columns, Tx, id, json, list, ms, query_with_lists, text};
+use super::sql::{Columns, Tx, json, list};
+use super::statement::{Database, Param};
 use crate::model::{Occurrence, Run, RunId, RunResult, Source, Tree};
 
 /// A pull request's runs learn their line after they are stored, so their key is without it.
@@ -19,9 +22,12 @@ fn key_of(run: &Run) -> i64 {
 macro_rules! insert_run {
     ($on_conflict:literal) => {
         concat!(
-            "INSERT INTO runs (id, repo, builder, on_main, watched, pull, workflow_run, started_at, ended_at, stored_at,
-                               result, log, read_log_at, main_commit, head, detail, tells_of, line, skipped)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19) ON CONFLICT (id) DO ",
+            "INSERT INTO runs (id, repo, builder, on_main, watched, pull, workflow_run, started_at,
+                 ended_at, stored_at, result, log, read_log_at, main_commit, head, detail,
+                 tells_of, line, skipped)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17,
+                 $18, $19)
+             ON CONFLICT (id) DO ",
             $on_conflict
         )
     };
@@ -31,8 +37,8 @@ macro_rules! insert_run {
 const ADD: &str =
     insert_run!("UPDATE SET main_commit = $14 WHERE $5 = 1 AND runs.main_commit <> $14");
 const REPLACE: &str = insert_run!(
-    "UPDATE SET builder = $3, on_main = $4, workflow_run = $7, result = $11, log = $12, read_log_at = $13,
-                main_commit = $14, head = $15, detail = $16, tells_of = $17, is_tied = 0"
+    "UPDATE SET builder = $3, on_main = $4, workflow_run = $7, result = $11, log = $12,
+         read_log_at = $13, main_commit = $14, head = $15, detail = $16, tells_of = $17, is_tied = 0"
 );
 
 impl Store {
@@ -76,20 +82,17 @@ impl Store {
 
     /// Gives a job another name: that of its renamed workflow, or the one that a new profile knows.
     pub async fn rename_job(&self, repo: u64, job: RunId, source: Source) -> Result<()> {
+        let rename_in_corrections = "UPDATE pulls SET corrections = REPLACE(corrections, $3, $4)
+                                     WHERE repo = $1 AND number = $2 AND corrections IS NOT NULL";
+        let rename_in_issues =
+            "UPDATE filed_causes SET builder = $3 WHERE repo = $1 AND builder = $2";
         let mut tx = self.begin_in(repo).await?;
         if let Some(stored) = stored_run(&mut tx, job).await? {
             // Corrections and filed issues that are about the job follow it.
             let (old, new) = (stored.source.builder(), source.builder());
-            let corrections = sqlx::query(
-                "UPDATE pulls SET corrections = REPLACE(corrections, $3, $4)
-                 WHERE repo = $1 AND number = $2 AND corrections IS NOT NULL",
-            );
-            let corrections = corrections.bind(id(repo)).bind(stored.pull.map_or(0, id));
-            corrections.bind(json(&old)?).bind(json(&new)?).execute(&mut *tx).await?;
-            let filed = sqlx::query(
-                "UPDATE filed_causes SET builder = $3 WHERE repo = $1 AND builder = $2",
-            );
-            filed.bind(id(repo)).bind(text(&old)).bind(text(&new)).execute(&mut *tx).await?;
+            tx.run(rename_in_corrections, &[&repo, &stored.pull, &json(&old)?, &json(&new)?])
+                .await?;
+            tx.run(rename_in_issues, &[&repo, &old, &new]).await?;
             self.put_run(&mut tx, repo, &Run { source, ..stored }, None).await?;
         }
         Ok(tx.commit().await?)
@@ -144,48 +147,36 @@ impl Store {
     ) -> Result<bool> {
         let base_at = if let Tree::Pull { base_at, .. } = run.tree { base_at } else { None };
         let Run { source, role, event, queued_on, job, worker, reported, steps, .. } = run.clone();
-        let written = sqlx::query(sql)
-            .bind(run.id.0)
-            .bind(id(repo))
-            .bind(key_of(run))
-            .bind(i64::from(run.is_on_main()))
-            .bind(i64::from(run.is_watched()))
-            .bind(run.pull.map(id))
-            .bind(run.job.map(|job| id(job.workflow_run)))
-            .bind(ms(run.started_at))
-            .bind(ms(run.ended_at))
-            .bind(self.now())
-            .bind(number_of(&RESULTS, &run.result))
-            .bind(number_of(&LOG_STATES, &run.log))
-            .bind(run.log.is_awaited().then(|| self.now()))
-            .bind(run.main_commit().map(text))
-            .bind(run.head().map(text))
-            .bind(json(&Detail {
-                source,
-                role,
-                event,
-                queued_on,
-                job,
-                worker,
-                base_at,
-                reported,
-                steps,
-            })?)
-            .bind(run.tells_of(repo).map(|run| run.0))
-            .bind(run.line.as_deref().map(text))
-            .bind(Some(&run.steps.skipped).filter(|it| !it.is_empty()).map(json).transpose()?)
-            .execute(&mut **tx)
-            .await?;
-        Ok(written.rows_affected() == 1)
+        let detail =
+            Detail { source, role, event, queued_on, job, worker, base_at, reported, steps };
+        let row: &[&dyn Param] = &[
+            &run.id,
+            &repo,
+            &key_of(run),
+            &run.is_on_main(),
+            &run.is_watched(),
+            &run.pull,
+            &job.map(|job| job.workflow_run),
+            &run.started_at,
+            &run.ended_at,
+            &self.now(),
+            &number_of(&RESULTS, &run.result),
+            &number_of(&LOG_STATES, &run.log),
+            &run.log.is_awaited().then(|| self.now()),
+            &run.main_commit(),
+            &run.head(),
+            &json(&detail)?,
+            &run.tells_of(repo),
+            &run.line,
+            &Some(&run.steps.skipped).filter(|it| !it.is_empty()).map(json).transpose()?,
+        ];
+        tx.changes(sql, row).await
     }
 
     /// Notes that a log could not be read, unless someone else has read it meanwhile.
     pub async fn postpone_log(&self, run: RunId, until: Option<Timestamp>) -> Result<()> {
-        let query = sqlx::query(
-            "UPDATE runs SET log = 2, read_log_at = $2 WHERE id = $1 AND log IN (1, 2)",
-        );
-        query.bind(run.0).bind(until.map(ms)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "UPDATE runs SET log = 2, read_log_at = $2 WHERE id = $1 AND log IN (1, 2)";
+        self.writer.run(sql, &[&run, &until]).await
     }
 
     /// The newest runs whose logs are due, and when the next of the others is.
@@ -194,48 +185,35 @@ impl Store {
         repo: u64,
         limit: u32,
     ) -> Result<(Vec<RunId>, Option<Timestamp>)> {
-        let due = sqlx::query_scalar(
-            "SELECT id FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL AND read_log_at <= $2 ORDER BY ended_at DESC LIMIT $3",
-        );
-        let due: Vec<i64> = due
-            .bind(id(repo))
-            .bind(self.now())
-            .bind(i64::from(limit))
-            .fetch_all(&self.reader)
-            .await?;
+        let sql = "SELECT id FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL
+                   AND read_log_at <= $2 ORDER BY ended_at DESC LIMIT $3";
+        let read = |row: &AnyRow| Ok(RunId(row.try_get("id")?));
+        let due: Vec<_> = self.reader.all(sql, &[&repo, &self.now(), &limit], read).await?;
         if !due.is_empty() {
-            return Ok((due.into_iter().map(RunId).collect(), None));
+            return Ok((due, None));
         }
-        let next = sqlx::query(
-            "SELECT MIN(read_log_at) AS next FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL",
-        );
-        Ok((Vec::new(), next.bind(id(repo)).fetch_one(&self.reader).await?.maybe_time("next")?))
+        let next =
+            "SELECT MIN(read_log_at) AS next FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL";
+        Ok((due, self.reader.one(next, &[&repo]).await?.maybe_time("next")?))
     }
 
     /// Whether any of these runs waits for its first try at the log.
     pub async fn is_reading_logs(&self, runs: &[RunId]) -> Result<bool> {
         let ids = list(runs.iter().map(|run| run.0));
-        let query = query_with_lists(format!(
-            "SELECT id FROM runs WHERE id IN ({ids}) AND log = 1 LIMIT 1"
-        ));
-        Ok(query.fetch_optional(&self.reader).await?.is_some())
+        let sql = format!("SELECT id FROM runs WHERE id IN ({ids}) AND log = 1 LIMIT 1");
+        self.reader.exists(sql, &[]).await
     }
 
-    /// Whether a repository, or one of its pull requests, has a failure or a CI comment.
+    /// Whether a pull request has a failure or a CI comment.
     pub async fn has_alarms(&self, repo: u64, pull: Option<u64>) -> Result<bool> {
-        let query = sqlx::query(
-            "SELECT id FROM runs WHERE repo = $1 AND pull BETWEEN $2 AND $3 AND result = 2 LIMIT 1",
-        );
-        let query = query.bind(id(repo)).bind(pull.map_or(0, id)).bind(pull.map_or(i64::MAX, id));
-        Ok(query.fetch_optional(&self.reader).await?.is_some()
-            || self.has_reports(repo, pull).await?)
+        let sql = "SELECT id FROM runs WHERE repo = $1 AND pull = $2 AND result = 2
+                   UNION ALL SELECT id FROM reports WHERE repo = $1 AND pull = $2 LIMIT 1";
+        self.reader.exists(sql, &[&repo, &pull]).await
     }
 
     /// Whether any job of Actions on a pull request has been stored.
     pub async fn has_jobs(&self, repo: u64) -> Result<bool> {
-        let query =
-            sqlx::query("SELECT id FROM workflow_runs WHERE repo = $1 LIMIT 1").bind(id(repo));
-        Ok(query.fetch_optional(&self.reader).await?.is_some())
+        self.reader.exists("SELECT id FROM workflow_runs WHERE repo = $1 LIMIT 1", &[&repo]).await
     }
 
     /// The pull requests with a failure since then, each with the time of its first, in that order.
@@ -246,36 +224,23 @@ impl Store {
         since: Timestamp,
         unread: bool,
     ) -> Result<Vec<(u64, Timestamp)>> {
-        let query = sqlx::query(
-            "SELECT pull, MIN(ended_at) AS first FROM runs
-             LEFT JOIN pulls ON pulls.repo = runs.repo AND pulls.number = runs.pull
-             WHERE runs.repo = $1 AND ended_at >= $2 AND result = 2 AND pull IS NOT NULL AND watched = 0
-                   AND ($3 = 0 OR COALESCE(read_at, -1) < stored_at)
-                   AND NOT EXISTS (SELECT 1 FROM absences a WHERE a.repo = $1 AND a.number = runs.pull)
-             GROUP BY pull ORDER BY first, pull",
-        );
-        let rows = query
-            .bind(id(repo))
-            .bind(ms(since))
-            .bind(i64::from(unread))
-            .fetch_all(&self.reader)
-            .await?;
-        rows.iter().map(|row| Ok((row.id("pull")?, row.time("first")?))).collect()
+        let sql = "SELECT pull, MIN(ended_at) AS first FROM runs
+                   LEFT JOIN pulls ON pulls.repo = runs.repo AND pulls.number = runs.pull
+                   WHERE runs.repo = $1 AND ended_at >= $2 AND result = 2 AND pull IS NOT NULL
+                   AND watched = 0
+                         AND ($3 = 0 OR COALESCE(read_at, -1) < stored_at)
+                         AND NOT EXISTS (SELECT 1 FROM absences a
+                                         WHERE a.repo = $1 AND a.number = runs.pull)
+                   GROUP BY pull ORDER BY first, pull";
+        let read = |row: &AnyRow| Ok((row.id("pull")?, row.time("first")?));
+        self.reader.all(sql, &[&repo, &since, &unread], read).await
     }
 
     /// The builds that Buildbot has commented on since then, oldest first.
     pub async fn reported_builds(&self, repo: u64, since: Timestamp) -> Result<Vec<Run>> {
-        let query = sqlx::query(
-            "SELECT * FROM runs WHERE repo = $1 AND ended_at >= $2 AND result = 2 AND on_main = 1 AND watched = 0 ORDER BY ended_at",
-        );
-        query
-            .bind(id(repo))
-            .bind(ms(since))
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(read_run)
-            .collect()
+        let sql = "SELECT * FROM runs WHERE repo = $1 AND ended_at >= $2 AND result = 2
+                   AND on_main = 1 AND watched = 0 ORDER BY ended_at";
+        self.reader.all(sql, &[&repo, &since], read_run).await
     }
 }
 

@@ -6,8 +6,10 @@ use anyhow::Result;
 use sqlx::Row;
 
 use super::Store;
+use super::pulls::SAVE_CORRECTIONS;
 use super::reports::digest;
-use super::sql::{Columns, Tx, id, json};
+use super::sql::{Columns, Tx, json};
+use super::statement::Database;
 use super::stored_runs::StoredRun;
 use crate::incident::keys;
 use crate::model::{Correction, Failure, Issue, LogState, OccurrenceId, RunId, Source, subject};
@@ -16,15 +18,14 @@ use crate::parse::{redact, redact_failure};
 impl Store {
     /// The stored jobs of a run of Actions, and the CI comments that are tied to them.
     pub async fn runs_of_workflow_run(&self, repo: u64, workflow_run: u64) -> Result<Vec<RunId>> {
-        let query = sqlx::query_scalar("SELECT id FROM runs WHERE repo = $1 AND workflow_run = $2");
-        let ids = query.bind(id(repo)).bind(id(workflow_run)).fetch_all(&self.reader).await?;
-        Ok(ids.into_iter().map(RunId).collect())
+        let sql = "SELECT id FROM runs WHERE repo = $1 AND workflow_run = $2";
+        self.reader.all(sql, &[&repo, &workflow_run], |row| Ok(RunId(row.try_get("id")?))).await
     }
 
     /// A build or job if it is stored, and the CI comments that tell of it.
     pub async fn accounts_of(&self, run: RunId) -> Result<Vec<RunId>> {
-        let query = sqlx::query_scalar("SELECT id FROM runs WHERE id = $1 OR tells_of = $1");
-        Ok(query.bind(run.0).fetch_all(&self.reader).await?.into_iter().map(RunId).collect())
+        let sql = "SELECT id FROM runs WHERE id = $1 OR tells_of = $1";
+        self.reader.all(sql, &[&run], |row| Ok(RunId(row.try_get("id")?))).await
     }
 
     /// Deletes all that these runs printed, and keeps the names of what failed. Returns the issues
@@ -42,8 +43,7 @@ impl Store {
             }
             self.replace_run(repo, &old, &new).await?;
             // The report's digest stays, so the comment is not read again until it changes.
-            let clear = sqlx::query("UPDATE reports SET body = '' WHERE id = $1");
-            clear.bind(run.0).execute(&self.writer).await?;
+            self.writer.run("UPDATE reports SET body = '' WHERE id = $1", &[&run]).await?;
         }
         self.remove_unused_failures(repo).await?;
         Ok(self.filed_for(repo, &causes).await?.iter().map(|filed| filed.issue.number).collect())
@@ -51,33 +51,22 @@ impl Store {
 
     /// Redacts all that was stored of a repository before output was redacted as it is read.
     pub(super) async fn redact_repo(&self, repo: u64) -> Result<()> {
-        for run in self
-            .numbers("SELECT id FROM runs WHERE repo = $1 AND (result = 2 OR log <> 0)", repo)
-            .await?
-        {
-            self.redact_run(repo, RunId(run)).await?;
+        let runs = "SELECT id FROM runs WHERE repo = $1 AND (result = 2 OR log <> 0)";
+        for row in self.reader.rows(runs, &[&repo]).await? {
+            self.redact_run(repo, RunId(row.try_get("id")?)).await?;
         }
-        for report in self.numbers("SELECT id FROM reports WHERE repo = $1", repo).await? {
-            let query = sqlx::query_scalar("SELECT body FROM reports WHERE id = $1").bind(report);
-            let body: String = query.fetch_one(&self.reader).await?;
-            let redacted = redact(&body);
+        for report in self.report_ids(repo).await? {
+            let body = self.report_body(report).await?;
+            let redacted = redact(&body).into_owned();
             if redacted != body {
-                let save = sqlx::query("UPDATE reports SET body = $2, digest = $3 WHERE id = $1");
-                save.bind(report)
-                    .bind(&*redacted)
-                    .bind(digest(&redacted))
-                    .execute(&self.writer)
-                    .await?;
+                let save = "UPDATE reports SET body = $2, digest = $3 WHERE id = $1";
+                self.writer.run(save, &[&report, &redacted, &digest(&redacted)]).await?;
             }
         }
-        for number in self.numbers("SELECT number FROM issues WHERE repo = $1", repo).await? {
-            self.redact_issue(repo, number.cast_unsigned()).await?;
+        for row in self.reader.rows("SELECT number FROM issues WHERE repo = $1", &[&repo]).await? {
+            self.redact_issue(repo, row.id("number")?).await?;
         }
         self.remove_unused_failures(repo).await
-    }
-
-    async fn numbers(&self, sql: &'static str, repo: u64) -> Result<Vec<i64>> {
-        Ok(sqlx::query_scalar(sql).bind(id(repo)).fetch_all(&self.reader).await?)
     }
 
     async fn redact_run(&self, repo: u64, run: RunId) -> Result<()> {
@@ -102,8 +91,8 @@ impl Store {
             return Ok(());
         }
         let mut tx = self.begin_in(repo).await?;
-        let save = sqlx::query("UPDATE issues SET issue = $3 WHERE repo = $1 AND number = $2");
-        save.bind(id(repo)).bind(id(number)).bind(json(&new)?).execute(&mut *tx).await?;
+        let save = "UPDATE issues SET issue = $3 WHERE repo = $1 AND number = $2";
+        tx.run(save, &[&repo, &number, &json(&new)?]).await?;
         self.index_issue(&mut tx, repo, number, Some(&new)).await?;
         Ok(tx.commit().await?)
     }
@@ -139,7 +128,7 @@ impl Store {
             "DELETE FROM incidents WHERE repo = $1
              AND cause NOT IN (SELECT DISTINCT cause FROM outlines WHERE repo = $1)",
         ] {
-            sqlx::query(sql).bind(id(repo)).execute(&mut *tx).await?;
+            tx.run(sql, &[&repo]).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -163,22 +152,16 @@ async fn move_cause(
     before: &Failure,
     after: &Failure,
 ) -> Result<()> {
-    let (repo, old, new) = (id(repo), keys::cause(before).0, keys::cause(after).0);
-    let filed = sqlx::query(
-        "INSERT INTO filed_causes (repo, cause, number, builder)
-         SELECT repo, $3, number, builder FROM filed_causes WHERE repo = $1 AND cause = $2
-         ON CONFLICT DO NOTHING",
-    );
-    filed.bind(repo).bind(old).bind(new).execute(&mut **tx).await?;
-    let culprits = sqlx::query(
-        "INSERT INTO culprits (repo, pull, run, cause)
-         SELECT repo, pull, run, $3 FROM culprits WHERE run = $1 AND cause = $2
-         ON CONFLICT DO NOTHING",
-    );
-    culprits.bind(run.0).bind(old).bind(new).execute(&mut **tx).await?;
-    let incidents = sqlx::query("DELETE FROM incidents WHERE repo = $1 AND cause = $2");
-    incidents.bind(repo).bind(old).execute(&mut **tx).await?;
-    Ok(())
+    let (old, new) = (keys::cause(before), keys::cause(after));
+    let filed = "INSERT INTO filed_causes (repo, cause, number, builder)
+                 SELECT repo, $3, number, builder FROM filed_causes WHERE repo = $1 AND cause = $2
+                 ON CONFLICT DO NOTHING";
+    tx.run(filed, &[&repo, &old, &new]).await?;
+    let culprits = "INSERT INTO culprits (repo, pull, run, cause)
+                    SELECT repo, pull, run, $3 FROM culprits WHERE run = $1 AND cause = $2
+                    ON CONFLICT DO NOTHING";
+    tx.run(culprits, &[&run, &old, &new]).await?;
+    tx.run("DELETE FROM incidents WHERE repo = $1 AND cause = $2", &[&repo, &old]).await
 }
 
 /// Makes the corrections that covered these failures cover what they have become.
@@ -188,20 +171,15 @@ async fn move_corrections(
     source: &Source,
     changes: &[(&Failure, &Failure)],
 ) -> Result<()> {
-    let query = sqlx::query(
-        "SELECT number, corrections FROM pulls WHERE repo = $1 AND corrections IS NOT NULL",
-    );
-    for row in query.bind(id(repo)).fetch_all(&mut **tx).await? {
+    let sql = "SELECT number, corrections FROM pulls WHERE repo = $1 AND corrections IS NOT NULL";
+    for row in tx.rows(sql, &[&repo]).await? {
         let old: Vec<Correction> = row.json("corrections")?;
         let mut new = old.clone();
         for correction in &mut new {
             changes.iter().for_each(|(before, after)| follow(correction, source, before, after));
         }
         if new != old {
-            let save =
-                sqlx::query("UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2");
-            let save = save.bind(id(repo)).bind(row.try_get::<i64, _>("number")?);
-            save.bind(json(&new)?).execute(&mut **tx).await?;
+            tx.run(SAVE_CORRECTIONS, &[&repo, &row.id("number")?, &json(&new)?]).await?;
         }
     }
     Ok(())

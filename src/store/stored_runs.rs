@@ -10,7 +10,8 @@ use sqlx::Row;
 
 use super::Store;
 use super::run_row::{read_run, series_key};
-use super::sql::{Columns, Query, Tx, id, list, ms, query_with_lists};
+use super::sql::{Columns, Query, Tx, list, query_with_lists};
+use super::statement::Sql;
 use crate::model::{Occurrence, Run, RunId};
 
 /// A run with all that failed in it.
@@ -25,7 +26,7 @@ pub struct StoredRun {
 
 impl Store {
     pub async fn run(&self, run: RunId) -> Result<Option<StoredRun>> {
-        let query = sqlx::query("SELECT * FROM runs WHERE id = $1").bind(run.0);
+        let query = "SELECT * FROM runs WHERE id = $1".with(&[&run]);
         Ok(with_occurrences(&mut self.begin_read().await?, query).await?.pop())
     }
 
@@ -37,12 +38,9 @@ impl Store {
         time: Timestamp,
         limit: u32,
     ) -> Result<Vec<StoredRun>> {
-        let query = sqlx::query(
-            "SELECT * FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1
-             AND started_at < $3 AND result <> 0 ORDER BY started_at DESC LIMIT $4",
-        );
-        let query = query.bind(id(repo)).bind(series_key(builder, line)).bind(ms(time));
-        let query = query.bind(i64::from(limit));
+        let sql = "SELECT * FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1
+                   AND started_at < $3 AND result <> 0 ORDER BY started_at DESC LIMIT $4";
+        let query = sql.with(&[&repo, &series_key(builder, line), &time, &limit]);
         let mut runs = with_occurrences(&mut self.begin_read().await?, query).await?;
         runs.sort_by_key(|stored| Reverse(stored.run.started_at));
         Ok(runs)
@@ -62,7 +60,8 @@ pub async fn with_occurrences(tx: &mut Tx, runs: Query<'_>) -> Result<Vec<Stored
     let ids = Vec::from_iter(all.filter(|it| it.failed() || it.log.was_read()).map(|it| it.id.0));
     if !ids.is_empty() {
         let query = query_with_lists(format!(
-            "SELECT run, retried, failure FROM occurrences WHERE run IN ({}) ORDER BY run, position",
+            "SELECT run, retried, failure FROM occurrences WHERE run IN ({})
+             ORDER BY run, position",
             list(ids)
         ));
         // Whole failures can be many megabytes together, so the rows are taken one by one.

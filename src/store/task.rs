@@ -9,64 +9,35 @@ use crate::text::fingerprint;
 #[serde(rename_all = "snake_case")]
 pub enum Task {
     /// A webhook's event, as JSON that the store does not read.
-    Event {
-        repo: u64,
-        event: String,
-    },
+    Event { repo: u64, event: String },
     /// Make a pull request's replies and label match the facts.
-    Pull {
-        repo: u64,
-        number: u64,
-    },
+    Pull { repo: u64, number: u64 },
     /// Make what we have written on an issue match the facts.
-    Issue {
-        repo: u64,
-        number: u64,
-    },
+    Issue { repo: u64, number: u64 },
     /// File the incidents that `file_after` asks for.
-    File {
-        repo: u64,
-    },
+    File { repo: u64 },
     /// See, without asking GitHub, whether news changes what we said on a pull request.
-    Review {
-        repo: u64,
-        number: u64,
-    },
+    Review { repo: u64, number: u64 },
     /// Take in the jobs of a run of Actions that has ended. It is JSON that the store does not
     /// read.
-    WorkflowRun {
-        repo: u64,
-        run: String,
-    },
+    WorkflowRun { repo: u64, run: String },
     /// Read the log of a run that a reply waits for.
-    Log {
-        repo: u64,
-        run: i64,
-    },
+    Log { repo: u64, run: i64 },
     /// Take in what main and the pull requests' workflows have done since the last look.
-    Watch {
-        repo: u64,
-    },
+    Watch { repo: u64 },
     /// Read the logs and the commits' files that no reply waits for.
-    Backlog {
-        repo: u64,
-    },
+    Backlog { repo: u64 },
     /// Bring incidents up to date with the news, and have the verdicts that rest on them reviewed.
-    Incidents {
-        repo: u64,
-    },
+    Incidents { repo: u64 },
     /// Learn whether the writers of new issues have triage rights.
-    Vet {
-        repo: u64,
-    },
-    Sync {
-        repo: u64,
-    },
-    Backfill {
-        repo: u64,
-    },
+    Vet { repo: u64 },
+    /// Poll the issues, the comments and the commits.
+    Sync { repo: u64 },
+    /// Read a new repository's past.
+    Backfill { repo: u64 },
     /// Learn where the App is installed.
     Discover,
+    /// Prune old data, and retry parked jobs.
     Upkeep,
 }
 

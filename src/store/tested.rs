@@ -11,7 +11,8 @@ use sqlx::any::AnyRow;
 
 use super::heads::ChangedFiles;
 use super::run_row::{Detail, IS_GREEN};
-use super::sql::{Columns, Tx, id, list, ms, query_with_lists};
+use super::sql::{Columns, Tx, list};
+use super::statement::Database;
 use crate::model::{Correction, Pull, RunId, TestedPull};
 
 /// By run. A pull request whose files are not read is left out.
@@ -22,12 +23,13 @@ pub async fn tested_pulls(
     until: Timestamp,
 ) -> Result<HashMap<RunId, Arc<TestedPull>>> {
     // Many builders report on one commit. Grouping them reads its files once.
-    let query = query_with_lists(format!(
+    let sql = format!(
         "WITH shown AS (
              SELECT id, pull, on_main, head, detail,
                     (SELECT COUNT(*) FROM heads later
                      WHERE later.repo = $1 AND later.pull = runs.pull AND later.sha <> runs.head
-                           AND later.pushed_at > runs.started_at AND later.pushed_at <= $2) AS pushes,
+                           AND later.pushed_at > runs.started_at
+                           AND later.pushed_at <= $2) AS pushes,
                     (SELECT MIN(COALESCE(again.skipped, '')) FROM runs again
                      WHERE again.repo = $1 AND again.pull = runs.pull AND runs.on_main = 0
                            AND again.head = runs.head AND again.builder = runs.builder
@@ -47,9 +49,9 @@ pub async fn tested_pulls(
                AND heads.repo = $1 AND heads.pull = tested.pull AND files IS NOT NULL
                AND heads.sha = CASE WHEN on_main = 1 THEN pulls.head ELSE tested.head END",
         list(runs.iter().map(|run| run.0))
-    ));
+    );
     let mut by_run = HashMap::new();
-    for row in query.bind(id(repo)).bind(ms(until)).fetch_all(&mut **tx).await? {
+    for row in tx.rows(sql, &[&repo, &until]).await? {
         let tested = Arc::new(read_tested(&row, until)?);
         by_run.extend(row.numbers("runs")?.into_iter().map(|run| (RunId(run), tested.clone())));
     }

@@ -5,16 +5,10 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Store;
-use super::sql::{Columns, id, insert_all, list, ms, query_with_lists};
+use super::budget::Turn;
+use super::sql::{Columns, id, insert_all, list};
+use super::statement::Database;
 use crate::clock::hours;
-
-/// The answer to asking for a request to Buildbot.
-pub enum Turn {
-    /// Make it at this time.
-    At(Timestamp),
-    /// Ask again then.
-    NotBefore(Timestamp),
-}
 
 /// How a request may be made.
 pub struct Allowance {
@@ -28,12 +22,11 @@ impl Store {
     pub async fn take_buildbot_turn(&self, allowance: &Allowance) -> Result<Turn> {
         let (now, mut tx) = (self.clock.now(), self.begin().await?);
         // The update locks the row, so replicas take turns.
-        let lock = sqlx::query(
-            "UPDATE buildbot_load SET bytes = CASE WHEN hour_began_at <= $2 THEN 0 ELSE bytes END,
-                                      hour_began_at = CASE WHEN hour_began_at <= $2 THEN $1 ELSE hour_began_at END
-             RETURNING next_request_at, hour_began_at, bytes",
-        );
-        let row = lock.bind(ms(now)).bind(ms(now - hours(1))).fetch_one(&mut *tx).await?;
+        let lock = "UPDATE buildbot_load
+                    SET bytes = CASE WHEN hour_began_at <= $2 THEN 0 ELSE bytes END,
+                        hour_began_at = CASE WHEN hour_began_at <= $2 THEN $1 ELSE hour_began_at END
+                    RETURNING next_request_at, hour_began_at, bytes";
+        let row = tx.one(lock, &[&now, &(now - hours(1))]).await?;
         let free_at = row.time("next_request_at")?;
         if row.id("bytes")? >= allowance.bytes_an_hour.cast_unsigned() {
             return Ok(Turn::NotBefore(row.time("hour_began_at")? + hours(1)));
@@ -41,18 +34,14 @@ impl Store {
         if free_at > now && !allowance.may_queue {
             return Ok(Turn::NotBefore(free_at));
         }
-        let book = sqlx::query("UPDATE buildbot_load SET next_request_at = $1");
-        book.bind(ms(free_at.max(now) + allowance.interval)).execute(&mut *tx).await?;
+        let book = "UPDATE buildbot_load SET next_request_at = $1";
+        tx.run(book, &[&(free_at.max(now) + allowance.interval)]).await?;
         tx.commit().await?;
         Ok(Turn::At(free_at.max(now)))
     }
 
     pub async fn count_buildbot_bytes(&self, bytes: usize) -> Result<()> {
-        sqlx::query("UPDATE buildbot_load SET bytes = bytes + $1")
-            .bind(bytes as i64)
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        self.writer.run("UPDATE buildbot_load SET bytes = bytes + $1", &[&(bytes as u64)]).await
     }
 
     /// The pull requests without a verdict that have a red job which was stored since
@@ -63,20 +52,18 @@ impl Store {
         stored_since: Timestamp,
         ended_since: Timestamp,
     ) -> Result<Vec<u64>> {
-        let query = sqlx::query(
-            "SELECT DISTINCT pull FROM runs WHERE repo = $1 AND result = 2 AND watched = 0
-             AND ended_at >= $3 AND stored_at >= $2 AND pull IS NOT NULL AND workflow_run IS NOT NULL
-             AND NOT EXISTS (SELECT 1 FROM verdicts v
-                             WHERE v.repo = $1 AND v.pull = runs.pull AND verdict IS NOT NULL)",
-        );
-        let query = query.bind(id(repo)).bind(ms(stored_since)).bind(ms(ended_since));
-        query.fetch_all(&self.reader).await?.iter().map(|row| row.id("pull")).collect()
+        let sql = "SELECT DISTINCT pull FROM runs WHERE repo = $1 AND result = 2 AND watched = 0
+                   AND ended_at >= $3 AND stored_at >= $2 AND pull IS NOT NULL
+                   AND workflow_run IS NOT NULL
+                   AND NOT EXISTS (SELECT 1 FROM verdicts v
+                                   WHERE v.repo = $1 AND v.pull = runs.pull
+                                   AND verdict IS NOT NULL)";
+        self.reader.all(sql, &[&repo, &stored_since, &ended_since], |row| row.id("pull")).await
     }
 
     pub async fn running_builds(&self, repo: u64) -> Result<Vec<u64>> {
-        let query =
-            sqlx::query("SELECT id FROM running_builds WHERE repo = $1 ORDER BY id").bind(id(repo));
-        query.fetch_all(&self.reader).await?.iter().map(|row| row.id("id")).collect()
+        let sql = "SELECT id FROM running_builds WHERE repo = $1 ORDER BY id";
+        self.reader.all(sql, &[&repo], |row| row.id("id")).await
     }
 
     pub async fn note_builds(&self, repo: u64, running: &[u64], ended: &[u64]) -> Result<()> {
@@ -84,11 +71,8 @@ impl Store {
         let rows = Vec::from_iter(running.iter().map(|&build| [id(repo), id(build), self.now()]));
         insert_all(&mut tx, "running_builds (repo, id, stored_at)", &rows).await?;
         let ended = list(ended.iter().copied().map(id));
-        let clear = query_with_lists(format!(
-            "DELETE FROM running_builds WHERE repo = $1 AND id IN ({ended})"
-        ));
-        let clear = clear.bind(id(repo));
-        clear.execute(&mut *tx).await?;
+        let clear = format!("DELETE FROM running_builds WHERE repo = $1 AND id IN ({ended})");
+        tx.run(clear, &[&repo]).await?;
         Ok(tx.commit().await?)
     }
 }

@@ -11,7 +11,8 @@ use super::Store;
 use super::heads::note_head;
 use super::news::Topic;
 use super::run_row::{number_of, read_run};
-use super::sql::{Columns, id, list, ms, query_with_lists, text};
+use super::sql::{Columns, id, list};
+use super::statement::Database;
 use crate::model::Source;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +64,6 @@ fn read_taken_in(row: &AnyRow) -> Result<(u64, TakenIn)> {
 impl Store {
     /// In the order of their ids.
     pub async fn workflows(&self, repo: u64) -> Result<Vec<StoredWorkflow>> {
-        let query = sqlx::query("SELECT * FROM workflows WHERE repo = $1 ORDER BY id");
         let read = |row: &AnyRow| {
             Ok(StoredWorkflow {
                 id: row.id("id")?,
@@ -72,7 +72,7 @@ impl Store {
                 is_listed: row.flag("is_listed")?,
             })
         };
-        query.bind(id(repo)).fetch_all(&self.reader).await?.iter().map(read).collect()
+        self.reader.all("SELECT * FROM workflows WHERE repo = $1 ORDER BY id", &[&repo], read).await
     }
 
     /// The names in GitHub's last list of workflows.
@@ -83,20 +83,16 @@ impl Store {
 
     /// Its stored jobs follow it to its label, and so keep their history.
     pub async fn save_workflow(&self, repo: u64, workflow: &StoredWorkflow) -> Result<()> {
-        let query =
-            sqlx::query_scalar("SELECT id FROM workflow_runs WHERE repo = $1 AND workflow = $2");
-        let runs = query.bind(id(repo)).bind(id(workflow.id)).fetch_all(&self.reader).await?;
+        let StoredWorkflow { id, name, label, is_listed } = workflow;
+        let sql = "SELECT id FROM workflow_runs WHERE repo = $1 AND workflow = $2";
+        let runs: Vec<_> = self.reader.all(sql, &[&repo, id], |row| row.id("id")).await?;
         for runs in runs.chunks(100) {
-            self.relabel(repo, runs, &workflow.label).await?;
+            self.relabel(repo, runs, label).await?;
         }
-        let query = sqlx::query(
-            "INSERT INTO workflows (repo, id, name, label, is_listed) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (repo, id) DO UPDATE SET name = $3, label = $4, is_listed = $5",
-        );
-        let query = query.bind(id(repo)).bind(id(workflow.id)).bind(text(&workflow.name));
-        let query = query.bind(text(&workflow.label)).bind(i64::from(workflow.is_listed));
-        query.execute(&self.writer).await?;
-        Ok(())
+        let sql = "INSERT INTO workflows (repo, id, name, label, is_listed)
+                   VALUES ($1, $2, $3, $4, $5)
+                   ON CONFLICT (repo, id) DO UPDATE SET name = $3, label = $4, is_listed = $5";
+        self.writer.run(sql, &[&repo, id, name, label, is_listed]).await
     }
 
     /// Gives a run that was stored under its own name the label of its workflow.
@@ -107,19 +103,15 @@ impl Store {
         workflow: u64,
         label: &str,
     ) -> Result<()> {
-        self.relabel(repo, &[id(run)], label).await?;
-        let query =
-            sqlx::query("UPDATE workflow_runs SET workflow = $3 WHERE repo = $1 AND id = $2");
-        query.bind(id(repo)).bind(id(run)).bind(id(workflow)).execute(&self.writer).await?;
-        Ok(())
+        self.relabel(repo, &[run], label).await?;
+        let sql = "UPDATE workflow_runs SET workflow = $3 WHERE repo = $1 AND id = $2";
+        self.writer.run(sql, &[&repo, &run, &workflow]).await
     }
 
-    async fn relabel(&self, repo: u64, runs: &[i64], label: &str) -> Result<()> {
-        let ids = list(runs.iter().copied());
-        let query = query_with_lists(format!(
-            "SELECT * FROM runs WHERE repo = $1 AND workflow_run IN ({ids})"
-        ));
-        for row in query.bind(id(repo)).fetch_all(&self.reader).await? {
+    async fn relabel(&self, repo: u64, runs: &[u64], label: &str) -> Result<()> {
+        let ids = list(runs.iter().copied().map(id));
+        let sql = format!("SELECT * FROM runs WHERE repo = $1 AND workflow_run IN ({ids})");
+        for row in self.reader.rows(sql, &[&repo]).await? {
             let job = read_run(&row)?;
             if let Source::Job { workflow, name } = job.source
                 && workflow != label
@@ -137,10 +129,8 @@ impl Store {
         runs: impl Iterator<Item = u64>,
     ) -> Result<BTreeMap<u64, TakenIn>> {
         let ids = list(runs.map(id));
-        let query = query_with_lists(format!(
-            "SELECT * FROM workflow_runs WHERE repo = $1 AND id IN ({ids})"
-        ));
-        query.bind(id(repo)).fetch_all(&self.reader).await?.iter().map(read_taken_in).collect()
+        let sql = format!("SELECT * FROM workflow_runs WHERE repo = $1 AND id IN ({ids})");
+        self.reader.all(sql, &[&repo], read_taken_in).await
     }
 
     /// The runs that were created in this span and may still change.
@@ -150,11 +140,9 @@ impl Store {
         from: Timestamp,
         to: Timestamp,
     ) -> Result<Vec<u64>> {
-        let query = sqlx::query(
-            "SELECT id FROM workflow_runs WHERE repo = $1 AND progress <> 0 AND created_at BETWEEN $2 AND $3",
-        );
-        let rows = query.bind(id(repo)).bind(ms(from)).bind(ms(to)).fetch_all(&self.reader).await?;
-        rows.iter().map(|row| row.id("id")).collect()
+        let sql = "SELECT id FROM workflow_runs
+                   WHERE repo = $1 AND progress <> 0 AND created_at BETWEEN $2 AND $3";
+        self.reader.all(sql, &[&repo, &from, &to], |row| row.id("id")).await
     }
 
     /// `head` is the run's pull request, with the commit that it tested.
@@ -165,21 +153,21 @@ impl Store {
         taken_in: TakenIn,
         head: Option<(u64, &str)>,
     ) -> Result<()> {
-        let mut tx = self.begin_in(repo).await?;
-        let query = sqlx::query(
-            "INSERT INTO workflow_runs (repo, id, attempt, progress, workflow, created_at, stored_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)
-             ON CONFLICT (repo, id) DO UPDATE SET attempt = $3, progress = $4, created_at = $6
-             WHERE workflow_runs.attempt < $3
-                   OR workflow_runs.attempt = $3 AND workflow_runs.progress <> $4",
-        );
+        let sql = "INSERT INTO workflow_runs (repo, id, attempt, progress, workflow, created_at,
+                       stored_at)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7)
+                   ON CONFLICT (repo, id) DO UPDATE
+                   SET attempt = $3, progress = $4, created_at = $6
+                   WHERE workflow_runs.attempt < $3
+                         OR workflow_runs.attempt = $3 AND workflow_runs.progress <> $4";
         let TakenIn { workflow, attempt, progress, created_at } = taken_in;
-        let query = query.bind(id(repo)).bind(id(run)).bind(i64::from(attempt));
-        let query = query.bind(number_of(&PROGRESS, &progress)).bind(workflow.map(id));
-        let written = query.bind(ms(created_at)).bind(self.now()).execute(&mut *tx).await?;
+        let (mut tx, progress) = (self.begin_in(repo).await?, number_of(&PROGRESS, &progress));
+        let is_news = tx
+            .changes(sql, &[&repo, &run, &attempt, &progress, &workflow, &created_at, &self.now()])
+            .await?;
         if let Some((pull, sha)) = head {
             note_head(&mut tx, repo, pull, sha, created_at).await?;
-            if written.rows_affected() == 1 && attempt > 1 {
+            if is_news && attempt > 1 {
                 self.note_news(&mut tx, repo, Topic::Pull(pull)).await?;
             }
         }

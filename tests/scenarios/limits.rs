@@ -207,6 +207,9 @@ async fn absurd_times_and_ids_are_refused_or_harmless() {
         [[""; 2]; 0]
     );
     assert_eq!(world.database.query("SELECT name FROM jobs WHERE name = 'upkeep'").await.len(), 1);
+    // A repository that only an event names is hidden for a week, like any that no list has.
+    world.pass(days(8)).await;
+    world.repo.filed_issues().iter().for_each(|issue| drop(issue.replies()));
     assert_eq!(world.database.query("SELECT id FROM repos").await, [[world.repo.id.to_string()]]);
 }
 

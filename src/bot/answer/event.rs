@@ -57,14 +57,11 @@ async fn run_matters(scope: &mut Scope<'_>, run: &WorkflowRun, pull: &Pull) -> R
     let number = pull.issue.number;
     let is_reply =
         |comment: &Comment| matches!(own_marker(scope, number, comment), Some(Marker::Verdict(_)));
-    let matters = may_be_red(run)
-        || scope
-            .github()
-            .runs(&pull.head.sha)
-            .await?
-            .iter()
-            .any(|it| it.id != run.id && is_red(it))
-        || !scope.github().comments(number, is_reply).await?.is_empty();
+    let (github, is_other_red) = (scope.github(), |it: &WorkflowRun| it.id != run.id && is_red(it));
+    // A job that reaches its time limit is called cancelled, and so is its run.
+    let matters = run.has_failed()
+        || github.runs(&pull.head.sha).await?.iter().any(is_other_red)
+        || !github.comments(number, is_reply).await?.is_empty();
     if !matters && pull.issue.labels.is_empty() {
         return Ok(false);
     }
@@ -75,9 +72,4 @@ async fn run_matters(scope: &mut Scope<'_>, run: &WorkflowRun, pull: &Pull) -> R
 
 fn is_red(run: &WorkflowRun) -> bool {
     run.conclusion == Some(Conclusion::Failure)
-}
-
-/// A job that reaches its time limit is called cancelled, and so is its run.
-fn may_be_red(run: &WorkflowRun) -> bool {
-    is_red(run) || run.conclusion == Some(Conclusion::Cancelled)
 }

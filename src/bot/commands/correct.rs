@@ -57,14 +57,8 @@ impl Writer<'_> {
             _ => (issue, reason.to_owned()),
         };
         if let Some(number) = issue {
-            match self
-                .scope
-                .github()
-                .issue(number)
-                .await
-                .optional()?
-                .filter(|it| it.pull_request.is_none())
-            {
+            let found = self.scope.github().issue(number).await.optional()?;
+            match found.filter(|it| it.pull_request.is_none()) {
                 Some(issue) => self.scope.record_issue(&issue, Edit::default()).await?,
                 None => return Ok(Step::Say(Answer::NoSuchIssue(number))),
             }
@@ -78,6 +72,7 @@ impl Writer<'_> {
             .iter()
             .map(|(source, _)| source.builder())
             .filter(|_| named.as_ref().is_some_and(|it| it.is_a_builder));
+        let subjects = BTreeSet::from_iter(covered.iter().map(|(_, it)| subject(&it.failure)));
         let correction = Correction {
             by: request.author.clone(),
             at: Some(request.at),
@@ -86,11 +81,7 @@ impl Writer<'_> {
             issue,
             reason,
             comment_id: Some(request.comment),
-            covers: Some(
-                BTreeSet::from_iter(covered.iter().map(|(_, shown)| subject(&shown.failure)))
-                    .into_iter()
-                    .collect(),
-            ),
+            covers: Some(subjects.into_iter().collect()),
             occurrences: covered.iter().map(|(_, shown)| shown.id).collect(),
             builders: BTreeSet::from_iter(builders).into_iter().collect(),
         };
@@ -107,10 +98,8 @@ impl Writer<'_> {
         corrections.push(correction);
         corrections.sort_by_key(|correction| correction.comment_id);
         corrections.drain(..corrections.len().saturating_sub(KEPT));
-        self.scope
-            .store()
-            .save_corrections(self.lease, self.scope.repo.id, request.pull, corrections)
-            .await?;
+        let (store, repo) = (self.scope.store(), self.scope.repo.id);
+        store.save_corrections(self.lease, repo, request.pull, corrections).await?;
         thread.wake_reports(self.scope).await?;
         Ok(step)
     }

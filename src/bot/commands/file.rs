@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Order;
 use super::select::{Selection, select};
 use crate::bot::StageVerdict;
-use crate::bot::issues::{Filing, Opened};
+use crate::bot::issues::Filing;
 use crate::bot::writer::Writer;
 use crate::github::model::Role;
 use crate::incident::keys;
@@ -29,10 +29,8 @@ impl Writer<'_> {
         let all = cases.iter().rev().flat_map(|case| &case.judged);
         let mut rulings: Vec<_> =
             all.flat_map(|judged| judged.failures.iter().map(move |it| (judged, it))).collect();
-        match select(
-            words,
-            rulings.iter().map(|(judged, ruling)| (&judged.run.source, &ruling.failure)),
-        ) {
+        let failures = rulings.iter().map(|(judged, ruling)| (&judged.run.source, &ruling.failure));
+        match select(words, failures) {
             Selection::Nearly { word, meant } => return Ok(Answer::NoSuchFailure { word, meant }),
             Selection::Named { name, .. } => {
                 rulings.retain(|(judged, ruling)| name.means(&judged.run.source, &ruling.failure))
@@ -70,10 +68,8 @@ impl Writer<'_> {
             (None, None) => {}
         }
         self.scope.store().begin_attempt(&receipt, begun, key(ruling)).await?;
-        Ok(match self.open_issue(&filing).await? {
-            Opened::Issue(issue) => Answer::Filed { issue, counts },
-            Opened::Refused => Answer::CannotFile,
-        })
+        let opened = self.open_issue(&filing).await?;
+        Ok(opened.map_or(Answer::CannotFile, |issue| Answer::Filed { issue, counts }))
     }
 
     /// The stored incident, or else the cause's latest on this pull request: a verdict can be ahead

@@ -12,9 +12,8 @@ use anyhow::Result;
 
 use super::StageVerdict;
 use super::gather::Thread;
-use super::writer::{Post, Writer, unless_refused};
+use super::writer::{Post, Writer};
 use crate::command::{Command, Name};
-use crate::github::Optional;
 use crate::github::model::Role;
 use crate::limits;
 use crate::reply::{self, Answer, Marker, Needs, NoRerun, Stage, Withdrawal};
@@ -185,15 +184,10 @@ impl Writer<'_> {
                     let answer = judged(thread, cases)
                         .filter(|it| *it != Answer::NoReports || broken.is_empty());
                     if let Some(answer) = &answer {
-                        let jobs = reply::red_jobs(
-                            &self.scope.red_jobs(&thread.pull.head.sha).await?,
-                            &wording,
-                        );
-                        texts.push(
-                            format!("{}\n\n{jobs}", reply::answer(answer, &wording))
-                                .trim_end()
-                                .to_owned(),
-                        );
+                        let jobs = self.scope.red_jobs(&thread.pull.head.sha).await?;
+                        let (text, jobs) =
+                            (reply::answer(answer, &wording), reply::red_jobs(&jobs, &wording));
+                        texts.push(format!("{text}\n\n{jobs}").trim_end().to_owned());
                     }
                     match broken.is_empty() {
                         true if answer.is_some() => continue,
@@ -211,11 +205,8 @@ impl Writer<'_> {
                 Step::Why => {
                     let all: Vec<_> =
                         cases.iter().rev().flat_map(|case| case.judged.iter().cloned()).collect();
-                    texts.push(reply::why(
-                        &all,
-                        self.scope.repo.settings_error.as_deref(),
-                        &wording,
-                    ));
+                    let error = self.scope.repo.settings_error.as_deref();
+                    texts.push(reply::why(&all, error, &wording));
                     continue;
                 }
             };
@@ -229,12 +220,10 @@ impl Writer<'_> {
                 .await?;
         }
         if acknowledge && !thread.pull.issue.locked {
-            unless_refused(self.turn(Priority::Command).await?.react(comment).await.optional())?;
+            self.react(comment).await?;
         }
-        self.scope
-            .store()
-            .close_request(self.scope.repo.id, &order.request, !order.steps.is_empty())
-            .await
+        let is_answered = !order.steps.is_empty();
+        self.scope.store().close_request(self.scope.repo.id, &order.request, is_answered).await
     }
 
     pub fn help(&self) -> Answer {

@@ -51,12 +51,8 @@ impl Scope<'_> {
             });
             landings.extend(was_taken_out.then_some(number));
         }
-        Ok(landings
-            .into_iter()
-            .rev()
-            .filter(|&number| number != known.number)
-            .take(LANDINGS)
-            .collect())
+        landings.remove(&known.number);
+        Ok(landings.into_iter().rev().take(LANDINGS).collect())
     }
 
     /// By builder: what CI told a landing of and is not excused, and what main's runs prove against
@@ -70,11 +66,9 @@ impl Scope<'_> {
         let mut broken = BTreeMap::new();
         let mut add = |run: RunRef, names: BTreeSet<String>| {
             if !names.is_empty() {
-                broken
-                    .entry(run.source.builder())
-                    .or_insert((run, BTreeSet::new()))
-                    .1
-                    .extend(names);
+                let entry = broken.entry(run.source.builder());
+                let (_, failures) = entry.or_insert((run, BTreeSet::new()));
+                failures.extend(names);
             }
         };
         for judged in &merged.judged {
@@ -88,15 +82,10 @@ impl Scope<'_> {
         let since =
             self.commit_of(landing).await?.map(|commit| commit.at).or(earlier.pull.about.merged_at);
         for incident in self.store().incidents(self.repo.id, since.unwrap_or(self.now())).await? {
-            let is_proved = incident
-                .culprit
-                .as_ref()
-                .is_some_and(|culprit| culprit.pull_request == Some(landing));
-            let was_told = merged
-                .judged
-                .iter()
-                .flat_map(|it| &it.failures)
-                .any(|it| it.incident == Some(incident.id));
+            let is_proved =
+                incident.culprit.as_ref().and_then(|it| it.pull_request) == Some(landing);
+            let mut told = merged.judged.iter().flat_map(|it| &it.failures);
+            let was_told = told.any(|it| it.incident == Some(incident.id));
             if is_proved && !was_told {
                 add(incident.latest, incident.failures);
             }
@@ -113,18 +102,10 @@ impl Scope<'_> {
         };
         let on_main = self.settings.profile.twin(builder);
         if let Some(ours) = self.commit_of(known.number).await? {
-            for stored in self
-                .store()
-                .runs_before(self.repo.id, (&on_main, None), Timestamp::MAX, LATEST_RUNS)
-                .await?
-            {
+            let (store, repo, series) = (self.store(), self.repo.id, (&*on_main, None));
+            for stored in store.runs_before(repo, series, Timestamp::MAX, LATEST_RUNS).await? {
                 let Some(sha) = stored.run.main_commit() else { continue };
-                if self
-                    .store()
-                    .commit(self.repo.id, sha)
-                    .await?
-                    .is_some_and(|built| built.at >= ours.at)
-                {
+                if store.commit(repo, sha).await?.is_some_and(|built| built.at >= ours.at) {
                     return Ok(result(&stored.run));
                 }
             }

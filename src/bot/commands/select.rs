@@ -12,7 +12,7 @@ pub enum Selection<'a> {
     All,
     /// `rest` follows the name.
     Named { name: Name, rest: &'a str },
-    /// The first word is a slip for a name. Taking it for a reason would cover everything.
+    /// The first word is a typo of a name. Taking it for a reason would cover everything.
     Nearly { word: String, meant: String },
 }
 
@@ -67,14 +67,11 @@ pub fn select<'a, 'f>(
     let (mut names, mut namesakes) = (Vec::new(), BTreeMap::<_, BTreeSet<_>>::new());
     for (source, failure) in failures {
         namesakes.entry(own_name(failure)).or_default().insert(without_parameters(failure));
-        names.extend(
-            builder_spellings(source).into_iter().map(|text| Name { text, is_a_builder: true }),
-        );
-        names.extend(
-            failure_spellings(failure).into_iter().map(|text| Name { text, is_a_builder: false }),
-        );
+        let (of_builder, of_failure) = (builder_spellings(source), failure_spellings(failure));
+        names.extend(of_builder.into_iter().map(|text| Name { text, is_a_builder: true }));
+        names.extend(of_failure.into_iter().map(|text| Name { text, is_a_builder: false }));
     }
-    // A short name that several tests have is taken for a slip below.
+    // A short name that several tests have is taken for a typo below.
     names.retain(|name| {
         name.is_a_builder || namesakes.get(&Some(&*name.text)).is_none_or(|tests| tests.len() == 1)
     });

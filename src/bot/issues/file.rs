@@ -17,7 +17,7 @@ use crate::model::{Failure, Issue, IssueState, Run};
 use crate::queue::Later;
 use crate::reply::{self, Draft, Marker};
 use crate::scope::Scope;
-use crate::store::{Attempt, Coverage, Intent, Job, Priority, Task};
+use crate::store::{Attempt, Coverage, Intent, Priority, Task};
 use crate::text::fingerprint;
 
 /// How many of a break's other errors its issue quotes.
@@ -35,13 +35,6 @@ pub struct Filing<'a> {
     intent: Intent,
     /// What was known of an earlier filing when this one was prepared.
     last: Option<Attempt>,
-}
-
-#[derive(PartialEq, Eq)]
-pub enum Opened {
-    Issue(u64),
-    /// The repository takes no issues from us.
-    Refused,
 }
 
 impl<'a> Filing<'a> {
@@ -87,16 +80,15 @@ impl Writer<'_> {
         Ok(Some(issue))
     }
 
-    pub async fn open_issue(&self, filing: &Filing<'_>) -> Result<Opened> {
+    /// Returns its number, or `None` if the repository takes no issues from us.
+    pub async fn open_issue(&self, filing: &Filing<'_>) -> Result<Option<u64>> {
         let Filing { run, failure, asker, .. } = *filing;
         let (store, cause) = (self.scope.store(), keys::cause(failure));
         let mut others = Vec::new();
-        for &other in
-            filing.coverage.causes.iter().filter(|&&other| other != cause).take(OTHER_ERRORS)
-        {
-            others.extend(
-                store.example_of(self.scope.repo.id, other).await?.map(|(_, failure)| failure),
-            );
+        let other_causes = filing.coverage.causes.iter().filter(|&&other| other != cause);
+        for &other in other_causes.take(OTHER_ERRORS) {
+            let example = store.example_of(self.scope.repo.id, other).await?;
+            others.extend(example.map(|(_, failure)| failure));
         }
         let reproduce = Site::new(&self.scope.settings.profile, &run.source, failure).reproduce();
         let draft = Draft {
@@ -113,38 +105,27 @@ impl Writer<'_> {
             key: filing.key,
             asker: asker.or(self.scope.login).unwrap_or_default().into(),
         };
-        // Looking for an unclear attempt may have confirmed it, as an issue that is closed by now.
+        // `filed` may have confirmed the last attempt and found its issue closed. Go by that.
         let last = match store.attempt(&filing.intent).await? {
             Some(now) if filing.last.is_some_and(|last| last.at == now.at) => Some(now),
             _ => filing.last,
         };
-        match self
-            .open_once(&filing.intent, last, &text.title, &format!("{marker}\n{}", text.body))
-            .await?
-        {
-            Some(number) => self.follow(number, filing).await.and(Ok(Opened::Issue(number))),
-            None => Ok(Opened::Refused),
+        let body = format!("{marker}\n{}", text.body);
+        let opened = self.open_once(&filing.intent, last, &text.title, &body).await?;
+        if let Some(number) = opened {
+            self.follow(number, filing).await?;
         }
+        Ok(opened)
     }
 
     /// Has the issue linked on the incident's pull requests, and its summary kept up to date.
     async fn follow(&self, number: u64, filing: &Filing<'_>) -> Result<()> {
         let (store, repo) = (self.scope.store(), self.scope.repo.id);
-        store
-            .follow_filed(
-                repo,
-                number,
-                filing.incident.as_ref().map(|it| it.id),
-                filing.asker.is_none(),
-            )
-            .await?;
+        let incident = filing.incident.as_ref().map(|it| it.id);
+        store.follow_filed(repo, number, incident, filing.asker.is_none()).await?;
         store.cover(repo, number, &filing.coverage).await?;
-        let look = Job::new(
-            Task::Issue { repo, number },
-            Priority::Hindsight,
-            self.scope.now() + BETWEEN_EDITS,
-        );
-        store.enqueue(&[look]).await
+        let at = self.scope.now() + BETWEEN_EDITS;
+        self.scope.enqueue(Task::Issue { repo, number }, Priority::Hindsight, at).await
     }
 
     /// The open issue that was filed for a failure. After an unclear POST, it is looked for by its
@@ -187,15 +168,15 @@ impl Writer<'_> {
         let login = self.scope.login.unwrap_or_default();
         let mut issues = self.scope.github().issues_by(login, attempt.at - minutes(5)).await?;
         issues.retain(|issue| {
-            self.scope.is_us(&issue.user.login)
-                && issue.state == model::State::Open
-                && matches!(Marker::of(&issue.body), Some(Marker::Filed { key, .. }) if key.to_string() == intent.what)
+            let Some(Marker::Filed { key, .. }) = Marker::of(&issue.body) else { return false };
+            let is_open = issue.state == model::State::Open;
+            self.scope.is_us(&issue.user.login) && is_open && key.to_string() == intent.what
         });
         issues.sort_by_key(|issue| issue.number);
         Ok(issues)
     }
 
-    /// `None` if the repository takes no issues from us.
+    /// One attempt, with its record before and after.
     async fn open_once(
         &self,
         intent: &Intent,
@@ -218,7 +199,7 @@ impl Writer<'_> {
         match &opened {
             Ok(Some(issue)) => return self.keep_one(intent, issue).await.map(Some),
             Err(github::Error::Unclear { .. }) if store.leave_open(intent, begun).await? => {}
-            // We were overtaken, so nobody else will look for what our POST did.
+            // Another worker has replaced our attempt, so only we can find what our POST created.
             Err(github::Error::Unclear { .. }) => {
                 self.scope.sources.clock.wait_until(self.scope.now() + SETTLED).await;
                 for issue in self.marked(intent, begun).await? {

@@ -61,11 +61,10 @@ impl Scope<'_> {
                     self.candidates(&trackers, &failure, &part).into_iter().max_by_key(is_about);
                 if is_filed || candidate.as_ref().is_some_and(is_about) {
                     ids.insert(part.id);
-                    if is_filed
-                        || candidate.is_some_and(|it| {
-                            it.fit.flaw.is_none() && it.fit.likeness >= Likeness::Symptom
-                        })
-                    {
+                    let is_exact = |it: Candidate| {
+                        it.fit.flaw.is_none() && it.fit.likeness >= Likeness::Symptom
+                    };
+                    if is_filed || candidate.is_some_and(is_exact) {
                         exact.push((cause, failure.clone(), part));
                     }
                 } else if let Some(candidate) = candidate {
@@ -108,13 +107,9 @@ impl Scope<'_> {
         let (filed, builder) =
             (store.filed_for(repo, &[cause].into()).await?, self.settings.profile.twin(source));
         let trackers = Trackers::new(&issues);
-        let by_text = self
-            .candidates(&trackers, failure, part)
-            .into_iter()
-            .filter(is_about)
-            .map(|it| it.tracker.issue);
-        let by_text = by_text
-            .filter(|issue| !filed.iter().any(|it| it.rules_out(issue.number, cause, &builder)));
+        let by_text = self.candidates(&trackers, failure, part).into_iter().filter(is_about);
+        let is_ruled_out = |number| filed.iter().any(|it| it.rules_out(number, cause, &builder));
+        let by_text = by_text.map(|it| it.tracker.issue).filter(|it| !is_ruled_out(it.number));
         let by_filing = filed.iter().filter(|it| it.covers(cause, &builder)).map(|it| &it.issue);
         Ok(by_text.chain(by_filing).map(|issue| (issue.number, issue.clone())).collect())
     }
@@ -154,11 +149,8 @@ impl Scope<'_> {
                 ..HistoryQuery::default()
             };
             let history = self.store().history(self.repo.id, &around).await?;
-            let failed = history
-                .failures
-                .iter()
-                .flat_map(|it| &it.runs)
-                .filter_map(|run| history.runs.get(run));
+            let failed = history.failures.iter().flat_map(|it| &it.runs);
+            let failed = failed.filter_map(|run| history.runs.get(run));
             let holds_the_fix = |run: &&Run| {
                 history.position(run) > closed && part.builders.contains(&run.source.builder())
             };
@@ -181,17 +173,9 @@ impl Scope<'_> {
     pub(super) async fn extend_coverage(&self, number: u64, followed: &Followed) -> Result<()> {
         let (store, repo) = (self.store(), self.repo.id);
         let Some(id) = followed.incident else { return Ok(()) };
-        let Some(incident) =
-            store.incident(repo, id).await?.filter(|it| it.kind == IncidentKind::Break)
-        else {
-            return Ok(());
-        };
-        store
-            .cover(
-                repo,
-                number,
-                &Coverage { causes: store.causes_of(repo, incident.id).await?, builder: None },
-            )
-            .await
+        let incident = store.incident(repo, id).await?.filter(|it| it.kind == IncidentKind::Break);
+        let Some(incident) = incident else { return Ok(()) };
+        let causes = store.causes_of(repo, incident.id).await?;
+        store.cover(repo, number, &Coverage { causes, builder: None }).await
     }
 }

@@ -9,7 +9,7 @@ mod unasked;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-pub(super) use self::file::{Filing, Opened};
+pub(super) use self::file::Filing;
 use self::matches::Matches;
 use super::Bot;
 use super::commands::room_for_answers;
@@ -115,14 +115,9 @@ fn quiet_at(issue: &Issue, followed: &Followed, matches: &Matches) -> Option<Tim
 
 impl Writer<'_> {
     fn asks_for_matches(&self, request: &Request) -> bool {
-        let is_on = |command: &&Command| {
-            command.name().is_some_and(|name| self.scope.settings.commands.contains(&name))
-        };
-        request
-            .commands
-            .iter()
-            .filter(is_on)
-            .any(|command| matches!(command, Command::Judge | Command::Why))
+        let mut names = request.commands.iter().filter_map(Command::name);
+        let is_on = |name| self.scope.settings.commands.contains(&name);
+        names.any(|name| matches!(name, Name::Judge | Name::Why) && is_on(name))
     }
 
     /// The comment that the issue is owed, if it has not had it.
@@ -140,13 +135,7 @@ impl Writer<'_> {
         };
         let intent =
             Intent { repo: self.scope.repo.id, pull: Some(issue.number), what: marker.to_string() };
-        if self
-            .scope
-            .store()
-            .attempt(&intent)
-            .await?
-            .is_some_and(|attempt| attempt.created.is_some())
-        {
+        if self.scope.store().attempt(&intent).await?.is_some_and(|it| it.created.is_some()) {
             return Ok(None);
         }
         let wording = self.scope.sources.wording(&self.scope.repo);
@@ -252,19 +241,13 @@ impl Writer<'_> {
             (_, Some(name)) => Some(Answer::NotOnIssues(name)),
         };
         let wording = self.scope.sources.wording(&self.scope.repo);
-        let texts: Vec<_> = request
-            .commands
-            .iter()
-            .filter_map(answer)
-            .map(|it| reply::answer(&it, &wording))
-            .collect();
+        let answers = request.commands.iter().filter_map(answer);
+        let texts = Vec::from_iter(answers.map(|it| reply::answer(&it, &wording)));
         if !texts.is_empty() {
             let (marker, text) = (Marker::Answer(request.comment), texts.join("\n\n---\n\n"));
             self.comment_in(thread, marker, &text, Post::Once, Priority::Command).await?;
         } else if had_answer && !thread.is_locked {
-            unless_refused(
-                self.turn(Priority::Command).await?.react(request.comment).await.optional(),
-            )?;
+            self.react(request.comment).await?;
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 
-use super::{Filing, Opened};
+use super::Filing;
 use crate::bot::Bot;
 use crate::bot::record::LIVE;
 use crate::bot::writer::Writer;
@@ -42,7 +42,7 @@ impl Bot {
                     .first()
                     .map_or(JobEnd::Done, |&first| JobEnd::again_at(first + days(1))));
             }
-            if writer.file_if_untracked(incident).await? == Some(Opened::Refused) {
+            if !writer.file_if_untracked(incident).await? {
                 break;
             }
         }
@@ -51,8 +51,9 @@ impl Bot {
 }
 
 impl Writer<'_> {
-    /// A closed issue counts as a tracker too: it is told that its failure is back.
-    async fn file_if_untracked(&self, incident: Summary) -> Result<Option<Opened>> {
+    /// A closed issue counts as a tracker too: it is told that its failure is back. Returns false
+    /// if the repository takes no issues from us.
+    async fn file_if_untracked(&self, incident: Summary) -> Result<bool> {
         let (store, repo) = (self.scope.store(), self.scope.repo.id);
         let _turn = self.filing.lock().await;
         let mut example = None;
@@ -61,17 +62,15 @@ impl Writer<'_> {
             let Some(part) = parts.iter().find(|part| part.id == incident.id) else { continue };
             let Some((mut run, failure)) = store.example_of(repo, cause).await? else { continue };
             if !self.scope.issues_about(&failure, part).await?.is_empty() {
-                return Ok(None);
+                return Ok(true);
             }
             // The cause's latest run may belong to another builder's outage.
             (run.source, run.job) = (part.latest.source.clone(), part.latest.job);
             example = example.or(Some((run, failure)));
         }
-        let Some((run, failure)) = example else { return Ok(None) };
+        let Some((run, failure)) = example else { return Ok(true) };
         let filing = Filing::new(self.scope, &run, &failure, Some(incident), None).await?;
-        match self.filed_already(&filing).await? {
-            Some(_) => Ok(None),
-            None => self.open_issue(&filing).await.map(Some),
-        }
+        Ok(self.filed_already(&filing).await?.is_some()
+            || self.open_issue(&filing).await?.is_some())
     }
 }

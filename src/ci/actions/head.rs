@@ -59,10 +59,7 @@ impl Scope<'_> {
                 return Ok(state);
             }
         };
-        let mut reads = Vec::new();
-        for run in &judged {
-            reads.push(self.read_jobs_of(run, number, head));
-        }
+        let reads = Vec::from_iter(judged.iter().map(|run| self.read_jobs_of(run, number, head)));
         state.checks.are_unavailable = try_join_all(reads).await?.contains(&false);
         for run in &judged {
             let is_running = run.attempts_ended() == 0 && progress(run) != Progress::Waiting;

@@ -37,9 +37,10 @@ impl Scope<'_> {
         for run in identified.others.iter().filter(|run| run.may_have_failed()) {
             let pull = self.store().pull_of_head(self.repo.id, &run.head_sha).await?;
             if let Some(number) = pull
-                && self.store().has_alarms(self.repo.id, pull).await?
+                && self.store().has_alarms(self.repo.id, Some(number)).await?
             {
-                self.look_at(number, reply_at).await?;
+                self.enqueue(Task::Pull { repo: self.repo.id, number }, Priority::Reply, reply_at)
+                    .await?;
             }
         }
         Ok(())
@@ -55,11 +56,8 @@ impl Scope<'_> {
             Err(error) if error.downcast_ref().is_some_and(github::Error::is_trouble) => {
                 // In an outage this fails too, and we do not press on.
                 self.github().describe().await?;
-                tracing::warn!(
-                    run = run.id,
-                    error = format!("{error:#}"),
-                    "cannot read a run's jobs"
-                );
+                let error = format!("{error:#}");
+                tracing::warn!(run = run.id, error, "cannot read a run's jobs");
                 let unread =
                     TakenIn { attempt: 0, progress: Progress::Unfinished, ..taken_in(run) };
                 self.store().note_taken_in(self.repo.id, run.id, unread, None).await
@@ -88,28 +86,25 @@ impl Scope<'_> {
             return store.note_taken_in(repo, run.id, taken_in(run), None).await;
         };
         let may_be_red = may_have_failed || self.may_have_timed_out(run, &target).await?;
-        let reply = match (target.pull(), reply_at) {
-            (Some(number), Some(at))
-                if may_be_red || store.has_alarms(repo, Some(number)).await? =>
-            {
-                Some((number, at))
-            }
-            _ => None,
-        };
+        let mut look = None;
+        if let Some((number, at)) = target.pull().zip(reply_at)
+            && (may_be_red || store.has_alarms(repo, Some(number)).await?)
+        {
+            look = Some(Job::new(Task::Pull { repo, number }, Priority::Reply, at));
+        }
         // A pull request's own job reads its head's runs again, but not those of the merge queue.
-        if let Some((number, at)) = reply.filter(|_| target.is_pull()) {
+        if let Some(look) = look.take_if(|_| target.is_pull()) {
             // Before the run counts as taken in, so that a crash in between loses no reply.
-            self.look_at(number, at).await?;
+            store.enqueue(&[look]).await?;
         }
         if target.is_pull() && !may_be_red {
             return self.take_jobs(run, &[], &target).await.map(drop);
         }
-        let is_of_queue = !target.is_pull();
         self.take_run_of(run, target).await?;
-        match reply.filter(|_| is_of_queue) {
-            Some((number, at)) => self.look_at(number, at).await,
-            None => Ok(()),
+        if let Some(look) = look {
+            store.enqueue(&[look]).await?;
         }
+        Ok(())
     }
 
     /// Stores a run's jobs and, if it tested a branch, that branch's commits. Returns the jobs.
@@ -119,11 +114,6 @@ impl Scope<'_> {
         }
         let jobs = self.github().jobs(run.id).await.optional()?.unwrap_or_default();
         self.take_jobs(run, &jobs, &target).await
-    }
-
-    async fn look_at(&self, number: u64, at: Timestamp) -> Result<()> {
-        let task = Task::Pull { repo: self.repo.id, number };
-        self.store().enqueue(&[Job::new(task, Priority::Reply, at)]).await
     }
 
     /// A job that reaches its time limit or gets no runner is called cancelled, and so is its run.

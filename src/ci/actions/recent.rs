@@ -7,11 +7,11 @@ use futures_util::future::try_join_all;
 use jiff::Timestamp;
 
 use super::target::Target;
-use crate::ci::recent::{ENOUGH_RUNS, Recent, outward, unseen_on_trouble};
+use crate::ci::recent::{ENOUGH_RUNS, Recent, base_time, outward, unseen_on_trouble};
 use crate::github::RunFilter;
 use crate::github::model::{Conclusion, Trigger, WorkflowRun};
 use crate::model::windows::LONGEST_QUEUE;
-use crate::model::{Run, RunId, Tree};
+use crate::model::{Run, RunId};
 use crate::scope::{Scope, Urgency};
 
 /// The runs in one listing.
@@ -143,15 +143,8 @@ impl Scope<'_> {
     }
 
     async fn time_of_base(&self, run: &Run) -> Result<Timestamp> {
-        if let Some(sha) = run.main_commit()
-            && let Some(commit) = self.store().commit(self.repo.id, sha).await?
-        {
-            return Ok(commit.at);
-        }
-        Ok(match run.tree {
-            Tree::Pull { base_at: Some(base_at), .. } => base_at,
-            _ => run.started_at,
-        })
+        let Some(sha) = run.main_commit() else { return Ok(base_time(run)) };
+        Ok(self.store().commit(self.repo.id, sha).await?.map_or(base_time(run), |commit| commit.at))
     }
 
     /// The runs that passed or failed. Some projects test a branch only in its merge queue.

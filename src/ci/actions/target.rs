@@ -13,11 +13,8 @@ pub enum Target {
     /// A watched branch, which is `None` for the default one.
     Line(Option<String>),
     /// The merge queue's next state of such a branch: a pull request on top of a commit.
-    Queue {
-        line: Option<String>,
-        pull: u64,
-        base: String,
-    },
+    Queue { line: Option<String>, pull: u64, base: String },
+    /// A pull request's head.
     Pull(u64),
 }
 

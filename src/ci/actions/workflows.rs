@@ -23,6 +23,7 @@ pub struct Identified {
 }
 
 impl Scope<'_> {
+    /// Sorts runs into those that are judged and the others.
     pub async fn identify(&self, runs: Vec<WorkflowRun>) -> Result<Identified> {
         let mut identified = Identified::default();
         if runs.is_empty() {
@@ -33,24 +34,15 @@ impl Scope<'_> {
         }
         let mut workflows = self.workflows(&runs).await?;
         for mut run in runs {
-            let place = workflows.iter().position(|known| Some(known.id) == run.workflow_id);
             let mut name = run.name.clone();
-            match (place, run.workflow_id) {
-                (Some(place), _) => {
-                    StoredWorkflow { name, label: run.name, .. } = workflows[place].clone()
-                }
+            if let Some(known) = workflows.iter().find(|known| Some(known.id) == run.workflow_id) {
+                (name, run.name) = (known.name.clone(), known.label.clone());
+            } else if let Some(id) = run.workflow_id {
                 // GitHub does not list it, so the first name that we see stays its name.
-                (None, Some(id)) => {
-                    let new = StoredWorkflow {
-                        id,
-                        name: name.clone(),
-                        label: name.clone(),
-                        is_listed: false,
-                    };
-                    self.store().save_workflow(self.repo.id, &new).await?;
-                    workflows.push(new);
-                }
-                (None, None) => {}
+                let label = name.clone();
+                let new = StoredWorkflow { id, name: name.clone(), label, is_listed: false };
+                self.store().save_workflow(self.repo.id, &new).await?;
+                workflows.push(new);
             }
             match self.settings.judges(&name) {
                 true => identified.judged.push(run),
@@ -70,10 +62,8 @@ impl Scope<'_> {
     /// Whether a workflow that should be judged is not there. It may have been renamed, and any of
     /// the others may be it.
     pub(super) async fn lacks_a_workflow(&self) -> Result<bool> {
-        Ok(!self
-            .settings
-            .missing_workflows(&self.store().listed_workflows(self.repo.id).await?)
-            .is_empty())
+        let listed = self.store().listed_workflows(self.repo.id).await?;
+        Ok(!self.settings.missing_workflows(&listed).is_empty())
     }
 
     /// All known workflows. They are listed anew if that is long ago, or if `runs` cast doubt on

@@ -10,13 +10,18 @@ use crate::clock::hours;
 use crate::incident::keys;
 use crate::model::windows::LONGEST_QUEUE;
 use crate::model::{Alarm, BuildLink, LogState, Run, RunId, RunResult, Steps, Tree};
-use crate::parse::Scan;
 use crate::scope::{Duty, Scope};
 use crate::store::StoredRun;
 
 /// Once this many builds in a row have failed alike, only one an hour is read.
 const ALIKE_BEFORE_SAMPLING: u32 = 5;
 const SAMPLE_INTERVAL: SignedDuration = hours(1);
+
+/// `head` stands in if the build does not name its commit.
+fn tree_of_pull(build: &Build, head: Option<&str>) -> Tree {
+    let head = build.revision().or(head).map(str::to_owned);
+    Tree::Pull { head, base: None, base_at: build.started_at() }
+}
 
 impl Scope<'_> {
     /// Reads the build that a comment links to, if that is the build which the comment describes.
@@ -30,8 +35,8 @@ impl Scope<'_> {
             return self.set_log(reported, LogState::Gone).await;
         }
         let id = RunId::of_build(self.repo.id, link.builder_id, link.number);
-        // The backlog then leaves the build to us. If it has begun, we go on beside it, since it
-        // reads less.
+        // Lock, so that the backlog does not read this build too. If it is doing so already, do not
+        // wait: it reads less than a reply needs.
         let _turn = self.sources.downloads.turn_if_free(id);
         let watched = self.store().run(id).await?.map(|stored| stored.run);
         let is_watched = watched.is_some();
@@ -82,27 +87,18 @@ impl Scope<'_> {
         reported: &Run,
         build: &Build,
     ) -> Result<()> {
-        let head = build.revision().or(reported.head()).map(str::to_owned);
-        let run = Run {
-            tree: Tree::Pull { head, base: None, base_at: build.started_at() },
-            ..reported.clone()
-        };
         let is_anothers = build.pull_request().is_some_and(|number| Some(number) != reported.pull);
         if is_anothers || build.result() != RunResult::Failed {
             return self.set_log(reported, LogState::Gone).await;
         }
-        let scan = buildbot
-            .failures(&buildbot.steps(build.builderid, build.number).await?, Depth::Whole)
-            .await?;
-        let occurrences =
-            self.store().run(run.id).await?.map(|stored| stored.occurrences).unwrap_or_default();
-        let in_comment = Vec::from_iter(occurrences.iter().map(|it| it.failure.clone()));
+        let run = Run { tree: tree_of_pull(build, reported.head()), ..reported.clone() };
+        let steps = buildbot.steps(build.builderid, build.number).await?;
+        let mut scan = buildbot.failures(&steps, Depth::Whole).await?;
+        let stored = self.store().run(run.id).await?.into_iter().flat_map(|it| it.occurrences);
+        let in_comment = Vec::from_iter(stored.map(|it| it.failure));
         let joined = Alarm::new(run.clone(), run.ended_at, &in_comment, &scan.failures).failures;
-        self.save_scan(
-            run,
-            Scan { failures: joined.into_iter().map(|shown| shown.failure).collect(), ..scan },
-        )
-        .await
+        scan.failures = joined.into_iter().map(|shown| shown.failure).collect();
+        self.save_scan(run, scan).await
     }
 
     /// Stores a build as one that a pull request was shown, with its whole log and the builds that
@@ -119,11 +115,7 @@ impl Scope<'_> {
         let Some(link) = run.source.build().cloned() else { return Ok(()) };
         run.pull = Some(pull);
         if build.pull_request().is_some() {
-            run.tree = Tree::Pull {
-                head: build.revision().map(str::to_owned),
-                base: None,
-                base_at: build.started_at(),
-            };
+            run.tree = tree_of_pull(build, None);
         }
         self.store().add_runs(self.repo.id, std::slice::from_ref(&run)).await?;
         self.read_build(buildbot, &run, &link, Depth::Whole).await?;
@@ -136,9 +128,8 @@ impl Scope<'_> {
 
     /// A build that has already followed counts in the first reply.
     async fn read_next_builds(&self, buildbot: &Visit<'_>, link: &BuildLink) -> Result<()> {
-        let later = self
-            .take_builds(buildbot, &buildbot.builds_of(link.builder_id, link.number, 3).await?)
-            .await?;
+        let builds = buildbot.builds_of(link.builder_id, link.number, 3).await?;
+        let later = self.take_builds(buildbot, &builds).await?;
         let Some(next) = later.iter().find(|run| run.result != RunResult::Void) else {
             return Ok(());
         };
@@ -160,13 +151,9 @@ impl Scope<'_> {
         depth: Depth,
     ) -> Result<()> {
         let steps = buildbot.steps(link.builder_id, link.number).await?;
-        let passed =
-            Some(steps.iter().filter(|step| step.passed()).map(|step| step.name.clone()).collect());
-        let failed = steps
-            .iter()
-            .filter(|step| step.failed())
-            .min_by_key(|step| step.is_parent())
-            .map(|step| step.name.clone());
+        let passed = steps.iter().filter(|step| step.passed()).map(|step| step.name.clone());
+        let failed = steps.iter().filter(|step| step.failed()).min_by_key(|step| step.is_parent());
+        let (passed, failed) = (Some(passed.collect()), failed.map(|step| step.name.clone()));
         let mut run = Run { steps: Steps { passed, failed, ..Steps::default() }, ..run.clone() };
         if !run.failed() || depth == Depth::Tests && self.is_more_of_the_same(&run).await? {
             return self.set_log(&run, LogState::NotAsked).await;
@@ -189,16 +176,11 @@ impl Scope<'_> {
 
     /// Whether the builder has long been red in one way, and was read a short while ago.
     async fn is_more_of_the_same(&self, run: &Run) -> Result<bool> {
-        let builder = run.source.builder();
-        let series = (&*builder, run.line.as_deref());
-        let last = self.store().runs_before(self.repo.id, series, run.started_at, 1).await?;
+        let last = self.runs_before(run, run.started_at, 1).await?;
         if !last.iter().any(|last| last.run.failed() && !last.run.log.is_awaited()) {
             return Ok(false);
         }
-        let earlier = self
-            .store()
-            .runs_before(self.repo.id, series, run.started_at, 4 * ALIKE_BEFORE_SAMPLING)
-            .await?;
+        let earlier = self.runs_before(run, run.started_at, 4 * ALIKE_BEFORE_SAMPLING).await?;
         let in_same_step: Vec<_> = earlier
             .iter()
             .take_while(|it| it.run.failed() && it.run.steps.failed == run.steps.failed)

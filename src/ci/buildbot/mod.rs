@@ -15,9 +15,7 @@ use crate::clock::{days, from_millis};
 use crate::model::windows::LONGEST_QUEUE;
 use crate::model::{BuildLink, LogState, Run, RunId, RunResult, Source, Tree};
 use crate::queue::FOLLOW;
-use crate::scope::Scope;
-use crate::scope::Urgency;
-use crate::scope::{Pace, Phase};
+use crate::scope::{Pace, Phase, Scope, Urgency};
 use crate::store::Cursor;
 
 pub struct Buildbot;
@@ -125,29 +123,22 @@ impl Scope<'_> {
     }
 
     async fn take_new_builds(&self, buildbot: &Visit<'_>) -> Result<()> {
-        let (store, repo) = (self.store(), self.repo.id);
+        let newest_of = |page: &[Build]| page.iter().map(|build| build.buildid).max().unwrap_or(0);
         let Some(mut newest) = self.build_id(Cursor::NewestBuild).await? else {
             let page = buildbot.builds_before(None).await?;
             self.take_older_builds(buildbot, &page, None, Timestamp::UNIX_EPOCH).await?;
-            return self
-                .move_build_id(
-                    Cursor::NewestBuild,
-                    page.iter().map(|build| build.buildid).max().unwrap_or(0),
-                )
-                .await;
+            return self.move_build_id(Cursor::NewestBuild, newest_of(&page)).await;
         };
-        for ids in store.running_builds(repo).await?.chunks(PAGE) {
+        for ids in self.store().running_builds(self.repo.id).await?.chunks(PAGE) {
             self.take_listed(buildbot, &buildbot.ended_builds(ids).await?).await?;
         }
         loop {
             let page = buildbot.builds_after(newest).await?;
-            let Some(last) =
-                page.iter().map(|build| build.buildid).max().filter(|&last| last > newest)
-            else {
+            if newest_of(&page) <= newest {
                 return Ok(());
-            };
+            }
             self.take_listed(buildbot, &page).await?;
-            newest = last;
+            newest = newest_of(&page);
             self.move_build_id(Cursor::NewestBuild, newest).await?;
             if page.len() < PAGE {
                 return Ok(());
@@ -193,41 +184,23 @@ impl Scope<'_> {
         let ids = |complete| {
             Vec::from_iter(builds.iter().filter(|it| it.complete == complete).map(|it| it.buildid))
         };
-        self.store().note_builds(self.repo.id, &ids(false), &ids(true)).await?;
-        Ok(())
+        self.store().note_builds(self.repo.id, &ids(false), &ids(true)).await
     }
 
     /// Without watching all of main, takes in what the builders of recent reports have built since.
     async fn follow_builders(&self, buildbot: &Visit<'_>, reported: &[Run]) -> Result<()> {
         let mut followed = BTreeMap::new();
         for run in reported.iter().filter(|run| run.log.was_read()) {
-            followed.extend(
-                run.source
-                    .build()
-                    .filter(|it| !followed.contains_key(&it.builder_id))
-                    .map(|it| (it.builder_id, (run, it.number))),
-            );
+            if let Some(link) = run.source.build() {
+                followed.entry(link.builder_id).or_insert((run, link.number));
+            }
         }
         for (builder, (run, reported)) in followed {
             // Builds that run side by side end in any order, so the last few are asked for again.
-            let latest = self
-                .store()
-                .runs_before(
-                    self.repo.id,
-                    (&run.source.builder(), run.line.as_deref()),
-                    Timestamp::MAX,
-                    8,
-                )
-                .await?;
-            let known = latest
-                .last()
-                .and_then(|stored| stored.run.source.build())
-                .map_or(0, |build| build.number);
-            self.take_builds(
-                buildbot,
-                &buildbot.builds_of(builder, known.max(reported), PAGE).await?,
-            )
-            .await?;
+            let latest = self.runs_before(run, Timestamp::MAX, 8).await?;
+            let known = latest.last().and_then(|stored| stored.run.source.build());
+            let from = known.map_or(reported, |build| build.number.max(reported));
+            self.take_builds(buildbot, &buildbot.builds_of(builder, from, PAGE).await?).await?;
         }
         Ok(())
     }
@@ -269,14 +242,11 @@ impl Scope<'_> {
         // A green build that ends a failure counts once its steps show that it ran what had failed.
         let mut was_red = BTreeMap::new();
         for run in runs.iter_mut().filter(|run| run.result != RunResult::Void) {
-            let builder = run.source.builder();
-            let follows_red = match was_red.insert(builder.clone(), run.failed()) {
+            let follows_red = match was_red.insert(run.source.builder(), run.failed()) {
                 Some(was_red) => was_red,
-                None => store
-                    .runs_before(repo, (&builder, run.line.as_deref()), run.started_at, 1)
-                    .await?
-                    .iter()
-                    .any(|it| it.run.failed()),
+                None => {
+                    self.runs_before(run, run.started_at, 1).await?.iter().any(|it| it.run.failed())
+                }
             };
             if follows_red {
                 run.log = LogState::Pending;
@@ -319,11 +289,8 @@ impl Scope<'_> {
     }
 
     async fn build_id(&self, cursor: Cursor) -> Result<Option<u64>> {
-        Ok(self
-            .store()
-            .cursor(self.repo.id, cursor)
-            .await?
-            .map(|stored| stored.as_millisecond().cast_unsigned()))
+        let stored = self.store().cursor(self.repo.id, cursor).await?;
+        Ok(stored.map(|stored| stored.as_millisecond().cast_unsigned()))
     }
 
     async fn move_build_id(&self, cursor: Cursor, id: u64) -> Result<()> {

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use crate::buildbot::{Build, Visit};
-use crate::ci::recent::{ENOUGH_RUNS, Recent, outward, unseen_on_trouble};
+use crate::ci::recent::{ENOUGH_RUNS, Recent, base_time, outward, unseen_on_trouble};
 use crate::model::windows::LONGEST_QUEUE;
-use crate::model::{Run, RunId, RunResult, Tree};
+use crate::model::{Run, RunId, RunResult};
 use crate::scope::{Scope, Urgency};
 
 /// The builds in one listing, and how many listings may be needed to reach an old base.
@@ -116,15 +116,11 @@ impl Scope<'_> {
             None => buildbot.builder_id(builder).await?,
         };
         let Some(builder) = builder else { return Ok(None) };
-        let base_at = match ours.tree {
-            Tree::Pull { base_at: Some(base_at), .. } => base_at,
-            _ => ours.started_at,
-        };
         let is_of_line = |build: &Build| {
             let line = self.line_of(build.branch().unwrap_or_default());
             build.complete && build.result() != RunResult::Void && line == ours.line
         };
-        let is_later = |build: &Build| build.started_at() > Some(base_at);
+        let is_later = |build: &Build| build.started_at() > Some(base_time(ours));
         let mut below = link.map(|link| link.number + 1 + LATER_BUILDS as u64);
         let mut builds = Vec::new();
         for _ in 0..LISTINGS {

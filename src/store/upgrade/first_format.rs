@@ -18,7 +18,8 @@ use crate::store::Store;
 use crate::store::heads::ChangedFiles;
 use crate::store::reports::digest;
 use crate::store::run_row::stored_run;
-use crate::store::sql::{Columns, Tx, id, json};
+use crate::store::sql::{Columns, Tx, json};
+use crate::store::statement::Database;
 use crate::text::{fingerprint, or_default};
 
 /// The columns that migration 4 took out of a report's row.
@@ -88,8 +89,8 @@ impl Store {
         report_id: RunId,
         learned: Learned,
     ) -> Result<()> {
-        let query = sqlx::query("SELECT * FROM reports WHERE id = $1").bind(report_id.0);
-        let Some(row) = query.fetch_optional(&self.reader).await? else { return Ok(()) };
+        let sql = "SELECT * FROM reports WHERE id = $1";
+        let Some(row) = self.reader.rows(sql, &[&report_id]).await?.pop() else { return Ok(()) };
         let (pull, body) = (row.id("pull")?, row.try_get::<String, _>("body")?);
         let report = Report::parse(&body);
         let mut run = report.run(report_id, Some(pull), Some(row.id("comment")?), row.time("at")?);
@@ -143,12 +144,10 @@ impl Store {
             self.put_run(&mut tx, repo, &run, Some(&now)).await?;
             rename_subjects(&mut tx, repo, pull, &learned.failures, &now).await?;
         }
-        let update =
-            sqlx::query("UPDATE reports SET source = $2, failed = $3, digest = $4 WHERE id = $1");
-        let update = update.bind(run.id.0).bind(json(&report.source)?).bind(i64::from(has_failed));
-        update.bind(digest(&body)).execute(&mut *tx).await?;
-        let age = sqlx::query("UPDATE runs SET stored_at = $2 WHERE id = $1").bind(run.id.0);
-        age.bind(row.try_get::<i64, _>("stored_at")?).execute(&mut *tx).await?;
+        let update = "UPDATE reports SET source = $2, failed = $3, digest = $4 WHERE id = $1";
+        tx.run(update, &[&run.id, &json(&report.source)?, &has_failed, &digest(&body)]).await?;
+        let age = "UPDATE runs SET stored_at = $2 WHERE id = $1";
+        tx.run(age, &[&run.id, &row.time("stored_at")?]).await?;
         Ok(tx.commit().await?)
     }
 
@@ -215,20 +214,17 @@ async fn rename_subjects(
     old: &[Failure],
     now: &[Occurrence],
 ) -> Result<()> {
-    let query = sqlx::query("SELECT corrections FROM pulls WHERE repo = $1 AND number = $2");
-    let row = query.bind(id(repo)).bind(id(pull)).fetch_optional(&mut **tx).await?;
-    let mut corrections: Vec<Correction> =
-        row.map_or(Ok(Vec::new()), |row| row.json("corrections"))?;
+    let select = "SELECT corrections FROM pulls WHERE repo = $1 AND number = $2";
+    let copy = "INSERT INTO intents (repo, pull, what, at, digest, created)
+                SELECT repo, pull, $3, at, digest, created FROM intents
+                WHERE repo = $1 AND pull = 0 AND what = $2 ON CONFLICT DO NOTHING";
+    let corrections = tx.first(select, &[&repo, &pull], |row| row.json("corrections")).await?;
+    let mut corrections: Vec<Correction> = corrections.unwrap_or_default();
     for old in old {
         for new in now.iter().filter(|new| new.failure.label() == old.label()) {
             let (old, new) = (subject(old), subject(&new.failure));
-            let copy = sqlx::query(
-                "INSERT INTO intents (repo, pull, what, at, digest, created)
-                 SELECT repo, pull, $3, at, digest, created FROM intents
-                 WHERE repo = $1 AND pull = 0 AND what = $2 ON CONFLICT DO NOTHING",
-            );
             let [old_key, new_key] = [&old, &new].map(|it| fingerprint(&[it]).to_string());
-            copy.bind(id(repo)).bind(old_key).bind(new_key).execute(&mut **tx).await?;
+            tx.run(copy, &[&repo, &old_key, &new_key]).await?;
             for covers in corrections.iter_mut().filter_map(|it| it.covers.as_mut()) {
                 if covers.contains(&old) && !covers.contains(&new) {
                     covers.push(new.clone());
@@ -236,9 +232,7 @@ async fn rename_subjects(
             }
         }
     }
-    let save = sqlx::query(
-        "UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2 AND corrections IS NOT NULL",
-    );
-    save.bind(id(repo)).bind(id(pull)).bind(json(&corrections)?).execute(&mut **tx).await?;
-    Ok(())
+    let save = "UPDATE pulls SET corrections = $3
+                WHERE repo = $1 AND number = $2 AND corrections IS NOT NULL";
+    tx.run(save, &[&repo, &pull, &json(&corrections)?]).await
 }

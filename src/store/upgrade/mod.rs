@@ -11,7 +11,9 @@ use sqlx::any::AnyRow;
 use sqlx::migrate::Migrator;
 
 use super::Store;
-use super::sql::{Columns, id, json};
+use super::pulls::SAVE_CORRECTIONS;
+use super::sql::{Columns, json};
+use super::statement::Database;
 use crate::incident::keys;
 use crate::model::{Issue, OccurrenceId, RunId};
 use crate::parse::Report;
@@ -21,19 +23,17 @@ static MIGRATIONS: Migrator = sqlx::migrate!();
 impl Store {
     /// Whether the database holds anything that [`Store::open`] would bring up to date.
     pub async fn is_outdated(&self) -> bool {
-        let query = sqlx::query(
-            "SELECT version FROM _sqlx_migrations WHERE version = $1
-             AND NOT EXISTS (SELECT 1 FROM upgrades)
-             AND NOT EXISTS (SELECT 1 FROM occurrences WHERE rules < $2)",
-        );
-        let query = query.bind(MIGRATIONS.iter().map(|it| it.version).max()).bind(keys::VERSION);
-        !matches!(query.fetch_optional(&self.reader).await, Ok(Some(_)))
+        let sql = "SELECT version FROM _sqlx_migrations WHERE version = $1
+                   AND NOT EXISTS (SELECT 1 FROM upgrades)
+                   AND NOT EXISTS (SELECT 1 FROM occurrences WHERE rules < $2)";
+        let latest = MIGRATIONS.iter().map(|it| it.version).max();
+        !matches!(self.reader.exists(sql, &[&latest, &keys::VERSION]).await, Ok(true))
     }
 
     pub(super) async fn upgrade(&self) -> Result<()> {
         MIGRATIONS.run(&self.writer).await?;
         let next = "SELECT * FROM upgrades ORDER BY step, repo, id LIMIT 1";
-        while let Some(row) = sqlx::query(next).fetch_optional(&self.reader).await? {
+        while let Some(row) = self.reader.rows(next, &[]).await?.pop() {
             self.take_step(&row).await?;
         }
         while self.rebuild_issue_keys().await? || self.rebuild_occurrence_keys().await? {}
@@ -52,9 +52,8 @@ impl Store {
             _ => bail!("a later version of Alibi has left step {step} of an upgrade"),
         };
         taken.with_context(|| format!("step {step} failed for row {subject}"))?;
-        let done = sqlx::query("DELETE FROM upgrades WHERE step = $1 AND repo = $2 AND id = $3");
-        done.bind(id(step)).bind(id(repo)).bind(subject).execute(&self.writer).await?;
-        Ok(())
+        let done = "DELETE FROM upgrades WHERE step = $1 AND repo = $2 AND id = $3";
+        self.writer.run(done, &[&step, &repo, &subject]).await
     }
 
     /// Saving a run gives it today's keys, and ties it.
@@ -76,48 +75,36 @@ impl Store {
                 correction.occurrences.extend(ids);
             }
         }
-        let save = sqlx::query("UPDATE pulls SET corrections = $3 WHERE repo = $1 AND number = $2");
-        save.bind(id(repo))
-            .bind(id(number))
-            .bind(json(&corrections)?)
-            .execute(&self.writer)
-            .await?;
-        Ok(())
+        self.writer.run(SAVE_CORRECTIONS, &[&repo, &number, &json(&corrections)?]).await
     }
 
     /// Any comment that was headed like premerge's used to count as a report, and to bring LLVM's
     /// profile to its repository for good.
     async fn recognise_reports(&self, repo: u64) -> Result<()> {
-        let ids = sqlx::query_scalar("SELECT id FROM reports WHERE repo = $1").bind(id(repo));
-        let (ids, mut has_llvms): (Vec<i64>, _) = (ids.fetch_all(&self.reader).await?, false);
-        for report in ids {
-            let body = sqlx::query_scalar("SELECT body FROM reports WHERE id = $1").bind(report);
-            let Some(body): Option<String> = body.fetch_optional(&self.reader).await? else {
-                continue;
-            };
+        let mut has_llvms = false;
+        for report in self.report_ids(repo).await? {
+            let body = self.report_body(report).await?;
             has_llvms |= Report::is_llvms(&body);
             if !Report::opens(&body) {
-                for sql in ["DELETE FROM runs WHERE id = $1", "DELETE FROM reports WHERE id = $1"] {
-                    sqlx::query(sql).bind(report).execute(&self.writer).await?;
-                }
+                self.writer.run("DELETE FROM runs WHERE id = $1", &[&report]).await?;
+                self.writer.run("DELETE FROM reports WHERE id = $1", &[&report]).await?;
             }
         }
-        let save = sqlx::query("UPDATE repos SET has_llvm_reports = $2 WHERE id = $1");
-        save.bind(id(repo)).bind(i64::from(has_llvms)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "UPDATE repos SET has_llvm_reports = $2 WHERE id = $1";
+        self.writer.run(sql, &[&repo, &has_llvms]).await
     }
 
     /// Indexes some issues again that older rules indexed. Returns whether more may be left.
     async fn rebuild_issue_keys(&self) -> Result<bool> {
         let mut tx = self.begin().await?;
-        let stale = sqlx::query("SELECT * FROM issues WHERE rules < $1 LIMIT 200");
-        let issues = stale.bind(keys::VERSION).fetch_all(&mut *tx).await?;
+        let stale = "SELECT * FROM issues WHERE rules < $1 LIMIT 200";
+        let issues = tx.rows(stale, &[&keys::VERSION]).await?;
         for row in &issues {
             let (repo, number) = (row.id("repo")?, row.id("number")?);
             let issue: Option<Issue> = row.json("issue")?;
             self.index_issue(&mut tx, repo, number, issue.as_ref()).await?;
-            let mark = sqlx::query("UPDATE issues SET rules = $3 WHERE repo = $1 AND number = $2");
-            mark.bind(id(repo)).bind(id(number)).bind(keys::VERSION).execute(&mut *tx).await?;
+            let mark = "UPDATE issues SET rules = $3 WHERE repo = $1 AND number = $2";
+            tx.run(mark, &[&repo, &number, &keys::VERSION]).await?;
         }
         tx.commit().await?;
         Ok(!issues.is_empty())
@@ -125,11 +112,9 @@ impl Store {
 
     /// The same for occurrences.
     async fn rebuild_occurrence_keys(&self) -> Result<bool> {
-        let query = sqlx::query(
-            "SELECT DISTINCT run, repo FROM occurrences JOIN runs ON runs.id = run
-             WHERE rules < $1 LIMIT 200",
-        );
-        let rows = query.bind(keys::VERSION).fetch_all(&self.reader).await?;
+        let sql = "SELECT DISTINCT run, repo FROM occurrences JOIN runs ON runs.id = run
+                   WHERE rules < $1 LIMIT 200";
+        let rows = self.reader.rows(sql, &[&keys::VERSION]).await?;
         for row in &rows {
             self.save_again(row.id("repo")?, RunId(row.try_get("run")?)).await?;
         }
