@@ -31,6 +31,7 @@ services:
       - ALIBI_WATCH_MAIN
       - ALIBI_WEBHOOK_SECRET
       - ALIBI_WRITE_INTERVAL_MS
+      - HTTP_PROXY
       - HTTPS_PROXY
       - NO_PROXY
 

@@ -127,16 +127,14 @@ fn earns_a_reply(scope: &Scope<'_>, case: &StageVerdict) -> bool {
     }
     // An author sees a red cross anyway, so without a comment from CI only the news that it is not
     // theirs is worth a mail.
-    case.alarms.iter().any(|raised| {
-        match scope.settings.runs_without_report.unwrap_or(Unreported::Unrelated) {
-            _ if raised.report.is_some() => true,
-            _ if raised.stage() == Stage::Merged => {
-                scope.settings.tell_culprits && case.verdict() == Some(Verdict::Related)
-            }
-            Unreported::Always => true,
-            Unreported::Unrelated => case.verdict() == Some(Verdict::Unrelated),
-            Unreported::Never => false,
+    case.alarms.iter().any(|raised| match scope.settings.runs_without_report {
+        _ if raised.report.is_some() => true,
+        _ if raised.stage() == Stage::Merged => {
+            scope.settings.tell_culprits && case.verdict() == Some(Verdict::Related)
         }
+        Unreported::Always => true,
+        Unreported::Unrelated => case.verdict() == Some(Verdict::Unrelated),
+        Unreported::Never => false,
     })
 }
 

@@ -1,10 +1,11 @@
-//! Fills an empty memory for one pull request with a few searches, within what GitHub allows
-//! without a token.
+//! For `check` without a database: finds the issues and pull requests that name the same failures,
+//! with as few searches as GitHub allows without a token.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use indexmap::IndexSet;
 
 use super::StageVerdict;
 use super::gather::{Thread, Trouble};
@@ -63,9 +64,8 @@ async fn search(
     let families =
         BTreeSet::from_iter(wanted.iter().filter_map(|(_, ruling)| family_phrase(&ruling.failure)));
     for phrase in wanted.iter().map(|(phrase, _)| phrase).chain(&families) {
-        scope
-            .record_listed(&scope.github().search(Search::Issues(phrase), ISSUES).await?, None)
-            .await?;
+        let issues = scope.github().search(Search::Issues(phrase), ISSUES).await?;
+        scope.record_listed(&issues, None).await?;
     }
     let mut found = Vec::new();
     // No witness can change a verdict that rests on the diff alone.
@@ -75,12 +75,8 @@ async fn search(
     let witnesses = choose(found, &thread.pull.issue);
     if !witnesses.is_empty() {
         // Before their reports are read: a reverted pull request must never pass for a witness.
-        scope
-            .record_listed(
-                &scope.github().search(Search::MergedNaming(&witnesses), ISSUES).await?,
-                None,
-            )
-            .await?;
+        let reverts = scope.github().search(Search::MergedNaming(&witnesses), ISSUES).await?;
+        scope.record_listed(&reverts, None).await?;
     }
     for number in witnesses {
         if let Some(quota) = scope.client.quota().filter(|quota| quota.remaining < SPARE_CALLS) {
@@ -107,17 +103,12 @@ fn choose(found: Vec<Vec<Issue>>, ours: &Issue) -> Vec<u64> {
         ranked.extend(pulls.into_iter().map(|pull| pull.number).enumerate());
     }
     ranked.sort_by_key(|&(rank, _)| rank);
-    let mut known = BTreeSet::new();
-    ranked
-        .into_iter()
-        .map(|(_, number)| number)
-        .filter(|number| known.insert(*number))
-        .take(THREADS)
-        .collect()
+    let numbers = IndexSet::<u64>::from_iter(ranked.into_iter().map(|(_, number)| number));
+    numbers.into_iter().take(THREADS).collect()
 }
 
-/// A link error that wanders has another target and symbol in its issue, and only the linker's
-/// words in common.
+/// A flaky link error hits another target and symbol each time, so its issue shares only the
+/// linker's words with it.
 fn family_phrase(failure: &Failure) -> Option<String> {
     let family = failure.symptom.as_ref().filter(|_| failure.kind != Kind::Test)?.family()?;
     Some(family.replacen(": ", ": error: ", 1))

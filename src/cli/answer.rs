@@ -24,22 +24,22 @@ const EVENTS: [&str; 2] = ["workflow_run", "issue_comment"];
 #[derive(clap::Args)]
 pub struct Args {
     /// workflow_run or issue_comment
-    #[arg(long, env = "GITHUB_EVENT_NAME", value_name = "GITHUB_EVENT_NAME")]
+    #[arg(long, env = "GITHUB_EVENT_NAME")]
     event_name: String,
     /// The file with the event's payload
-    #[arg(long, env = "GITHUB_EVENT_PATH", value_name = "GITHUB_EVENT_PATH")]
+    #[arg(long, env = "GITHUB_EVENT_PATH")]
     event_path: PathBuf,
     /// The job's summary, to which the reply is added
-    #[arg(long, env = "GITHUB_STEP_SUMMARY", value_name = "GITHUB_STEP_SUMMARY")]
+    #[arg(long, env = "GITHUB_STEP_SUMMARY")]
     summary: Option<PathBuf>,
     /// The API that the runner names. ALIBI_GITHUB_API_URL overrides it
-    #[arg(long, env = "GITHUB_API_URL", value_name = "GITHUB_API_URL", value_parser = options::web_address)]
+    #[arg(long, env = "GITHUB_API_URL", value_parser = options::web_address)]
     runner_api_url: Option<Url>,
     /// The site that the runner names. ALIBI_GITHUB_WEB_URL overrides it
-    #[arg(long, env = "GITHUB_SERVER_URL", value_name = "GITHUB_SERVER_URL", value_parser = options::web_address)]
+    #[arg(long, env = "GITHUB_SERVER_URL", value_parser = options::web_address)]
     runner_web_url: Option<Url>,
     /// In shadow mode the reply goes only to the job's summary
-    #[arg(long, env = "ALIBI_MODE", value_name = "ALIBI_MODE", default_value = "live")]
+    #[arg(long, env = "ALIBI_MODE", default_value = "live")]
     mode: Mode,
     #[command(flatten)]
     services: Services,

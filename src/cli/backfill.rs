@@ -6,13 +6,12 @@ use jiff::SignedDuration;
 use super::options::{self, Database, Identity, Services};
 use super::output;
 use super::progress::Progress;
-use crate::bot::backfill::{self};
-use crate::bot::incidents;
+use crate::bot::{backfill, incidents};
 use crate::clock::{Clock, seconds};
 use crate::credentials::Saved;
 use crate::queue::{Later, pause_until};
 use crate::scope::{Pace, Scope};
-use crate::store::Part;
+use crate::store::{Cursor, Part};
 use crate::{buildbot, github};
 
 /// How often in a row a call that fails is tried again.
@@ -38,10 +37,10 @@ pub async fn run(args: Args) -> Result<()> {
     let clock = Clock::system();
     let app = match options::personal_token() {
         Some(_) => None,
-        None => args.identity.app(
-            &args.services.api(),
-            Saved::read(&args.identity.file(&args.database.url()?))?.as_ref(),
-        )?,
+        None => {
+            let saved = Saved::read(&args.identity.file(&args.database.url()?))?;
+            args.identity.app(&args.services.api(), saved.as_ref())?
+        }
     };
     let sources = args.services.sources(args.database.open(&clock).await?, clock.clone())?;
     let client = match &app {
@@ -65,8 +64,9 @@ pub async fn run(args: Args) -> Result<()> {
         let mut pace =
             Pace { steps: usize::MAX, in_background: app.is_some(), progress: &progress };
         let Err(error) = backfill::run(&mut scope, since, &mut pace).await else { break };
-        // A run reads three pages again before it gains anything.
-        failures = if usize::MAX - pace.steps > 5 { 1 } else { failures + 1 };
+        // A resumed run repeats its first few steps, so only more than those are progress.
+        let has_progressed = usize::MAX - pace.steps > 5;
+        failures = if has_progressed { 1 } else { failures + 1 };
         let resume_at = match (error.downcast_ref(), error.downcast_ref()) {
             (Some(Later { at, .. }), _) => *at,
             (_, Some(&github::Error::RateLimited { retry_after, reset })) => {
@@ -90,7 +90,7 @@ pub async fn run(args: Args) -> Result<()> {
     }
     bar.show_named("incidents", 0.0);
     while incidents::take_news(&sources, &scope.repo).await? {}
-    store.note_backfilled(repo).await?;
+    store.move_cursors(repo, &[(Cursor::Backfilled, clock.now())]).await?;
     store.note_fault(Part::Backfill(repo), None).await;
     bar.finish();
     let (name, count) =

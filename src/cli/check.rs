@@ -2,6 +2,7 @@
 //! GitHub or to disk.
 
 use anyhow::{Result, anyhow, ensure};
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::address::{Address, Page};
@@ -98,10 +99,8 @@ async fn check(
     })?;
     if standing == Standing::Failed {
         if is_of_one_run {
-            output::notice(&format!(
-                "note: judged for {}#{}",
-                checked.known.repo.name, checked.known.number
-            ));
+            let known = &checked.known;
+            output::notice(&format!("note: judged for {}#{}", known.repo.name, known.number));
         }
         note_memory(&checked, memory).await?;
     }
@@ -177,10 +176,8 @@ fn stages(
 async fn note_memory(checked: &Checked, memory: Option<&Store>) -> Result<()> {
     let repo = &checked.known.repo;
     if let Some(memory) = memory {
-        let read = memory
-            .cursor(repo.id, Cursor::Polled)
-            .await?
-            .max(memory.cursor(repo.id, Cursor::BackfillComments).await?);
+        let polled = memory.cursor(repo.id, Cursor::Polled).await?;
+        let read = polled.max(memory.cursor(repo.id, Cursor::BackfillComments).await?);
         let read = read.unwrap_or_default().strftime("%F %H:%M UTC");
         output::notice(&format!(
             "note: issues and other pull requests are from the local database, as of {read}"
@@ -199,7 +196,8 @@ async fn note_memory(checked: &Checked, memory: Option<&Store>) -> Result<()> {
         output::notice(&format!("note: searched for {searched} of {all} failures"));
     }
     output::notice(&format!(
-        "note: judged from main's latest runs and a few searches; `alibi backfill {}` gives it the full history",
+        "note: judged from main's latest runs and a few searches; `alibi backfill {}` gives it \
+         the full history",
         repo.name
     ));
     Ok(())
@@ -208,11 +206,8 @@ async fn note_memory(checked: &Checked, memory: Option<&Store>) -> Result<()> {
 pub(super) fn explained(error: anyhow::Error, clock: &Clock) -> anyhow::Error {
     match error.downcast_ref() {
         Some(&github::Error::RateLimited { retry_after, reset }) => {
-            anyhow!(
-                "{error} until {}{}",
-                pause_until(clock.now(), retry_after, reset).strftime("%H:%M UTC"),
-                token_hint()
-            )
+            let until = pause_until(clock.now(), retry_after, reset).strftime("%H:%M UTC");
+            anyhow!("{error} until {until}{}", token_hint())
         }
         Some(github::Error::Refused { status: http::StatusCode::UNAUTHORIZED, .. }) => {
             error.context("GitHub does not accept GITHUB_TOKEN or GH_TOKEN")
@@ -267,17 +262,13 @@ struct Checkup<'a> {
 impl<'a> Checkup<'a> {
     fn of(checked: &'a Checked, outcome: Standing) -> Self {
         let judged = || checked.cases.iter().rev().flat_map(|case| &case.judged);
-        let mut known = std::collections::BTreeSet::new();
+        let issues = IndexSet::<u64>::from_iter(judged().flat_map(|it| &it.issues).copied());
         Self {
             repository: &checked.known.repo.name,
             number: checked.known.number,
             outcome,
             verdict: checked.cases.iter().rev().find_map(StageVerdict::verdict),
-            issues: judged()
-                .flat_map(|it| &it.issues)
-                .copied()
-                .filter(|it| known.insert(*it))
-                .collect(),
+            issues: issues.into_iter().collect(),
             reports: judged().map(Summary::of).collect(),
         }
     }

@@ -10,7 +10,7 @@ use super::output;
 use super::serve::Args;
 use crate::clock::Clock;
 use crate::github::{self, App, Optional};
-use crate::reply::scorecard::counted;
+use crate::reply::counted;
 use crate::reply::{terminal, visible};
 use crate::scope::Urgency;
 use crate::status::{Case, Problem, RepoStatus, Severity, Status, ago};

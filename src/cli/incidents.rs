@@ -4,38 +4,28 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail};
 
-use super::options::{self, Database, Services};
 use super::output::{self, Format};
+use super::stored::Stored;
 use crate::bot::overview::Overview;
-use crate::clock::Clock;
 use crate::reply::{self, listing};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// owner/name
-    #[arg(value_parser = options::repository)]
-    repository: String,
     /// Only those of the builder or job with this name
     #[arg(long, value_name = "NAME")]
     builder: Option<String>,
     /// Only this many, worst first
     #[arg(long, value_name = "N")]
     limit: Option<NonZeroUsize>,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
     #[command(flatten)]
-    database: Database,
-    #[command(flatten)]
-    services: Services,
+    stored: Stored,
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let clock = Clock::system();
-    let (store, repo) = args.database.read_repo(&args.repository, &clock).await?;
-    let (now, sources) = (clock.now(), args.services.sources(store, clock)?);
+    let (sources, repo) = args.stored.open().await?;
+    let now = sources.clock.now();
     let overview = Overview::new(&sources.store, repo.id, now).await?;
-    let mut incidents = match args.format {
+    let mut incidents = match args.stored.format {
         Format::Json => overview.all_incidents().await?,
         Format::Text | Format::Markdown => overview.shared_incidents().await?,
     };
@@ -52,7 +42,7 @@ pub async fn run(args: Args) -> Result<()> {
     }
     sources.store.close().await;
     let markdown = || listing::markdown(&incidents, now, &sources.wording(&repo));
-    output::print(&match args.format {
+    output::print(&match args.stored.format {
         Format::Text => reply::terminal(&markdown()),
         Format::Markdown => markdown(),
         Format::Json => listing::json(&incidents, now)?,

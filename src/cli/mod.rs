@@ -14,6 +14,7 @@ mod output;
 mod progress;
 mod score;
 pub mod serve;
+mod stored;
 mod triage;
 
 use std::process::ExitCode;
@@ -22,7 +23,7 @@ use clap::{Parser, Subcommand};
 
 /// Says whether a pull request probably caused its CI failure.
 #[derive(Parser)]
-#[command(name = "alibi", version)]
+#[command(name = "alibi", version, mut_subcommands = |it| it.mut_args(name_the_variable))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -34,13 +35,13 @@ enum Command {
     Serve(Box<serve::Args>),
     /// Check the server's credentials, permissions, webhooks, database and Buildbot
     Doctor(Box<serve::Args>),
-    /// Judge a saved CI comment, with no network or database
+    /// Judge a saved CI comment or log, with no network or database
     Triage(triage::Args),
     /// Judge a live pull request, and post nothing
     Check(check::Args),
     /// Answer the event that started a workflow, with no server or database
     Answer(answer::Args),
-    /// Read a repository's past CI comments and issues into the database, and post nothing
+    /// Read a repository's past runs, CI comments and issues into the database, and post nothing
     Backfill(backfill::Args),
     /// List what is broken or flaky now, from the database
     Incidents(incidents::Args),
@@ -48,6 +49,13 @@ enum Command {
     Score(score::Args),
     /// Delete the stored output of an Actions run or job, or of a Buildbot build
     Forget(forget::Args),
+}
+
+/// Calls a flag's value by its environment variable, so that errors name both.
+fn name_the_variable(flag: clap::Arg) -> clap::Arg {
+    let Some(variable) = flag.get_env() else { return flag };
+    let variable: &str = variable.to_string_lossy().into_owned().leak();
+    flag.value_name(variable)
 }
 
 /// Runs the program with the process's arguments.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use jiff::{SignedDuration, Span, SpanRelativeTo};
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
@@ -15,14 +15,13 @@ use crate::bot::Sources;
 use crate::clock::{Clock, days};
 use crate::credentials::Saved;
 use crate::github::{Api, App, Client, SILENCE_IN_TIMEOUTS};
+use crate::reply::LLVM_BUILDBOT;
 use crate::scope::Watching;
-use crate::status::{Reading, ago};
-use crate::store::{DatabaseUrl, Store, StoredRepo};
+use crate::store::{DatabaseUrl, Store};
 use crate::text::re;
 
 static GITHUB_API: LazyLock<Url> =
     LazyLock::new(|| Url::parse("https://api.github.com").expect("a valid address"));
-const LLVM_BUILDBOT: &str = "https://lab.llvm.org/buildbot";
 
 #[derive(clap::Args)]
 pub struct Database {
@@ -30,7 +29,6 @@ pub struct Database {
     #[arg(
         long,
         env = "ALIBI_DATABASE_URL",
-        value_name = "ALIBI_DATABASE_URL",
         default_value = "sqlite://alibi.db",
         hide_env_values = true
     )]
@@ -38,21 +36,6 @@ pub struct Database {
 }
 
 impl Database {
-    /// A repository that the database must know already, and the database for reading only. Warns
-    /// if what is stored of it is partial or stale.
-    pub async fn read_repo(&self, name: &str, clock: &Clock) -> Result<(Store, StoredRepo)> {
-        let advice = format!("run `alibi backfill {name}` first");
-        let store = self.read(clock).await?;
-        let store = store.with_context(|| {
-            format!("there is no database at ALIBI_DATABASE_URL (--database-url); {advice}")
-        })?;
-        let repo = store.repo_named(name).await?;
-        let repo =
-            repo.with_context(|| format!("the database holds nothing of {name}; {advice}"))?;
-        warn_of_gaps(&Reading::of(&store, repo.id).await?, &repo.name, clock.now());
-        Ok((store, repo))
-    }
-
     pub fn url(&self) -> Result<DatabaseUrl> {
         DatabaseUrl::parse(self.database_url.expose_secret())
             .context("invalid ALIBI_DATABASE_URL (--database-url)")
@@ -87,43 +70,27 @@ impl Database {
     }
 }
 
-fn warn_of_gaps(reading: &Reading, name: &str, now: Timestamp) {
-    if reading.is_partial() {
-        notice(&format!(
-            "warning: {name} is only partly read (back-fill: {}), so this is incomplete. Unless \
-             one is under way, run `alibi backfill {name}` to resume.",
-            reading.backfill
-        ));
-    } else if let Some(read_at) = reading.freshness.stale_since(now) {
-        notice(&format!(
-            "warning: {name} was last read {}, so this is out of date. Run `alibi backfill \
-             {name}` to catch up.",
-            ago(Some(read_at), now)
-        ));
-    }
-}
-
 #[derive(clap::Args)]
 pub struct Services {
     /// GitHub's REST API; https://HOST/api/v3 for GitHub Enterprise Server [default: https://api.github.com]
-    #[arg(long, env = "ALIBI_GITHUB_API_URL", value_name = "ALIBI_GITHUB_API_URL", value_parser = web_address)]
+    #[arg(long, env = "ALIBI_GITHUB_API_URL", value_parser = web_address)]
     github_api_url: Option<Url>,
     /// Where links to GitHub point, if the API is reached through a proxy [default: the API's own
     /// site]
-    #[arg(long, env = "ALIBI_GITHUB_WEB_URL", value_name = "ALIBI_GITHUB_WEB_URL", value_parser = web_address)]
+    #[arg(long, env = "ALIBI_GITHUB_WEB_URL", value_parser = web_address)]
     github_web_url: Option<Url>,
     /// How long one call to GitHub may take
-    #[arg(long, env = "ALIBI_GITHUB_TIMEOUT_MS", value_name = "ALIBI_GITHUB_TIMEOUT_MS", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, env = "ALIBI_GITHUB_TIMEOUT_MS", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
     github_timeout_ms: u32,
     /// The Buildbot to follow builds on; LLVM's is https://lab.llvm.org/buildbot
-    #[arg(long, env = "ALIBI_BUILDBOT_URL", value_name = "ALIBI_BUILDBOT_URL", value_parser = web_address)]
+    #[arg(long, env = "ALIBI_BUILDBOT_URL", value_parser = web_address)]
     pub buildbot_url: Option<Url>,
     /// The least time between two requests to Buildbot, of all replicas together; 0 lifts all
     /// pacing
-    #[arg(long, env = "ALIBI_BUILDBOT_INTERVAL_MS", value_name = "ALIBI_BUILDBOT_INTERVAL_MS", default_value_t = 500, value_parser = clap::value_parser!(u32).range(..=60_000))]
+    #[arg(long, env = "ALIBI_BUILDBOT_INTERVAL_MS", default_value_t = 500, value_parser = clap::value_parser!(u32).range(..=60_000))]
     buildbot_interval_ms: u32,
     /// Take in every run of the default branch, and not only the builds that follow a report
-    #[arg(long, env = "ALIBI_WATCH_MAIN", value_name = "ALIBI_WATCH_MAIN", default_value_t = true, action = clap::ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new())]
+    #[arg(long, env = "ALIBI_WATCH_MAIN", default_value_t = true, action = clap::ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new())]
     watch_main: bool,
 }
 
@@ -184,28 +151,17 @@ pub fn personal_token() -> Option<SecretString> {
 #[derive(clap::Args)]
 pub struct Identity {
     /// The App's id
-    #[arg(long, env = "ALIBI_APP_ID", value_name = "ALIBI_APP_ID")]
+    #[arg(long, env = "ALIBI_APP_ID")]
     app_id: Option<u64>,
     /// The App's private key, in PEM form
-    #[arg(
-        long,
-        env = "ALIBI_PRIVATE_KEY",
-        value_name = "ALIBI_PRIVATE_KEY",
-        hide_env_values = true,
-        allow_hyphen_values = true
-    )]
+    #[arg(long, env = "ALIBI_PRIVATE_KEY", hide_env_values = true, allow_hyphen_values = true)]
     private_key: Option<SecretString>,
     /// A file that holds the App's private key
-    #[arg(
-        long,
-        env = "ALIBI_PRIVATE_KEY_FILE",
-        value_name = "ALIBI_PRIVATE_KEY_FILE",
-        conflicts_with = "private_key"
-    )]
+    #[arg(long, env = "ALIBI_PRIVATE_KEY_FILE", conflicts_with = "private_key")]
     private_key_file: Option<PathBuf>,
     /// Where /setup saves the credentials [default: alibi-credentials.json, beside the SQLite
     /// database]
-    #[arg(long, env = "ALIBI_CREDENTIALS_FILE", value_name = "ALIBI_CREDENTIALS_FILE")]
+    #[arg(long, env = "ALIBI_CREDENTIALS_FILE")]
     credentials_file: Option<PathBuf>,
 }
 
@@ -224,10 +180,8 @@ impl Identity {
                 let bytes = std::fs::read(file).with_context(|| {
                     format!("cannot read ALIBI_PRIVATE_KEY_FILE {}", file.display())
                 })?;
-                Some((
-                    encoding_rs::UTF_8.decode(&bytes).0.as_ref().into(),
-                    "ALIBI_PRIVATE_KEY_FILE",
-                ))
+                let text = encoding_rs::UTF_8.decode(&bytes).0;
+                Some((text.as_ref().into(), "ALIBI_PRIVATE_KEY_FILE"))
             }
             (None, None) => saved
                 .map(|saved| (saved.private_key.as_str().into(), "key in ALIBI_CREDENTIALS_FILE")),

@@ -6,10 +6,10 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use super::options::{self, Database, Services};
+use super::options;
 use super::output::{self, Format};
+use super::stored::Stored;
 use crate::bot::score;
-use crate::clock::Clock;
 use crate::model::Reruns;
 use crate::reply::{self, scorecard};
 use crate::verdict::Verdict;
@@ -20,37 +20,21 @@ const PULLS_AT_ONCE: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// owner/name
-    #[arg(value_parser = options::repository)]
-    repository: String,
     /// How far back to score, such as 30d [default: all that is stored]
     #[arg(long, value_parser = options::period)]
     since: Option<SignedDuration>,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
     #[command(flatten)]
-    database: Database,
-    #[command(flatten)]
-    services: Services,
+    stored: Stored,
 }
 
 pub async fn run(args: Args) -> Result<()> {
-    let clock = Clock::system();
-    let (store, repo) = args.database.read_repo(&args.repository, &clock).await?;
-    let since = args.since.map_or(Timestamp::UNIX_EPOCH, |since| clock.now() - since);
-    let sources = args.services.sources(store, clock)?;
-    let card = score::scorecard(
-        &sources.store,
-        &repo,
-        &sources.settings(&repo).profile,
-        since,
-        PULLS_AT_ONCE,
-    )
-    .await?;
+    let (sources, repo) = args.stored.open().await?;
+    let since = args.since.map_or(Timestamp::UNIX_EPOCH, |since| sources.clock.now() - since);
+    let profile = &sources.settings(&repo).profile;
+    let card = score::scorecard(&sources.store, &repo, profile, since, PULLS_AT_ONCE).await?;
     sources.store.close().await;
     let context = sources.wording(&repo);
-    output::print(&match args.format {
+    output::print(&match args.stored.format {
         Format::Text => scorecard::text(&card, &context),
         Format::Markdown => scorecard::markdown(&card, &context),
         Format::Json => serde_json::to_string_pretty(&Summary::of(&card, &repo.name, &context))?,
@@ -94,12 +78,12 @@ impl<'a> Summary<'a> {
             outcome: alarm.outcome(),
             failures: &alarm.failures,
         });
-        let verdicts = [Verdict::Unrelated, Verdict::Unclear, Verdict::Related];
+
         let settled = |outcome| {
             let count = |verdict| {
                 card.settled(outcome).filter(|alarm| alarm.first.verdict == verdict).count()
             };
-            (outcome, verdicts.map(|verdict| (verdict, count(verdict))).into())
+            (outcome, reply::VERDICTS.map(|verdict| (verdict, count(verdict))).into())
         };
         let (from, to) = card.period().unzip();
         Self {

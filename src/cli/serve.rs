@@ -29,65 +29,40 @@ const DRAIN: Duration = Duration::from_secs(25);
 #[derive(clap::Parser)]
 pub struct Args {
     /// The address and port to listen on
-    #[arg(
-        long,
-        env = "ALIBI_LISTEN",
-        value_name = "ALIBI_LISTEN",
-        default_value = "127.0.0.1:3000"
-    )]
+    #[arg(long, env = "ALIBI_LISTEN", default_value = "127.0.0.1:3000")]
     listen: String,
     #[command(flatten)]
     pub(super) database: Database,
     #[command(flatten)]
     identity: Identity,
     /// The secret that GitHub signs webhooks with
-    #[arg(
-        long,
-        env = "ALIBI_WEBHOOK_SECRET",
-        value_name = "ALIBI_WEBHOOK_SECRET",
-        hide_env_values = true
-    )]
+    #[arg(long, env = "ALIBI_WEBHOOK_SECRET", hide_env_values = true)]
     webhook_secret: Option<SecretString>,
     #[command(flatten)]
     pub(super) services: Services,
     /// In shadow mode Alibi judges and records, and writes nothing to GitHub
-    #[arg(long, env = "ALIBI_MODE", value_name = "ALIBI_MODE", default_value = "live")]
+    #[arg(long, env = "ALIBI_MODE", default_value = "live")]
     mode: Mode,
     /// Whoever presents it sees the status and private repositories [default: what /setup saved]
-    #[arg(
-        long,
-        env = "ALIBI_OPERATOR_TOKEN",
-        value_name = "ALIBI_OPERATOR_TOKEN",
-        hide_env_values = true
-    )]
+    #[arg(long, env = "ALIBI_OPERATOR_TOKEN", hide_env_values = true)]
     operator_token: Option<SecretString>,
     /// Where contributors reach this server's pages, for the link in `/alibi help`
-    #[arg(long, env = "ALIBI_PUBLIC_URL", value_name = "ALIBI_PUBLIC_URL", value_parser = super::options::web_address)]
+    #[arg(long, env = "ALIBI_PUBLIC_URL", value_parser = super::options::web_address)]
     public_url: Option<url::Url>,
     /// The least time between two writes to GitHub
-    #[arg(long, env = "ALIBI_WRITE_INTERVAL_MS", value_name = "ALIBI_WRITE_INTERVAL_MS", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(..=60_000))]
+    #[arg(long, env = "ALIBI_WRITE_INTERVAL_MS", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(..=60_000))]
     write_interval_ms: u32,
     /// The time between two polls of a repository; 0 turns polling off
-    #[arg(
-        long,
-        env = "ALIBI_POLL_SECONDS",
-        value_name = "ALIBI_POLL_SECONDS",
-        default_value_t = 60
-    )]
+    #[arg(long, env = "ALIBI_POLL_SECONDS", default_value_t = 60)]
     poll_seconds: u32,
     /// How far back a new repository is read; 0 turns that off
-    #[arg(
-        long,
-        env = "ALIBI_BACKFILL_DAYS",
-        value_name = "ALIBI_BACKFILL_DAYS",
-        default_value_t = 30
-    )]
+    #[arg(long, env = "ALIBI_BACKFILL_DAYS", default_value_t = 30)]
     backfill_days: u16,
     /// How long reports and closed issues are kept
-    #[arg(long, env = "ALIBI_RETENTION_DAYS", value_name = "ALIBI_RETENTION_DAYS", default_value_t = 180, value_parser = clap::value_parser!(u16).range(3..))]
+    #[arg(long, env = "ALIBI_RETENTION_DAYS", default_value_t = 180, value_parser = clap::value_parser!(u16).range(3..))]
     retention_days: u16,
     /// How long after a replica's death its jobs are taken over
-    #[arg(long, env = "ALIBI_LEASE_SECONDS", value_name = "ALIBI_LEASE_SECONDS", default_value_t = 15, value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, env = "ALIBI_LEASE_SECONDS", default_value_t = 15, value_parser = clap::value_parser!(u16).range(1..))]
     lease_seconds: u16,
 }
 

@@ -11,7 +11,7 @@ use crate::model::{Failure, Kind, Source};
 use crate::parse::{Report, ReportedResult};
 use crate::profile::Base;
 use crate::reply::{self, Context, Marker, Stage};
-use crate::verdict::{self, AlarmVerdict};
+use crate::verdict;
 
 /// Where links lead unless the context says otherwise: the built-in profile is this repository's.
 pub const DEFAULT_REPOSITORY: &str = "llvm/llvm-project";
@@ -64,16 +64,16 @@ pub fn run(args: &Args) -> Result<()> {
         ));
     }
     let markdown = |commands| match &judged {
-        Some(judged) => reply_to(
-            judged,
-            &Context { repository: repository.clone(), commands, ..Context::default() },
-        ),
+        Some(judged) => {
+            let context = Context { repository, commands, ..Context::default() };
+            let marker = Marker::Verdict(Stage::of(&judged.run));
+            format!("{marker}\n{}", reply::verdict(std::slice::from_ref(judged), &context))
+        }
         None => nothing_to_judge(&report).into(),
     };
-    let summary = || {
-        judged
-            .as_ref()
-            .map_or_else(|| Summary::without_failure(&report.source, report.outcome), Summary::of)
+    let summary = || match &judged {
+        Some(judged) => Summary::of(judged),
+        None => Summary::without_failure(&report.source, report.outcome),
     };
     output::print(&match args.format {
         Format::Json => serde_json::to_string_pretty(&summary())?,
@@ -94,14 +94,6 @@ pub fn run(args: &Args) -> Result<()> {
 fn is_llvms(failure: &Failure) -> bool {
     let is_of_lit_or_ninja = failure.command.is_none() && failure.kind != Kind::Step;
     is_of_lit_or_ninja && (failure.kind == Kind::Test || failure.output.contains("llvm"))
-}
-
-fn reply_to(judged: &AlarmVerdict, context: &Context) -> String {
-    format!(
-        "{}\n{}",
-        Marker::Verdict(Stage::of(&judged.run)),
-        reply::verdict(std::slice::from_ref(judged), context)
-    )
 }
 
 fn nothing_to_judge(report: &Report) -> &'static str {

@@ -1,5 +1,7 @@
 //! Reads an issue for the tests, errors and builders that it is about.
 
+use indexmap::IndexSet;
+
 use super::mention::{self, Mention, Spot};
 use super::systems::Systems;
 use super::test_name::{self, TestName};
@@ -105,12 +107,8 @@ fn split(body: &str) -> (String, String) {
     ];
     let (mut prose, mut logs, mut fence) = (String::new(), String::new(), None);
     for text in body.lines().map(|text| text.strip_prefix("> ").unwrap_or(text)) {
-        let part = match (
-            text.trim_start()
-                .strip_prefix("```")
-                .filter(|info| !info.trim_start_matches('`').contains('`')),
-            fence,
-        ) {
+        let info = text.trim_start().strip_prefix("```");
+        let part = match (info.filter(|info| !info.trim_start_matches('`').contains('`')), fence) {
             (Some(info), _) => {
                 fence = fence.is_none().then(|| info.trim());
                 continue;
@@ -245,16 +243,9 @@ fn builders(prose: &str) -> Vec<String> {
     // A staging server numbers its builders anew.
     let prose = re!(r"/staging/#/?builders/").replace_all(prose, "");
     let names = re!(r"builders/[0-9]+|[a-z][a-z0-9_]*(?:-[A-Za-z0-9_]+)+").find_iter(&prose);
-    let mut builders: Vec<String> = Vec::new();
-    for name in names
-        .map(|name| name.as_str())
-        .filter(|name| *name != "llvm-project" && !name.starts_with("issuecomment"))
-    {
-        if builders.len() < BUILDERS && !builders.iter().any(|known| known == name) {
-            builders.push(name.to_owned());
-        }
-    }
-    builders
+    let is_builder = |name: &&str| *name != "llvm-project" && !name.starts_with("issuecomment");
+    let names = IndexSet::<&str>::from_iter(names.map(|name| name.as_str()).filter(is_builder));
+    names.into_iter().take(BUILDERS).map(str::to_owned).collect()
 }
 
 fn builds(prose: &str) -> Vec<String> {

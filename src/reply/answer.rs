@@ -3,7 +3,7 @@
 use super::Context;
 use super::context::link;
 use super::inert::{code, code_up_to};
-use super::page::bullets;
+use super::page::{at_most, bullets};
 use super::reland::{Broke, reland};
 use super::verdict::word;
 use crate::command::Name;
@@ -44,7 +44,8 @@ pub enum Answer {
     NoSuchIssue(u64),
     /// The author called the failures unrelated, without triage rights.
     Claimed,
-    /// It does not count when the asker wrote the pull request or lacks triage rights.
+    /// `counts`: the issue is evidence for this pull request. It is not if the asker wrote the pull
+    /// request or lacks triage rights.
     Filed {
         issue: u64,
         counts: bool,
@@ -109,10 +110,8 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
         Answer::Help(address) => format!("{}{}", help(context), way_to_guide(address, context)),
         Answer::Reland(broken) => reland(broken, context),
         Answer::NotOnIssues(name) => {
-            format!(
-                "`{name}` works only on pull requests.{}",
-                then(Name::Judge, "shows what this issue matches")
-            )
+            let instead = then(Name::Judge, "shows what this issue matches");
+            format!("`{name}` works only on pull requests.{instead}")
         }
         Answer::NoReports => "This pull request has no CI failure to judge.".into(),
         Answer::Judged(verdict) => {
@@ -125,9 +124,7 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
             let hint = guess.unwrap_or_else(|| then(Name::Help, "lists the commands"));
             format!("There is no command {}.{hint}", code_up_to(word, 60))
         }
-        Answer::NeedsApp(name) => {
-            format!("`{name}` needs the Alibi App. {AS_ACTION}")
-        }
+        Answer::NeedsApp(name) => format!("`{name}` needs the Alibi App. {AS_ACTION}"),
         Answer::Off(name) => format!("`{name}` is turned off in this repository."),
         Answer::Refused { command, needs } => {
             let rights =
@@ -137,32 +134,28 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
         Answer::NothingToCorrect => {
             "There is no verdict to overrule: no CI failure stands on this pull request.".into()
         }
-        Answer::NoSuchFailure { word, meant } => {
-            format!(
-                "No builder or test called {} failed here, so nothing was changed. Did you mean {}?",
-                code(word),
-                code(meant)
-            )
-        }
+        Answer::NoSuchFailure { word, meant } => format!(
+            "No {} or test called {} failed here, so nothing was changed. Did you mean {}?",
+            context.job(),
+            code(word),
+            code(meant)
+        ),
         Answer::ClearedAll(covered) => cleared_all(covered, context),
         Answer::NoSuchIssue(number) => {
             format!("This repository has no issue {number}, so nothing was changed.")
         }
-        Answer::Claimed => {
-            format!(
-                "Noted as the author's view. The verdict changes when someone with triage rights agrees.{}",
-                confirm("")
-            )
-        }
-        Answer::Filed { issue, counts: true } => {
-            format!(
-                "Opened {}. Later failures like this one will be linked to it.",
-                context.issue(*issue)
-            )
-        }
+        Answer::Claimed => format!(
+            "Noted as the author's view. The verdict changes when someone with triage rights \
+             agrees.{}",
+            confirm("")
+        ),
+        Answer::Filed { issue, counts: true } => format!(
+            "Opened {}. Later failures like this one will be linked to it.",
+            context.issue(*issue)
+        ),
         Answer::Filed { issue, counts: false } => format!(
-            "Opened {}. It does not clear this pull request by itself: that takes the word of someone with triage \
-             rights.{}",
+            "Opened {}. It does not clear this pull request by itself: that takes the word of \
+             someone with triage rights.{}",
             context.issue(*issue),
             confirm(&format!(" #{issue}")),
         ),
@@ -177,10 +170,8 @@ pub fn answer(answer: &Answer, context: &Context) -> String {
         }
         Answer::Rerun(why) => format!("Nothing was re-run: {}", no_rerun(*why)),
         Answer::Muted => {
-            format!(
-                "Replies and labels are muted on this pull request.{}",
-                then(Name::Unmute, "resumes them")
-            )
+            let way_back = then(Name::Unmute, "resumes them");
+            format!("Replies and labels are muted on this pull request.{way_back}")
         }
         Answer::Outdated => {
             "The CI reports here are about an earlier commit. The next one will be judged.".into()
@@ -194,45 +185,48 @@ fn cleared_all(covered: &[Covered], context: &Context) -> String {
         let remark = if it.was_related { ", which looked related" } else { "" };
         format!("{} on {}{remark}", code(&it.failure), context.place(&it.source, None))
     };
-    let more = (covered.len() > COVERED).then(|| format!("and {} more", covered.len() - COVERED));
-    let way_back = context
-        .offer(Name::Related)
-        .map(|command| format!("\n\nTo take one back, follow {command} with its builder or test."));
-    let lines = bullets(covered.iter().take(COVERED).map(line).chain(more));
+    let way_back = context.offer(Name::Related).map(|command| {
+        format!("\n\nTo take one back, follow {command} with its {} or test.", context.job())
+    });
+    let lines = bullets(at_most(COVERED, covered.iter().map(line)));
     format!("That clears all {} failures:\n{lines}{}", covered.len(), way_back.unwrap_or_default())
 }
 
 fn no_rerun(why: NoRerun) -> &'static str {
     match why {
         NoRerun::NothingFailed => "no job has failed on the current commit.",
-        NoRerun::NotOpen => {
-            "this pull request is no longer open. After a merge, Buildbot goes on to later commits by itself."
-        }
+        NoRerun::NotOpen => "this pull request is no longer open.",
         NoRerun::StillRunning => "the checks are still running. Try again when they have finished.",
         NoRerun::Related => {
-            "the failure is probably related to this change, so it would come back. Someone with write access can still re-run it."
+            "the failure is probably related to this change, so it would come back. Someone \
+             with write access can still re-run it."
         }
         NoRerun::Twice => {
             "this commit has been re-run twice. Someone with write access can re-run it again."
         }
         NoRerun::NeedsUpdate => {
-            "the failure comes from the base branch, and a re-run keeps the old base. Update the branch once that is fixed."
+            "the failure comes from the base branch, and a re-run keeps the old base. Update \
+             the branch once that is fixed."
         }
         NoRerun::NeedsUpdateNow => {
-            "the failure came from the base branch, and a re-run keeps the old base. That is fixed, so update the branch."
+            "the failure came from the base branch, and a re-run keeps the old base. That is \
+             fixed, so update the branch."
         }
         NoRerun::NoPermission => {
-            "Alibi has no permission to re-run jobs here. Someone with write access can, from the Checks tab."
+            "Alibi has no permission to re-run jobs here. Someone with write access can, from \
+             the Checks tab."
         }
         NoRerun::NotFailed => {
-            "the run has not failed. If it awaits approval, a maintainer can give that in the Checks tab."
+            "the run has not failed. If it awaits approval, a maintainer can give that in the \
+             Checks tab."
         }
         NoRerun::MainNeedsWrite => "running a job again on main takes write access.",
         NoRerun::NotRunOnMain => {
             "none of the red jobs has run on the base branch in the last 30 days."
         }
         NoRerun::NotAllowedOnMain => {
-            "`recheck_main` in the settings does not name that workflow. It must, since the jobs that depend on this one would run too, and may deploy."
+            "`recheck_main` in the settings does not name that workflow. It must, since the jobs \
+             that depend on this one would run too, and may deploy."
         }
         NoRerun::AskedBefore => "Alibi has already asked for that run.",
         NoRerun::TooOld => {
@@ -280,6 +274,7 @@ fn help(context: &Context) -> String {
             Name::Mute => ("", "Stops replies and labels on this pull request", "author, triage"),
             Name::Unmute => ("", "Resumes replies and labels", "author, triage"),
         };
+        let arguments = arguments.replace("builder", context.job());
         text += &format!("\n| `{name}{arguments}` | {does} | {who} |");
     }
     if !context.is_app {
@@ -297,8 +292,8 @@ pub fn guide() -> (&'static str, &'static str) {
     (title.trim_start_matches('#').trim(), text.trim())
 }
 
-/// A server without a public address brings the page along, unless that would speak of commands
-/// that are off.
+/// A link to the page for contributors. Without a public address it is the page's text in a fold,
+/// unless that would name commands that are off.
 fn way_to_guide(address: &Option<String>, context: &Context) -> String {
     let (title, text) = guide();
     match address {

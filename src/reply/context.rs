@@ -3,14 +3,14 @@
 use super::inert::code_up_to;
 use crate::command::Name;
 use crate::incident::summary::{CommitRef, Range, RunRef};
-use crate::model::{JobLink, Source};
+use crate::model::{BuildLink, JobLink, Source};
 use crate::text::{head, re};
 use crate::verdict::Witness;
 
 const GITHUB: &str = "https://github.com";
 /// A link through this host leaves no backlink on its target.
 const QUIET_GITHUB: &str = "https://redirect.github.com";
-const LLVM_LAB: &str = "https://lab.llvm.org/buildbot";
+pub const LLVM_BUILDBOT: &str = "https://lab.llvm.org/buildbot";
 
 #[derive(Clone, Debug)]
 pub struct Context {
@@ -18,6 +18,10 @@ pub struct Context {
     pub web: String,
     /// `owner/name`. Without it, issues and pull requests are named and not linked.
     pub repository: Option<String>,
+    /// Absent if it is not known.
+    pub default_branch: Option<String>,
+    /// The project speaks of builders, as Buildbot does, and not only of jobs.
+    pub has_builders: bool,
     /// The configured Buildbot site.
     pub buildbot: Option<String>,
     /// The commands that are on.
@@ -33,6 +37,8 @@ impl Default for Context {
         Self {
             web: GITHUB.into(),
             repository: None,
+            default_branch: None,
+            has_builders: true,
             buildbot: None,
             commands: Name::ALL.into(),
             can_rerun: false,
@@ -42,6 +48,11 @@ impl Default for Context {
 }
 
 impl Context {
+    /// "builder" or "job".
+    pub fn job(&self) -> &'static str {
+        if self.has_builders { "builder" } else { "job" }
+    }
+
     /// The command as code, if it would work here.
     pub(super) fn offer(&self, name: Name) -> Option<String> {
         let works = self.commands.contains(&name) && (name != Name::Rerun || self.can_rerun);
@@ -116,26 +127,19 @@ impl Context {
 
     /// The page of a build or a job.
     pub fn run_address(&self, source: &Source, job: Option<JobLink>) -> Option<String> {
-        if let Source::External { url, .. } = source {
-            return url.clone();
+        match source {
+            Source::External { url, .. } => url.clone(),
+            Source::Buildbot { build: Some(BuildLink { site, builder_id, number }), .. } => {
+                let mut trusted = self.buildbot.as_deref().into_iter().chain([LLVM_BUILDBOT]);
+                let is_trusted = trusted.any(|trusted| trusted.trim_end_matches('/') == site);
+                is_trusted.then(|| format!("{site}/#/builders/{builder_id}/builds/{number}"))
+            }
+            _ => {
+                let JobLink { workflow_run, id, .. } = job.filter(|job| job.workflow_run != 0)?;
+                let (web, repository) = (self.web.trim_end_matches('/'), self.plain_repository()?);
+                Some(format!("{web}/{repository}/actions/runs/{workflow_run}/job/{id}"))
+            }
         }
-        if let Some(build) = source.build() {
-            return self.build_address(source, build.number);
-        }
-        let JobLink { workflow_run, id, .. } = job.filter(|job| job.workflow_run != 0)?;
-        Some(format!(
-            "{}/{}/actions/runs/{workflow_run}/job/{id}",
-            self.web.trim_end_matches('/'),
-            self.plain_repository()?
-        ))
-    }
-
-    fn build_address(&self, source: &Source, number: u64) -> Option<String> {
-        let Source::Buildbot { build: Some(build), .. } = source else { return None };
-        let trusted = self.buildbot.as_deref().into_iter().chain([LLVM_LAB]);
-        let site =
-            trusted.map(|site| site.trim_end_matches('/')).find(|site| *site == build.site)?;
-        Some(format!("{site}/#/builders/{}/builds/{number}", build.builder_id))
     }
 
     fn plain_repository(&self) -> Option<&str> {

@@ -13,7 +13,7 @@ use crate::verdict::{Evidence, OnlyLinked, Witness};
 
 /// `judged` is the run that the evidence is about.
 pub fn say(evidence: &Evidence, judged: &Run, context: &Context) -> String {
-    let Terms { main, capital_main, job } = Terms::of(&RunRef::of(judged));
+    let Terms { main, capital_main, job, run: build } = Terms::of(&RunRef::of(judged), context);
     let link = |run: &RunRef| context.run(run, &judged.source);
     match evidence {
         Evidence::Corrected { correction } => format!("{}.", word_of(correction, context)),
@@ -131,7 +131,7 @@ pub fn say(evidence: &Evidence, judged: &Run, context: &Context) -> String {
         Evidence::StaysRed { run } => format!("It still fails the same way in {}.", link(run)),
         Evidence::Culprit { runs, .. } => format!(
             "{capital_main} passed before this change, and failed this way in {} with it.",
-            counted(*runs, if judged.source.is_buildbot() { "build" } else { "job" })
+            counted(*runs, build)
         ),
         Evidence::CameBack { run } => format!(
             "It began with this change and came back in {}, so it may be a new flake.",

@@ -25,7 +25,7 @@ pub fn touch(file: &str, what: &Touch) -> String {
     let file = code(file);
     match what {
         Touch::Test => format!("the test itself, {file}"),
-        Touch::Source => format!("{file}, the file that does not compile"),
+        Touch::Source => format!("{file}, the file with the error"),
         Touch::NamedFile => format!("{file}, which the failure names"),
         Touch::Symbol(symbol) => {
             format!("{}, which the error names, in {file}", code_up_to(symbol, 160))

@@ -6,14 +6,16 @@ use std::borrow::Cow;
 use super::Context;
 use super::inert::{code, code_up_to, fence, phrase};
 use super::next::commands;
-use super::page::{Page, bullets, counted, small_print};
+use super::page::{Page, at_most, bullets, counted, small_print};
 use super::row::{noun, outcome, short_name};
+use super::sentence::Terms;
 use super::tracker::facts;
-use crate::incident::summary::Summary;
+use crate::incident::summary::{RunRef, Summary};
 use crate::incident::{IncidentKind, pin};
 use crate::model::{Failure, IssueText, Kind, Run};
 
-pub const PIN_INTRO: &str = "Alibi matches later failures by this, if someone with triage rights asked for the issue or has edited it:";
+pub const PIN_INTRO: &str = "Alibi matches later failures by this, if someone with triage rights \
+                             asked for the issue or has edited it:";
 pub const SUMMARY_OPENS: &str = "<!-- alibi summary -->";
 pub const SUMMARY_CLOSES: &str = "<!-- alibi summary ends -->";
 /// How many of an incident's failures are listed.
@@ -73,60 +75,46 @@ pub fn issue(draft: &Draft, context: &Context) -> IssueText {
     page.extend(error(failure));
     page.add(summary(draft.incident.map_or(&[], std::slice::from_ref), context));
     if let Some(incident) = draft.of_several() {
-        let unlisted = incident.failures.len().checked_sub(NAMES).filter(|&more| more > 0);
-        let names = incident.failures.iter().take(NAMES).map(|name| code(name));
-        page.add(format!(
-            "All that failed:\n{}",
-            bullets(names.chain(unlisted.map(|more| format!("and {more} more"))))
-        ));
+        let names = at_most(NAMES, incident.failures.iter().map(|name| code(name)));
+        page.add(format!("All that failed:\n{}", bullets(names)));
     }
     let reproduce =
         commands(run, failure, draft.reproduce.as_deref()).filter(|_| draft.outage().is_none());
     page.extend(reproduce.map(|commands| format!("To reproduce it:\n\n{commands}")));
-    page.extend(
-        Some(pins(draft))
-            .filter(|pins| !pins.is_empty())
-            .map(|pins| format!("{PIN_INTRO}\n\n{pins}")),
-    );
+    let pins = pins(draft);
+    page.extend((!pins.is_empty()).then(|| format!("{PIN_INTRO}\n\n{pins}")));
     page.fold("Output", (!failure.output.is_empty()).then(|| fence(&failure.output)));
     page.fold("The other errors", draft.others.iter().filter_map(error));
     page.add(small_print([match draft.asker {
         Some(asker) => format!("Filed by Alibi at the request of {}.", code_up_to(asker, 100)),
         None => "Filed by Alibi, as this repository's `file_after` setting asks.".into(),
     }]));
-    IssueText { title: format!("[CI] {}", title(draft)), body: page.finish("") }
+    IssueText { title: format!("[CI] {}", title(draft, context)), body: page.finish("") }
 }
 
-/// GitHub takes 256 characters, and breaking up commands makes a name longer.
-fn title(draft: &Draft) -> String {
+/// Names are cut short, since GitHub limits a title to 256 characters.
+fn title(draft: &Draft, context: &Context) -> String {
     let (failure, kind) = (draft.failure, draft.incident.map(|incident| incident.kind));
     if let Some(outage) = draft.outage() {
         let builder = code_up_to(&draft.run.source.builder(), 50);
-        let worker = outage
-            .workers
-            .first()
-            .filter(|_| outage.workers.len() == 1 && draft.run.source.is_buildbot());
-        let worker = worker
-            .map(|worker| format!(" on worker {}", code_up_to(worker, 30)))
-            .unwrap_or_default();
+        let has_one_worker = outage.workers.len() == 1 && draft.run.source.is_buildbot();
+        let worker = outage.workers.first().filter(|_| has_one_worker);
+        let worker = worker.map(|worker| format!(" on worker {}", code_up_to(worker, 30)));
         let trouble = outage.trouble.as_deref().map(phrase).filter(|words| words.len() <= 50);
-        return format!(
-            "{builder} is failing{worker}{}",
-            trouble.map(|words| format!(": {words}")).unwrap_or_default()
-        );
+        let trouble = trouble.map(|words| format!(": {words}")).unwrap_or_default();
+        return format!("{builder} is failing{}{trouble}", worker.unwrap_or_default());
     }
     let (name, how) = (code_up_to(&draft.name(), 90), outcome(failure));
-    match (
-        kind,
-        draft.of_several().map(|incident| counted(incident.failures.len(), noun(failure.kind))),
-    ) {
+    let main = Terms::of(&RunRef::of(draft.run), context).main;
+    let total = draft.of_several().map(|it| counted(it.failures.len(), noun(failure.kind)));
+    match (kind, total) {
         (Some(IncidentKind::Flake), Some(total)) => format!("{total} are flaky, among them {name}"),
         (Some(IncidentKind::Flake), None) if how == "failed" => format!("{name} is flaky"),
         (Some(IncidentKind::Flake), None) => format!("{name} is flaky: it {how}"),
         (Some(IncidentKind::Break), Some(total)) => {
-            format!("{total} broke on main, among them {name}")
+            format!("{total} broke on {main}, among them {name}")
         }
-        (Some(IncidentKind::Break), None) => format!("{name} {how} on main"),
+        (Some(IncidentKind::Break), None) => format!("{name} {how} on {main}"),
         (_, Some(total)) => format!("{total} failed, among them {name}"),
         (_, None) => format!("{name} {how}"),
     }
@@ -138,11 +126,8 @@ fn pins(draft: &Draft) -> String {
     let Draft { run, failure, .. } = *draft;
     match draft.outage() {
         Some(outage) => {
-            let pins = outage
-                .builders
-                .iter()
-                .take(2)
-                .map(|builder| pin::block_for_error(failure, Some(builder)));
+            let builders = outage.builders.iter().take(2);
+            let pins = builders.map(|builder| pin::block_for_error(failure, Some(builder)));
             Vec::from_iter(pins.filter(|pin| !pin.is_empty())).join("\n\n")
         }
         None if !draft.others.is_empty() => String::new(),

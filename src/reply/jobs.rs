@@ -1,7 +1,7 @@
 //! Lists of red jobs, each with its link.
 
 use super::Context;
-use super::page::{Page, bullets};
+use super::page::{Page, at_most, bullets};
 use crate::model::{JobLink, Source};
 use crate::verdict::AlarmVerdict;
 
@@ -25,23 +25,16 @@ pub fn red_jobs(jobs: &[RedJob], context: &Context) -> String {
     if jobs.is_empty() {
         String::new()
     } else {
-        format!("Red jobs:\n\n{}", bullets(bounded(jobs.iter().map(line))))
+        format!("Red jobs:\n\n{}", bullets(at_most(LISTED, jobs.iter().map(line))))
     }
 }
 
 /// The red jobs for which a reply has had no room so far.
 pub(super) fn not_yet_named(reports: &[AlarmVerdict], page: &Page, context: &Context) -> String {
     let jobs = reports.iter().map(|judged| &judged.run).filter(|run| run.job.is_some());
-    let rest = bounded(
+    let rest = at_most(
+        LISTED,
         jobs.map(|run| context.place(&run.source, run.job)).filter(|place| !page.holds(place)),
     );
     if rest.is_empty() { String::new() } else { format!("Also red: {}.", rest.join(", ")) }
-}
-
-fn bounded(items: impl Iterator<Item = String>) -> Vec<String> {
-    let mut items = Vec::from_iter(items);
-    let rest = items.len().saturating_sub(LISTED);
-    items.truncate(LISTED);
-    items.extend((rest > 0).then(|| format!("and {rest} more")));
-    items
 }

@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::Context;
 use super::context::link;
 use super::inert::{code, visible};
 use super::page::{bullets, counted};
 use super::row::{outcome, short_name};
+use super::{Context, sentence};
 use crate::incident::likeness::{Nature, nature};
 use crate::incident::summary::{State, Summary};
 use crate::incident::{IncidentId, IncidentKind};
@@ -89,34 +89,7 @@ pub fn state(state: State) -> &'static str {
 
 /// What is known of it, as sentences in Markdown.
 pub fn facts(incident: &Summary, context: &Context) -> Vec<String> {
-    let mut facts = Vec::new();
-    if let Some(rate) = &incident.rate {
-        facts.push(format!(
-            "It failed {} of the last {} {}s of {}.",
-            rate.failed,
-            rate.runs,
-            if matches!(incident.latest.source, Source::Job { .. }) { "run" } else { "build" },
-            code(&rate.builder)
-        ));
-    }
-    facts.extend(match (&incident.culprit, &incident.range) {
-        (Some(culprit), _) => {
-            Some(format!("It began with {}: {}.", context.commit(culprit), code(&culprit.title)))
-        }
-        (None, Some(range)) => {
-            Some(format!("It began in {}; no culprit is proved.", context.range(range)))
-        }
-        (None, None) => None,
-    });
-    facts.extend(super::sentence::outside_cause(incident));
-    if let Some(fixed) = &incident.fixed {
-        let how = if fixed.is_revert { "Reverted in" } else { "Fixed by" };
-        facts.extend(fixed.by.iter().map(|by| format!("{how} {}.", context.commit(by))));
-        facts.push(format!(
-            "Passing again since {}.",
-            context.run(&fixed.green, &Default::default())
-        ));
-    }
+    let mut facts = sentence::course(incident, context);
     facts.extend(incident.issue.map(|issue| format!("Tracked in {}.", context.issue(issue))));
     facts
 }
@@ -187,12 +160,11 @@ pub fn json(incidents: &[Summary], now: Timestamp) -> serde_json::Result<String>
         pull_requests: &incident.pulls,
         first_seen: incident.first_seen,
         last_seen: incident.last_seen,
+        cause: match incident.culprit {
+            Some(_) => Some("commit"),
+            None => incident.is_outside.then_some("outside"),
+        },
         culprit: incident.culprit.as_ref().and_then(|culprit| culprit.sha.as_deref()),
-        cause: incident
-            .culprit
-            .as_ref()
-            .map(|_| "commit")
-            .or(incident.is_outside.then_some("outside")),
         packages: &incident.packages,
         issue: incident.issue,
     });

@@ -29,17 +29,19 @@ mod verdict;
 mod why;
 
 pub use answer::{Answer, Covered, Needs, NoRerun, answer, guide};
-pub use context::Context;
+pub use context::{Context, LLVM_BUILDBOT};
 pub use inert::visible;
 pub use issue::{Draft, issue, summary, with_summary, without_summary};
 pub use jobs::{RedJob, red_jobs};
 pub use marker::{Marker, Stage};
+pub use page::counted;
 pub use reland::{Broke, Retest};
 pub use render::{html, terminal};
 pub use reruns::new_flake;
 pub use row::{short_name, without_parameters};
 pub use tracker::{Miss, came_back, gone_quiet, matches};
 pub use verdict::{
-    TakenBack, Withdrawal, correction, heading, main_is_fixed, verdict, withdrawn, word,
+    TakenBack, VERDICTS, Withdrawal, correction, heading, key, main_is_fixed, verdict, withdrawn,
+    word,
 };
 pub use why::{evidence, unchecked, why};

@@ -1,19 +1,19 @@
 //! The next step, which fits the cause: a re-run helps a flake and does nothing for a broken base.
 
 use super::inert::shell;
-use super::row::Row;
+use super::row::{Row, gaps};
 use super::sentence::Terms;
 use super::{Context, Stage};
 use crate::command::Name;
 use crate::incident::Likeness;
 use crate::incident::likeness::{Nature, nature};
-use crate::model::{Class, Failure, Run};
+use crate::model::{Class, Failure, Role, Run};
 use crate::verdict::{
     AlarmVerdict, Evidence, Fact, FailureVerdict, Finding, Gap, Side, Verdict, blocking,
 };
 
-/// What gets a pull request past a failure that it did not cause. Each also does for the ones
-/// before it.
+/// What gets a pull request past a failure that it did not cause. A later one includes the earlier
+/// ones, so a reply gives the greatest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Remedy {
     None,
@@ -42,12 +42,15 @@ pub fn next(
     let stage = if reports.iter().any(|judged| judged.was_merged) { Stage::Merged } else { stage };
     let step = match (verdict, rows.first().filter(|row| row.ruling.verdict == verdict)) {
         (Verdict::Unrelated, _) => get_past(stage, reports, context) + &file(rows, context),
-        (Verdict::Related, _) => fix(stage, rows, &Terms::of_first(reports).main),
+        (Verdict::Related, _) => fix(stage, rows, &Terms::of_first(reports, context).main),
         (Verdict::Unclear, Some(worst)) => {
             settle(stage, worst, reports, context) + &reproduce(worst, rows)
         }
         (Verdict::Unclear, None) if is_waiting(reports) && context.is_app => {
             "nothing yet; Alibi will look again, for up to two days, and update this reply.".into()
+        }
+        (Verdict::Unclear, None) if gaps(reports).contains(&Gap::JobsRunning) => {
+            "ask again when the other jobs have ended.".into()
         }
         (Verdict::Unclear, None) => "read the full log to see all that failed.".into(),
     };
@@ -57,7 +60,7 @@ pub fn next(
 fn is_waiting(reports: &[AlarmVerdict]) -> bool {
     let is_awaited =
         |gap: &Gap| gap.withholds_unrelated() && !matches!(gap, Gap::Cut | Gap::UnnamedFailures);
-    reports.iter().flat_map(|judged| &judged.gaps).any(is_awaited)
+    gaps(reports).iter().any(is_awaited)
 }
 
 fn fix(stage: Stage, rows: &[Row], main: &str) -> String {
@@ -93,7 +96,7 @@ fn was_reverted(row: &Row) -> bool {
 }
 
 fn settle(stage: Stage, row: &Row, reports: &[AlarmVerdict], context: &Context) -> String {
-    let main = Terms::of_first(reports).main;
+    let main = Terms::of_first(reports, context).main;
     let AlarmVerdict { has_run_again, watching, was_reverted, .. } = *row.judged;
     let has_repeated = row.ruling.has(Fact::FailsAgain) || row.ruling.has(Fact::FailsThroughout);
     let of_the_base: Vec<_> =
@@ -113,6 +116,10 @@ fn settle(stage: Stage, row: &Row, reports: &[AlarmVerdict], context: &Context) 
         }
         Stage::Premerge if !of_the_base.is_empty() => {
             format!("update the branch, since {main} is fixed, and see what still fails.")
+        }
+        // A check of the title or the changelog has no flakes, and does not run without the change.
+        _ if row.judged.run.role == Role::Rule => {
+            "read the error, which may ask for something of this pull request.".into()
         }
         _ if has_run_again || has_repeated || comes_every_time(row.ruling) => {
             "see whether it also fails without this change.".into()
@@ -139,7 +146,7 @@ fn reproduce(row: &Row, rows: &[Row]) -> String {
         _ => "the first failure",
     };
     let FailureVerdict { failure, findings, reproduce, .. } = row.ruling;
-    // No command fills a worker's disk.
+    // Machine trouble cannot be reproduced with a command.
     let blames_the_machine = |finding: &Finding| match finding.evidence {
         Evidence::MachineTrouble { .. } | Evidence::Outage { .. } => true,
         Evidence::Hint { .. } => nature(failure) == Nature::MayBeMachine,
@@ -170,28 +177,21 @@ fn rerun(context: &Context) -> String {
 }
 
 fn get_past(stage: Stage, reports: &[AlarmVerdict], context: &Context) -> String {
-    let main = Terms::of_first(reports).main;
+    let main = Terms::of_first(reports, context).main;
+    let update = |when: String| format!("update the branch{when}. A re-run keeps the old base.");
     match blocking(reports).map(remedy).max().filter(|_| stage == Stage::Premerge) {
         None | Some(Remedy::None) => "nothing for you to do.".into(),
         Some(Remedy::Rerun) => format!("{}.", rerun(context)),
         Some(Remedy::RerunFirst) => {
             format!("{}. If that fails too, update the branch.", rerun(context))
         }
-        Some(Remedy::UpdateNow) => {
-            format!("update the branch, since {main} is fixed. A re-run keeps the old base.")
-        }
-        Some(Remedy::Update) => {
-            format!(
-                "update the branch, since {main} may have the fix. A re-run keeps the old base."
-            )
-        }
-        Some(Remedy::UpdateWhenFixed) => {
-            format!("update the branch once {main} is fixed. A re-run keeps the old base.")
-        }
+        Some(Remedy::UpdateNow) => update(format!(", since {main} is fixed")),
+        Some(Remedy::Update) => update(format!(", since {main} may have the fix")),
+        Some(Remedy::UpdateWhenFixed) => update(format!(" once {main} is fixed")),
     }
 }
 
-/// By the most telling evidence of a cause.
+/// Each kind of evidence has a rank and a remedy. The lowest rank wins.
 fn remedy(ruling: &FailureVerdict) -> Remedy {
     let causes = ruling.evidence().filter_map(|evidence| match evidence {
         Evidence::PassedOnRerun => Some((0, Remedy::None)),

@@ -82,6 +82,15 @@ pub fn list_up_to(most: usize, items: impl IntoIterator<Item = String>) -> Strin
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
 
+/// The first items, and then "and 5 more" if some are left out.
+pub fn at_most(most: usize, items: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut rest = items.into_iter();
+    let mut items: Vec<String> = rest.by_ref().take(most).collect();
+    let more = rest.count();
+    items.extend((more > 0).then(|| format!("and {more} more")));
+    items
+}
+
 /// "1 test" or "60 tests".
 pub fn counted(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -45,10 +45,11 @@ pub fn reland(broken: &[Broke], context: &Context) -> String {
     let mut page = Page::default();
     page.add(format!("**This relands {landings}**"));
     page.add(table);
-    let is_untested = broken.iter().any(|broke| broke.retest == Retest::NotRun);
-    page.finish(if is_untested {
-        "Green checks on this pull request say nothing of a builder that has not run."
-    } else {
-        ""
-    })
+    if broken.iter().any(|broke| broke.retest == Retest::NotRun) {
+        let job = context.job();
+        page.add(format!(
+            "Green checks on this pull request say nothing of a {job} that has not run."
+        ));
+    }
+    page.finish("")
 }

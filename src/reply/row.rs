@@ -55,12 +55,8 @@ impl Cause {
     fn in_the_log(failure: &Failure) -> Self {
         let is_code_error =
             |symptom: &&Symptom| symptom.class >= Class::Cmake && !symptom.is_vague();
-        match failure
-            .symptom
-            .as_ref()
-            .filter(is_code_error)
-            .filter(|_| nature(failure) != Nature::MayBeMachine)
-        {
+        let symptom = failure.symptom.as_ref().filter(is_code_error);
+        match symptom.filter(|_| nature(failure) != Nature::MayBeMachine) {
             Some(symptom) => Self::Message(symptom.text.clone()),
             None => Self::Error(keys::cause(failure)),
         }
@@ -205,8 +201,7 @@ impl<'a> Row<'a> {
         all?.into_iter().max_by_key(|fixed| fixed.green.at)
     }
 
-    /// What has happened since that no finding tells: main has recovered, or the failure has got an
-    /// issue.
+    /// Later events that are no evidence: main has recovered, or an issue has been opened.
     pub fn sequel(&self, context: &Context) -> Vec<String> {
         let ruling = self.ruling;
         // That a flake or a machine passed again is evidence, and has its own sentence.
@@ -247,12 +242,8 @@ impl<'a> Row<'a> {
             let decides =
                 finding.side() == Some(leading) || self.ruling.verdict == Verdict::Unclear;
             let has_room = shown.len() < 3 && finding.issue().is_none();
-            if essential.contains(&Some(finding)) || decides && has_room {
-                &mut shown
-            } else {
-                &mut rest
-            }
-            .push(finding);
+            let is_shown = essential.contains(&Some(finding)) || decides && has_room;
+            if is_shown { shown.push(finding) } else { rest.push(finding) }
         }
         (shown, rest)
     }

@@ -3,41 +3,32 @@
 
 use super::Context;
 use super::inert::code;
-use super::page::bullets;
-pub use super::page::counted;
+use super::page::{bullets, counted};
 use super::render::terminal;
-use super::verdict::word;
+use super::verdict::{VERDICTS, word};
 use crate::verdict::Verdict;
 use crate::verdict::replay::{Replayed, ReplayedPull, Scorecard};
 use crate::verdict::settle::{Proof, Settlement};
-
-const VERDICTS: [Verdict; 3] = [Verdict::Unrelated, Verdict::Unclear, Verdict::Related];
 
 /// One of the three figures that the scorecard leads with.
 pub struct Figure {
     pub name: &'static str,
     pub count: usize,
     pub of: usize,
-    /// The same count of pull requests, since one mistake can fail twenty jobs.
-    pulls: (usize, usize),
-    /// What those pull requests have in common.
-    pulls_had: &'static str,
+    /// The same count of pull requests, since one mistake can fail twenty jobs: "3 of 4 pull
+    /// requests had all their false alarms cleared". Empty if there is none.
+    pub of_pulls: String,
 }
 
 impl Figure {
-    /// "9 of 12 (75%)"
-    pub fn value(&self) -> String {
-        let share =
-            percent(self.count, self.of).map(|share| format!(" ({share})")).unwrap_or_default();
-        format!("{} of {}{share}", self.count, self.of)
-    }
-
-    /// "3 of 4 pull requests had all their false alarms cleared". Empty if there is none.
-    pub fn of_pulls(&self) -> String {
-        match self.pulls {
-            (_, 0) => String::new(),
-            (count, of) => format!("{count} of {} {}", counted(of, "pull request"), self.pulls_had),
-        }
+    /// `pulls` has, for each pull request, how many of its alarms count and of how many.
+    fn new(name: &'static str, pulls: &[(usize, usize)], matching: usize, had: &str) -> Self {
+        let of_pulls = match pulls.len() {
+            0 => String::new(),
+            all => format!("{matching} of {} had {had}", counted(all, "pull request")),
+        };
+        let (count, of) = (pulls.iter().map(|it| it.0).sum(), pulls.iter().map(|it| it.1).sum());
+        Self { name, count, of, of_pulls }
     }
 }
 
@@ -64,30 +55,21 @@ pub fn figures(card: &Scorecard) -> [Figure; 3] {
         };
         Vec::from_iter(card.pulls.iter().map(of_pull).filter(|&(_, of)| of > 0))
     };
-    let figure = |name,
-                  pulls: Vec<(usize, usize)>,
-                  pulls_had,
-                  pull_counts: fn(usize, usize) -> bool| Figure {
-        name,
-        count: pulls.iter().map(|(count, _)| count).sum(),
-        of: pulls.iter().map(|(_, of)| of).sum(),
-        pulls: (pulls.iter().filter(|&&(count, of)| pull_counts(count, of)).count(), pulls.len()),
-        pulls_had,
-    };
     let false_alarms = by_pull(Some(Settlement::FalseAlarm), &is_cleared);
     let real_breaks = by_pull(Some(Settlement::RealBreak), &is_cleared);
-    let all = by_pull(None, &is_unsettled);
+    let alarms = by_pull(None, &is_unsettled);
+    let with_any = |pulls: &[(usize, usize)]| pulls.iter().filter(|(count, _)| *count > 0).count();
+    let (excused, unsettled) = (with_any(&real_breaks), with_any(&alarms));
+    let cleared = false_alarms.iter().filter(|(count, of)| count == of).count();
     [
-        figure(
+        Figure::new(
             "False alarms cleared",
-            false_alarms,
-            "had all their false alarms cleared",
-            |count, of| count == of,
+            &false_alarms,
+            cleared,
+            "all their false alarms cleared",
         ),
-        figure("Real breaks excused", real_breaks, "had a real break excused", |count, _| {
-            count > 0
-        }),
-        figure("Alarms still unsettled", all, "had an alarm left unsettled", |count, _| count > 0),
+        Figure::new("Real breaks excused", &real_breaks, excused, "a real break excused"),
+        Figure::new("Alarms still unsettled", &alarms, unsettled, "an alarm left unsettled"),
     ]
 }
 
@@ -136,35 +118,35 @@ pub fn settlement(proof: Option<Proof>) -> &'static str {
     }
 }
 
+const CAVEATS: [&str; 4] = [
+    "An alarm is a real break if one of its failures is, and false if all are. Only builds, \
+     re-runs and a person's word settle a failure.",
+    "The unsettled alarms are no fair sample: an abandoned pull request, or a test that failed \
+     once and passed after a push, stays unsettled.",
+    "A revert settles a failure only if main's builds show that it cured it.",
+    "A back-fill cannot see logs that have expired, nor what an issue or a description said \
+     before it was edited.",
+];
+
 /// What a reader must know before trusting the figures.
 pub fn caveats(card: &Scorecard) -> Vec<String> {
-    let mut caveats = Vec::from(
-        [
-            "An alarm is a real break if one of its failures is, and false if all are. Only builds, re-runs and a \
-             person's word settle a failure.",
-            "The unsettled alarms are no fair sample: an abandoned pull request, or a test that failed once and passed \
-             after a push, stays unsettled.",
-            "A revert settles a failure only if main's builds show that it cured it.",
-            "A back-fill cannot see logs that have expired, nor what an issue or a description said before it was \
-             edited.",
-        ]
-        .map(String::from),
-    );
+    let mut caveats = Vec::from(CAVEATS.map(String::from));
     caveats.extend(super::reruns::reruns_spent(&card.reruns));
     let blind = card.alarms().filter(|alarm| !alarm.files_known).count();
     caveats.extend((blind > 0).then(|| {
-        format!(
-            "The changed files of {} are unknown, mostly because of a later push.",
-            counted(blind, "alarm")
-        )
+        let alarms = counted(blind, "alarm");
+        format!("The changed files of {alarms} are unknown, mostly because of a later push.")
     }));
     caveats
 }
 
 fn lead(card: &Scorecard) -> String {
     let figures = figures(card);
-    let of_alarms = figures.iter().map(|figure| format!("**{}:** {}", figure.name, figure.value()));
-    let of_pulls = figures.iter().map(Figure::of_pulls).filter(|line| !line.is_empty());
+    let of_alarms = figures.iter().map(|&Figure { name, count, of, .. }| {
+        let share = percent(count, of).map(|share| format!(" ({share})")).unwrap_or_default();
+        format!("**{name}:** {count} of {of}{share}")
+    });
+    let of_pulls = figures.iter().map(|it| it.of_pulls.clone()).filter(|line| !line.is_empty());
     bullets(of_alarms.chain(of_pulls))
 }
 
@@ -174,8 +156,8 @@ fn opening(card: &Scorecard, context: &Context) -> String {
         return format!("No CI failure of {repository} is stored.");
     };
     format!(
-        "{} on {} of {repository}, from {} to {}. Each is counted under its first verdict, which uses only what was \
-         known when it was raised.",
+        "{} on {} of {repository}, from {} to {}. Each is counted under its first \
+         verdict, which uses only what was known when it was raised.",
         counted(card.alarms().count(), "alarm"),
         counted(card.pulls.len(), "pull request"),
         first.strftime("%F"),

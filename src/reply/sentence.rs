@@ -1,7 +1,7 @@
 //! Sentences that several replies share, and one for each thing that could not be checked.
 
 use super::Context;
-use super::inert::code_up_to;
+use super::inert::{code, code_up_to};
 use super::page::list;
 use crate::incident::summary::{Fixed, Rate, RunRef, Summary};
 use crate::model::{ChangedPackage, Source};
@@ -15,23 +15,26 @@ pub struct Terms {
     pub main: String,
     pub capital_main: String,
     pub job: &'static str,
+    pub run: &'static str,
 }
 
 impl Terms {
-    pub fn of(run: &RunRef) -> Self {
-        Self::new(run.line.as_deref(), run.source.is_buildbot())
+    pub fn of(run: &RunRef, context: &Context) -> Self {
+        Self::new(run.line.as_deref(), run.source.is_buildbot(), context)
     }
 
     /// All alarms of a pull request are on one branch.
-    pub fn of_first(alarms: &[AlarmVerdict]) -> Self {
-        alarms.first().map_or(Self::new(None, false), |first| Self::of(&RunRef::of(&first.run)))
+    pub fn of_first(alarms: &[AlarmVerdict], context: &Context) -> Self {
+        let first = alarms.first().map(|first| Self::of(&RunRef::of(&first.run), context));
+        first.unwrap_or_else(|| Self::new(None, false, context))
     }
 
-    fn new(line: Option<&str>, is_buildbot: bool) -> Self {
-        let line = line.map(|line| code_up_to(line, 100));
-        let job = if is_buildbot { "builder" } else { "job" };
-        let main = line.clone().unwrap_or_else(|| "main".into());
-        Self { main, capital_main: line.unwrap_or_else(|| "Main".into()), job }
+    fn new(line: Option<&str>, is_buildbot: bool, context: &Context) -> Self {
+        let branch = line.or(context.default_branch.as_deref()).filter(|name| *name != "main");
+        let branch = branch.map(|name| code_up_to(name, 60));
+        let (job, run) = if is_buildbot { ("builder", "build") } else { ("job", "run") };
+        let main = branch.clone().unwrap_or_else(|| "main".into());
+        Self { main, capital_main: branch.unwrap_or_else(|| "Main".into()), job, run }
     }
 }
 
@@ -44,13 +47,25 @@ pub fn changed_packages(packages: &[ChangedPackage]) -> String {
     }))
 }
 
-/// What is known of a break that no commit began.
-pub fn outside_cause(incident: &Summary) -> Option<String> {
-    let packages = match &incident.packages[..] {
-        [] => String::new(),
-        packages => format!(": {}", changed_packages(packages)),
+/// An incident's rate, how it began and how it ended, as far as each is known.
+pub fn course(incident: &Summary, context: &Context) -> Vec<String> {
+    let source = &incident.latest.source;
+    let rate = incident.rate.as_ref().map(|it| format!("Flaky: {}.", share(it, source, false)));
+    let start = match (&incident.culprit, &incident.range) {
+        (Some(culprit), _) => {
+            Some(format!("It began with {}: {}.", context.commit(culprit), code(&culprit.title)))
+        }
+        (None, Some(range)) => {
+            Some(format!("It began within {}; no culprit is proved.", context.range(range)))
+        }
+        (None, None) => None,
     };
-    incident.is_outside.then(|| format!("No commit began it{packages}."))
+    let outside = incident.is_outside.then(|| match &incident.packages[..] {
+        [] => "No commit began it.".into(),
+        packages => format!("No commit began it: {}.", changed_packages(packages)),
+    });
+    let end = incident.fixed.as_ref().map(|fixed| recovery(fixed, source, context));
+    [rate, start, outside, end].into_iter().flatten().collect()
 }
 
 /// "7 of this builder's last 412 builds". `is_judged`: the reader is looking at a run of `source`.
@@ -66,18 +81,18 @@ pub fn share(rate: &Rate, source: &Source, is_judged: bool) -> String {
     format!("{} of {whose}'s last {} {runs}", rate.failed, rate.runs)
 }
 
-/// How a break or an outage ended.
+/// How a break or an outage ended. The job may have failed in other ways since.
 pub fn recovery(fixed: &Fixed, source: &Source, context: &Context) -> String {
-    let Terms { main, job, .. } = Terms::of(&fixed.green);
+    let Terms { main, job, .. } = Terms::of(&fixed.green, context);
     let is_same_job = fixed.green.source.builder() == source.builder();
-    let since = if is_same_job { format!("the {job}") } else { main };
+    let subject = if is_same_job { format!("the {job}") } else { main };
     let green = context.run(&fixed.green, source);
     match &fixed.by {
         Some(by) => {
             let how = if fixed.is_revert { "Reverted" } else { "Fixed" };
-            format!("{how} in {}; {since} has been green since {green}.", context.commit(by))
+            format!("{how} in {}; {subject} passed again in {green}.", context.commit(by))
         }
-        None => format!("That is over: {since} has been green since {green}."),
+        None => format!("That is over: {subject} passed again in {green}."),
     }
 }
 
@@ -102,7 +117,9 @@ pub fn gap(gap: Gap) -> &'static str {
             "Other CI systems were not checked: Alibi may not read checks and statuses here."
         }
         Gap::OtherWorkflowsFailed => "Other workflows failed too, which Alibi does not judge here.",
-        Gap::MainUnread => "Its runs on main could not be read, so it may fail there too.",
+        Gap::MainUnread => {
+            "Its runs on the base branch could not be read, so it may fail there too."
+        }
         Gap::UnknownPlace => "It is not known which files can affect what failed.",
     }
 }

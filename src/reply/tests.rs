@@ -18,7 +18,7 @@ use crate::verdict::{
     AlarmVerdict, Evidence, Fact, FailureVerdict, Finding, Gap, OnlyLinked, Verdict, Witness,
 };
 
-const GAPS: [Gap; 12] = {
+const GAPS: [Gap; 15] = {
     use Gap::*;
     [
         Cut,
@@ -32,7 +32,10 @@ const GAPS: [Gap; 12] = {
         FilesUnavailable,
         JobsUnavailable,
         JobsRunning,
+        MainUnread,
         UnknownPlace,
+        ChecksForbidden,
+        OtherWorkflowsFailed,
     ]
 };
 
@@ -379,6 +382,10 @@ fn all_answers(word: &str) -> Vec<Answer> {
             NoPermission,
             TooOld,
             NotFailed,
+            MainNeedsWrite,
+            NotRunOnMain,
+            NotAllowedOnMain,
+            AskedBefore,
         ]
         .map(Answer::Rerun),
     );

@@ -7,10 +7,11 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
+use super::Context;
 use super::inert::{code, code_up_to};
 use super::page::{Page, bullets, counted, list, list_up_to, small_print};
 use super::row::short_name;
-use super::{Context, sentence};
+use super::sentence::{self, Terms};
 use crate::incident::IncidentKind;
 use crate::incident::summary::{RunRef, Summary};
 
@@ -33,7 +34,7 @@ pub fn matches(incidents: &[Summary], miss: &Miss, context: &Context) -> String 
     let mut page = Page::default();
     if incidents.is_empty() {
         page.add("**This issue matches no CI failure**");
-        page.add(why_not(miss));
+        page.add(why_not(miss, context.job()));
     } else {
         let names = BTreeSet::from_iter(incidents.iter().flat_map(|incident| &incident.failures));
         page.add(format!(
@@ -45,22 +46,30 @@ pub fn matches(incidents: &[Summary], miss: &Miss, context: &Context) -> String 
     page.finish(&small_print(["Alibi updates this answer, at most once an hour.".into()]))
 }
 
-fn why_not(miss: &Miss) -> String {
+fn why_not(miss: &Miss, job: &str) -> String {
     let paste = "Paste the failure from the log, with the test's full name and its error.";
     match miss {
-        Miss::NamesNothing => format!("It names no test, error or builder of this project's CI. {paste}"),
-        Miss::PinRefused => "Its `alibi` block is malformed or too broad. It takes the keys `test`, `error` and \
-                             `builder`, and the error must be more than stock words."
+        Miss::NamesNothing => {
+            format!("It names no test, error or {job} of this project's CI. {paste}")
+        }
+        Miss::PinRefused => "Its `alibi` block is malformed or too broad. It takes the keys \
+                             `test`, `error` and `builder`, and the error must be more than stock \
+                             words."
             .into(),
-        Miss::PinUntrusted => {
-            "Its `alibi` block counts only once someone with triage rights has written or edited the description."
+        Miss::PinUntrusted => "Its `alibi` block counts only once someone with triage rights has \
+                               written or edited the description."
+            .into(),
+        Miss::OtherError(name) => {
+            format!("{} has failed, but with another error than the one here.", code(name))
+        }
+        Miss::TooLoose(name) => format!(
+            "It resembles a failure of {}, but is too old or too vague to go by. {paste}",
+            code(name)
+        ),
+        Miss::NotSeen => {
+            "Nothing that it names has failed in the runs of the last 90 days that Alibi knows."
                 .into()
         }
-        Miss::OtherError(name) => format!("{} has failed, but with another error than the one here.", code(name)),
-        Miss::TooLoose(name) => {
-            format!("It resembles a failure of {}, but is too old or too vague to go by. {paste}", code(name))
-        }
-        Miss::NotSeen => "Nothing that it names has failed in the runs of the last 90 days that Alibi knows.".into(),
     }
 }
 
@@ -82,18 +91,8 @@ pub fn facts(incidents: &[Summary], context: &Context) -> String {
         _ => format!(", among them {}", list(newest_pulls)),
     };
     let mut lines = vec![format!("Hit **{}**{examples}.", counted(pulls.len(), "pull request"))];
-    lines.extend((on_main > 0).then(|| {
-        format!(
-            "Failed {} of main.",
-            counted(on_main, if latest.latest.source.is_buildbot() { "build" } else { "job" })
-        )
-    }));
-    lines.extend(
-        latest
-            .rate
-            .as_ref()
-            .map(|rate| format!("Flaky: {}.", sentence::share(rate, &latest.latest.source, false))),
-    );
+    let Terms { main, run, .. } = Terms::of(&latest.latest, context);
+    lines.extend((on_main > 0).then(|| format!("Failed {} of {main}.", counted(on_main, run))));
     lines.push(format!(
         "Seen on {}.",
         list_up_to(BUILDERS, builders.into_iter().map(|name| code_up_to(name, 100)))
@@ -104,13 +103,7 @@ pub fn facts(incidents: &[Summary], context: &Context) -> String {
         day(first_seen),
         day(latest.last_seen)
     ));
-    lines.extend(match (&latest.culprit, &latest.range) {
-        (Some(culprit), _) => Some(format!("It began with {}.", context.commit(culprit))),
-        (None, Some(range)) => Some(format!("It began within {}.", context.range(range))),
-        (None, None) => None,
-    });
-    lines.extend(sentence::outside_cause(latest));
-    lines.extend(recovery(latest, context));
+    lines.extend(sentence::course(latest, context));
     bullets(lines)
 }
 
@@ -123,26 +116,25 @@ pub fn came_back(run: &RunRef, incident: &Summary, context: &Context) -> String 
         format!("{name} failed the same way")
     };
     format!(
-        "**This failure is back**\n\n{what} on {}, on {place}, which tested main as it was after this issue was closed.\n\n\
+        "**This failure is back**\n\n{what} on {}, on {place}, which tested {} as it was \
+         after this issue was closed.\n\n\
          Reopen the issue if it still applies. Alibi will not comment again unless it is closed anew.",
-        day(run.at)
+        day(run.at),
+        Terms::of(run, context).main,
     )
 }
 
 /// The one comment on an open issue of ours. `latest` is the incident that was seen last.
 pub fn gone_quiet(latest: &Summary, context: &Context) -> String {
-    let recovery =
-        recovery(latest, context).map(|sentence| format!(" {sentence}")).unwrap_or_default();
+    let source = &latest.latest.source;
+    let recovery = latest.fixed.as_ref().map(|fixed| sentence::recovery(fixed, source, context));
+    let recovery = recovery.map(|sentence| format!(" {sentence}")).unwrap_or_default();
     format!(
         "**This failure has gone quiet**\n\nIt was last seen on {} ({}).{recovery}\n\n\
          If nothing is left to do, this issue can be closed. Alibi will say so here if the failure then comes back.",
         day(latest.last_seen),
         place(&latest.latest, context)
     )
-}
-
-fn recovery(incident: &Summary, context: &Context) -> Option<String> {
-    incident.fixed.as_ref().map(|fixed| sentence::recovery(fixed, &incident.latest.source, context))
 }
 
 fn place(run: &RunRef, context: &Context) -> String {

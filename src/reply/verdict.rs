@@ -110,7 +110,7 @@ pub fn correction(
 /// The one new comment for an open pull request that was waiting for main to be fixed.
 pub fn main_is_fixed(reports: &[AlarmVerdict], context: &Context) -> String {
     let mut page = Page::default();
-    let Terms { main, capital_main, .. } = Terms::of_first(reports);
+    let Terms { main, capital_main, .. } = Terms::of_first(reports, context);
     page.add(format!("**{capital_main} is fixed: update your branch**"));
     let rows = row::rows(reports);
     let lines = rows.iter().filter(|row| row.ruling.is_known_to_fail_on_main()).filter_map(|row| {
@@ -123,7 +123,7 @@ pub fn main_is_fixed(reports: &[AlarmVerdict], context: &Context) -> String {
     ))
 }
 
-pub fn headline(verdict: Verdict) -> &'static str {
+fn headline(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Unrelated => "**Probably unrelated to this pull request**",
         Verdict::Related => "**Probably related to this pull request**",
@@ -137,6 +137,13 @@ pub fn heading(stage: Stage) -> &'static str {
         Stage::Premerge => "Before the merge",
         Stage::Merged => "After the merge",
     }
+}
+
+pub const VERDICTS: [Verdict; 3] = [Verdict::Unrelated, Verdict::Unclear, Verdict::Related];
+
+/// As the JSON spells it.
+pub fn key(verdict: Verdict) -> &'static str {
+    word(verdict).trim_start_matches("probably ")
 }
 
 pub fn word(verdict: Verdict) -> &'static str {
@@ -199,16 +206,11 @@ fn table(rows: &[Row], context: &Context) -> String {
         table += &format!("\n| {name} | {places} | {verdict} | {why} |");
     }
     if let Some(rest) = rows.get(TABLE_ROWS..).filter(|rest| !rest.is_empty()) {
-        let tally = [Verdict::Related, Verdict::Unclear, Verdict::Unrelated]
-            .into_iter()
-            .filter_map(|verdict| {
-                let count: usize = rest
-                    .iter()
-                    .filter(|row| row.ruling.verdict == verdict)
-                    .map(|row| row.members.len())
-                    .sum();
-                (count > 0).then(|| format!("{count} {}", word(verdict)))
-            });
+        let tally = VERDICTS.into_iter().rev().filter_map(|verdict| {
+            let rows = rest.iter().filter(|row| row.ruling.verdict == verdict);
+            let count: usize = rows.map(|row| row.members.len()).sum();
+            (count > 0).then(|| format!("{count} {}", word(verdict)))
+        });
         table += &format!("\n\nNot in the table: {}.", list(tally));
     }
     table

@@ -137,6 +137,8 @@ impl Sources {
         reply::Context {
             web: self.web.clone(),
             repository: Some(repo.name.clone()),
+            default_branch: repo.default_branch.clone(),
+            has_builders: default_base(repo) == Base::Llvm,
             buildbot: self.buildbot.as_ref().map(|buildbot| buildbot.site.clone()),
             commands,
             is_app: self.duty == Duty::Database,

@@ -7,9 +7,10 @@ use std::fmt;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use anyhow::{Error, Result, anyhow, ensure};
+use serde::de::IgnoredAny;
 use serde::de::value::MapAccessDeserializer;
-use serde::de::{self};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, de};
 use serde_saphyr::{MessageFormatter, Spanned, UserMessageFormatter};
 
 use crate::command::Name;
@@ -30,8 +31,8 @@ pub struct Settings {
     pub issue_labels: Vec<String>,
     /// The commands that are on.
     pub commands: Vec<Name>,
-    /// When a red run that no CI comment covers gets a new comment. Absent unless the file says.
-    pub runs_without_report: Option<Unreported>,
+    /// When a red run that no CI comment covers gets a new comment.
+    pub runs_without_report: Unreported,
     /// The names of the workflows to judge. Absent for all.
     pub workflows: Option<Vec<String>>,
     /// The names of the jobs that are not judged, in which `*` stands for any text.
@@ -61,21 +62,19 @@ pub enum Unreported {
     Never,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     /// Reply and label
-    #[default]
     Live,
     /// Judge and record, and write nothing
     Shadow,
 }
 
 /// When to reply to a report.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum When {
-    #[default]
     Always,
     /// Not while the verdict is `unclear`.
     Decided,
@@ -89,33 +88,17 @@ pub struct Labels {
 }
 
 /// What is wrong with a settings file, and where.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub struct SettingsError {
-    key: Option<String>,
-    line: Option<u64>,
-    problem: String,
-}
-
-impl fmt::Display for SettingsError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.key, self.line) {
-            (Some(key), Some(line)) => write!(f, "`{}` on line {line}: ", shorten(key, 200))?,
-            (Some(key), None) => write!(f, "`{}`: ", shorten(key, 200))?,
-            (None, Some(line)) => write!(f, "line {line}: ")?,
-            (None, None) => {}
-        }
-        f.write_str(&shorten(&self.problem, 1000))
+fn mistake(key: Option<&str>, line: Option<u64>, problem: &str) -> Error {
+    let problem = shorten(problem, 1000);
+    match (key, line) {
+        (Some(key), Some(line)) => anyhow!("`{}` on line {line}: {problem}", shorten(key, 200)),
+        (None, Some(line)) => anyhow!("line {line}: {problem}"),
+        (_, None) => anyhow!("{problem}"),
     }
 }
 
-impl SettingsError {
-    fn at<T>(key: &str, value: &Spanned<T>, problem: impl Into<String>) -> Self {
-        Self {
-            key: Some(key.to_owned()),
-            line: Some(value.referenced.line()),
-            problem: problem.into(),
-        }
-    }
+fn mistake_in<T>(key: &str, value: &Spanned<T>, problem: &str) -> Error {
+    mistake(Some(key), Some(value.referenced.line()), problem)
 }
 
 impl Default for Labels {
@@ -137,61 +120,45 @@ impl Labels {
     }
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self::of(Base::Llvm)
-    }
-}
-
 impl Settings {
     /// The settings of a repository that has no file.
     pub fn of(base: Base) -> Self {
-        let profile = Profile::of(base);
-        Self {
-            mode: Mode::default(),
-            comment: When::default(),
-            labels: Labels::default(),
-            ci_logins: vec!["llvm-ci".into(), "github-actions[bot]".into()],
-            issue_labels: vec!["infrastructure".into()],
-            commands: Name::ALL.into(),
-            runs_without_report: None,
-            tell_culprits: false,
-            file_after: None,
-            file_per_day: 3,
-            auto_rerun: false,
-            recheck_main: Vec::new(),
-            reruns_per_day: 20,
-            workflows: testing_workflows(&profile),
-            has_profiles_workflows: true,
-            ignore_jobs: Vec::new(),
-            profile,
-        }
+        Self::of_file(File::default(), base).expect("valid defaults")
     }
 
     /// `default_base` applies when the file names no base for its profile.
-    pub fn parse(text: &str, default_base: Base) -> Result<Self, SettingsError> {
-        let file = File::parse(text)?;
-        let default = Self::of(default_base);
-        let profile =
-            file.profile.map_or(Ok(default.profile), |written| profile(&written, default_base))?;
+    pub fn parse(text: &str, default_base: Base) -> Result<Self> {
+        Self::of_file(File::parse(text)?, default_base)
+    }
+
+    fn of_file(file: File, default_base: Base) -> Result<Self> {
+        let profile = match &file.profile {
+            Some(written) => profile(written, default_base)?,
+            None => Profile::of(default_base),
+        };
         Ok(Self {
-            mode: file.mode.unwrap_or_default(),
-            comment: file.comment.unwrap_or_default(),
+            mode: file.mode.unwrap_or(Mode::Live),
+            comment: file.comment.unwrap_or(When::Always),
             labels: file.labels.map(labels).transpose()?.unwrap_or_default(),
-            ci_logins: file
-                .ci_logins
-                .map_or(Ok(default.ci_logins), |names| names.iter().map(login).collect())?,
-            issue_labels: file.issue_labels.map_or(Ok(default.issue_labels), |names| {
-                names.iter().map(|name| label("issue_labels", name, &name.value)).collect()
-            })?,
-            commands: file.commands.unwrap_or(default.commands),
-            runs_without_report: file.runs_without_report,
-            tell_culprits: file.tell_culprits.unwrap_or(default.tell_culprits),
+            ci_logins: match file.ci_logins {
+                Some(names) => names.iter().map(login).collect::<Result<_>>()?,
+                None => vec!["llvm-ci".into(), "github-actions[bot]".into()],
+            },
+            issue_labels: match file.issue_labels {
+                Some(names) => {
+                    let labels = names.iter().map(|name| label("issue_labels", name, &name.value));
+                    labels.collect::<Result<_>>()?
+                }
+                None => vec!["infrastructure".into()],
+            },
+            commands: file.commands.unwrap_or(Name::ALL.into()),
+            runs_without_report: file.runs_without_report.unwrap_or(Unreported::Unrelated),
+            tell_culprits: file.tell_culprits.unwrap_or(false),
             file_after: file.file_after,
-            file_per_day: file.file_per_day.unwrap_or(default.file_per_day),
-            auto_rerun: file.auto_rerun.unwrap_or(default.auto_rerun),
+            file_per_day: file.file_per_day.unwrap_or(3),
+            auto_rerun: file.auto_rerun.unwrap_or(false),
             recheck_main: file.recheck_main.unwrap_or_default(),
-            reruns_per_day: file.reruns_per_day.unwrap_or(default.reruns_per_day),
+            reruns_per_day: file.reruns_per_day.unwrap_or(20),
             ignore_jobs: file.ignore_jobs.unwrap_or_default(),
             has_profiles_workflows: file.workflows.is_none(),
             workflows: file.workflows.or_else(|| testing_workflows(&profile)),
@@ -244,7 +211,7 @@ struct File {
     mode: Option<Mode>,
     comment: Option<When>,
     #[serde(deserialize_with = "present")]
-    labels: Option<Spanned<OrNone<LabelNames>>>,
+    labels: Option<Spanned<TextOr<LabelNames>>>,
     ci_logins: Option<Vec<Spanned<String>>>,
     issue_labels: Option<Vec<Spanned<String>>>,
     commands: Option<Vec<Name>>,
@@ -257,24 +224,22 @@ struct File {
     auto_rerun: Option<bool>,
     recheck_main: Option<Vec<String>>,
     reruns_per_day: Option<usize>,
-    profile: Option<Spanned<WrittenProfile>>,
+    profile: Option<Spanned<TextOr<Additions>>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct LabelNames {
     #[serde(deserialize_with = "present")]
-    unrelated: Option<Spanned<OrNone<String>>>,
+    unrelated: Option<Spanned<TextOr<IgnoredAny>>>,
     #[serde(deserialize_with = "present")]
-    related: Option<Spanned<OrNone<String>>>,
+    related: Option<Spanned<TextOr<IgnoredAny>>>,
 }
 
 impl File {
-    fn parse(text: &str) -> Result<Self, SettingsError> {
-        if text.len() > limits::SETTINGS_BYTES {
-            let problem = format!("the file is larger than {} KiB", limits::SETTINGS_BYTES / 1024);
-            return Err(SettingsError { key: None, line: None, problem });
-        }
+    fn parse(text: &str) -> Result<Self> {
+        let most = limits::SETTINGS_BYTES;
+        ensure!(text.len() <= most, "the file is larger than {} KiB", most / 1024);
         // The budget counts what aliases expand to, so a small file cannot become a large value.
         let options = serde_saphyr::options! {
             with_snippet: false,
@@ -283,8 +248,8 @@ impl File {
         let file = serde_saphyr::from_str_with_options::<Option<Self>>(text, options);
         file.map(Option::unwrap_or_default).map_err(|error| {
             let line = error.location().map(|location| location.line());
-            let problem = UserMessageFormatter.format_message(&error).into_owned();
-            SettingsError { key: line.and_then(|line| key_at(text, line)), line, problem }
+            let key = line.and_then(|line| key_at(text, line));
+            mistake(key.as_deref(), line, &UserMessageFormatter.format_message(&error))
         })
     }
 }
@@ -311,20 +276,24 @@ fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     T::deserialize(deserializer).map(Some)
 }
 
-/// A value that `none`, `false` or null turns off.
-struct OrNone<T>(Option<T>);
+/// A value that is written as a text or as a map. `false` and null stand for the text `none`.
+enum TextOr<M> {
+    Text(String),
+    Map(M),
+}
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for OrNone<T> {
+impl<'de, M: Deserialize<'de>> Deserialize<'de> for TextOr<M> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self(None))
+        deserializer.deserialize_any(Self::Text("none".into()))
     }
 }
 
-impl<'de, T: Deserialize<'de>> de::Visitor<'de> for OrNone<T> {
+/// The visitor is the value for `none`.
+impl<'de, M: Deserialize<'de>> de::Visitor<'de> for TextOr<M> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("label names or `none`")
+        f.write_str("a name, a map or `none`")
     }
 
     fn visit_unit<E>(self) -> Result<Self, E> {
@@ -335,99 +304,68 @@ impl<'de, T: Deserialize<'de>> de::Visitor<'de> for OrNone<T> {
         if on { Err(E::invalid_value(de::Unexpected::Bool(on), &self)) } else { Ok(self) }
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
-        if text.eq_ignore_ascii_case("none") {
-            return Ok(self);
-        }
-        let value = T::deserialize(de::value::StrDeserializer::<E>::new(text));
-        value
-            .map(|value| Self(Some(value)))
-            .map_err(|_| E::custom("expected `unrelated:` and `related:`, or `none`"))
+    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
+        Ok(if text.eq_ignore_ascii_case("none") { self } else { Self::Text(text.into()) })
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<Self, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(|value| Self(Some(value)))
+        M::deserialize(MapAccessDeserializer::new(map)).map(Self::Map)
     }
 }
 
-/// The value of `profile:`. The name of a base is short for `{base: name}`.
-enum WrittenProfile {
-    Base(Base),
-    Additions(Box<Additions>),
-}
-
-impl<'de> Deserialize<'de> for WrittenProfile {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ProfileVisitor)
-    }
-}
-
-struct ProfileVisitor;
-
-impl<'de> de::Visitor<'de> for ProfileVisitor {
-    type Value = WrittenProfile;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("`llvm`, `none` or the entries of a profile")
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<WrittenProfile, E> {
-        Base::deserialize(de::value::StrDeserializer::new(text)).map(WrittenProfile::Base)
-    }
-
-    fn visit_map<A: de::MapAccess<'de>>(self, map: A) -> Result<WrittenProfile, A::Error> {
-        Box::deserialize(MapAccessDeserializer::new(map)).map(WrittenProfile::Additions)
-    }
-}
-
-fn profile(
-    written: &Spanned<WrittenProfile>,
-    default_base: Base,
-) -> Result<Arc<Profile>, SettingsError> {
-    match &written.value {
-        WrittenProfile::Base(base) => Ok(Profile::of(*base)),
-        WrittenProfile::Additions(additions) => Profile::of(additions.base.unwrap_or(default_base))
-            .with(additions)
-            .map(Arc::new)
-            .map_err(|error| SettingsError::at("profile", written, format!("{error:#}"))),
-    }
-}
-
-fn labels(written: Spanned<OrNone<LabelNames>>) -> Result<Labels, SettingsError> {
-    let Some(names) = &written.value.0 else {
-        return Ok(Labels { unrelated: None, related: None });
+/// The name of a base is short for `{base: name}`.
+fn profile(written: &Spanned<TextOr<Additions>>, default_base: Base) -> Result<Arc<Profile>> {
+    let profile = match &written.value {
+        TextOr::Text(name) if name == "llvm" => Ok(Profile::of(Base::Llvm)),
+        TextOr::Text(name) if name == "none" => Ok(Profile::of(Base::None)),
+        TextOr::Text(_) => Err(anyhow!("expected `llvm`, `none` or the entries of a profile")),
+        TextOr::Map(additions) => {
+            Profile::of(additions.base.unwrap_or(default_base)).with(additions).map(Arc::new)
+        }
     };
-    let one = |key, name: &Option<Spanned<OrNone<String>>>, default| match name {
-        Some(name) => name.value.0.as_ref().map(|text| label(key, name, text)).transpose(),
-        None => Ok(default),
+    profile.map_err(|error| mistake_in("profile", written, &format!("{error:#}")))
+}
+
+fn labels(written: Spanned<TextOr<LabelNames>>) -> Result<Labels> {
+    let names = match &written.value {
+        TextOr::Map(names) => names,
+        TextOr::Text(text) if text == "none" => {
+            return Ok(Labels { unrelated: None, related: None });
+        }
+        TextOr::Text(_) => {
+            let problem = "expected `unrelated:` and `related:`, or `none`";
+            return Err(mistake_in("labels", &written, problem));
+        }
+    };
+    let one = |key, name: &Option<Spanned<TextOr<IgnoredAny>>>, default| {
+        let Some(name) = name else { return Ok(default) };
+        match &name.value {
+            TextOr::Text(text) if text == "none" => Ok(None),
+            TextOr::Text(text) => label(key, name, text).map(Some),
+            TextOr::Map(_) => Err(mistake_in(key, name, "expected a name or `none`")),
+        }
     };
     let default = Labels::default();
     let unrelated = one("labels.unrelated", &names.unrelated, default.unrelated)?;
     let related = one("labels.related", &names.related, default.related)?;
-    if unrelated
-        .as_ref()
-        .zip(related.as_ref())
-        .is_some_and(|(a, b)| a.to_lowercase() == b.to_lowercase())
-    {
-        return Err(SettingsError::at("labels", &written, "the two labels must differ"));
+    let lower = |name: &Option<String>| name.as_deref().map(str::to_lowercase);
+    if unrelated.is_some() && lower(&unrelated) == lower(&related) {
+        return Err(mistake_in("labels", &written, "the two labels must differ"));
     }
     Ok(Labels { unrelated, related })
 }
 
-fn label<T>(key: &str, place: &Spanned<T>, name: &str) -> Result<String, SettingsError> {
+fn label<T>(key: &str, place: &Spanned<T>, name: &str) -> Result<String> {
     let name = name.trim();
     // A label is a segment of an address, where `.` and `..` mean something else.
     if re!(r"^[^,\p{Cc}]{1,50}$").is_match(name) && !matches!(name, "." | "..") {
         return Ok(name.to_owned());
     }
-    Err(SettingsError::at(
-        key,
-        place,
-        "a label is a name of 1 to 50 characters, without commas or line breaks",
-    ))
+    let problem = "a label is a name of 1 to 50 characters, without commas or line breaks";
+    Err(mistake_in(key, place, problem))
 }
 
-fn login(name: &Spanned<String>) -> Result<String, SettingsError> {
+fn login(name: &Spanned<String>) -> Result<String> {
     if re!(r"^[A-Za-z0-9][A-Za-z0-9_-]{0,99}(\[bot\])?$").is_match(&name.value) {
         return Ok(name.value.clone());
     }
@@ -435,5 +373,5 @@ fn login(name: &Spanned<String>) -> Result<String, SettingsError> {
         "{:?} is not a GitHub login, such as `llvm-ci` or `github-actions[bot]`",
         name.value
     );
-    Err(SettingsError::at("ci_logins", name, problem))
+    Err(mistake_in("ci_logins", name, &problem))
 }

@@ -2,15 +2,16 @@
 //!
 //! It comes from the store alone, so every replica and `alibi doctor` see the same.
 
-mod grants;
+mod manifest;
 mod problem;
 mod reading;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+pub use self::manifest::Manifest;
 pub use self::problem::{Case, Problem, Severity};
-pub use self::reading::{Reading, ago};
+pub use self::reading::{Reading, ago, length};
 use crate::bot::{Options, Sources};
 use crate::clock::{days, minutes};
 use crate::model::Grants;
@@ -21,7 +22,7 @@ use crate::store::{FailingJob, Part, StoredFault, StoredRepo, Task};
 const SIGNATURES_MATTER: SignedDuration = days(3);
 /// Any other job than a poll may fail this often before the operator is told.
 const TOLERATED_FAILURES: u32 = 2;
-/// A running server takes up its own upkeep well within this time.
+/// If the periodic jobs are overdue for longer than this, no server is running them.
 const LONGEST_DELAY: SignedDuration = minutes(10);
 
 #[derive(Default)]
@@ -77,32 +78,43 @@ pub async fn present_faults(sources: &Sources) -> Result<Vec<StoredFault>> {
     Ok(faults)
 }
 
-/// What the status of each repository is worked out from.
-struct Server<'a> {
-    sources: &'a Sources,
-    options: &'a Options,
-    faults: Vec<StoredFault>,
+/// Whether nothing is written to the repository, by the server's setting or by its own.
+pub fn is_shadow(sources: &Sources, options: &Options, repo: &StoredRepo) -> bool {
+    options.mode == Mode::Shadow || sources.settings(repo).mode == Mode::Shadow
 }
 
 impl Status {
     pub async fn read(sources: &Sources, options: &Options, app: u64) -> Result<Self> {
         let (store, now) = (&sources.store, sources.clock.now());
-        let server = Server { sources, options, faults: present_faults(sources).await? };
+        let faults = present_faults(sources).await?;
+        let has_fault = |part| faults.iter().any(|fault| fault.part == part);
         let mut status = Self::default();
         let repos = store.repos().await?;
         for repo in repos.iter().cloned() {
             let reading = Reading::of(store, repo.id).await?;
-            let activity = server.activity(&repo, &reading);
+            let is_shadow = is_shadow(sources, options, &repo);
+            let is_blocked =
+                has_fault(Part::Key) || has_fault(Part::Replies(repo.id)) && !is_shadow;
+            let activity = match repo.installation {
+                None => Activity::NotInstalled,
+                _ if repo.missing_since.is_some() => Activity::Hidden,
+                _ if repo.suspended => Activity::Suspended,
+                _ if is_blocked => Activity::Blocked,
+                _ if repo.paused_until > now => Activity::RateLimited(repo.paused_until),
+                _ if reading.freshness.polled_at.is_none() => Activity::Indexing,
+                _ if is_shadow => Activity::Shadow,
+                _ => Activity::Replying,
+            };
             status.add_repo(RepoStatus { repo, activity, reading });
         }
-        for fault in &server.faults {
+        for fault in &faults {
             status.add_fault(fault);
         }
         for grants in &store.grants(app).await? {
             status.add_grants(grants, options);
         }
-        // With a key that is refused every call fails, and none has more to tell.
-        if !server.has_fault(Part::Key) {
+        // When the key is refused every call fails, so further faults would only repeat that.
+        if !has_fault(Part::Key) {
             for repo in &repos {
                 if let Some(error) = &repo.settings_error {
                     status.add_in(Some(repo.id), Problem::BadSettings, Case::because(error));
@@ -115,7 +127,7 @@ impl Status {
                 }
             }
             for job in store.failing_jobs().await? {
-                status.add_job(job, &server.faults);
+                status.add_job(job, &faults);
             }
         }
         if let Some(due) = store.upkeep_due().await?.filter(|due| *due < now - LONGEST_DELAY) {
@@ -137,7 +149,7 @@ impl Status {
     }
 
     pub fn add_grants(&mut self, grants: &Grants, options: &Options) {
-        for problem in grants::missing(grants, options.poll.is_some()) {
+        for problem in manifest::missing(grants, options.poll.is_some()) {
             let (place, link) = (grants.owner().map(str::to_owned), grants.html_url.clone());
             self.add(problem, Case { place, link, ..Case::default() });
         }
@@ -194,41 +206,12 @@ impl Status {
         self.add_in(job.repo, problem, Case::because(cause));
     }
 
-    /// Where the App is not installed, nothing else that fails is news.
+    /// Leaves out a repository without the App, where everything fails for that one reason.
     fn add_in(&mut self, repo: Option<u64>, problem: Problem, case: Case) {
         let status = self.repos.iter().find(|status| Some(status.repo.id) == repo);
         if status.is_none_or(|status| status.repo.is_installed()) {
             let place = status.map(|status| status.repo.name.clone());
             self.add(problem, Case { place, ..case });
-        }
-    }
-}
-
-impl Server<'_> {
-    fn has_fault(&self, part: Part) -> bool {
-        self.faults.iter().any(|fault| fault.part == part)
-    }
-
-    fn activity(&self, repo: &StoredRepo, reading: &Reading) -> Activity {
-        let is_shadow =
-            self.options.mode == Mode::Shadow || self.sources.settings(repo).mode == Mode::Shadow;
-        let is_refused = self.has_fault(Part::Replies(repo.id)) && !is_shadow;
-        if repo.installation.is_none() {
-            Activity::NotInstalled
-        } else if repo.missing_since.is_some() {
-            Activity::Hidden
-        } else if repo.suspended {
-            Activity::Suspended
-        } else if self.has_fault(Part::Key) || is_refused {
-            Activity::Blocked
-        } else if repo.paused_until > self.sources.clock.now() {
-            Activity::RateLimited(repo.paused_until)
-        } else if reading.freshness.polled_at.is_none() {
-            Activity::Indexing
-        } else if is_shadow {
-            Activity::Shadow
-        } else {
-            Activity::Replying
         }
     }
 }

@@ -1,9 +1,9 @@
 //! How much of a repository has been read, and how lately, so that silence is not taken for health.
 
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use crate::reply::scorecard::counted;
+use crate::reply::counted;
 use crate::store::{Cursor, Freshness, Part, Store};
 
 pub struct Reading {
@@ -78,11 +78,18 @@ impl std::fmt::Display for Backfill {
 
 /// "3 hours ago"
 pub fn ago(time: Option<Timestamp>, now: Timestamp) -> String {
-    match time.map(|time| now.duration_since(time).as_mins()) {
+    match time.map(|time| now.duration_since(time)) {
         None => "never".into(),
-        Some(..1) => "just now".into(),
-        Some(minutes @ 1..120) => format!("{minutes} min ago"),
-        Some(minutes @ 120..2880) => format!("{} hours ago", minutes / 60),
-        Some(minutes) => format!("{} days ago", minutes / 1440),
+        Some(span) if span.as_mins() < 1 => "just now".into(),
+        Some(span) => format!("{} ago", length(span)),
+    }
+}
+
+/// "3 hours"
+pub fn length(span: SignedDuration) -> String {
+    match span.as_mins().max(1) {
+        minutes @ ..120 => format!("{minutes} min"),
+        minutes @ 120..2880 => format!("{} hours", minutes / 60),
+        minutes => format!("{} days", minutes / 1440),
     }
 }

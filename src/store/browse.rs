@@ -81,7 +81,7 @@ impl Store {
     ) -> Result<Vec<Summary>> {
         // The minus keeps SQLite on the index by issue.
         let query = summaries_of(
-"SELECT DISTINCT id FROM (
+            "SELECT DISTINCT id FROM (
                  SELECT id FROM incidents WHERE repo = $1 AND issue = $2 ORDER BY -last_seen LIMIT $3) latest",
         );
         let query = query.bind(id(repo)).bind(id(issue)).bind(i64::from(limit));

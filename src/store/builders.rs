@@ -65,14 +65,8 @@ impl Store {
              SELECT latest.* FROM builders CROSS JOIN runs latest WHERE latest.id = (
                  SELECT id FROM runs WHERE repo = $1 AND builder = name AND {indexed} {order} DESC LIMIT 1)"
         )));
-        query
-            .bind(id(repo))
-            .bind(BUILDERS)
-            .fetch_all(&self.reader)
-            .await?
-            .iter()
-            .map(read_run)
-            .collect()
+        let query = query.bind(id(repo)).bind(BUILDERS);
+        query.fetch_all(&self.reader).await?.iter().map(read_run).collect()
     }
 
     /// Whether it has run on main, or failed on a pull request.
@@ -101,15 +95,11 @@ impl Store {
         let count = count.fetch_one(&self.reader).await?;
         let read =
             query(format!("SELECT * {STREAK} AND log IN (3, 4) ORDER BY started_at DESC LIMIT 1"));
+        let read = read.fetch_optional(&self.reader).await?;
         Ok(RedStreak {
             since: count.maybe_time("since")?.unwrap_or(last.ended_at),
             runs: count.id("failed")? as usize,
-            last_read: read
-                .fetch_optional(&self.reader)
-                .await?
-                .as_ref()
-                .map(read_run)
-                .transpose()?,
+            last_read: read.as_ref().map(read_run).transpose()?,
         })
     }
 

@@ -97,6 +97,8 @@ pub enum Cursor {
     BackfillRound,
     BackfillIssues,
     BackfillComments,
+    /// When `alibi backfill` last brought the repository up to date.
+    Backfilled,
     /// The default branch's commits are stored from this time on.
     CommitsSince,
     /// Runs of Actions that were created before then have all been taken in, back to
@@ -141,6 +143,7 @@ impl Cursor {
             Self::BackfillRound => "backfill round",
             Self::BackfillIssues => "backfill issues",
             Self::BackfillComments => "backfill comments",
+            Self::Backfilled => "backfilled",
             Self::CommitsSince => "commits since",
             Self::WorkflowRuns => "workflow runs",
             Self::WorkflowRunsSince => "workflow runs since",

@@ -110,28 +110,12 @@ impl Store {
         Ok(query.bind(id(repo)).fetch_one(&self.reader).await?.id("logs")? as usize)
     }
 
-    /// Notes that `alibi backfill` has just brought a repository up to date.
-    pub async fn note_backfilled(&self, repo: u64) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT INTO cursors (repo, name, at) VALUES ($1, 'backfilled', $2)
-             ON CONFLICT (repo, name) DO UPDATE SET at = $2",
-        );
-        query.bind(id(repo)).bind(self.now()).execute(&self.writer).await?;
-        Ok(())
-    }
-
-    async fn backfilled_at(&self, repo: u64) -> Result<Option<Timestamp>> {
-        let query = sqlx::query("SELECT at FROM cursors WHERE repo = $1 AND name = 'backfilled'");
-        let row = query.bind(id(repo)).fetch_optional(&self.reader).await?;
-        row.map(|row| row.time("at")).transpose()
-    }
-
     pub async fn freshness(&self, repo: u64) -> Result<Freshness> {
         Ok(Freshness {
             polled_at: self.cursor(repo, Cursor::Polled).await?,
             last_build: self.cursor(repo, Cursor::LastBuild).await?,
             last_job: self.cursor(repo, Cursor::LastJob).await?,
-            backfilled_at: self.backfilled_at(repo).await?,
+            backfilled_at: self.cursor(repo, Cursor::Backfilled).await?,
             last_alarm: self.last_alarm(repo).await?,
         })
     }
@@ -179,11 +163,8 @@ impl Store {
         );
         for row in verdicts.fetch_all(&self.reader).await? {
             if let Some(verdict) = row.json("verdict")? {
-                totals
-                    .entry(row.id("repo")?)
-                    .or_default()
-                    .verdicts
-                    .insert(verdict, row.id("standing")?);
+                let repo = totals.entry(row.id("repo")?).or_default();
+                repo.verdicts.insert(verdict, row.id("standing")?);
             }
         }
         for row in sqlx::query("SELECT * FROM reply_waits").fetch_all(&self.reader).await? {

@@ -15,8 +15,8 @@ use crate::bot::Sources;
 use crate::clock::seconds;
 
 const PATIENCE: Duration = Duration::from_secs(3);
-/// Anyone can ask, so one write vouches for this long.
-const WRITE_VOUCHES: SignedDuration = seconds(1);
+/// Anyone can call this route, so it makes at most one write in this time.
+const WRITE_INTERVAL: SignedDuration = seconds(1);
 
 /// When the database last took the check's write.
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct WriteCheck(Mutex<Timestamp>);
 impl WriteCheck {
     async fn run(&self, sources: &Sources) -> Result<()> {
         let mut written_at = self.0.lock().await;
-        if sources.clock.now().duration_since(*written_at).abs() >= WRITE_VOUCHES {
+        if sources.clock.now().duration_since(*written_at).abs() >= WRITE_INTERVAL {
             sources.store.check_writing().await?;
             *written_at = sources.clock.now();
         }

@@ -45,8 +45,3 @@ pub fn framed(status: StatusCode, title: &str, frame: Frame, content: Markup) ->
     };
     (status, HEADERS, page).into_response()
 }
-
-/// A page that only says what went wrong.
-pub fn refusal(status: StatusCode, title: &str, reason: &str) -> Response {
-    page(status, title, html! { p { (reason) } })
-}

@@ -2,7 +2,6 @@
 
 mod access;
 mod cookie;
-mod guide;
 mod health;
 mod layout;
 mod metrics;
@@ -39,7 +38,7 @@ pub struct Site {
     uploads: Uploads,
     signatures: signatures::Signatures,
     write_check: health::WriteCheck,
-    pages: pages::Kept,
+    pages: pages::Caches,
     /// Absent until there are credentials.
     running: OnceLock<Running>,
 }
@@ -57,6 +56,7 @@ impl Site {
         setup: Option<Setup>,
     ) -> Self {
         Self {
+            pages: pages::Caches::new(&sources.clock),
             sources,
             options,
             operator_token: operator_token.map(OnceLock::from).unwrap_or_default(),
@@ -64,7 +64,6 @@ impl Site {
             uploads: Uploads::default(),
             signatures: signatures::Signatures::default(),
             write_check: health::WriteCheck::default(),
-            pages: pages::Kept::default(),
             running: OnceLock::new(),
         }
     }
@@ -97,7 +96,6 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/webhook", webhook::route())
         .route("/healthz", get(health::check))
         .route("/metrics", get(metrics::show))
-        .route("/help", get(guide::show))
         .route("/login", session::login_route())
         .route("/login/", session::login_route())
         .route("/logout", post(session::sign_out))
@@ -120,10 +118,7 @@ impl<E: Into<anyhow::Error>> From<E> for Fault {
 impl IntoResponse for Fault {
     fn into_response(self) -> Response {
         tracing::error!(error = format!("{:#}", self.0), "cannot answer a request");
-        (
-            StatusCode::INTERNAL_SERVER_ERROR,
-            "Something went wrong. The server's log has the cause.\n",
-        )
-            .into_response()
+        let text = "Something went wrong. The server's log has the cause.\n";
+        (StatusCode::INTERNAL_SERVER_ERROR, text).into_response()
     }
 }

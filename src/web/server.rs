@@ -60,10 +60,6 @@ async fn answer(mut stream: TcpStream, routes: Router, closing: CancellationToke
 /// our refusal.
 async fn linger(mut stream: TcpStream, closing: &CancellationToken) {
     let mut nowhere = tokio::io::sink();
-    closing
-        .run_until_cancelled(tokio::time::timeout(
-            LINGER,
-            tokio::io::copy(&mut stream, &mut nowhere),
-        ))
-        .await;
+    let discard = tokio::io::copy(&mut stream, &mut nowhere);
+    closing.run_until_cancelled(tokio::time::timeout(LINGER, discard)).await;
 }

@@ -1,7 +1,7 @@
 //! Tells a wrong webhook secret from a stranger's forgeries, and records it for the operator.
 //!
-//! Anyone can send a bad signature. So deliveries are counted in memory, and the store hears of
-//! them only now and then.
+//! Anyone can send a bad signature. So deliveries are counted in memory, and written to the
+//! database only now and then.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -15,7 +15,7 @@ use crate::store::Part;
 /// without a good one.
 const REFUSALS: u32 = 3;
 const SILENCE: SignedDuration = minutes(10);
-/// How often the store hears that nothing has changed. Another replica may have told it otherwise.
+/// How often an unchanged state is written again, in case another replica has overwritten it.
 const REPEAT: SignedDuration = minutes(1);
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct Signatures(Mutex<Seen>);
 struct Seen {
     accepted_at: Option<Timestamp>,
     refused_in_a_row: u32,
-    /// Whether the store last heard that signatures are good, and when.
+    /// Whether the last write said that signatures are good, and when it was.
     recorded: Option<(bool, Timestamp)>,
 }
 

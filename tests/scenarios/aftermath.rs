@@ -21,7 +21,7 @@ async fn after_a_revert_the_culprit_is_no_longer_asked_for_a_fix() {
     let reply = culprit.reply();
     reply
         .says(&format!("Reverted in {}", pull_link(&revert)))
-        .says("has been green since [build")
+        .says("passed again in [build")
         .lacks("land a fix");
     insta::assert_snapshot!(steady(&world, &reply.body()));
 }
@@ -49,7 +49,7 @@ async fn a_fix_after_one_red_build_counts_too() {
     world.repo.pull([TEST_FILE]).by(&culprit.author()).merged();
     builder.passes();
     next_poll(&world).await;
-    culprit.reply().says("has been green since").lacks("land a fix");
+    culprit.reply().says("passed again in").lacks("land a fix");
 }
 
 #[tokio::test]

@@ -183,7 +183,7 @@ async fn an_incidents_page_has_a_strip_of_each_builders_runs() {
         .says("It began with")
         .says("Reverted in")
         .says(&format!("pull request {}", month.revert.number));
-    mended.says("3 of 5 runs failed this way").says("/builds/102\"").says("Passing again since");
+    mended.says("3 of 5 runs failed this way").says("/builds/102\"").says("passed again in");
     assert_eq!((count(&mended, "failed"), count(&mended, "passed")), (3, 2));
 
     let broken = app.get(first_link(rows(&repository, "Broken now")[0])).await;

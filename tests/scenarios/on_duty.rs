@@ -114,7 +114,7 @@ async fn a_flake_shows_every_failure_that_it_counts_and_each_rate_names_its_buil
     let row = rows(&of_busy, "<h2>Incidents")[0];
     has(row, &["3 of 246 runs of busy-bot"]);
     let flake = world.app().get(first_link(row)).await;
-    flake.says("3 of the last 15").says("3 of 246 runs failed this way");
+    flake.says("Flaky: 3 of ").says("last 15").says("3 of 246 runs failed this way");
     flake.says("Runs of calm-bot that had this failure, by week").says("1/5");
     assert_eq!(flake.body.matches("<rect class=\"failed\"").count(), 6);
     for svg in of_busy.body.split("<svg").skip(1).filter_map(|it| it.split("</svg>").next()) {

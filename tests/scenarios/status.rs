@@ -207,6 +207,47 @@ async fn a_repository_that_github_stops_listing_shows_as_hidden_until_it_is_back
 }
 
 #[tokio::test]
+async fn a_suspended_installation_shows_until_the_suspension_is_lifted() {
+    for has_webhooks in [true, false] {
+        let mut world = polling().await;
+        world.start().await;
+        if !has_webhooks {
+            world.github.webhooks.turn_off();
+        }
+        world.repo.set_suspended(true);
+        world.pass(minutes(11)).await;
+        let page = status(&world).await;
+        page.says(">Suspended<").says("lift the suspension").says("1 fault").lacks("Replying");
+        world.repo.set_suspended(false);
+        world.pass(minutes(11)).await;
+        status(&world).await.says("No fault").says("Replying");
+    }
+}
+
+#[tokio::test]
+async fn a_spent_rate_limit_is_a_warning_until_it_resets() {
+    let mut world = polling().await;
+    world.start().await;
+    world.github.faults.once("GET /issues/comments", Fault::PrimaryLimit(minutes(30)));
+    world.pass(minutes(11)).await;
+    let page = status(&world).await;
+    page.says("rate limit is reached").says("Paused until").says("No fault").says("1 warning");
+    world.pass(minutes(31)).await;
+    status(&world).await.says("Replying").lacks("warning<");
+}
+
+#[tokio::test]
+async fn jobs_that_no_worker_takes_up_show_until_a_restart() {
+    let mut world = polling().await;
+    world.start().await;
+    world.kill_workers();
+    world.time.clock().advance(minutes(30));
+    status(&world).await.says("No server is working on this database").says("1 fault");
+    world.restart().await;
+    status(&world).await.says("No fault");
+}
+
+#[tokio::test]
 async fn doctor_passes_a_healthy_server_and_names_each_fault_of_a_sick_one() {
     let mut world = World::on_system_clock().await;
     world.watch_buildbot().start().await;

@@ -269,3 +269,33 @@ fn what_has_failed_twice_is_not_sent_to_a_rerun() {
     let reports = one(premerge("Linux"), Verdict::Unclear, vec![twice, tracked()]);
     assert!(next_step(&reports, &context()).starts_with("see whether it also fails without"));
 }
+
+#[test]
+fn a_reply_uses_the_projects_own_words() {
+    let own = Context { default_branch: Some("trunk".into()), has_builders: false, ..context() };
+    let job = Source::Job { workflow: "CI".into(), name: "test".into() };
+    let reports = one(job, Verdict::Unrelated, vec![broken(true, Some(mended(true)))]);
+    for text in [verdict(&reports, &own), main_is_fixed(&reports, &own)] {
+        assert!(text.contains("`trunk`") && !text.to_lowercase().contains("main"), "{text}");
+    }
+    for text in all_answers("wyh").iter().map(|kind| answer(kind, &own)) {
+        let prose = text.split("<details>").next().unwrap().replace("/builders/", "");
+        assert!(!prose.contains("builder") && !prose.contains("Buildbot"), "{text}");
+    }
+}
+
+#[test]
+fn a_broken_rule_is_not_taken_for_a_flake() {
+    let mut reports = one(premerge("Linux"), Verdict::Unclear, Vec::new());
+    reports[0].run.role = crate::model::Role::Rule;
+    assert!(next_step(&reports, &context()).starts_with("read the error"));
+}
+
+#[test]
+fn without_the_app_a_reader_is_told_to_ask_again_while_jobs_run() {
+    let mut reports = one(premerge("Linux"), Verdict::Unrelated, vec![tracked()]);
+    (reports[0].verdict, reports[0].gaps) = (Verdict::Unclear, vec![Gap::JobsRunning]);
+    assert!(next_step(&reports, &context()).starts_with("nothing yet"));
+    let step = next_step(&reports, &Context { is_app: false, ..context() });
+    assert!(step.starts_with("ask again"), "{step}");
+}

@@ -26,7 +26,7 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
         return Ok(visit.missing("No such builder", reason));
     }
     let (history, scored) =
-        tokio::join!(visit.kept(format!("builders/{name}"), build), scorecard::if_ready(&visit));
+        tokio::join!(visit.cached(format!("builders/{name}"), build), scorecard::if_ready(&visit));
     let alarms = scorecard::of_builder(&visit, scored.as_deref(), name);
     Ok(visit.page(&line(name), html! { (history?) (alarms) }))
 }

@@ -15,8 +15,8 @@ use crate::web::Fault;
 const ROWS: usize = 50;
 
 pub async fn show(visit: Visit) -> Result<Response, Fault> {
-    let content = visit.kept(format!("builders?{}", visit.query(&["q", "page"])), build).await?;
-    Ok(visit.page(if visit.has_builders() { "Builders and jobs" } else { "Jobs" }, content))
+    let content = visit.cached(format!("builders?{}", visit.query(&["q", "page"])), build).await?;
+    Ok(visit.page(if visit.context.has_builders { "Builders and jobs" } else { "Jobs" }, content))
 }
 
 /// Whether a name holds each of the words, in any case.

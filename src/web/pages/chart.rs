@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use crate::reply::scorecard::{counted, percent};
+use crate::reply::counted;
+use crate::reply::scorecard::percent;
 use crate::store::Tally;
 
 pub const WEEKS: usize = 8;

@@ -15,14 +15,14 @@ use crate::reply::{self, listing};
 use crate::web::{Fault, layout};
 
 pub async fn json(visit: Visit) -> Result<Response, Fault> {
-    let text = visit.kept_text("json".into(), |visit| async move {
+    let text = visit.cached_text("json".into(), |visit| async move {
         Ok(listing::json(&visit.overview().await?.all_incidents().await?, visit.now)?)
     });
     Ok((layout::HEADERS, [("content-type", "application/json")], text.await?).into_response())
 }
 
 pub async fn feed(visit: Visit) -> Result<Response, Fault> {
-    let text = visit.kept_text("feed".into(), atom).await?;
+    let text = visit.cached_text("feed".into(), atom).await?;
     Ok((layout::HEADERS, [("content-type", "application/atom+xml; charset=utf-8")], text)
         .into_response())
 }

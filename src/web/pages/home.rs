@@ -10,7 +10,6 @@ use axum::response::Response;
 use maud::{Markup, html};
 
 use crate::github::App;
-use crate::settings::Mode;
 use crate::status::{self, Status};
 use crate::store::{Part, StoredFault, StoredRepo};
 use crate::web::access::Visitor;
@@ -55,9 +54,6 @@ async fn for_visitor(site: &Site, app: Option<&App>, visitor: Visitor) -> Result
     let store = &site.sources.store;
     let mut repos = store.repos().await?;
     repos.retain(|repo| visitor.may_see(repo));
-    let is_shadowed = |repo| {
-        site.options.mode == Mode::Shadow || site.sources.settings(repo).mode == Mode::Shadow
-    };
     let concerns_visitor = |fault: &StoredFault| match fault.part {
         Part::Backfill(_) => false,
         part => part.repo().is_none_or(|id| repos.iter().any(|repo| repo.id == id)),
@@ -82,7 +78,7 @@ async fn for_visitor(site: &Site, app: Option<&App>, visitor: Visitor) -> Result
                 li {
                     a href={ "/repos/" (repo.name) } { (repo.name) }
                     @if !repo.is_installed() { " " span.badge { "not installed" } }
-                                        @else if is_shadowed(repo) { " " span.badge { "shadow mode" } }
+                    @else if status::is_shadow(&site.sources, &site.options, repo) { " " span.badge { "shadow mode" } }
                 }
             }
         }

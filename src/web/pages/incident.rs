@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use axum::response::Response;
-use jiff::SignedDuration;
 use maud::{Markup, html};
 
 use super::parts::{self, ago, line, markdown, moment};
@@ -11,8 +10,8 @@ use super::{chart, main_branch, strip};
 use crate::bot::overview::{Joined, Overview};
 use crate::incident::summary::{CommitRef, State, Summary};
 use crate::incident::{IncidentId, IncidentKind};
-use crate::reply::scorecard::counted;
-use crate::reply::{self, listing};
+use crate::reply::{self, counted, listing};
+use crate::status::length;
 use crate::web::Fault;
 
 /// Of the pull requests hit, the latest that are linked, and those of them that are not in a fold.
@@ -36,7 +35,7 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
     };
     let (title, name) =
         (listing::title(&incident.summary), format!("incidents/{}", incident.summary.id));
-    let content = visit.kept(name, |visit| build(visit, incident, closed_issue));
+    let content = visit.cached(name, |visit| build(visit, incident, closed_issue));
     Ok(visit.page(&title, content.await?))
 }
 
@@ -110,22 +109,10 @@ fn particulars(visit: &Visit, incident: &Summary, closed_issue: Option<u64>) -> 
                 dt { "Issue" }
                 dd {
                     "No open issue is known to track it."
-                    @if let Some(number) = closed_issue {
-                        " " a href=(visit.on_github(&format!("issues/{number}"))) { "#" (number) }
-                        " did, and is closed."
-                    }
+                    @if let Some(number) = closed_issue { " " (parts::issue(visit, number)) " did, and is closed." }
                 }
             }
         }
-    }
-}
-
-fn length(span: SignedDuration) -> String {
-    let minutes = span.as_mins().max(1) as usize;
-    match minutes {
-        ..120 => counted(minutes, "minute"),
-        120..2880 => counted(minutes / 60, "hour"),
-        _ => counted(minutes / 1440, "day"),
     }
 }
 

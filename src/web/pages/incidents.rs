@@ -20,7 +20,7 @@ const KINDS: [IncidentKind; 4] =
 
 pub async fn show(visit: Visit) -> Result<Response, Fault> {
     let name = format!("incidents?{}&{}", visit.query(&FILTERS), visit.query(&["page"]));
-    let content = visit.kept(name, build).await?;
+    let content = visit.cached(name, build).await?;
     Ok(visit.page(&format!("Incidents of the last {SHOWN_DAYS} days"), content))
 }
 

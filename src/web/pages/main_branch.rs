@@ -6,8 +6,8 @@ use super::parts::{self, ago, line, moment};
 use super::visit::Visit;
 use crate::bot::overview::{Builder, Overview, RedBuilder};
 use crate::model::{LogState, Run};
+use crate::reply::counted;
 use crate::reply::listing;
-use crate::reply::scorecard::counted;
 
 /// The red builders beyond these are in a fold.
 const ROWS: usize = 12;

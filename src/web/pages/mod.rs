@@ -1,13 +1,12 @@
 //! The pages that show what is stored. A repository that the visitor may not see answers as an
 //! unknown one does.
 
-mod background;
 mod builder;
 mod builders;
 mod cache;
 mod chart;
 mod exports;
-pub mod home;
+mod home;
 mod incident;
 mod incidents;
 mod main_branch;
@@ -28,22 +27,28 @@ use axum::Router;
 use axum::http::{StatusCode, Uri};
 use axum::response::Response;
 use axum::routing::get;
-use maud::{Markup, html};
+use maud::html;
 
 use self::cache::Cache;
 use super::{Site, layout};
-use crate::store::StoredRepo;
+use crate::clock::Clock;
 
-/// What has been worked out lately. Scorecards are slow, so they queue apart from the rest.
-#[derive(Default)]
-pub struct Kept {
+/// Scorecards are slow, so they queue apart from the rest.
+pub struct Caches {
     texts: Cache<String>,
-    scorecards: background::Background<Arc<scorecard::Scored>>,
+    scorecards: Cache<Arc<scorecard::Scored>>,
+}
+
+impl Caches {
+    pub fn new(clock: &Clock) -> Self {
+        Self { texts: Cache::new(64, clock.clone()), scorecards: Cache::new(1000, clock.clone()) }
+    }
 }
 
 /// Each answers with a slash at its end too.
 pub fn routes() -> Router<Arc<Site>> {
     let routes = [
+        ("/help", get(guide)),
         ("/repos", get(home::show)),
         ("/repos/{owner}/{repo}", get(repository::show)),
         ("/repos/{owner}/{repo}/incidents", get(incidents::show)),
@@ -61,19 +66,16 @@ pub fn routes() -> Router<Arc<Site>> {
     })
 }
 
+/// The page for a contributor who has just had a reply.
+async fn guide() -> Response {
+    let (title, text) = crate::reply::guide();
+    layout::page(StatusCode::OK, title, parts::markdown(text))
+}
+
 pub async fn not_found(address: Uri) -> Response {
     let reason = html! {
         p { "Alibi has no page at " code { (parts::line(address.path())) } "." }
         p { a href="/" { "See its repositories." } }
     };
     layout::page(StatusCode::NOT_FOUND, "No such page", reason)
-}
-
-fn settings_error(repo: &StoredRepo) -> Markup {
-    html! {
-        @if let Some(error) = &repo.settings_error {
-            p { code { ".github/alibi.yml" } " of " (repo.name) " cannot be used:" }
-            pre { (error) }
-        }
-    }
 }

@@ -7,8 +7,7 @@ use super::visit::Visit;
 use crate::incident::IncidentKind;
 use crate::incident::summary::{CommitRef, State, Summary};
 use crate::model::Source;
-use crate::reply::scorecard::counted;
-use crate::reply::{self, listing};
+use crate::reply::{self, counted, listing};
 use crate::status;
 use crate::text::{head, shorten};
 use crate::verdict::Verdict;
@@ -25,12 +24,7 @@ pub fn line(text: &str) -> String {
 }
 
 pub fn badge(verdict: Verdict) -> Markup {
-    let class = match verdict {
-        Verdict::Unrelated => "unrelated",
-        Verdict::Unclear => "unclear",
-        Verdict::Related => "related",
-    };
-    html! { span.badge.(class) { (reply::word(verdict)) } }
+    html! { span.badge.(reply::key(verdict)) { (reply::word(verdict)) } }
 }
 
 pub fn moment(time: Timestamp) -> Markup {
@@ -51,10 +45,9 @@ pub fn state(incident: &Summary, now: Timestamp) -> Markup {
         (State::Fixed, _) => "unrelated",
         _ => "plain",
     };
-    let kind = if incident.kind == IncidentKind::Unknown {
-        "failure"
-    } else {
-        listing::kind(incident.kind)
+    let kind = match incident.kind {
+        IncidentKind::Unknown => "failure",
+        kind => listing::kind(kind),
     };
     html! { span.badge.(class) { (listing::state(state)) " " (kind) } }
 }
@@ -90,7 +83,7 @@ fn row(visit: &Visit, incident: &Summary) -> Markup {
             td data-label="Culprit" { @if let Some(culprit) = &incident.culprit { (commit(visit, culprit)) } }
             td data-label="Issue" {
                 @if let Some(issue) = incident.issue {
-                    a href=(visit.on_github(&format!("issues/{issue}"))) { "#" (issue) }
+                    (self::issue(visit, issue))
                 } @else if needs_an_issue {
                     small { "untracked" }
                 }
@@ -113,6 +106,10 @@ fn place(incident: &Summary) -> String {
 /// What the project calls these: Buildbot has builders, and Actions has jobs.
 pub fn noun<'a>(sources: impl IntoIterator<Item = &'a Source>) -> &'static str {
     if sources.into_iter().any(Source::is_buildbot) { "builder" } else { "job" }
+}
+
+pub fn issue(visit: &Visit, number: u64) -> Markup {
+    html! { a href=(visit.on_github(&format!("issues/{number}"))) { "#" (number) } }
 }
 
 pub fn exports(visit: &Visit) -> Markup {

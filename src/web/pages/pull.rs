@@ -14,7 +14,7 @@ use super::visit::Visit;
 use crate::bot::{JudgeContext, KnownPull, StageVerdict, score};
 use crate::model::RunId;
 use crate::reply::{self, Context};
-use crate::settings::Mode;
+use crate::status::is_shadow;
 use crate::store::Subject;
 use crate::text::shorten;
 use crate::verdict::{AlarmVerdict, FailureVerdict, Verdict};
@@ -28,10 +28,8 @@ const OUTPUT_BYTES: usize = 8000;
 
 pub async fn show(visit: Visit) -> Result<Response, Fault> {
     let Ok(number) = visit.item.parse() else {
-        return Ok(visit.missing(
-            "No such pull request",
-            html! { code { (line(&visit.item)) } " is not a pull request's number." },
-        ));
+        let reason = html! { code { (line(&visit.item)) } " is not a pull request's number." };
+        return Ok(visit.missing("No such pull request", reason));
     };
     let is_hidden = visit.store().is_absent(visit.repo.id, Subject::Thread(number)).await?;
     if is_hidden || !visit.store().has_alarms(visit.repo.id, Some(number)).await? {
@@ -41,7 +39,7 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
         };
         return Ok(visit.missing("No failure on this pull request", reason));
     }
-    let content = visit.kept(format!("pull/{number}"), |visit| build(visit, number));
+    let content = visit.cached(format!("pull/{number}"), |visit| build(visit, number));
     Ok(visit.page(&format!("Pull request {number}"), content.await?))
 }
 
@@ -67,7 +65,7 @@ async fn build(visit: Visit, number: u64) -> Result<Markup> {
     }
     let mut context = visit.context.clone();
     // In shadow mode a command would get no answer.
-    if visit.site.options.mode == Mode::Shadow || settings.mode == Mode::Shadow {
+    if is_shadow(&visit.site.sources, &visit.site.options, &visit.repo) {
         context.commands.clear();
     }
     let url = visit.on_github(&format!("pull/{number}"));

@@ -10,7 +10,7 @@ use super::{main_branch, parts, scorecard};
 use crate::incident::IncidentKind;
 use crate::incident::summary::{State, Summary};
 use crate::model::windows::SHOWN_DAYS;
-use crate::reply::scorecard::counted;
+use crate::reply::counted;
 use crate::web::Fault;
 
 const ACTIVE_ROWS: usize = 10;
@@ -18,9 +18,12 @@ const ENDED_ROWS: usize = 5;
 
 pub async fn show(visit: Visit) -> Result<Response, Fault> {
     let (present, scored) =
-        tokio::join!(visit.kept("".into(), present), scorecard::if_ready(&visit));
+        tokio::join!(visit.cached("".into(), present), scorecard::if_ready(&visit));
     let content = html! {
-        @if visit.visitor.is_operator { (super::settings_error(&visit.repo)) }
+        @if let Some(error) = visit.repo.settings_error.as_ref().filter(|_| visit.visitor.is_operator) {
+            p { code { ".github/alibi.yml" } " cannot be used:" }
+            pre { (error) }
+        }
         (present?)
         (scorecard::summary(&visit, scored.as_deref()))
         (parts::exports(&visit))

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use axum::response::{IntoResponse, Response};
+use futures_util::TryFutureExt;
 use jiff::Timestamp;
 use maud::{Markup, html};
 
@@ -16,7 +17,8 @@ use super::parts::{self, ago, badge, line, markdown};
 use super::visit::Visit;
 use crate::bot::score;
 use crate::model::windows::SHOWN_DAYS;
-use crate::reply::scorecard::{self, counted, percent};
+use crate::reply::counted;
+use crate::reply::scorecard::{self, percent};
 use crate::verdict::Verdict;
 use crate::verdict::replay::{Replayed, ReplayedPull};
 use crate::verdict::settle::{Proof, Settlement};
@@ -81,8 +83,10 @@ impl Noise {
 
 /// The latest scorecard, unless the first one is still being worked out.
 pub async fn if_ready(visit: &Visit) -> Option<Arc<Scored>> {
-    let (kept, clock) = (&visit.site.pages.scorecards, &visit.site.sources.clock);
-    kept.get(visit.repo.id, clock, build(visit.clone())).await
+    let build = build(visit.clone()).inspect_err(|error| {
+        tracing::error!(error = format!("{error:#}"), "cannot work out a scorecard")
+    });
+    visit.site.pages.scorecards.latest((visit.repo.id, String::new()), build).await
 }
 
 async fn build(visit: Visit) -> Result<Arc<Scored>> {
@@ -102,7 +106,7 @@ async fn build(visit: Visit) -> Result<Arc<Scored>> {
         }
     }
     let figures = html! {
-        .figures { @for it in scorecard::figures(&card) { (figure(it.name, it.count, it.of, &it.of_pulls())) } }
+        .figures { @for it in scorecard::figures(&card) { (figure(it.name, it.count, it.of, &it.of_pulls)) } }
     };
     let details = markdown(&scorecard::details(&card, &visit.context));
     Ok(Arc::new(Scored { at: visit.now, period: card.period(), figures, details, all, by_builder }))
@@ -143,7 +147,7 @@ pub fn summary(visit: &Visit, scored: Option<&Scored>) -> Markup {
         } }
         (scored.figures)
         @if !builders.is_empty() {
-            h2 { @if visit.has_builders() { "Noisiest builders " } @else { "Noisiest jobs " } small { "by their alarms of the last " (SHOWN_DAYS) " days" } }
+            h2 { "Noisiest " (visit.context.job()) "s " small { "by their alarms of the last " (SHOWN_DAYS) " days" } }
             table.cards {
                 thead { tr {
                     th { "Name" } th.number { "False alarms" } th.number { "Real breaks" }

@@ -31,7 +31,7 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
     if let Some(number) = pull {
         return Ok(Redirect::to(&visit.pull_path(number)).into_response());
     }
-    let content = visit.kept(format!("search/{text}"), build).await?;
+    let content = visit.cached(format!("search/{text}"), build).await?;
     Ok(visit.framed(StatusCode::OK, "Search", text, content))
 }
 
@@ -59,7 +59,7 @@ async fn build(visit: Visit) -> Result<Markup> {
 
 async fn by_issue(visit: &Visit, overview: &Overview<'_>, number: u64) -> Result<Markup> {
     let incidents = overview.tracked_in(number).await?;
-    let link = html! { a href=(visit.on_github(&format!("issues/{number}"))) { "#" (number) } };
+    let link = parts::issue(visit, number);
     Ok(html! {
         @if incidents.is_empty() {
             p { (link) " tracks no incident, and is no pull request with a CI failure." }

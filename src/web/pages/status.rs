@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::parts::{self, markdown};
-use crate::reply::scorecard::counted;
+use crate::reply::counted;
 use crate::reply::visible;
 use crate::status::{Activity, Case, Problem, RepoStatus, Severity, Status, ago};
 use crate::text::shorten;

@@ -9,7 +9,7 @@ use super::parts::{self, moment};
 use super::visit::Visit;
 use crate::bot::overview::{Scatter, Strip};
 use crate::model::{Run, RunResult};
-use crate::reply::scorecard::counted;
+use crate::reply::counted;
 use crate::store::MainRun;
 use crate::text::head;
 
@@ -95,11 +95,8 @@ fn one(
     let mut previous = None;
     for (column, main) in columns_of(strip) {
         let end = axis.partition_point(|known| *known <= column);
-        bars.push((
-            Mark::of(main, is_of_incident),
-            previous.replace(end).unwrap_or(end - 1)..end,
-            &main.run,
-        ));
+        let start = previous.replace(end).unwrap_or(end - 1);
+        bars.push((Mark::of(main, is_of_incident), start..end, &main.run));
     }
     // Failures are drawn last, so that a narrow one is not covered.
     bars.sort_by_key(|(mark, ..)| *mark);

@@ -12,7 +12,7 @@ use axum::response::{IntoResponse, Response};
 use jiff::Timestamp;
 use maud::{Markup, PreEscaped, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use crate::bot::overview::Overview;
 use crate::incident::IncidentId;
@@ -40,17 +40,12 @@ pub struct Visit {
     pub now: Timestamp,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct Address {
     owner: String,
     repo: String,
     #[serde(default)]
     item: String,
-}
-
-#[derive(Serialize)]
-struct Refusal {
-    error: &'static str,
 }
 
 impl FromRequestParts<Arc<Site>> for Visit {
@@ -63,21 +58,17 @@ impl FromRequestParts<Arc<Site>> for Visit {
             return Err(super::not_found(parts.uri.clone()).await);
         };
         let repo = site.sources.store.repo_named(&format!("{owner}/{repo}")).await;
-        match repo
-            .map_err(|error| Fault(error).into_response())?
-            .filter(|repo| visitor.may_see(repo))
-        {
+        let repo = repo.map_err(|error| Fault(error).into_response())?;
+        match repo.filter(|repo| visitor.may_see(repo)) {
             Some(repo) => {
                 let (context, now) = (site.sources.wording(&repo), site.sources.clock.now());
                 let parameters = parameters(parts.uri.query().unwrap_or_default());
                 Ok(Self { site: site.clone(), visitor, repo, item, parameters, context, now })
             }
-            None if parts.uri.path().starts_with("/api/") => Err((
-                StatusCode::NOT_FOUND,
-                layout::HEADERS,
-                Json(Refusal { error: NO_REPOSITORY }),
-            )
-                .into_response()),
+            None if parts.uri.path().starts_with("/api/") => {
+                let refusal = Json(serde_json::json!({ "error": NO_REPOSITORY }));
+                Err((StatusCode::NOT_FOUND, layout::HEADERS, refusal).into_response())
+            }
             None => {
                 let reason = html! {
                     p { (NO_REPOSITORY) " The App may not be installed on it. Only the operator sees a private one." }
@@ -116,24 +107,24 @@ impl Visit {
         &self.site.sources.store
     }
 
-    /// What `build` gives, or gave a moment ago. It must be the same for every visitor.
-    pub async fn kept_text<F>(&self, name: String, build: impl FnOnce(Self) -> F) -> Result<String>
+    /// The cached result of `build`. It must be the same for every visitor.
+    pub async fn cached_text<F>(
+        &self,
+        name: String,
+        build: impl FnOnce(Self) -> F,
+    ) -> Result<String>
     where
         F: Future<Output = Result<String>> + Send + 'static,
     {
-        self.site
-            .pages
-            .texts
-            .get((self.repo.id, name), &self.site.sources.clock, build(self.clone()))
-            .await
+        self.site.pages.texts.get((self.repo.id, name), build(self.clone())).await
     }
 
-    pub async fn kept<F>(&self, name: String, build: impl FnOnce(Self) -> F) -> Result<Markup>
+    pub async fn cached<F>(&self, name: String, build: impl FnOnce(Self) -> F) -> Result<Markup>
     where
         F: Future<Output = Result<Markup>> + Send + 'static,
     {
         let markup = build(self.clone());
-        Ok(PreEscaped(self.kept_text(name, |_| async { Ok(markup.await?.into_string()) }).await?))
+        Ok(PreEscaped(self.cached_text(name, |_| async { Ok(markup.await?.into_string()) }).await?))
     }
 
     pub fn page(&self, title: &str, content: Markup) -> Response {
@@ -157,7 +148,7 @@ impl Visit {
             navigation: html! {
                 a href=(self.path("")) { (self.repo.name) }
                 nav {
-                    a href=(self.path("/builders")) { @if self.has_builders() { "Builders" } @else { "Jobs" } }
+                    a href=(self.path("/builders")) { @if self.context.has_builders { "Builders" } @else { "Jobs" } }
                     a href=(self.path("/incidents")) { "Incidents" }
                     a href=(self.path("/scorecard")) { "Scorecard" }
                 }
@@ -167,16 +158,11 @@ impl Visit {
         layout::framed(status, title, frame, content)
     }
 
-    /// Whether the project speaks of builders, as Buildbot does, or only of jobs.
-    pub fn has_builders(&self) -> bool {
-        self.repo.has_llvm_reports || self.site.sources.buildbot.is_some()
-    }
-
     fn search_form(&self, query: &str) -> Markup {
         html! {
             form role="search" action=(self.path("/search")) {
-                label.unseen for="query" { "Find a test, a builder, a run, an issue or a pull request" }
-                input #query type="search" name="q" value=(query) placeholder="Test, builder, number or link";
+                label.unseen for="query" { "Find a test, a " (self.context.job()) ", a run, an issue or a pull request" }
+                input #query type="search" name="q" value=(query) placeholder={ "Test, " (self.context.job()) ", number or link" };
                 button { "Find" }
             }
         }

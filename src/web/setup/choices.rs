@@ -1,6 +1,6 @@
 //! What was typed into the form, and what it means.
 
-use anyhow::{Error, Result, bail, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use serde::Deserialize;
 
 use super::address;
@@ -58,18 +58,6 @@ impl Form {
             }
         }
     }
-
-    /// The questions again, with these answers filled in.
-    pub fn edit_link(&self) -> String {
-        let query = url::form_urlencoded::Serializer::new(String::new())
-            .append_pair("token", &self.token)
-            .append_pair("org", self.org.as_deref().unwrap_or_default())
-            .append_pair("url", self.url.as_deref().unwrap_or_default())
-            .append_pair("rerun", &self.rerun.unwrap_or_default().to_string())
-            .append_pair("buildbot", &self.buildbot.unwrap_or_default().to_string())
-            .finish();
-        format!("/setup?{query}&edit=true")
-    }
 }
 
 fn filled(field: &Option<String>) -> Option<&str> {
@@ -77,13 +65,12 @@ fn filled(field: &Option<String>) -> Option<&str> {
 }
 
 fn organisation(text: &str) -> Result<String> {
-    if let Some(found) = re!(
+    let login_or_page = re!(
         r"^(?:https?://)?(?:[^/]+\.[^/]+/)?(?:orgs/|organizations/)?@?([A-Za-z0-9_-]+)(?:/.*)?$"
-    )
-    .captures(text)
-    {
-        ensure!(&found[1] == text, "Give the organisation's login alone, such as “{}”.", &found[1]);
-        return Ok(text.to_owned());
-    }
-    bail!("That is not the login of an organisation. A login has only letters, digits and hyphens.")
+    );
+    let found = login_or_page.captures(text).context(
+        "That is not the login of an organisation. A login has only letters, digits and hyphens.",
+    )?;
+    ensure!(&found[1] == text, "Give the organisation's login alone, such as “{}”.", &found[1]);
+    Ok(text.to_owned())
 }

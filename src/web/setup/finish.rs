@@ -63,7 +63,7 @@ async fn answer(site: &Site, headers: &HeaderMap, back: &Return) -> Response {
     {
         return setback.page(setup, back);
     }
-    // After a second click the browser waits only for the second answer.
+    // After a double click the browser shows only the second answer, so that must succeed too.
     let is_recent = |at| site.sources.clock.now() < at + REPEATABLE;
     match received.as_ref() {
         Some(ours) if ours.code != back.code => second_app(),
@@ -145,33 +145,24 @@ async fn start(site: &Site, setup: &Setup, saved: Saved) -> Result<()> {
 
 impl Setback {
     fn page(self, setup: &Setup, back: &Return) -> Response {
-        let (status, title, cause, advice) = match self {
-            Self::GitHub(error) => {
-                let advice = match error {
-                    github::Error::Missing(..) => {
-                        "Its code works once, and for an hour. You may have to start over."
-                    }
-                    _ => {
-                        "The App exists on GitHub, and Alibi can fetch its credentials for an hour."
-                    }
-                };
-                (StatusCode::BAD_GATEWAY, "GitHub gave no credentials", error.into(), advice)
+        let status = match self {
+            Self::GitHub(_) => StatusCode::BAD_GATEWAY,
+            Self::Saving(_) | Self::Starting(_) => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        let advice = match self {
+            Self::GitHub(github::Error::Missing(..)) => {
+                "Its code works once, and for an hour. You may have to start over."
             }
-            Self::Saving(error) => {
-                let advice = "Fix that and try again within the hour, without restarting Alibi.";
-                (
-                    StatusCode::INTERNAL_SERVER_ERROR,
-                    "The credentials cannot be saved",
-                    error,
-                    advice,
-                )
+            Self::GitHub(_) => {
+                "The App exists on GitHub, and Alibi can fetch its credentials for an hour."
             }
-            Self::Starting(error) => (
-                StatusCode::INTERNAL_SERVER_ERROR,
-                "The App cannot start",
-                error,
-                "Fix that and try again.",
-            ),
+            Self::Saving(_) => "Fix that and try again within the hour, without restarting Alibi.",
+            Self::Starting(_) => "Fix that and try again.",
+        };
+        let (title, cause) = match self {
+            Self::GitHub(error) => ("GitHub gave no credentials", error.into()),
+            Self::Saving(error) => ("The credentials cannot be saved", error),
+            Self::Starting(error) => ("The App cannot start", error),
         };
         let cause = format!("{cause:#}");
         tracing::warn!(error = cause, "cannot finish set-up");

@@ -7,14 +7,13 @@
 mod address;
 mod choices;
 mod finish;
-mod manifest;
 mod pages;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use axum::extract::{Query, State};
+use axum::extract::{Query, RawQuery, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use maud::html;
@@ -23,11 +22,11 @@ use tokio::sync::Mutex;
 use self::choices::Form;
 pub use self::finish::finish;
 use super::access::is_same_secret;
-use super::layout::{page, refusal};
+use super::layout::page;
 use super::{Fault, Site, cookie};
 use crate::github::Api;
-
-const LLVM_BUILDBOT: &str = "https://lab.llvm.org/buildbot";
+use crate::reply::LLVM_BUILDBOT;
+use crate::status::Manifest;
 
 pub struct Setup {
     api: Api,
@@ -82,12 +81,13 @@ fn closed() -> Response {
 
 fn invalid_link() -> Response {
     let reason = "Start from the link that Alibi printed. It prints a new one each time it starts.";
-    refusal(StatusCode::FORBIDDEN, "This link is not valid", reason)
+    page(StatusCode::FORBIDDEN, "This link is not valid", html! { p { (reason) } })
 }
 
 pub async fn begin(
     State(site): State<Arc<Site>>,
     headers: HeaderMap,
+    RawQuery(query): RawQuery,
     Query(mut form): Query<Form>,
 ) -> Result<Response, Fault> {
     let Some(setup) = site.open_setup() else { return Ok(closed()) };
@@ -105,7 +105,15 @@ pub async fn begin(
     }
     Ok(match form.choices(&setup.api) {
         Ok(choices) => {
-            pages::summary(setup, &form, &choices, &manifest::json(&choices, &here)?, buildbot)
+            let manifest = Manifest::new(&here, choices.address.as_deref(), choices.allows_rerun);
+            let edit_link = format!("/setup?{}&edit=true", query.unwrap_or_default());
+            pages::summary(
+                setup,
+                &edit_link,
+                &choices,
+                &serde_json::to_string(&manifest)?,
+                buildbot,
+            )
         }
         Err(mistakes) => pages::questions(&form, Some(&mistakes), buildbot),
     })

@@ -22,8 +22,8 @@ pub fn questions(form: &Form, mistakes: Option<&Mistakes>, buildbot: Option<&str
         "and answers about a minute later."
     };
     let rerun_help = html! {
-        "Lets people with write access re-run a pull request's failed jobs with " code { "/alibi rerun" }
-        ". The App then asks to write to Actions, and otherwise only to read them."
+        "Lets Alibi re-run failed jobs on " code { "/alibi rerun" } ", or where a repository sets "
+        code { "auto_rerun" } ". The App then asks to write to Actions, and otherwise only to read them."
     };
     let buildbot_help = html! {
         "For " code { "llvm/llvm-project" } ". Alibi reads builds and logs from " code { (LLVM_BUILDBOT) }
@@ -42,11 +42,8 @@ pub fn questions(form: &Form, mistakes: Option<&Mistakes>, buildbot: Option<&str
             button { "Continue" }
         }
     };
-    page(
-        if mistakes.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK },
-        "Set up Alibi",
-        content,
-    )
+    let status = if mistakes.is_some() { StatusCode::BAD_REQUEST } else { StatusCode::OK };
+    page(status, "Set up Alibi", content)
 }
 
 fn text_field(
@@ -82,21 +79,14 @@ fn checkbox(name: &str, label: &str, value: Option<bool>, help: Markup) -> Marku
 
 pub fn summary(
     setup: &Setup,
-    form: &Form,
+    edit_link: &str,
     choices: &Choices,
     manifest: &str,
     buildbot: Option<&str>,
 ) -> Response {
-    let owner = choices
-        .organisation
-        .as_ref()
-        .map(|login| format!("/organizations/{login}"))
-        .unwrap_or_default();
-    let action = format!(
-        "{}{owner}/settings/apps/new?state={}",
-        setup.api.web(),
-        setup.state(choices.follows_buildbot)
-    );
+    let owner = choices.organisation.as_ref().map(|login| format!("/organizations/{login}"));
+    let (owner, state) = (owner.unwrap_or_default(), setup.state(choices.follows_buildbot));
+    let action = format!("{}{owner}/settings/apps/new?state={state}", setup.api.web());
     let content = html! {
         p { small { "Step 2 of 2. Check these choices." } }
         form.setup method="post" action=(action) {
@@ -126,7 +116,7 @@ pub fn summary(
                 }
             }
             input type="hidden" name="manifest" value=(manifest);
-            p.actions { button { "Create the App on GitHub" } a href=(form.edit_link()) { "Change these choices" } }
+            p.actions { button { "Create the App on GitHub" } a href=(edit_link) { "Change these choices" } }
             p.help {
                 "GitHub asks you for a name that no other App has, and then where to install it. "
                 "After that, " a href="/" { "Alibi's home page" } " shows this browser its status."
