@@ -249,7 +249,15 @@ impl File {
         file.map(Option::unwrap_or_default).map_err(|error| {
             let line = error.location().map(|location| location.line());
             let key = line.and_then(|line| key_at(text, line));
-            mistake(key.as_deref(), line, &UserMessageFormatter.format_message(&error))
+            let message = UserMessageFormatter.format_message(&error);
+            // The commonest mistakes come in the parser's own terms.
+            let problem = match &*message {
+                "expected sequence start" => "expected a list, such as `[one, two]`",
+                "expected mapping start" => "expected lines of the form `key: value`",
+                "invalid u64" => "expected a whole number",
+                other => other,
+            };
+            mistake(key.as_deref(), line, problem)
         })
     }
 }

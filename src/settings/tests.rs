@@ -104,6 +104,9 @@ fn a_mistake_is_reported_with_its_key_and_line() {
         ("ci_logins:\n  - '@someone'", "`ci_logins` on line 2", "not a GitHub login"),
         ("issue_labels: ['']", "`issue_labels` on line 1", "a label is"),
         ("mode: live\nmode: shadow", "`mode` on line 2", "duplicate"),
+        ("ignore_jobs: lint", "`ignore_jobs` on line 1", "a list"),
+        ("reruns_per_day: many", "`reruns_per_day` on line 1", "a whole number"),
+        ("mode:shadow", "line 1", "`key: value`"),
         ("profile: rust", "`profile` on line 1", "llvm"),
         ("profile:\n  base: rust", "`profile.base` on line 2", "llvm"),
         (
