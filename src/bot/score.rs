@@ -23,7 +23,8 @@ pub async fn scorecard(
     at_once: usize,
 ) -> Result<Scorecard> {
     let failed = store.failed_pulls(repo.id, since, false).await?;
-    let today = JudgeContext { memory: store, profile, until: Timestamp::MAX, following_at: None };
+    let memory = &store.for_replay();
+    let today = JudgeContext { memory, profile, until: Timestamp::MAX, following_at: None };
     let replays = stream::iter(failed).map(|(number, _)| replay_pull(repo, number, today, since));
     let mut pulls: Vec<_> = replays.buffered(at_once).try_collect().await?;
     pulls.retain(|pull| !pull.alarms.is_empty());

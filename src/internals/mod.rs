@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use crate::cli::serve::Args;
 pub use crate::cli::serve::Server;
 pub use crate::clock::{Clock, days, hours, minutes, seconds};
+use crate::store::Task;
 
 impl Server {
     /// Starts `alibi serve` with these flags, in this process.
@@ -24,8 +25,9 @@ impl Server {
         self.site.running().is_none() || self.site.sources.store.is_idle().await.unwrap_or(false)
     }
 
-    pub async fn next_due(&self) -> Option<Timestamp> {
-        self.site.sources.store.next_due().await.ok()?
+    pub async fn next_due(&self, skips_discovery: bool) -> Option<Timestamp> {
+        let except = skips_discovery.then(|| Task::Discover.name()).unwrap_or_default();
+        self.site.sources.store.next_due(&except).await.ok()?
     }
 
     /// Has idle workers look for jobs at once.

@@ -8,10 +8,13 @@ use sqlx::any::AnyRow;
 
 use super::Store;
 use super::news::Topic;
-use super::sql::{Columns, Tx, id, json, list, values};
+use super::sql::{Columns, Tx, id, json, list};
 use super::statement::{Database, Fixed, Param};
 use crate::incident::keys::{self, Key};
 use crate::model::{Commit, Pull, RunId};
+
+/// SQLite limits how deep a condition nests.
+const SPANS_PER_STATEMENT: usize = 200;
 
 const SELECT: &str = "SELECT commits.*,
     (SELECT at FROM reverts WHERE repo = $1 AND reverts.pull = commits.pull) AS reverted_at";
@@ -153,13 +156,13 @@ pub async fn commits_within(tx: &mut Tx, repo: u64, spans: &[[i64; 2]]) -> Resul
             _ => joined.push([first, last]),
         }
     }
-    if joined.is_empty() {
-        return Ok(Vec::new());
+    // PostgreSQL sees how short a span is only if it is written into the condition.
+    let within = |[first, last]: &[i64; 2]| format!("repo = $1 AND at BETWEEN {first} AND {last}");
+    let mut commits = Vec::new();
+    for spans in joined.chunks(SPANS_PER_STATEMENT) {
+        let within_any = Vec::from_iter(spans.iter().map(within)).join(" OR ");
+        let sql = format!("{SELECT} FROM commits WHERE {within_any}");
+        commits.extend(tx.all::<_, Vec<_>>(sql, &[&repo], read_commit).await?);
     }
-    let sql = format!(
-        "WITH spans (first, last) AS (VALUES {})
-         {SELECT} FROM spans CROSS JOIN commits WHERE repo = $1 AND at BETWEEN first AND last",
-        values(&joined)
-    );
-    tx.all(sql, &[&repo], read_commit).await
+    Ok(commits)
 }

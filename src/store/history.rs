@@ -4,7 +4,7 @@
 //! It is read in one transaction. Otherwise a run whose log came in between two statements would
 //! seem to pass the test that it failed. `CROSS JOIN` makes SQLite keep the order of a join.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -12,10 +12,9 @@ use sqlx::Row;
 
 use super::Store;
 use super::commits::{commits_by_hash, commits_named, commits_of_runs, commits_within};
-use super::nearest_pulls::keep_nearest_pulls;
-use super::occurrences::recurrences;
 use super::run_row::{IS_GREEN, read_run, series_key};
 use super::sql::{Columns, Tx, containing, id, json, list, ms, query_with_lists, values};
+use super::statement::{Database, Fixed};
 use super::tested::tested_pulls;
 use crate::clock::from_millis;
 use crate::incident::keys::Key;
@@ -72,10 +71,7 @@ impl HistoryQuery {
 impl Store {
     pub async fn history(&self, repo: u64, query: &HistoryQuery) -> Result<History> {
         let tx = &mut self.begin_read().await?;
-        let mut failures = recurrences(tx, repo, &query.keys, query.since, query.until).await?;
-        if query.only_nearest_pulls {
-            keep_nearest_pulls(tx, &mut failures, &query.pulls, query.at).await?;
-        }
+        let failures = self.recurrences(tx, repo, query).await?;
         let mut history = History { failures, ..History::default() };
         let failed = history.failures.iter().flat_map(|it| it.runs.iter().copied()).collect();
         let mut failed = failed_runs(tx, &failed).await?;
@@ -150,8 +146,7 @@ fn on_line(mut commits: Vec<Commit>, line: Option<&str>, history: &History) -> V
 /// Without the comments whose build or job is stored.
 async fn failed_runs(tx: &mut Tx, runs: &BTreeSet<RunId>) -> Result<Vec<Run>> {
     let ids = list(runs.iter().map(|run| run.0));
-    let query = query_with_lists(format!("SELECT * FROM runs WHERE id IN ({ids}) AND is_tied = 0"));
-    query.fetch_all(&mut **tx).await?.iter().map(read_run).collect()
+    tx.all(format!("SELECT * FROM runs WHERE id IN ({ids}) AND is_tied = 0"), &[], read_run).await
 }
 
 /// For each builder and moment: the builder, and the starts of its green runs before and after.
@@ -172,7 +167,7 @@ async fn stretches(
     let green = format!(
         "SELECT started_at FROM runs
          WHERE repo = $1 AND builder = moments.builder AND watched = 1 AND {IS_GREEN}
-               AND ended_at <= $2{ran_the_steps}"
+               AND started_at <= $2 AND ended_at <= $2{ran_the_steps}"
     );
     let select = query_with_lists(format!(
         "WITH moments (builder, at) AS (VALUES {})
@@ -205,38 +200,44 @@ async fn runs_within(
     if stretches.is_empty() {
         return Ok(Default::default());
     }
-    let query = query_with_lists(format!(
+    // As a join, PostgreSQL would take each stretch for a ninth of the builder's runs, and spend
+    // longer on compiling the statement than on running it.
+    let sql = format!(
         "WITH stretches (builder, first, last) AS (VALUES {})
-         SELECT runs.*, first,
-                (SELECT at FROM commits WHERE repo = $1 AND sha = main_commit AND at <= $2) AS landed
-         FROM stretches CROSS JOIN runs
-         WHERE repo = $1 AND runs.builder = stretches.builder AND watched = 1
-               AND started_at BETWEEN first AND last AND ended_at <= $2",
+         SELECT (SELECT string_agg(CAST(id AS TEXT), ',') FROM runs
+                 WHERE repo = $1 AND builder = stretches.builder AND watched = 1
+                       AND started_at BETWEEN first AND last AND ended_at <= $2) AS runs
+         FROM stretches",
         values(stretches)
-    ));
-    let (mut runs, mut spans) = (Vec::new(), BTreeMap::new());
-    for row in query.bind(id(repo)).bind(ms(until)).fetch_all(&mut **tx).await? {
-        runs.push(read_run(&row)?);
-        if let Some(landed) = row.try_get::<Option<i64>, _>("landed")? {
-            let stretch = (row.id("builder")?, row.time("first")?);
-            let [from, to] = spans.entry(stretch).or_insert([landed, landed]);
-            (*from, *to) = (landed.min(*from), landed.max(*to));
-        }
+    );
+    let stretches: Vec<_> = tx.all(sql, &[&repo, &until], |row| row.numbers("runs")).await?;
+    let sql = format!(
+        "SELECT runs.*,
+                (SELECT at FROM commits WHERE repo = $1 AND sha = main_commit AND at <= $2) AS landed
+         FROM runs WHERE id IN ({})",
+        list(stretches.iter().flatten().copied())
+    );
+    let (mut runs, mut landed) = (Vec::new(), HashMap::new());
+    for row in tx.rows(sql, &[&repo, &until]).await? {
+        let run = read_run(&row)?;
+        landed.extend(row.try_get::<Option<i64>, _>("landed")?.map(|at| (run.id.0, at)));
+        runs.push(run);
     }
-    Ok((runs, spans.into_values().collect()))
+    let span = |ids: &Vec<i64>| {
+        let times = || ids.iter().filter_map(|id| landed.get(id)).copied();
+        Some([times().min()?, times().max()?])
+    };
+    Ok((runs, stretches.iter().filter_map(span).collect()))
 }
 
 /// A builder's runs of main up to a moment, from the day on which [`RATE_SPAN`] begins. Whole days
 /// keep a reply's figures from changing with every minute.
 async fn count_runs(tx: &mut Tx, repo: u64, series: i64, to: Timestamp) -> Result<RunCount> {
     let from = from_millis(ms(to - RATE_SPAN) / DAY_MS * DAY_MS);
-    let query = sqlx::query(
-        "SELECT COUNT(*) AS runs, MIN(started_at) AS first, MAX(ended_at) AS last FROM runs
-         WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0
-               AND started_at BETWEEN $3 AND $4 AND ended_at <= $4",
-    );
-    let query = query.bind(id(repo)).bind(series).bind(ms(from)).bind(ms(to));
-    let row = query.fetch_one(&mut **tx).await?;
+    let sql = "SELECT COUNT(*) AS runs, MIN(started_at) AS first, MAX(ended_at) AS last FROM runs
+               WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0
+                     AND started_at BETWEEN $3 AND $4 AND ended_at <= $4";
+    let row = tx.one(sql, &[&repo, &series, &from, &to]).await?;
     let (first, last) = (row.maybe_time("first")?, row.maybe_time("last")?);
     Ok(RunCount {
         runs: row.id("runs")? as usize,
@@ -266,11 +267,11 @@ async fn count_later_passes(
     builder: &str,
     query: &HistoryQuery,
 ) -> Result<u64> {
-    let select = sqlx::query(sqlx::AssertSqlSafe(format!(
+    let sql = Fixed(format!(
         "SELECT COUNT(*) AS passes FROM (
              SELECT 1 FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1 AND {IS_GREEN}
-             AND started_at > $3 AND ended_at <= $4 LIMIT {BUILDS_TO_COME_BACK}) later"
-    )));
-    let select = select.bind(id(repo)).bind(query.series(builder));
-    select.bind(ms(query.at)).bind(ms(query.until)).fetch_one(&mut **tx).await?.id("passes")
+             AND started_at > $3 AND started_at <= $4 AND ended_at <= $4
+             LIMIT {BUILDS_TO_COME_BACK}) later"
+    ));
+    tx.one(sql, &[&repo, &query.series(builder), &query.at, &query.until]).await?.id("passes")
 }

@@ -12,10 +12,13 @@ use sqlx::{AssertSqlSafe, Row};
 
 use super::Store;
 use super::sql::{Columns, Tx, id, json, ms, text};
+use super::statement::Database;
 use super::task::{Job, Lane, Priority, Task};
 
 /// A job that has failed this often no longer holds others back.
 const HOLDING_ATTEMPTS: i64 = 3;
+/// Nor does an event that has waited this long, or in a flood no reply would go out until its end.
+const EVENT_HOLD_MS: i64 = 5000;
 
 /// A job that this process runs.
 #[derive(Clone, Debug)]
@@ -83,13 +86,16 @@ impl Opening {
     }
 }
 
-/// With `$1` as the time and `$2` as the system's time.
+/// Whether a job can run, with `$1` as the time and `$2` as the system's time. A pull request waits
+/// for the jobs that bring facts about its repository.
 fn runnable() -> String {
-    let pulls = Lane::Pulls as i64;
+    let (events, pulls) = (Lane::Events as i64, Lane::Pulls as i64);
     format!(
         "run_at <= $1 AND lease_until <= $2 AND (lane <> {pulls} OR NOT EXISTS (
              SELECT 1 FROM jobs news
-             WHERE news.repo = jobs.repo AND news.holds_from <= $1 AND news.attempts <= {HOLDING_ATTEMPTS}))"
+             WHERE news.repo = jobs.repo AND news.holds_from <= $1
+                   AND news.attempts <= {HOLDING_ATTEMPTS}
+                   AND (news.lane <> {events} OR news.holds_from > $1 - {EVENT_HOLD_MS})))"
     )
 }
 
@@ -138,8 +144,8 @@ impl Store {
 
     /// Queues a job unless its task is queued already.
     pub async fn ensure(&self, job: Job) -> Result<()> {
-        let query = sqlx::query("SELECT repo FROM jobs WHERE name = $1").bind(job.task.name());
-        if query.fetch_optional(&self.reader).await?.is_none() {
+        if !self.reader.exists("SELECT repo FROM jobs WHERE name = $1", &[&job.task.name()]).await?
+        {
             self.enqueue(&[job]).await?;
         }
         Ok(())
@@ -195,23 +201,17 @@ impl Store {
 
     /// Extends a lease. False if another worker has taken the job over.
     pub async fn renew(&self, lease: &Lease, length: Duration) -> Result<bool> {
-        let query = sqlx::query("UPDATE jobs SET lease_until = $3 WHERE name = $1 AND owner = $2");
-        let done = query
-            .bind(&lease.name)
-            .bind(lease.owner)
-            .bind(system_ms(length))
-            .execute(&self.writer)
-            .await?;
-        Ok(done.rows_affected() == 1)
+        let sql = "UPDATE jobs SET lease_until = $3 WHERE name = $1 AND owner = $2";
+        self.writer.changes(sql, &[&lease.name, &lease.owner, &system_ms(length)]).await
     }
 
     /// A transaction that only the job's owner can begin, so that a worker that was frozen
     /// overwrites nothing.
     pub(super) async fn begin_under(&self, lease: &Lease) -> Result<Tx> {
         let mut tx = self.begin().await?;
-        let lock = sqlx::query("UPDATE jobs SET owner = owner WHERE name = $1 AND owner = $2");
-        let locked = lock.bind(&lease.name).bind(lease.owner).execute(&mut *tx).await?;
-        ensure!(locked.rows_affected() == 1, "another worker has taken the job over");
+        let lock = "UPDATE jobs SET owner = owner WHERE name = $1 AND owner = $2";
+        let is_ours = tx.changes(lock, &[&lease.name, &lease.owner]).await?;
+        ensure!(is_ours, "another worker has taken the job over");
         Ok(tx)
     }
 
@@ -219,52 +219,47 @@ impl Store {
     /// nothing, if another worker has taken the job over.
     pub async fn finish(&self, lease: &Lease, end: &JobEnd) -> Result<bool> {
         let mut tx = self.begin().await?;
-        let release = "UPDATE jobs SET owner = NULL, lease_until = 0 WHERE name = $1 AND owner = $2 RETURNING wakes";
-        let wakes: Option<i64> = sqlx::query_scalar(release)
-            .bind(&lease.name)
-            .bind(lease.owner)
-            .fetch_optional(&mut *tx)
-            .await?;
-        let Some(wakes) = wakes else { return Ok(false) };
-        let query = match end {
+        let release = "UPDATE jobs SET owner = NULL, lease_until = 0 WHERE name = $1 AND owner = $2
+                       RETURNING wakes";
+        let name = &lease.name;
+        let Some(row) = tx.rows(release, &[name, &lease.owner]).await?.pop() else {
+            return Ok(false);
+        };
+        let was_asked_again = row.try_get::<i64, _>("wakes")? != lease.wakes;
+        match end {
             JobEnd::Failed { error, retry_at } => {
                 let sql = "UPDATE jobs SET error = $2, run_at = $3 WHERE name = $1";
-                sqlx::query(sql).bind(&lease.name).bind(text(error)).bind(retry_at.map(ms))
+                tx.run(sql, &[name, error, retry_at]).await?;
             }
-            _ if wakes != lease.wakes => {
-                sqlx::query("UPDATE jobs SET attempts = 0, error = NULL WHERE name = $1").bind(&lease.name)
+            _ if was_asked_again => {
+                tx.run("UPDATE jobs SET attempts = 0, error = NULL WHERE name = $1", &[name])
+                    .await?;
             }
-            JobEnd::Done => sqlx::query("DELETE FROM jobs WHERE name = $1").bind(&lease.name),
-            JobEnd::Again { at, priority, holds_from } => sqlx::query(
-                "UPDATE jobs SET attempts = 0, error = NULL, run_at = $2, priority = COALESCE($3, priority),
-                                 holds_from = COALESCE($4, holds_from)
-                 WHERE name = $1",
-            )
-            .bind(&lease.name)
-            .bind(ms(*at))
-            .bind(priority.map(|priority| priority as i64))
-            .bind(holds_from.map(ms)),
-        };
-        query.execute(&mut *tx).await?;
+            JobEnd::Done => tx.run("DELETE FROM jobs WHERE name = $1", &[name]).await?,
+            JobEnd::Again { at, priority, holds_from } => {
+                let sql = "UPDATE jobs SET attempts = 0, error = NULL, run_at = $2,
+                               priority = COALESCE($3, priority), holds_from = COALESCE($4, holds_from)
+                           WHERE name = $1";
+                let priority = priority.map(|priority| priority as i64);
+                tx.run(sql, &[name, at, &priority, holds_from]).await?;
+            }
+        }
         tx.commit().await?;
         Ok(true)
     }
 
     /// Lets every parked job run again, as if it had failed that many times.
     pub async fn revive(&self, attempts: u32) -> Result<()> {
-        let query = sqlx::query("UPDATE jobs SET run_at = $1, attempts = $2 WHERE run_at IS NULL");
-        query.bind(self.now()).bind(i64::from(attempts)).execute(&self.writer).await?;
-        Ok(())
+        let sql = "UPDATE jobs SET run_at = $1, attempts = $2 WHERE run_at IS NULL";
+        self.writer.run(sql, &[&self.now(), &attempts]).await
     }
 
     /// Lets an installation's jobs that wait after a failure, or are parked, run now.
     pub async fn retry_failed_jobs(&self, installation: u64) -> Result<()> {
-        let query = sqlx::query(
+        let sql =
             "UPDATE jobs SET run_at = $2, attempts = 0 WHERE error IS NOT NULL AND owner IS NULL
-             AND repo IN (SELECT id FROM repos WHERE installation = $1)",
-        );
-        query.bind(id(installation)).bind(self.now()).execute(&self.writer).await?;
-        Ok(())
+                   AND repo IN (SELECT id FROM repos WHERE installation = $1)";
+        self.writer.run(sql, &[&installation, &self.now()]).await
     }
 
     /// Whether no job runs or could.
@@ -277,15 +272,37 @@ impl Store {
         Ok(query.fetch_optional(&self.reader).await?.is_none())
     }
 
-    /// When the next job that is not due yet will be.
+    /// When the next job that is not due yet will be, leaving out the one named `except`.
     #[cfg(feature = "internals")]
-    pub async fn next_due(&self) -> Result<Option<Timestamp>> {
-        let query =
-            sqlx::query_scalar("SELECT run_at FROM jobs WHERE run_at > $1 ORDER BY run_at LIMIT 1");
-        Ok(query
-            .bind(self.now())
-            .fetch_optional(&self.reader)
-            .await?
-            .map(crate::clock::from_millis))
+    pub async fn next_due(&self, except: &str) -> Result<Option<Timestamp>> {
+        let sql = "SELECT MIN(run_at) AS due FROM jobs WHERE run_at > $1 AND name <> $2";
+        self.reader.one(sql, &[&self.now(), &except]).await?.maybe_time("due")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::clock::{Clock, seconds};
+
+    /// Whether a pull request's job can run that long after it and `other` were queued.
+    async fn runs_beside(other: Task, later: i64) -> Result<bool> {
+        let clock = Clock::manual(Timestamp::now());
+        let store = Store::scratch(clock.clone()).await?;
+        let tasks = [other, Task::Pull { repo: 1, number: 7 }];
+        store.enqueue(&tasks.map(|task| Job::new(task, Priority::Reply, clock.now()))).await?;
+        clock.advance(seconds(later));
+        let opening = Opening { lane: Lane::Pulls, except: BTreeSet::new() };
+        Ok(store.claim(&opening, Duration::from_secs(60)).await?.is_some())
+    }
+
+    #[tokio::test]
+    async fn a_reply_waits_for_an_overdue_poll_but_not_for_a_whole_flood_of_events() -> Result<()> {
+        let event = |repo| Task::Event { repo, event: "{}".into() };
+        assert!(!runs_beside(event(1), 4).await?);
+        assert!(runs_beside(event(1), 5).await?);
+        assert!(runs_beside(event(2), 0).await?);
+        assert!(!runs_beside(Task::Sync { repo: 1 }, 600).await?);
+        Ok(())
     }
 }

@@ -20,11 +20,11 @@ mod issues;
 mod jobs;
 mod last_green;
 mod lines;
-mod nearest_pulls;
 mod news;
 mod occurrences;
 mod pull_record;
 mod pulls;
+mod recurrences;
 mod reports;
 mod repos;
 mod reruns;
@@ -119,6 +119,7 @@ pub struct Store {
     writer: AnyPool,
     postgres: bool,
     clock: Clock,
+    replayed: Option<recurrences::Replayed>,
 }
 
 impl Store {
@@ -160,7 +161,7 @@ impl Store {
         };
         let pool =
             prepared(AnyPoolOptions::new(), guard).max_connections(1).connect(&address).await?;
-        let store = Self { reader: pool.clone(), writer: pool, postgres, clock };
+        let store = Self { reader: pool.clone(), writer: pool, postgres, clock, replayed: None };
         store.ping().await.context("it is not a database of Alibi's")?;
         Ok(store)
     }
@@ -172,7 +173,13 @@ impl Store {
             // A replica that is frozen in a transaction must not hold its locks for ever.
             let options = prepared(options, &["SET idle_in_transaction_session_timeout = '20s'"]);
             let pool = options.max_connections(8).connect(&url.text).await?;
-            return Ok(Self { reader: pool.clone(), writer: pool, postgres: true, clock });
+            return Ok(Self {
+                reader: pool.clone(),
+                writer: pool,
+                postgres: true,
+                clock,
+                replayed: None,
+            });
         }
         let options = options.test_before_acquire(false).idle_timeout(None).max_lifetime(None);
         let pragmas = &[
@@ -188,7 +195,7 @@ impl Store {
         } else {
             options.max_connections(4).connect_lazy(&url.text)?
         };
-        Ok(Self { reader, writer, postgres: false, clock })
+        Ok(Self { reader, writer, postgres: false, clock, replayed: None })
     }
 
     pub async fn close(&self) {

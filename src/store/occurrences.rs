@@ -1,6 +1,6 @@
 //! What failed in each run, and the keys under which that is found again.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -11,7 +11,7 @@ use super::run_row::read_run;
 use super::sql::{Columns, Tx, id, insert_all, json, list, ms, query_with_lists};
 use crate::incident::keys::{self, Key};
 use crate::incident::likeness::outline;
-use crate::model::{Failure, Occurrence, Recurrence, Run, RunId};
+use crate::model::{Failure, Occurrence, Run, RunId};
 use crate::text::fingerprint;
 
 impl Store {
@@ -117,36 +117,4 @@ pub async fn failures_in(tx: &mut Tx, run: RunId) -> Result<Vec<Failure>> {
 pub async fn keys_of_run(tx: &mut Tx, run: RunId) -> Result<BTreeSet<Key>> {
     let query = sqlx::query_scalar("SELECT key FROM occurrence_keys WHERE run = $1");
     Ok(query.bind(run.0).fetch_all(&mut **tx).await?.into_iter().map(Key).collect())
-}
-
-/// The failures under some keys in a span of time, as outlines, each with the runs that had it.
-pub async fn recurrences(
-    tx: &mut Tx,
-    repo: u64,
-    keys: &BTreeSet<Key>,
-    since: Timestamp,
-    until: Timestamp,
-) -> Result<Vec<Recurrence>> {
-    // A break has many victims, so an outline is read once for all of its runs.
-    let query = query_with_lists(format!(
-        "SELECT id, retried, outlines.outline, runs FROM (
-             SELECT outline, string_agg(CAST(run AS TEXT), ',') AS runs FROM occurrence_keys
-             WHERE repo = $1 AND key IN ({}) AND at BETWEEN $2 AND $3 GROUP BY key, outline) found
-         CROSS JOIN outlines WHERE repo = $1 AND id = found.outline",
-        list(keys.iter().map(|key| key.0))
-    ));
-    let rows = query.bind(id(repo)).bind(ms(since)).bind(ms(until)).fetch_all(&mut **tx).await?;
-    // An outline comes once for each of its keys.
-    let mut distinct = BTreeMap::new();
-    for row in rows {
-        distinct.insert(row.try_get::<i64, _>("id")?, row);
-    }
-    let read = |row: sqlx::any::AnyRow| {
-        Ok(Recurrence {
-            failure: row.json("outline")?,
-            passed_on_retry: row.flag("retried")?,
-            runs: row.numbers("runs")?.into_iter().map(RunId).collect(),
-        })
-    };
-    distinct.into_values().map(read).collect()
 }

@@ -89,8 +89,12 @@ impl Columns for AnyRow {
     }
 
     fn numbers(&self, column: &str) -> Result<Vec<i64>> {
-        let joined: &str = self.try_get(column)?;
-        Ok(joined.split(',').map(str::parse).collect::<Result<_, _>>()?)
+        let joined: Option<&str> = self.try_get(column)?;
+        Ok(joined
+            .iter()
+            .flat_map(|joined| joined.split(','))
+            .map(str::parse)
+            .collect::<Result<_, _>>()?)
     }
 
     fn flag(&self, column: &str) -> Result<bool> {

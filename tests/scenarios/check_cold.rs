@@ -70,7 +70,10 @@ async fn nobody_is_blamed_while_mains_runs_or_their_logs_cannot_be_read() {
     assert_eq!(result(&world, &pull.url()).await["verdict"], "related");
     world.github.faults.always("GET /actions/workflows/*/runs", Fault::Status(502));
     let text = alibi(&world).args(["check", &pull.url()]).run().await.success();
-    assert!(text.contains("Unclear") && text.contains("runs on main could not be read"), "{text}");
+    assert!(
+        text.contains("Unclear") && text.contains("runs on the base branch could not be read"),
+        "{text}"
+    );
 
     world.github.faults.clear();
     land(&world, &shop, "x", 1);

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::process::Receivers;
 use super::{Cli, Database, Endpoint, PATIENCE, wait_for, watch};
 use crate::{
-    APP_ID, Buildbot, Builder, Delivery, Example, GitHub, Pull, Repo, Time, WEBHOOK_SECRET,
+    APP_ID, Buildbot, Builder, Delivery, Example, GitHub, Pull, Repo, Time, WEBHOOK_SECRET, days,
     private_key,
 };
 
@@ -224,17 +224,15 @@ impl World {
     }
 
     /// Lets time pass on the manual clock. Settles first, whenever a job falls due, and at the end.
+    /// Over several days, the App's routine look at its installations waits for the next other job.
     pub async fn pass(&self, span: SignedDuration) {
         let clock = self.time.clock();
         let end = clock.now() + span;
         let passing = async {
             self.settle().await;
             while clock.now() < end {
-                let next = self
-                    .next_due()
-                    .await
-                    .filter(|due| *due > clock.now())
-                    .map_or(end, |due| due.min(end));
+                let due = self.servers[0].next_due(span > days(2)).await;
+                let next = due.filter(|due| *due > clock.now()).map_or(end, |due| due.min(end));
                 clock.advance(next.duration_since(clock.now()));
                 self.settle().await;
             }
@@ -244,7 +242,7 @@ impl World {
 
     /// When the next job falls due, if any is left.
     pub async fn next_due(&self) -> Option<Timestamp> {
-        self.within("the next job's time", self.servers.first()?.next_due()).await
+        self.within("the next job's time", self.servers.first()?.next_due(false)).await
     }
 
     fn take_oldest(&mut self) -> Option<Server> {
