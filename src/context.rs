@@ -19,7 +19,7 @@ use crate::model::{
 use crate::parse::{LogReader, Report, Scan};
 use crate::prose::titles;
 use crate::text::or_default;
-use crate::verdict::Facts;
+use crate::verdict::{AlarmFacts, Facts};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
@@ -134,15 +134,14 @@ impl Context {
         }
 
         let Aftermath { corrections, passed_on_rerun, watching, .. } = self.findings;
-        Facts {
+        let tested = TestedPull { pull: self.pull_request, passed_on_rerun, corrections };
+        let own = AlarmFacts {
             alarm: Alarm::new(run, at, &report.failures, &logged),
-            tested: TestedPull { pull: self.pull_request, passed_on_rerun, corrections },
-            siblings: Vec::new(),
-            history,
-            issues: self.issues,
-            gaps: Vec::new(),
+
             watching,
-        }
+            ..AlarmFacts::default()
+        };
+        Facts { own, tested, history, issues: self.issues }
     }
 }
 

@@ -195,7 +195,7 @@ pub(super) async fn judge(
             facts.history.absorb(remembered.history);
         }
         if research.unseen.contains(&raised.alarm.run.id) {
-            facts.gaps.push(Gap::MainUnread);
+            facts.own.gaps.push(Gap::MainUnread);
         }
         let judged = crate::verdict::judge(facts, context.profile);
         StageVerdict::add(&mut cases, raised, judged);

@@ -8,16 +8,17 @@ use jiff::{SignedDuration, Timestamp};
 use super::alarms::PullAlarm;
 use crate::incident::keys;
 use crate::model::windows::MEMORY;
-use crate::model::{Failure, History, JobLink, Pull, Run, RunId, RunResult, TestedPull, Tree};
+use crate::model::{Failure, Issue, JobLink, Pull, Run, RunId, RunResult, TestedPull, Tree};
 use crate::profile::Profile;
 use crate::prose::titles;
 use crate::queue::FOLLOW;
 use crate::reply::Stage;
 use crate::scope::Scope;
 use crate::store::{
-    HistoryQuery, PullRecord, Store, StoredHead, StoredPull, StoredRepo, StoredReport, StoredRun,
+    ChangedFiles, HistoryQuery, PullRecord, Store, StoredHead, StoredPull, StoredRepo,
+    StoredReport, StoredRun,
 };
-use crate::verdict::{self, AlarmVerdict, Facts, Gap, Verdict};
+use crate::verdict::{self, AlarmFacts, AlarmVerdict, Facts, Gap, Verdict};
 
 /// How many of the pull requests that a reland names are looked up.
 const EARLIER_LANDINGS: usize = 8;
@@ -105,12 +106,14 @@ impl KnownPull {
         let standing = self.alarms().into_iter().filter(|raised| raised.is_current);
         let alarms = Vec::from_iter(standing.chain(self.untold()));
         // Many jobs fail alike, and their history is read once.
+        let tested_as =
+            |place: usize| (self.head_of(&alarms[place]), alarms[place].passed_on_rerun);
         let mut groups: Vec<(HistoryQuery, Vec<usize>)> = Vec::new();
         for (place, raised) in alarms.iter().enumerate() {
             let query = self.around(raised, context);
-            let absorbed = groups
-                .iter_mut()
-                .find_map(|(known, places)| known.absorb(&query).then_some(places));
+            let absorbed = groups.iter_mut().find_map(|(known, places)| {
+                (tested_as(places[0]) == tested_as(place) && known.absorb(&query)).then_some(places)
+            });
             match absorbed {
                 Some(places) => places.push(place),
                 None => groups.push((query, vec![place])),
@@ -118,11 +121,9 @@ impl KnownPull {
         }
         let mut verdicts = BTreeMap::new();
         for (query, places) in groups {
-            let history = context.memory.history(self.repo.id, &query).await?;
-            for (history, place) in std::iter::repeat_n(history, places.len()).zip(places) {
-                let facts = self.facts_with(&alarms[place], history, context).await?;
-                verdicts.insert(place, self.judge_by(facts, context).await?);
-            }
+            let alike = Vec::from_iter(places.iter().map(|&place| &alarms[place]));
+            let judged = self.judge_alike(&alike, &query, context).await?;
+            verdicts.extend(places.into_iter().zip(judged));
         }
         let mut cases = StageVerdict::both();
         for (raised, judged) in alarms.into_iter().zip(verdicts.into_values()) {
@@ -136,55 +137,81 @@ impl KnownPull {
         raised: &PullAlarm,
         context: JudgeContext<'_>,
     ) -> Result<AlarmVerdict> {
-        self.judge_by(self.facts(raised, context).await?, context).await
+        let mut judged = verdict::judge(self.facts(raised, context).await?, context.profile);
+        self.link_filed_issues(std::slice::from_mut(&mut judged), context).await?;
+        Ok(judged)
     }
 
-    async fn judge_by(&self, facts: Facts, context: JudgeContext<'_>) -> Result<AlarmVerdict> {
-        let mut judged = verdict::judge(facts, context.profile);
-        // An issue that we filed belongs to its whole incident, whatever its text matches. That
-        // excuses nothing.
-        let causes = judged.failures.iter().map(|ruling| keys::cause(&ruling.failure)).collect();
+    /// The alarms are about one commit, and `query` covers them all. There is at least one.
+    async fn judge_alike(
+        &self,
+        alike: &[&PullAlarm],
+        query: &HistoryQuery,
+        context: JudgeContext<'_>,
+    ) -> Result<Vec<AlarmVerdict>> {
+        let history = context.memory.history(self.repo.id, query).await?;
+        let issues = self.issues(alike, context).await?;
+        let alarms = alike.iter().map(|raised| self.own_facts(raised, context)).collect();
+        let (tested, profile) = (self.tested(alike[0], context.until), context.profile);
+        let mut judged = verdict::judge_together(alarms, tested, history, &issues, profile, |_| {});
+        self.link_filed_issues(&mut judged, context).await?;
+        Ok(judged)
+    }
+
+    /// An issue that we filed belongs to its whole incident, whatever its text matches. That
+    /// excuses nothing.
+    async fn link_filed_issues(
+        &self,
+        judged: &mut [AlarmVerdict],
+        context: JudgeContext<'_>,
+    ) -> Result<()> {
+        let rulings = judged.iter().flat_map(|judged| &judged.failures);
+        let causes = rulings.map(|ruling| keys::cause(&ruling.failure)).collect();
         let mut filed = context.memory.filed_for(self.repo.id, &causes).await?;
         filed.retain(|it| {
             it.issue.clone().rewound_to(context.until).is_some_and(|issue| issue.is_open())
         });
-        let builder = context.profile.twin(&judged.run.source);
-        for ruling in judged.failures.iter_mut().filter(|_| !filed.is_empty()) {
-            let cause = keys::cause(&ruling.failure);
-            ruling
-                .tracker
-                .take_if(|issue| filed.iter().any(|it| it.rules_out(*issue, cause, &builder)));
-            ruling.tracker = ruling
-                .tracker
-                .or(filed.iter().find(|it| it.covers(cause, &builder)).map(|it| it.issue.number));
+        for judged in judged.iter_mut().filter(|_| !filed.is_empty()) {
+            let builder = context.profile.twin(&judged.run.source);
+            for ruling in &mut judged.failures {
+                let cause = keys::cause(&ruling.failure);
+                let ours = filed.iter().find(|it| it.covers(cause, &builder));
+                ruling
+                    .tracker
+                    .take_if(|issue| filed.iter().any(|it| it.rules_out(*issue, cause, &builder)));
+                ruling.tracker = ruling.tracker.or(ours.map(|it| it.issue.number));
+            }
         }
-        Ok(judged)
+        Ok(())
     }
 
     pub async fn facts(&self, raised: &PullAlarm, context: JudgeContext<'_>) -> Result<Facts> {
-        let history = context.memory.history(self.repo.id, &self.around(raised, context)).await?;
-        self.facts_with(raised, history, context).await
+        Ok(Facts {
+            history: context.memory.history(self.repo.id, &self.around(raised, context)).await?,
+            issues: self.issues(&[raised], context).await?,
+            own: self.own_facts(raised, context),
+            tested: self.tested(raised, context.until),
+        })
     }
 
-    async fn facts_with(
-        &self,
-        raised: &PullAlarm,
-        history: History,
-        context: JudgeContext<'_>,
-    ) -> Result<Facts> {
-        let (JudgeContext { memory, until, .. }, alarm) = (context, &raised.alarm);
-        let (tested, has_files) = self.tested(raised, until);
+    /// The issues that can match a failure of these alarms.
+    async fn issues(&self, alarms: &[&PullAlarm], context: JudgeContext<'_>) -> Result<Vec<Issue>> {
+        let mut wanted = BTreeSet::new();
+        for PullAlarm { alarm, .. } in alarms {
+            let unnamed = alarm.failures.is_empty().then(Failure::default);
+            for failure in alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed) {
+                wanted.extend(keys::of_trackers(&alarm.run.source, failure));
+            }
+        }
+        context.memory.issues(self.repo.id, &wanted, context.until).await
+    }
 
-        let unnamed = alarm.failures.is_empty().then(Failure::default);
-        let failures = alarm.failures.iter().map(|shown| &shown.failure).chain(&unnamed);
-        let wanted =
-            failures.flat_map(|failure| keys::of_trackers(&alarm.run.source, failure)).collect();
-
-        let issues = memory.issues(self.repo.id, &wanted, until).await?;
+    fn own_facts(&self, raised: &PullAlarm, context: JudgeContext<'_>) -> AlarmFacts {
+        let (alarm, is_today) = (&raised.alarm, context.until == Timestamp::MAX);
         let checks = Some(&self.pull.checks)
-            .filter(|_| raised.is_current && !alarm.run.is_on_main() && until == Timestamp::MAX);
+            .filter(|_| raised.is_current && !alarm.run.is_on_main() && is_today);
         let gaps = [
-            (Gap::FilesUnavailable, !has_files),
+            (Gap::FilesUnavailable, self.files_of(raised).is_none()),
             (Gap::JobsUnavailable, checks.is_some_and(|checks| checks.are_unavailable)),
             (Gap::ChecksForbidden, checks.is_some_and(|checks| checks.are_forbidden)),
             (Gap::OtherWorkflowsFailed, checks.is_some_and(|checks| checks.have_unjudged_failures)),
@@ -193,16 +220,13 @@ impl KnownPull {
         let can_be_followed = alarm.run.source.is_buildbot()
             && alarm.run.is_on_main()
             && (alarm.run.log.was_read() || alarm.run.log.is_awaited());
-        Ok(Facts {
+        AlarmFacts {
             alarm: alarm.clone(),
-            tested,
             siblings: self.green_siblings(&alarm.run),
-            history,
-            issues,
             gaps: gaps.into_iter().filter(|(_, is_open)| *is_open).map(|(gap, _)| gap).collect(),
             watching: can_be_followed
                 && context.following_at.is_some_and(|now| now < alarm.at + FOLLOW),
-        })
+        }
     }
 
     /// The other jobs that passed in the same attempt at the same workflow run, or in an earlier
@@ -227,14 +251,18 @@ impl KnownPull {
         }
     }
 
-    /// The pull request as the alarm's run tested it and as it stood at `until`, and whether its
-    /// files are known.
-    pub fn tested(&self, raised: &PullAlarm, until: Timestamp) -> (TestedPull, bool) {
+    /// The files of the commit that an alarm is about, once they are read.
+    fn files_of(&self, raised: &PullAlarm) -> Option<&ChangedFiles> {
+        self.heads.get(self.head_of(raised)?)?.files.as_ref()
+    }
+
+    /// The pull request as the alarm's run tested it and as it stood at `until`.
+    fn tested(&self, raised: &PullAlarm, until: Timestamp) -> TestedPull {
         let (head, about) = (self.head_of(raised), self.pull.about.clone().rewound_to(until));
         let is_known_by_then = until == Timestamp::MAX || about.merged_at.is_some();
         let about =
             Pull { pushed_since: head != self.pull.head.as_deref() && is_known_by_then, ..about };
-        let files = head.and_then(|head| self.heads.get(head)?.files.clone());
+
         // A correction says nothing of a commit that failed only after it was written.
         let is_of_commit = |run: &&Run| {
             run.head() == head || run.is_on_main() && head == self.pull.head.as_deref()
@@ -245,11 +273,8 @@ impl KnownPull {
         corrections
             .retain(|correction| correction.at >= first_failure && correction.at <= Some(until));
         let passed_on_rerun = raised.passed_on_rerun && until == Timestamp::MAX;
-        let has_files = files.is_some();
-        (
-            TestedPull { pull: files.unwrap_or_default().of(about), passed_on_rerun, corrections },
-            has_files,
-        )
+        let pull = self.files_of(raised).cloned().unwrap_or_default().of(about);
+        TestedPull { pull, passed_on_rerun, corrections }
     }
 
     fn around(&self, raised: &PullAlarm, context: JudgeContext<'_>) -> HistoryQuery {

@@ -64,8 +64,10 @@ impl<'a> Index<'a> {
             builders.entry(run.source.builder()).or_default().push(run);
         }
         for runs in builders.values_mut() {
-            runs.sort_by_key(|run| {
-                (run.started_at, run.source.build().map(|build| build.number), run.id)
+            // Runs of commits that land together can begin in the same second.
+            runs.sort_by_cached_key(|run| {
+                let number = run.source.build().map(|build| build.number);
+                (run.started_at, number, history.position(run), run.job.map(|job| job.id), run.id)
             });
         }
         let of_commits =

@@ -4,19 +4,23 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::evidence::Evidence;
-use super::facts::Facts;
+use super::facts::{AlarmFacts, Facts};
 use super::finding::{Finding, Side};
 use super::independence::{Independence, Relation};
 use super::judgement::{AlarmVerdict, FailureVerdict, Gap};
 use super::observe;
+use super::recurring::{Recurrences, Recurring};
 use super::rules::{Rule, Verdict};
 use super::subject::Subject;
 use crate::impact::{Change, Site};
 use crate::incident::comments::with_comments;
 use crate::incident::tracker::Trackers;
-use crate::incident::{self, Hit, Index};
+use crate::incident::{Hit, Index};
 use crate::limits;
-use crate::model::{Alarm, AlarmFailure, Failure, Kind, LogState, Role, RunResult, Source};
+use crate::model::{
+    Alarm, AlarmFailure, Failure, History, Issue, Kind, LogState, Role, RunResult, Source,
+    TestedPull,
+};
 use crate::profile::Profile;
 
 pub fn judge(facts: Facts, profile: &Profile) -> AlarmVerdict {
@@ -27,39 +31,82 @@ pub fn judge(facts: Facts, profile: &Profile) -> AlarmVerdict {
 pub(super) fn judge_and(
     facts: Facts,
     profile: &Profile,
-    mut visit: impl FnMut(&Subject),
+    visit: impl FnMut(&Subject),
 ) -> AlarmVerdict {
-    let Facts { mut alarm, tested, siblings, mut history, issues, mut gaps, watching } = facts;
-    gaps.extend((alarm.failures.len() > limits::FAILURES).then_some(Gap::Cut));
-    alarm.failures.truncate(limits::FAILURES);
+    let Facts { own, tested, history, issues } = facts;
+    judge_together(vec![own], tested, history, &issues, profile, visit).remove(0)
+}
+
+/// Judges alarms that fail alike on one commit, and works out their incidents once. Returns a
+/// verdict for each.
+pub fn judge_together(
+    mut alarms: Vec<AlarmFacts>,
+    tested: TestedPull,
+    mut history: History,
+    issues: &[Issue],
+    profile: &Profile,
+    mut visit: impl FnMut(&Subject),
+) -> Vec<AlarmVerdict> {
     let tested = Arc::new(tested);
-    if history.shows_a_rule(&alarm) {
-        alarm.run.role = Role::Rule;
-        history.failures.clear();
+    for AlarmFacts { alarm, gaps, .. } in &mut alarms {
+        gaps.extend((alarm.failures.len() > limits::FAILURES).then_some(Gap::Cut));
+        alarm.failures.truncate(limits::FAILURES);
+        if history.shows_a_rule(alarm) {
+            alarm.run.role = Role::Rule;
+        }
+        history.insert(alarm, tested.clone());
     }
-    history.insert(&alarm, tested.clone());
     history.add_reported_commits();
 
-    let change = Change::new(&tested.pull, profile);
-    let issues = with_comments(&issues);
+    let (change, issues) = (Change::new(&tested.pull, profile), with_comments(issues));
     let (index, trackers) = (Index::new(&history, profile), Trackers::new(&issues));
-    let independence = Independence::new(&alarm, &change, &history);
+    let independence =
+        Vec::from_iter(alarms.iter().map(|own| Independence::new(&own.alarm, &change, &history)));
+    let mut shared = Shared {
+        tested: &tested,
+        change: &change,
+        index: &index,
+        trackers: &trackers,
+        recurrences: Recurrences::default(),
+    };
+    let judge = |(own, independence)| judge_alarm(own, independence, &mut shared, &mut visit);
+    alarms.iter().zip(&independence).map(judge).collect()
+}
+
+/// What the alarms that are judged together have in common.
+struct Shared<'a> {
+    tested: &'a TestedPull,
+    change: &'a Change<'a>,
+    index: &'a Index<'a>,
+    trackers: &'a Trackers<'a>,
+    recurrences: Recurrences<'a>,
+}
+
+fn judge_alarm<'a>(
+    own: &'a AlarmFacts,
+    independence: &'a Independence<'a>,
+    shared: &mut Shared<'a>,
+    mut visit: impl FnMut(&Subject),
+) -> AlarmVerdict {
+    let Shared { tested, change, index, trackers, .. } = *shared;
+    let AlarmFacts { alarm, siblings, watching, .. } = own;
+    let (profile, mut gaps) = (index.profile, own.gaps.clone());
     let mut failures = Vec::with_capacity(alarm.failures.len());
     for shown in &alarm.failures {
         let site = Site::new(profile, &alarm.run.source, &shown.failure);
-        let hits = index.hits(&shown.failure);
+        let Recurring { hits, incidents } = shared.recurrences.of(index, &alarm.run, &site);
         let was_earlier = |hit: &Hit| {
             hit.run.ended_at <= alarm.at && independence.of(hit.run) == Relation::Independent
         };
         let seen_lately = hits.iter().any(|hit| hit.likeness().is_some() && was_earlier(hit));
         let subject = Subject {
-            alarm: &alarm,
+            alarm,
             id: shown.id,
-            tested: &tested,
-            change: &change,
-            index: &index,
-            independence: &independence,
-            incidents: incident::incidents(&index, &site, &hits),
+            tested,
+            change,
+            index,
+            independence,
+            incidents,
             issues: trackers.candidates(&site, alarm.at, seen_lately),
             passed_beside: siblings.iter().any(|run| run.got_through(&shown.failure.steps)),
             site,
@@ -77,7 +124,7 @@ pub(super) fn judge_and(
     }
 
     let worst = failures.iter().map(|ruling| ruling.verdict).max().unwrap_or(Verdict::Unclear);
-    gaps.extend(gaps_of(&alarm));
+    gaps.extend(gaps_of(alarm));
     gaps.extend(
         (worst == Verdict::Unclear && !change.is_complete()).then_some(Gap::FilesIncomplete),
     );
@@ -96,7 +143,7 @@ pub(super) fn judge_and(
         verdict: if is_withheld { Verdict::Unclear } else { worst },
         is_withheld,
         issues: if failures.is_empty() {
-            outages(&alarm, &trackers, profile)
+            outages(alarm, trackers, profile)
         } else {
             best_issues(&failures)
         },
@@ -104,7 +151,7 @@ pub(super) fn judge_and(
         has_run_again: tested.passed_on_rerun
             || failed_again
             || later_runs.any(|run| run.result != RunResult::Void),
-        watching,
+        watching: *watching,
         was_merged: tested.pull.merged_at.is_some(),
         was_reverted: tested.pull.reverted_at.is_some(),
         failures,

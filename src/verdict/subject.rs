@@ -1,6 +1,7 @@
 //! One failure of one alarm, and what is known around it.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::evidence::Witness;
 use super::independence::{Independence, Relation};
@@ -19,8 +20,8 @@ pub struct Subject<'a> {
     pub index: &'a Index<'a>,
     pub independence: &'a Independence<'a>,
     /// Every run that has the failure or one like it, this one included, the earliest first.
-    pub hits: Vec<Hit<'a>>,
-    pub incidents: Vec<Incident<'a>>,
+    pub hits: Rc<[Hit<'a>]>,
+    pub incidents: Rc<[Incident<'a>]>,
     /// The issues that match, the best first.
     pub issues: Vec<Candidate<'a>>,
     /// Another job of the same workflow run passed the step that failed here.

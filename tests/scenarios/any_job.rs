@@ -143,3 +143,26 @@ async fn a_premerge_job_that_wrote_no_report_is_still_premerge() {
     world.pass(minutes(1)).await;
     pull.expect(Verdict::Unrelated).says("[Linux premerge](");
 }
+
+#[tokio::test]
+async fn runs_of_main_that_begin_in_one_second_go_by_the_order_of_their_commits() {
+    let mut world = World::new().await;
+    let shop = Shop::new(&world);
+    let legs = || (0..6).map(|leg| format!("pytest (leg {leg})"));
+    let broken =
+        || legs().map(|leg| Shop::failing(&leg, "tests/test_tax.py::test_rate", "KeyError: 'vat'"));
+    let land_together = || {
+        shop.repo.commit("Tidy the catalogue", ["shop/catalogue.py"]);
+        shop.repo.run_on_main(Shop::WORKFLOW, legs().map(|leg| Job::passed(&leg)));
+        for part in 0..3 {
+            shop.repo.commit(&format!("Change the catalogue, part {part}"), ["shop/catalogue.py"]);
+            shop.repo.run_on_main(Shop::WORKFLOW, broken());
+        }
+    };
+    world.time.ago(hours(1), || world.time.at_once(land_together));
+    world.start().await;
+    let pull = shop.repo.pull(["shop/cart.py"]).open();
+    pull.run(Shop::WORKFLOW, broken());
+    world.pass(minutes(1)).await;
+    pull.expect(Verdict::Unrelated).says("It fails on main without this change");
+}

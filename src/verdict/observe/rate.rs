@@ -16,7 +16,7 @@ use crate::verdict::subject::{Subject, builders_of};
 
 pub fn findings(subject: &Subject) -> Vec<Finding> {
     let by_type = incidents_by_type(subject);
-    let incidents = by_type.as_ref().unwrap_or(&subject.incidents);
+    let incidents = by_type.as_deref().unwrap_or(&subject.incidents);
     let background = Background::of(incidents.iter().flat_map(Incident::streaks));
     let odds =
         background.odds(subject.index, subject.run().started_at, |run| subject.is_independent(run));
@@ -43,7 +43,7 @@ fn incidents_by_type<'a>(subject: &Subject<'a>) -> Option<Vec<Incident<'a>>> {
     if !subject.passed_beside || !subject.hits.iter().any(differs_in_message) {
         return None;
     }
-    let mut hits = subject.hits.clone();
+    let mut hits = subject.hits.to_vec();
     for hit in hits.iter_mut().filter(|hit| differs_in_message(hit)) {
         hit.found = Match::Same(Likeness::Name);
     }
