@@ -33,14 +33,18 @@ pub async fn calls() -> Vec<Figure> {
     world.github.webhooks.put(deliveries.clone());
     world.settle().await;
     pull.reply();
-    let first = world.github.calls.all().iter().filter(|call| !call.path.contains("log")).count();
+    let calls = world.github.calls.all().into_iter().filter(|call| !call.path.contains("log"));
+    let first = Vec::from_iter(calls.map(|call| call.path.replace("/repos/llvm/llvm-project", "")));
 
     world.github.calls.clear();
     world.github.webhooks.put(deliveries);
     pull.set_title(&pull.author(), "Another title");
     world.settle().await;
     vec![
-        figure("GitHub calls for a first reply and its label, logs aside", first, 12.0),
+        Figure {
+            readings: first.join(" "),
+            ..figure("GitHub calls for a first reply and its label, logs aside", first.len(), 12.0)
+        },
         figure("writes when nothing changed", world.github.calls.writes().len(), 0.0),
     ]
 }

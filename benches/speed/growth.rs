@@ -1,29 +1,20 @@
-//! How the cost grows with the reports on one pull request, with its files, and with the victims of
-//! one break.
+//! How the cost grows with the reports on one pull request, with its red jobs and with its files.
 
 use std::time::{Duration, Instant};
 
-use alibi_kit::{Failure, File, Premerge, Verdict, World};
+use alibi_kit::{Failure, File, Job, Shop, Verdict, hours};
 use anyhow::{Result, ensure};
 
 use crate::server::{self, processor_time};
-use crate::{Figure, Target, median, peak_memory, reduced};
+use crate::{Figure, Target, peak_memory, reduced};
 
-const FAR_FILE: &str = "bolt/lib/Core/Relocation.cpp";
+pub const FAR_FILE: &str = "bolt/lib/Core/Relocation.cpp";
 const FILES: usize = 2900;
 
-fn failures(count: usize) -> Vec<Failure> {
+pub fn failures(count: usize) -> Vec<Failure> {
     (0..count)
         .map(|number| Failure::test(&format!("MLIR :: Dialect/Sample/case-{number}.mlir")))
         .collect()
-}
-
-/// Has one report answered, so that what is done only once counts in no reading.
-async fn warm_up(world: &World) {
-    let pull = world.repo.pull([FAR_FILE]).open();
-    pull.premerge(Premerge::linux([Failure::test("MLIR :: IR/parser.mlir")]));
-    server::settle(world).await;
-    pull.reply();
 }
 
 struct Reports {
@@ -78,6 +69,42 @@ pub async fn reports() -> Result<Vec<Figure>> {
             readings: format!("{:.2?} against {:.2?}", many.processor, few.processor),
         },
     ])
+}
+
+/// Main is broken in that many jobs of a matrix, and a pull request fails them all.
+async fn many_red_jobs(count: usize) -> Result<Duration> {
+    let mut world = server::world().await;
+    let shop = Shop::new(&world);
+    let names = || (0..count).map(|leg| format!("pytest (leg {leg})"));
+    let red_jobs = || names().map(|name| Job::failed(&name, failures(30)));
+    world.time.ago(hours(1), || {
+        shop.repo.run_on_main(Shop::WORKFLOW, names().map(|name| Job::passed(&name)));
+        for part in 0..3 {
+            shop.repo.commit(&format!("Change the catalogue, part {part}"), ["shop/catalogue.py"]);
+            shop.repo.run_on_main(Shop::WORKFLOW, red_jobs());
+        }
+    });
+    let server = server::start(world.set("--backfill-days", 1)).await;
+    let before = processor_time(server.id())?;
+    let pull = shop.repo.pull(["shop/cart.py"]).open();
+    pull.run(Shop::WORKFLOW, red_jobs());
+    server::settle(&world).await;
+    pull.expect(Verdict::Unrelated);
+    Ok(processor_time(server.id())? - before)
+}
+
+pub async fn jobs() -> Result<Vec<Figure>> {
+    let usual = reduced(10, 3);
+    let (few, many) = (many_red_jobs(usual).await?, many_red_jobs(10 * usual).await?);
+    Ok(vec![Figure {
+        what: format!(
+            "{} red jobs on one pull request: processor time, times that for {usual}",
+            10 * usual
+        ),
+        value: many.div_duration_f64(few),
+        target: Target::AtMost(15.0),
+        readings: format!("{many:.2?} against {few:.2?}"),
+    }])
 }
 
 struct Stored {
@@ -136,49 +163,4 @@ pub async fn files() -> Result<Vec<Figure>> {
             readings: format!("{:.2?} with {usual}", few.until_reply),
         },
     ])
-}
-
-/// Main breaks many tests, and one pull request after another fails them. Each one's cost includes
-/// updating the incidents and reviewing the earlier verdicts.
-pub async fn victims() -> Result<Vec<Figure>> {
-    let (tests, last) = (reduced(200, 20), reduced(100, 30));
-    let mut world = server::world().await;
-    let builder = world.builder("premerge-monolithic-linux");
-    builder.passes();
-    world.repo.commit("Change the parser", ["mlir/lib/AsmParser/Parser.cpp"]);
-    (0..3).for_each(|_| builder.fails(failures(tests)));
-    let server = server::start(world.watch_buildbot().set("--backfill-days", 1)).await;
-    warm_up(&world).await;
-    let fail = |number: usize| {
-        let pull = world.repo.pull([format!("llvm/lib/Support/Part{number}.cpp")]).open();
-        pull.premerge(Premerge::linux(failures(tests)));
-        pull
-    };
-    // Each reading is the median of three pull requests. Those in between fail at once, to save
-    // time.
-    let (mut costs, mut failed) = (Vec::new(), 0);
-    for place in [3, 10, last] {
-        let between: Vec<_> = (failed..place - 3).map(fail).collect();
-        server::settle(&world).await;
-        between.iter().for_each(|pull| drop(pull.expect(Verdict::Unrelated)));
-        let mut readings = Vec::new();
-        for number in place - 3..place {
-            let before = processor_time(server.id())?;
-            let pull = fail(number);
-            server::settle(&world).await;
-            readings.push(processor_time(server.id())? - before);
-            pull.expect(Verdict::Unrelated);
-        }
-        costs.push(median(readings));
-        failed = place;
-    }
-    let figure = |place, cost: Duration, bound| Figure {
-        what: format!(
-            "main breaks {tests} tests: processor time for pull request {place}, times that for the first"
-        ),
-        value: cost.div_duration_f64(costs[0]),
-        target: Target::AtMost(bound),
-        readings: format!("{cost:.2?} against {:.2?}", costs[0]),
-    };
-    Ok(vec![figure(10, costs[1], 1.5), figure(last, costs[2], 3.0)])
 }

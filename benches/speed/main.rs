@@ -11,6 +11,7 @@ mod log;
 mod polling;
 mod postgres;
 mod server;
+mod victims;
 mod webhooks;
 mod year;
 
@@ -20,12 +21,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 const ALIBI: &str = env!("CARGO_BIN_EXE_alibi");
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 15] = [
     "year",
     "postgres",
     "reports",
+    "jobs",
     "files",
     "victims",
+    "score",
+    "flood",
     "isolation",
     "calls",
     "polling",
@@ -68,7 +72,10 @@ async fn main() -> Result<ExitCode> {
             "postgres" => year::on_postgres().await?,
             "reports" => growth::reports().await?,
             "files" => growth::files().await?,
-            "victims" => growth::victims().await?,
+            "jobs" => growth::jobs().await?,
+            "victims" => victims::one_by_one().await?,
+            "score" => victims::scoring().await,
+            "flood" => victims::at_once().await,
             "isolation" => isolation::measure().await?,
             "log" => log::measure()?,
             "webhooks" => webhooks::measure().await?,
