@@ -82,7 +82,8 @@ async fn score_victims(count: usize) -> Duration {
 }
 
 pub async fn scoring() -> Vec<Figure> {
-    let usual = reduced(40, 5);
+    // Many more would take the stand-in past its hourly limit of calls.
+    let usual = reduced(30, 5);
     let (few, many) = (score_victims(usual).await, score_victims(10 * usual).await);
     vec![Figure {
         what: format!("scoring {} victims of one break: time, times that for {usual}", 10 * usual),
@@ -97,7 +98,17 @@ async fn first_reply(count: usize, tests: usize) -> Duration {
     let (world, server) = broken_main(tests).await;
     let pulls = Vec::from_iter((0..count).map(|number| victim(&world, number, tests)));
     let began = Instant::now();
-    world.until("a reply", || pulls.iter().any(|pull| !pull.replies().is_empty())).await;
+    let has_reply = || pulls.iter().any(|pull| !pull.replies().is_empty());
+    // The reply may come while webhooks are still being delivered.
+    let watch = async {
+        while !has_reply() {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    };
+    tokio::select! {
+        () = world.until("a reply", has_reply) => {}
+        () = watch => {}
+    }
     let waited = began.elapsed();
     drop(server);
     pulls.iter().for_each(|pull| drop(pull.replies()));

@@ -170,6 +170,16 @@ pub fn has_same_type(ours: &Failure, theirs: &Failure) -> bool {
     ours.identity == theirs.identity && a.is_some() && a == b
 }
 
+/// Whether two errors of one test were raised on different lines. That says nothing of a time-out,
+/// which strikes wherever the test happens to be.
+pub fn is_raised_elsewhere(ours: &Failure, theirs: &Failure) -> bool {
+    let place = |failure| {
+        let is_timeout = |error| error_type(error).is_some_and(|kind| kind.contains("Timeout"));
+        test_error(failure).filter(|error| !is_timeout(error))?.place
+    };
+    place(ours).zip(place(theirs)).is_some_and(|(ours, theirs)| ours != theirs)
+}
+
 fn error_type(error: &Symptom) -> Option<&str> {
     let kind = re!(r"^(?:[A-Za-z0-9_]+(?:\.|::|\\))*([A-Z][A-Za-z0-9_]*)(?:[:(\n]|$| \[| at | :)");
     // pytest prints a failed `assert` without its type.
@@ -310,5 +320,14 @@ mod tests {
             assert_eq!(is_variant(&ours, &theirs), is_alike, "{:?}", theirs.symptom);
             assert!(vary([&ours, &theirs].into_iter()) && !vary([&ours, &ours].into_iter()));
         }
+    }
+
+    #[test]
+    fn another_line_tells_errors_apart_but_not_time_outs() {
+        let is_elsewhere =
+            |error, line| is_raised_elsewhere(&failure(error, 7), &failure(error, line));
+        assert!(is_elsewhere("AssertionError: too few", 9));
+        assert!(!is_elsewhere("AssertionError: too few", 7));
+        assert!(!is_elsewhere("TimeoutError: no answer", 9));
     }
 }

@@ -210,6 +210,7 @@ impl Summary {
         let builders: BTreeSet<_> = runs().map(|run| run.source.builder()).collect();
         let rates = builders
             .iter()
+            .filter(|_| incident.kind == IncidentKind::Flake)
             .filter_map(|builder| Rate::on(index, builder, incident.on_main().map(|it| it.run)));
         let rate = rates.max_by(|one, other| one.share().total_cmp(&other.share()));
         let episode = incident.episodes.first().filter(|_| incident.kind == IncidentKind::Break);
@@ -244,7 +245,7 @@ impl Summary {
             is_outside,
             packages: first_with_packages.cloned().unwrap_or_default(),
             range: episode.filter(|_| !is_outside).and_then(Range::of),
-            rate: rate.filter(|_| incident.kind == IncidentKind::Flake),
+            rate,
             issue: candidates
                 .iter()
                 .find(|it| it.tracks(first_seen))

@@ -63,7 +63,7 @@ impl Source {
         match self {
             Self::Buildbot { builder, .. } => builder.clone(),
             Self::Premerge { platform } => format!("premerge {platform}"),
-            Self::Job { workflow, name } => format!("{workflow} / {name}"),
+            Self::Job { workflow, name } => [workflow, " / ", name].concat(),
             Self::External { name, .. } => name.clone(),
             Self::Other => String::new(),
         }

@@ -167,13 +167,14 @@ async fn stretches(
     let green = format!(
         "SELECT started_at FROM runs
          WHERE repo = $1 AND builder = moments.builder AND watched = 1 AND {IS_GREEN}
-               AND started_at <= $2 AND ended_at <= $2{ran_the_steps}"
+               AND ended_at <= $2{ran_the_steps}"
     );
     let select = query_with_lists(format!(
         "WITH moments (builder, at) AS (VALUES {})
          SELECT builder, at,
                 ({green} AND started_at < at ORDER BY started_at DESC LIMIT 1) AS green_before,
-                ({green} AND started_at > at ORDER BY started_at LIMIT 1) AS green_after
+                ({green} AND started_at > at AND started_at <= $2
+                 ORDER BY started_at LIMIT 1) AS green_after
          FROM moments",
         values(moments)
     ));

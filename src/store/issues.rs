@@ -213,7 +213,7 @@ impl Store {
         if tx.exists(followed, &[&repo, &number]).await? {
             let look =
                 Job::new(Task::Issue { repo, number }, Priority::Hindsight, self.clock.now());
-            enqueue(tx, &look).await?;
+            enqueue(&mut *tx, &look).await?;
         }
         self.note_news(tx, repo, Topic::Issue(&keys)).await
     }

@@ -11,13 +11,13 @@ use jiff::Timestamp;
 use sqlx::{AssertSqlSafe, Row};
 
 use super::Store;
-use super::sql::{Columns, Tx, id, json, ms, text};
+use super::sql::{Columns, Tx, id, json, ms};
 use super::statement::Database;
 use super::task::{Job, Lane, Priority, Task};
 
 /// A job that has failed this often no longer holds others back.
 const HOLDING_ATTEMPTS: i64 = 3;
-/// Nor does an event that has waited this long, or in a flood no reply would go out until its end.
+/// A job waits this long for events. Otherwise no reply would go out until a flood of them ended.
 const EVENT_HOLD_MS: i64 = 5000;
 
 /// A job that this process runs.
@@ -95,7 +95,7 @@ fn runnable() -> String {
              SELECT 1 FROM jobs news
              WHERE news.repo = jobs.repo AND news.holds_from <= $1
                    AND news.attempts <= {HOLDING_ATTEMPTS}
-                   AND (news.lane <> {events} OR news.holds_from > $1 - {EVENT_HOLD_MS})))"
+                   AND (news.lane <> {events} OR jobs.run_at > $1 - {EVENT_HOLD_MS})))"
     )
 }
 
@@ -105,41 +105,41 @@ fn system_ms(ahead: Duration) -> i64 {
 
 /// A job that waits or runs keeps the earlier time and the higher priority. A parked one starts
 /// afresh.
-pub(super) async fn enqueue(tx: &mut Tx, job: &Job) -> Result<()> {
-    sqlx::query(
-        "INSERT INTO jobs (name, repo, lane, priority, run_at, asked_at, holds_from, delivery, task)
+pub(super) async fn enqueue(database: impl Database<'_>, job: &Job) -> Result<()> {
+    let sql = "INSERT INTO jobs (name, repo, lane, priority, run_at, asked_at, holds_from, delivery, task)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
          ON CONFLICT (name) DO UPDATE SET
              priority = CASE WHEN jobs.priority < $4 THEN jobs.priority ELSE $4 END,
              run_at = CASE WHEN jobs.run_at < $5 THEN jobs.run_at ELSE $5 END,
              attempts = CASE WHEN jobs.run_at IS NULL THEN 0 ELSE jobs.attempts END,
              delivery = COALESCE($8, jobs.delivery),
-             wakes = jobs.wakes + 1",
-    )
-    .bind(job.task.name())
-    .bind(id(job.task.repo().unwrap_or(0)))
-    .bind(job.task.lane() as i64)
-    .bind(job.priority as i64)
-    .bind(ms(job.run_at))
-    .bind(Timestamp::now().as_microsecond())
-    .bind(job.task.brings_facts().then(|| ms(job.run_at)))
-    .bind(job.delivery.as_deref().map(text))
-    .bind(json(&job.task)?)
-    .execute(&mut **tx)
-    .await?;
-    Ok(())
+             wakes = jobs.wakes + 1";
+    let Job { task, priority, run_at, delivery } = job;
+    let (name, repo, stored) = (task.name(), task.repo().unwrap_or(0), json(task)?);
+    let (lane, priority) = (task.lane() as i64, *priority as i64);
+    let asked_at = Timestamp::now().as_microsecond();
+    let holds_from = task.brings_facts().then_some(*run_at);
+    database
+        .run(
+            sql,
+            &[&name, &repo, &lane, &priority, run_at, &asked_at, &holds_from, delivery, &stored],
+        )
+        .await
 }
 
 impl Store {
     pub async fn enqueue(&self, jobs: &[Job]) -> Result<()> {
-        if jobs.is_empty() {
-            return Ok(());
+        match jobs {
+            [] => Ok(()),
+            [job] => enqueue(&self.writer, job).await,
+            _ => {
+                let mut tx = self.begin().await?;
+                for job in jobs {
+                    enqueue(&mut tx, job).await?;
+                }
+                Ok(tx.commit().await?)
+            }
         }
-        let mut tx = self.begin().await?;
-        for job in jobs {
-            enqueue(&mut tx, job).await?;
-        }
-        Ok(tx.commit().await?)
     }
 
     /// Queues a job unless its task is queued already.

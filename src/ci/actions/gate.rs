@@ -47,8 +47,10 @@ pub fn is_log_of_gate(log: &str) -> bool {
     let log = re!(r"(?m)^\x{feff}?[0-9T:.-]+Z |\x1b\[[0-9;]*m|\r").replace_all(log, "");
     let steps = log.split("##[group]Run ").flat_map(|step| step.split("Post job cleanup."));
     let mut failed = steps.filter(|step| step.contains("##[error]")).peekable();
-    let is_about_jobs =
-        re!(r#"["' =](failure|cancelled)["',]|: (failure|cancelled)\b|\s[Jj]obs?\b"#);
+    let is_about_jobs = re!(concat!(
+        r#"["' =](failure|cancelled|success)["',]|: (failure|cancelled)\b"#,
+        r"|\s[Jj]obs?\b|\bneeds[._)]|\bNEEDS|[Rr]equired check",
+    ));
     failed.peek().is_some() && failed.all(|step| is_about_jobs.is_match(step) || only_exits(step))
 }
 
@@ -86,6 +88,8 @@ mod tests {
             ""
         ));
         assert!(check(r#"test "cancelled" = "success""#, ""));
+        assert!(check(r#"jq -e 'all(.result == "success")' results.json"#, "false"));
+        assert!(check("./ci/conclude $NEEDS", ""));
         assert!(check("./ci/sum-up", "A required job did not succeed"));
     }
 
@@ -94,6 +98,7 @@ mod tests {
         assert!(!check("typos", "error: `teh` should be `the`"));
         assert!(!check(r#"test -z "$(gofmt -l .)""#, ""));
         assert!(!check("echo Linting\n./lint --jobs 4", "1 failure in 3 files"));
+        assert!(!check("./format", "main.c needs formatting"));
         assert!(!check("echo Linting && ./lint", ""));
         assert!(!is_log_of_gate(""));
     }

@@ -118,3 +118,10 @@ fn a_long_list_of_findings_is_read_whole() {
     let log: String = (0..100).map(|it| format!("a.py:{it}:1: F821 Undefined `v{it}`\n")).collect();
     assert_eq!(scan(&format!("{log}{EXIT}")).failures.len(), 100);
 }
+
+#[test]
+fn a_table_that_counts_more_errors_than_were_read_is_cut() {
+    let table = "  Line   A.php\n ------ ---\n         Ignored pattern was not matched.\n  23     No method a().";
+    let is_cut = |count| scan(&format!("{table}\n\n [ERROR] Found {count} errors\n{EXIT}")).cut;
+    assert_eq!([is_cut(1), is_cut(2)], [false, true]);
+}

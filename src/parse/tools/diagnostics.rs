@@ -50,7 +50,7 @@ struct Entry {
 struct Entries {
     by_name: IndexMap<String, Entry>,
     places: usize,
-    overflowed: bool,
+    is_incomplete: bool,
 }
 
 /// Those of one step. They are failures only once the build or the step fails: a configure script
@@ -101,12 +101,12 @@ impl Diagnostics {
         self.note(&Diagnostic { severity: Severity::CompileError, file, message, line });
     }
 
-    /// The compilers' errors so far, and whether some were lost to a limit.
+    /// The compilers' errors so far, and whether some are missing.
     pub fn take_compile_errors(&mut self) -> (Vec<Failure>, bool) {
         std::mem::take(&mut self.compile_errors).into_failures()
     }
 
-    /// The linters' findings, and whether some were lost to a limit.
+    /// The linters' findings, and whether some are missing.
     pub fn take_findings(&mut self) -> (Vec<Failure>, bool) {
         let has_only_warnings = self.are_warnings_errors && !self.has_findings();
         let entries = if has_only_warnings { &mut self.warnings } else { &mut self.findings };
@@ -164,6 +164,10 @@ impl Diagnostics {
             r"^ *(\[ERROR\] )?(Found |✖ )?[1-9][0-9]* (errors?|problems?|issues?|Error\(s\))|[0-9] offenses? detected",
             r"|^issues found$|would be reformatted|files that can be fixed|Code style issues|Compilation (fail|error)|Checkstyle (rule )?violation",
         ));
+        // PHPStan's table gives some errors no line, and those are not read.
+        let counted = captured(re!(r"^ *\[ERROR\] Found ([0-9]+) error"), line);
+        let counted = counted.and_then(|count| count.parse().ok()).unwrap_or(0);
+        self.findings.is_incomplete |= counted > self.findings.places;
         let is_strict = !has_errors && strict.is_match(line);
         let sums_up = is_strict || has_errors && summary.is_match(line);
         self.are_warnings_errors |= is_strict;
@@ -182,7 +186,7 @@ impl Entries {
         };
         let has_room = self.by_name.len() < limits::FAILURES || self.by_name.contains_key(&name);
         if !has_room || self.places >= PLACES {
-            self.overflowed = true;
+            self.is_incomplete = true;
             return;
         }
         let entry = self.by_name.entry(name).or_insert_with(|| Entry {
@@ -198,7 +202,7 @@ impl Entries {
     }
 
     fn into_failures(self) -> (Vec<Failure>, bool) {
-        (self.by_name.into_values().map(Entry::into_failure).collect(), self.overflowed)
+        (self.by_name.into_values().map(Entry::into_failure).collect(), self.is_incomplete)
     }
 }
 

@@ -42,12 +42,15 @@ fn finding<'a>(
         // What fails in the merge queue may be the queued change's own, and never reach main.
         None => hit.run.pull.is_none(),
     };
+    let says_why = says_why(subject.failure());
     let is_comparable = |hit: &&Hit| {
-        let is_same_error = hit.likeness() > Some(Likeness::Name) && says_why(subject.failure());
+        let is_same_error = hit.likeness() > Some(Likeness::Name) && says_why;
         // Buildbot comments only on a builder that was green just before, so there a name is too
         // little.
-        let is_same_system = !Systems::of(&ours.source).conflict(Systems::of(&hit.run.source));
-        is_same_error || hit.run.source.builder() == builder || !ours.is_on_main() && is_same_system
+        let is_same_system = || !Systems::of(&ours.source).conflict(Systems::of(&hit.run.source));
+        is_same_error
+            || hit.run.source.builder() == builder
+            || !ours.is_on_main() && is_same_system()
     };
     let hits = episode.failed().filter(|hit| subject.is_independent(hit.run));
     let best = hits.filter(shows_a_break).filter(is_comparable).min_by_key(|hit| {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::incident::likeness::{Match, Nature, has_same_type, is_distinctive, nature, says_why};
+use crate::incident::likeness::{
+    Match, Nature, has_same_type, is_distinctive, is_raised_elsewhere, nature, says_why,
+};
 use crate::incident::summary::{Rate, RunRef};
 use crate::incident::{
     self, Background, Cause, Episode, Hit, Incident, IncidentKind, Likeness, Odds, Streak,
@@ -34,11 +36,9 @@ pub fn findings(subject: &Subject) -> Vec<Finding> {
 /// unless it was raised on another line.
 fn incidents_by_type<'a>(subject: &Subject<'a>) -> Option<Vec<Incident<'a>>> {
     let differs_in_message = |hit: &Hit| {
-        let [ours, theirs] = [subject.failure(), hit.failure].map(|it| it.symptom.as_ref()?.place);
-        let is_elsewhere = ours.zip(theirs).is_some_and(|(ours, theirs)| ours != theirs);
         hit.found == Match::OtherSymptom
             && has_same_type(subject.failure(), hit.failure)
-            && !is_elsewhere
+            && !is_raised_elsewhere(subject.failure(), hit.failure)
     };
     if !subject.passed_beside || !subject.hits.iter().any(differs_in_message) {
         return None;
