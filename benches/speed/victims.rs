@@ -10,14 +10,14 @@ use crate::server::{self, processor_time};
 use crate::{ALIBI, Figure, Target, median, reduced};
 
 /// A server that has seen main break that many tests.
-async fn broken_main(tests: usize) -> (World, Process) {
+async fn broken_main(tests: usize, mode: &str) -> (World, Process) {
     let mut world = server::world().await;
     let builder = world.builder("premerge-monolithic-linux");
     builder.passes();
     world.repo.commit("Change the parser", ["mlir/lib/AsmParser/Parser.cpp"]);
     (0..3).for_each(|_| builder.fails(failures(tests)));
-    let server = server::start(world.watch_buildbot().set("--backfill-days", 1)).await;
-    warm_up(&world).await;
+    let server =
+        server::start(world.watch_buildbot().set("--backfill-days", 1).set("--mode", mode)).await;
     (world, server)
 }
 
@@ -39,7 +39,8 @@ fn victim(world: &World, number: usize, tests: usize) -> Pull {
 /// updating the incidents and reviewing the earlier verdicts.
 pub async fn one_by_one() -> Result<Vec<Figure>> {
     let (tests, last) = (reduced(200, 20), reduced(100, 30));
-    let (world, server) = broken_main(tests).await;
+    let (world, server) = broken_main(tests, "live").await;
+    warm_up(&world).await;
     let fail = |number| victim(&world, number, tests);
     // Each reading is the median of three pull requests. Those in between fail at once, to save
     // time.
@@ -72,13 +73,16 @@ pub async fn one_by_one() -> Result<Vec<Figure>> {
 
 /// How long `alibi score` takes over that many victims.
 async fn score_victims(count: usize) -> Duration {
-    let (world, _server) = broken_main(5).await;
-    let pulls = Vec::from_iter((0..count).map(|number| victim(&world, number, 5)));
+    let (world, _server) = broken_main(5, "shadow").await;
+    (0..count).for_each(|number| drop(victim(&world, number, 5)));
     server::settle(&world).await;
-    pulls.iter().for_each(|pull| drop(pull.expect(Verdict::Unrelated)));
+    let score =
+        world.cli(ALIBI).without_app().args(["score", "llvm/llvm-project", "--format", "json"]);
     let began = Instant::now();
-    world.cli(ALIBI).without_app().args(["score", "llvm/llvm-project"]).run().await.success();
-    began.elapsed()
+    let output = score.run().await;
+    let took = began.elapsed();
+    assert_eq!(output.json()["pull_requests"], count);
+    took
 }
 
 pub async fn scoring() -> Vec<Figure> {
@@ -95,7 +99,8 @@ pub async fn scoring() -> Vec<Figure> {
 
 /// How long the first reply takes when that many pull requests fail at once.
 async fn first_reply(count: usize, tests: usize) -> Duration {
-    let (world, server) = broken_main(tests).await;
+    let (world, server) = broken_main(tests, "live").await;
+    warm_up(&world).await;
     let pulls = Vec::from_iter((0..count).map(|number| victim(&world, number, tests)));
     let began = Instant::now();
     let has_reply = || pulls.iter().any(|pull| !pull.replies().is_empty());

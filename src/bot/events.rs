@@ -165,7 +165,7 @@ impl Bot {
                 if pull.merged_at.is_some() {
                     store.move_cursors(repo, &[(Cursor::SettingsOutdated, self.now())]).await?;
                 }
-                if store.has_alarms(repo, Some(pull.issue.number)).await? {
+                if store.has_alarms(repo, pull.issue.number).await? {
                     store.enqueue(&[look(pull.issue.number, self.now())]).await?;
                 }
                 Ok(())
@@ -213,7 +213,7 @@ impl Bot {
             let job = Job { priority: Priority::Command, run_at: self.now(), ..job };
             store.save_request(repo, &request, &job).await
         } else if scope.settings.is_ci(&comment.user.login)
-            && store.has_alarms(repo, Some(pull.number)).await?
+            && store.has_alarms(repo, pull.number).await?
         {
             store.enqueue(&[job]).await
         } else {

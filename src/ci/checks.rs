@@ -66,7 +66,7 @@ impl Scope<'_> {
         };
         let runs: Vec<_> = checks.iter().filter_map(run_of).collect();
         let has_failed = runs.iter().any(Run::failed);
-        if has_failed || !runs.is_empty() && store.has_alarms(repo, Some(pull)).await? {
+        if has_failed || !runs.is_empty() && store.has_alarms(repo, pull).await? {
             store.add_runs(repo, &runs).await?;
         }
         Ok(())

@@ -26,7 +26,7 @@ impl Server {
     }
 
     pub async fn next_due(&self, skips_discovery: bool) -> Option<Timestamp> {
-        let except = skips_discovery.then(|| Task::Discover.name()).unwrap_or_default();
+        let except = if skips_discovery { Task::Discover.name() } else { String::new() };
         self.site.sources.store.next_due(&except).await.ok()?
     }
 

@@ -3,11 +3,13 @@
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
-use sqlx::{AssertSqlSafe, Row};
+use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
 use super::run_row::{builder_key, read_run};
-use super::sql::{Columns, id, list, ms, query_with_lists};
+use super::sql::{Columns, list};
+use super::statement::{Database, Fixed, Param};
 use crate::incident::IncidentId;
 use crate::model::Run;
 
@@ -55,7 +57,7 @@ impl Store {
 
     /// Skips through a partial index from one builder to the next, and so reads no other runs.
     async fn latest_of_each(&self, repo: u64, indexed: &str, order: &str) -> Result<Vec<Run>> {
-        let query = sqlx::query(AssertSqlSafe(format!(
+        let sql = Fixed(format!(
             "WITH RECURSIVE builders (name, place) AS (
                  SELECT MIN(builder), 1 FROM runs WHERE repo = $1 AND {indexed}
                  UNION ALL
@@ -64,20 +66,16 @@ impl Store {
                  FROM builders WHERE name IS NOT NULL AND place < $2)
              SELECT latest.* FROM builders CROSS JOIN runs latest WHERE latest.id = (
                  SELECT id FROM runs WHERE repo = $1 AND builder = name AND {indexed} {order} DESC LIMIT 1)"
-        )));
-        let query = query.bind(id(repo)).bind(BUILDERS);
-        query.fetch_all(&self.reader).await?.iter().map(read_run).collect()
+        ));
+        self.reader.all(sql, &[&repo, &BUILDERS], read_run).await
     }
 
     /// Whether it has run on main, or failed on a pull request.
     pub async fn knows_builder(&self, repo: u64, builder: &str) -> Result<bool> {
-        let query = sqlx::query(
-            "SELECT id FROM repos WHERE id = $1 AND (
+        let sql = "SELECT id FROM repos WHERE id = $1 AND (
                  EXISTS (SELECT 1 FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1) OR
-                 EXISTS (SELECT 1 FROM runs WHERE repo = $1 AND builder = $2 AND result = 2 AND watched = 0))",
-        );
-        let query = query.bind(id(repo)).bind(builder_key(builder));
-        Ok(query.fetch_optional(&self.reader).await?.is_some())
+                 EXISTS (SELECT 1 FROM runs WHERE repo = $1 AND builder = $2 AND result = 2 AND watched = 0))";
+        self.reader.exists(sql, &[&repo, &builder_key(builder)]).await
     }
 
     /// The failures that lead up to a builder's run of main that failed.
@@ -87,19 +85,16 @@ impl Store {
             AND started_at <= $3 AND started_at >= COALESCE((
                 SELECT started_at FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1
                 AND result = 1 AND started_at < $3 ORDER BY started_at DESC LIMIT 1), 0)";
-        let query = |sql: String| {
-            let builder = builder_key(&last.source.builder());
-            sqlx::query(AssertSqlSafe(sql)).bind(id(repo)).bind(builder).bind(ms(last.started_at))
-        };
-        let count = query(format!("SELECT MIN(ended_at) AS since, COUNT(*) AS failed {STREAK}"));
-        let count = count.fetch_one(&self.reader).await?;
+        let params: &[&dyn Param] =
+            &[&repo, &builder_key(&last.source.builder()), &last.started_at];
+        let count = Fixed(format!("SELECT MIN(ended_at) AS since, COUNT(*) AS failed {STREAK}"));
+        let count = self.reader.one(count, params).await?;
         let read =
-            query(format!("SELECT * {STREAK} AND log IN (3, 4) ORDER BY started_at DESC LIMIT 1"));
-        let read = read.fetch_optional(&self.reader).await?;
+            Fixed(format!("SELECT * {STREAK} AND log IN (3, 4) ORDER BY started_at DESC LIMIT 1"));
         Ok(RedStreak {
             since: count.maybe_time("since")?.unwrap_or(last.ended_at),
             runs: count.id("failed")? as usize,
-            last_read: read.as_ref().map(read_run).transpose()?,
+            last_read: self.reader.first(read, params, read_run).await?,
         })
     }
 
@@ -114,16 +109,16 @@ impl Store {
         incidents: Option<&[IncidentId]>,
     ) -> Result<Vec<Tally>> {
         let failed = incidents.map_or("result = 2".into(), had_incident);
-        let query = query_with_lists(format!(
+        let sql = format!(
             "SELECT ($3 - started_at) / $5 AS age, COUNT(*) AS runs, MIN(started_at) AS earliest,
                     COUNT(CASE WHEN {failed} THEN 1 END) AS failed
              FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0
              AND started_at <= $3 AND started_at > $4 GROUP BY 1"
-        ));
-        let query = query.bind(id(repo)).bind(builder_key(builder)).bind(ms(until));
-        let query = query.bind(ms(until - length * spans as i32)).bind(length.as_millis() as i64);
+        );
+        let (since, length) = (until - length * spans as i32, length.as_millis() as i64);
+        let params: &[&dyn Param] = &[&repo, &builder_key(builder), &until, &since, &length];
         let mut tallies = vec![Tally::default(); spans];
-        for row in query.fetch_all(&self.reader).await? {
+        for row in self.reader.rows(sql, params).await? {
             if let Some(tally) = tallies.iter_mut().rev().nth(row.id("age")? as usize) {
                 *tally = Tally {
                     runs: row.id("runs")? as usize,
@@ -145,25 +140,23 @@ impl Store {
         incidents: &[IncidentId],
         limit: u32,
     ) -> Result<Vec<Run>> {
-        let query = query_with_lists(format!(
+        let sql = format!(
             "SELECT * FROM runs WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0
              AND started_at > $3 AND started_at <= $4 AND {} ORDER BY started_at DESC LIMIT $5",
             had_incident(incidents)
-        ));
-        let query = query.bind(id(repo)).bind(builder_key(builder)).bind(ms(after)).bind(ms(until));
-        query.bind(i64::from(limit)).fetch_all(&self.reader).await?.iter().map(read_run).collect()
+        );
+        self.reader
+            .all(sql, &[&repo, &builder_key(builder), &after, &until, &limit], read_run)
+            .await
     }
 
     /// Some of the incidents that a run's failures can belong to. The caller checks when each
     /// began.
     pub async fn incidents_in(&self, repo: u64, run: &Run, limit: u32) -> Result<Vec<IncidentId>> {
-        let query = sqlx::query(
-            "SELECT i.id FROM occurrences o CROSS JOIN incidents i
+        let sql = "SELECT i.id FROM occurrences o CROSS JOIN incidents i
              WHERE o.run = $2 AND o.retried = 0 AND i.repo = $1 AND i.cause = o.cause AND i.last_seen >= $3
-             GROUP BY i.id ORDER BY MIN(i.last_seen), i.id LIMIT $4",
-        );
-        let query = query.bind(id(repo)).bind(run.id.0).bind(ms(run.ended_at));
-        let rows = query.bind(i64::from(limit)).fetch_all(&self.reader).await?;
-        rows.iter().map(|row| Ok(IncidentId(row.try_get("id")?))).collect()
+             GROUP BY i.id ORDER BY MIN(i.last_seen), i.id LIMIT $4";
+        let read = |row: &AnyRow| Ok(IncidentId(row.try_get("id")?));
+        self.reader.all(sql, &[&repo, &run.id, &run.ended_at, &limit], read).await
     }
 }

@@ -139,11 +139,15 @@ pub async fn commits_named(
 ) -> Result<Vec<Commit>> {
     let sql = format!(
         "{SELECT} FROM commits WHERE repo = $1 AND pull IN ({})
-         UNION {SELECT} FROM commits WHERE repo = $1 AND title_key IN ({})",
+         UNION ALL {SELECT} FROM commits WHERE repo = $1 AND title_key IN ({})",
         list(pulls.iter().copied().map(id)),
         list(titles.iter().map(|key| key.0))
     );
-    tx.all(sql, &[&repo], read_commit).await
+    // For a plain `UNION`, SQLite would read every commit in order to merge the two halves.
+    let mut commits: Vec<_> = tx.all(sql, &[&repo], read_commit).await?;
+    commits.sort_by(|one, other| one.sha.cmp(&other.sha));
+    commits.dedup_by(|one, other| one.sha == other.sha);
+    Ok(commits)
 }
 
 /// The commits that landed in any of these spans of time.

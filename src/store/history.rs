@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use sqlx::Row;
+use sqlx::any::AnyRow;
 
 use super::Store;
 use super::commits::{commits_by_hash, commits_named, commits_of_runs, commits_within};
@@ -248,18 +249,17 @@ async fn count_runs(tx: &mut Tx, repo: u64, series: i64, to: Timestamp) -> Resul
 }
 
 async fn noise(tx: &mut Tx, repo: u64, series: i64, at: Timestamp) -> Result<Noise> {
-    let query = sqlx::query_as(
-        "SELECT id, cause FROM (
-             SELECT id FROM runs
-             WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0 AND pull IS NULL
-                   AND started_at <= $3 AND ended_at <= $3
-             ORDER BY started_at DESC LIMIT $4) latest
-         LEFT JOIN occurrences ON run = latest.id",
-    );
-    let query = query.bind(id(repo)).bind(series).bind(ms(at)).bind(NOISE_RUNS as i64);
-    let rows: Vec<(i64, Option<i64>)> = query.fetch_all(&mut **tx).await?;
+    let sql = "SELECT id, cause FROM (
+                   SELECT id FROM runs
+                   WHERE repo = $1 AND builder = $2 AND watched = 1 AND result <> 0 AND pull IS NULL
+                         AND started_at <= $3 AND ended_at <= $3
+                   ORDER BY started_at DESC LIMIT $4) latest
+               LEFT JOIN occurrences ON run = latest.id";
+    let read = |row: &AnyRow| Ok((RunId(row.try_get("id")?), row.try_get("cause")?));
+    let rows: Vec<(_, Option<i64>)> =
+        tx.all(sql, &[&repo, &series, &at, &(NOISE_RUNS as u64)], read).await?;
     let runs = BTreeSet::from_iter(rows.iter().map(|(run, _)| run)).len();
-    Ok(Noise::of(runs, rows.into_iter().filter_map(|(run, cause)| Some((RunId(run), cause?)))))
+    Ok(Noise::of(runs, rows.into_iter().filter_map(|(run, cause)| Some((run, cause?)))))
 }
 
 async fn count_later_passes(

@@ -267,9 +267,8 @@ impl Store {
     pub async fn is_idle(&self) -> Result<bool> {
         let sql =
             format!("SELECT name FROM jobs WHERE lease_until > $2 OR ({}) LIMIT 1", runnable());
-        let query =
-            sqlx::query(AssertSqlSafe(sql)).bind(self.now()).bind(system_ms(Duration::ZERO));
-        Ok(query.fetch_optional(&self.reader).await?.is_none())
+        let (sql, system_time) = (super::statement::Fixed(sql), system_ms(Duration::ZERO));
+        Ok(!self.reader.exists(sql, &[&self.now(), &system_time]).await?)
     }
 
     /// When the next job that is not due yet will be, leaving out the one named `except`.

@@ -8,7 +8,8 @@ use sqlx::Row;
 
 use super::Store;
 use super::run_row::read_run;
-use super::sql::{Columns, Tx, id, insert_all, json, list, ms, query_with_lists};
+use super::sql::{Columns, Tx, id, insert_all, json, list, ms};
+use super::statement::Database;
 use crate::incident::keys::{self, Key};
 use crate::incident::likeness::outline;
 use crate::model::{Failure, Occurrence, Run, RunId};
@@ -23,21 +24,16 @@ impl Store {
         run: &Run,
         occurrences: &[Occurrence],
     ) -> Result<()> {
-        for sql in
-            ["DELETE FROM occurrence_keys WHERE run = $1", "DELETE FROM occurrences WHERE run = $1"]
-        {
-            sqlx::query(sql).bind(run.id.0).execute(&mut **tx).await?;
-        }
+        tx.run("DELETE FROM occurrence_keys WHERE run = $1", &[&run.id]).await?;
+        tx.run("DELETE FROM occurrences WHERE run = $1", &[&run.id]).await?;
         for (Occurrence { failure, passed_on_retry, .. }, position) in
             occurrences.iter().zip(0i64..)
         {
-            let insert = sqlx::query(
-                "INSERT INTO occurrences (run, position, cause, retried, rules, failure)
-                 VALUES ($1, $2, $3, $4, $5, $6)",
-            );
-            let insert = insert.bind(run.id.0).bind(position).bind(keys::cause(failure).0);
-            let insert = insert.bind(i64::from(*passed_on_retry)).bind(keys::VERSION);
-            insert.bind(json(failure)?).execute(&mut **tx).await?;
+            let sql = "INSERT INTO occurrences (run, position, cause, retried, rules, failure)
+                 VALUES ($1, $2, $3, $4, $5, $6)";
+            let (cause, failure) = (keys::cause(failure), json(failure)?);
+            tx.run(sql, &[&run.id, &position, &cause, passed_on_retry, &keys::VERSION, &failure])
+                .await?;
         }
         self.index_occurrences(tx, repo, run, run.ended_at, occurrences).await
     }
@@ -56,14 +52,10 @@ impl Store {
             let (cause, retried) = (keys::cause(failure).0, i64::from(*passed_on_retry));
             let outline = json(&outline(failure))?;
             let outline_id = fingerprint(&[&format!("{cause} {retried}"), &outline]);
-            let insert = sqlx::query(
-                "INSERT INTO outlines (repo, id, cause, retried, outline, stored_at)
+            let sql = "INSERT INTO outlines (repo, id, cause, retried, outline, stored_at)
                  VALUES ($1, $2, $3, $4, $5, $6)
-                 ON CONFLICT (repo, id) DO UPDATE SET stored_at = $6 WHERE outlines.stored_at < $6",
-            );
-            let insert =
-                insert.bind(id(repo)).bind(outline_id).bind(cause).bind(retried).bind(outline);
-            insert.bind(self.now()).execute(&mut **tx).await?;
+                 ON CONFLICT (repo, id) DO UPDATE SET stored_at = $6 WHERE outlines.stored_at < $6";
+            tx.run(sql, &[&repo, &outline_id, &cause, &retried, &outline, &self.now()]).await?;
 
             let keys = keys::of_failure(failure)
                 .into_iter()
@@ -75,8 +67,7 @@ impl Store {
 
     /// One occurrence of a cause, whole: the latest. It stands for all of them.
     pub async fn example_of(&self, repo: u64, cause: Key) -> Result<Option<(Run, Failure)>> {
-        let query = sqlx::query(
-            "SELECT runs.*, failure FROM runs JOIN occurrences ON run = runs.id WHERE cause = $2 AND runs.id = (
+        let sql = "SELECT runs.*, failure FROM runs JOIN occurrences ON run = runs.id WHERE cause = $2 AND runs.id = (
                  SELECT run FROM (SELECT outline, MAX(at) AS at FROM occurrence_keys
                                   WHERE repo = $1 AND key = $2 GROUP BY outline) latest
                  CROSS JOIN outlines CROSS JOIN occurrence_keys k
@@ -84,10 +75,10 @@ impl Store {
                        AND k.repo = $1 AND key = $2 AND k.outline = latest.outline AND k.at = latest.at
                        AND EXISTS (SELECT 1 FROM occurrences o WHERE o.run = k.run AND o.cause = $2)
                  ORDER BY k.at DESC, run DESC LIMIT 1)
-             ORDER BY position DESC LIMIT 1",
-        );
-        let row = query.bind(id(repo)).bind(cause.0).fetch_optional(&self.reader).await?;
-        row.map(|row| Ok((read_run(&row)?, row.json("failure")?))).transpose()
+             ORDER BY position DESC LIMIT 1";
+        self.reader
+            .first(sql, &[&repo, &cause], |row| Ok((read_run(row)?, row.json("failure")?)))
+            .await
     }
 
     /// The causes that have had an occurrence under one of these keys since then.
@@ -97,24 +88,23 @@ impl Store {
         keys: &BTreeSet<Key>,
         since: Timestamp,
     ) -> Result<BTreeSet<Key>> {
-        let query = query_with_lists(format!(
+        let sql = format!(
             "SELECT cause FROM (
                  SELECT DISTINCT outline FROM occurrence_keys
                  WHERE repo = $1 AND key IN ({}) AND at >= $2) found
              CROSS JOIN outlines WHERE repo = $1 AND id = found.outline",
             list(keys.iter().map(|key| key.0))
-        ));
-        let rows = query.bind(id(repo)).bind(ms(since)).fetch_all(&self.reader).await?;
-        rows.iter().map(|row| Ok(Key(row.try_get("cause")?))).collect()
+        );
+        self.reader.all(sql, &[&repo, &since], |row| Ok(Key(row.try_get("cause")?))).await
     }
 }
 
 pub async fn failures_in(tx: &mut Tx, run: RunId) -> Result<Vec<Failure>> {
-    let query = sqlx::query("SELECT failure FROM occurrences WHERE run = $1 ORDER BY position");
-    query.bind(run.0).fetch_all(&mut **tx).await?.iter().map(|row| row.json("failure")).collect()
+    let sql = "SELECT failure FROM occurrences WHERE run = $1 ORDER BY position";
+    tx.all(sql, &[&run], |row| row.json("failure")).await
 }
 
 pub async fn keys_of_run(tx: &mut Tx, run: RunId) -> Result<BTreeSet<Key>> {
-    let query = sqlx::query_scalar("SELECT key FROM occurrence_keys WHERE run = $1");
-    Ok(query.bind(run.0).fetch_all(&mut **tx).await?.into_iter().map(Key).collect())
+    let sql = "SELECT key FROM occurrence_keys WHERE run = $1";
+    tx.all(sql, &[&run], |row| Ok(Key(row.try_get("key")?))).await
 }

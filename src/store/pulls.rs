@@ -215,7 +215,8 @@ impl Store {
 
     /// The pull request whose head this commit is or was.
     pub async fn pull_of_head(&self, repo: u64, sha: &str) -> Result<Option<u64>> {
-        let sql = "SELECT pull FROM heads WHERE repo = $1 AND sha = $2 ORDER BY pull DESC LIMIT 1";
+        // The minus keeps SQLite on the index by hash.
+        let sql = "SELECT pull FROM heads WHERE repo = $1 AND sha = $2 ORDER BY -pull LIMIT 1";
         self.reader.first(sql, &[&repo, &sha], |row| row.id("pull")).await
     }
 

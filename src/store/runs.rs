@@ -205,7 +205,7 @@ impl Store {
     }
 
     /// Whether a pull request has a failure or a CI comment.
-    pub async fn has_alarms(&self, repo: u64, pull: Option<u64>) -> Result<bool> {
+    pub async fn has_alarms(&self, repo: u64, pull: u64) -> Result<bool> {
         let sql = "SELECT id FROM runs WHERE repo = $1 AND pull = $2 AND result = 2
                    UNION ALL SELECT id FROM reports WHERE repo = $1 AND pull = $2 LIMIT 1";
         self.reader.exists(sql, &[&repo, &pull]).await

@@ -6,7 +6,8 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use sqlx::Row;
 
-use super::sql::{Columns, id};
+use super::sql::Columns;
+use super::statement::Database;
 use super::task::Task;
 use super::{Cursor, Store};
 use crate::clock::days;
@@ -72,12 +73,11 @@ impl Freshness {
 impl Store {
     /// Those that have failed most often.
     pub async fn failing_jobs(&self) -> Result<Vec<FailingJob>> {
-        let query = sqlx::query(
+        let sql =
             "SELECT name, repo, task, error, attempts, run_at FROM jobs WHERE error IS NOT NULL
-             ORDER BY attempts DESC, name LIMIT 200",
-        );
+             ORDER BY attempts DESC, name LIMIT 200";
         let mut jobs = Vec::new();
-        for row in query.fetch_all(&self.reader).await? {
+        for row in self.reader.rows(sql, &[]).await? {
             jobs.push(FailingJob {
                 name: row.try_get("name")?,
                 repo: Some(row.id("repo")?).filter(|repo| *repo != 0),
@@ -92,22 +92,22 @@ impl Store {
 
     /// When the first of the jobs that every server keeps is due. `None` if no server has run.
     pub async fn upkeep_due(&self) -> Result<Option<Timestamp>> {
-        let query = sqlx::query("SELECT MIN(run_at) AS due FROM jobs WHERE name IN ($1, $2)");
-        let query = query.bind(Task::Discover.name()).bind(Task::Upkeep.name());
-        query.fetch_one(&self.reader).await?.maybe_time("due")
+        let sql = "SELECT MIN(run_at) AS due FROM jobs WHERE name IN ($1, $2)";
+        self.reader
+            .one(sql, &[&Task::Discover.name(), &Task::Upkeep.name()])
+            .await?
+            .maybe_time("due")
     }
 
     pub async fn has_backfill_job(&self, repo: u64) -> Result<bool> {
-        let query = sqlx::query("SELECT repo FROM jobs WHERE name = $1");
-        Ok(query.bind(Task::Backfill { repo }.name()).fetch_optional(&self.reader).await?.is_some())
+        let sql = "SELECT repo FROM jobs WHERE name = $1";
+        self.reader.exists(sql, &[&Task::Backfill { repo }.name()]).await
     }
 
     /// How many logs wait to be read.
     pub async fn logs_left(&self, repo: u64) -> Result<usize> {
-        let query = sqlx::query(
-            "SELECT COUNT(*) AS logs FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL",
-        );
-        Ok(query.bind(id(repo)).fetch_one(&self.reader).await?.id("logs")? as usize)
+        let sql = "SELECT COUNT(*) AS logs FROM runs WHERE repo = $1 AND read_log_at IS NOT NULL";
+        Ok(self.reader.one(sql, &[&repo]).await?.id("logs")? as usize)
     }
 
     pub async fn freshness(&self, repo: u64) -> Result<Freshness> {
@@ -129,19 +129,14 @@ impl Store {
         waited: SignedDuration,
     ) -> Result<()> {
         let (mut tx, waited_ms) = (self.begin().await?, waited.as_millis().max(0) as i64);
-        let note = sqlx::query(
-            "UPDATE verdicts SET waited_ms = $4 WHERE repo = $1 AND pull = $2 AND merged = $3 AND waited_ms IS NULL",
-        );
-        let note = note.bind(id(repo)).bind(id(number)).bind(i64::from(merged)).bind(waited_ms);
-        if note.execute(&mut *tx).await?.rows_affected() == 1 {
+        let sql = "UPDATE verdicts SET waited_ms = $4 WHERE repo = $1 AND pull = $2 AND merged = $3 AND waited_ms IS NULL";
+        if tx.changes(sql, &[&repo, &number, &merged, &waited_ms]).await? {
             let within_seconds =
                 WAIT_BOUNDS.into_iter().find(|bound| waited_ms <= bound * 1000).unwrap_or(i64::MAX);
-            let count = sqlx::query(
-                "INSERT INTO reply_waits (repo, within_seconds, replies, waited_ms) VALUES ($1, $2, 1, $3)
+            let sql = "INSERT INTO reply_waits (repo, within_seconds, replies, waited_ms) VALUES ($1, $2, 1, $3)
                  ON CONFLICT (repo, within_seconds)
-                 DO UPDATE SET replies = reply_waits.replies + 1, waited_ms = reply_waits.waited_ms + $3",
-            );
-            count.bind(id(repo)).bind(within_seconds).bind(waited_ms).execute(&mut *tx).await?;
+                 DO UPDATE SET replies = reply_waits.replies + 1, waited_ms = reply_waits.waited_ms + $3";
+            tx.run(sql, &[&repo, &within_seconds, &waited_ms]).await?;
         }
         Ok(tx.commit().await?)
     }
@@ -149,25 +144,21 @@ impl Store {
     /// By repository id.
     pub async fn totals(&self) -> Result<BTreeMap<u64, Totals>> {
         let mut totals: BTreeMap<u64, Totals> = BTreeMap::new();
-        let jobs = sqlx::query(
-            "SELECT repo, COUNT(run_at) AS due, COUNT(*) - COUNT(run_at) AS parked, MIN(run_at) AS oldest
-             FROM jobs WHERE run_at IS NULL OR run_at <= $1 GROUP BY repo",
-        );
-        for row in jobs.bind(self.now()).fetch_all(&self.reader).await? {
+        let sql = "SELECT repo, COUNT(run_at) AS due, COUNT(*) - COUNT(run_at) AS parked, MIN(run_at) AS oldest
+             FROM jobs WHERE run_at IS NULL OR run_at <= $1 GROUP BY repo";
+        for row in self.reader.rows(sql, &[&self.now()]).await? {
             let repo = totals.entry(row.id("repo")?).or_default();
             (repo.jobs_due, repo.jobs_parked, repo.oldest_due) =
                 (row.id("due")?, row.id("parked")?, row.maybe_time("oldest")?);
         }
-        let verdicts = sqlx::query(
-            "SELECT repo, verdict, COUNT(*) AS standing FROM verdicts GROUP BY repo, verdict",
-        );
-        for row in verdicts.fetch_all(&self.reader).await? {
+        let sql = "SELECT repo, verdict, COUNT(*) AS standing FROM verdicts GROUP BY repo, verdict";
+        for row in self.reader.rows(sql, &[]).await? {
             if let Some(verdict) = row.json("verdict")? {
                 let repo = totals.entry(row.id("repo")?).or_default();
                 repo.verdicts.insert(verdict, row.id("standing")?);
             }
         }
-        for row in sqlx::query("SELECT * FROM reply_waits").fetch_all(&self.reader).await? {
+        for row in self.reader.rows("SELECT * FROM reply_waits", &[]).await? {
             let repo = totals.entry(row.id("repo")?).or_default();
             let (replies, within_seconds) =
                 (row.id("replies")?, row.try_get::<i64, _>("within_seconds")?);
@@ -179,10 +170,8 @@ impl Store {
                 }
             }
         }
-        let quotas = sqlx::query(
-            "SELECT repos.id, calls_left FROM repos JOIN installations ON installations.id = installation",
-        );
-        for row in quotas.fetch_all(&self.reader).await? {
+        let sql = "SELECT repos.id, calls_left FROM repos JOIN installations ON installations.id = installation";
+        for row in self.reader.rows(sql, &[]).await? {
             totals.entry(row.id("id")?).or_default().calls_left = row.try_get("calls_left")?;
         }
         Ok(totals)

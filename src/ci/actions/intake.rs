@@ -37,7 +37,7 @@ impl Scope<'_> {
         for run in identified.others.iter().filter(|run| run.may_have_failed()) {
             let pull = self.store().pull_of_head(self.repo.id, &run.head_sha).await?;
             if let Some(number) = pull
-                && self.store().has_alarms(self.repo.id, Some(number)).await?
+                && self.store().has_alarms(self.repo.id, number).await?
             {
                 self.enqueue(Task::Pull { repo: self.repo.id, number }, Priority::Reply, reply_at)
                     .await?;
@@ -88,7 +88,7 @@ impl Scope<'_> {
         let may_be_red = may_have_failed || self.may_have_timed_out(run, &target).await?;
         let mut look = None;
         if let Some((number, at)) = target.pull().zip(reply_at)
-            && (may_be_red || store.has_alarms(repo, Some(number)).await?)
+            && (may_be_red || store.has_alarms(repo, number).await?)
         {
             look = Some(Job::new(Task::Pull { repo, number }, Priority::Reply, at));
         }

@@ -32,7 +32,7 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
         return Ok(visit.missing("No such pull request", reason));
     };
     let is_hidden = visit.store().is_absent(visit.repo.id, Subject::Thread(number)).await?;
-    if is_hidden || !visit.store().has_alarms(visit.repo.id, Some(number)).await? {
+    if is_hidden || !visit.store().has_alarms(visit.repo.id, number).await? {
         let reason = html! {
             "Alibi has seen no CI failure on pull request " (number) ". "
             a href=(visit.on_github(&format!("pull/{number}"))) { "See it on GitHub." }

@@ -23,7 +23,7 @@ pub async fn show(visit: Visit) -> Result<Response, Fault> {
     let text = visit.parameter("q");
     let pull = match Query::parse(text, &visit.repo) {
         Query::Pull(number) => Some(number),
-        Query::Number(number) if visit.store().has_alarms(visit.repo.id, Some(number)).await? => {
+        Query::Number(number) if visit.store().has_alarms(visit.repo.id, number).await? => {
             Some(number)
         }
         _ => None,
