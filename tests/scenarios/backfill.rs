@@ -252,7 +252,15 @@ async fn a_killed_back_fill_ends_like_an_unbroken_one(issues: usize, comments: u
     }
     backfill(&world).run().await.success();
     assert!(learned(&world).await == unbroken, "the data differ");
-    assert!(world.github.calls.all().len() <= 2 * calls.len() + 40, "it began anew");
+    // The repository's name is checked at each start and after each page, so that is counted apart.
+    for are_checks in [false, true] {
+        let count = |calls: &[Call]| {
+            let is_check = |call: &Call| call.path == "/repos/llvm/llvm-project";
+            calls.iter().filter(|call| is_check(call) == are_checks).count()
+        };
+        let (in_all, unbroken) = (count(&world.github.calls.all()), count(&calls));
+        assert!(in_all <= 2 * unbroken + 37, "it began anew: {in_all} calls against {unbroken}");
+    }
     assert_eq!(world.github.calls.writes().len(), 0);
 }
 
